@@ -1,0 +1,1 @@
+"""The inverted index: text analysis, Whoosh files, queries and ranking."""

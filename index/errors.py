@@ -1,0 +1,21 @@
+"""Errors that a person can act on. Each message says what happened and what to do."""
+
+
+class SeospiderError(Exception):
+    """The base of every error that seospider raises on purpose."""
+
+
+class InputError(SeospiderError, ValueError):
+    """A seed, argument, setting, file or query cannot be used as it stands."""
+
+
+class NoIndexError(SeospiderError):
+    """The data folder holds nothing to search."""
+
+
+class DamagedIndexError(SeospiderError):
+    """The index files cannot be read. The store can rebuild them."""
+
+
+class DataFolderError(SeospiderError):
+    """The data folder is missing, busy, unwritable or from a newer version."""

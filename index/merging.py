@@ -1,0 +1,32 @@
+"""Which segments to rewrite, so that there are few of them and little dead weight in each.
+
+Segments fall into tiers by size, each tier `MERGE_FACTOR` times the last. A tier that fills up
+is rewritten as one, so a page is rewritten only a logarithmic number of times.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+SEGMENT_SIZE = 3_000_000  # characters; inverting this many takes about 300 MB
+MERGE_FACTOR = 6
+SMALLEST_TIER = 20_000  # characters; below this a rewrite costs less than a commit's syncs
+MOST_DEAD = 0.25  # the share of a segment that deleted pages may take up
+
+
+class Sizes(NamedTuple):
+    live: int
+    total: int
+
+
+def choose_merge(segments: Sequence[Sizes]) -> set[int]:
+    """The places in `segments` of those to rewrite together."""
+    chosen = set()
+    tiers = defaultdict(list)
+    for place, (live, total) in enumerate(segments):
+        if live < total * (1 - MOST_DEAD):
+            chosen.add(place)
+        elif live < SEGMENT_SIZE / 2:
+            tiers[int(math.log(max(live / SMALLEST_TIER, 1), MERGE_FACTOR))].append(place)
+    return chosen.union(*(tier for tier in tiers.values() if len(tier) >= MERGE_FACTOR))

@@ -1,0 +1,85 @@
+"""The query syntax. Every string of an allowed length means something."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+from seospider.index.errors import InputError
+from seospider.index.text import fold
+
+MAX_QUERY_LENGTH = 500  # characters
+
+
+class Kind(StrEnum):
+    TEXT = "text"
+    PHRASE = "phrase"
+    TITLE = "intitle"
+    ADDRESS = "inurl"
+    SITE = "site"
+    FILETYPE = "filetype"
+
+
+@dataclass(frozen=True, slots=True)
+class Atom:
+    kind: Kind
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str  # the loose words, of which a hit needs enough
+    required: tuple[tuple[Atom, ...], ...]  # a hit matches one atom of each group
+    excluded: tuple[Atom, ...]
+
+
+_PART = re.compile(
+    r"""
+      (?P<either> [|｜] )
+    | (?P<minus> (?<!\S) [-－] (?![-－\s]) )?
+      (?: (?P<operator> site | inurl | intitle | filetype ) [:：] \s* )?
+      (?: ["＂] (?P<straight> [^"＂]* ) (?: ["＂] | $ )
+        | [“”] (?P<curly> (?: “[^“”]*” (?=[^“]*”) | [^“”] )*+ ) (?: [“”] | $ )
+        | (?P<bare> [^\s"＂“”|｜]+ ) )
+    """,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+
+
+def parse(typed: str) -> Query:
+    if len(typed) > MAX_QUERY_LENGTH:
+        raise InputError(f"The query has {len(typed)} characters; the limit is {MAX_QUERY_LENGTH}.")
+    groups: list[list[Atom]] = []
+    excluded = []
+    joining = False
+    for part in _PART.finditer(" ".join(typed.split())):
+        if part["either"]:
+            joining = bool(groups)
+            continue
+        text = part["bare"] or part["straight"] or part["curly"] or ""
+        if not fold(text).strip():
+            continue
+        unmarked = Kind.TEXT if part["bare"] else Kind.PHRASE
+        atom = Atom(Kind(part["operator"].lower()) if part["operator"] else unmarked, text)
+        if part["minus"]:
+            excluded.append(atom)
+        elif joining:
+            groups[-1].append(atom)
+        else:
+            _group_for(atom, groups).append(atom)
+        joining = False
+    loose = [group for group in groups if len(group) == 1 and group[0].kind is Kind.TEXT]
+    return Query(
+        text=" ".join(group[0].text for group in loose),
+        required=tuple(tuple(group) for group in groups if group not in loose),
+        excluded=tuple(excluded),
+    )
+
+
+def _group_for(atom: Atom, groups: list[list[Atom]]) -> list[Atom]:
+    """A new group, except that no page has two sites or two types, so those mean "either"."""
+    if atom.kind in (Kind.SITE, Kind.FILETYPE):
+        for group in groups:
+            if all(other.kind is atom.kind for other in group):
+                return group
+    groups.append([])
+    return groups[-1]

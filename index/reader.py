@@ -1,0 +1,101 @@
+"""One commit of the index, read as a whole: where tokens, phrases and neighbours stand.
+
+An occurrence is one number, `page << 32 | position`, so a term's occurrences are one sorted
+array and "B follows A" is "A + 1 is in B". Pages are numbered through all the segments.
+"""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Protocol, TypeVar, cast
+
+import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
+
+from seospider.index.commit import Commit
+from seospider.index.document import Document, Field
+from seospider.index.inversion import Ints
+from seospider.index.schema import FACTS
+
+CACHE_BYTES = 256 * 2**20
+_ENTRY_BYTES = 400  # what a cache entry costs besides its arrays
+_NOWHERE = np.empty(0, np.int64)
+
+
+class _Measurable(Protocol):
+    @property
+    def nbytes(self) -> int: ...
+
+
+_T = TypeVar("_T", bound=_Measurable)
+
+
+class Reader:
+    """Immutable, so any number of threads can share it. Deleted pages do not exist for it."""
+
+    def __init__(self, commit: Commit) -> None:
+        self.manifest = commit.manifest
+        self._segments = commit.segments
+        self._firsts = np.cumsum([0, *(len(segment.live) for segment in commit.segments)])
+        self.facts = np.concatenate([np.empty(0, FACTS), *(s.facts for s in commit.segments)])
+        self.live = np.concatenate([np.empty(0, bool), *(s.live for s in commit.segments)])
+        self._has_deletions = not self.live.all()
+        self._lock = threading.Lock()
+        self._cache: LRUCache[Hashable, _Measurable] = LRUCache(
+            CACHE_BYTES, getsizeof=lambda entry: entry.nbytes + _ENTRY_BYTES
+        )
+
+    def cached(self, key: Hashable, compute: Callable[[], _T]) -> _T:
+        with self._lock:
+            entry = self._cache.get(key)
+        if entry is None:
+            entry = compute()
+            if entry.nbytes + _ENTRY_BYTES <= CACHE_BYTES:
+                with self._lock:
+                    self._cache[key] = entry
+        return cast("_T", entry)
+
+    def document(self, page: int) -> Document:
+        place = int(self._firsts.searchsorted(page, side="right")) - 1
+        return self._segments[place].document(page - self._firsts[place])
+
+    def occurrences(self, field: Field, term: str) -> Ints:
+        return self.cached((field, term), lambda: self._read(field, term))
+
+    def _read(self, field: Field, term: str) -> Ints:
+        parts = (
+            segment.occurrences(field, term, first)
+            for segment, first in zip(self._segments, self._firsts.tolist(), strict=False)
+        )
+        found = np.concatenate([_NOWHERE, *(part for part in parts if part is not None)])
+        return found[self.live[found >> 32]] if self._has_deletions else found
+
+    def phrase(self, tokens: tuple[str, ...]) -> Ints:
+        """Where `tokens` stand in a row, as the occurrences of the first."""
+        if len(tokens) == 1:
+            return self.occurrences(Field.CHARS, tokens[0])
+        return self.cached(tokens, lambda: self._line_up(tokens))
+
+    def _line_up(self, tokens: tuple[str, ...]) -> Ints:
+        lists = [self.occurrences(Field.CHARS, token) for token in tokens]
+        rarest, *others = sorted(range(len(tokens)), key=lambda place: len(lists[place]))
+        starts = lists[rarest] - rarest
+        for place in others:
+            wanted = starts + place
+            starts = starts[
+                lists[place].take(lists[place].searchsorted(wanted), mode="clip") == wanted
+            ]
+        return starts
+
+    def near(self, first: tuple[str, ...], second: tuple[str, ...], gap: int) -> Ints:
+        """Where two phrases have at most `gap` tokens between them, in either order."""
+        rare, common = sorted((first, second), key=lambda tokens: len(self.phrase(tokens)))
+        here, there = self.phrase(rare), self.phrase(common)
+        before = there.searchsorted(here - len(common) - gap)
+        return here[there.searchsorted(here + len(rare) + gap, side="right") > before]
+
+    def pages_of(self, occurrences: Ints) -> NDArray[np.bool_]:
+        """A mask over all pages."""
+        mask = np.zeros(len(self.live), dtype=bool)
+        mask[occurrences >> 32] = True
+        return mask

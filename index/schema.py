@@ -1,0 +1,55 @@
+"""The Whoosh schema. It names only Whoosh's own classes, so `open_dir` needs nothing else."""
+
+from datetime import datetime
+
+import numpy as np
+from whoosh import analysis, columns, fields
+
+from seospider.index.document import STORED, Document, Field, PageType, Zone
+from seospider.index.text import TOKEN
+
+# What ranking needs of every page at once: a fixed-width column that numpy reads in place.
+FACTS = np.dtype(
+    [
+        ("id", "<i8"),
+        ("digest", "<u8"),
+        ("published", "<i8"),
+        ("size", "<i4"),
+        ("chars", "<i4"),
+        ("words", "<i4"),
+        ("listing", "?"),
+        ("address_only", "?"),
+    ]
+)
+UNDATED = -(2**62)
+
+
+def seconds(moment: datetime) -> int:
+    """A local date and time as a number. Pages state their own time, so zones play no part."""
+    return int((moment.replace(tzinfo=None) - datetime(1970, 1, 1)).total_seconds())
+
+
+def facts_of(document: Document, terms: dict[Field, dict[Zone, list[str]]]) -> tuple[int, ...]:
+    def length(field: Field) -> int:
+        return sum(len(terms[field].get(zone, ())) for zone in (Zone.TITLE, Zone.CONTENT))
+
+    return (
+        document.id,
+        document.digest(),
+        seconds(document.published) if document.published else UNDATED,
+        document.size(),
+        length(Field.CHARS),
+        length(Field.WORDS),
+        document.page_type == PageType.LIST,
+        document.address_only,
+    )
+
+
+def make_schema() -> fields.Schema:
+    return fields.Schema(
+        chars=fields.TEXT(analysis.RegexTokenizer(TOKEN) | analysis.LowercaseFilter()),
+        facets=fields.TEXT(analysis.SpaceSeparatedTokenizer()),
+        words=fields.TEXT(analysis.SpaceSeparatedTokenizer()),
+        facts=fields.COLUMN(columns.FixedBytesColumn(FACTS.itemsize)),
+        **dict.fromkeys(STORED, fields.STORED),
+    )

@@ -1,0 +1,116 @@
+"""One immutable Whoosh segment: its files, written in bulk and read through memory maps.
+
+This module, `blocks` and `commit` hold every use of Whoosh's internals.
+"""
+
+import mmap
+import os
+import pickle
+import struct
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from isal import isal_zlib
+from whoosh.codec.whoosh3 import W3Codec, W3Segment
+from whoosh.columns import VarBytesColumn
+from whoosh.filedb.filetables import OrderedHashReader, OrderedHashWriter
+from whoosh.filedb.structfile import StructFile
+from whoosh.util.numeric import length_to_byte
+
+from seospider.index import blocks
+from seospider.index.document import Document, Field
+from seospider.index.inversion import Ints, Inverter
+from seospider.index.schema import FACTS, facts_of
+
+_TERMS, _POSTINGS, _STORED, _FACTS = ".trm", ".pst", "._stored.col", ".facts.col"
+_FIELD_NUMBERS = {field.value: number for number, field in enumerate(Field)}
+_PREFIXES = {field: struct.pack("!H", _FIELD_NUMBERS[field]) for field in Field}
+
+
+def write_segment(folder: Path, documents: Sequence[Document]) -> W3Segment:
+    """Write the files of a new segment. Nothing reads them until a commit lists it."""
+    info = W3Segment(W3Codec(), "MAIN", len(documents), segid=os.urandom(8).hex())
+    info._fieldlengths = {}
+
+    def path(suffix: str) -> Path:
+        return folder / str(info.make_filename(suffix))
+
+    inverters = {field: Inverter() for field in Field}
+    facts = []
+    with path(_STORED).open("wb") as file:
+        column = VarBytesColumn().writer(StructFile(file))
+        for number, document in enumerate(documents):
+            terms = document.terms()
+            for field, zones in terms.items():
+                inverters[field].add(zones)
+            facts.append(facts_of(document, terms))
+            column.add(number, isal_zlib.compress(pickle.dumps(document.stored(), 4)))
+        column.finish(len(documents))
+    path(_FACTS).write_bytes(np.array(facts, FACTS).tobytes())
+
+    with path(_TERMS).open("wb") as terms_file, path(_POSTINGS).open("wb") as postings_file:
+        dictionary = OrderedHashWriter(StructFile(terms_file))
+        dictionary.extras["fieldmap"] = _FIELD_NUMBERS
+        for field in Field:
+            postings = inverters.pop(field).postings()
+            lengths = np.array([length_to_byte(length) for length in postings.lengths], np.uint8)
+            path(f"._{field}_len.col").write_bytes(lengths.tobytes())
+            info._fieldlengths[field.value] = sum(postings.lengths)
+            for term, entry, block in blocks.encode(postings, lengths, postings_file.tell()):
+                dictionary.add(_PREFIXES[field] + term.encode(), entry)
+                postings_file.write(block)
+        dictionary.close()
+    return info
+
+
+class _MappedFile(StructFile):  # type: ignore[misc]
+    """Whoosh reads by seeking, which threads cannot share. This reads by slicing."""
+
+    def get(self, position: int, length: int) -> bytes:
+        return bytes(self.file[position : position + length])
+
+
+class Segment:
+    """A segment as one commit saw it. It stays readable after a merge deletes its files."""
+
+    def __init__(self, folder: Path, info: W3Segment) -> None:
+        def mapped(suffix: str) -> mmap.mmap:
+            with (folder / info.make_filename(suffix)).open("rb") as file:
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+        self.info = info
+        count = info.doc_count_all()
+        self.facts = np.frombuffer(mapped(_FACTS), FACTS, count).copy()
+        self.live = np.ones(count, dtype=bool)
+        self.live[list(info.deleted_docs())] = False
+        terms, stored = mapped(_TERMS), mapped(_STORED)
+        self._dictionary = OrderedHashReader(_MappedFile(terms), len(terms))
+        self._postings = mapped(_POSTINGS)
+        self._stored = stored
+        sizes = VarBytesColumn().reader(_MappedFile(stored), 0, len(stored), count)._lengths
+        self._stored_at = np.cumsum([0, *sizes])
+
+    def occurrences(self, field: Field, term: str, first_page: int) -> Ints | None:
+        """Where `term` stands, deleted pages included, with pages numbered from `first_page`."""
+        entry = self._dictionary.get(_PREFIXES[field] + term.encode())
+        if entry is None:
+            return None
+        info = blocks.TermInfo.unpack(entry)
+        block = self._postings[info.offset : info.offset + info.size]
+        return blocks.decode(block, info.page_count, first_page)
+
+    def document(self, number: int) -> Document:
+        stored = self._stored[self._stored_at[number] : self._stored_at[number + 1]]
+        return Document(**pickle.loads(isal_zlib.decompress(stored)))
+
+    def documents(self) -> Iterator[Document]:
+        return map(self.document, np.flatnonzero(self.live).tolist())
+
+    def delete(self, numbers: Ints) -> None:
+        self.live[numbers] = False
+        for number in numbers.tolist():
+            self.info.delete_document(number)
+
+    def live_size(self) -> int:
+        return int(self.facts["size"][self.live].sum())

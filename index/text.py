@@ -1,0 +1,96 @@
+"""Folding and tokens: the form in which pages and queries meet.
+
+Folding works one character at a time. A context-aware conversion would fold 乾 one way in a
+page and another way in a query cut from that page, and the query would miss.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from functools import cache
+
+from opencc import OpenCC
+
+LETTERS = "a-z\u00df-\u00f6\u00f8-\u02af\u0370-\u052f"  # Latin, Greek and Cyrillic
+# A token is a word of an alphabet, a number, or any other single character, punctuation too.
+TOKEN = re.compile(rf"[{LETTERS}]{{1,64}}|[0-9]{{1,64}}|\S")
+
+_ALIKE = {
+    **dict.fromkeys("[{<〔【〖〘〈《「『", "("),
+    **dict.fromkeys("]}>〕】〗〙〉》」』", ")"),
+    **dict.fromkeys("“”„", '"'),
+    **dict.fromkeys("‘’", "'"),
+    **dict.fromkeys("‐–—−", "-"),
+    "著": "着",  # OpenCC leaves it alone, because 著作 keeps it in simplified text
+}
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e"
+    "\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+_IGNORED = re.compile(f"{_INVISIBLE.pattern}|[\u0300-\u036f\u200c\u200d\ufe00-\ufe0f]")
+
+
+@cache
+def _simplifier() -> Callable[[str], str]:
+    convert: Callable[[str], str] = OpenCC("t2s").convert
+    return convert
+
+
+class _Folds(dict[int, str]):
+    """A table for `str.translate` that works out each character the first time it is seen."""
+
+    def __missing__(self, code: int) -> str:
+        plain = _IGNORED.sub("", unicodedata.normalize("NFKD", chr(code)).casefold())
+        plain = unicodedata.normalize("NFKC", plain).lower()
+        if not plain.isascii():
+            plain = _simplifier()(_simplifier()(plain))  # 薴 needs two steps
+        self[code] = folded = "".join(_ALIKE.get(char, char) for char in plain)
+        return folded
+
+
+_FOLDS = _Folds()
+
+
+def fold(text: str) -> str:
+    """Remove differences of width, case, accent, bracket and script."""
+    return text.translate(_FOLDS)
+
+
+def tokens(folded: str) -> list[str]:
+    return TOKEN.findall(folded)
+
+
+def tidy(text: str) -> str:
+    """One line of text, free of control characters and runs of white space."""
+    line = " ".join(text.split())
+    return line if line.isprintable() else " ".join(_INVISIBLE.sub("", line).split())
+
+
+class Folded:
+    """Folded text that can point back into the original, although `…` folds to `...`."""
+
+    def __init__(self, original: str) -> None:
+        self.text = fold(original)
+        # For each character that changes length: its folded start and end, and its own place.
+        self._starts: list[int] = []
+        self._ends: list[int] = []
+        self._places: list[int] = []
+        uneven = "".join(char for char in set(original) if len(_FOLDS[ord(char)]) != 1)
+        drift = 0
+        for match in re.finditer(f"[{re.escape(uneven)}]", original) if uneven else ():
+            width = len(fold(match[0]))
+            self._starts.append(match.start() + drift)
+            self._ends.append(match.start() + drift + width)
+            self._places.append(match.start())
+            drift += width - 1
+
+    def original_span(self, start: int, end: int) -> tuple[int, int]:
+        """The span of the original that folds to `text[start:end]`."""
+        first = bisect_right(self._starts, start) - 1
+        if first >= 0:
+            start = self._places[first] + max(start - self._ends[first] + 1, 0)
+        last = bisect_left(self._starts, end) - 1
+        if last >= 0:
+            end = self._places[last] + 1 + max(end - self._ends[last], 0)
+        return start, end

@@ -1,0 +1,55 @@
+"""Words: jieba's cut for Chinese, singular forms for English, and the stop list."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from pathlib import Path
+
+from seospider.index.text import LETTERS
+
+HAN = "\u4e00-\u9fd5"  # the range that jieba cuts by dictionary
+_RUN = re.compile(rf"([{HAN}]+)|([{LETTERS}0-9]{{1,64}}(?:\+\+|#)?)")
+# Singular and plural lose their endings together, so caches meets cache and boxes meets box.
+_PLURAL_RULES = (
+    (re.compile(r"(?<=..)ies?$"), "y"),
+    (re.compile(r"(?<=.[sxz]|[cs]h)es?$"), ""),
+    (re.compile(r"(?<=..[^su])(?<!new)s$"), ""),
+)
+
+
+@cache
+def stop_words() -> frozenset[str]:
+    listed = Path(__file__).with_name("stopwords.txt").read_text("utf-8").split()
+    return frozenset(listed)
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    """The form that an English word shares with its plural."""
+    if word in stop_words():
+        return word
+    for ending, replacement in _PLURAL_RULES:
+        stemmed, changed = ending.subn(replacement, word)
+        if changed:
+            return stemmed
+    return word
+
+
+def cut(folded: str) -> list[str]:
+    """The words of folded text, in order, without its punctuation."""
+    # rjieba is jieba's algorithm and dictionary in Rust. It differs on ASCII, so it only sees
+    # Chinese runs. Importing it loads the dictionary, which most commands never need.
+    import rjieba
+
+    words: list[str] = []
+    for chinese, other in _RUN.findall(folded):
+        if chinese:
+            words += rjieba.cut(chinese)
+        else:
+            words.append(stem(other))
+    return words
+
+
+def without_stop_words(words: Iterable[str]) -> list[str]:
+    stop = stop_words()
+    return [word for word in words if word not in stop]
