@@ -1,0 +1,1 @@
+"""Item pipelines, one stage a file: `strip`, `segment`, `stopwords`, `write`."""

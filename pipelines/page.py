@@ -1,0 +1,60 @@
+"""What was read from a page."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum
+from typing import NamedTuple
+
+from seospider.index.document import PageType
+
+MAX_TEXT = 2_000_000  # characters read from one page or file
+MAX_LINKS = 10_000  # links read from one page
+MAX_LABEL = 300  # characters of a title, an anchor, keywords or a description
+
+
+class Role(IntEnum):
+    CONTENT = 0
+    HEADING = 1  # part of the content
+    ASIDE = 2  # on the page, outside the content
+
+
+class Region(IntEnum):
+    """Where a link stands."""
+
+    CONTENT = 0
+    ASIDE = 1
+    NAVIGATION = 2  # a header, a menu or a footer
+
+
+class Block(NamedTuple):
+    """A paragraph, a heading, a list item or a table row: one line of text."""
+
+    text: str
+    role: Role = Role.CONTENT
+    emphasis: tuple[str, ...] = ()  # the runs in bold, italic, larger or coloured type
+    words: str | None = None  # filled in by the segment stage
+
+
+class Link(NamedTuple):
+    url: str
+    anchor: str = ""
+    region: Region = Region.CONTENT
+    nofollow: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    title: str = ""
+    blocks: tuple[Block, ...] = ()
+    keywords: str = ""
+    description: str = ""
+    published: datetime | None = None
+    page_type: PageType = PageType.CONTENT
+    filetype: str = "html"
+    links: tuple[Link, ...] = ()  # in the order in which they stand
+    robots: frozenset[str] = frozenset()  # noindex, nofollow, noarchive
+
+    @property
+    def text(self) -> str:
+        """The main content, one block a line, without the headline."""
+        return "\n".join(block.text for block in self.blocks if block.role is not Role.ASIDE)

@@ -1,0 +1,54 @@
+"""Stage 1: strip the noise from an answer, leaving its title, text and links."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Self
+
+from seospider.pipelines.directives import directives
+from seospider.pipelines.reading import UnreadableError, read
+from seospider.pipelines.sandbox import ChildError, Sandbox
+from seospider.pipelines.visit import Failure, Purpose, Visit
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+
+def _has_a_page(visit: Visit) -> bool:
+    return visit.task.purpose is Purpose.PAGE and 200 <= visit.answer.status < 300
+
+
+def strip_noise(visit: Visit) -> Visit:
+    if not _has_a_page(visit):
+        return visit
+    answer = visit.answer
+    try:
+        page = read(answer.body, visit.task.address, answer.content_type)
+    except UnreadableError as error:
+        return replace(visit, failure=Failure.UNREADABLE, detail=str(error))
+    return replace(visit, page=replace(page, robots=page.robots | directives(answer.robots_tags)))
+
+
+class StripNoise:
+    """Runs `strip_noise` in child processes, within limits of time and memory."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+
+    @classmethod
+    def from_crawler(cls, crawler: "Crawler") -> Self:
+        settings = crawler.settings
+        return cls(
+            Sandbox(
+                size=settings.getint("READ_PROCESSES"),
+                seconds=settings.getfloat("READ_TIMEOUT"),
+                memory=settings.getint("READ_MEMORY_MB") * 2**20,
+            )
+        )
+
+    async def process_item(self, item: Visit) -> Visit:
+        try:
+            return await self._sandbox.call(strip_noise, item) if _has_a_page(item) else item
+        except ChildError as error:
+            return replace(item, failure=Failure.UNREADABLE, detail=f"reading it {error}")
+
+    async def close_spider(self) -> None:
+        await self._sandbox.close()

@@ -1,0 +1,61 @@
+"""Stage 4: write the page down, and say what the index makes of it.
+
+The page goes to the store at once, so that a crash loses nothing. The index follows the store
+in batches, taking each page in the form that `to_document` gives it.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Protocol, Self, cast
+
+from seospider.index.document import Document
+from seospider.pipelines.page import Page, Role
+from seospider.pipelines.visit import Visit
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+MOST_EMPHASIS = 0.3  # a page that stresses more than this share of its text stresses nothing
+
+
+class Recorder(Protocol):
+    def record(self, visit: Visit) -> None: ...
+
+
+class Write:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+
+    @classmethod
+    def from_crawler(cls, crawler: "Crawler") -> Self:
+        return cls(cast("Recorder", crawler.spider))
+
+    def process_item(self, item: Visit) -> Visit:
+        self._recorder.record(item)
+        return item
+
+
+def to_document(id_: int, url: str, page: Page, anchors: Sequence[str]) -> Document:
+    content = [block for block in page.blocks if block.role is not Role.ASIDE]
+    words = [block.words for block in content if block.words is not None]
+    text = "\n".join(block.text for block in content)
+    emphasis = [run for block in content for run in block.emphasis]
+    return Document(
+        id=id_,
+        url=url,
+        title=page.title,
+        text=text,
+        headings=_apart(block.text for block in content if block.role is Role.HEADING),
+        emphasis=_apart(emphasis) if sum(map(len, emphasis)) <= MOST_EMPHASIS * len(text) else "",
+        keywords=page.keywords,
+        description=page.description,
+        anchors=_apart(anchors),
+        published=page.published,
+        filetype=page.filetype,
+        page_type=page.page_type.value,
+        words=" ".join(words) if len(words) == len(content) else None,
+    )
+
+
+def _apart(texts: Iterable[str]) -> str:
+    """Joined so that no phrase runs from one text into the next."""
+    return " | ".join(dict.fromkeys(texts))

@@ -1,0 +1,70 @@
+"""The store: everything the spider knows, in SQLite. No other package holds SQL."""
+
+import uuid
+from pathlib import Path
+from typing import Any, Self
+
+from seospider.index.errors import DataFolderError
+from seospider.store.database import Database
+from seospider.store.links import Links
+from seospider.store.pages import Pages
+from seospider.store.seeds import Seeds
+from seospider.store.sites import Sites
+from seospider.store.urls import Urls
+
+FORMAT = 1
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self._db = db = Database(path)
+        try:
+            self._prepare(path)
+        except BaseException:
+            db.close()
+            raise
+        self.transaction = db.transaction
+        self.seeds = Seeds(db)
+        self.sites = Sites(db)
+        self.urls = Urls(db, self.sites)
+        self.pages = Pages(db)
+        self.links = Links(db)
+
+    def _prepare(self, path: Path) -> None:
+        db = self._db
+        version = db.value("PRAGMA user_version")
+        if version > FORMAT:
+            raise DataFolderError(
+                f"{path.parent} was written by a newer seospider (format {version}; this one "
+                f"reads {FORMAT}). Upgrade seospider. The folder has not been changed."
+            )
+        db.execute("PRAGMA synchronous = NORMAL")  # a killed process loses nothing
+        db.execute("PRAGMA cache_size = -65536")  # KiB
+        db.execute("PRAGMA wal_autocheckpoint = 8192")  # pages
+        db.execute("PRAGMA journal_size_limit = 67108864")
+        if version == 0:
+            db.execute("PRAGMA journal_mode = WAL")
+            with db.transaction():
+                if db.value("PRAGMA user_version") == 0:  # or another process got there first
+                    db.run_script(Path(__file__).with_name("schema.sql").read_text("utf-8"))
+                    db.execute(f"PRAGMA user_version = {FORMAT}")
+                    self.write_note("identity", uuid.uuid4().hex)
+
+    def note(self, name: str) -> Any:
+        return self._db.value("SELECT value FROM notes WHERE name = ?", name)
+
+    def write_note(self, name: str, value: str | float) -> None:
+        self._db.execute("REPLACE INTO notes VALUES (?, ?)", (name, value))
+
+    def sync(self) -> None:
+        """Make what is committed survive a power cut too."""
+        self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

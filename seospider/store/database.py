@@ -1,0 +1,51 @@
+"""A SQLite file in WAL mode, with transactions that nest."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+BUSY_SECONDS = 120  # how long a writer waits for another
+
+
+def json_list(values: Iterable[object]) -> str:
+    """A parameter for `IN (SELECT value FROM json_each(?))`, which takes any number of values."""
+    return msgspec.json.encode(list(values)).decode()
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self._connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
+        self.execute = self._connection.execute
+        self.executemany = self._connection.executemany
+        self.close = self._connection.close
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        row = self.execute(sql, parameters).fetchone()
+        return None if row is None else row[0]
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [row[0] for row in self.execute(sql, parameters)]
+
+    def run_script(self, script: str) -> None:
+        """Like `executescript`, but inside the current transaction."""
+        statement = ""
+        for line in script.splitlines(keepends=True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                self.execute(statement)
+                statement = ""
+
+    @contextmanager
+    def transaction(self, *, writing: bool = True) -> Iterator[None]:
+        """All of the block or none. With `writing=False`, one consistent view."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+        with self._connection:
+            yield

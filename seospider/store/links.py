@@ -1,0 +1,63 @@
+"""The link graph, with each link's anchor text and place on its page."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from seospider.pipelines.page import Region
+from seospider.store.database import Database
+
+# A page with more links than this is linked from a menu, and the rest repeat the first.
+ANCHORS_READ = 200
+ANCHORS_KEPT = 20
+
+
+class Edge(NamedTuple):
+    target: int
+    anchor: str
+    region: Region
+    nofollow: bool
+
+
+class Links:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def out_of(self, source: int) -> list[Edge]:
+        sql = (
+            "SELECT target, anchor, region, nofollow FROM links WHERE source = ? ORDER BY position"
+        )
+        rows = self._db.execute(sql, (source,))
+        return [Edge(target, text, Region(region), bool(no)) for target, text, region, no in rows]
+
+    def replace(self, source: int, edges: Sequence[Edge]) -> None:
+        before = self.out_of(source)
+        if before == edges:
+            return
+        self._db.execute("DELETE FROM links WHERE source = ?", (source,))
+        self._db.executemany(
+            "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)",
+            ((source, position, *edge) for position, edge in enumerate(edges)),
+        )
+        targets = {edge.target for edge in set(before).symmetric_difference(edges)}
+        self._db.executemany("INSERT OR IGNORE INTO relinked VALUES (?)", zip(targets))
+
+    def anchors(self, target: int) -> list[str]:
+        """What other pages call this one: the commonest wordings, in alphabetical order."""
+        return sorted(
+            self._db.column(
+                "SELECT anchor FROM (SELECT anchor FROM links WHERE target = ?1 AND source != ?1"
+                "                    AND NOT nofollow AND anchor != '' LIMIT ?2)"
+                " GROUP BY anchor ORDER BY count(*) DESC, anchor LIMIT ?3",
+                *(target, ANCHORS_READ, ANCHORS_KEPT),
+            )
+        )
+
+    def count_into(self, target: int) -> int:
+        sql = "SELECT count(DISTINCT source) FROM links WHERE target = ?1 AND source != ?1"
+        return int(self._db.value(sql, target))
+
+    def take_relinked(self) -> list[int]:
+        """The pages in the index whose incoming links have changed since the last call."""
+        ids = self._db.column("SELECT id FROM relinked JOIN revisions USING (id)")
+        self._db.execute("DELETE FROM relinked")
+        return ids

@@ -1,0 +1,76 @@
+"""Snapshots, what was read from them, and the log of changes that the index follows."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import msgspec
+import zstandard
+
+from seospider.pipelines.page import Page
+from seospider.store.database import Database
+
+_PAGE = msgspec.json.Decoder(Page)
+
+
+class Snapshot(NamedTuple):
+    content_type: str
+    body: bytes
+
+
+class Revision(NamedTuple):
+    number: int
+    id: int
+
+
+class Pages:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, id_: int) -> Page | None:
+        packed = self._db.value("SELECT page FROM pages WHERE id = ?", id_)
+        return None if packed is None else _PAGE.decode(zstandard.decompress(packed))
+
+    def save(self, id_: int, page: Page) -> None:
+        encoded = msgspec.json.encode(replace(page, links=()), order="deterministic")
+        changed = self._db.execute(
+            "INSERT INTO pages VALUES (?, ?)"
+            " ON CONFLICT DO UPDATE SET page = excluded.page WHERE page != excluded.page",
+            (id_, zstandard.compress(encoded)),
+        ).rowcount
+        if changed:
+            self.revise([id_])
+
+    def purge(self, id_: int) -> None:
+        """Forget the page's text and snapshot."""
+        self.drop_snapshot(id_)
+        if self._db.execute("DELETE FROM pages WHERE id = ?", (id_,)).rowcount:
+            self.revise([id_])
+
+    def snapshot(self, id_: int) -> Snapshot | None:
+        sql = "SELECT content_type, body FROM snapshots WHERE id = ?"
+        row = self._db.execute(sql, (id_,)).fetchone()
+        return Snapshot(row[0], zstandard.decompress(row[1])) if row else None
+
+    def save_snapshot(self, id_: int, snapshot: Snapshot) -> None:
+        packed = zstandard.compress(snapshot.body)
+        self._db.execute(
+            "REPLACE INTO snapshots VALUES (?, ?, ?)", (id_, snapshot.content_type, packed)
+        )
+
+    def drop_snapshot(self, id_: int) -> None:
+        self._db.execute("DELETE FROM snapshots WHERE id = ?", (id_,))
+
+    def with_snapshots(self) -> list[int]:
+        return self._db.column("SELECT id FROM snapshots ORDER BY id")
+
+    def revise(self, ids: Iterable[int]) -> None:
+        """Have the index look at these pages again."""
+        self._db.executemany("REPLACE INTO revisions (id) VALUES (?)", ((id_,) for id_ in ids))
+
+    def latest_revision(self) -> int:
+        return int(self._db.value("SELECT max(revision) FROM revisions") or 0)
+
+    def revisions(self, after: int, limit: int) -> list[Revision]:
+        sql = "SELECT revision, id FROM revisions WHERE revision > ? ORDER BY revision LIMIT ?"
+        return [Revision(*row) for row in self._db.execute(sql, (after, limit))]

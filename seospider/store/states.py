@@ -1,0 +1,45 @@
+"""The state of a URL: one of four classes, and the reason that it is there."""
+
+from enum import StrEnum
+
+
+class UrlClass(StrEnum):
+    CRAWLED = "crawled"  # fetched
+    WAITING = "waiting"  # queued
+    CRAWLABLE = "crawlable"  # known and allowed, but not queued
+    DARK = "dark"  # a spider cannot read it
+
+
+class Reason(StrEnum):
+    url_class: UrlClass
+
+    def __new__(cls, value: str, url_class: UrlClass = UrlClass.CRAWLED) -> "Reason":
+        reason = str.__new__(cls, value)
+        reason._value_ = value
+        reason.url_class = url_class
+        return reason
+
+    INDEXED = "indexed"
+    IMPORTED = "imported"
+    REDIRECT = "redirect"
+    NOINDEX = "noindex"
+    UNREADABLE = "unreadable"
+    GONE = "gone"
+    FAILED = "failed"
+
+    NEW = "new", UrlClass.WAITING
+    RETRY = "retry", UrlClass.WAITING
+
+    OUT_OF_SCOPE = "out of scope", UrlClass.CRAWLABLE
+    TOO_DEEP = "too deep", UrlClass.CRAWLABLE
+    NOFOLLOW = "nofollow", UrlClass.CRAWLABLE
+    NOT_A_PAGE = "not a page", UrlClass.CRAWLABLE
+    REMOVED = "removed", UrlClass.CRAWLABLE
+
+    ROBOTS = "robots", UrlClass.DARK
+    LOGIN = "login", UrlClass.DARK
+    PRIVATE_ADDRESS = "private address", UrlClass.DARK
+
+
+# What the user decided, and no fetch may undo.
+BY_HAND = frozenset({Reason.IMPORTED, Reason.REMOVED})
