@@ -1,0 +1,5 @@
+import sys
+
+from seospider.cli import main
+
+sys.exit(main())

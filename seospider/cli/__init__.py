@@ -1,0 +1,32 @@
+"""The `seospider` command: a thin layer over the Python API."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from seospider.cli.arguments import parse_arguments
+from seospider.folder import DataFolder
+from seospider.index.errors import SeospiderError
+from seospider.terminal import complain
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    options = parse_arguments(sys.argv[1:] if argv is None else argv)
+    folder = DataFolder.at(options.data)
+    try:
+        with folder.explaining_failures():
+            status = options.run(folder, options) or 0
+            sys.stdout.flush()
+            return status
+    except SeospiderError as error:
+        complain(str(error))
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as in `seospider export | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

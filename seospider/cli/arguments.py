@@ -1,0 +1,81 @@
+"""The commands and their options."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from importlib import import_module
+
+from seospider import __version__
+from seospider.folder import DataFolder
+
+_DATA_HELP = "the data folder (default: $SEOSPIDER_DATA, or ./data)"
+
+
+def _runner(module: str, name: str) -> Callable[[DataFolder, argparse.Namespace], int | None]:
+    """Imports its module only when called, which keeps a one-off search quick to start."""
+    return lambda *args: getattr(import_module(f"seospider.cli.{module}"), f"run_{name}")(*args)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="seospider", description="A self-hosted search engine for Chinese websites."
+    )
+    parser.add_argument("--version", action="version", version=f"seospider {__version__}")
+    parser.add_argument("--data", metavar="FOLDER", help=_DATA_HELP)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(
+        name: str, module: str, about: str, *, json: bool = False
+    ) -> argparse.ArgumentParser:
+        # Without -h, `search 防火墙 -html` is a query and `crawl -h` reaches Scrapy.
+        sub = commands.add_parser(
+            name,
+            help=about,
+            description=about,
+            allow_abbrev=False,
+            add_help=name not in ("crawl", "search"),
+        )
+        sub.add_argument("--data", metavar="FOLDER", default=argparse.SUPPRESS, help=_DATA_HELP)
+        if json:
+            sub.add_argument("--json", action="store_true", help="print JSON")
+        sub.set_defaults(run=_runner(module, name))
+        return sub
+
+    command("crawl", "crawling", "run a spider, as `scrapy crawl` does")
+
+    search = command("search", "searching", "search the index", json=True)
+    search.usage = "seospider search [options] QUERY"
+    search.add_argument("--help", action="help", help="show this help")
+    search.add_argument("--explain", action="store_true", help="show the parts of each score")
+    search.add_argument("--page", type=int, default=1, metavar="N")
+    search.add_argument("--per-page", type=int, default=10, metavar="N")
+
+    command("status", "reporting", "count the URLs in each class", json=True)
+    inspect = command("inspect", "reporting", "explain what happened to one URL", json=True)
+    inspect.add_argument("url", metavar="URL")
+    command("export", "reporting", "print every searchable page as JSON Lines")
+
+    submit = command("submit", "editing", "queue entry points, also while a crawl runs")
+    submit.add_argument("urls", nargs="+", metavar="URL")
+    imports = command("import", "editing", "add pages from JSON Lines of url, title and text")
+    imports.add_argument("file", metavar="FILE")
+    remove = command("remove", "editing", "take pages out of the index, and keep them out")
+    remove.add_argument("urls", nargs="+", metavar="URL")
+    command("reindex", "editing", "rebuild the index from the stored snapshots")
+    return parser
+
+
+def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
+    parser = make_parser()
+    options, unknown = parser.parse_known_args(argv)
+    options.rest = unknown
+    if options.command == "search":
+        if options.rest == ["-h"]:
+            parser.parse_args(["search", "--help"])
+        if not options.rest:
+            parser.error("search needs a query")
+        literal = options.rest.index("--") if "--" in options.rest else len(options.rest)
+        unknown = [word for word in options.rest[:literal] if word.startswith("--")]
+        del options.rest[literal : literal + 1]
+    if unknown and options.command != "crawl":
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    return options

@@ -1,0 +1,13 @@
+"""`seospider crawl`."""
+
+import os
+from argparse import Namespace
+
+from scrapy.cmdline import execute
+
+from seospider.folder import DataFolder
+
+
+def run_crawl(folder: DataFolder, options: Namespace) -> None:
+    os.environ["SCRAPY_SETTINGS_MODULE"] = "seospider.settings"
+    execute(["scrapy", "crawl", "-s", f"DATA_DIR={folder.path}", *options.rest])

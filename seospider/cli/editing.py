@@ -1,0 +1,39 @@
+"""`seospider submit`, `import`, `remove` and `reindex`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from seospider import editing
+from seospider.folder import DataFolder
+from seospider.reports import count_indexed
+from seospider.terminal import complain, counted, say
+
+MOST_PROBLEMS = 20  # printed one by one
+
+
+def _report(outcome: editing.Outcome, message: str, noun: str) -> int:
+    for problem in outcome.problems[:MOST_PROBLEMS]:
+        complain(problem)
+    if len(outcome.problems) > MOST_PROBLEMS:
+        complain(f"and {len(outcome.problems) - MOST_PROBLEMS:,} more")
+    if outcome.done or not outcome.problems:
+        say(message.format(counted(outcome.done, noun)))
+    return 1 if outcome.problems else 0
+
+
+def run_submit(folder: DataFolder, options: Namespace) -> int:
+    outcome = editing.submit(folder, options.urls)
+    return _report(outcome, "Queued {} for the running crawl, or the next.", "URL")
+
+
+def run_import(folder: DataFolder, options: Namespace) -> int:
+    return _report(editing.import_pages(folder, Path(options.file)), "Imported {}.", "page")
+
+
+def run_remove(folder: DataFolder, options: Namespace) -> int:
+    return _report(editing.remove(folder, options.urls), "Removed {}.", "page")
+
+
+def run_reindex(folder: DataFolder, _: Namespace) -> None:
+    editing.reindex(folder)
+    say(f"Rebuilt the index: {counted(count_indexed(folder), 'page')}.")

@@ -1,0 +1,53 @@
+"""`seospider search`."""
+
+import math
+from argparse import Namespace
+from dataclasses import asdict
+
+from seospider.engine import SearchEngine
+from seospider.folder import DataFolder
+from seospider.index.results import Hit, Results
+from seospider.index.snippets import Passage
+from seospider.pipelines.urls import readable
+from seospider.terminal import BOLD, DIM, GREEN, RED, counted, say, styled, to_json
+
+
+def run_search(folder: DataFolder, options: Namespace) -> None:
+    with SearchEngine(folder.path) as engine:
+        results = engine.search(" ".join(options.rest), options.page, options.per_page)
+    if options.json:
+        print(to_json(asdict(results), indent=2))
+        return
+    first = (results.page - 1) * results.per_page + 1
+    for rank, hit in enumerate(results.hits, start=first):
+        _print_hit(rank, hit, explain=options.explain)
+    say(_footer(results))
+
+
+def _print_hit(rank: int, hit: Hit, *, explain: bool) -> None:
+    notes = [
+        hit.published and f"{hit.published:%Y-%m-%d}",
+        hit.filetype != "html" and hit.filetype.upper(),
+        hit.address_only and "not read, known by its links",
+    ]
+    print(f"{rank:>2}. {_marked(Passage(hit.title, hit.title_highlights), BOLD)}")
+    remarks = "".join(f"  {styled(note, DIM)}" for note in notes if note)
+    print(f"    {styled(readable(hit.url), GREEN)}{remarks}")
+    if hit.snippet:
+        print(f"    {_marked(Passage(hit.snippet, hit.highlights))}")
+    if explain:
+        parts = ", ".join(f"{name} {value:+.3f}" for name, value in hit.parts.items())
+        print(f"    {styled(f'score {hit.score:.3f}: {parts}', DIM)}")
+    print()
+
+
+def _marked(passage: Passage, style: str = "") -> str:
+    return "".join(styled(piece, RED if marked else style) for piece, marked in passage.pieces())
+
+
+def _footer(results: Results) -> str:
+    if not results.total:
+        return f"No results for {results.query}"
+    pages = math.ceil(results.total / results.per_page)
+    where = f", page {results.page} of {pages}" if pages > 1 or results.page > 1 else ""
+    return f"{counted(results.total, 'result')}{where}."

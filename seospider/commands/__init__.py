@@ -1,0 +1,1 @@
+"""Scrapy commands, found through the COMMANDS_MODULE setting."""

@@ -1,0 +1,64 @@
+"""`scrapy crawl`, with a summary and an exit status that cron can trust."""
+
+import argparse
+import asyncio
+import sys
+
+from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
+
+from seospider.crawl.configuration import load_user_settings
+from seospider.crawl.summary import Ending
+from seospider.index.errors import SeospiderError
+from seospider.spiders.base import FrontierSpider
+from seospider.terminal import complain, say
+
+INTERRUPTED = 130  # as a shell reports Ctrl-C
+
+
+class Command(crawl.Command):
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--data", metavar="FOLDER", help="the data folder (default: ./data)")
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        assert self.settings
+        if opts.data:
+            self.settings.set("DATA_DIR", opts.data, "cmdline")
+        try:
+            load_user_settings(self.settings)  # before logging starts, which they may configure
+        except SeospiderError as error:
+            complain(str(error))
+            sys.exit(1)
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.crawler_process
+        names = sorted(self.crawler_process.spider_loader.list())
+        if len(args) != 1 or args[0] not in names:
+            raise UsageError(f"name one spider: {', '.join(names)}", print_help=False)
+        try:
+            self.exitcode = self._crawl(args[0], opts.spargs)
+        except SeospiderError as error:
+            complain(str(error))
+            self.exitcode = 1
+
+    def _crawl(self, name: str, arguments: dict[str, str]) -> int:
+        assert self.crawler_process
+        crawler = self.crawler_process.create_crawler(name)
+        task = self.crawler_process.crawl(crawler, **arguments)
+        self.crawler_process.start()
+        if isinstance(task, asyncio.Task) and task.done() and not task.cancelled():
+            task.result()
+        if not isinstance(crawler.spider, FrontierSpider):
+            return INTERRUPTED
+        run = crawler.spider.run
+        if run.error:
+            raise run.error
+        if run.summary is None:
+            return INTERRUPTED
+        for line in run.summary.lines:
+            say(line)
+        if run.summary.failure:
+            raise SeospiderError(run.summary.failure)
+        return INTERRUPTED if run.summary.ending is Ending.INTERRUPTED else 0

@@ -1,0 +1,1 @@
+"""One run of a spider, from its arguments to its summary."""

@@ -1,0 +1,55 @@
+"""Settings: the user's `settings.toml` laid over ours, and checked before anything is fetched."""
+
+import math
+
+from scrapy.settings import BaseSettings
+
+from seospider.crawl.job import Job
+from seospider.fetch.addresses import parse_networks
+from seospider.folder import DataFolder
+from seospider.frontier.frontier import Policy
+from seospider.index.errors import InputError
+
+_FILE_PRIORITY = 35  # above the project's and the spider's settings, below -s
+# The least and the most that each numeric setting can be.
+_RANGES = {
+    "CONCURRENT_REQUESTS": (1, math.inf),
+    "CONCURRENT_REQUESTS_PER_DOMAIN": (1, math.inf),
+    "DOWNLOAD_DELAY": (0.0, math.inf),
+    "DOWNLOAD_MAXSIZE": (0, math.inf),
+    "DOWNLOAD_TIMEOUT": (0.001, math.inf),
+    "INDEX_INTERVAL": (0.01, math.inf),
+    "READ_MEMORY_MB": (0, math.inf),
+    "READ_PROCESSES": (1, math.inf),
+    "READ_TIMEOUT": (0.001, math.inf),
+}
+
+
+def folder_of(settings: BaseSettings) -> DataFolder:
+    return DataFolder.at(settings.get("DATA_DIR"))
+
+
+def load_user_settings(settings: BaseSettings) -> None:
+    folder = folder_of(settings)
+    settings.setdict(folder.settings() | {"DATA_DIR": str(folder.path)}, _FILE_PRIORITY)
+    for name, (least, most) in _RANGES.items():
+        kind = type(least)
+        try:
+            valid = least <= kind(settings[name]) <= most
+        except (TypeError, ValueError):
+            valid = False
+        if not valid:
+            number = "a whole number" if kind is int else "a number"
+            span = f"{least:g} up" if most == math.inf else f"{least:g} to {most:g}"
+            raise InputError(f"{name} must be {number} from {span}, not {settings[name]!r}.")
+    parse_networks(settings.getlist("ALLOWED_NETWORKS"))
+
+
+def policy_for(job: Job, settings: BaseSettings) -> Policy:
+    return Policy(
+        delay=settings.getfloat("DOWNLOAD_DELAY"),
+        concurrency=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
+        obey_robots=settings.getbool("ROBOTSTXT_OBEY"),
+        allowed_networks=tuple(settings.getlist("ALLOWED_NETWORKS")),
+        max_pages=job.max_pages,
+    )

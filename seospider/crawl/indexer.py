@@ -1,0 +1,31 @@
+"""Indexing in a child process while the crawl goes on."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from seospider import indexing
+from seospider.folder import DataFolder
+from seospider.index.errors import DataFolderError
+from seospider.pipelines.sandbox import ChildError, Sandbox
+
+SETTLE_EVERY = 600  # seconds between the passes that bring link text and authority up to date
+
+
+async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.Event) -> None:
+    """Commit what is new every `interval` seconds, and once more after `finished` is set."""
+    child = Sandbox()
+    settled = time.monotonic()
+    try:
+        while not finished.is_set():
+            if time.monotonic() - settled > SETTLE_EVERY:
+                await child.call(indexing.settle, folder)
+                settled = time.monotonic()
+            await child.call(indexing.catch_up, folder)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(finished.wait(), interval)
+        await child.call(indexing.settle, folder)
+    except ChildError as error:
+        raise DataFolderError(f"Indexing {error}. Run the same command again.") from None
+    finally:
+        await child.close()

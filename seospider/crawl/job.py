@@ -1,0 +1,80 @@
+"""What a crawl has been asked to do: its `-a` arguments, checked."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from seospider.frontier.seeds import read_seeds
+from seospider.index.errors import InputError
+from seospider.store.seeds import Reach, Rules, Seed
+
+_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
+RULE_ARGUMENTS = ("scope", "allow", "deny", "max_depth")
+ARGUMENTS = ("seeds", *RULE_ARGUMENTS, "max_pages", "max_time")
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    seeds: list[Seed] = field(default_factory=list)  # none means every remembered seed
+    bad_seeds: list[str] = field(default_factory=list)
+    max_pages: int | None = None
+    max_time: float = math.inf
+
+
+def parse_job(given: Mapping[str, object], accepted: tuple[str, ...] = ARGUMENTS) -> Job:
+    if unknown := sorted(set(given) - set(accepted)):
+        raise InputError(f"There is no argument {unknown[0]!r}. Use: {', '.join(accepted)}.")
+    arguments = {
+        name: "\n".join(value) if isinstance(value, list | tuple) else str(value).strip()
+        for name, value in given.items()
+    }
+    rules = Rules(
+        scope=_scope(arguments.get("scope", Reach.SITE)),
+        allow=_pattern(arguments, "allow"),
+        deny=_pattern(arguments, "deny"),
+        max_depth=_number(arguments, "max_depth", least=0),
+    )
+    seeds: list[Seed] = []
+    bad_seeds: list[str] = []
+    if "seeds" in arguments:
+        seeds, bad_seeds = read_seeds(arguments["seeds"], rules) if arguments["seeds"] else ([], [])
+        if not seeds:
+            raise InputError("; ".join(["There is no usable seed", *bad_seeds[:10]]) + ".")
+    elif stray := [name for name in RULE_ARGUMENTS if name in arguments]:
+        raise InputError(f"{stray[0]} belongs to a seed, so give -a seeds=... as well.")
+    return Job(
+        seeds=seeds,
+        bad_seeds=bad_seeds,
+        max_pages=_number(arguments, "max_pages", least=1),
+        max_time=_duration(arguments["max_time"]) if "max_time" in arguments else math.inf,
+    )
+
+
+def _scope(typed: str) -> Reach:
+    try:
+        return Reach(typed.lower())
+    except ValueError:
+        raise InputError(f"scope must be site, domain or web, not {typed!r}.") from None
+
+
+def _pattern(arguments: Mapping[str, str], name: str) -> str:
+    try:
+        return re.compile(arguments.get(name, "")).pattern
+    except re.error as error:
+        raise InputError(f"{name} is not a regular expression: {error}.") from None
+
+
+def _number(arguments: Mapping[str, str], name: str, least: int) -> int | None:
+    if (typed := arguments.get(name)) is None:
+        return None
+    if not re.fullmatch(r"\d{1,15}", typed) or int(typed) < least:
+        raise InputError(f"{name} must be a whole number from {least} up, not {typed!r}.")
+    return int(typed)
+
+
+def _duration(typed: str) -> float:
+    if not re.fullmatch(r"(?:\d+(?:\.\d+)?[smhd])*(?:\d+(?:\.\d+)?)?", typed.lower()) or not typed:
+        raise InputError(f"max_time must look like 90s, 30m or 1h30m, not {typed!r}.")
+    parts = re.findall(r"([\d.]+)([smhd]?)", typed.lower())
+    return sum(float(amount) * _SECONDS[unit] for amount, unit in parts)

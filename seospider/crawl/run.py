@@ -1,0 +1,148 @@
+"""A crawl in progress: it holds the data folder, feeds the frontier and decides when to stop."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from filelock import FileLock, Timeout
+
+from seospider.crawl.indexer import keep_indexing
+from seospider.crawl.job import Job
+from seospider.crawl.summary import Ending, Summary, summarise
+from seospider.folder import DataFolder
+from seospider.frontier.frontier import Frontier, Policy
+from seospider.index.errors import DataFolderError, InputError, SeospiderError
+from seospider.pipelines.visit import Task, Visit
+from seospider.store.seeds import Seed
+from seospider.store.states import UrlClass
+from seospider.terminal import counted, show_progress
+
+PATIENCE = 60  # seconds; a longer pause is left for the next run
+TICK = 0.5  # seconds between looks at submitted seeds, and between progress lines
+
+
+class BusyError(DataFolderError):
+    """Another crawl holds the data folder."""
+
+
+class Run:
+    """Once the store or the index has failed, it hands out no more tasks and keeps the error."""
+
+    def __init__(self, folder: DataFolder, job: Job, policy: Policy) -> None:
+        self.folder, self.job = folder, job
+        self.error: Exception | None = None
+        self.summary: Summary | None = None
+        self._started = time.time()
+        self._finished = asyncio.Event()
+        with folder.explaining_failures(), ExitStack() as resources:
+            self.store = resources.enter_context(folder.open_store(create=bool(job.seeds)))
+            try:
+                resources.enter_context(FileLock(folder.path / "crawl.lock", blocking=False))
+            except Timeout:
+                raise BusyError(
+                    f"Another crawl is already running in {folder.path}. Wait for it to end, "
+                    "or hand it your URLs with `seospider submit`."
+                ) from None
+            self.frontier = Frontier(self.store, policy)
+            self._plant(self._first_seeds)
+            self._resources = resources.pop_all()
+
+    def _first_seeds(self) -> list[Seed]:
+        remembered = self.store.seeds.all()
+        if self.job.seeds:
+            return [*filter(self._awaits_a_crawl, remembered), *self.job.seeds]
+        if not remembered:
+            raise InputError(f"{self.folder.path} has no seeds yet. Give some with -a seeds=URL.")
+        return [seed for seed in remembered if seed.redirected_from is None]
+
+    def _awaits_a_crawl(self, seed: Seed) -> bool:
+        url = self.store.urls.get(seed.url) if seed.submitted else None
+        return url is not None and url.reason.url_class is UrlClass.WAITING
+
+    def _plant(self, choose: Callable[[], list[Seed]]) -> None:
+        with self.store.transaction():  # so that no seed is submitted unnoticed in between
+            if seeds := choose():
+                self.frontier.plant(seeds, time.time())
+            self._seeds_seen = self.store.seeds.latest()
+
+    def _take_submissions(self) -> None:
+        if self.store.seeds.latest() != self._seeds_seen:
+            self._plant(lambda: [s for s in self.store.seeds.all(self._seeds_seen) if s.submitted])
+
+    @contextmanager
+    def _keeping_errors(self) -> Iterator[None]:
+        try:
+            with self.folder.explaining_failures():
+                yield
+        except SeospiderError as error:
+            self.error = self.error or error
+
+    def start(self, index_interval: float, wake: Callable[[], None]) -> None:
+        loop = asyncio.get_event_loop()
+        self._indexing = loop.create_task(self._index(index_interval))
+        self._ticking = loop.create_task(self._tick(wake))
+
+    async def _index(self, interval: float) -> None:
+        try:
+            with self._keeping_errors():
+                await keep_indexing(self.folder, interval, self._finished)
+        except Exception as error:  # noqa: BLE001 - a bug, which must not pass for success
+            self.error = self.error or error
+
+    async def _tick(self, wake: Callable[[], None]) -> None:
+        while True:
+            await asyncio.sleep(TICK)
+            with self._keeping_errors():
+                self._take_submissions()
+            fetched, seconds = self.frontier.fetched.total(), time.time() - self._started
+            show_progress(
+                f"Crawling: {counted(fetched, 'page')} in {seconds:.0f} s "
+                f"({fetched / seconds:.1f} a second). Ctrl-C stops it safely."
+            )
+            wake()
+
+    def next_at(self) -> float | None:
+        """When there may be another task, if this run should wait for it."""
+        at, now = self.frontier.next_at(), time.time()
+        if self.error or at is None or at > now + PATIENCE or self._out_of_time(max(at, now)):
+            return None
+        return at
+
+    def _out_of_time(self, at: float) -> bool:
+        return at - self._started >= self.job.max_time
+
+    def has_work(self) -> bool:
+        with self._keeping_errors():
+            self._take_submissions()
+        return self.next_at() is not None or (self.frontier.tasks_out > 0 and not self.error)
+
+    def lease(self) -> Task | None:
+        if self.next_at() is not None:
+            with self._keeping_errors():
+                return self.frontier.lease(time.time())
+        return None
+
+    def record(self, visit: Visit) -> None:
+        with self._keeping_errors():
+            self.frontier.record(visit, time.time())
+
+    async def finish(self, *, interrupted: bool) -> None:
+        self._ticking.cancel()
+        show_progress("Indexing the last pages…")
+        self._finished.set()
+        await self._indexing
+        show_progress("")
+        with self._keeping_errors(), self._resources:
+            ending = self._ending(interrupted)
+            seconds = time.time() - self._started
+            self.summary = summarise(self.folder, self.store, self.frontier, ending, seconds)
+
+    def _ending(self, interrupted: bool) -> Ending:
+        if interrupted:
+            return Ending.INTERRUPTED
+        if self.frontier.spent:
+            return Ending.MAX_PAGES
+        if self._out_of_time(min(self.frontier.next_at() or 0, time.time() + PATIENCE)):
+            return Ending.MAX_TIME
+        return Ending.FINISHED

@@ -1,0 +1,99 @@
+"""What a crawl says when it ends."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from seospider.folder import DataFolder
+from seospider.frontier.frontier import Frontier
+from seospider.pipelines.urls import readable, site_of
+from seospider.reports import count_indexed
+from seospider.store import Store
+from seospider.store.states import Reason
+from seospider.terminal import counted
+
+MOST_NAMED = 5  # sites or seeds named in one summary
+_REACHED = (Reason.INDEXED, Reason.NOINDEX, Reason.UNREADABLE, Reason.IMPORTED, Reason.REMOVED)
+
+
+class Ending(StrEnum):
+    FINISHED = "finished"
+    MAX_PAGES = "max_pages"
+    MAX_TIME = "max_time"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    ending: Ending
+    lines: list[str]
+    failure: str | None = None  # set if a person is needed
+
+
+def summarise(
+    folder: DataFolder, store: Store, frontier: Frontier, ending: Ending, seconds: float
+) -> Summary:
+    waiting = frontier.waiting()
+    missed = _missed_seeds(store, frontier)
+    troubles = [f"{site}: {why}" for site in waiting if (why := frontier.trouble(site))]
+    reached = any(
+        url and url.reason in _REACHED for url in map(store.urls.get, frontier.scope.seeds)
+    )
+    failure = None
+    if ending is not Ending.INTERRUPTED:
+        if missed and not reached and not frontier.fetched[Reason.INDEXED]:
+            failure = f"None of the seeds could be reached. {'; '.join(missed[:MOST_NAMED])}."
+        elif troubles and not frontier.answers:
+            failure = f"No site answered. {'; '.join(troubles[:MOST_NAMED])}."
+
+    searchable = f"{counted(count_indexed(folder), 'page')} searchable in {folder.path}."
+    if fetched := frontier.fetched:
+        kinds = ", ".join(f"{count:,} {reason}" for reason, count in fetched.most_common())
+        lines = [f"Fetched {counted(fetched.total(), 'page')} in {seconds:.0f} s: {kinds}."]
+    elif waiting or failure:
+        lines = ["Fetched no pages."]
+    else:
+        lines = [
+            "Nothing to do: these seeds are fully crawled.",
+            "To refresh them, run `seospider crawl incremental`.",
+        ]
+    lines.append(searchable)
+    if not failure:
+        lines += [f"Not reached: {seed}." for seed in missed[:MOST_NAMED]]
+    if waiting:
+        lines.append(_left_over(waiting, ending))
+    return Summary(ending, lines, failure)
+
+
+def _missed_seeds(store: Store, frontier: Frontier) -> list[str]:
+    missed = []
+    for url in filter(None, map(store.urls.get, frontier.scope.seeds)):
+        if url.reason is Reason.NEW:
+            why = frontier.trouble(site_of(url.url))
+            why = why and f"robots.txt is unreachable: {why}"
+        elif url.reason is Reason.REDIRECT:
+            why = "it redirects in a loop" if _loops(store, url.url) else ""
+        else:
+            why = "" if url.reason in _REACHED else f"{url.reason}: {url.detail}"
+        if why:
+            missed.append(f"{readable(url.url)} ({why})")
+    return missed
+
+
+def _loops(store: Store, start: str) -> bool:
+    seen = set()
+    url = store.urls.get(start)
+    while url and url.reason is Reason.REDIRECT and url.id not in seen:
+        seen.add(url.id)
+        url = store.urls.get(url.detail)
+    return url is not None and url.id in seen
+
+
+def _left_over(waiting: dict[str, int], ending: Ending) -> str:
+    causes = {
+        Ending.FINISHED: f"Postponed for more than a minute: {', '.join([*waiting][:MOST_NAMED])}",
+        Ending.INTERRUPTED: "Interrupted",
+    }
+    return (
+        f"{causes.get(ending, f'Stopped at {ending}')}. {counted(sum(waiting.values()), 'URL')} "
+        "left waiting for the next run; the same command carries on."
+    )

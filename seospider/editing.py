@@ -1,0 +1,148 @@
+"""What users change by hand. It all goes through the store, so it works during a crawl."""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+
+from seospider import indexing
+from seospider.files import read_lines
+from seospider.folder import DataFolder
+from seospider.frontier.scope import Scope
+from seospider.frontier.seeds import parse_seed
+from seospider.index.errors import InputError
+from seospider.index.text import tidy
+from seospider.pipelines.page import MAX_LABEL, MAX_TEXT, Block, Page
+from seospider.pipelines.reading import read
+from seospider.pipelines.urls import site_of, typed_address
+from seospider.store import Store
+from seospider.store.seeds import Rules
+from seospider.store.states import Reason
+from seospider.store.urls import Url
+
+IMPORT_BATCH = 500  # pages a transaction, so that a running crawl never waits long
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    done: int
+    problems: list[str]
+
+
+def find_url(store: Store, typed: str) -> Url:
+    """The known URL that a person means, who may have left out its scheme."""
+    seed = parse_seed(typed, Rules())
+    url = store.urls.get(seed.url)
+    if url is None and seed.scheme_guessed:
+        url = store.urls.get(seed.url.replace("http:", "https:", 1))
+    if url is None:
+        raise InputError(f"{seed.url} is not known. To have it fetched, use `seospider submit`.")
+    return url
+
+
+def submit(folder: DataFolder, typed: Sequence[str]) -> Outcome:
+    """Queue entry points. One on a known site keeps that site's rules."""
+    seeds, problems = [], []
+    for entry in typed:
+        try:
+            seeds.append(parse_seed(entry, Rules()))
+        except InputError as error:
+            problems.append(str(error))
+    if seeds:
+        with folder.open_store(create=True) as store, store.transaction():
+            scope = Scope(store.seeds.all())
+            for seed in seeds:
+                rules = min(scope.own_rules(site_of(seed.url)), key=repr, default=Rules())
+                store.seeds.remember(replace(seed, rules=rules, submitted=True))
+                store.urls.put(seed.url, Reason.NEW, time.time())
+    return Outcome(len(seeds), problems)
+
+
+def remove(folder: DataFolder, typed: Sequence[str]) -> Outcome:
+    """Take pages out of the index for good, or until they are submitted or imported."""
+    problems = []
+    with folder.open_store() as store, store.transaction():
+        for entry in typed:
+            try:
+                url = find_url(store, entry)
+            except InputError as error:
+                problems.append(str(error))
+                continue
+            store.urls.set_state(url.id, Reason.REMOVED)
+            store.pages.purge(url.id)
+            store.links.replace(url.id, [])
+    indexing.settle(folder)
+    return Outcome(len(typed) - len(problems), problems)
+
+
+def import_pages(folder: DataFolder, path: Path) -> Outcome:
+    """Import the good lines of a JSON Lines file, and name the bad ones."""
+    problems: list[str] = []
+    pages = _parse_lines(path, read_lines(path), problems)
+    done = 0
+    while batch := list(islice(pages, IMPORT_BATCH)):
+        with folder.open_store(create=True) as store, store.transaction():
+            for address, page in batch:
+                id_ = store.urls.put(address, Reason.IMPORTED, time.time())
+                store.pages.drop_snapshot(id_)
+                store.pages.save(id_, page)
+        done += len(batch)
+    if done:
+        indexing.settle(folder)
+    return Outcome(done, problems)
+
+
+def _parse_lines(path: Path, lines: list[str], problems: list[str]) -> Iterator[tuple[str, Page]]:
+    for number, line in enumerate(lines, start=1):
+        if line := line.strip().lstrip("\ufeff"):
+            try:
+                yield _parse_record(line)
+            except InputError as error:
+                problems.append(f"{path}, line {number}: {error}")
+
+
+def _parse_record(line: str) -> tuple[str, Page]:
+    try:
+        record = json.loads(line, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not one JSON object on one line ({error})") from None
+    if not isinstance(record, dict):
+        raise InputError('expected one object a line: {"url": …, "title": …, "text": …}')
+    record = {name.strip().lower(): value for name, value in record.items() if value is not None}
+
+    def text_of(name: str) -> str:
+        if not isinstance(value := record.get(name, ""), str):
+            raise InputError(f'"{name}" must be a string')
+        return value
+
+    if not text_of("url") or not record.keys() & {"title", "text"}:
+        raise InputError('it needs a "url", and a "title" or a "text"')
+    if len(text_of("text")) > MAX_TEXT:
+        raise InputError(f'"text" is longer than {MAX_TEXT:,} characters')
+    try:
+        published = datetime.fromisoformat(text_of("published")) if text_of("published") else None
+    except ValueError:
+        raise InputError('"published" must look like 2024-03-05 or 2024-03-05T09:30') from None
+    return typed_address(text_of("url")), Page(
+        title=tidy(text_of("title"))[:MAX_LABEL],
+        blocks=tuple(map(Block, filter(None, map(tidy, text_of("text").splitlines())))),
+        keywords=tidy(text_of("keywords"))[:MAX_LABEL],
+        description=tidy(text_of("description"))[:MAX_LABEL],
+        published=published and published.replace(tzinfo=None),
+    )
+
+
+def reindex(folder: DataFolder) -> None:
+    """Read every snapshot again and rebuild the index, with no network."""
+    with folder.open_store() as store:
+        for id_ in store.pages.with_snapshots():
+            snapshot, before = store.pages.snapshot(id_), store.pages.get(id_)
+            if snapshot and before:
+                page = read(snapshot.body, store.urls.by_id(id_).address, snapshot.content_type)
+                with store.transaction():
+                    if store.pages.snapshot(id_) == snapshot:  # or a crawl has a newer one
+                        store.pages.save(id_, replace(page, robots=before.robots))
+    indexing.rebuild(folder)

@@ -1,0 +1,39 @@
+"""Searching from Python."""
+
+import os
+from typing import Self
+
+from seospider.folder import DataFolder
+from seospider.index.commit import UNREADABLE, damaged
+from seospider.index.errors import SeospiderError
+from seospider.index.live import LiveIndex
+from seospider.index.results import Results
+from seospider.index.searcher import Request
+
+
+class SearchEngine:
+    """Searches a data folder. Threads can share one engine, and it follows new commits."""
+
+    def __init__(self, data: str | os.PathLike[str] | None = None) -> None:
+        self._folder = DataFolder.at(data)
+        self._index: LiveIndex | None = LiveIndex(self._folder.index)
+
+    def search(self, query: str, page: int = 1, per_page: int = 10) -> Results:
+        if self._index is None:
+            raise SeospiderError("This SearchEngine is closed.")
+        request = Request(query, page, per_page)
+        try:
+            return self._index.searcher().search(request)
+        except SeospiderError:
+            raise
+        except UNREADABLE as error:
+            raise damaged(self._folder.index, error) from error
+
+    def close(self) -> None:
+        self._index = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,1 @@
+"""Making one request safely: the address rule, TLS and size limits."""

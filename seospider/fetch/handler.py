@@ -1,0 +1,172 @@
+"""The download handler. Scrapy's own cannot vet an address before connecting to it."""
+
+import asyncio
+import socket
+import ssl
+import time
+from contextvars import ContextVar
+from typing import Self
+
+import aiohttp
+import certifi
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Headers, Response
+from scrapy.settings import BaseSettings
+from yarl import URL
+
+from seospider.fetch.addresses import Clearance, Range, parse_networks, range_of, unwrap
+from seospider.frontier.robots import MAX_ROBOTS_BYTES
+from seospider.pipelines.visit import Failure, Permit, Purpose, Task
+
+CONNECT_SECONDS = 10
+# The clearance of the request being made, and the refusals that it has met.
+_vetting: ContextVar[tuple[Clearance | None, list[str]]] = ContextVar("vetting")
+
+
+class FetchError(Exception):
+    def __init__(self, failure: Failure, detail: str) -> None:
+        super().__init__(detail)
+        self.failure = failure
+
+
+def _vetted_socket(target: aiohttp.AddrInfoType) -> socket.socket:
+    """Sees the very address that is connected to, so DNS cannot say one thing and do another."""
+    family, kind, protocol, _, endpoint = target
+    clearance, refusals = _vetting.get()
+    if clearance and (refusal := clearance.refusal(str(endpoint[0]))):
+        refusals.append(refusal)
+        raise PermissionError(refusal)
+    return socket.socket(family, kind, protocol)
+
+
+async def _addresses(host: str) -> list[str]:
+    found = await asyncio.get_running_loop().getaddrinfo(host.strip("[]"), None)
+    return [str(endpoint[0]) for *_, endpoint in found]
+
+
+class GuardedHandler:
+    lazy = False
+
+    def __init__(self, settings: BaseSettings) -> None:
+        self._networks = parse_networks(settings.getlist("ALLOWED_NETWORKS"))
+        self._unverified = {
+            host.strip().lower() for host in settings.getlist("TLS_UNVERIFIED_HOSTS")
+        }
+        self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
+        self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
+        self._private_seeds: dict[str, bool] = {}
+        self._tls: ssl.SSLContext | None = None
+        self._session: aiohttp.ClientSession | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler.settings)
+
+    async def download_request(self, request: Request) -> Response:
+        task: Task = request.meta["task"]
+        refusals: list[str] = []
+        try:
+            clearance = await self._clearance(task.permit)
+            if request.meta.get("proxy"):
+                # The proxy makes the connection, so the best that we can vet is our own lookup.
+                addresses = await _addresses(URL(request.url, encoded=True).raw_host or "")
+                if refusal := next(filter(None, map(clearance.refusal, addresses)), None):
+                    raise FetchError(Failure.PRIVATE_ADDRESS, refusal)
+            _vetting.set((None if request.meta.get("proxy") else clearance, refusals))
+            return await self._download(request, task)
+        except aiohttp.ClientConnectorCertificateError as error:
+            problem = getattr(error.certificate_error, "verify_message", "invalid")
+            detail = f"bad TLS certificate ({problem}); TLS_UNVERIFIED_HOSTS makes an exception"
+            raise FetchError(Failure.UNREACHABLE, detail) from error
+        except (aiohttp.ClientConnectorDNSError, socket.gaierror, UnicodeError) as error:
+            raise FetchError(Failure.UNREACHABLE, "no such host") from error
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
+            if refusals:
+                raise FetchError(Failure.PRIVATE_ADDRESS, refusals[0]) from error
+            cause = (
+                "connection refused"
+                if isinstance(error.__cause__, ConnectionRefusedError)
+                else error
+            )
+            raise FetchError(Failure.UNREACHABLE, str(cause)) from error
+        except TimeoutError as error:
+            detail = f"no whole answer in {self._timeout:g} seconds"
+            raise FetchError(Failure.INTERRUPTED, detail) from error
+        except aiohttp.ClientError as error:
+            detail = f"broken answer ({type(error).__name__})"
+            raise FetchError(Failure.INTERRUPTED, detail) from error
+
+    async def _clearance(self, permit: Permit) -> Clearance:
+        for host in permit.private_seeds:
+            if host not in self._private_seeds:
+                try:
+                    ranges = {range_of(unwrap(address)) for address in await _addresses(host)}
+                except socket.gaierror:
+                    continue
+                # Wholly private: one extra DNS record must not open the network to a public site.
+                self._private_seeds[host] = ranges == {Range.PRIVATE}
+        private = any(self._private_seeds.get(host) for host in permit.private_seeds)
+        return Clearance(self._networks, permit.local, private)
+
+    async def _download(self, request: Request, task: Task) -> Response:
+        url = URL(request.url, encoded=True)
+        headers = {
+            name.decode(): values[0].decode("latin-1") for name, values in request.headers.items()
+        }
+        proxy_login = headers.pop("Proxy-Authorization", None)
+        proxy_headers = {"Proxy-Authorization": proxy_login} if proxy_login else {}
+        started = time.monotonic()
+        async with self._open_session().get(
+            url,
+            headers=headers | proxy_headers if url.scheme == "http" else headers,
+            allow_redirects=False,
+            ssl=url.scheme == "https" and self._tls_for(url),
+            proxy=request.meta.get("proxy"),
+            proxy_headers=proxy_headers,
+        ) as answer:
+            request.meta["download_latency"] = time.monotonic() - started
+            body = await self._read(answer, task) if answer.status < 300 else b""
+            received = Headers(answer.raw_headers)
+            if not body:
+                received.pop("Content-Encoding", None)
+            return Response(request.url, answer.status, received, body, request=request)
+
+    async def _read(self, answer: aiohttp.ClientResponse, task: Task) -> bytes:
+        is_robots = task.purpose is Purpose.ROBOTS
+        limit = MAX_ROBOTS_BYTES if is_robots else self._max_size or float("inf")
+        body = bytearray()
+        if is_robots or (answer.content_length or 0) <= limit:
+            async for chunk in answer.content.iter_any():
+                body += chunk
+                if len(body) > limit:
+                    break
+            if is_robots or len(body) <= limit:  # the start of a robots.txt still counts
+                return bytes(body)
+        raise FetchError(Failure.TOO_LARGE, f"larger than DOWNLOAD_MAXSIZE ({limit} bytes)")
+
+    def _tls_for(self, url: URL) -> ssl.SSLContext | bool:
+        if self._unverified & {url.host, url.raw_host}:
+            return False
+        if self._tls is None:
+            self._tls = ssl.create_default_context()
+            self._tls.load_verify_locations(certifi.where())
+        return self._tls
+
+    def _open_session(self) -> aiohttp.ClientSession:
+        self._session = self._session or aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(
+                limit=0, ttl_dns_cache=300, socket_factory=_vetted_socket
+            ),
+            timeout=aiohttp.ClientTimeout(total=self._timeout, sock_connect=CONNECT_SECONDS),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,  # Scrapy's middleware does it, within DOWNLOAD_MAXSIZE
+            skip_auto_headers=("Accept-Encoding",),
+            max_line_size=2**16,
+            max_field_size=2**16,
+        )
+        return self._session
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()

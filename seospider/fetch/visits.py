@@ -1,0 +1,46 @@
+"""Between our records and Scrapy's: a task becomes a request, and its outcome a visit."""
+
+import string
+from urllib.parse import quote
+
+from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+
+from seospider.fetch.handler import FetchError
+from seospider.pipelines.urls import site_of
+from seospider.pipelines.visit import Answer, Failure, Task, Visit
+
+
+def to_request(task: Task) -> Request:
+    meta = {"task": task, "download_slot": site_of(task.address), "verbatim_url": True}
+    return Request(task.address, meta=meta, dont_filter=True)
+
+
+def answered(task: Task, response: Response) -> Visit:
+    def header(name: str) -> str:
+        return (response.headers.get(name) or b"").decode("latin-1")
+
+    answer = Answer(
+        status=response.status,
+        body=response.body,
+        content_type=header("Content-Type"),
+        # Byte for byte, since servers put raw UTF-8 or GBK here.
+        location=quote(header("Location"), safe=string.punctuation, encoding="latin-1"),
+        robots_tags=tuple(
+            tag.decode("latin-1") for tag in response.headers.getlist("X-Robots-Tag")
+        ),
+        retry_after=header("Retry-After"),
+        seconds=response.meta.get("download_latency", 0.0),
+    )
+    return Visit(task, answer)
+
+
+def failed(task: Task, error: BaseException) -> Visit:
+    if isinstance(error, FetchError):
+        return Visit(task, failure=error.failure, detail=str(error))
+    if isinstance(error, IgnoreRequest) and "DOWNLOAD_MAXSIZE" in str(error):
+        return Visit(
+            task, failure=Failure.TOO_LARGE, detail="unpacks to more than DOWNLOAD_MAXSIZE"
+        )
+    return Visit(task, failure=Failure.UNREADABLE, detail=f"{type(error).__name__}: {error}"[:200])

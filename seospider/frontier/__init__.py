@@ -1,0 +1,1 @@
+"""Which URL next. Only `scheduler` knows of Scrapy, and the clock is always passed in."""

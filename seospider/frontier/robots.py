@@ -1,0 +1,100 @@
+"""robots.txt, per RFC 9309.
+
+Paths are compared as bytes. Chinese sites write a rule in one encoding and their links in
+another, so a rule in Chinese stands for its UTF-8, its GB18030 and its own file's bytes.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import unquote_to_bytes
+
+from w3lib.encoding import html_to_unicode
+
+from seospider.pipelines.directives import AGENT
+from seospider.pipelines.urls import path_of
+
+MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
+_LINE = re.compile(r"\s*([a-z-]+)\s*[:：]\s*([^#]*)", re.IGNORECASE)
+
+
+def _octets(path: bytes) -> bytes:
+    """Unescaped, but for the slash, whose escape means something else."""
+    return b"%2F".join(map(unquote_to_bytes, re.split(rb"%2[fF]", path)))
+
+
+class Rule(NamedTuple):
+    length: int
+    allows: bool
+    pieces: tuple[bytes, ...]  # the pattern between its stars
+    to_the_end: bool
+    line: str
+
+    def matches(self, path: bytes) -> bool:
+        """In linear time, unlike the regular expression that a hostile pattern would make."""
+        first, *rest = self.pieces
+        if not path.startswith(first):
+            return False
+        position = len(first)
+        for piece in rest:
+            if (position := path.find(piece, position)) < 0:
+                return False
+            position += len(piece)
+        return not self.to_the_end or (path.endswith(rest[-1]) if rest else path == first)
+
+
+@dataclass(frozen=True, slots=True)
+class Robots:
+    rules: tuple[Rule, ...] = ()  # the most specific first
+    crawl_delay: float = 0.0
+    sitemaps: tuple[str, ...] = ()
+
+    def forbidding(self, url: str) -> str | None:
+        """The line that forbids `url`, if there is one."""
+        if not self.rules:
+            return None
+        path = _octets(path_of(url).encode())
+        rule = next((rule for rule in self.rules if rule.matches(path)), None)
+        return None if rule is None or rule.allows else rule.line
+
+
+def parse_robots(body: bytes, origin: str, agent: str = AGENT) -> Robots:
+    encoding, text = html_to_unicode(None, body[:MAX_ROBOTS_BYTES], url=origin)
+    groups: dict[str, list[tuple[str, str]]] = {}
+    agents: set[str] = set()
+    sitemaps = []
+    in_rules = False
+    for line in filter(None, map(_LINE.match, re.split(r"[\r\n]", text))):
+        name, value = line[1].lower(), line[2].strip()
+        if name == "user-agent":
+            if in_rules:
+                agents, in_rules = set(), False
+            token = re.split(r"[\s/]", value.lower())[0]
+            agents.add(token)
+            groups.setdefault(token, [])
+        elif name == "sitemap":
+            sitemaps.append(value)
+        elif name in ("allow", "disallow", "crawl-delay"):
+            in_rules = True
+            for token in agents & {agent.lower(), "*"}:
+                groups[token].append((name, value))
+    ours = groups.get(agent.lower(), groups.get("*", []))
+    rules = {rule for name, value in ours for rule in _rules(name, value, encoding)}
+    delays = (re.match(r"\d+(?:\.\d+)?", value) for name, value in ours if name == "crawl-delay")
+    return Robots(
+        rules=tuple(sorted(rules, reverse=True)),
+        crawl_delay=max((float(delay[0]) for delay in delays if delay), default=0.0),
+        sitemaps=tuple(sitemaps),
+    )
+
+
+def _rules(name: str, pattern: str, encoding: str) -> Iterator[Rule]:
+    if name == "crawl-delay" or not pattern:
+        return
+    stars = (pattern if pattern[0] in "/*" else f"/{pattern}").removesuffix("$").split("*")
+    for codec in ("utf-8", "gb18030", *([] if encoding.startswith("utf") else [encoding])):
+        pieces = tuple(_octets(piece.encode(codec, "replace")) for piece in stars)
+        length = len(b"*".join(pieces)) + pattern.endswith("$")
+        line = f"{name.capitalize()}: {pattern}"
+        yield Rule(length, name == "allow", pieces, pattern.endswith("$"), line)

@@ -1,0 +1,122 @@
+"""What a set of seeds lets the spider fetch."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from ipaddress import ip_address
+
+from tldextract import TLDExtract
+
+from seospider.pipelines.urls import host_of, key, origin_of, readable, site_of
+from seospider.pipelines.visit import Permit
+from seospider.store.seeds import Reach, Rules, Seed
+from seospider.store.states import Reason
+
+_NOT_A_PAGE = re.compile(
+    r"\.(?:jpe?g|png|gif|webp|bmp|ico|svg|tiff?|psd|mp[34]|m4a|wav|wm[av]|ogg|avi|mov|flv|mkv|webm"
+    r"|rmvb|swf|zip|rar|7z|tar|t?gz|bz2|xz|iso|exe|msi|dmg|apk|deb|rpm|css|js|woff2?|ttf|eot)$",
+    re.IGNORECASE,
+)
+
+
+@cache
+def _suffix_list() -> TLDExtract:
+    """The bundled Public Suffix List: nothing is downloaded or cached."""
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+
+
+@lru_cache(maxsize=100_000)
+def domain_of(site: str) -> str:
+    """The registered domain: `pku.edu.cn` for `www.math.pku.edu.cn:8080`."""
+    host = host_of(site).rstrip(".")
+    parts = _suffix_list()(host)
+    if parts.suffix or _is_address(host):
+        return parts.top_domain_under_public_suffix or host
+    return ".".join(host.split(".")[-2:])  # an intranet name
+
+
+def _is_address(host: str) -> bool:
+    try:
+        ip_address(host.strip("[]"))
+    except ValueError:
+        return False
+    return True
+
+
+def _bare(site: str) -> str:
+    return host_of(site).rstrip(".").removeprefix("www.")
+
+
+def _port_and_host(url: str) -> str:
+    site = site_of(url)
+    return site if site != host_of(site) else f"{site}:{443 if url.startswith('https') else 80}"
+
+
+class Scope:
+    def __init__(self, seeds: Iterable[Seed] = ()) -> None:
+        self.seeds: dict[str, Seed] = {}
+        self._by_host: defaultdict[str, set[Rules]] = defaultdict(set)
+        self._by_domain: defaultdict[str, set[Rules]] = defaultdict(set)
+        self._anywhere: set[Rules] = set()
+        self._vouching: defaultdict[str, set[str]] = defaultdict(set)
+        self._typed_endpoints: set[str] = set()
+        for seed in seeds:
+            self.add(seed)
+
+    def add(self, seed: Seed) -> None:
+        site, rules = site_of(seed.url), seed.rules
+        self.seeds[key(seed.url)] = seed
+        self._by_host[_bare(site)].add(rules)
+        if rules.scope is not Reach.SITE:
+            self._by_domain[domain_of(site)].add(rules)
+        if rules.scope is Reach.WEB:
+            self._anywhere.add(rules)
+        if seed.redirected_from is None:  # a redirect inherits no exemption
+            self._vouching[_bare(site)].add(host_of(site))
+            if rules.scope is not Reach.SITE:
+                self._vouching[f"*.{domain_of(site)}"].add(host_of(site))
+            if _is_address(host_of(site)) or host_of(site) == "localhost":
+                self._typed_endpoints.add(_port_and_host(seed.url))
+
+    def own_rules(self, site: str) -> set[Rules]:
+        """The rules of the seeds whose site or domain holds `site`."""
+        return self._by_host.get(_bare(site), set()) | self._by_domain.get(domain_of(site), set())
+
+    def rules_for(self, site: str) -> set[Rules]:
+        return self.own_rules(site) or self._anywhere
+
+    def judge(self, url: str, depth: int) -> Reason:
+        """NEW if the URL may be queued, or else why not."""
+        if url in self.seeds:
+            return Reason.NEW
+        admitting = [rules for rules in self.rules_for(site_of(url)) if _admits(rules, url)]
+        if not admitting:
+            return Reason.OUT_OF_SCOPE
+        if "?" not in url and _NOT_A_PAGE.search(url):
+            return Reason.NOT_A_PAGE
+        if all(rules.max_depth is not None and depth > rules.max_depth for rules in admitting):
+            return Reason.TOO_DEEP
+        return Reason.NEW
+
+    def permit(self, url: str) -> Permit:
+        site = site_of(url)
+        names = (_bare(site), f"*.{domain_of(site)}")
+        return Permit(
+            local=_port_and_host(url) in self._typed_endpoints,
+            private_seeds=tuple(
+                sorted({h for name in names for h in self._vouching.get(name, ())})
+            ),
+        )
+
+    def on_origin(self, origin: str) -> list[Seed]:
+        return [seed for seed in self.seeds.values() if origin_of(seed.url) == origin]
+
+
+def _admits(rules: Rules, url: str) -> bool:
+    """Patterns see the URL both escaped and in Chinese."""
+
+    def matches(pattern: str) -> bool:
+        return bool(re.search(pattern, url) or re.search(pattern, readable(url)))
+
+    return (not rules.allow or matches(rules.allow)) and not (rules.deny and matches(rules.deny))

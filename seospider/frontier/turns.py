@@ -1,0 +1,51 @@
+"""Whose turn it is: domains take turns, and the sites of a domain share its turn."""
+
+from itertools import count
+
+from pqdict import pqdict
+
+from seospider.frontier.scope import domain_of
+
+_Place = tuple[float, int]  # when, then who asked first
+
+
+class Turns:
+    def __init__(self, domain_delay: float) -> None:
+        self._domain_delay = domain_delay
+        self._domains: pqdict = pqdict()
+        self._sites: dict[str, pqdict] = {}
+        self._last_turn: dict[str, _Place] = {}
+        self._ticket = count(1).__next__
+
+    def offer(self, site: str, at: float) -> None:
+        """`site` would like a turn at `at`, unless it has an earlier one coming."""
+        domain = domain_of(site)
+        sites = self._sites.setdefault(domain, pqdict())
+        if site not in sites or at < sites[site][0]:
+            sites[site] = (at, self._ticket())
+            self._line_up(domain)
+
+    def take(self, now: float) -> str | None:
+        at = self.next_at()
+        if at is None or at > now:
+            return None
+        domain = self._domains.top()
+        site: str = self._sites[domain].pop()
+        self._line_up(domain)
+        return site
+
+    def used(self, site: str, now: float) -> None:
+        """`site` made a request with its turn, so its domain goes to the back of the line."""
+        domain = domain_of(site)
+        self._last_turn[domain] = (now + self._domain_delay, self._ticket())
+        self._line_up(domain)
+
+    def next_at(self) -> float | None:
+        return float(self._domains.topvalue()[0]) if self._domains else None
+
+    def _line_up(self, domain: str) -> None:
+        if sites := self._sites.get(domain):
+            self._domains[domain] = max(sites.topvalue(), self._last_turn.get(domain, (0.0, 0)))
+        else:
+            self._domains.pop(domain, None)
+            self._sites.pop(domain, None)

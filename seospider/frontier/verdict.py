@@ -1,0 +1,47 @@
+"""What a visit makes of a URL."""
+
+from typing import NamedTuple
+
+from seospider.pipelines.urls import absolute
+from seospider.pipelines.visit import Failure, Visit
+from seospider.store.states import Reason
+
+RETRY_PAUSES = (2, 8)  # seconds before the second and third tries; then it has failed
+_PASSING = (408, 425, 429)  # with the 5xx, the statuses that may be different next time
+_FINAL_FAILURES = {
+    Failure.PRIVATE_ADDRESS: Reason.PRIVATE_ADDRESS,
+    Failure.TOO_LARGE: Reason.UNREADABLE,
+    Failure.UNREADABLE: Reason.UNREADABLE,
+}
+
+
+class Verdict(NamedTuple):
+    reason: Reason
+    detail: str = ""  # for a redirect, where it leads
+    pause: float = 0.0  # for a retry, how long to wait
+
+
+def judge_visit(visit: Visit, attempts: int) -> Verdict:
+    """`attempts` counts the tries that have already failed."""
+    status = visit.answer.status
+    detail = visit.detail or f"HTTP {status}"
+    if visit.failure in _FINAL_FAILURES:
+        return Verdict(_FINAL_FAILURES[visit.failure], detail)
+    if visit.failure or status >= 500 or status in _PASSING:
+        return try_again(detail, attempts)
+    if visit.page is not None:
+        return Verdict(Reason.NOINDEX if "noindex" in visit.page.robots else Reason.INDEXED)
+    if 300 <= status < 400 and visit.answer.location:
+        target = absolute(visit.answer.location, visit.task.address)
+        if target is None:
+            return Verdict(Reason.FAILED, "redirects to something that is not http or https")
+        return Verdict(Reason.REDIRECT, target)
+    if status in (404, 410):
+        return Verdict(Reason.GONE, detail)
+    return Verdict(Reason.LOGIN if status == 401 else Reason.FAILED, detail)
+
+
+def try_again(detail: str, attempts: int) -> Verdict:
+    if attempts < len(RETRY_PAUSES):
+        return Verdict(Reason.RETRY, detail, RETRY_PAUSES[attempts])
+    return Verdict(Reason.FAILED, detail)

@@ -1,0 +1,84 @@
+"""Keeping the index in step with the store.
+
+The store numbers every change to a page, and each commit of the index records the last number
+that it holds. Catching up is the same job after a second of crawling, a crash or `rm -r index`.
+"""
+
+import shutil
+from pathlib import Path
+
+from filelock import FileLock
+
+from seospider.folder import DataFolder
+from seospider.index.commit import Manifest
+from seospider.index.document import Document
+from seospider.index.merging import SEGMENT_SIZE
+from seospider.index.writer import Writer, open_writer
+from seospider.pipelines.write import to_document
+from seospider.store import Store
+from seospider.store.urls import Url
+
+BATCH_PAGES = 10_000
+
+
+def catch_up(folder: DataFolder) -> None:
+    """Index what the index lacks. Other writers can take their turn between batches."""
+    with folder.open_store() as store:
+        _catch_up(store, folder.index)
+
+
+def settle(folder: DataFolder) -> None:
+    """Catch up, with what is cheaper to work out once for many pages, such as anchor text."""
+    with folder.open_store() as store:
+        with store.transaction():
+            store.pages.revise(store.links.take_relinked())
+        _catch_up(store, folder.index)
+
+
+def rebuild(folder: DataFolder) -> None:
+    """Build a new index beside the old one, which answers searches until the swap."""
+    scratch = folder.path / "index.new"
+    with folder.open_store() as store, FileLock(folder.path / "rebuild.lock"):
+        shutil.rmtree(scratch, ignore_errors=True)
+        _catch_up(store, scratch)
+        with open_writer(folder.index) as writer:
+            _catch_up(store, scratch)  # a page removed meanwhile must not come back
+            writer.adopt(scratch)
+        shutil.rmtree(scratch)
+
+
+def _catch_up(store: Store, index: Path) -> None:
+    goal = store.pages.latest_revision()
+    while True:
+        with open_writer(index) as writer:
+            _index_batch(store, writer)
+            if writer.manifest.revision >= goal:
+                return
+
+
+def _index_batch(store: Store, writer: Writer) -> None:
+    source, revision = store.note("identity"), writer.manifest.revision
+    stranger = writer.manifest.source != source or revision > store.pages.latest_revision()
+    if stranger:  # missing, damaged, or made from another store
+        writer.clear()
+        revision = 0
+    documents, deleted, size = [], [], 0
+    with store.transaction(writing=False):
+        for number, id_ in store.pages.revisions(revision, BATCH_PAGES):
+            revision = number
+            if document := document_for(store, store.urls.by_id(id_)):
+                documents.append(document)
+                size += document.size()
+            else:
+                deleted.append(id_)
+            if size >= SEGMENT_SIZE:
+                break
+    if stranger or documents or deleted:
+        writer.update(documents, deleted)
+        store.sync()  # after a power cut, the index must not be ahead of the store
+        writer.commit(Manifest(source, revision))
+
+
+def document_for(store: Store, url: Url) -> Document | None:
+    page = store.pages.get(url.id)
+    return to_document(url.id, url.url, page, store.links.anchors(url.id)) if page else None

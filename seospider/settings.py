@@ -1,0 +1,76 @@
+"""Every setting with its default. Override any in the data folder's `settings.toml` or by -s."""
+
+from seospider import __version__
+
+# The data folder. Unset means $SEOSPIDER_DATA, or else ./data.
+DATA_DIR = None
+
+# Manners
+
+# It says what we are. Add a contact address, so that site owners can reach you.
+USER_AGENT = f"seospider/{__version__} (self-hosted search engine)"
+# robots.txt is obeyed. Turn this off only for sites that are yours.
+ROBOTSTXT_OBEY = True
+# Seconds from one answer to the next request to the same site. Crawl-delay can raise it.
+DOWNLOAD_DELAY = 1.0
+# Requests at once to one site when there is no delay. With a delay it is always one.
+CONCURRENT_REQUESTS_PER_DOMAIN = 8
+# Requests at once over all sites: enough that a few stuck sites leave room for the rest.
+CONCURRENT_REQUESTS = 64
+# Sites that serve several languages should give us Chinese.
+DEFAULT_REQUEST_HEADERS = {
+    "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+    "Accept-Language": "zh-CN,zh;q=0.9,en;q=0.5",
+}
+
+# Safety
+
+# CIDRs that may be fetched although they are not public.
+ALLOWED_NETWORKS: list[str] = []
+# Hosts whose TLS certificates are not checked.
+TLS_UNVERIFIED_HOSTS: list[str] = []
+# Bytes in one answer, before and after decompression: room for a long government PDF.
+DOWNLOAD_MAXSIZE = 32 * 2**20
+# Seconds for one whole answer.
+DOWNLOAD_TIMEOUT = 60
+# Seconds and megabytes that reading one page may take.
+READ_TIMEOUT = 30
+READ_MEMORY_MB = 1024
+
+# Speed
+
+# Processes that read pages. With two, one slow file does not hold up the rest.
+READ_PROCESSES = 2
+# Seconds between index commits, which is how soon a fetched page can be found.
+INDEX_INTERVAL = 3
+
+# Scrapy's own messages are for debugging: use -L INFO or -L DEBUG.
+LOG_LEVEL = "ERROR"
+
+# Wiring. The frontier does what the disabled components would, and survives a crash.
+
+BOT_NAME = "seospider"
+SPIDER_MODULES = ["seospider.spiders"]
+COMMANDS_MODULE = "seospider.commands"
+SCHEDULER = "seospider.frontier.scheduler.FrontierScheduler"
+ITEM_PIPELINES = {
+    "seospider.pipelines.strip.StripNoise": 200,
+    "seospider.pipelines.segment.Segment": 400,
+    "seospider.pipelines.stopwords.RemoveStopWords": 600,
+    "seospider.pipelines.write.Write": 800,
+}
+DOWNLOAD_HANDLERS = {
+    **dict.fromkeys(("http", "https"), "seospider.fetch.handler.GuardedHandler"),
+    **dict.fromkeys(("data", "file", "ftp", "s3")),
+}
+DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
+}
+SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
+RETRY_ENABLED = REDIRECT_ENABLED = METAREFRESH_ENABLED = COOKIES_ENABLED = False
+TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False  # both listen on a port and run code
+DOWNLOADER_STATS = WARN_ON_GENERATOR_RETURN_VALUE = False
+DOWNLOAD_DELAY_JITTER = 0
+SCRAPER_SLOT_MAX_ACTIVE_SIZE = 3 * DOWNLOAD_MAXSIZE  # one large file must not stop downloads

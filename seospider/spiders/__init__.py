@@ -1,0 +1,1 @@
+"""The spiders. Each only chooses a job; the frontier and the pipelines do the work."""

@@ -1,0 +1,7 @@
+from seospider.spiders.base import FrontierSpider
+
+
+class BatchSpider(FrontierSpider):
+    """A bounded job: it ends at its limits, or when nothing is left."""
+
+    name = "batch"

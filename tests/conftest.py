@@ -1,0 +1,124 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from seospider import SearchEngine, editing
+from seospider.folder import DataFolder
+from tests.simulation import Simulation
+from tests.web import Site
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_proxies(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return DataFolder.at(tmp_path / "data")
+
+
+@pytest.fixture
+def serve():
+    sites = []
+
+    def start(pages, **options):
+        sites.append(Site(pages, **options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def simulation(folder):
+    simulation = Simulation(folder)
+    yield simulation
+    simulation.store.close()
+
+
+@pytest.fixture
+def found(folder):
+    """The URLs that a query finds in the test's data folder, best first."""
+
+    def search(query, **options):
+        with SearchEngine(folder.path) as engine:
+            return [hit.url for hit in engine.search(query, per_page=1000, **options).hits]
+
+    return search
+
+
+@pytest.fixture
+def imported(folder, tmp_path):
+    def load(*records):
+        path = tmp_path / "pages.jsonl"
+        path.write_text("\n".join(map(json.dumps, records)))
+        assert editing.import_pages(folder, path).problems == []
+
+    return load
+
+
+class Cli:
+    """Runs seospider as a user would, on one data folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.started = []
+
+    def start(self, *arguments, env=None, **options):
+        process = subprocess.Popen(
+            [sys.executable, "-m", "seospider", *map(str, arguments)],
+            env={**os.environ, "SEOSPIDER_DATA": str(self.folder.path), **(env or {})},
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "cwd": ROOT} | options,
+            text=True,
+        )
+        self.started.append(process)
+        return process
+
+    def run(self, *arguments, status=0, **options):
+        return self.finish(self.start(*arguments, **options), status)
+
+    def finish(self, process, status=0):
+        out, err = process.communicate(timeout=150)
+        assert process.returncode == status, err
+        assert "Traceback" not in (err or ""), err
+        return subprocess.CompletedProcess(process.args, status, out, err)
+
+    def crawl_command(self, seeds=None, spider="batch", settings=None, **arguments):
+        settings = {"DOWNLOAD_DELAY": 0} | (settings or {})
+        arguments |= {"seeds": seeds} if seeds else {}
+        return [
+            *("crawl", spider),
+            *(f"-a{name}={value}" for name, value in arguments.items()),
+            *(f"-s{name}={value}" for name, value in settings.items() if value is not None),
+        ]
+
+    def crawl(self, *args, status=0, env=None, **kwargs):
+        return self.run(*self.crawl_command(*args, **kwargs), status=status, env=env)
+
+    def start_crawl(self, *args, **kwargs):
+        return self.start(*self.crawl_command(*args, **kwargs))
+
+    def stop_all(self):
+        for process in self.started:
+            process.kill()
+            process.communicate()
+
+
+@pytest.fixture
+def cli(folder):
+    cli = Cli(folder)
+    yield cli
+    cli.stop_all()

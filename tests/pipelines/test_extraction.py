@@ -1,0 +1,58 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seospider import extract
+from seospider.pipelines.page import MAX_LINKS, Link, Region
+from tests.web import html, prose
+
+URL = "http://a.cn/news/1.html"
+
+
+def test_the_article_stays_and_the_noise_goes():
+    page = extract(
+        f"""<title>停水通知</title>
+        <meta name="Keywords" content="停水,通知"><meta name="description" content="明天停水">
+        <nav><a href="/">首页</a></nav><script>var tracker;</script>
+        <div><h1>停水通知</h1><p>{prose(1)}</p><p>{prose(2)}<a href="2.html">详情</a></p></div>
+        <footer>版权所有</footer>""",
+        URL,
+    )
+    assert (page.title, page.keywords, page.description) == ("停水通知", "停水,通知", "明天停水")
+    assert page.text == f"{prose(1)}\n{prose(2)}详情"
+    assert [link[:3] for link in page.links] == [
+        Link("http://a.cn/", "首页", Region.NAVIGATION)[:3],
+        Link("http://a.cn/news/2.html", "详情", Region.CONTENT)[:3],
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+def test_unlabelled_bytes_are_read_as_a_browser_reads_them(encoding):
+    assert extract(html("标题", prose(1)).encode(encoding)).text == prose(1)
+
+
+def test_an_xml_declaration_and_control_characters_are_no_obstacle():
+    page = extract(
+        '<?xml version="1.0" encoding="gbk"?><title>a\x1b[2Jb</title><p>正\x08文\x9b</p>'
+    )
+    assert (page.title, page.text) == ("a[2Jb", "正文")
+
+
+def test_links_are_limited():
+    assert len(extract(html(links=map(str, range(MAX_LINKS + 5))), URL).links) == MAX_LINKS
+
+
+TAGS = "p div a table td h1 title body html head script pre img base br font frame meta".split()
+SOUP = st.one_of(
+    st.sampled_from([f"<{close}{tag}>" for tag in TAGS for close in ("", "/")]),
+    st.sampled_from(['<a href="//[">', "<p hidden>", "<!--", "&#0;", "&#xD800;", "\ud800", "\0"]),
+    st.text(max_size=8),
+)
+
+
+@given(st.lists(SOUP).map("".join) | st.binary(), st.sampled_from([URL, None, "not a url"]))
+def test_any_input_gives_tidy_lines(markup, url):
+    page = extract(markup, url)
+    for line in (page.title, *page.text.split("\n")):
+        assert line == line.strip()
+        assert not any(ord(char) < 32 or 0x7F <= ord(char) < 0xA0 for char in line)

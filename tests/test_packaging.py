@@ -1,0 +1,36 @@
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+from tests.conftest import ROOT
+from tests.web import tree
+
+
+def test_the_wheel_is_whole_and_works_beside_a_users_own_index_py(tmp_path, cli, serve):
+    source, installed, elsewhere = (tmp_path / name for name in ("source", "site", "elsewhere"))
+    ignored = shutil.ignore_patterns(".*", "data", "build", "__pycache__", "*.egg-info")
+    shutil.copytree(ROOT, source, symlinks=True, ignore=ignored)
+    expected = {
+        os.path.relpath(f"{parent}/{name}", source)
+        for parent, _, names in os.walk(source / "seospider", followlinks=True)
+        for name in names
+    }
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path]
+    subprocess.run(build, cwd=source, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info" not in name} == expected
+        wheel.extractall(installed)
+
+    elsewhere.mkdir()
+    (elsewhere / "index.py").write_text("raise SystemExit('the wrong index')")
+    there = {"cwd": elsewhere, "env": {"PYTHONPATH": str(installed)}}
+    cli.run(*cli.crawl_command(serve(tree(3)).url), **there)
+    assert "第2页" in cli.run("search", "第2页", **there).stdout
+
+
+def test_the_demo_prints_a_search():
+    demo = subprocess.run([sys.executable, ROOT / "demo/run.py"], capture_output=True, text=True)
+    assert demo.returncode == 0, demo.stderr
+    assert " 1. 奖学金申请办法" in demo.stdout
