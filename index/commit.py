@@ -5,9 +5,10 @@ import pickle
 import struct
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 import msgspec
-from isal.igzip_lib import IsalError
+from isal import isal_zlib
 from whoosh.filedb.filestore import FileStorage
 from whoosh.filedb.filetables import FileFormatError
 from whoosh.index import TOC, IndexError, clean_files  # noqa: A004
@@ -20,8 +21,8 @@ FORMAT = 1
 # What Whoosh, pickle and numpy raise when the bytes are not what was written.
 UNREADABLE: tuple[type[Exception], ...] = (
     ArithmeticError, AssertionError, AttributeError, EOFError, FileFormatError, FileNotFoundError,
-    ImportError, IndexError, LookupError, TypeError, ValueError, IsalError,
-    pickle.UnpicklingError, struct.error,
+    ImportError, IndexError, LookupError, TypeError, ValueError, pickle.UnpicklingError,
+    struct.error, cast("type[Exception]", isal_zlib.error),
 )  # fmt: skip
 _NAME = "MAIN"
 

@@ -1,10 +1,12 @@
 """The searcher for whichever commit is the latest."""
 
 import threading
+from datetime import date, datetime, time
 from pathlib import Path
 
-from seospider.index.commit import contents_path, read_commit
+from seospider.index.commit import contents_path, latest_generation, read_commit
 from seospider.index.searcher import Searcher
+from seospider.index.signals import Signal
 
 
 class LiveIndex:
@@ -15,24 +17,29 @@ class LiveIndex:
 
     def searcher(self) -> Searcher:
         with self._lock:
-            if self._stamp[0] is None or self._stamp[1] or self._stamp != self._current_stamp():
+            if self._stamp != _stamp(self._watched):
                 self._open()
             return self._searcher
 
     def _open(self) -> None:
+        # Stamped before reading, so a commit that lands meanwhile is noticed next time.
+        generation = latest_generation(self._folder)
+        watched = [contents_path(self._folder, generation)]
+        watched += [signal.path(self._folder) for signal in Signal]
+        stamp = _stamp(watched)
         commit = read_commit(self._folder)
-        self._generation = commit.generation
-        self._stamp = self._current_stamp()
-        self._searcher = Searcher(commit)
-
-    def _current_stamp(self) -> tuple[int | None, ...]:
-        """The ages of our table of contents and of its successor, which should not exist."""
-        generations = (self._generation, self._generation + 1)
-        return tuple(_modified(contents_path(self._folder, number)) for number in generations)
+        self._searcher = Searcher(self._folder, commit, datetime.combine(date.today(), time.max))
+        self._watched = [*watched, contents_path(self._folder, generation + 1)]
+        self._stamp = (*stamp, None) if commit.generation == generation else ()
 
 
-def _modified(path: Path) -> int | None:
+def _stamp(paths: list[Path]) -> tuple[object, ...]:
+    return (date.today(), *map(_identity, paths))
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
     try:
-        return path.stat().st_mtime_ns
+        stat = path.stat()
     except FileNotFoundError:
         return None
+    return stat.st_ino, stat.st_mtime_ns

@@ -13,7 +13,7 @@ from seospider.index.document import Field, Zone
 from seospider.index.query import Atom, Kind, Query
 from seospider.index.reader import Reader
 from seospider.index.scoring import Floats, Scored, Scorer, zones_of
-from seospider.index.terms import VOTES_FOR_A_HIT, Term, terms_of
+from seospider.index.terms import VOTES_FOR_A_HIT, Shape, Term, terms_of, title_quorum
 from seospider.index.text import fold, tokens
 
 Mask = NDArray[np.bool_]
@@ -33,7 +33,6 @@ _FILETYPES = {
 class Matches:
     mask: Mask
     relevance: Floats
-    votes: dict[Term, int]
     scored: dict[Term, Scored]
 
 
@@ -56,14 +55,19 @@ class Matcher:
         relevance = np.zeros(len(mask))
         for one in scored.values():
             np.add.at(relevance, one.pages, one.scores)
-        return Matches(mask, relevance, votes, scored)
+        return Matches(mask, relevance, scored)
 
     def _enough(self, votes: dict[Term, int]) -> Mask:
-        collected = np.zeros(len(self._reader.live), np.int16)
+        collected, in_title = np.zeros((2, len(self._reader.live)), np.int16)
+        characters = [term for term in votes if term.shape is Shape.CHARACTER]
+        needed = title_quorum(len(characters))
         for term, count in votes.items():
             if count:
                 collected[self._scorer.score(term).pages] += count
-        return collected >= VOTES_FOR_A_HIT
+        for term in characters if len(characters) >= needed else ():
+            in_title[self._scorer.score(term).titles] += 1
+        enough: Mask = collected + (in_title >= needed) >= VOTES_FOR_A_HIT
+        return enough
 
     def _wanted(self, atom: Atom) -> Mask:
         if atom.kind is Kind.TEXT:

@@ -88,11 +88,10 @@ class Reader:
         return starts
 
     def near(self, first: tuple[str, ...], second: tuple[str, ...], gap: int) -> Ints:
-        """Where two phrases have at most `gap` tokens between them, in either order."""
-        rare, common = sorted((first, second), key=lambda tokens: len(self.phrase(tokens)))
-        here, there = self.phrase(rare), self.phrase(common)
-        before = there.searchsorted(here - len(common) - gap)
-        return here[there.searchsorted(here + len(rare) + gap, side="right") > before]
+        """Where `first` has `second` at most `gap` tokens away, on either side."""
+        here, there = self.phrase(first), self.phrase(second)
+        before = there.searchsorted(here - len(second) - gap)
+        return here[there.searchsorted(here + len(first) + gap, side="right") > before]
 
     def pages_of(self, occurrences: Ints) -> NDArray[np.bool_]:
         """A mask over all pages."""

@@ -1,6 +1,8 @@
 """The Whoosh schema. It names only Whoosh's own classes, so `open_dir` needs nothing else."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
+from hashlib import blake2b
+from urllib.parse import urlsplit
 
 import numpy as np
 from whoosh import analysis, columns, fields
@@ -13,6 +15,7 @@ FACTS = np.dtype(
     [
         ("id", "<i8"),
         ("digest", "<u8"),
+        ("site", "<i8"),
         ("published", "<i8"),
         ("size", "<i4"),
         ("chars", "<i4"),
@@ -26,7 +29,11 @@ UNDATED = -(2**62)
 
 def seconds(moment: datetime) -> int:
     """A local date and time as a number. Pages state their own time, so zones play no part."""
-    return int((moment.replace(tzinfo=None) - datetime(1970, 1, 1)).total_seconds())
+    return (moment.replace(tzinfo=None) - datetime(1970, 1, 1)) // timedelta(seconds=1)
+
+
+def site_key(site: str) -> int:
+    return int.from_bytes(blake2b(site.encode(), digest_size=8).digest(), signed=True)
 
 
 def facts_of(document: Document, terms: dict[Field, dict[Zone, list[str]]]) -> tuple[int, ...]:
@@ -36,6 +43,7 @@ def facts_of(document: Document, terms: dict[Field, dict[Zone, list[str]]]) -> t
     return (
         document.id,
         document.digest(),
+        site_key(urlsplit(document.url).netloc),
         seconds(document.published) if document.published else UNDATED,
         document.size(),
         length(Field.CHARS),

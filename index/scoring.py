@@ -1,8 +1,9 @@
 """What one term is worth on each page that has it.
 
 The base is BM25 over the title and content together. Standing in a zone such as the title adds
-a fixed bonus, once, so repeating a term there gains nothing. Repeats that crowd one another
-count as one, and a term that mostly occurs that way is stuffing and earns the bare minimum.
+a fixed bonus, once, so repeating a term there gains nothing. Repeats that crowd one another, or
+come at the even pace of pasted text, count as one. A term that mostly occurs that way is
+stuffing, and earns the bare minimum.
 """
 
 from dataclasses import dataclass
@@ -31,11 +32,13 @@ ZONE_BONUSES = {
 }
 CLOSE = 8  # tokens between two words that are still close: about one Chinese clause
 CROWDED = {Field.CHARS: 8, Field.WORDS: 3}  # a repeat this soon says nothing new
+PASTED = 200  # tokens; nor does a repeat at the very same distance as the last, up to this
 STUFFED = 6  # crowded repeats from which a term can be stuffing
 
-_BONUS_BY_ZONES = np.array(
-    [sum(bonus for zone, bonus in ZONE_BONUSES.items() if mask >> zone & 1) for mask in range(256)]
+_BONUSES_BY_ZONES = np.array(
+    [[bonus * (mask >> zone & 1) for zone, bonus in ZONE_BONUSES.items()] for mask in range(256)]
 )
+_BONUS_BY_ZONES = _BONUSES_BY_ZONES.sum(axis=1)
 _TEXT_ZONES = 1 << Zone.TITLE | 1 << Zone.CONTENT
 
 
@@ -48,11 +51,12 @@ class Scored:
     pages: Ints
     scores: Floats
     zones: NDArray[np.uint8]  # a bit for each zone whose bonus the score includes
+    titles: Ints  # the pages that have it in the title
     weight: float
 
     @property
     def nbytes(self) -> int:
-        return self.pages.nbytes + self.scores.nbytes + self.zones.nbytes
+        return self.pages.nbytes + self.scores.nbytes + self.zones.nbytes + self.titles.nbytes
 
 
 class Scorer:
@@ -84,7 +88,9 @@ class Scorer:
 
         in_text = zones <= Zone.CONTENT
         crowded = np.zeros(len(found), dtype=bool)
-        crowded[1:] = found[1:] - found[:-1] <= CROWDED[field]
+        gaps = found[1:] - found[:-1]
+        crowded[1:] = gaps <= CROWDED[field]
+        crowded[2:] |= (gaps[1:] == gaps[:-1]) & (gaps[1:] < PASTED)
         mentions = np.add.reduceat(in_text & ~crowded, starts, dtype=np.int32)
         repeats = np.add.reduceat(in_text & crowded, starts, dtype=np.int32)
         masks = np.bitwise_or.reduceat(np.uint8(1) << zones, starts)
@@ -96,22 +102,20 @@ class Scorer:
         rarity = np.log(1 + (self._count - len(pages) + 0.5) / (len(pages) + 0.5))
         weight = float(SHAPE_WEIGHTS[term.shape] * rarity)
         bm25 = mentions * (K1 + 1) / (mentions + self._norms[field][pages])
-        return Scored(pages, weight * (bm25 + _BONUS_BY_ZONES[masks]), masks, weight)
+        titles = pages[zones[starts] == Zone.TITLE]
+        return Scored(pages, weight * (bm25 + _BONUS_BY_ZONES[masks]), masks, titles, weight)
 
 
-def relevance_parts(terms: dict[Term, Scored], page: int) -> dict[str, float]:
-    """One page's relevance, split by the shapes of the terms and the zones that they stand in."""
-    parts: dict[str, float] = {}
+def relevance_parts(terms: dict[Term, Scored], pages: Ints) -> list[dict[str, float]]:
+    """Each page's relevance, split by the shapes of the terms and the zones they stand in."""
+    shapes = list(Shape)
+    parts = np.zeros((len(pages), len(shapes) + len(ZONE_BONUSES)))
     for term, scored in terms.items():
-        place = scored.pages.searchsorted(page)
-        if place == len(scored.pages) or scored.pages[place] != page:
-            continue
-        shares = {
-            zone.name.lower(): scored.weight * bonus
-            for zone, bonus in ZONE_BONUSES.items()
-            if int(scored.zones[place]) >> zone & 1
-        }
-        shares = {term.shape.value: float(scored.scores[place]) - sum(shares.values()), **shares}
-        for name, share in shares.items():
-            parts[name] = parts.get(name, 0.0) + share
-    return parts
+        if len(scored.pages):
+            places = np.minimum(scored.pages.searchsorted(pages), len(scored.pages) - 1)
+            present = scored.pages[places] == pages
+            bonuses = scored.weight * _BONUSES_BY_ZONES[scored.zones[places] * present]
+            parts[:, len(shapes) :] += bonuses
+            parts[:, shapes.index(term.shape)] += scored.scores[places] * present - bonuses.sum(1)
+    names = [shape.value for shape in shapes] + [zone.name.lower() for zone in ZONE_BONUSES]
+    return [dict(zip(names, row, strict=True)) for row in parts.round(12).tolist()]

@@ -1,74 +1,91 @@
-"""From a query string to a page of hits, over one commit."""
+"""From a request to a page of hits, over one commit."""
 
-from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from seospider.index.commit import Commit
-from seospider.index.errors import InputError
 from seospider.index.inversion import Ints
 from seospider.index.matching import Matcher, Matches
-from seospider.index.query import parse
+from seospider.index.priors import priors
+from seospider.index.query import Query, parse
 from seospider.index.reader import Reader
+from seospider.index.request import Request
 from seospider.index.results import Hit, Results
 from seospider.index.scoring import Floats, relevance_parts
 from seospider.index.snippets import Highlighter
 
-MAX_PER_PAGE = 1_000
 
-
-@dataclass(frozen=True, slots=True)
-class Request:
-    query: str
-    page: int = 1
-    per_page: int = 10
-
-    def __post_init__(self) -> None:
-        if self.page < 1:
-            raise InputError(f"Pages are numbered from 1, so there is no page {self.page}.")
-        if not 1 <= self.per_page <= MAX_PER_PAGE:
-            raise InputError(f"per_page must be from 1 to {MAX_PER_PAGE}, not {self.per_page}.")
+class Ranking(NamedTuple):
+    best: Ints  # the hits up to the end of the page asked for
+    total: int
+    matches: Matches
 
 
 class Searcher:
     """Immutable, so any number of threads can share it."""
 
-    def __init__(self, commit: Commit) -> None:
+    def __init__(self, folder: Path, commit: Commit, today: datetime) -> None:
         self.reader = Reader(commit)
         self._matcher = Matcher(self.reader)
+        self._priors = priors(folder, self.reader.facts, today)
+        self._boosts: Floats = 1 + np.sum(list(self._priors.values()), axis=0)
 
     def search(self, request: Request) -> Results:
         query = parse(request.query)
-        matches = self._matcher.match(query)
+        best, total, matches = self.rank(query, request)
+        shown = best[(request.page - 1) * request.per_page :]
+        hits = self.hits(shown, query, matches)
+        return Results(request.query, total, request.page, request.per_page, hits)
+
+    def rank(self, query: Query, request: Request) -> Ranking:
+        facts, matches = self.reader.facts, self._matcher.match(query)
         pages = np.flatnonzero(matches.mask)
-        last = request.page * request.per_page
-        best = self._best(pages, matches.relevance[pages], last)[last - request.per_page :]
-        highlighter = Highlighter(query, matches.votes)
-        hits = [self._hit(page, matches, highlighter) for page in best.tolist()]
-        return Results(request.query, len(pages), request.page, request.per_page, hits)
+        if period := request.period():
+            dates = facts["published"][pages]
+            pages = pages[(period[0] <= dates) & (dates <= period[1])]
+        if not request.address_only:
+            pages = pages[~facts["address_only"][pages]]
+        total, count = len(pages), request.page * request.per_page
+        scores = matches.relevance[pages] * self._boosts[pages]
+        leading = facts["published"][pages] if request.sort == "date" else scores
+        if total > count:
+            contenders = leading >= np.partition(leading, -count)[-count]
+            pages, scores, leading = pages[contenders], scores[contenders], leading[contenders]
+        # Ties fall by digest, so that the order does not depend on how the index was built.
+        order = np.lexsort((facts["digest"][pages], -scores, -leading))
+        return Ranking(pages[order[:count]], total, matches)
 
-    def _best(self, pages: Ints, scores: Floats, count: int) -> Ints:
-        """Ties fall by digest, so the order does not depend on how the index was built."""
-        if len(pages) > count:
-            contenders = scores >= np.partition(scores, -count)[-count]
-            pages, scores = pages[contenders], scores[contenders]
-        return pages[np.lexsort((self.reader.facts["digest"][pages], -scores))[:count]]
+    def hits(self, pages: Ints, query: Query, matches: Matches) -> list[Hit]:
+        if not len(pages):
+            return []
+        highlighter = Highlighter(query)
+        all_parts = relevance_parts(matches.scored, pages)
+        return [
+            self._hit(page, float(matches.relevance[page]), parts, highlighter)
+            for page, parts in zip(pages.tolist(), all_parts, strict=True)
+        ]
 
-    def _hit(self, page: int, matches: Matches, highlighter: Highlighter) -> Hit:
+    def _hit(
+        self, page: int, relevance: float, parts: dict[str, float], highlighter: Highlighter
+    ) -> Hit:
         document = self.reader.document(page)
         title = highlighter.whole(document.title or document.url)
         snippet = highlighter.best(document.text, document.description, document.aside)
+        parts |= {name: relevance * float(prior[page]) for name, prior in self._priors.items()}
         return Hit(
             url=document.url,
             title=title.text,
             snippet=snippet.text,
-            score=float(matches.relevance[page]),
+            score=relevance * float(self._boosts[page]),
             published=document.published,
             filetype=document.filetype,
             highlights=snippet.marks,
             title_highlights=title.marks,
             snippet_html=snippet.html(),
             title_html=title.html(),
-            parts=relevance_parts(matches.scored, page),
+            parts={name: part for name, part in parts.items() if part},
             address_only=document.address_only,
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from seospider.index.query import Kind, Query
-from seospider.index.terms import Shape, Term
+from seospider.index.terms import Shape, Term, terms_of
 from seospider.index.text import LETTERS, Folded, fold, tokens
 
 Span = tuple[int, int]
@@ -39,16 +39,17 @@ class Passage:
 
 
 class Highlighter:
-    def __init__(self, query: Query, votes: dict[Term, int]) -> None:
-        needles = {_needle(term) for term, count in votes.items() if count}
+    def __init__(self, query: Query) -> None:
+        atoms = [atom for group in query.required for atom in group]
+        loose = " ".join([query.text, *(atom.text for atom in atoms if atom.kind is Kind.TEXT)])
+        needles = {_needle(term) for term, votes in terms_of(loose).items() if votes}
         needles |= {
             _in_a_row(tuple(tokens(fold(atom.text))))
-            for group in query.required
-            for atom in group
+            for atom in atoms
             if atom.kind in (Kind.PHRASE, Kind.TITLE)
         }
         # What was typed, verbatim, is marked whole: stop words, brackets and all.
-        typed = (tuple(tokens(piece)) for piece in fold(query.text).split())
+        typed = (tuple(tokens(piece)) for piece in fold(loose).split())
         needles |= {_in_a_row(row) for row in typed if len(row) > 1}
         self._pattern = re.compile("|".join(sorted(needles, key=len, reverse=True)) or "(?!)")
 

@@ -3,7 +3,7 @@
 Characters find everything, bigrams reward order, words reward a whole-word match, and pairs of
 words reward closeness. Characters alone are weak evidence, since any long page has most of
 them. So terms also carry votes, and a page is a hit when it collects `VOTES_FOR_A_HIT`: one
-whole word of the query, or two of its bigrams.
+whole word of the query, two of its bigrams, or one bigram and a title that has much of the query.
 """
 
 import re
@@ -31,6 +31,11 @@ class Term(NamedTuple):
     shape: Shape
     tokens: tuple[str, ...]
     partner: tuple[str, ...] = ()  # the second word of a pair
+
+
+def title_quorum(characters: int) -> int:
+    """How many of a query's characters a title needs to earn a vote: more than a stray two."""
+    return max(3, (characters + 1) // 2)
 
 
 def terms_of(text: str) -> dict[Term, int]:

@@ -81,7 +81,10 @@ def remove(folder: DataFolder, typed: Sequence[str]) -> Outcome:
 def import_pages(folder: DataFolder, path: Path) -> Outcome:
     """Import the good lines of a JSON Lines file, and name the bad ones."""
     problems: list[str] = []
-    pages = _parse_lines(path, read_lines(path), problems)
+    lines = read_lines(path)
+    if lines[0].strip() in ("[", "{", "[{"):
+        raise InputError(f"{path} is one JSON document. Write one object a line (JSON Lines).")
+    pages = _parse_lines(path, lines, problems)
     done = 0
     while batch := list(islice(pages, IMPORT_BATCH)):
         with folder.open_store(create=True) as store, store.transaction():

@@ -7,8 +7,8 @@ from seospider.folder import DataFolder
 from seospider.index.commit import UNREADABLE, damaged
 from seospider.index.errors import SeospiderError
 from seospider.index.live import LiveIndex
+from seospider.index.request import Moment, Request, Sort
 from seospider.index.results import Results
-from seospider.index.searcher import Request
 
 
 class SearchEngine:
@@ -18,10 +18,25 @@ class SearchEngine:
         self._folder = DataFolder.at(data)
         self._index: LiveIndex | None = LiveIndex(self._folder.index)
 
-    def search(self, query: str, page: int = 1, per_page: int = 10) -> Results:
+    def search(
+        self,
+        query: str,
+        page: int = 1,
+        per_page: int = 10,
+        *,
+        since: Moment = None,
+        until: Moment = None,
+        sort: Sort = "relevance",
+        address_only: bool = True,
+    ) -> Results:
+        """One page of hits.
+
+        `since` and `until` keep the pages published within those days. `address_only=False`
+        leaves out the pages that the spider could not read.
+        """
         if self._index is None:
             raise SeospiderError("This SearchEngine is closed.")
-        request = Request(query, page, per_page)
+        request = Request(query, page, per_page, since, until, sort, address_only)
         try:
             return self._index.searcher().search(request)
         except SeospiderError:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from seospider.authority.updating import update_signals
 from seospider.folder import DataFolder
 from seospider.index.commit import Manifest
 from seospider.index.document import Document
@@ -28,11 +29,12 @@ def catch_up(folder: DataFolder) -> None:
 
 
 def settle(folder: DataFolder) -> None:
-    """Catch up, with what is cheaper to work out once for many pages, such as anchor text."""
+    """Catch up, with what is cheaper to work out once for many pages: anchor text, ranks."""
     with folder.open_store() as store:
         with store.transaction():
             store.pages.revise(store.links.take_relinked())
         _catch_up(store, folder.index)
+        update_signals(store, folder.index)
 
 
 def rebuild(folder: DataFolder) -> None:
@@ -45,6 +47,7 @@ def rebuild(folder: DataFolder) -> None:
             _catch_up(store, scratch)  # a page removed meanwhile must not come back
             writer.adopt(scratch)
         shutil.rmtree(scratch)
+    settle(folder)
 
 
 def _catch_up(store: Store, index: Path) -> None:

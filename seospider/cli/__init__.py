@@ -14,7 +14,7 @@ from seospider.terminal import complain
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = parse_arguments(sys.argv[1:] if argv is None else argv)
     folder = DataFolder.at(options.data)
     try:

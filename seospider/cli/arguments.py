@@ -48,6 +48,9 @@ def make_parser() -> argparse.ArgumentParser:
     search.add_argument("--explain", action="store_true", help="show the parts of each score")
     search.add_argument("--page", type=int, default=1, metavar="N")
     search.add_argument("--per-page", type=int, default=10, metavar="N")
+    search.add_argument("--since", metavar="DATE", help="published on or after, as 2024-03-05")
+    search.add_argument("--until", metavar="DATE", help="published on or before")
+    search.add_argument("--sort", choices=("relevance", "date"), default="relevance")
 
     command("status", "reporting", "count the URLs in each class", json=True)
     inspect = command("inspect", "reporting", "explain what happened to one URL", json=True)

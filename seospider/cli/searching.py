@@ -14,7 +14,14 @@ from seospider.terminal import BOLD, DIM, GREEN, RED, counted, say, styled, to_j
 
 def run_search(folder: DataFolder, options: Namespace) -> None:
     with SearchEngine(folder.path) as engine:
-        results = engine.search(" ".join(options.rest), options.page, options.per_page)
+        results = engine.search(
+            " ".join(options.rest),
+            options.page,
+            options.per_page,
+            since=options.since,
+            until=options.until,
+            sort=options.sort,
+        )
     if options.json:
         print(to_json(asdict(results), indent=2))
         return

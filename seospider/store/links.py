@@ -1,6 +1,6 @@
 """The link graph, with each link's anchor text and place on its page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from seospider.pipelines.page import Region
@@ -51,6 +51,10 @@ class Links:
                 *(target, ANCHORS_READ, ANCHORS_KEPT),
             )
         )
+
+    def followed(self) -> Iterator[tuple[int, int, int]]:
+        """The source, target and region of every link that is not nofollow."""
+        return self._db.execute("SELECT source, target, region FROM links WHERE NOT nofollow")
 
     def count_into(self, target: int) -> int:
         sql = "SELECT count(DISTINCT source) FROM links WHERE target = ?1 AND source != ?1"

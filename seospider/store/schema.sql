@@ -12,6 +12,7 @@ CREATE TABLE sites (
     id       INTEGER PRIMARY KEY,
     name     TEXT NOT NULL UNIQUE,     -- the host, with its port unless that is the default
     terms    TEXT NOT NULL DEFAULT '', -- the rules that its URLs were last judged under
+    weight   REAL NOT NULL DEFAULT 0,  -- from 0 to 1
     next_at  REAL NOT NULL DEFAULT 0   -- the site's clock: no request before this
 );
 
@@ -36,7 +37,8 @@ CREATE TABLE urls (
     attempts    INTEGER NOT NULL DEFAULT 0,
     status      INTEGER,
     fetched_at  REAL,
-    seconds     REAL
+    seconds     REAL,
+    rank        REAL                   -- PageRank, where the mean is 1
 );
 CREATE INDEX queue ON urls (site, depth) WHERE class = 'waiting';
 CREATE INDEX urls_by_site ON urls (site, reason);

@@ -23,6 +23,9 @@ class Sites:
     def names(self) -> list[str]:
         return self._db.column("SELECT name FROM sites ORDER BY id")
 
+    def weights(self) -> dict[str, float]:
+        return dict(self._db.execute("SELECT name, weight FROM sites WHERE weight > 0"))
+
     def agree(self, name: str, terms: str) -> bool:
         """Note the terms that the site's URLs are judged under. True if they are new."""
         sql = "UPDATE sites SET terms = ?2 WHERE name = ?1 AND terms != ?2"

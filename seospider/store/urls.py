@@ -23,6 +23,7 @@ class Url(NamedTuple):
     status: int | None
     fetched_at: float | None
     seconds: float | None
+    rank: float | None
 
 
 _COLUMNS = ", ".join(Url._fields).replace("address", "coalesce(address, url)")
@@ -134,6 +135,16 @@ class Urls:
         sql = f"SELECT min(due) FROM urls WHERE {_OPEN_TO_FETCH}"
         due: float | None = self._db.value(sql, site, json_list(taken), _schemes(closed))
         return due
+
+    def crawled(self) -> Iterator[tuple[int, int]]:
+        """The id and the site of every fetched page."""
+        return self._db.execute("SELECT id, site FROM urls WHERE class = 'crawled' ORDER BY id")
+
+    def ranks(self) -> Iterator[tuple[int, float]]:
+        return self._db.execute("SELECT id, rank FROM urls WHERE rank IS NOT NULL")
+
+    def set_ranks(self, ranks: Iterable[tuple[int, float]]) -> None:
+        self._db.executemany("UPDATE urls SET rank = ?2 WHERE id = ?1", ranks)
 
     def waiting_by_site(self) -> dict[str, int]:
         return dict(

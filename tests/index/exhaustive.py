@@ -1,0 +1,67 @@
+"""The ranking formula again, one page and one term at a time, as a reference."""
+
+import math
+from itertools import pairwise
+
+from seospider.index import scoring
+from seospider.index.document import Field, Zone
+from seospider.index.terms import VOTES_FOR_A_HIT, Shape, terms_of, title_quorum
+
+TEXT = (Zone.TITLE, Zone.CONTENT)
+
+
+def _starts(tokens, wanted):
+    return [n for n in range(len(tokens)) if tuple(tokens[n : n + len(wanted)]) == wanted]
+
+
+def _places(tokens, term):
+    starts = _starts(tokens, term.tokens)
+    if term.shape is not Shape.PAIR:
+        return starts
+    others = _starts(tokens, term.partner)
+    before, after = len(term.partner) + scoring.CLOSE, len(term.tokens) + scoring.CLOSE
+    return [n for n in starts if any(-before <= other - n <= after for other in others)]
+
+
+def _worth(zones, term, field, average):
+    places = {zone: _places(zones.get(zone, []), term) for zone in Zone if zone is not Zone.ADDRESS}
+    if not any(places.values()):
+        return None
+    count = sum(len(places[zone]) for zone in TEXT)
+    repeats = 0
+    for zone in TEXT:
+        gaps = [None, *(later - earlier for earlier, later in pairwise(places[zone]))]
+        for last, gap in pairwise(gaps):
+            repeats += gap <= scoring.CROWDED[field] or last == gap < scoring.PASTED
+    length = sum(len(zones.get(zone, [])) for zone in TEXT)
+    bonus = sum(
+        bonus
+        for zone, bonus in scoring.ZONE_BONUSES.items()
+        if places[zone] and not (zone is Zone.ASIDE and count)
+    )
+    mentions = count - repeats
+    if repeats >= scoring.STUFFED and repeats > mentions:
+        mentions, bonus = 1, 0
+    norm = scoring.K1 * (1 - scoring.B + scoring.B * length / average)
+    return mentions * (scoring.K1 + 1) / (mentions + norm) + bonus
+
+
+def scores(documents, query):
+    pages = {document.url: document.terms() for document in documents}
+    totals, votes = dict.fromkeys(pages, 0.0), dict.fromkeys(pages, 0)
+    for term, count in terms_of(query).items():
+        field = Field.WORDS if term.shape is Shape.WORD else Field.CHARS
+        total = sum(len(page[field].get(zone, [])) for page in pages.values() for zone in TEXT)
+        worths = {
+            url: _worth(page[field], term, field, total / len(pages)) for url, page in pages.items()
+        }
+        having = {url: worth for url, worth in worths.items() if worth is not None}
+        rarity = math.log(1 + (len(pages) - len(having) + 0.5) / (len(having) + 0.5))
+        for url, worth in having.items():
+            totals[url] += scoring.SHAPE_WEIGHTS[term.shape] * rarity * worth
+            votes[url] += count
+    characters = [term.tokens for term in terms_of(query) if term.shape is Shape.CHARACTER]
+    for url, page in pages.items():
+        shared = sum(bool(_starts(page[Field.CHARS][Zone.TITLE], one)) for one in characters)
+        votes[url] += shared >= title_quorum(len(characters))
+    return {url: total for url, total in totals.items() if votes[url] >= VOTES_FOR_A_HIT}
