@@ -11,8 +11,8 @@ a term back by picking the cells whose opcode means "integer". One block holds a
 """
 
 import struct
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from isal import isal_zlib
@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from seospider.index.inversion import Ints, Postings, count_up
 
 _CELL = np.dtype([("opcode", "u1"), ("number", "<i4")])
+_NUMBER = struct.Struct("<xi")  # of one cell
 _INTEGER, _BYTES = ord("J"), ord("B")
 # `N0` and `(N1` push something and pop it again, as padding. A pickle ends at its first stop.
 _OPEN, _NEXT, _END, _CLOSE = np.frombuffer(b"N0N0(t(N1(l....t\x87...", _CELL)
@@ -33,8 +34,7 @@ _TERM_INFO = struct.Struct("!BfIBBfIIqi")
 _COMPRESS_FROM = 200  # bytes; smaller blocks gain less than the call costs
 
 
-@dataclass(frozen=True, slots=True)
-class TermInfo:
+class TermInfo(NamedTuple):
     page_count: int
     offset: int
     size: int
@@ -114,16 +114,34 @@ def _gaps(values: Ints, restarts: Ints) -> Ints:
     return gaps
 
 
-def decode(block: bytes, page_count: int, first_page: int) -> Ints:
+class Block(NamedTuple):
+    """One term in one segment."""
+
+    content: bytes
+    page_count: int
+    first_page: int  # the number that the reader gives to the segment's first page
+
+
+def decode(blocks: Sequence[Block]) -> Ints:
     """A term's occurrences, in order, each as `page << 32 | position`."""
-    data = block[_HEAD.size + _STATISTICS.size :]
-    cells = np.frombuffer(isal_zlib.decompress(data) if block[_COMPRESSED_AT] else data, _CELL)
-    numbers = cells["number"]
-    pages = numbers[1 : 1 + page_count].cumsum(dtype=np.int64) + first_page
-    frequencies = numbers[2 + page_count : 2 + 2 * page_count].astype(np.int64)
-    values = cells[3 + 2 * page_count :]
-    gaps = values["number"][values["opcode"] == _INTEGER]
-    sums: Ints = gaps.cumsum(dtype=np.int64)
-    firsts = frequencies.cumsum() - frequencies
-    sums += np.repeat((pages << 32) - sums[firsts] + gaps[firsts], frequencies)
-    return sums
+    page_parts, frequency_parts, value_parts = [], [], []
+    last_page = 0
+    for content, count, first_page in blocks:
+        data = content[_HEAD.size + _STATISTICS.size :]
+        data = isal_zlib.decompress(data) if content[_COMPRESSED_AT] else data
+        cells, width = memoryview(data), _CELL.itemsize
+        # The first gap is made to continue from the block before, so that one sum serves all.
+        first_gap = _NUMBER.unpack_from(cells, width)[0] + first_page - last_page
+        last_page = first_page + _STATISTICS.unpack_from(content, _HEAD.size)[4]
+        page_parts += [_NUMBER.pack(first_gap), cells[2 * width : (1 + count) * width]]
+        frequency_parts.append(cells[(2 + count) * width : (2 + 2 * count) * width])
+        value_parts.append(cells[(3 + 2 * count) * width :])
+    pages = np.frombuffer(b"".join(page_parts), _CELL)["number"].astype(np.int64).cumsum()
+    frequencies = np.frombuffer(b"".join(frequency_parts), _CELL)["number"].astype(np.int64)
+    values = np.frombuffer(b"".join(value_parts), _CELL)
+    gaps: Ints = values["number"][values["opcode"] == _INTEGER].astype(np.int64)
+    # Likewise each page's first position, from the last occurrence on the page before.
+    firsts, starts = frequencies.cumsum() - frequencies, pages << 32
+    starts[1:] -= (starts + np.add.reduceat(gaps, firsts))[:-1]
+    gaps[firsts] += starts
+    return gaps.cumsum(out=gaps)

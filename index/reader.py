@@ -12,14 +12,15 @@ import numpy as np
 from cachetools import LRUCache
 from numpy.typing import NDArray
 
+from seospider.index.blocks import decode
 from seospider.index.commit import Commit
 from seospider.index.document import Document, Field
 from seospider.index.inversion import Ints
 from seospider.index.schema import FACTS
 
 CACHE_BYTES = 256 * 2**20
+_MERGE_RATIO = 4  # between lists closer in length than this, merging beats binary search
 _ENTRY_BYTES = 400  # what a cache entry costs besides its arrays
-_NOWHERE = np.empty(0, np.int64)
 
 
 class _Measurable(Protocol):
@@ -64,10 +65,10 @@ class Reader:
 
     def _read(self, field: Field, term: str) -> Ints:
         parts = (
-            segment.occurrences(field, term, first)
+            segment.block(field, term, first)
             for segment, first in zip(self._segments, self._firsts.tolist(), strict=False)
         )
-        found = np.concatenate([_NOWHERE, *(part for part in parts if part is not None)])
+        found = decode(list(filter(None, parts)))
         return found[self.live[found >> 32]] if self._has_deletions else found
 
     def phrase(self, tokens: tuple[str, ...]) -> Ints:
@@ -81,10 +82,7 @@ class Reader:
         rarest, *others = sorted(range(len(tokens)), key=lambda place: len(lists[place]))
         starts = lists[rarest] - rarest
         for place in others:
-            wanted = starts + place
-            starts = starts[
-                lists[place].take(lists[place].searchsorted(wanted), mode="clip") == wanted
-            ]
+            starts = _shared(starts + place, lists[place]) - place
         return starts
 
     def near(self, first: tuple[str, ...], second: tuple[str, ...], gap: int) -> Ints:
@@ -98,3 +96,12 @@ class Reader:
         mask = np.zeros(len(self.live), dtype=bool)
         mask[occurrences >> 32] = True
         return mask
+
+
+def _shared(few: Ints, many: Ints) -> Ints:
+    """What two sorted arrays have in common."""
+    if len(few) * _MERGE_RATIO <= len(many):
+        return few[many.take(many.searchsorted(few), mode="clip") == few]
+    merged = np.concatenate([few, many])
+    merged.sort(kind="stable")  # of two sorted runs: one merge
+    return merged[1:][merged[1:] == merged[:-1]]

@@ -91,14 +91,13 @@ class Segment:
         sizes = VarBytesColumn().reader(_MappedFile(stored), 0, len(stored), count)._lengths
         self._stored_at = np.cumsum([0, *sizes])
 
-    def occurrences(self, field: Field, term: str, first_page: int) -> Ints | None:
-        """Where `term` stands, deleted pages included, with pages numbered from `first_page`."""
+    def block(self, field: Field, term: str, first_page: int) -> blocks.Block | None:
         entry = self._dictionary.get(_PREFIXES[field] + term.encode())
         if entry is None:
             return None
         info = blocks.TermInfo.unpack(entry)
-        block = self._postings[info.offset : info.offset + info.size]
-        return blocks.decode(block, info.page_count, first_page)
+        content = self._postings[info.offset : info.offset + info.size]
+        return blocks.Block(content, info.page_count, first_page)
 
     def document(self, number: int) -> Document:
         stored = self._stored[self._stored_at[number] : self._stored_at[number + 1]]

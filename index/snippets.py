@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from seospider.index.query import Kind, Query
 from seospider.index.terms import Shape, Term, terms_of
@@ -100,15 +101,22 @@ def _in_a_row(row: tuple[str, ...]) -> str:
 def _richest(matches: list[tuple[Span, str]]) -> list[Span]:
     """The matches from the start of the window that shows the most of the query."""
     best, best_worth, end = 0, (0, 0), 0
+    ideal = _worth(frozenset(text for _, text in matches))
     for first, ((start, _), _) in enumerate(matches):
         end = max(end, first + 1)
         while end < len(matches) and matches[end][0][1] - start <= SNIPPET_LENGTH - LEAD_IN:
             end += 1
-        shown = {text for _, text in matches[first:end]}
-        worth = (len(set().union(*shown)), max(map(len, shown)))
+        worth = _worth(frozenset(text for _, text in matches[first:end]))
         if worth > best_worth:
             best, best_worth = first, worth
+        if worth == ideal:
+            break
     return [span for span, _ in matches[best:]]
+
+
+@lru_cache(maxsize=1024)
+def _worth(shown: frozenset[str]) -> tuple[int, int]:
+    return len(set().union(*shown)), max(map(len, shown))
 
 
 def _cut(text: str, marks: list[Span]) -> Passage:

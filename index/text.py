@@ -10,6 +10,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cache
 
+import numpy as np
 from opencc import OpenCC
 
 LETTERS = "a-z\u00df-\u00f6\u00f8-\u02af\u0370-\u052f"  # Latin, Greek and Cyrillic
@@ -50,11 +51,14 @@ class _Folds(dict[int, str]):
 
 
 _FOLDS = _Folds()
+_UNSEEN, _UNEVEN = 0, 1  # in `_CODES`; nothing folds to these two control characters
+_CODES = np.zeros(0x110000, np.uint32)  # the same table for numpy, which is quicker on long text
+_LONG = 100  # characters
 
 
 def fold(text: str) -> str:
     """Remove differences of width, case, accent, bracket and script."""
-    return text.translate(_FOLDS)
+    return text.translate(_FOLDS) if len(text) < _LONG else Folded(text).text
 
 
 def tokens(folded: str) -> list[str]:
@@ -71,22 +75,31 @@ class Folded:
     """Folded text that can point back into the original, although `…` folds to `...`."""
 
     def __init__(self, original: str) -> None:
-        self.text = fold(original)
-        # For each character that changes length: its folded start and end, and its own place.
+        codes = np.frombuffer(original.encode("utf-32-le", "surrogatepass"), "<u4")
+        folded = _CODES.take(codes)
+        if not folded.all():
+            for code in set(codes[folded == _UNSEEN].tolist()):
+                _CODES[code] = ord(_FOLDS[code]) if len(_FOLDS[code]) == 1 else _UNEVEN
+            folded = _CODES.take(codes)
+        self.text = folded.tobytes().decode("utf-32-le")
+        # For each character that changes length: its own place, and its folded start and end.
+        self._places: list[int] = np.flatnonzero(folded == _UNEVEN).tolist()
         self._starts: list[int] = []
         self._ends: list[int] = []
-        self._places: list[int] = []
-        uneven = "".join(char for char in set(original) if len(_FOLDS[ord(char)]) != 1)
-        drift = 0
-        for match in re.finditer(f"[{re.escape(uneven)}]", original) if uneven else ():
-            width = len(fold(match[0]))
-            self._starts.append(match.start() + drift)
-            self._ends.append(match.start() + drift + width)
-            self._places.append(match.start())
-            drift += width - 1
+        if self._places:
+            pieces = [_FOLDS[ord(original[place])] for place in self._places]
+            first, *rest = self.text.split(chr(_UNEVEN))
+            self.text = first + "".join(map(str.__add__, pieces, rest))
+            drift = 0
+            for place, piece in zip(self._places, pieces, strict=True):
+                self._starts.append(place + drift)
+                self._ends.append(place + drift + len(piece))
+                drift += len(piece) - 1
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
         """The span of the original that folds to `text[start:end]`."""
+        if not self._places:
+            return start, end
         first = bisect_right(self._starts, start) - 1
         if first >= 0:
             start = self._places[first] + max(start - self._ends[first] + 1, 0)
