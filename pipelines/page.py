@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from seospider.index.document import PageType
@@ -24,6 +24,13 @@ class Region(IntEnum):
     CONTENT = 0
     ASIDE = 1
     NAVIGATION = 2  # a header, a menu or a footer
+
+
+class Obstacle(StrEnum):
+    """What was served in place of the page."""
+
+    LOGIN = "login"
+    CAPTCHA = "captcha"
 
 
 class Block(NamedTuple):
@@ -52,6 +59,10 @@ class Page:
     page_type: PageType = PageType.CONTENT
     filetype: str = "html"
     links: tuple[Link, ...] = ()  # in the order in which they stand
+    feeds: tuple[str, ...] = ()
+    forms: tuple[str, ...] = ()  # where its forms lead
+    redirect: str | None = None  # where it sends a browser, having no content of its own
+    obstacle: Obstacle | None = None
     robots: frozenset[str] = frozenset()  # noindex, nofollow, noarchive
 
     @property

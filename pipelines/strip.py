@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 from seospider.pipelines.directives import directives
+from seospider.pipelines.feeds import is_feed, read_feed
 from seospider.pipelines.reading import UnreadableError, read
 from seospider.pipelines.sandbox import ChildError, Sandbox
 from seospider.pipelines.visit import Failure, Purpose, Visit
@@ -12,14 +13,18 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
 
-def _has_a_page(visit: Visit) -> bool:
-    return visit.task.purpose is Purpose.PAGE and 200 <= visit.answer.status < 300
+def _needs_reading(visit: Visit) -> bool:
+    return visit.task.purpose is not Purpose.ROBOTS and 200 <= visit.answer.status < 300
 
 
 def strip_noise(visit: Visit) -> Visit:
-    if not _has_a_page(visit):
+    if not _needs_reading(visit):
         return visit
     answer = visit.answer
+    if visit.task.purpose is Purpose.FEED or is_feed(answer.body):
+        return replace(
+            visit, listing=read_feed(answer.body, visit.task.address, answer.content_type)
+        )
     try:
         page = read(answer.body, visit.task.address, answer.content_type)
     except UnreadableError as error:
@@ -46,7 +51,7 @@ class StripNoise:
 
     async def process_item(self, item: Visit) -> Visit:
         try:
-            return await self._sandbox.call(strip_noise, item) if _has_a_page(item) else item
+            return await self._sandbox.call(strip_noise, item) if _needs_reading(item) else item
         except ChildError as error:
             return replace(item, failure=Failure.UNREADABLE, detail=f"reading it {error}")
 

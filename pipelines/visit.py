@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from seospider.pipelines.feeds import Listing
 from seospider.pipelines.page import Page
 
 
 class Purpose(StrEnum):
     PAGE = "page"
     ROBOTS = "robots"
+    FEED = "feed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +26,9 @@ class Task:
     """A request that the frontier wants made."""
 
     purpose: Purpose
-    subject: str  # the key of the page, or the origin whose robots.txt this is
+    subject: (
+        str  # the key of the page, the address of the feed, or the origin whose robots.txt this is
+    )
     address: str
     permit: Permit = Permit()
 
@@ -53,5 +57,6 @@ class Visit:
     task: Task
     answer: Answer = Answer()
     page: Page | None = None
+    listing: Listing | None = None
     failure: Failure | None = None
     detail: str = ""  # the failure, in words

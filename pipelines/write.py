@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol, Self, cast
 
 from seospider.index.document import Document
 from seospider.pipelines.page import Page, Role
+from seospider.pipelines.urls import readable
 from seospider.pipelines.visit import Visit
 
 if TYPE_CHECKING:
@@ -59,3 +60,9 @@ def to_document(id_: int, url: str, page: Page, anchors: Sequence[str]) -> Docum
 def _apart(texts: Iterable[str]) -> str:
     """Joined so that no phrase runs from one text into the next."""
     return " | ".join(dict.fromkeys(texts))
+
+
+def address_only_document(id_: int, url: str, anchors: Sequence[str]) -> Document:
+    """For a page that could not be read: what its address and the links to it say."""
+    title = max(anchors, key=len, default="")
+    return Document(id_, url, title, readable(url), anchors=_apart(anchors), address_only=True)

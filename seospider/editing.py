@@ -73,6 +73,7 @@ def remove(folder: DataFolder, typed: Sequence[str]) -> Outcome:
                 continue
             store.urls.set_state(url.id, Reason.REMOVED)
             store.pages.purge(url.id)
+            store.pages.revise([url.id])
             store.links.replace(url.id, [])
     indexing.settle(folder)
     return Outcome(len(typed) - len(problems), problems)

@@ -15,8 +15,9 @@ from seospider.index.commit import Manifest
 from seospider.index.document import Document
 from seospider.index.merging import SEGMENT_SIZE
 from seospider.index.writer import Writer, open_writer
-from seospider.pipelines.write import to_document
+from seospider.pipelines.write import address_only_document, to_document
 from seospider.store import Store
+from seospider.store.states import ADDRESS_ONLY
 from seospider.store.urls import Url
 
 BATCH_PAGES = 10_000
@@ -83,5 +84,8 @@ def _index_batch(store: Store, writer: Writer) -> None:
 
 
 def document_for(store: Store, url: Url) -> Document | None:
-    page = store.pages.get(url.id)
-    return to_document(url.id, url.url, page, store.links.anchors(url.id)) if page else None
+    if page := store.pages.get(url.id):
+        return to_document(url.id, url.url, page, store.links.anchors(url.id))
+    if url.reason in ADDRESS_ONLY:
+        return address_only_document(url.id, url.url, store.links.anchors(url.id))
+    return None

@@ -6,9 +6,11 @@ from typing import Any
 
 from seospider.editing import find_url
 from seospider.folder import DataFolder
+from seospider.frontier.order import UNLINKED
 from seospider.index.commit import read_commit
 from seospider.index.errors import DamagedIndexError, NoIndexError
 from seospider.indexing import document_for
+from seospider.pipelines.urls import site_of
 from seospider.store.states import Reason
 
 Report = dict[str, Any]
@@ -52,8 +54,11 @@ def inspect(folder: DataFolder, typed: str) -> Report:
             "title": page and page.title,
             "page_type": page and page.page_type,
             "published": page and page.published and page.published.isoformat(),
-            "depth": url.depth,
+            "depth": url.depth if url.depth < UNLINKED else None,
             "found_on": url.found_on and store.urls.by_id(url.found_on).url,
+            "listed_in": url.listed_in and store.feeds.address(url.listed_in),
+            "value": round(url.value, 6),
+            "site_weight": round(store.sites.weight(site_of(url.url)), 3),
             "links_in": store.links.count_into(url.id),
             "anchors": store.links.anchors(url.id),
             "first_seen": iso(url.first_seen),

@@ -23,6 +23,15 @@ DEFAULT_REQUEST_HEADERS = {
     "Accept-Language": "zh-CN,zh;q=0.9,en;q=0.5",
 }
 
+# Order and budgets
+
+# From 0 (pure breadth-first) to 1 (pure depth-first). In between, links and site weight count.
+DEPTH_BIAS = 0.5
+# Weights from 0 to 1 in place of the computed ones, by site or domain. "*" stands for all others.
+SITE_WEIGHTS: dict[str, float] = {}
+# The most pages to fetch, in all, by site or domain. A seed's own sites have no limit otherwise.
+SITE_BUDGETS: dict[str, int] = {}
+
 # Safety
 
 # CIDRs that may be fetched although they are not public.

@@ -5,7 +5,8 @@ from dataclasses import replace
 from seospider import indexing
 from seospider.crawl.job import parse_job
 from seospider.crawl.run import PATIENCE
-from seospider.frontier.frontier import Frontier, Policy
+from seospider.frontier.frontier import Frontier
+from seospider.frontier.policy import Policy
 from seospider.pipelines.strip import strip_noise
 from seospider.pipelines.urls import origin_of, path_of
 from seospider.pipelines.visit import Answer, Failure, Purpose, Visit
@@ -25,7 +26,7 @@ class Simulation:
 
     def crawl(self, seeds, policy=None, **arguments):
         """Returns the addresses of the pages asked for, in order."""
-        job = parse_job({"seeds": seeds, **arguments})
+        job = parse_job({"seeds": seeds, **arguments}, ("seeds", *arguments))
         self.frontier = Frontier(self.store, replace(policy or Policy(), max_pages=job.max_pages))
         self.frontier.plant(job.seeds, self.now)
         fetched = []

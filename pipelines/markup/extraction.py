@@ -1,5 +1,6 @@
 """From HTML to a `Page`."""
 
+from dataclasses import replace
 from itertools import islice
 
 from lxml import etree
@@ -10,7 +11,8 @@ from seospider.index.text import tidy
 from seospider.pipelines.directives import AGENT, directives
 from seospider.pipelines.markup.content import main_lines
 from seospider.pipelines.markup.layout import Element, is_heading, lay_out
-from seospider.pipelines.markup.links import read_links
+from seospider.pipelines.markup.links import base_of, read_feeds, read_forms, read_links
+from seospider.pipelines.markup.obstacles import obstacle_of, refresh_target
 from seospider.pipelines.page import MAX_LABEL, MAX_LINKS, Block, Page, Role
 from seospider.pipelines.urls import absolute, path_of
 
@@ -36,16 +38,24 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
         role = Role.HEADING if is_heading(line) else Role.CONTENT
         if line.text != title:
             blocks.append(Block(line.text, role if number in main else Role.ASIDE, line.emphasis))
-    links = read_links(root, layout.anchors, main, url, encoding) if url else ()
-    return Page(
+    page = Page(
         title=title,
         blocks=tuple(blocks),
         keywords=next(iter(_meta(root, "keywords")), ""),
         description=next(iter(_meta(root, "description")), ""),
         page_type=PageType.HOME if url and path_of(url) == "/" else PageType.CONTENT,
-        links=tuple(islice(links, MAX_LINKS)),
         robots=directives(_meta(root, "robots") + _meta(root, AGENT)),
     )
+    if url:
+        base = base_of(root, url, encoding)
+        page = replace(
+            page,
+            links=tuple(islice(read_links(layout.anchors, main, base, encoding), MAX_LINKS)),
+            feeds=read_feeds(root, base, encoding),
+            forms=read_forms(root, base, encoding),
+            redirect=refresh_target(root, page, base, encoding),
+        )
+    return replace(page, obstacle=obstacle_of(root, page))
 
 
 def _meta(root: Element, name: str) -> list[str]:

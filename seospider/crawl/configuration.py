@@ -7,14 +7,16 @@ from scrapy.settings import BaseSettings
 from seospider.crawl.job import Job
 from seospider.fetch.addresses import parse_networks
 from seospider.folder import DataFolder
-from seospider.frontier.frontier import Policy
+from seospider.frontier.policy import Policy
 from seospider.index.errors import InputError
+from seospider.pipelines.urls import site_of, typed_address
 
 _FILE_PRIORITY = 35  # above the project's and the spider's settings, below -s
 # The least and the most that each numeric setting can be.
 _RANGES = {
     "CONCURRENT_REQUESTS": (1, math.inf),
     "CONCURRENT_REQUESTS_PER_DOMAIN": (1, math.inf),
+    "DEPTH_BIAS": (0.0, 1),
     "DOWNLOAD_DELAY": (0.0, math.inf),
     "DOWNLOAD_MAXSIZE": (0, math.inf),
     "DOWNLOAD_TIMEOUT": (0.001, math.inf),
@@ -45,11 +47,27 @@ def load_user_settings(settings: BaseSettings) -> None:
     parse_networks(settings.getlist("ALLOWED_NETWORKS"))
 
 
+def _by_site(settings: BaseSettings, name: str, most: float) -> dict[str, float]:
+    """A table from site to number, whose sites may be typed as seeds are."""
+    try:
+        table = {site: float(number) for site, number in settings.getdict(name).items()}
+        if all(0 <= number <= most for number in table.values()):
+            return {s if s == "*" else site_of(typed_address(s)): n for s, n in table.items()}
+    except (TypeError, ValueError):
+        pass
+    raise InputError(
+        f'{name} must give each site a number from 0 to {most:g}: {{"example.cn": 1}}.'
+    )
+
+
 def policy_for(job: Job, settings: BaseSettings) -> Policy:
     return Policy(
         delay=settings.getfloat("DOWNLOAD_DELAY"),
         concurrency=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
         obey_robots=settings.getbool("ROBOTSTXT_OBEY"),
         allowed_networks=tuple(settings.getlist("ALLOWED_NETWORKS")),
+        depth_bias=settings.getfloat("DEPTH_BIAS"),
+        site_weights=_by_site(settings, "SITE_WEIGHTS", most=1),
+        site_budgets=_by_site(settings, "SITE_BUDGETS", most=math.inf),
         max_pages=job.max_pages,
     )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from seospider.frontier.seeds import read_seeds
+from seospider.frontier.seeds import parse_seed, read_seeds
 from seospider.index.errors import InputError
 from seospider.store.seeds import Reach, Rules, Seed
 
@@ -18,6 +18,7 @@ ARGUMENTS = ("seeds", *RULE_ARGUMENTS, "max_pages", "max_time")
 class Job:
     seeds: list[Seed] = field(default_factory=list)  # none means every remembered seed
     bad_seeds: list[str] = field(default_factory=list)
+    examples: list[Seed] = field(default_factory=list)  # pages that the topic is learnt from
     max_pages: int | None = None
     max_time: float = math.inf
 
@@ -29,11 +30,13 @@ def parse_job(given: Mapping[str, object], accepted: tuple[str, ...] = ARGUMENTS
         name: "\n".join(value) if isinstance(value, list | tuple) else str(value).strip()
         for name, value in given.items()
     }
+    words, examples = _topic(arguments) if "topic" in accepted else ((), [])
     rules = Rules(
         scope=_scope(arguments.get("scope", Reach.SITE)),
         allow=_pattern(arguments, "allow"),
         deny=_pattern(arguments, "deny"),
         max_depth=_number(arguments, "max_depth", least=0),
+        topic=words,
     )
     seeds: list[Seed] = []
     bad_seeds: list[str] = []
@@ -41,14 +44,26 @@ def parse_job(given: Mapping[str, object], accepted: tuple[str, ...] = ARGUMENTS
         seeds, bad_seeds = read_seeds(arguments["seeds"], rules) if arguments["seeds"] else ([], [])
         if not seeds:
             raise InputError("; ".join(["There is no usable seed", *bad_seeds[:10]]) + ".")
-    elif stray := [name for name in RULE_ARGUMENTS if name in arguments]:
+    elif stray := [name for name in (*RULE_ARGUMENTS, "topic") if name in arguments]:
         raise InputError(f"{stray[0]} belongs to a seed, so give -a seeds=... as well.")
     return Job(
         seeds=seeds,
         bad_seeds=bad_seeds,
+        examples=examples,
         max_pages=_number(arguments, "max_pages", least=1),
         max_time=_duration(arguments["max_time"]) if "max_time" in arguments else math.inf,
     )
+
+
+def _topic(arguments: Mapping[str, str]) -> tuple[tuple[str, ...], list[Seed]]:
+    """The topic's words, and its example pages."""
+    parts = re.findall(
+        r"https?://(?:(?!,https?:)[^\s，、])+|[^\s,，、;；]+", arguments.get("topic", "")
+    )
+    if not parts:
+        raise InputError('A vertical crawl needs -a topic="words, or addresses of example pages".')
+    examples = [parse_seed(part, Rules(max_depth=0)) for part in parts if "://" in part]
+    return tuple(part for part in parts if "://" not in part), examples
 
 
 def _scope(typed: str) -> Reach:

@@ -4,14 +4,17 @@ import asyncio
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
+from seospider.crawl.examples import Examples
 from seospider.crawl.indexer import keep_indexing
 from seospider.crawl.job import Job
 from seospider.crawl.summary import Ending, Summary, summarise
 from seospider.folder import DataFolder
-from seospider.frontier.frontier import Frontier, Policy
+from seospider.frontier.frontier import Frontier
+from seospider.frontier.policy import Policy
 from seospider.index.errors import DataFolderError, InputError, SeospiderError
 from seospider.pipelines.visit import Task, Visit
 from seospider.store.seeds import Seed
@@ -31,6 +34,7 @@ class Run:
 
     def __init__(self, folder: DataFolder, job: Job, policy: Policy) -> None:
         self.folder, self.job = folder, job
+        self._policy = policy
         self.error: Exception | None = None
         self.summary: Summary | None = None
         self._started = time.time()
@@ -44,8 +48,9 @@ class Run:
                     f"Another crawl is already running in {folder.path}. Wait for it to end, "
                     "or hand it your URLs with `seospider submit`."
                 ) from None
+            self._examples = Examples(self.store, job) if job.examples else None
             self.frontier = Frontier(self.store, policy)
-            self._plant(self._first_seeds)
+            self._plant(lambda: job.examples or self._first_seeds())
             self._resources = resources.pop_all()
 
     def _first_seeds(self) -> list[Seed]:
@@ -65,6 +70,14 @@ class Run:
             if seeds := choose():
                 self.frontier.plant(seeds, time.time())
             self._seeds_seen = self.store.seeds.latest()
+
+    def _start_on_topic(self, examples: Examples) -> None:
+        self._examples, fetched = None, self.frontier.fetched
+        self.job = examples.learn(self.frontier.scope)
+        limit = self.job.max_pages and self.job.max_pages - fetched.total()
+        self.frontier = Frontier(self.store, replace(self._policy, max_pages=limit))
+        self.frontier.fetched = fetched
+        self._plant(self._first_seeds)
 
     def _take_submissions(self) -> None:
         if self.store.seeds.latest() != self._seeds_seen:
@@ -115,6 +128,8 @@ class Run:
     def has_work(self) -> bool:
         with self._keeping_errors():
             self._take_submissions()
+            if self._examples and self.next_at() is None and not self.frontier.tasks_out:
+                self._start_on_topic(self._examples)
         return self.next_at() is not None or (self.frontier.tasks_out > 0 and not self.error)
 
     def lease(self) -> Task | None:

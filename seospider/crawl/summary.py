@@ -8,11 +8,18 @@ from seospider.frontier.frontier import Frontier
 from seospider.pipelines.urls import readable, site_of
 from seospider.reports import count_indexed
 from seospider.store import Store
-from seospider.store.states import Reason
+from seospider.store.states import BY_HAND, Reason
 from seospider.terminal import counted
 
 MOST_NAMED = 5  # sites or seeds named in one summary
-_REACHED = (Reason.INDEXED, Reason.NOINDEX, Reason.UNREADABLE, Reason.IMPORTED, Reason.REMOVED)
+_REACHED = BY_HAND | {
+    Reason.INDEXED,
+    Reason.NOINDEX,
+    Reason.UNREADABLE,
+    Reason.IRRELEVANT,
+    Reason.FEED,
+    Reason.OVER_BUDGET,
+}
 
 
 class Ending(StrEnum):
@@ -73,7 +80,7 @@ def _missed_seeds(store: Store, frontier: Frontier) -> list[str]:
         elif url.reason is Reason.REDIRECT:
             why = "it redirects in a loop" if _loops(store, url.url) else ""
         else:
-            why = "" if url.reason in _REACHED else f"{url.reason}: {url.detail}"
+            why = "" if url.reason in _REACHED else f"{url.reason}: {url.detail}".strip(": ")
         if why:
             missed.append(f"{readable(url.url)} ({why})")
     return missed

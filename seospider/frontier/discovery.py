@@ -1,105 +1,200 @@
-"""How URLs enter the queue: as seeds, as links, or because the rules have changed."""
+"""How URLs become known: as seeds, as links, or from a sitemap or a feed."""
 
+import math
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from seospider.frontier import order, traps
+from seospider.frontier.admission import BY_RULE, UNLINKED_TO, Admission
 from seospider.frontier.scope import Scope
+from seospider.frontier.topic import ANCHOR
+from seospider.pipelines.feeds import Entry
 from seospider.pipelines.page import Link
-from seospider.pipelines.urls import key, site_of
+from seospider.pipelines.urls import key, origin_of, site_of
 from seospider.store import Store
 from seospider.store.links import Edge
 from seospider.store.seeds import Seed
-from seospider.store.states import Reason, UrlClass
+from seospider.store.states import BY_HAND, Reason
 from seospider.store.urls import Url
 
-# The states that follow from the rules alone, and so change when the rules do.
-_BY_RULE = (Reason.NEW, Reason.OUT_OF_SCOPE, Reason.TOO_DEEP, Reason.PRIVATE_ADDRESS)
 # A seed in one of these states has had its answer. Any other is tried again.
-_ANSWERED = (Reason.INDEXED, Reason.REDIRECT, Reason.NOINDEX, Reason.IMPORTED, Reason.REMOVED)
+_ANSWERED = BY_HAND | {
+    Reason.INDEXED,
+    Reason.REDIRECT,
+    Reason.NOINDEX,
+    Reason.IRRELEVANT,
+    Reason.FEED,
+}
+_UNFETCHED = BY_RULE | UNLINKED_TO
+
+
+class Trail(NamedTuple):
+    """What a fetched page passes on to its links, besides its value."""
+
+    barren: bool = False
+    strayed: int = 0  # off-topic pages in a row, this one included
+    promises: Sequence[float] = ()  # for each link
 
 
 class Discovery:
-    """Call its methods inside a transaction. `on_queued` hears of each site that gains work."""
+    """Call its methods inside a transaction."""
 
-    def __init__(self, store: Store, scope: Scope, on_queued: Callable[[str], None]) -> None:
-        self._store, self._scope, self._on_queued = store, scope, on_queued
-        self._remembered = Scope(store.seeds.all())
+    def __init__(self, store: Store, scope: Scope, admission: Admission) -> None:
+        self._store, self._scope, self._admission = store, scope, admission
 
     def plant(self, seed: Seed, now: float) -> None:
         """Make `seed` part of this crawl, with any address that it is known to redirect to."""
-        store = self._store
-        known = store.urls.get(seed.url)
         self._scope.add(seed)
-        store.seeds.remember(seed)
-        if known is None:
-            store.urls.add(seed.url, Reason.NEW, now)
-        else:
-            if known.reason not in _ANSWERED:
-                store.urls.set_state(known.id, Reason.NEW)
-            store.urls.set_depth(known.id, 0, known.found_on if seed.redirected_from else None)
-            if known.reason is Reason.REDIRECT:
-                self.plant_redirect(seed, known.detail, now)
-            self._relax(known._replace(depth=0))
-        self._on_queued(site_of(seed.url))
+        self._store.seeds.remember(seed)
+        [url] = self._store.urls.know([seed.url], now).values()
+        url = url._replace(
+            reason=url.reason if url.reason in _ANSWERED else Reason.NEW,
+            depth=0,
+            found_on=url.found_on if seed.redirected_from else None,
+            value=max(url.value, order.SEED_VALUE),
+            strayed=0,
+            family=None,
+        )
+        self._admission.place([url])
+        self._relax([url])
+        if url.reason is Reason.REDIRECT:
+            self.plant_redirect(seed, url.detail, now)
 
     def plant_redirect(self, seed: Seed, target: str, now: float) -> None:
         if key(target) not in self._scope.seeds:
             typed = seed.redirected_from or seed.url
             self.plant(replace(seed, url=target, redirected_from=typed, scheme_guessed=False), now)
-            self.reconsider(site_of(target))
+            self._admission.reconsider(site_of(target))
 
-    def reconsider(self, site: str) -> None:
-        """Judge the site's unfetched URLs again, under this crawl's rules."""
-        for url in self._store.urls.of_site(site, _BY_RULE):
-            self._restate(url)
-
-    def follow(self, source: Url, links: Sequence[Link], now: float) -> None:
-        """Record `links` as all that `source` links to, and queue the targets that are new."""
-        urls = self._store.urls
+    def follow(self, source: Url, links: Sequence[Link], trail: Trail, now: float) -> int:
+        """Record `links` as all that `source` links to. Returns how many URLs were unknown."""
+        store = self._store
         keys = [key(link.url) for link in links]
-        ids = urls.ids(set(keys))
-        depth = _depth_below(source)
-        for link, target in zip(links, keys, strict=True):
-            if target not in ids:
-                reason = self._judge(target, depth)
-                if link.nofollow and reason is not Reason.NOT_A_PAGE:
-                    reason = Reason.NOFOLLOW
-                ids[target] = urls.add(link.url, reason, now, depth, source.id)
-                if reason is Reason.NEW:
-                    self._on_queued(site_of(target))
-        edges = [
-            Edge(ids[target], link.anchor, link.region, link.nofollow)
-            for link, target in zip(links, keys, strict=True)
-        ]
-        self._store.links.replace(source.id, edges)
-        self._relax(source)
+        known = store.urls.know((link.url for link in links), now, source.id)
+        edges = [Edge(known[k].id, *link[1:]) for link, k in zip(links, keys, strict=True)]
+        given_before = store.links.replace(source.id, edges)
 
-    def _relax(self, start: Url) -> None:
+        followed = [
+            n for n, link in enumerate(links) if not link.nofollow and keys[n] != source.url
+        ]
+        gifts = order.gifts(source.value, ((keys[n], links[n].region) for n in followed))
+        fresh = [n for n in followed if known[keys[n]].id not in given_before]
+        self._meet_sites({origin_of(keys[n]) for n in fresh}, source, now)
+        promises = trail.promises or [0.0] * len(links)
+        best = {keys[n]: n for n in sorted(fresh, key=lambda n: (promises[n], -n))}
+        families = self._families(
+            source,
+            trail,
+            {k: links[n].anchor for k, n in best.items() if known[k].reason in _UNFETCHED},
+        )
+        depth = _depth_below(source)
+        changed, nearer = [], []
+        for target, n in best.items():
+            url = known[target]
+            if url.reason in _UNFETCHED:
+                gift = gifts[target] * math.exp(promises[n]) * self._trust(source, url)
+                strayed = 0 if promises[n] >= ANCHOR else trail.strayed
+                changed.append(_linked(url, source, gift, strayed, families[target]))
+            elif url.depth > depth:
+                nearer.append(url._replace(depth=depth, found_on=source.id))
+        self._admission.place([*changed, *nearer])
+        self._relax(nearer)
+        return sum(url.first_seen == now for url in changed)
+
+    def _trust(self, source: Url, target: Url) -> float:
+        """Between sites, a link is worth as much as the site that it stands on."""
+        site = site_of(source.url)
+        return 1.0 if site == site_of(target.url) else self._admission.standings.of(site).weight
+
+    def _families(
+        self, source: Url, trail: Trail, anchors: dict[str, str]
+    ) -> dict[str, str | None]:
+        """The trap family of each link that is suspect."""
+        if source.reason is Reason.REDIRECT:
+            return dict.fromkeys(anchors, source.family)
+        if trail.barren:
+            return {url: traps.outline(url) for url in anchors}
+        shapes = {url: traps.shape(url) for url in anchors}
+        prints = {
+            url: traps.fingerprint(site_of(url), shapes[url], anchors[url]) for url in anchors
+        }
+        unseen = self._store.novelty.unseen(prints.values())
+        self._store.novelty.see(unseen)
+        return {url: None if prints[url] in unseen else shapes[url] for url in anchors}
+
+    def _meet_sites(self, origins: set[str], source: Url, now: float) -> None:
+        """Count the endorsement of each site linked to, and start a new one at its home page."""
+        for origin in sorted(origins - {origin_of(source.url)}):
+            site = site_of(origin)
+            self._admission.standings.endorse(site, site_of(source.url))
+            scope = self._admission.scope_for(site)
+            if (
+                scope.rules_for(site)
+                and not scope.own_rules(site)
+                and not self._store.sites.record(site).spent
+            ):
+                [home] = self._store.urls.know([f"{origin}/"], now, source.id).values()
+                if home.reason in UNLINKED_TO:
+                    self._admission.place(
+                        [_linked(home, source, order.LISTED_VALUE, source.strayed, None)]
+                    )
+
+    def list_forms(self, source: Url, actions: Iterable[str], now: float) -> None:
+        self._store.urls.know(actions, now, source.id, Reason.BEHIND_A_FORM)
+
+    def take_listing(self, feed: str, entries: Sequence[Entry], now: float) -> None:
+        for entry in entries:
+            if entry.is_feed:
+                self.add_feed(entry.url)
+        known = self._store.urls.know((entry.url for entry in entries if not entry.is_feed), now)
+        self._store.urls.set_listed([url.id for url in known.values()], feed)
+        self._admission.place(
+            url._replace(
+                reason=Reason.NEW,
+                depth=min(url.depth, order.UNLINKED),
+                value=max(url.value, order.LISTED_VALUE),
+                strayed=0,
+                family=None,
+            )
+            for url in known.values()
+            if url.reason in UNLINKED_TO or url.reason is Reason.TRAP
+        )
+
+    def add_feed(self, url: str) -> None:
+        site = site_of(url)
+        # No number of clicks leads to what only a feed lists, so max_depth leaves that out.
+        wanted = any(rules.max_depth is None for rules in self._scope.rules_for(site))
+        if wanted and self._admission.standings.of(site).room > 1:
+            self._store.feeds.add(url)
+            self._admission.on_queued(site)
+
+    def _relax(self, nearer: Iterable[Url]) -> None:
         """Pass a shorter path down the links, so that depth does not depend on crawl order."""
-        pending = deque([start])
+        pending = deque(nearer)
         while pending:
             source = pending.popleft()
             depth = _depth_below(source)
-            for url in self._store.urls.improvable_from(source.id, depth):
-                self._store.urls.set_depth(url.id, depth, source.id)
-                if url.reason in (Reason.TOO_DEEP, Reason.NOFOLLOW):
-                    self._restate(url._replace(depth=depth))
-                elif url.reason.url_class is UrlClass.CRAWLED:
-                    pending.append(url._replace(depth=depth))
-
-    def _restate(self, url: Url) -> None:
-        reason = self._judge(url.url, url.depth)
-        if reason is not url.reason:
-            self._store.urls.set_state(url.id, reason)
-        if reason is Reason.NEW:
-            self._on_queued(site_of(url.url))
-
-    def _judge(self, url: str, depth: int) -> Reason:
-        """A link into another remembered site waits for that site's next crawl."""
-        scope = self._scope if self._scope.rules_for(site_of(url)) else self._remembered
-        return scope.judge(url, depth)
+            deeper = self._store.urls.linked_from(source.id, deeper_than=depth)
+            moved = [url._replace(depth=depth, found_on=source.id) for url in deeper]
+            self._admission.place(moved)
+            pending += (url for url in moved if url.reason not in _UNFETCHED)
 
 
 def _depth_below(source: Url) -> int:
     return source.depth + (source.reason is not Reason.REDIRECT)  # a redirect is no click
+
+
+def _linked(url: Url, source: Url, gift: float, strayed: int, family: str | None) -> Url:
+    """An unfetched URL, once one more page links to it. The best of its links speaks for it."""
+    first = url.reason in UNLINKED_TO
+    nearer = _depth_below(source) < url.depth
+    return url._replace(
+        reason=Reason.NEW,
+        value=url.value + gift,
+        depth=_depth_below(source) if nearer else url.depth,
+        found_on=source.id if nearer else url.found_on,
+        strayed=strayed if first else min(url.strayed, strayed),
+        family=family if first or family is None else url.family,
+    )

@@ -86,6 +86,11 @@ class Scope:
     def rules_for(self, site: str) -> set[Rules]:
         return self.own_rules(site) or self._anywhere
 
+    def topic_for(self, site: str) -> tuple[str, ...]:
+        """Empty unless every seed that covers the site has a topic."""
+        topics = [rules.topic for rules in self.rules_for(site)]
+        return tuple(sorted(set().union(*topics))) if all(topics) else ()
+
     def judge(self, url: str, depth: int) -> Reason:
         """NEW if the URL may be queued, or else why not."""
         if url in self.seeds:

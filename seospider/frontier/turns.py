@@ -1,5 +1,6 @@
 """Whose turn it is: domains take turns, and the sites of a domain share its turn."""
 
+from collections import Counter
 from itertools import count
 
 from pqdict import pqdict
@@ -10,8 +11,9 @@ _Place = tuple[float, int]  # when, then who asked first
 
 
 class Turns:
-    def __init__(self, domain_delay: float) -> None:
-        self._domain_delay = domain_delay
+    def __init__(self, domain_delay: float, most_at_once: int) -> None:
+        self._domain_delay, self._most_at_once = domain_delay, most_at_once
+        self._busy: Counter[str] = Counter()
         self._domains: pqdict = pqdict()
         self._sites: dict[str, pqdict] = {}
         self._last_turn: dict[str, _Place] = {}
@@ -34,18 +36,24 @@ class Turns:
         self._line_up(domain)
         return site
 
-    def used(self, site: str, now: float) -> None:
+    def started(self, site: str, now: float) -> None:
         """`site` made a request with its turn, so its domain goes to the back of the line."""
         domain = domain_of(site)
+        self._busy[domain] += 1
         self._last_turn[domain] = (now + self._domain_delay, self._ticket())
+        self._line_up(domain)
+
+    def ended(self, site: str) -> None:
+        domain = domain_of(site)
+        self._busy[domain] -= 1
         self._line_up(domain)
 
     def next_at(self) -> float | None:
         return float(self._domains.topvalue()[0]) if self._domains else None
 
     def _line_up(self, domain: str) -> None:
-        if sites := self._sites.get(domain):
-            self._domains[domain] = max(sites.topvalue(), self._last_turn.get(domain, (0.0, 0)))
+        sites = self._sites.get(domain)
+        if sites and self._busy[domain] < self._most_at_once:
+            self._domains[domain] = max(sites.topvalue(), self._last_turn.get(domain, (-1.0, 0)))
         else:
             self._domains.pop(domain, None)
-            self._sites.pop(domain, None)

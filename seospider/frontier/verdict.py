@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from seospider.pipelines.page import Page
 from seospider.pipelines.urls import absolute
 from seospider.pipelines.visit import Failure, Visit
 from seospider.store.states import Reason
@@ -29,8 +30,10 @@ def judge_visit(visit: Visit, attempts: int) -> Verdict:
         return Verdict(_FINAL_FAILURES[visit.failure], detail)
     if visit.failure or status >= 500 or status in _PASSING:
         return try_again(detail, attempts)
+    if visit.listing is not None:
+        return Verdict(Reason.FEED)
     if visit.page is not None:
-        return Verdict(Reason.NOINDEX if "noindex" in visit.page.robots else Reason.INDEXED)
+        return _judge_page(visit.page)
     if 300 <= status < 400 and visit.answer.location:
         target = absolute(visit.answer.location, visit.task.address)
         if target is None:
@@ -39,6 +42,14 @@ def judge_visit(visit: Visit, attempts: int) -> Verdict:
     if status in (404, 410):
         return Verdict(Reason.GONE, detail)
     return Verdict(Reason.LOGIN if status == 401 else Reason.FAILED, detail)
+
+
+def _judge_page(page: Page) -> Verdict:
+    if page.redirect:
+        return Verdict(Reason.REDIRECT, page.redirect)
+    if page.obstacle:
+        return Verdict(Reason(page.obstacle))
+    return Verdict(Reason.NOINDEX if "noindex" in page.robots else Reason.INDEXED)
 
 
 def try_again(detail: str, attempts: int) -> Verdict:

@@ -6,7 +6,9 @@ from typing import Any, Self
 
 from seospider.index.errors import DataFolderError
 from seospider.store.database import Database
+from seospider.store.feeds import Feeds
 from seospider.store.links import Links
+from seospider.store.novelty import Novelty
 from seospider.store.pages import Pages
 from seospider.store.seeds import Seeds
 from seospider.store.sites import Sites
@@ -29,6 +31,8 @@ class Store:
         self.urls = Urls(db, self.sites)
         self.pages = Pages(db)
         self.links = Links(db)
+        self.feeds = Feeds(db)
+        self.novelty = Novelty(db)
 
     def _prepare(self, path: Path) -> None:
         db = self._db

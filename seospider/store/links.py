@@ -29,17 +29,18 @@ class Links:
         rows = self._db.execute(sql, (source,))
         return [Edge(target, text, Region(region), bool(no)) for target, text, region, no in rows]
 
-    def replace(self, source: int, edges: Sequence[Edge]) -> None:
+    def replace(self, source: int, edges: Sequence[Edge]) -> set[int]:
+        """Returns the targets that `source` already led to."""
         before = self.out_of(source)
-        if before == edges:
-            return
-        self._db.execute("DELETE FROM links WHERE source = ?", (source,))
-        self._db.executemany(
-            "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)",
-            ((source, position, *edge) for position, edge in enumerate(edges)),
-        )
-        targets = {edge.target for edge in set(before).symmetric_difference(edges)}
-        self._db.executemany("INSERT OR IGNORE INTO relinked VALUES (?)", zip(targets))
+        if before != edges:
+            self._db.execute("DELETE FROM links WHERE source = ?", (source,))
+            self._db.executemany(
+                "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)",
+                ((source, position, *edge) for position, edge in enumerate(edges)),
+            )
+            targets = {edge.target for edge in set(before).symmetric_difference(edges)}
+            self._db.executemany("INSERT OR IGNORE INTO relinked VALUES (?)", zip(targets))
+        return {edge.target for edge in before if not edge.nofollow}
 
     def anchors(self, target: int) -> list[str]:
         """What other pages call this one: the commonest wordings, in alphabetical order."""

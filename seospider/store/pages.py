@@ -31,8 +31,13 @@ class Pages:
         packed = self._db.value("SELECT page FROM pages WHERE id = ?", id_)
         return None if packed is None else _PAGE.decode(zstandard.decompress(packed))
 
+    def has(self, id_: int) -> bool:
+        return bool(self._db.value("SELECT 1 FROM pages WHERE id = ?", id_))
+
     def save(self, id_: int, page: Page) -> None:
-        encoded = msgspec.json.encode(replace(page, links=()), order="deterministic")
+        encoded = msgspec.json.encode(
+            replace(page, links=(), feeds=(), forms=()), order="deterministic"
+        )
         changed = self._db.execute(
             "INSERT INTO pages VALUES (?, ?)"
             " ON CONFLICT DO UPDATE SET page = excluded.page WHERE page != excluded.page",

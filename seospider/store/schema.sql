@@ -9,12 +9,50 @@ CREATE TABLE seeds (
 );
 
 CREATE TABLE sites (
-    id       INTEGER PRIMARY KEY,
-    name     TEXT NOT NULL UNIQUE,     -- the host, with its port unless that is the default
-    terms    TEXT NOT NULL DEFAULT '', -- the rules that its URLs were last judged under
-    weight   REAL NOT NULL DEFAULT 0,  -- from 0 to 1
-    next_at  REAL NOT NULL DEFAULT 0   -- the site's clock: no request before this
+    id           INTEGER PRIMARY KEY,
+    name         TEXT NOT NULL UNIQUE,      -- the host, with its port unless that is the default
+    terms        TEXT NOT NULL DEFAULT '',  -- a digest of the rules its URLs were judged under
+    next_at      REAL NOT NULL DEFAULT 0,   -- the site's clock: no request before this
+    weight       REAL NOT NULL DEFAULT 0,
+    merit        REAL NOT NULL DEFAULT 0,   -- the mix that its queue is sorted by
+    slope        REAL NOT NULL DEFAULT 0,
+    -- Its record: see SiteRecord.
+    endorsement  REAL NOT NULL DEFAULT 0,
+    answers      INTEGER NOT NULL DEFAULT 0,
+    failures     INTEGER NOT NULL DEFAULT 0,
+    spent        INTEGER NOT NULL DEFAULT 0,
+    pages        INTEGER NOT NULL DEFAULT 0,
+    novel        INTEGER NOT NULL DEFAULT 0,
+    wasted       INTEGER NOT NULL DEFAULT 0,
+    revisits     INTEGER NOT NULL DEFAULT 0,
+    changes      INTEGER NOT NULL DEFAULT 0
 );
+
+CREATE TABLE endorsements (
+    site    TEXT NOT NULL,
+    domain  TEXT NOT NULL,
+    weight  REAL NOT NULL,
+    PRIMARY KEY (site, domain)
+) WITHOUT ROWID;
+
+CREATE TABLE feeds (
+    id    INTEGER PRIMARY KEY,
+    url   TEXT NOT NULL UNIQUE,
+    site  TEXT NOT NULL,
+    due   REAL NOT NULL  -- 0 until it has been read once
+);
+CREATE INDEX feeds_by_site ON feeds (site, due);
+
+-- Fingerprints of the phrases and links that each site has shown, for telling traps.
+CREATE TABLE seen (fingerprint INTEGER PRIMARY KEY);
+
+CREATE TABLE families (
+    site    TEXT NOT NULL,
+    family  TEXT NOT NULL,
+    barren  INTEGER NOT NULL,
+    paid    INTEGER NOT NULL,
+    PRIMARY KEY (site, family)
+) WITHOUT ROWID;
 
 CREATE TABLE robots (
     origin      TEXT PRIMARY KEY,
@@ -32,6 +70,11 @@ CREATE TABLE urls (
     detail      TEXT NOT NULL DEFAULT '',
     depth       INTEGER NOT NULL,      -- clicks from the nearest seed
     found_on    INTEGER REFERENCES urls,
+    listed_in   INTEGER REFERENCES feeds,
+    value       REAL NOT NULL DEFAULT 0,
+    priority    REAL NOT NULL DEFAULT 0,
+    strayed     INTEGER NOT NULL DEFAULT 0,  -- off-topic pages in a row on the way here
+    family      TEXT,                  -- set if every link to it is suspect of being a trap
     first_seen  REAL NOT NULL,
     due         REAL NOT NULL DEFAULT 0,
     attempts    INTEGER NOT NULL DEFAULT 0,
@@ -40,7 +83,7 @@ CREATE TABLE urls (
     seconds     REAL,
     rank        REAL                   -- PageRank, where the mean is 1
 );
-CREATE INDEX queue ON urls (site, depth) WHERE class = 'waiting';
+CREATE INDEX queue ON urls (site, priority DESC) WHERE class = 'waiting';
 CREATE INDEX urls_by_site ON urls (site, reason);
 
 CREATE TABLE snapshots (

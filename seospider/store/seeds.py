@@ -20,6 +20,7 @@ class Rules:
     allow: str = ""
     deny: str = ""
     max_depth: int | None = None
+    topic: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,9 @@ class Seeds:
     def remember(self, seed: Seed) -> None:
         encoded = msgspec.json.encode(seed).decode()
         self._db.execute("REPLACE INTO seeds (url, seed) VALUES (?, ?)", (seed.url, encoded))
+
+    def forget(self, url: str) -> None:
+        self._db.execute("DELETE FROM seeds WHERE url = ?", (url,))
 
     def latest(self) -> int:
         """A number that rises whenever a seed is remembered."""

@@ -1,4 +1,4 @@
-"""Sites: their clocks and their robots.txt."""
+"""Sites: their clocks, their records and their robots.txt."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,24 @@ from seospider.store.database import Database
 class RobotsFile(NamedTuple):
     body: bytes
     fetched_at: float
+
+
+class SiteRecord(NamedTuple):
+    """What a site has done so far. Every field only adds up."""
+
+    endorsement: float = 0.0  # the weights of the other domains that link here
+    answers: int = 0
+    failures: int = 0
+    spent: int = 0  # fetches that count against its budget
+    pages: int = 0  # pages read
+    novel: int = 0  # those that said something new
+    wasted: int = 0  # those that were suspect, and did not
+    revisits: int = 0
+    changes: int = 0  # revisits that found one
+
+
+_RECORD = ", ".join(SiteRecord._fields)
+_ADD_TO_RECORD = ", ".join(f"{name} = {name} + ?" for name in SiteRecord._fields)
 
 
 class Sites:
@@ -23,8 +41,36 @@ class Sites:
     def names(self) -> list[str]:
         return self._db.column("SELECT name FROM sites ORDER BY id")
 
+    def record(self, name: str) -> SiteRecord:
+        row = self._db.execute(f"SELECT {_RECORD} FROM sites WHERE name = ?", (name,)).fetchone()
+        return SiteRecord(*row or ())
+
+    def count(self, name: str, more: SiteRecord) -> None:
+        self._db.execute(f"UPDATE sites SET {_ADD_TO_RECORD} WHERE name = ?", (*more, name))
+
+    def endorse(self, name: str, domain: str, weight: float) -> bool:
+        """A domain counts once, at the most that it has weighed. True if that is news."""
+        sql = "SELECT weight FROM endorsements WHERE site = ? AND domain = ?"
+        gain: float = weight - (self._db.value(sql, name, domain) or 0)
+        if gain > 0:
+            self._db.execute("REPLACE INTO endorsements VALUES (?, ?, ?)", (name, domain, weight))
+            self.count(name, SiteRecord(endorsement=gain))
+        return gain > 0
+
     def weights(self) -> dict[str, float]:
-        return dict(self._db.execute("SELECT name, weight FROM sites WHERE weight > 0"))
+        return dict(self._db.execute("SELECT name, weight FROM sites WHERE spent"))
+
+    def weight(self, name: str) -> float:
+        return float(self._db.value("SELECT weight FROM sites WHERE name = ?", name) or 0)
+
+    def mix(self, name: str) -> tuple[float, float]:
+        """The mix of merit and depth that the site's queue is sorted by."""
+        row = self._db.execute("SELECT merit, slope FROM sites WHERE name = ?", (name,)).fetchone()
+        return row or (0, 0)
+
+    def set_standing(self, name: str, weight: float, merit: float, slope: float) -> None:
+        sql = "UPDATE sites SET weight = ?, merit = ?, slope = ? WHERE name = ?"
+        self._db.execute(sql, (weight, merit, slope, name))
 
     def agree(self, name: str, terms: str) -> bool:
         """Note the terms that the site's URLs are judged under. True if they are new."""

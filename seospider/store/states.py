@@ -24,6 +24,8 @@ class Reason(StrEnum):
     REDIRECT = "redirect"
     NOINDEX = "noindex"
     UNREADABLE = "unreadable"
+    IRRELEVANT = "irrelevant"  # to the topic
+    FEED = "feed"
     GONE = "gone"
     FAILED = "failed"
 
@@ -32,14 +34,21 @@ class Reason(StrEnum):
 
     OUT_OF_SCOPE = "out of scope", UrlClass.CRAWLABLE
     TOO_DEEP = "too deep", UrlClass.CRAWLABLE
+    OVER_BUDGET = "over budget", UrlClass.CRAWLABLE
+    OFF_TOPIC = "off topic", UrlClass.CRAWLABLE
+    TRAP = "trap", UrlClass.CRAWLABLE
     NOFOLLOW = "nofollow", UrlClass.CRAWLABLE
     NOT_A_PAGE = "not a page", UrlClass.CRAWLABLE
     REMOVED = "removed", UrlClass.CRAWLABLE
 
     ROBOTS = "robots", UrlClass.DARK
     LOGIN = "login", UrlClass.DARK
+    CAPTCHA = "captcha", UrlClass.DARK
+    BEHIND_A_FORM = "behind a form", UrlClass.DARK
     PRIVATE_ADDRESS = "private address", UrlClass.DARK
 
 
 # What the user decided, and no fetch may undo.
 BY_HAND = frozenset({Reason.IMPORTED, Reason.REMOVED})
+# Unread, yet findable by its address and the links to it.
+ADDRESS_ONLY = frozenset({Reason.ROBOTS})

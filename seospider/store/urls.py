@@ -1,12 +1,14 @@
 """Every URL that the spider knows of, and its state."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from seospider.pipelines.urls import key, site_of
 from seospider.store.database import Database, json_list
 from seospider.store.sites import Sites
 from seospider.store.states import Reason, UrlClass
+
+NO_PATH = 2**40  # the depth of a URL that nothing leads to yet
 
 
 class Url(NamedTuple):
@@ -24,6 +26,10 @@ class Url(NamedTuple):
     fetched_at: float | None
     seconds: float | None
     rank: float | None
+    value: float
+    strayed: int
+    family: str | None
+    listed_in: int | None
 
 
 _COLUMNS = ", ".join(Url._fields).replace("address", "coalesce(address, url)")
@@ -59,39 +65,73 @@ class Urls:
     def of_site(self, site: str, reasons: Iterable[Reason]) -> list[Url]:
         return list(self._select(f"{_SITE} AND reason {_AMONG}", site, json_list(reasons)))
 
-    def ids(self, keys: Iterable[str]) -> dict[str, int]:
-        return dict(
-            self._db.execute(f"SELECT url, id FROM urls WHERE url {_AMONG}", (json_list(keys),))
-        )
-
-    def add(
-        self, address: str, reason: Reason, now: float, depth: int = 0, found_on: int | None = None
-    ) -> int:
-        url = key(address)
-        cursor = self._db.execute(
-            "INSERT INTO urls (url, address, site, class, reason, depth, found_on, first_seen)"
-            " VALUES (?, nullif(?2, ?1), ?, ?, ?, ?, ?, ?)",
-            (
-                url,
-                address,
-                self._sites.id_of(site_of(url)),
-                reason.url_class,
-                reason,
-                depth,
-                found_on,
-                now,
-            ),
-        )
-        assert cursor.lastrowid
-        return cursor.lastrowid
+    def know(
+        self,
+        addresses: Iterable[str],
+        now: float,
+        found_on: int | None = None,
+        reason: Reason = Reason.NOFOLLOW,
+    ) -> dict[str, Url]:
+        """The URLs by key. Any that is new is added as known, with no claim to be fetched."""
+        wanted: dict[str, str] = {}
+        for address in addresses:
+            wanted.setdefault(key(address), address)
+        known = {url.url: url for url in self._select(f"url {_AMONG}", json_list(wanted))}
+        if new := [url for url in wanted if url not in known]:
+            sites = {name: self._sites.id_of(name) for name in dict.fromkeys(map(site_of, new))}
+            state = (reason.url_class, reason, NO_PATH, found_on, now)
+            self._db.executemany(
+                "INSERT INTO urls (url, address, site, class, reason, depth, found_on, first_seen)"
+                " VALUES (?1, nullif(?2, ?1), ?3, ?4, ?5, ?6, ?7, ?8)",
+                ((url, wanted[url], sites[site_of(url)], *state) for url in new),
+            )
+            known |= {url.url: url for url in self._select(f"url {_AMONG}", json_list(new))}
+        return known
 
     def put(self, address: str, reason: Reason, now: float) -> int:
         """Give a URL this state, whether or not it is known."""
-        known = self.get(address)
-        if known is None:
-            return self.add(address, reason, now)
-        self.set_state(known.id, reason)
-        return known.id
+        [url] = self.know([address], now).values()
+        self.set_state(url.id, reason)
+        return url.id
+
+    def place(self, rows: Iterable[tuple[Url, float]]) -> None:
+        """Save each URL's reason and what its links say of it, with its priority."""
+        self._db.executemany(
+            "UPDATE urls SET class = ?1, detail = iif(reason = ?2, detail, ''), reason = ?2,"
+            " depth = ?3, found_on = ?4, value = ?5, strayed = ?6, family = ?7, priority = ?8"
+            " WHERE id = ?9",
+            (
+                (
+                    u.reason.url_class,
+                    u.reason,
+                    u.depth,
+                    u.found_on,
+                    u.value,
+                    u.strayed,
+                    u.family,
+                    priority,
+                    u.id,
+                )
+                for u, priority in rows
+            ),
+        )
+
+    def reorder(self, site: str, priority: Callable[[str, float, int], float]) -> None:
+        sql = f"SELECT id, url, value, depth FROM urls WHERE {_SITE} AND reason {_AMONG}"
+        reasons = json_list((Reason.NEW, Reason.RETRY, Reason.OVER_BUDGET))
+        rows = [(priority(*rest), id_) for id_, *rest in self._db.execute(sql, (site, reasons))]
+        self._db.executemany("UPDATE urls SET priority = ? WHERE id = ?", rows)
+
+    def move(self, site: str, old: Reason, new: Reason) -> int:
+        sql = f"UPDATE urls SET class = ?, reason = ? WHERE {_SITE} AND reason = ?"
+        return self._db.execute(sql, (new.url_class, new, site, old)).rowcount
+
+    def set_listed(self, ids: Iterable[int], feed: str) -> None:
+        self._db.execute(
+            "UPDATE urls SET listed_in = (SELECT id FROM feeds WHERE url = ?)"
+            f" WHERE id {_AMONG} AND listed_in IS NULL",
+            (feed, json_list(ids)),
+        )
 
     def set_state(
         self, id_: int, reason: Reason, detail: str = "", *, due: float = 0, attempts: int = 0
@@ -110,25 +150,19 @@ class Urls:
     def set_address(self, id_: int, address: str) -> None:
         self._db.execute("UPDATE urls SET address = ? WHERE id = ?", (address, id_))
 
-    def set_depth(self, id_: int, depth: int, found_on: int | None) -> None:
-        sql = "UPDATE urls SET depth = ?, found_on = ? WHERE id = ?"
-        self._db.execute(sql, (depth, found_on, id_))
+    def linked_from(self, source: int, deeper_than: int) -> list[Url]:
+        targets = "SELECT target FROM links WHERE source = ? AND NOT nofollow"
+        return list(self._select(f"id IN ({targets}) AND depth > ?", source, deeper_than))
 
-    def improvable_from(self, source: int, depth: int) -> list[Url]:
-        """The followed targets of `source` that are deeper than `depth`, or were nofollow."""
-        return list(
-            self._select(
-                "id IN (SELECT target FROM links WHERE source = ? AND NOT nofollow)"
-                " AND (depth > ? OR reason = ?)",
-                *(source, depth, Reason.NOFOLLOW),
-            )
-        )
+    def redirecting_to(self, target: int) -> list[Url]:
+        sources = "SELECT source FROM links WHERE target = ?"
+        return list(self._select(f"id IN ({sources}) AND reason = ?", target, Reason.REDIRECT))
 
     def next_waiting(
         self, site: str, now: float, taken: Collection[str], closed: Collection[str]
     ) -> Url | None:
         """The best URL that is due, leaving out the `taken` keys and the `closed` origins."""
-        where = f"{_OPEN_TO_FETCH} AND due <= ? ORDER BY depth, id LIMIT 1"
+        where = f"{_OPEN_TO_FETCH} AND due <= ? ORDER BY priority DESC, id LIMIT 1"
         return next(self._select(where, site, json_list(taken), _schemes(closed), now), None)
 
     def next_due(self, site: str, taken: Collection[str], closed: Collection[str]) -> float | None:

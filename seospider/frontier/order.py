@@ -1,0 +1,68 @@
+"""Which of a site's waiting URLs goes first.
+
+Each fetched page divides a gift among its links, so a URL's *value* rises while it waits. That
+is OPIC (Abiteboul and others, 2003), except that a page gives only the fourth root of its own
+value, which stops one rich path from starving the rest. The *priority* is then
+
+    merit * log(value * form) + slope * depth
+
+A steep negative slope is breadth-first and a steep positive one is depth-first.
+"""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from seospider.pipelines.page import Region
+from seospider.pipelines.urls import path_of
+
+SEED_VALUE = 1.0
+LISTED_VALUE = 0.01  # a sitemap entry: like one of a hundred links on a page
+INHERITANCE = 0.25  # the best of 0, 0.25 and 0.5 on the link-graph benchmark
+REGION_SHARES = {Region.CONTENT: 1.0, Region.ASIDE: 0.6, Region.NAVIGATION: 0.3}
+# The depth of a URL that no link leads to. It is ordered as if it were LISTED_DEPTH deep.
+UNLINKED, LISTED_DEPTH = 1_000_000, 3
+_CHORE = re.compile(
+    r"log[io]n|regist|print|share|reply|[?&](?:sort|order|action=edit)", re.IGNORECASE
+)
+
+
+class Mix(NamedTuple):
+    merit: float
+    slope: float
+
+
+def mix_for(site_weight: float, depth_bias: float) -> Mix:
+    """`depth_bias` runs from 0 (breadth-first) to 1 (depth-first). Between, the weight counts."""
+    merit = round(math.sin(math.pi * depth_bias), 9)
+    # Level by level at weight 0, a mild pull upwards at a seed's usual 0.7, downwards at 1.
+    by_weight = 0.2 - 4 * (1 - site_weight) ** 1.5
+    return Mix(merit, merit * by_weight - 4 * math.cos(math.pi * depth_bias))
+
+
+def gifts(value: float, links: Iterable[tuple[str, Region]]) -> dict[str, float]:
+    """What a page worth `value` gives to each URL that it links to."""
+    shares: dict[str, float] = {}
+    for url, region in links:
+        shares[url] = max(shares.get(url, 0.0), REGION_SHARES[region])
+    each = max(value, 1e-9) ** INHERITANCE / max(sum(shares.values()), 1)
+    return {url: share * each for url, share in shares.items()}
+
+
+def form(url: str) -> float:
+    """1 for a short, plain address, and less the more it looks like a tool than a page."""
+    path = path_of(url)
+    parameters = path.count("&")
+    folders = max(path.partition("?")[0].count("/") - 4, 0)
+    return 0.8**parameters * 0.9**folders * (0.3 if _CHORE.search(path) else 1)
+
+
+def levels(depth: int) -> int:
+    return depth if depth < UNLINKED else depth - UNLINKED + LISTED_DEPTH
+
+
+def priority(url: str, value: float, depth: int, mix: Mix) -> float:
+    if depth == 0 or path_of(url) == "/":
+        return math.inf
+    return mix.merit * math.log(max(value * form(url), 1e-12)) + mix.slope * levels(depth)

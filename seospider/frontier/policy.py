@@ -1,0 +1,16 @@
+"""The settings that the frontier follows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    delay: float = 0.0
+    concurrency: int = 1
+    obey_robots: bool = True
+    allowed_networks: tuple[str, ...] = ()
+    depth_bias: float = 0.5
+    site_weights: Mapping[str, float] = field(default_factory=dict)
+    site_budgets: Mapping[str, float] = field(default_factory=dict)
+    max_pages: int | None = None

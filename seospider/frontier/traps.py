@@ -1,0 +1,77 @@
+"""Spider traps, told by the one thing that they share: they stop giving new content.
+
+A page is *barren* if its site has already shown all that it says, dates and counters aside. A
+link is *suspect* if it stands on a barren page, or if the site has used the same words for
+another address of the same shape, as it does when it adds a session id. Suspect links are
+grouped into families by the shape of their address, and a family is closed when its pages
+keep coming out barren. A link that is not suspect is always followed.
+"""
+
+import re
+from hashlib import blake2b
+from urllib.parse import unquote
+
+from seospider.frontier.order import levels
+from seospider.pipelines.page import Page
+from seospider.pipelines.urls import path_of, site_of
+from seospider.pipelines.volatile import without_volatile
+from seospider.store.novelty import Streak
+
+BARREN_RUN = 50  # pages in a row that close a family: four years of an empty calendar
+# Once a site has wasted this many fetches, a family that has never paid gets only a short try.
+WARY_AFTER, WARY_RUN = 80, 2
+MOST_PIECES = 64  # new pieces remembered from one page
+NEW_NUMBERS = 3  # a table of figures is news; one changed figure under a trap's address is not
+LONG_CHAIN = 60  # clicks; no real site is this deep without lists that lead there sooner
+
+_CALENDAR = re.compile(r"cal(?:endar|\b)|rili|(?:date|day|week|month|year)[=/]|&.*&", re.IGNORECASE)
+_WORD = re.compile("[A-Za-z0-9]+")
+_PIECE = re.compile(r"[^\W\d_]+(?: [^\W\d_]+){0,3}")
+_NUMBER = re.compile(r"\d{3,}|3[2-9]|[4-9]\d")  # too large to be a day of the month
+
+
+def fingerprint(*parts: str) -> int:
+    digest = blake2b("\0".join(parts).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+def pieces_of(url: str, page: Page) -> tuple[set[int], set[int]]:
+    """Fingerprints of the page's phrases and of its numbers, less echoes of its address."""
+    site = site_of(url)
+    echoes = {
+        word for word in _WORD.findall(unquote(path_of(url))) if not word.isdigit() or word[6:]
+    }
+    text = without_volatile("\n".join([page.title, *(block.text for block in page.blocks)]))
+    if echoed := [re.escape(word) for word in echoes if word in text]:
+        text = re.sub(rf"(?:{'|'.join(echoed)})(?![A-Za-z0-9])", " ", text)
+    phrases, numbers = set(_PIECE.findall(text)), set(_NUMBER.findall(text))
+    return {fingerprint(site, piece) for piece in phrases}, {fingerprint(site, n) for n in numbers}
+
+
+def is_barren(url: str, depth: int, new_phrases: int, new_numbers: int) -> bool:
+    endless = levels(depth) > LONG_CHAIN or _CALENDAR.search(path_of(url))
+    return not new_phrases and new_numbers < (NEW_NUMBERS if endless else 1)
+
+
+def _blurred(part: str) -> str:
+    return "*" if len(part) > 15 or re.search(r"[\d%]", part) else part
+
+
+def shape(url: str) -> str:
+    """`/show.php?action=view&id=*` for `/show.php?id=7&action=view`."""
+    path, _, query = path_of(url).partition("?")
+    parameters = {"=".join(map(_blurred, pair.split("="))) for pair in query.split("&")}
+    return "/".join(map(_blurred, path.split("/"))) + (
+        f"?{'&'.join(sorted(parameters))}" if query else ""
+    )
+
+
+def outline(url: str) -> str:
+    """Only the start of the shape, since filters and loops make new shapes without end."""
+    path, mark, _ = shape(url).partition("?")
+    return "/".join(path.split("/")[:3]) + mark + "…"
+
+
+def is_closed(family: Streak, wasted_on_site: int) -> bool:
+    wary = wasted_on_site >= WARY_AFTER and not family.paid
+    return family.barren >= (WARY_RUN if wary else BARREN_RUN)

@@ -1,0 +1,9 @@
+from seospider.crawl.job import ARGUMENTS
+from seospider.spiders.base import FrontierSpider
+
+
+class VerticalSpider(FrontierSpider):
+    """Follows a topic, given as words or example pages, and indexes only what is on it."""
+
+    name = "vertical"
+    arguments = (*ARGUMENTS, "topic")

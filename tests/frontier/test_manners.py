@@ -1,0 +1,137 @@
+from email.utils import formatdate
+from itertools import pairwise
+
+import pytest
+
+from seospider import SearchEngine
+from seospider.frontier.policy import Policy
+from seospider.store.states import Reason
+from tests.web import Reply, html, prose, redirect, tree
+
+A = "http://a.cn"
+NO_P1 = "User-agent: *\nDisallow: /p1"
+
+
+def gaps(site):
+    return [later.at - earlier.at for earlier, later in pairwise(site.seen)]
+
+
+def first_then(first, then):
+    replies = [first]
+    return lambda request: replies.pop() if replies else then
+
+
+def test_an_unreachable_robots_file_postpones_the_site(simulation):
+    site = simulation.site(A, tree(3) | {"/robots.txt": Reply(status=500)})
+    assert simulation.crawl(A) == []
+    assert simulation.reason(f"{A}/") is Reason.NEW
+    del site.pages["/robots.txt"]
+    assert len(simulation.crawl(A)) == 3
+
+
+@pytest.mark.parametrize(
+    ("reply", "pages"),
+    [(Reply(NO_P1, 404), 3), (redirect("/rules"), 2), (redirect("/robots.txt"), 3)],
+)
+def test_only_a_real_file_holds_rules(simulation, reply, pages):
+    simulation.site(A, tree(3) | {"/robots.txt": reply, "/rules": NO_P1})
+    assert len(simulation.crawl(A)) == pages
+
+
+def test_robots_rules_expire(simulation):
+    site = simulation.site(A, tree(3) | {"/robots.txt": NO_P1})
+    simulation.crawl(A, max_pages=1)
+    del site.pages["/robots.txt"]
+    simulation.now += 86400
+    assert f"{A}/p1.html" in simulation.crawl(A)
+
+
+def test_a_forbidden_page_is_found_by_its_links_and_marked(simulation, folder):
+    simulation.site(
+        A, {"/": html("首页", links=[("/p1/report", "年度审计")]), "/robots.txt": NO_P1}
+    )
+    assert simulation.crawl(A) == [f"{A}/"]
+    simulation.index()
+    engine = SearchEngine(folder.path)
+    for query in ("年度审计", "report"):
+        assert (f"{A}/p1/report", True) in [
+            (h.url, h.address_only) for h in engine.search(query).hits
+        ]
+    assert engine.search("report", address_only=False).hits == []
+
+
+def test_crawl_delay_holds_across_runs(simulation):
+    site = simulation.site(A, tree(4) | {"/robots.txt": "User-agent: *\nCrawl-delay: 7"})
+    simulation.crawl(A, Policy(concurrency=8), max_pages=2)
+    simulation.crawl(A, Policy(concurrency=8))
+    assert len(site.fetched) == 4
+    assert min(gaps(site)) >= 7
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("as_date", [False, True])
+def test_a_short_pause_is_waited_out(simulation, status, as_date):
+    until = formatdate(simulation.now + 31, usegmt=True) if as_date else "30"
+    busy = Reply(status=status, headers={"Retry-After": until})
+    site = simulation.site(A, {"/": first_then(busy, html("好"))})
+    simulation.crawl(A)
+    assert simulation.reason(f"{A}/") is Reason.INDEXED
+    assert 30 <= gaps(site)[1] < 32
+
+
+def test_a_long_pause_is_left_for_a_later_run(simulation):
+    busy = Reply(status=429, headers={"Retry-After": "600"})
+    simulation.site(A, {"/": first_then(busy, html("好"))})
+    assert (len(simulation.crawl(A)), len(simulation.crawl(A))) == (1, 0)
+    simulation.now += 600
+    assert simulation.crawl(A) == [f"{A}/"]
+
+
+def test_a_site_that_goes_down_is_left_alone_with_its_queue_intact(simulation):
+    site = simulation.site(
+        A, {"/": html(links=[f"/{n}" for n in range(100)]), "*": Reply(status=502)}
+    )
+    site.pages["/robots.txt"] = ""
+    assert len(simulation.crawl(A)) < 12
+    assert simulation.frontier.waiting()["a.cn"] > 95
+
+
+def test_slowing_answers_earn_a_rest(simulation):
+    pages = tree(12)
+    site = simulation.site(
+        A, {"*": lambda r: Reply(pages.get(r.path, ""), seconds=0.05 if len(site.seen) < 6 else 2)}
+    )
+    simulation.crawl(A)
+    assert gaps(site)[2] < 0.1
+    assert gaps(site)[-1] > 3
+
+
+LOGIN = (
+    "<title>用户登录</title><form action='/do'>账号<input name=u>密码<input type=password></form>"
+)
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (LOGIN, Reason.LOGIN),
+        (redirect("/login?next=p", 302), Reason.LOGIN),
+        (
+            "<title>提示</title><p>请输入验证码</p><form><img src=c><input name=code></form>",
+            Reason.CAPTCHA,
+        ),
+        (html("新闻", footer="<form>登录<input type=password></form>"), Reason.INDEXED),
+        (html("验证码的历史", f"验证码{prose(1, 12)}"), Reason.INDEXED),
+    ],
+    ids=range(5),
+)
+def test_walls_are_dark_but_pages_that_only_mention_them_are_not(simulation, body, reason):
+    simulation.site(A, {"/": html(links=["/p"]), "/p": body, "/login?next=p": LOGIN})
+    simulation.crawl(A)
+    assert simulation.reason(f"{A}/p") is reason
+
+
+def test_a_form_is_never_submitted(simulation):
+    simulation.site(A, {"/": html(footer="<form action='/search'><input name=q></form>")})
+    assert simulation.crawl(A) == [f"{A}/"]
+    assert simulation.reason(f"{A}/search") is Reason.BEHIND_A_FORM
