@@ -124,7 +124,8 @@ class Block(NamedTuple):
 
 def decode(blocks: Sequence[Block]) -> Ints:
     """A term's occurrences, in order, each as `page << 32 | position`."""
-    page_parts, frequency_parts, value_parts = [], [], []
+    page_parts: list[bytes | memoryview] = []
+    frequency_parts, value_parts = [], []
     last_page = 0
     for content, count, first_page in blocks:
         data = content[_HEAD.size + _STATISTICS.size :]

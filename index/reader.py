@@ -101,7 +101,7 @@ class Reader:
 def _shared(few: Ints, many: Ints) -> Ints:
     """What two sorted arrays have in common."""
     if len(few) * _MERGE_RATIO <= len(many):
-        return few[many.take(many.searchsorted(few), mode="clip") == few]
-    merged = np.concatenate([few, many])
+        return few.compress(many.take(many.searchsorted(few), mode="clip") == few)
+    merged: Ints = np.concatenate([few, many])
     merged.sort(kind="stable")  # of two sorted runs: one merge
-    return merged[1:][merged[1:] == merged[:-1]]
+    return merged[1:].compress(merged[1:] == merged[:-1])

@@ -31,6 +31,8 @@ class Obstacle(StrEnum):
 
     LOGIN = "login"
     CAPTCHA = "captcha"
+    JAVASCRIPT = "needs JavaScript"
+    GONE = "gone"  # a 200 that only says so
 
 
 class Block(NamedTuple):
@@ -56,6 +58,8 @@ class Page:
     keywords: str = ""
     description: str = ""
     published: datetime | None = None
+    source: str = ""  # whom its 来源 line credits
+    canonical: str | None = None
     page_type: PageType = PageType.CONTENT
     filetype: str = "html"
     links: tuple[Link, ...] = ()  # in the order in which they stand

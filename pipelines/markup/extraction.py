@@ -1,7 +1,7 @@
 """From HTML to a `Page`."""
 
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
@@ -12,7 +12,8 @@ from seospider.pipelines.directives import AGENT, directives
 from seospider.pipelines.markup.content import main_lines
 from seospider.pipelines.markup.layout import Element, is_heading, lay_out
 from seospider.pipelines.markup.links import base_of, read_feeds, read_forms, read_links
-from seospider.pipelines.markup.obstacles import obstacle_of, refresh_target
+from seospider.pipelines.markup.obstacles import obstacle_of, redirect_of
+from seospider.pipelines.markup.scripts import scripted_links
 from seospider.pipelines.page import MAX_LABEL, MAX_LINKS, Block, Page, Role
 from seospider.pipelines.urls import absolute, path_of
 
@@ -48,13 +49,16 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
     )
     if url:
         base = base_of(root, url, encoding)
+        links = chain(
+            read_links(layout.anchors, main, base, encoding), scripted_links(root, base, encoding)
+        )
         page = replace(
             page,
-            links=tuple(islice(read_links(layout.anchors, main, base, encoding), MAX_LINKS)),
+            links=tuple(islice(links, MAX_LINKS)),
             feeds=read_feeds(root, base, encoding),
             forms=read_forms(root, base, encoding),
-            redirect=refresh_target(root, page, base, encoding),
         )
+        page = replace(page, redirect=redirect_of(root, page, base, encoding))
     return replace(page, obstacle=obstacle_of(root, page))
 
 

@@ -3,6 +3,7 @@
 import re
 
 from seospider.pipelines.markup.layout import Element
+from seospider.pipelines.markup.scripts import is_shell, script_redirect
 from seospider.pipelines.page import Obstacle, Page
 from seospider.pipelines.urls import resolve
 
@@ -16,14 +17,14 @@ _CAPTCHA = re.compile(
 )
 
 
-def refresh_target(root: Element, page: Page, base: str, encoding: str) -> str | None:
+def redirect_of(root: Element, page: Page, base: str, encoding: str) -> str | None:
     if len(page.text) > SIGNPOST:
         return None
     for meta in root.iterfind(".//meta[@http-equiv]"):
         refresh = _REFRESH.match(meta.get("content", ""))
         if meta.get("http-equiv", "").lower() == "refresh" and refresh:
             return resolve(refresh[1], base, encoding)
-    return None
+    return None if len(page.links) > 1 else script_redirect(root, base, encoding)
 
 
 def obstacle_of(root: Element, page: Page) -> Obstacle | None:
@@ -45,4 +46,4 @@ def obstacle_of(root: Element, page: Page) -> Obstacle | None:
         and (fields or _CAPTCHA.search(page.title))
     ):
         return Obstacle.CAPTCHA
-    return None
+    return Obstacle.JAVASCRIPT if is_shell(root, page) else None

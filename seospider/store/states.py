@@ -44,6 +44,7 @@ class Reason(StrEnum):
     ROBOTS = "robots", UrlClass.DARK
     LOGIN = "login", UrlClass.DARK
     CAPTCHA = "captcha", UrlClass.DARK
+    JAVASCRIPT = "needs JavaScript", UrlClass.DARK
     BEHIND_A_FORM = "behind a form", UrlClass.DARK
     PRIVATE_ADDRESS = "private address", UrlClass.DARK
 

@@ -38,6 +38,8 @@ WAYS = {
     "iframe": {"/": html(footer='<iframe src="hidden"></iframe>')},
     "area": {"/": '<map><area href="hidden" alt="区"></map>'},
     "base": {"/": html(head='<base href="/x/y/">', links=["../../hidden"])},
+    "script": {"/": "<script>window.location.href = '/hidden';</script>"},
+    "onclick": {"/": html(footer="<div onclick=\"window.open('hidden', '_blank')\">更多</div>")},
     "refresh": {"/": "<meta http-equiv=Refresh content=\"0; URL='hidden'\">正在跳转"},
 }
 
@@ -70,3 +72,26 @@ def test_a_sitemap_expands_no_entities_and_is_bounded(tmp_path):
     assert [entry.url for entry in read_feed(body.encode(), A, "").entries] == [f"{A}/p?x=1&y=2"]
     endless = gzip.compress(f"{A}/p\n".encode() * (MAX_ENTRIES + 9))
     assert len(read_feed(endless, A, "").entries) == MAX_ENTRIES
+
+
+def test_a_pager_written_by_script_stands_for_all_its_pages(simulation):
+    pager = '<script>createPageHTML(120, 0, "index", "html");</script>'
+    simulation.site(A, {"/news/": html("新闻", footer=pager)})
+    assert set(simulation.crawl(f"{A}/news/")[1:]) == {
+        f"{A}/news/index_{n}.html" for n in range(1, 120)
+    }
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (html("正文", head="<script>if (mobile) location = '/m';</script>"), Reason.INDEXED),
+        ("<p>今日闭馆</p><script src=stats.js></script>", Reason.INDEXED),
+        ("<div id=app></div><script>location.href = '/m' + id</script>", Reason.JAVASCRIPT),
+    ],
+    ids=range(3),
+)
+def test_scripts_matter_only_on_a_page_with_no_content(simulation, body, reason):
+    simulation.site(A, {"/": body})
+    assert simulation.crawl(A) == [f"{A}/"]
+    assert simulation.reason(f"{A}/") is reason
