@@ -3,11 +3,10 @@
 from dataclasses import dataclass, fields
 from datetime import datetime
 from enum import IntEnum, StrEnum
-from hashlib import blake2b
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from seospider.index.text import fold, tokens
+from seospider.index.text import fingerprint, fold, tokens
 from seospider.index.words import cut, without_stop_words
 
 
@@ -68,8 +67,7 @@ class Document:
 
     def digest(self) -> int:
         """A number that changes with the document, but not with its id."""
-        content = "\0".join(str(getattr(self, name)) for name in STORED if name != "id")
-        return int.from_bytes(blake2b(content.encode(), digest_size=8).digest())
+        return fingerprint(*(str(getattr(self, name)) for name in STORED if name != "id"))
 
     def size(self) -> int:
         return len(self.url) + len(self.title) + len(self.text) + len(self.aside)

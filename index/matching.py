@@ -17,6 +17,7 @@ from seospider.index.terms import VOTES_FOR_A_HIT, Shape, Term, terms_of, title_
 from seospider.index.text import fold, tokens
 
 Mask = NDArray[np.bool_]
+Votes = NDArray[np.int16]
 
 _ON_THE_PAGE = (Zone.TITLE, Zone.CONTENT, Zone.KEYWORDS, Zone.ASIDE)
 _SCORED_KINDS = (Kind.TEXT, Kind.PHRASE, Kind.TITLE)
@@ -32,6 +33,7 @@ _FILETYPES = {
 @dataclass(frozen=True, slots=True)
 class Matches:
     mask: Mask
+    votes: Votes  # how much of the loose text each page has
     relevance: Floats
     scored: dict[Term, Scored]
 
@@ -43,7 +45,10 @@ class Matcher:
 
     def match(self, query: Query) -> Matches:
         votes = terms_of(query.text)
-        mask = self._enough(votes) if query.text else self._reader.live & bool(query.required)
+        collected = self._collect(votes)
+        mask = (
+            collected >= VOTES_FOR_A_HIT if query.text else self._reader.live & bool(query.required)
+        )
         for group in query.required:
             mask &= np.logical_or.reduce([self._wanted(atom) for atom in group])
             for atom in group:
@@ -55,9 +60,9 @@ class Matcher:
         relevance = np.zeros(len(mask))
         for one in scored.values():
             np.add.at(relevance, one.pages, one.scores)
-        return Matches(mask, relevance, scored)
+        return Matches(mask, collected, relevance, scored)
 
-    def _enough(self, votes: dict[Term, int]) -> Mask:
+    def _collect(self, votes: dict[Term, int]) -> Votes:
         collected, in_title = np.zeros((2, len(self._reader.live)), np.int16)
         characters = [term for term in votes if term.shape is Shape.CHARACTER]
         needed = title_quorum(len(characters))
@@ -66,12 +71,12 @@ class Matcher:
                 collected[self._scorer.score(term).pages] += count
         for term in characters if len(characters) >= needed else ():
             in_title[self._scorer.score(term).titles] += 1
-        enough: Mask = collected + (in_title >= needed) >= VOTES_FOR_A_HIT
-        return enough
+        total: Votes = collected + ((in_title >= needed) & (collected < VOTES_FOR_A_HIT))
+        return total
 
     def _wanted(self, atom: Atom) -> Mask:
         if atom.kind is Kind.TEXT:
-            return self._enough(terms_of(atom.text))
+            return self._collect(terms_of(atom.text)) >= VOTES_FOR_A_HIT
         return self._having(atom, (*_ON_THE_PAGE, Zone.ANCHORS))
 
     def _having(self, atom: Atom, zones: Container[Zone]) -> Mask:

@@ -20,6 +20,7 @@ class Hit:
     title_html: str
     parts: dict[str, float]  # they add up to `score`
     address_only: bool  # the spider could not read the page
+    duplicates: tuple[str, ...]  # the addresses of the copies that are folded into this hit
 
 
 @dataclass(frozen=True, slots=True)

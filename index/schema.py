@@ -1,20 +1,19 @@
 """The Whoosh schema. It names only Whoosh's own classes, so `open_dir` needs nothing else."""
 
 from datetime import datetime, timedelta
-from hashlib import blake2b
 from urllib.parse import urlsplit
 
 import numpy as np
 from whoosh import analysis, columns, fields
 
 from seospider.index.document import STORED, Document, Field, PageType, Zone
-from seospider.index.text import TOKEN
+from seospider.index.text import TOKEN, fingerprint
 
 # What ranking needs of every page at once: a fixed-width column that numpy reads in place.
 FACTS = np.dtype(
     [
         ("id", "<i8"),
-        ("digest", "<u8"),
+        ("digest", "<i8"),
         ("site", "<i8"),
         ("published", "<i8"),
         ("size", "<i4"),
@@ -32,10 +31,6 @@ def seconds(moment: datetime) -> int:
     return (moment.replace(tzinfo=None) - datetime(1970, 1, 1)) // timedelta(seconds=1)
 
 
-def site_key(site: str) -> int:
-    return int.from_bytes(blake2b(site.encode(), digest_size=8).digest(), signed=True)
-
-
 def facts_of(document: Document, terms: dict[Field, dict[Zone, list[str]]]) -> tuple[int, ...]:
     def length(field: Field) -> int:
         return sum(len(terms[field].get(zone, ())) for zone in (Zone.TITLE, Zone.CONTENT))
@@ -43,7 +38,7 @@ def facts_of(document: Document, terms: dict[Field, dict[Zone, list[str]]]) -> t
     return (
         document.id,
         document.digest(),
-        site_key(urlsplit(document.url).netloc),
+        fingerprint(urlsplit(document.url).netloc),
         seconds(document.published) if document.published else UNDATED,
         document.size(),
         length(Field.CHARS),

@@ -18,7 +18,7 @@ from seospider.index.terms import Shape, Term
 
 Floats = NDArray[np.float64]
 
-# Tuned on the relevance benchmark, except the zones that its pages lack: see docs/ranking.md.
+# Tuned on the relevance benchmark, except the zones that its pages lack: see docs/searching.md.
 K1, B = 1.2, 0.75
 SHAPE_WEIGHTS = {Shape.CHARACTER: 1.0, Shape.BIGRAM: 0.25, Shape.WORD: 0.25, Shape.PAIR: 0.1}
 # In units of one mention on a page of average length, which BM25 scores as 1.

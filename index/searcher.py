@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seospider.index.commit import Commit
+from seospider.index.copies import Copies
 from seospider.index.inversion import Ints
 from seospider.index.matching import Matcher, Matches
 from seospider.index.priors import priors
@@ -30,6 +31,7 @@ class Searcher:
     def __init__(self, folder: Path, commit: Commit, today: datetime) -> None:
         self.reader = Reader(commit)
         self._matcher = Matcher(self.reader)
+        self._copies = Copies(folder, self.reader)
         self._priors = priors(folder, self.reader.facts, today)
         self._boosts: Floats = 1 + np.sum(list(self._priors.values()), axis=0)
 
@@ -42,12 +44,13 @@ class Searcher:
 
     def rank(self, query: Query, request: Request) -> Ranking:
         facts, matches = self.reader.facts, self._matcher.match(query)
-        pages = np.flatnonzero(matches.mask)
+        mask = matches.mask
         if period := request.period():
-            dates = facts["published"][pages]
-            pages = pages[(period[0] <= dates) & (dates <= period[1])]
+            mask &= (period[0] <= facts["published"]) & (facts["published"] <= period[1])
         if not request.address_only:
-            pages = pages[~facts["address_only"][pages]]
+            mask &= ~facts["address_only"]
+        self._copies.fold(mask, matches.votes)
+        pages = np.flatnonzero(mask)
         total, count = len(pages), request.page * request.per_page
         scores = matches.relevance[pages] * self._boosts[pages]
         leading = facts["published"][pages] if request.sort == "date" else scores
@@ -88,4 +91,7 @@ class Searcher:
             title_html=title.html(),
             parts={name: part for name, part in parts.items() if part},
             address_only=document.address_only,
+            duplicates=tuple(
+                self.reader.document(copy).url for copy in self._copies.of(page).tolist()
+            ),
         )

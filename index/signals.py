@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from seospider.index.commit import sync
 
-_ROW = np.dtype([("key", "<i8"), ("value", "<f4")])
+_ROW = np.dtype([("key", "<i8"), ("value", "<f8")])
 
 
 class Signal(StrEnum):
-    """Each runs from 0 to 1."""
-
-    AUTHORITY = "authority"  # by page id
-    SITE = "site"  # by `site_key`
+    AUTHORITY = "authority"  # from 0 to 1, by page id
+    SITE = "site"  # from 0 to 1, by the fingerprint of the site's name
+    GROUP = "group"  # a number that a page shares with its copies
+    SENIORITY = "seniority"  # its place among them
 
     def path(self, folder: Path) -> Path:
         return folder / f"{self}.npy"
@@ -45,6 +45,6 @@ def read_signal(folder: Path, signal: Signal, keys: NDArray[np.int64]) -> NDArra
 def _rows(folder: Path, signal: Signal) -> NDArray[np.void]:
     try:
         rows: NDArray[np.void] = np.load(signal.path(folder))
-    except (FileNotFoundError, EOFError, ValueError):  # it only breaks ties, so search on
+    except (FileNotFoundError, EOFError, ValueError):  # no hit depends on it, so search on
         return np.empty(0, _ROW)
     return rows

@@ -9,6 +9,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cache
+from hashlib import blake2b
 
 import numpy as np
 from opencc import OpenCC
@@ -69,6 +70,12 @@ def tidy(text: str) -> str:
     """One line of text, free of control characters and runs of white space."""
     line = " ".join(text.split())
     return line if line.isprintable() else " ".join(_INVISIBLE.sub("", line).split())
+
+
+def fingerprint(*texts: str) -> int:
+    """64 bits that stand for the texts, and fit a SQLite integer."""
+    digest = blake2b("\0".join(texts).encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
 
 
 class Folded:

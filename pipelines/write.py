@@ -4,6 +4,7 @@ The page goes to the store at once, so that a crash loses nothing. The index fol
 in batches, taking each page in the form that `to_document` gives it.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Protocol, Self, cast
 
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
 MOST_EMPHASIS = 0.3  # a page that stresses more than this share of its text stresses nothing
+_SAYS_NOTHING = re.compile(
+    r"(?:点击|这里|此处|附件|下载|查看|详情|更多|链接|download|click|here|[\W\d])*", re.IGNORECASE
+)
 
 
 class Recorder(Protocol):
@@ -43,13 +47,14 @@ def to_document(id_: int, url: str, page: Page, anchors: Sequence[str]) -> Docum
     return Document(
         id=id_,
         url=url,
-        title=page.title,
+        title=page.title or _name(url, anchors),
         text=text,
         headings=_apart(block.text for block in content if block.role is Role.HEADING),
         emphasis=_apart(emphasis) if sum(map(len, emphasis)) <= MOST_EMPHASIS * len(text) else "",
         keywords=page.keywords,
         description=page.description,
         anchors=_apart(anchors),
+        aside="\n".join(block.text for block in page.blocks if block.role is Role.ASIDE),
         published=page.published,
         filetype=page.filetype,
         page_type=page.page_type.value,
@@ -64,5 +69,20 @@ def _apart(texts: Iterable[str]) -> str:
 
 def address_only_document(id_: int, url: str, anchors: Sequence[str]) -> Document:
     """For a page that could not be read: what its address and the links to it say."""
-    title = max(anchors, key=len, default="")
-    return Document(id_, url, title, readable(url), anchors=_apart(anchors), address_only=True)
+    extension = re.search(r"\.(pdf|docx?|wps|xlsx?|pptx?|txt)$", url.lower())
+    return Document(
+        id=id_,
+        url=url,
+        title=_name(url, anchors),
+        text=readable(url),
+        anchors=_apart(anchors),
+        filetype=extension[1] if extension else "html",
+        address_only=True,
+    )
+
+
+def _name(url: str, anchors: Sequence[str]) -> str:
+    """For a page with no title: the fullest thing that a link calls it, or else its file name."""
+    telling = [anchor for anchor in anchors if not _SAYS_NOTHING.fullmatch(anchor)]
+    file_name = readable(url).rpartition("/")[2]
+    return max(telling, key=len, default="" if file_name.isascii() else file_name)

@@ -10,6 +10,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from seospider.authority.updating import update_signals
+from seospider.corpus.duplicates import update_duplicates
+from seospider.corpus.templates import OwnPages, update_templates
 from seospider.folder import DataFolder
 from seospider.index.commit import Manifest
 from seospider.index.document import Document
@@ -26,15 +28,18 @@ BATCH_PAGES = 10_000
 def catch_up(folder: DataFolder) -> None:
     """Index what the index lacks. Other writers can take their turn between batches."""
     with folder.open_store() as store:
+        update_templates(store, settling=False)
         _catch_up(store, folder.index)
 
 
 def settle(folder: DataFolder) -> None:
-    """Catch up, with what is cheaper to work out once for many pages: anchor text, ranks."""
+    """Catch up, with all that a page owes to others: templates, anchors, copies and ranks."""
     with folder.open_store() as store:
+        update_templates(store, settling=True)
         with store.transaction():
             store.pages.revise(store.links.take_relinked())
         _catch_up(store, folder.index)
+        update_duplicates(store, folder.index)
         update_signals(store, folder.index)
 
 
@@ -66,11 +71,11 @@ def _index_batch(store: Store, writer: Writer) -> None:
     if stranger:  # missing, damaged, or made from another store
         writer.clear()
         revision = 0
-    documents, deleted, size = [], [], 0
+    pages, documents, deleted, size = OwnPages(store), [], [], 0
     with store.transaction(writing=False):
         for number, id_ in store.pages.revisions(revision, BATCH_PAGES):
             revision = number
-            if document := document_for(store, store.urls.by_id(id_)):
+            if document := document_for(store, pages, store.urls.by_id(id_)):
                 documents.append(document)
                 size += document.size()
             else:
@@ -83,8 +88,8 @@ def _index_batch(store: Store, writer: Writer) -> None:
         writer.commit(Manifest(source, revision))
 
 
-def document_for(store: Store, url: Url) -> Document | None:
-    if page := store.pages.get(url.id):
+def document_for(store: Store, pages: OwnPages, url: Url) -> Document | None:
+    if page := pages.get(url):
         return to_document(url.id, url.url, page, store.links.anchors(url.id))
     if url.reason in ADDRESS_ONLY:
         return address_only_document(url.id, url.url, store.links.anchors(url.id))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+from seospider.corpus.templates import OwnPages
 from seospider.editing import find_url
 from seospider.folder import DataFolder
 from seospider.frontier.order import UNLINKED
@@ -33,10 +34,13 @@ def count_indexed(folder: DataFolder) -> int:
 
 def status(folder: DataFolder) -> Report:
     with folder.open_store() as store, store.transaction(writing=False):
+        reasons = store.urls.count_by_reason()
+        if copies := store.copies.count_fetched_copies():
+            reasons |= {Reason.INDEXED: reasons[Reason.INDEXED] - copies, Reason.DUPLICATE: copies}
         return {
             **{str(name): count for name, count in store.urls.count_by_class().items()},
             "indexed": count_indexed(folder),
-            "reasons": store.urls.count_by_reason(),
+            "reasons": reasons,
             "seeds": [seed.url for seed in store.seeds.all() if seed.redirected_from is None],
         }
 
@@ -44,11 +48,13 @@ def status(folder: DataFolder) -> Report:
 def inspect(folder: DataFolder, typed: str) -> Report:
     with folder.open_store() as store, store.transaction(writing=False):
         url = find_url(store, typed)
-        page = store.pages.get(url.id)
+        page, head = store.pages.get(url.id), store.copies.head_of(url.id)
+        original = store.urls.by_id(head).url if head != url.id else None
         return {
             "url": url.url,
             "class": url.reason.url_class,
-            "reason": url.reason,
+            "reason": Reason.DUPLICATE if original else url.reason,
+            "duplicate_of": original,
             "detail": url.detail,
             "status": url.status,
             "title": page and page.title,
@@ -70,8 +76,9 @@ def inspect(folder: DataFolder, typed: str) -> Report:
 def pages(folder: DataFolder) -> Iterator[Report]:
     """Every searchable page, in the form that `import` takes."""
     with folder.open_store() as store, store.transaction(writing=False):
+        own_pages = OwnPages(store)
         for url in store.urls.all():
-            document = document_for(store, url)
+            document = document_for(store, own_pages, url)
             if document and not document.address_only:
                 yield {
                     "url": document.url,

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from seospider.authority.pagerank import authority, pagerank
-from seospider.index.schema import site_key
 from seospider.index.signals import Signal, write_signal
+from seospider.index.text import fingerprint
 from seospider.index.writer import open_writer
 from seospider.store import Store
 
@@ -26,7 +26,7 @@ def update_signals(store: Store, index: Path) -> None:
         if outdated or not Signal.AUTHORITY.path(index).exists():
             ranks = {id_: authority(rank) for id_, rank in store.urls.ranks()}
             write_signal(index, Signal.AUTHORITY, ranks)
-        weights = {site_key(name): weight for name, weight in store.sites.weights().items()}
+        weights = {fingerprint(name): weight for name, weight in store.sites.weights().items()}
         write_signal(index, Signal.SITE, weights)
     if outdated:
         with store.transaction():

@@ -42,6 +42,9 @@ def _print_hit(rank: int, hit: Hit, *, explain: bool) -> None:
     print(f"    {styled(readable(hit.url), GREEN)}{remarks}")
     if hit.snippet:
         print(f"    {_marked(Passage(hit.snippet, hit.highlights))}")
+    if hit.duplicates:
+        more = f" and {len(hit.duplicates) - 1} more" if hit.duplicates[1:] else ""
+        print(f"    {styled(f'Also at {readable(hit.duplicates[0])}{more}', DIM)}")
     if explain:
         parts = ", ".join(f"{name} {value:+.3f}" for name, value in hit.parts.items())
         print(f"    {styled(f'score {hit.score:.3f}: {parts}', DIM)}")

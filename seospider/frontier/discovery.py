@@ -10,6 +10,7 @@ from seospider.frontier import order, traps
 from seospider.frontier.admission import BY_RULE, UNLINKED_TO, Admission
 from seospider.frontier.scope import Scope
 from seospider.frontier.topic import ANCHOR
+from seospider.index.text import fingerprint
 from seospider.pipelines.feeds import Entry
 from seospider.pipelines.page import Link
 from seospider.pipelines.urls import key, origin_of, site_of
@@ -117,9 +118,7 @@ class Discovery:
         if trail.barren:
             return {url: traps.outline(url) for url in anchors}
         shapes = {url: traps.shape(url) for url in anchors}
-        prints = {
-            url: traps.fingerprint(site_of(url), shapes[url], anchors[url]) for url in anchors
-        }
+        prints = {url: fingerprint(site_of(url), shapes[url], anchors[url]) for url in anchors}
         unseen = self._store.novelty.unseen(prints.values())
         self._store.novelty.see(unseen)
         return {url: None if prints[url] in unseen else shapes[url] for url in anchors}

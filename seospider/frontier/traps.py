@@ -8,10 +8,10 @@ keep coming out barren. A link that is not suspect is always followed.
 """
 
 import re
-from hashlib import blake2b
 from urllib.parse import unquote
 
 from seospider.frontier.order import levels
+from seospider.index.text import fingerprint
 from seospider.pipelines.page import Page
 from seospider.pipelines.urls import path_of, site_of
 from seospider.pipelines.volatile import without_volatile
@@ -28,11 +28,6 @@ _CALENDAR = re.compile(r"cal(?:endar|\b)|rili|(?:date|day|week|month|year)[=/]|&
 _WORD = re.compile("[A-Za-z0-9]+")
 _PIECE = re.compile(r"[^\W\d_]+(?: [^\W\d_]+){0,3}")
 _NUMBER = re.compile(r"\d{3,}|3[2-9]|[4-9]\d")  # too large to be a day of the month
-
-
-def fingerprint(*parts: str) -> int:
-    digest = blake2b("\0".join(parts).encode(), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
 
 
 def pieces_of(url: str, page: Page) -> tuple[set[int], set[int]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from seospider.index.errors import DataFolderError
+from seospider.store.copies import Copies
 from seospider.store.database import Database
 from seospider.store.feeds import Feeds
 from seospider.store.links import Links
@@ -32,6 +33,7 @@ class Store:
         self.pages = Pages(db)
         self.links = Links(db)
         self.feeds = Feeds(db)
+        self.copies = Copies(db)
         self.novelty = Novelty(db)
 
     def _prepare(self, path: Path) -> None:

@@ -7,9 +7,14 @@ from typing import NamedTuple
 import msgspec
 import zstandard
 
+from seospider.index.text import fingerprint
 from seospider.pipelines.page import Page
 from seospider.store.database import Database
+from seospider.store.states import Reason
 
+_HTML_OF_SITE = (
+    "SELECT id FROM pages WHERE site = (SELECT id FROM sites WHERE name = ?) AND lot NOT NULL"
+)
 _PAGE = msgspec.json.Decoder(Page)
 
 
@@ -38,10 +43,14 @@ class Pages:
         encoded = msgspec.json.encode(
             replace(page, links=(), feeds=(), forms=()), order="deterministic"
         )
+        url, site, reason = self._db.execute(
+            "SELECT url, site, reason FROM urls WHERE id = ?", (id_,)
+        ).fetchone()
+        lot = fingerprint(url) if page.filetype == "html" and reason != Reason.IMPORTED else None
         changed = self._db.execute(
-            "INSERT INTO pages VALUES (?, ?)"
-            " ON CONFLICT DO UPDATE SET page = excluded.page WHERE page != excluded.page",
-            (id_, zstandard.compress(encoded)),
+            "INSERT INTO pages VALUES (?1, ?2, ?3, ?4)"
+            " ON CONFLICT DO UPDATE SET lot = ?3, page = ?4 WHERE page != ?4",
+            (id_, site, lot, zstandard.compress(encoded)),
         ).rowcount
         if changed:
             self.revise([id_])
@@ -72,6 +81,20 @@ class Pages:
     def revise(self, ids: Iterable[int]) -> None:
         """Have the index look at these pages again."""
         self._db.executemany("REPLACE INTO revisions (id) VALUES (?)", ((id_,) for id_ in ids))
+
+    def revise_site(self, site: str) -> None:
+        self._db.execute(f"REPLACE INTO revisions (id) {_HTML_OF_SITE} ORDER BY id", (site,))
+
+    def sample(self, site: str, size: int) -> list[int]:
+        """Some of the site's fetched HTML pages: the same ones, in whatever order they came."""
+        return self._db.column(f"{_HTML_OF_SITE} ORDER BY lot LIMIT ?", site, size)
+
+    def sites_revised(self, after: int) -> list[str]:
+        return self._db.column(
+            "SELECT name FROM sites WHERE id IN"
+            " (SELECT site FROM revisions CROSS JOIN urls USING (id) WHERE revision > ?)",
+            after,
+        )
 
     def latest_revision(self) -> int:
         return int(self._db.value("SELECT max(revision) FROM revisions") or 0)

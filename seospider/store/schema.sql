@@ -94,8 +94,27 @@ CREATE TABLE snapshots (
 
 CREATE TABLE pages (
     id    INTEGER PRIMARY KEY REFERENCES urls,
+    site  INTEGER NOT NULL REFERENCES sites,
+    lot   INTEGER,       -- a fingerprint of the address, to draw samples by; HTML pages only
     page  BLOB NOT NULL  -- zstd of JSON, without the links
 );
+CREATE INDEX pages_by_lot ON pages (site, lot);
+
+CREATE TABLE templates (
+    site         TEXT PRIMARY KEY,
+    template     BLOB NOT NULL,  -- JSON
+    learnt_from  INTEGER NOT NULL
+);
+
+CREATE TABLE sketches (id INTEGER PRIMARY KEY REFERENCES urls, bands TEXT NOT NULL);
+CREATE TABLE bands (band INTEGER, id INTEGER, PRIMARY KEY (band, id)) WITHOUT ROWID;
+
+CREATE TABLE copies (
+    id         INTEGER PRIMARY KEY REFERENCES urls,
+    copies_of  INTEGER NOT NULL,  -- the number of its group
+    seniority  INTEGER NOT NULL
+);
+CREATE INDEX copies_by_group ON copies (copies_of, seniority);
 
 CREATE TABLE links (
     source    INTEGER NOT NULL REFERENCES urls,

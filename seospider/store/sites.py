@@ -2,12 +2,21 @@
 
 from typing import NamedTuple
 
+import msgspec
+
 from seospider.store.database import Database
 
 
 class RobotsFile(NamedTuple):
     body: bytes
     fetched_at: float
+
+
+class Template(NamedTuple):
+    """The texts of the blocks to drop from a site's content, and from around it."""
+
+    content: frozenset[str] = frozenset()
+    aside: frozenset[str] = frozenset()
 
 
 class SiteRecord(NamedTuple):
@@ -71,6 +80,16 @@ class Sites:
     def set_standing(self, name: str, weight: float, merit: float, slope: float) -> None:
         sql = "UPDATE sites SET weight = ?, merit = ?, slope = ? WHERE name = ?"
         self._db.execute(sql, (weight, merit, slope, name))
+
+    def template(self, name: str) -> tuple[Template, int]:
+        """The template, and the number of pages that it was learnt from."""
+        sql = "SELECT template, learnt_from FROM templates WHERE site = ?"
+        encoded, learnt_from = self._db.execute(sql, (name,)).fetchone() or ("[]", 0)
+        return msgspec.json.decode(encoded, type=Template), learnt_from
+
+    def set_template(self, name: str, template: Template, learnt_from: int) -> None:
+        row = (name, msgspec.json.encode(template), learnt_from)
+        self._db.execute("REPLACE INTO templates VALUES (?, ?, ?)", row)
 
     def agree(self, name: str, terms: str) -> bool:
         """Note the terms that the site's URLs are judged under. True if they are new."""

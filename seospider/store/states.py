@@ -20,6 +20,7 @@ class Reason(StrEnum):
         return reason
 
     INDEXED = "indexed"
+    DUPLICATE = "duplicate"  # how an indexed page is reported while it has an original
     IMPORTED = "imported"
     REDIRECT = "redirect"
     NOINDEX = "noindex"
@@ -52,4 +53,4 @@ class Reason(StrEnum):
 # What the user decided, and no fetch may undo.
 BY_HAND = frozenset({Reason.IMPORTED, Reason.REMOVED})
 # Unread, yet findable by its address and the links to it.
-ADDRESS_ONLY = frozenset({Reason.ROBOTS})
+ADDRESS_ONLY = frozenset({Reason.ROBOTS, Reason.UNREADABLE})

@@ -1,0 +1,60 @@
+"""Precision and recall of folding, on generated reprints. Takes the folder of labelled data.
+
+Each labelled article gets three reprints, which should fold into it, and two forgeries with
+its numbers or a name changed, which should not. None of them is a reprint found in the wild.
+"""
+
+import json
+import random
+import re
+import sys
+from itertools import combinations
+from pathlib import Path
+
+import rjieba
+
+from benchmarks.harness import imported, records, scratch, table
+
+
+def variants(text, other, chance):
+    sentences = re.split("(?<=。)", text)
+    sentences[chance.randrange(len(sentences))] = (
+        chance.choice(other.split("。")[:-1] or [other[:30]]) + "。"
+    )
+    yield True, "mirror", text
+    yield True, "header", f"来源：某某日报\n本站转载此文，只为传递信息。\n{text}\n责任编辑：某某"
+    yield True, "sentence", "".join(sentences)
+    yield False, "numbers", re.sub(r"\d+", lambda number: str(int(number[0]) + 1), text)
+    names = [word for word, tag in rjieba.tag(text) if tag == "nr" and word[1:]]
+    yield False, "name", text.replace(max(names, key=names.count), "欧阳青岚") if names else text
+
+
+def main(data):
+    chance = random.Random(1)
+    labelled = records(data / "extraction.jsonl.gz")
+    texts = list({r["text"]: 0 for r in labelled if r["lang"] == "zh" and r["kind"] == "article"})
+    pages, truth = {}, {}
+    for number, text in enumerate(texts):
+        for same, name, variant in [
+            (True, "original", text),
+            *variants(text, texts[number - 1], chance),
+        ]:
+            if same or variant != text:
+                url = f"http://{name}.example/{number}"
+                pages[url], truth[url] = variant, number if same else url
+    with scratch() as path:
+        lines = (json.dumps({"url": url, "text": text}) for url, text in pages.items())
+        (path / "pages.jsonl").write_text("\n".join(lines))
+        with imported(path / "pages.jsonl") as folder, folder.open_store() as store:
+            groups = {store.urls.by_id(m.id).url: m.group for m in store.copies.all()}
+
+    def pairs(labels):
+        return {(a, b) for a, b in combinations(sorted(labels), 2) if labels[a] == labels[b]}
+
+    found, wanted = pairs(groups), pairs(truth)
+    right = len(found & wanted)
+    table(("pages", "precision", "recall"), [(len(pages), right / len(found), right / len(wanted))])
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
