@@ -27,6 +27,10 @@ class ChildError(Exception):
     """The child ran out of time or memory, or crashed."""
 
 
+class OverLimitError(ChildError):
+    """The child ran out of time or memory."""
+
+
 class Sandbox:
     def __init__(self, size: int = 1, seconds: float | None = None, memory: int = 0) -> None:
         self._seconds, self._memory = seconds, memory
@@ -43,15 +47,18 @@ class Sandbox:
                     raised, value = await _exchange(child, job)
             except TimeoutError:
                 await _kill(child)
-                raise ChildError(f"took more than {self._seconds:g} seconds") from None
+                raise OverLimitError(f"took more than {self._seconds:g} seconds") from None
             except (asyncio.IncompleteReadError, ConnectionError):
-                raise ChildError(f"crashed with status {await child.wait()}") from None
+                status = await child.wait()
+                if self._memory and status == -signal.SIGABRT:  # native code, refused memory
+                    raise OverLimitError("aborted, probably out of memory") from None
+                raise ChildError(f"crashed with status {status}") from None
             except asyncio.CancelledError:
                 await _kill(child)
                 raise
             self._idle.append(child)
         if isinstance(value, MemoryError):
-            raise ChildError("ran out of memory")
+            raise OverLimitError("ran out of memory")
         if raised:
             raise cast("Exception", value)
         return cast("_T", value)
@@ -108,7 +115,10 @@ def _serve(parent: int, memory: int) -> None:
     if memory and sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
     replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a library that prints must not corrupt a reply
+    # What a library prints, or leaves as it crashes, must reach neither a reply nor the user.
+    for stream in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     while header := sys.stdin.buffer.read(_LENGTH.size):
         function, args, kwargs = pickle.loads(sys.stdin.buffer.read(*_LENGTH.unpack(header)))
         try:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Self
 
 from seospider.pipelines.directives import directives
 from seospider.pipelines.feeds import is_feed, read_feed
-from seospider.pipelines.reading import UnreadableError, read
-from seospider.pipelines.sandbox import ChildError, Sandbox
+from seospider.pipelines.reading import read
+from seospider.pipelines.sandbox import ChildError, OverLimitError, Sandbox
+from seospider.pipelines.unreadable import NotADocumentError, UnreadableError
 from seospider.pipelines.visit import Failure, Purpose, Visit
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ def strip_noise(visit: Visit) -> Visit:
         )
     try:
         page = read(answer.body, visit.task.address, answer.content_type)
+    except NotADocumentError as error:
+        return replace(visit, failure=Failure.NOT_A_DOCUMENT, detail=str(error))
     except UnreadableError as error:
         return replace(visit, failure=Failure.UNREADABLE, detail=str(error))
     return replace(visit, page=replace(page, robots=page.robots | directives(answer.robots_tags)))
@@ -53,7 +56,8 @@ class StripNoise:
         try:
             return await self._sandbox.call(strip_noise, item) if _needs_reading(item) else item
         except ChildError as error:
-            return replace(item, failure=Failure.UNREADABLE, detail=f"reading it {error}")
+            flaw = "oversized" if isinstance(error, OverLimitError) else "damaged"
+            return replace(item, failure=Failure.UNREADABLE, detail=f"{flaw}: reading it {error}")
 
     async def close_spider(self) -> None:
         await self._sandbox.close()

@@ -39,6 +39,7 @@ class Failure(StrEnum):
     PRIVATE_ADDRESS = "private address"
     TOO_LARGE = "too large"
     UNREADABLE = "unreadable"
+    NOT_A_DOCUMENT = "not a document"
 
 
 @dataclass(frozen=True, slots=True)
