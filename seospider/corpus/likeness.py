@@ -30,7 +30,8 @@ ARTICLE = 800  # characters, from which one changed word is an edit, and not a n
 _SEEDS = np.random.default_rng(0).integers(1, 2**63, (BANDS * ROWS, 1), np.uint64) | np.uint64(1)
 _CLAUSE_END = re.compile(r"[\n。;!?|]|[,:](?!\d)|\.(?:\s|$)")
 _CREDIT = re.compile(
-    r"(?m)^(?=[^。\n]{0,80}$).*(?:来源|作者|编辑|责编|发布(?:时间|日期)|浏览量?|点击量?|source) ?:.*$"
+    r"(?m)^(?=[^。\n]{0,80}$).*"
+    r"(?:来源|作者|编辑|责编|发布(?:时间|日期)|浏览量?|点击量?|source) ?:.*$"
 )
 _INDEX_FILE = re.compile(r"^https?://(?:www\.)?|(?<=/)(?:index|default)\.\w+$")
 

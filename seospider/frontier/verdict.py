@@ -11,6 +11,7 @@ RETRY_PAUSES = (2, 8)  # seconds before the second and third tries; then it has 
 _PASSING = (408, 425, 429)  # with the 5xx, the statuses that may be different next time
 _FINAL_FAILURES = {
     Failure.PRIVATE_ADDRESS: Reason.PRIVATE_ADDRESS,
+    Failure.NOT_A_DOCUMENT: Reason.NOT_A_DOCUMENT,
     Failure.TOO_LARGE: Reason.UNREADABLE,
     Failure.UNREADABLE: Reason.UNREADABLE,
 }

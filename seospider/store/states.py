@@ -25,6 +25,7 @@ class Reason(StrEnum):
     REDIRECT = "redirect"
     NOINDEX = "noindex"
     UNREADABLE = "unreadable"
+    NOT_A_DOCUMENT = "not a document"
     IRRELEVANT = "irrelevant"  # to the topic
     FEED = "feed"
     GONE = "gone"

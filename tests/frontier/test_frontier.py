@@ -44,7 +44,7 @@ def test_links_and_snapshots_are_kept(simulation):
         (Reply(html("页"), headers={"X-Robots-Tag": "noindex"}), Reason.NOINDEX, 1),
         (
             Reply(b"\x89PNG\r\n\x1a\n\0\0", headers={"Content-Type": "image/png"}),
-            Reason.UNREADABLE,
+            Reason.NOT_A_DOCUMENT,
             1,
         ),
         (Reply(status=404), Reason.GONE, 1),
