@@ -46,6 +46,17 @@ DOWNLOAD_TIMEOUT = 60
 READ_TIMEOUT = 30
 READ_MEMORY_MB = 1024
 
+# Rendering
+
+# Pages that arrive as an empty JavaScript shell are rendered, given the `render` extra.
+RENDER = True
+# Chromium's name or path. Unset means the one on PATH.
+RENDER_BROWSER = None
+# Seconds that rendering one page may take.
+RENDER_TIMEOUT = 30
+# Pages rendered at once. Each takes a process of its own.
+RENDER_PAGES = 2
+
 # Speed
 
 # Processes that read pages. With two, one slow file does not hold up the rest.
@@ -64,6 +75,7 @@ COMMANDS_MODULE = "seospider.commands"
 SCHEDULER = "seospider.frontier.scheduler.FrontierScheduler"
 ITEM_PIPELINES = {
     "seospider.pipelines.strip.StripNoise": 200,
+    "seospider.fetch.rendering.Render": 300,
     "seospider.pipelines.segment.Segment": 400,
     "seospider.pipelines.stopwords.RemoveStopWords": 600,
     "seospider.pipelines.write.Write": 800,

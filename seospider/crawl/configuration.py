@@ -6,6 +6,7 @@ from scrapy.settings import BaseSettings
 
 from seospider.crawl.job import Job
 from seospider.fetch.addresses import parse_networks
+from seospider.fetch.rendering import find_browser
 from seospider.folder import DataFolder
 from seospider.frontier.policy import Policy
 from seospider.index.errors import InputError
@@ -24,6 +25,8 @@ _RANGES = {
     "READ_MEMORY_MB": (0, math.inf),
     "READ_PROCESSES": (1, math.inf),
     "READ_TIMEOUT": (0.001, math.inf),
+    "RENDER_PAGES": (1, math.inf),
+    "RENDER_TIMEOUT": (0.001, math.inf),
 }
 
 
@@ -45,6 +48,16 @@ def load_user_settings(settings: BaseSettings) -> None:
             span = f"{least:g} up" if most == math.inf else f"{least:g} to {most:g}"
             raise InputError(f"{name} must be {number} from {span}, not {settings[name]!r}.")
     parse_networks(settings.getlist("ALLOWED_NETWORKS"))
+    _check_rendering(settings)
+
+
+def _check_rendering(settings: BaseSettings) -> None:
+    try:
+        wanted = settings.getbool("RENDER")
+    except (TypeError, ValueError):
+        raise InputError(f"RENDER must be true or false, not {settings['RENDER']!r}.") from None
+    if wanted and (named := settings["RENDER_BROWSER"]) and not find_browser(settings):
+        raise InputError(f"RENDER_BROWSER must be Chromium's name or path, not {named!r}.")
 
 
 def _by_site(settings: BaseSettings, name: str, most: float) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from seospider.fetch.rendering import HOW_TO_INSTALL, has_extra
 from seospider.folder import DataFolder
 from seospider.frontier.frontier import Frontier
 from seospider.pipelines.urls import readable, site_of
@@ -18,6 +19,7 @@ _REACHED = BY_HAND | {
     Reason.UNREADABLE,
     Reason.IRRELEVANT,
     Reason.FEED,
+    Reason.JAVASCRIPT,
     Reason.OVER_BUDGET,
 }
 
@@ -66,6 +68,8 @@ def summarise(
     lines.append(searchable)
     if not failure:
         lines += [f"Not reached: {seed}." for seed in missed[:MOST_NAMED]]
+    if shells := frontier.fetched[Reason.JAVASCRIPT]:
+        lines.append(_unrendered(shells))
     if waiting:
         lines.append(_left_over(waiting, ending))
     return Summary(ending, lines, failure)
@@ -93,6 +97,16 @@ def _loops(store: Store, start: str) -> bool:
         seen.add(url.id)
         url = store.urls.get(url.detail)
     return url is not None and url.id in seen
+
+
+def _unrendered(shells: int) -> str:
+    need = f"{counted(shells, 'page')} {'needs' if shells == 1 else 'need'} JavaScript"
+    if not has_extra():
+        return f"{need}. To turn rendering on, {HOW_TO_INSTALL}."
+    return (
+        f"{need}. Rendering takes Chromium and RENDER=true; "
+        "`seospider inspect URL` says what stopped it."
+    )
 
 
 def _left_over(waiting: dict[str, int], ending: Ending) -> str:

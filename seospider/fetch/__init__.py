@@ -1,1 +1,1 @@
-"""Making one request safely: the address rule, TLS and size limits."""
+"""Making one request safely, for the crawl or for the browser that renders a page."""

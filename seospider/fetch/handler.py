@@ -1,6 +1,7 @@
 """The download handler. Scrapy's own cannot vet an address before connecting to it."""
 
 import asyncio
+import math
 import socket
 import ssl
 import time
@@ -74,7 +75,7 @@ class GuardedHandler:
                 if refusal := next(filter(None, map(clearance.refusal, addresses)), None):
                     raise FetchError(Failure.PRIVATE_ADDRESS, refusal)
             _vetting.set((None if request.meta.get("proxy") else clearance, refusals))
-            return await self._download(request, task)
+            return await self._download(request)
         except aiohttp.ClientConnectorCertificateError as error:
             problem = getattr(error.certificate_error, "verify_message", "invalid")
             detail = f"bad TLS certificate ({problem}); TLS_UNVERIFIED_HOSTS makes an exception"
@@ -109,7 +110,7 @@ class GuardedHandler:
         private = any(self._private_seeds.get(host) for host in permit.private_seeds)
         return Clearance(self._networks, permit.local, private)
 
-    async def _download(self, request: Request, task: Task) -> Response:
+    async def _download(self, request: Request) -> Response:
         url = URL(request.url, encoded=True)
         headers = {
             name.decode(): values[0].decode("latin-1") for name, values in request.headers.items()
@@ -126,15 +127,16 @@ class GuardedHandler:
             proxy_headers=proxy_headers,
         ) as answer:
             request.meta["download_latency"] = time.monotonic() - started
-            body = await self._read(answer, task) if answer.status < 300 else b""
+            body = await self._read(answer, request) if answer.status < 300 else b""
             received = Headers(answer.raw_headers)
             if not body:
                 received.pop("Content-Encoding", None)
             return Response(request.url, answer.status, received, body, request=request)
 
-    async def _read(self, answer: aiohttp.ClientResponse, task: Task) -> bytes:
-        is_robots = task.purpose is Purpose.ROBOTS
-        limit = MAX_ROBOTS_BYTES if is_robots else self._max_size or float("inf")
+    async def _read(self, answer: aiohttp.ClientResponse, request: Request) -> bytes:
+        is_robots = request.meta["task"].purpose is Purpose.ROBOTS
+        most = min(self._max_size or math.inf, request.meta.get("download_maxsize", math.inf))
+        limit = MAX_ROBOTS_BYTES if is_robots else most
         body = bytearray()
         if is_robots or (answer.content_length or 0) <= limit:
             async for chunk in answer.content.iter_any():

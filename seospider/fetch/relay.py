@@ -1,0 +1,120 @@
+"""Fetching for the browser, which has no network of its own.
+
+Redirects are followed here, so that robots.txt and the address rule see every hop.
+"""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping
+
+from cachetools import LRUCache, TTLCache
+from scrapy import Request
+from scrapy.http import Response
+
+from seospider.fetch.visits import answered, failed, to_request
+from seospider.frontier.gate import MAX_REDIRECTS, Gate
+from seospider.pipelines.urls import absolute, origin_of
+from seospider.pipelines.visit import Failure, Permit, Purpose, Task
+
+MAX_REQUESTS = 100  # for one page: an application split into chunks asks for a few dozen
+MAX_BYTES = 20 * 2**20  # for one page: an unminified bundle runs to several megabytes
+AT_ONCE = 4  # requests for one page; a browser makes six to a host
+GATES_KEPT = 256  # origins; the pages of one site draw on a handful
+SCRIPT_BYTES_KEPT = 32 * 2**20  # the bundles of the few sites being rendered at any time
+SCRIPT_LIFETIME = 600  # seconds: short, so that a new release of a site is soon seen
+_ENTRY_BYTES = 4096  # roughly what an empty answer takes to keep
+
+
+class RefusedError(Exception):
+    """The browser may not have what it asked for, or it could not be had."""
+
+
+class Relay:
+    """What all pages share: each origin's robots.txt, and the scripts fetched lately."""
+
+    def __init__(
+        self, download: Callable[[Request], Awaitable[Response]], *, obey_robots: bool
+    ) -> None:
+        self.download = download
+        self.scripts: TTLCache[Task, Response] = TTLCache(
+            SCRIPT_BYTES_KEPT, SCRIPT_LIFETIME, getsizeof=lambda r: len(r.body) + _ENTRY_BYTES
+        )
+        self._obey_robots = obey_robots
+        # By permit too, or one page's permit would open a gate for another page.
+        self._gates = LRUCache[tuple[str, Permit], tuple[Gate, asyncio.Lock]](GATES_KEPT)
+
+    async def forbidding(self, url: str, permit_for: Callable[[str], Permit]) -> str | None:
+        """Why robots.txt keeps us from `url`, if it does."""
+        if not self._obey_robots:
+            return None
+        origin = origin_of(url)
+        gate, lock = self._gates.setdefault(
+            (origin, permit_for(url)), (Gate(origin), asyncio.Lock())
+        )
+        async with lock:
+            while gate.expires <= time.time():
+                if gate.refusal or gate.retry_at > time.time():
+                    return gate.refusal or f"robots.txt is unreachable: {gate.trouble}"
+                address = gate.next_address()
+                task = Task(Purpose.ROBOTS, origin, address, permit_for(address))
+                try:
+                    visit = answered(task, await self.download(to_request(task)))
+                except Exception as error:  # noqa: BLE001 - as for any download
+                    visit = failed(task, error)
+                gate.hear(visit, time.time())
+        line = gate.robots.forbidding(url)
+        return line and f"robots.txt says {line}"
+
+
+class Allowance:
+    """The requests of one page, within its share of requests and bytes."""
+
+    def __init__(self, relay: Relay, page: Task) -> None:
+        self._relay, self._page = relay, page
+        self._requests, self._bytes = MAX_REQUESTS, MAX_BYTES
+        self._turns = asyncio.Semaphore(AT_ONCE)
+
+    async def get(self, url: str, headers: Mapping[str, str], *, is_script: bool) -> Response:
+        address = absolute(url, url)
+        for _ in range(MAX_REDIRECTS + 1):
+            if address is None:
+                raise RefusedError("not an http or https address")
+            task = Task(Purpose.PAGE, address, address, self._permit_for(address))
+            async with self._turns:
+                response = await self._get_one(task, headers, is_script=is_script)
+            if not 300 <= response.status < 400:
+                return response
+            address = absolute(answered(task, response).answer.location, address)
+        raise RefusedError(f"more than {MAX_REDIRECTS} redirects in a row")
+
+    def _permit_for(self, url: str) -> Permit:
+        return self._page.permit if origin_of(url) == origin_of(self._page.address) else Permit()
+
+    async def _get_one(
+        self, task: Task, headers: Mapping[str, str], *, is_script: bool
+    ) -> Response:
+        if self._requests <= 0 or self._bytes <= 0:
+            raise RefusedError(f"over {MAX_REQUESTS} requests or {MAX_BYTES >> 20} MB for one page")
+        self._requests -= 1
+        if why := await self._relay.forbidding(task.address, self._permit_for):
+            raise RefusedError(why)
+        response = self._relay.scripts.get(task) if is_script else None
+        if response is None:
+            response = await self._download(task, headers)
+            if is_script and response.status == 200:
+                self._relay.scripts[task] = response
+        self._bytes -= len(response.body)
+        return response
+
+    async def _download(self, task: Task, headers: Mapping[str, str]) -> Response:
+        request = to_request(task)
+        request.headers.update(headers)
+        request.meta["download_maxsize"] = room = max(self._bytes, 1)
+        try:
+            return await self._relay.download(request)
+        except Exception as error:
+            visit = failed(task, error)
+            if visit.failure is Failure.TOO_LARGE:
+                self._bytes -= room
+                raise RefusedError("too large") from error
+            raise RefusedError(visit.detail) from error
