@@ -1,6 +1,7 @@
 """The item that passes through the pipelines: one request and all that came of it."""
 
 from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
 from enum import StrEnum
 
 from seospider.pipelines.feeds import Listing
@@ -26,10 +27,10 @@ class Task:
     """A request that the frontier wants made."""
 
     purpose: Purpose
-    subject: (
-        str  # the key of the page, the address of the feed, or the origin whose robots.txt this is
-    )
+    subject: str  # a page's key, a feed's address, or the origin whose robots.txt this is
     address: str
+    etag: str = ""  # with `last_modified`, of the version that we hold
+    last_modified: str = ""
     permit: Permit = Permit()
 
 
@@ -50,6 +51,8 @@ class Answer:
     location: str = ""
     robots_tags: tuple[str, ...] = ()
     retry_after: str = ""
+    etag: str = ""
+    last_modified: str = ""
     seconds: float = 0.0  # until the headers arrived
 
 
@@ -61,3 +64,11 @@ class Visit:
     listing: Listing | None = None
     failure: Failure | None = None
     detail: str = ""  # the failure, in words
+
+
+def http_date(header: str) -> float | None:
+    try:
+        parts = parsedate_tz(header)
+        return mktime_tz(parts) if parts else None
+    except (ValueError, OverflowError):
+        return None

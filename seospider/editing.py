@@ -71,12 +71,29 @@ def remove(folder: DataFolder, typed: Sequence[str]) -> Outcome:
             except InputError as error:
                 problems.append(str(error))
                 continue
-            store.urls.set_state(url.id, Reason.REMOVED)
-            store.pages.purge(url.id)
-            store.pages.revise([url.id])
-            store.links.replace(url.id, [])
+            store.withdraw(url.id, Reason.REMOVED)
     indexing.settle(folder)
     return Outcome(len(typed) - len(problems), problems)
+
+
+def drop(folder: DataFolder, typed: str) -> int:
+    """Forget a site's seeds and pages, until it is given as a seed again. Returns the pages."""
+    wanted = site_of(parse_seed(typed, Rules()).url).removeprefix("www.")
+    with folder.open_store() as store, store.transaction():
+        sites = [site for site in store.sites.names() if site.removeprefix("www.") == wanted]
+        if not sites:
+            raise InputError(f"{wanted} is not a known site. `seospider status` lists them.")
+        pages = sum(store.sites.record(site).searchable for site in sites)
+        for seed in store.seeds.all():
+            if site_of(seed.url) in sites or site_of(seed.redirected_from or seed.url) in sites:
+                store.seeds.forget(seed.url)
+        for site in sites:
+            store.sites.set_dropped(site, dropped=True)
+            store.feeds.drop(site)
+            for url in store.urls.of_site(site, set(Reason) - {Reason.REMOVED}):
+                store.withdraw(url.id, Reason.DROPPED)
+    indexing.settle(folder)
+    return pages
 
 
 def import_pages(folder: DataFolder, path: Path) -> Outcome:
@@ -92,6 +109,7 @@ def import_pages(folder: DataFolder, path: Path) -> Outcome:
             for address, page in batch:
                 id_ = store.urls.put(address, Reason.IMPORTED, time.time())
                 store.pages.drop_snapshot(id_)
+                store.schedule.drop(id_)
                 store.pages.save(id_, page)
         done += len(batch)
     if done:

@@ -31,6 +31,10 @@ class DataFolder:
     def store(self) -> Path:
         return self.path / "store.sqlite"
 
+    @property
+    def searches(self) -> Path:
+        return self.path / "searches.sqlite"
+
     def open_store(self, *, create: bool = False) -> "Store":
         from seospider.store import Store  # searching needs none of it
 

@@ -1,19 +1,26 @@
 """What the store knows, as plain data: the whole crawl, one URL, or every page."""
 
+import time
 from collections.abc import Iterator
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
 from seospider.corpus.templates import OwnPages
 from seospider.editing import find_url
 from seospider.folder import DataFolder
+from seospider.freshness.planning import DAY, plan
 from seospider.frontier.order import UNLINKED
 from seospider.index.commit import read_commit
 from seospider.index.errors import DamagedIndexError, NoIndexError
 from seospider.indexing import document_for
 from seospider.pipelines.urls import site_of
-from seospider.store.states import Reason
+from seospider.searchlog import read_searches
+from seospider.store import Store
+from seospider.store.states import Reason, UrlClass
+from seospider.store.urls import Url
 
+RUNS_SHOWN = 5
 Report = dict[str, Any]
 
 
@@ -42,7 +49,55 @@ def status(folder: DataFolder) -> Report:
             "indexed": count_indexed(folder),
             "reasons": reasons,
             "seeds": [seed.url for seed in store.seeds.all() if seed.redirected_from is None],
+            "runs": [
+                run._asdict() | {"started": iso(run.started)}
+                for run in store.runs.latest(RUNS_SHOWN)
+            ],
+            "sites": [
+                {
+                    "site": site,
+                    "pages": pages,
+                    "overdue": overdue,
+                    "in_doubt": doubted,
+                    "oldest_visit": iso(oldest),
+                    "latest_visit": iso(latest),
+                }
+                for site, pages, overdue, doubted, oldest, latest in store.schedule.staleness(
+                    time.time()
+                )
+            ],
         }
+
+
+def seeds(folder: DataFolder) -> list[Report]:
+    with folder.open_store() as store:
+        remembered = store.seeds.all()
+    return [
+        {"url": s.url, **asdict(s.rules), "redirected_from": s.redirected_from} for s in remembered
+    ]
+
+
+def _visits(folder: DataFolder, store: Store, url: Url) -> Report:
+    """With the next visit as the next incremental crawl will plan it, given the latest searches."""
+    watch = store.schedule.get(url.id)
+    if watch is None or url.reason.url_class is UrlClass.WAITING:
+        waiting = url.reason.url_class is UrlClass.WAITING
+        due, why = (max(url.due, time.time()), "it is queued") if waiting else (None, None)
+    elif watch.pinned:
+        due, why = watch.next_visit or time.time(), watch.pinned
+    else:
+        with read_searches(folder) as searches:
+            latest = watch._replace(interest=searches.interest(url.url)) if searches else watch
+        days, why = plan(url, latest, store.sites.price(site_of(url.url)), time.time())
+        due = (url.fetched_at or 0) + days * DAY
+    return {
+        "changes": watch.changes if watch else 0,
+        "visits": [
+            visit._asdict() | {"at": iso(visit.at)} for visit in (watch.history if watch else ())
+        ],
+        "next_visit": iso(due),
+        "next_visit_why": why,
+    }
 
 
 def inspect(folder: DataFolder, typed: str) -> Report:
@@ -69,7 +124,7 @@ def inspect(folder: DataFolder, typed: str) -> Report:
             "anchors": store.links.anchors(url.id),
             "first_seen": iso(url.first_seen),
             "fetched_at": iso(url.fetched_at),
-            "next_visit": iso(url.due) if url.reason is Reason.RETRY else None,
+            **_visits(folder, store, url),
         }
 
 

@@ -32,6 +32,13 @@ SITE_WEIGHTS: dict[str, float] = {}
 # The most pages to fetch, in all, by site or domain. A seed's own sites have no limit otherwise.
 SITE_BUDGETS: dict[str, int] = {}
 
+# Freshness
+
+# Revisits a day for each site's content pages. Unset means one a page a week.
+REVISITS_PER_DAY = None
+# Note which pages are shown and clicked, and what is searched for. Read from settings.toml only.
+SEARCH_LOG = True
+
 # Safety
 
 # CIDRs that may be fetched although they are not public.
@@ -94,4 +101,5 @@ RETRY_ENABLED = REDIRECT_ENABLED = METAREFRESH_ENABLED = COOKIES_ENABLED = False
 TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False  # both listen on a port and run code
 DOWNLOADER_STATS = WARN_ON_GENERATOR_RETURN_VALUE = False
 DOWNLOAD_DELAY_JITTER = 0
+CONCURRENT_ITEMS = 1  # each answer is one item, and Scrapy starts this many tasks for it
 SCRAPER_SLOT_MAX_ACTIVE_SIZE = 3 * DOWNLOAD_MAXSIZE  # one large file must not stop downloads

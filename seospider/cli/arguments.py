@@ -53,6 +53,8 @@ def make_parser() -> argparse.ArgumentParser:
     search.add_argument("--sort", choices=("relevance", "date"), default="relevance")
 
     command("status", "reporting", "count the URLs in each class", json=True)
+    command("seeds", "reporting", "list the remembered seeds and their rules", json=True)
+    command("cron", "scheduling", "print a crontab line that keeps this data folder fresh")
     inspect = command("inspect", "reporting", "explain what happened to one URL", json=True)
     inspect.add_argument("url", metavar="URL")
     command("export", "reporting", "print every searchable page as JSON Lines")
@@ -63,6 +65,8 @@ def make_parser() -> argparse.ArgumentParser:
     imports.add_argument("file", metavar="FILE")
     remove = command("remove", "editing", "take pages out of the index, and keep them out")
     remove.add_argument("urls", nargs="+", metavar="URL")
+    drop = command("drop", "editing", "forget a site, with its seeds and all its pages")
+    drop.add_argument("site", metavar="SITE")
     command("reindex", "editing", "rebuild the index from the stored snapshots")
     return parser
 

@@ -1,4 +1,4 @@
-"""`seospider submit`, `import`, `remove` and `reindex`."""
+"""`seospider submit`, `import`, `remove`, `drop` and `reindex`."""
 
 from argparse import Namespace
 from pathlib import Path
@@ -32,6 +32,10 @@ def run_import(folder: DataFolder, options: Namespace) -> int:
 
 def run_remove(folder: DataFolder, options: Namespace) -> int:
     return _report(editing.remove(folder, options.urls), "Removed {}.", "page")
+
+
+def run_drop(folder: DataFolder, options: Namespace) -> None:
+    say(f"Dropped {options.site} and its {counted(editing.drop(folder, options.site), 'page')}.")
 
 
 def run_reindex(folder: DataFolder, _: Namespace) -> None:

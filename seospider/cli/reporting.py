@@ -4,8 +4,11 @@ from argparse import Namespace
 
 from seospider import reports
 from seospider.folder import DataFolder
+from seospider.pipelines.urls import readable
 from seospider.store.states import UrlClass
-from seospider.terminal import DIM, styled, to_json
+from seospider.terminal import DIM, counted, say, styled, to_json
+
+SITES_SHOWN = 20  # the largest; --json has them all
 
 
 def run_status(folder: DataFolder, options: Namespace) -> None:
@@ -19,6 +22,40 @@ def run_status(folder: DataFolder, options: Namespace) -> None:
             f"{url_class:<10}{status[url_class]:>10,}  {styled(', '.join(reasons), DIM)}".rstrip()
         )
     print(f"{'indexed':<10}{status['indexed']:>10,}")
+    if status["sites"]:
+        print("\nSites")
+    for site in status["sites"][:SITES_SHOWN]:
+        print(
+            f"  {styled(site['site'])}: {counted(site['pages'], 'page')}, "
+            f"{site['overdue']:,} overdue, {site['in_doubt']:,} in doubt; "
+            f"the oldest visit was on {site['oldest_visit'][:10]}"
+        )
+    if status["runs"]:
+        print("\nLast runs")
+    for run in status["runs"]:
+        result = (
+            run["ending"]
+            and f"{run['fetched']:,} fetched in {run['seconds']:.0f} s, {run['ending']}"
+        )
+        print(f"  {run['started']}  {run['spider']:<12}{styled(result or 'running, or killed')}")
+
+
+def run_seeds(folder: DataFolder, options: Namespace) -> None:
+    seeds = reports.seeds(folder)
+    if options.json:
+        print(to_json(seeds, indent=2))
+        return
+    for seed in seeds:
+        url = readable(seed.pop("url"))
+        seed["topic"] = " ".join(seed["topic"])
+        say(
+            " ".join(
+                [
+                    url,
+                    *(f"{name}={value}" for name, value in seed.items() if value not in (None, "")),
+                ]
+            )
+        )
 
 
 def run_inspect(folder: DataFolder, options: Namespace) -> None:
@@ -27,9 +64,9 @@ def run_inspect(folder: DataFolder, options: Namespace) -> None:
         print(to_json(report, indent=2))
         return
     for name, value in report.items():
-        if value not in (None, "", []):
+        if value not in (None, "", []) and name != "visits":
             shown = " | ".join(value) if isinstance(value, list) else str(value)
-            print(f"{name.replace('_', ' '):<14}{styled(shown)}")
+            print(f"{name.replace('_', ' '):<16}{styled(shown)}")
 
 
 def run_export(folder: DataFolder, _: Namespace) -> None:

@@ -8,9 +8,11 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
 from seospider.crawl.configuration import load_user_settings
+from seospider.crawl.run import BusyError
 from seospider.crawl.summary import Ending
 from seospider.index.errors import SeospiderError
 from seospider.spiders.base import FrontierSpider
+from seospider.spiders.incremental import IncrementalSpider
 from seospider.terminal import complain, say
 
 INTERRUPTED = 130  # as a shell reports Ctrl-C
@@ -37,13 +39,16 @@ class Command(crawl.Command):
         names = sorted(self.crawler_process.spider_loader.list())
         if len(args) != 1 or args[0] not in names:
             raise UsageError(f"name one spider: {', '.join(names)}", print_help=False)
+        # Under cron any output is mail, so an incremental crawl speaks only if it must.
+        quiet = args[0] == IncrementalSpider.name and not sys.stdout.isatty()
         try:
-            self.exitcode = self._crawl(args[0], opts.spargs)
+            self.exitcode = self._crawl(args[0], opts.spargs, quiet=quiet)
         except SeospiderError as error:
-            complain(str(error))
-            self.exitcode = 1
+            if not (quiet and isinstance(error, BusyError)):
+                complain(str(error))
+                self.exitcode = 1
 
-    def _crawl(self, name: str, arguments: dict[str, str]) -> int:
+    def _crawl(self, name: str, arguments: dict[str, str], *, quiet: bool) -> int:
         assert self.crawler_process
         crawler = self.crawler_process.create_crawler(name)
         task = self.crawler_process.crawl(crawler, **arguments)
@@ -57,7 +62,7 @@ class Command(crawl.Command):
             raise run.error
         if run.summary is None:
             return INTERRUPTED
-        for line in run.summary.lines:
+        for line in [] if quiet else run.summary.lines:
             say(line)
         if run.summary.failure:
             raise SeospiderError(run.summary.failure)

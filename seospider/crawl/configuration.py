@@ -6,7 +6,7 @@ from scrapy.settings import BaseSettings
 
 from seospider.crawl.job import Job
 from seospider.fetch.addresses import parse_networks
-from seospider.fetch.rendering import find_browser
+from seospider.fetch.rendering import can_render, find_browser
 from seospider.folder import DataFolder
 from seospider.frontier.policy import Policy
 from seospider.index.errors import InputError
@@ -25,6 +25,7 @@ _RANGES = {
     "READ_MEMORY_MB": (0, math.inf),
     "READ_PROCESSES": (1, math.inf),
     "READ_TIMEOUT": (0.001, math.inf),
+    "REVISITS_PER_DAY": (0.0, math.inf),
     "RENDER_PAGES": (1, math.inf),
     "RENDER_TIMEOUT": (0.001, math.inf),
 }
@@ -40,7 +41,7 @@ def load_user_settings(settings: BaseSettings) -> None:
     for name, (least, most) in _RANGES.items():
         kind = type(least)
         try:
-            valid = least <= kind(settings[name]) <= most
+            valid = settings[name] is None or least <= kind(settings[name]) <= most
         except (TypeError, ValueError):
             valid = False
         if not valid:
@@ -79,6 +80,10 @@ def policy_for(job: Job, settings: BaseSettings) -> Policy:
         concurrency=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
         obey_robots=settings.getbool("ROBOTSTXT_OBEY"),
         allowed_networks=tuple(settings.getlist("ALLOWED_NETWORKS")),
+        renders=can_render(settings),
+        revisits_per_day=None
+        if settings["REVISITS_PER_DAY"] is None
+        else settings.getfloat("REVISITS_PER_DAY"),
         depth_bias=settings.getfloat("DEPTH_BIAS"),
         site_weights=_by_site(settings, "SITE_WEIGHTS", most=1),
         site_budgets=_by_site(settings, "SITE_BUDGETS", most=math.inf),

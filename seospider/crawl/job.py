@@ -18,9 +18,13 @@ ARGUMENTS = ("seeds", *RULE_ARGUMENTS, "max_pages", "max_time")
 class Job:
     seeds: list[Seed] = field(default_factory=list)  # none means every remembered seed
     bad_seeds: list[str] = field(default_factory=list)
+    rules_given: bool = False
     examples: list[Seed] = field(default_factory=list)  # pages that the topic is learnt from
     max_pages: int | None = None
     max_time: float = math.inf
+    revisits: bool = False
+    refresh: bool = False  # revisit everything, due or not
+    forever: bool = False
 
 
 def parse_job(given: Mapping[str, object], accepted: tuple[str, ...] = ARGUMENTS) -> Job:
@@ -49,9 +53,12 @@ def parse_job(given: Mapping[str, object], accepted: tuple[str, ...] = ARGUMENTS
     return Job(
         seeds=seeds,
         bad_seeds=bad_seeds,
+        rules_given=not arguments.keys().isdisjoint(RULE_ARGUMENTS),
         examples=examples,
         max_pages=_number(arguments, "max_pages", least=1),
         max_time=_duration(arguments["max_time"]) if "max_time" in arguments else math.inf,
+        refresh=_switch(arguments, "refresh", on=("all",), off=("due",)),
+        forever=_switch(arguments, "forever", on=("1", "true", "yes"), off=("0", "false", "no")),
     )
 
 
@@ -64,6 +71,15 @@ def _topic(arguments: Mapping[str, str]) -> tuple[tuple[str, ...], list[Seed]]:
         raise InputError('A vertical crawl needs -a topic="words, or addresses of example pages".')
     examples = [parse_seed(part, Rules(max_depth=0)) for part in parts if "://" in part]
     return tuple(part for part in parts if "://" not in part), examples
+
+
+def _switch(
+    arguments: Mapping[str, str], name: str, on: tuple[str, ...], off: tuple[str, ...]
+) -> bool:
+    typed = arguments.get(name, off[0]).lower()
+    if typed not in on + off:
+        raise InputError(f"{name} must be {on[0]} or {off[0]}, not {typed!r}.")
+    return typed in on
 
 
 def _scope(typed: str) -> Reach:

@@ -11,17 +11,21 @@ from filelock import FileLock, Timeout
 from seospider.crawl.examples import Examples
 from seospider.crawl.indexer import keep_indexing
 from seospider.crawl.job import Job
+from seospider.crawl.logfile import logger, logging_to
 from seospider.crawl.summary import Ending, Summary, summarise
+from seospider.crawl.upkeep import find_due, refresh_all
 from seospider.folder import DataFolder
 from seospider.frontier.frontier import Frontier
 from seospider.frontier.policy import Policy
 from seospider.index.errors import DataFolderError, InputError, SeospiderError
+from seospider.index.text import tidy
 from seospider.pipelines.visit import Task, Visit
 from seospider.store.seeds import Seed
 from seospider.store.states import UrlClass
 from seospider.terminal import counted, show_progress
 
 PATIENCE = 60  # seconds; a longer pause is left for the next run
+LOOK_AGAIN = 10  # seconds between looks for what has fallen due, when running for ever
 TICK = 0.5  # seconds between looks at submitted seeds, and between progress lines
 
 
@@ -32,7 +36,7 @@ class BusyError(DataFolderError):
 class Run:
     """Once the store or the index has failed, it hands out no more tasks and keeps the error."""
 
-    def __init__(self, folder: DataFolder, job: Job, policy: Policy) -> None:
+    def __init__(self, spider: str, folder: DataFolder, job: Job, policy: Policy) -> None:
         self.folder, self.job = folder, job
         self._policy = policy
         self.error: Exception | None = None
@@ -51,15 +55,24 @@ class Run:
             self._examples = Examples(self.store, job) if job.examples else None
             self.frontier = Frontier(self.store, policy)
             self._plant(lambda: job.examples or self._first_seeds())
+            if job.refresh:
+                refresh_all(self.store, self.frontier)
+            if job.revisits:
+                self._find_due()
+            resources.enter_context(logging_to(folder))
+            self.store.runs.start(spider, self._started)
             self._resources = resources.pop_all()
 
     def _first_seeds(self) -> list[Seed]:
         remembered = self.store.seeds.all()
-        if self.job.seeds:
+        if self.job.seeds and not self.job.revisits:
             return [*filter(self._awaits_a_crawl, remembered), *self.job.seeds]
-        if not remembered:
+        if not remembered and not self.job.seeds:
             raise InputError(f"{self.folder.path} has no seeds yet. Give some with -a seeds=URL.")
-        return [seed for seed in remembered if seed.redirected_from is None]
+        seeds = {seed.url: seed for seed in remembered if seed.redirected_from is None}
+        given = {seed.url: seed for seed in self.job.seeds}
+        # Naming a remembered seed again, with no rules, leaves it the rules that it has.
+        return list((seeds | given if self.job.rules_given else given | seeds).values())
 
     def _awaits_a_crawl(self, seed: Seed) -> bool:
         url = self.store.urls.get(seed.url) if seed.submitted else None
@@ -78,6 +91,11 @@ class Run:
         self.frontier = Frontier(self.store, replace(self._policy, max_pages=limit))
         self.frontier.fetched = fetched
         self._plant(self._first_seeds)
+
+    def _find_due(self) -> None:
+        self._looked = time.time()
+        budget = self._policy.revisits_per_day
+        find_due(self.folder, self.store, self.frontier, self.job, budget, self._looked)
 
     def _take_submissions(self) -> None:
         if self.store.seeds.latest() != self._seeds_seen:
@@ -108,6 +126,8 @@ class Run:
             await asyncio.sleep(TICK)
             with self._keeping_errors():
                 self._take_submissions()
+                if self.job.forever and time.time() - self._looked > LOOK_AGAIN:
+                    self._find_due()
             fetched, seconds = self.frontier.fetched.total(), time.time() - self._started
             show_progress(
                 f"Crawling: {counted(fetched, 'page')} in {seconds:.0f} s "
@@ -130,7 +150,12 @@ class Run:
             self._take_submissions()
             if self._examples and self.next_at() is None and not self.frontier.tasks_out:
                 self._start_on_topic(self._examples)
-        return self.next_at() is not None or (self.frontier.tasks_out > 0 and not self.error)
+        staying = (
+            self.job.forever and not self.frontier.spent and not self._out_of_time(time.time())
+        )
+        return self.next_at() is not None or (
+            not self.error and (staying or self.frontier.tasks_out > 0)
+        )
 
     def lease(self) -> Task | None:
         if self.next_at() is not None:
@@ -144,6 +169,8 @@ class Run:
 
     async def finish(self, *, interrupted: bool) -> None:
         self._ticking.cancel()
+        with self._keeping_errors():
+            self.frontier.settle(time.time())
         show_progress("Indexing the last pages…")
         self._finished.set()
         await self._indexing
@@ -151,7 +178,12 @@ class Run:
         with self._keeping_errors(), self._resources:
             ending = self._ending(interrupted)
             seconds = time.time() - self._started
-            self.summary = summarise(self.folder, self.store, self.frontier, ending, seconds)
+            self.summary = summarise(
+                self.folder, self.store, self.frontier, self.job, ending, seconds
+            )
+            failure = str(self.error or self.summary.failure or "")
+            logger.info(tidy(" ".join([*self.summary.lines, failure])))
+            self.store.runs.end(seconds, self.frontier.fetched.total(), failure or ending)
 
     def _ending(self, interrupted: bool) -> Ending:
         if interrupted:

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from seospider.crawl.job import Job
 from seospider.fetch.rendering import HOW_TO_INSTALL, has_extra
 from seospider.folder import DataFolder
 from seospider.frontier.frontier import Frontier
 from seospider.pipelines.urls import readable, site_of
 from seospider.reports import count_indexed
 from seospider.store import Store
-from seospider.store.states import BY_HAND, Reason
+from seospider.store.states import BY_HAND, Outcome, Reason
 from seospider.terminal import counted
 
 MOST_NAMED = 5  # sites or seeds named in one summary
@@ -39,17 +40,17 @@ class Summary:
 
 
 def summarise(
-    folder: DataFolder, store: Store, frontier: Frontier, ending: Ending, seconds: float
+    folder: DataFolder, store: Store, frontier: Frontier, job: Job, ending: Ending, seconds: float
 ) -> Summary:
     waiting = frontier.waiting()
     missed = _missed_seeds(store, frontier)
-    troubles = [f"{site}: {why}" for site in waiting if (why := frontier.trouble(site))]
+    troubles = [f"{site}: {why}" for site, why in frontier.troubles().items()]
     reached = any(
         url and url.reason in _REACHED for url in map(store.urls.get, frontier.scope.seeds)
     )
     failure = None
     if ending is not Ending.INTERRUPTED:
-        if missed and not reached and not frontier.fetched[Reason.INDEXED]:
+        if missed and not reached and not frontier.fetched.keys() & {Reason.INDEXED, *Outcome}:
             failure = f"None of the seeds could be reached. {'; '.join(missed[:MOST_NAMED])}."
         elif troubles and not frontier.answers:
             failure = f"No site answered. {'; '.join(troubles[:MOST_NAMED])}."
@@ -60,6 +61,8 @@ def summarise(
         lines = [f"Fetched {counted(fetched.total(), 'page')} in {seconds:.0f} s: {kinds}."]
     elif waiting or failure:
         lines = ["Fetched no pages."]
+    elif job.revisits:
+        lines = ["Nothing is due."]
     else:
         lines = [
             "Nothing to do: these seeds are fully crawled.",
@@ -76,11 +79,10 @@ def summarise(
 
 
 def _missed_seeds(store: Store, frontier: Frontier) -> list[str]:
-    missed = []
+    missed, troubles = [], frontier.troubles()
     for url in filter(None, map(store.urls.get, frontier.scope.seeds)):
         if url.reason is Reason.NEW:
-            why = frontier.trouble(site_of(url.url))
-            why = why and f"robots.txt is unreachable: {why}"
+            why = troubles.get(site_of(url.url), "")
         elif url.reason is Reason.REDIRECT:
             why = "it redirects in a loop" if _loops(store, url.url) else ""
         else:

@@ -56,7 +56,7 @@ class Relay:
                 if gate.refusal or gate.retry_at > time.time():
                     return gate.refusal or f"robots.txt is unreachable: {gate.trouble}"
                 address = gate.next_address()
-                task = Task(Purpose.ROBOTS, origin, address, permit_for(address))
+                task = Task(Purpose.ROBOTS, origin, address, permit=permit_for(address))
                 try:
                     visit = answered(task, await self.download(to_request(task)))
                 except Exception as error:  # noqa: BLE001 - as for any download
@@ -79,7 +79,7 @@ class Allowance:
         for _ in range(MAX_REDIRECTS + 1):
             if address is None:
                 raise RefusedError("not an http or https address")
-            task = Task(Purpose.PAGE, address, address, self._permit_for(address))
+            task = Task(Purpose.PAGE, address, address, permit=self._permit_for(address))
             async with self._turns:
                 response = await self._get_one(task, headers, is_script=is_script)
             if not 300 <= response.status < 400:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-HOW_TO_INSTALL = "install Chromium and run `pip install 'seospider[render]'`"
+HOW_TO_INSTALL = "install Chromium and the render extra (in a clone: pip install '.[render]')"
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
@@ -33,6 +33,10 @@ def has_extra() -> bool:
 def find_browser(settings: BaseSettings) -> str | None:
     names = [str(settings["RENDER_BROWSER"])] if settings["RENDER_BROWSER"] else _BROWSERS
     return next(filter(None, map(shutil.which, names)), None)
+
+
+def can_render(settings: BaseSettings) -> bool:
+    return settings.getbool("RENDER") and has_extra() and find_browser(settings) is not None
 
 
 def _is_shell(visit: Visit) -> bool:
@@ -67,6 +71,7 @@ class Render:
         if len(rendered.html) > MAX_BYTES:
             raise RefusedError(f"it grew to more than {MAX_BYTES >> 20} MB")
         answer = replace(shell.answer, body=rendered.html, content_type="text/html; charset=utf-8")
+        answer = replace(answer, etag="", last_modified="")  # they vouch only for the shell
         strip = self._crawler.get_item_pipeline(StripNoise)
         assert strip and shell.page
         visit = await strip.process_item(Visit(shell.task, answer))

@@ -14,7 +14,13 @@ from seospider.pipelines.visit import Answer, Failure, Task, Visit
 
 def to_request(task: Task) -> Request:
     meta = {"task": task, "download_slot": site_of(task.address), "verbatim_url": True}
-    return Request(task.address, meta=meta, dont_filter=True)
+    validators = {"If-None-Match": task.etag, "If-Modified-Since": task.last_modified}
+    headers = {
+        name: value
+        for name, value in validators.items()
+        if value and value.isascii() and value.isprintable()
+    }
+    return Request(task.address, headers=headers, meta=meta, dont_filter=True)
 
 
 def answered(task: Task, response: Response) -> Visit:
@@ -31,6 +37,8 @@ def answered(task: Task, response: Response) -> Visit:
             tag.decode("latin-1") for tag in response.headers.getlist("X-Robots-Tag")
         ),
         retry_after=header("Retry-After"),
+        etag=header("ETag"),
+        last_modified=header("Last-Modified"),
         seconds=response.meta.get("download_latency", 0.0),
     )
     return Visit(task, answer)

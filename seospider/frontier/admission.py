@@ -35,6 +35,7 @@ class Admission:
         self, store: Store, policy: Policy, scope: Scope, on_queued: Callable[[str], None]
     ) -> None:
         self._store, self._scope, self.on_queued = store, scope, on_queued
+        self._renders = policy.renders
         self._remembered = Scope(store.seeds.all())
         self.standings = Standings(store, policy, (scope, self._remembered), on_queued)
 
@@ -51,6 +52,8 @@ class Admission:
         reason = scope.judge(url.url, url.depth)
         if reason is not Reason.NEW or url.url in scope.seeds:
             return reason
+        if self.standings.of(site).dropped:
+            return Reason.DROPPED
         if url.strayed > TUNNEL and scope.topic_for(site):
             return Reason.OFF_TOPIC
         if self.is_trap(url):
@@ -81,7 +84,7 @@ class Admission:
         self.standings.refresh(site)
         topic = " ".join(self._scope.topic_for(site))
         reasons = [*BY_RULE, Reason.PRIVATE_ADDRESS, Reason.ROBOTS, Reason.IRRELEVANT]
-        urls = self._store.urls.of_site(site, reasons)
+        urls = self._store.urls.of_site(site, reasons + [Reason.JAVASCRIPT] * self._renders)
         self.place(
             url._replace(reason=Reason.NEW)
             for url in urls

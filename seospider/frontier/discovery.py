@@ -49,6 +49,9 @@ class Discovery:
         """Make `seed` part of this crawl, with any address that it is known to redirect to."""
         self._scope.add(seed)
         self._store.seeds.remember(seed)
+        if self._store.sites.is_dropped(site := site_of(seed.url)):
+            self._store.sites.set_dropped(site, dropped=False)
+            self._store.urls.move(site, Reason.DROPPED, Reason.NOFOLLOW)
         [url] = self._store.urls.know([seed.url], now).values()
         url = url._replace(
             reason=url.reason if url.reason in _ANSWERED else Reason.NEW,
@@ -69,13 +72,14 @@ class Discovery:
             self.plant(replace(seed, url=target, redirected_from=typed, scheme_guessed=False), now)
             self._admission.reconsider(site_of(target))
 
-    def follow(self, source: Url, links: Sequence[Link], trail: Trail, now: float) -> int:
-        """Record `links` as all that `source` links to. Returns how many URLs were unknown."""
+    def follow(self, source: Url, links: Sequence[Link], trail: Trail, now: float) -> None:
+        """Record `links` as all that `source` links to."""
         store = self._store
         keys = [key(link.url) for link in links]
         known = store.urls.know((link.url for link in links), now, source.id)
         edges = [Edge(known[k].id, *link[1:]) for link, k in zip(links, keys, strict=True)]
-        given_before = store.links.replace(source.id, edges)
+        before = store.links.replace(source.id, edges)
+        given_before = {edge.target for edge in before if not edge.nofollow}
 
         followed = [
             n for n, link in enumerate(links) if not link.nofollow and keys[n] != source.url
@@ -102,7 +106,7 @@ class Discovery:
                 nearer.append(url._replace(depth=depth, found_on=source.id))
         self._admission.place([*changed, *nearer])
         self._relax(nearer)
-        return sum(url.first_seen == now for url in changed)
+        store.urls.forget_unlinked(edge.target for edge in before)
 
     def _trust(self, source: Url, target: Url) -> float:
         """Between sites, a link is worth as much as the site that it stands on."""
@@ -165,7 +169,11 @@ class Discovery:
         site = site_of(url)
         # No number of clicks leads to what only a feed lists, so max_depth leaves that out.
         wanted = any(rules.max_depth is None for rules in self._scope.rules_for(site))
-        if wanted and self._admission.standings.of(site).room > 1:
+        if (
+            wanted
+            and (standing := self._admission.standings.of(site)).room > 1
+            and not standing.dropped
+        ):
             self._store.feeds.add(url)
             self._admission.on_queued(site)
 

@@ -11,16 +11,18 @@ from hashlib import sha256
 
 from seospider.frontier.admission import Admission
 from seospider.frontier.discovery import Discovery
+from seospider.frontier.listings import record_feed
 from seospider.frontier.policy import Policy
 from seospider.frontier.recording import Recording
+from seospider.frontier.revisiting import Revisiting
 from seospider.frontier.scope import Scope
-from seospider.frontier.site import FEED_INTERVAL, NO_FEED_INTERVAL, Errand, Site
+from seospider.frontier.site import Horizon, Site
 from seospider.frontier.turns import Turns
 from seospider.pipelines.urls import origin_of, resolve, site_of
 from seospider.pipelines.visit import Failure, Purpose, Task, Visit
 from seospider.store import Store
 from seospider.store.seeds import Seed
-from seospider.store.states import Reason
+from seospider.store.states import Outcome
 
 SITES_AT_ONCE = 4  # a domain's subdomains often share a server, so together they get 4 sites' pace
 
@@ -28,7 +30,7 @@ SITES_AT_ONCE = 4  # a domain's subdomains often share a server, so together the
 class Frontier:
     def __init__(self, store: Store, policy: Policy) -> None:
         self.scope = Scope()
-        self.fetched: Counter[Reason] = Counter()
+        self.fetched: Counter[str] = Counter()
         self.tasks_out = 0
         self.answers = 0
         self._store, self._policy = store, policy
@@ -38,7 +40,9 @@ class Frontier:
         self._queued: dict[str, None] = {}
         self._admission = Admission(store, policy, self.scope, self._queued.setdefault)
         self._discovery = Discovery(store, self.scope, self._admission)
-        self._recording = Recording(store, self.scope, self._admission, self._discovery)
+        recording = Recording(store, self.scope, self._admission, self._discovery)
+        self._revisiting = Revisiting(store, self._admission, recording)
+        self._horizon = Horizon()
 
     def plant(self, seeds: Sequence[Seed], now: float) -> None:
         """Add seeds to this crawl, and take up whatever is waiting within their scope."""
@@ -58,6 +62,23 @@ class Frontier:
             )
             self._wake_queued(now)
 
+    def revisit(self, horizon: Horizon, now: float) -> None:
+        """Also fetch again whatever is due by `horizon`."""
+        store, self._horizon = self._store, horizon
+        if (not self.tasks_out and self.next_at() is None) or not self._revisiting.round_began:
+            self._revisiting.round_began = now
+        due = [*store.schedule.sites_due(horizon.pages), *store.feeds.sites_due(horizon.feeds)]
+        for site in self._sites.values():
+            site.failed_feeds.clear()
+        with store.transaction():
+            self._queued.update(dict.fromkeys(due))
+            self._wake_queued(now)
+
+    def forget_robots(self, site: str) -> None:
+        self._store.sites.expire_robots(site)
+        if site in self._sites:
+            self._sites[site].gates.clear()
+
     def _terms_for(self, site: str) -> str:
         """All that the states of the site's unfetched URLs depend on."""
         policy = self._policy
@@ -66,6 +87,7 @@ class Frontier:
         settings = (
             policy.allowed_networks,
             policy.obey_robots,
+            policy.renders,
             policy.site_weights,
             policy.site_budgets,
         )
@@ -87,21 +109,39 @@ class Frontier:
                 continue  # its next answer brings it back
             if site.pace.ready_at() > now:
                 self._turns.offer(name, site.pace.ready_at())
-            elif errand := site.next_errand(now):
-                return self._hand_out(site, errand, now)
+            elif task := site.next_task(now, self._horizon) or self._resolve_doubts(site, now):
+                return self._hand_out(site, task, now)
             elif (at := site.next_at(now)) is not None:
                 self._turns.offer(name, at)
         return None
 
-    def _hand_out(self, site: Site, errand: Errand, now: float) -> Task:
-        site.out[errand.subject] = errand.purpose
+    def _resolve_doubts(self, site: Site, now: float) -> Task | None:
+        """Once a site has nothing else to fetch, its held answers can be judged."""
+        if site.out or not self._revisiting.holds(site.name):
+            return None
+        witness = self._revisiting.call_witness(site.name)
+        if witness and (task := site.task_for(witness, now)):
+            return task
+        self.settle(now, site.name)
+        return None
+
+    def settle(self, now: float, site: str | None = None) -> None:
+        """Act on the answers that are held in doubt, as far as they can be believed."""
+        with self._store.transaction():
+            outcomes = self._revisiting.settle(site, now)
+            self._wake_queued(now)
+        self.fetched.update(outcomes)
+        self.fetched -= Counter({Outcome.IN_DOUBT: len(outcomes)})
+
+    def _hand_out(self, site: Site, task: Task, now: float) -> Task:
+        site.out[task.subject] = task.purpose
         site.pace.start(now)
         site.save_clock(now)
         self.tasks_out += 1
-        self._pages_handed_out += errand.purpose is Purpose.PAGE
+        self._pages_handed_out += task.purpose is Purpose.PAGE
         self._turns.started(site.name, now)
         self._turns.offer(site.name, site.pace.ready_at())
-        return Task(*errand, self.scope.permit(errand.address))
+        return replace(task, permit=self.scope.permit(task.address))
 
     def record(self, visit: Visit, now: float) -> None:
         """Commit all that a visit changes, or none of it. A second report of it is ignored."""
@@ -114,9 +154,9 @@ class Frontier:
             if task.purpose is Purpose.ROBOTS:
                 self._record_robots(site, visit, now)
             elif task.purpose is Purpose.FEED:
-                self._record_feed(visit, now)
+                self._record_feed(site, visit, now)
             else:
-                self.fetched[self._recording.record(visit, now)] += 1
+                self.fetched[self._revisiting.record(visit, now)] += 1
             site.save_clock(now)
             self._queued[site.name] = None
             self._wake_queued(now)
@@ -141,16 +181,14 @@ class Frontier:
             if address := resolve(listed, origin):
                 self._discovery.add_feed(address)
 
-    def _record_feed(self, visit: Visit, now: float) -> None:
-        url, answer = visit.task.subject, visit.answer
-        entries = visit.listing.entries if visit.listing else ()
-        self._discovery.take_listing(url, entries, now)
-        if 300 <= answer.status < 400 and (moved := resolve(answer.location, url)):
-            self._discovery.add_feed(moved)
-        if visit.failure in (Failure.UNREACHABLE, Failure.INTERRUPTED) or answer.status >= 429:
-            self._sites[site_of(url)].failed_feeds.add(url)  # due again in the next run
+    def _record_feed(self, site: Site, visit: Visit, now: float) -> None:
+        if (
+            visit.failure in (Failure.UNREACHABLE, Failure.INTERRUPTED)
+            or visit.answer.status >= 429
+        ):
+            site.failed_feeds.add(visit.task.subject)
         else:
-            self._store.feeds.postpone(url, now + (FEED_INTERVAL if entries else NO_FEED_INTERVAL))
+            record_feed(self._store, self._discovery, visit, now)
 
     def _site(self, name: str) -> Site:
         if name not in self._sites:
@@ -170,5 +208,6 @@ class Frontier:
         counts = self._store.urls.waiting_by_site()
         return {site: count for site, count in counts.items() if self.scope.rules_for(site)}
 
-    def trouble(self, site: str) -> str:
-        return self._sites[site].trouble() if site in self._sites else ""
+    def troubles(self) -> dict[str, str]:
+        """The sites that could not be crawled, each with why."""
+        return {name: why for name, site in self._sites.items() if (why := site.trouble())}

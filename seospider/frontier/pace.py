@@ -1,15 +1,15 @@
 """How fast one site is asked for pages."""
 
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
 
-from seospider.pipelines.visit import Answer, Failure, Visit
+from seospider.pipelines.visit import Answer, Failure, Visit, http_date
 
 LONGEST_PAUSE = 24 * 3600  # seconds; a site that asks for more is asked again after this
 SLOW = 1.0  # seconds; a site that takes this long to answer gets one request at a time
 STRAIN = 3  # answers this many times slower than the site's best mean that it is struggling
 NOTICEABLE = 0.25  # seconds; quicker answers show no strain, whatever their ratio
 SMOOTHING = 0.3  # the weight of the latest answer in the running mean
+GIVE_UP, DOWN_PAUSE = 5, 600  # after this many failures in a row, a site rests this many seconds
 _OVERLOADED = (429, 503)
 
 
@@ -19,6 +19,7 @@ class Pace:
     concurrency: int  # requests at once, while there is no delay
     next_at: float = 0.0  # the site's clock, which outlives the run
     down_until: float = 0.0  # our own guess about a site that fails, which does not
+    trouble: str = ""
     _failures: int = 0
     _typical: float | None = None
     _best: float = float("inf")
@@ -46,8 +47,11 @@ class Pace:
                 pause = retry_after(answer, now) or back_off
             else:
                 self.down_until = now + back_off - 1
+            self.trouble = visit.detail or f"HTTP {answer.status}"
+            if self._failures >= GIVE_UP:
+                self.down_until = now + max(back_off, DOWN_PAUSE)
         elif answer.status:
-            self._failures = 0
+            self._failures, self.trouble = 0, ""
             typical = answer.seconds if self._typical is None else self._typical
             self._typical = typical + SMOOTHING * (answer.seconds - typical)
             self._best = min(self._best * 1.01, self._typical)  # slowly accept a new normal
@@ -62,9 +66,5 @@ class Pace:
 def retry_after(answer: Answer, now: float) -> float:
     """The seconds that Retry-After asks for, given as a number or as a date."""
     asked = answer.retry_after.strip()
-    try:
-        date = parsedate_tz(asked)
-        seconds = mktime_tz(date) - now if date else int(asked)
-    except (ValueError, OverflowError):
-        return 0.0
+    seconds = float(asked) if asked.isdecimal() else (http_date(asked) or now) - now
     return float(min(max(seconds, 0), LONGEST_PAUSE))

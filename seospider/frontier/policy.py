@@ -10,7 +10,9 @@ class Policy:
     concurrency: int = 1
     obey_robots: bool = True
     allowed_networks: tuple[str, ...] = ()
+    renders: bool = False
     depth_bias: float = 0.5
     site_weights: Mapping[str, float] = field(default_factory=dict)
     site_budgets: Mapping[str, float] = field(default_factory=dict)
+    revisits_per_day: float | None = None
     max_pages: int | None = None

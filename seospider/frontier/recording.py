@@ -6,13 +6,14 @@ from seospider.frontier.discovery import Discovery, Trail
 from seospider.frontier.scope import Scope
 from seospider.frontier.topic import ON_TOPIC, Topic
 from seospider.frontier.verdict import Verdict, judge_visit, try_again
+from seospider.index.document import PageType
 from seospider.pipelines.page import Link, Page
 from seospider.pipelines.urls import key, resolve, site_of
 from seospider.pipelines.visit import Visit
 from seospider.store import Store
 from seospider.store.pages import Snapshot
 from seospider.store.sites import SiteRecord
-from seospider.store.states import ADDRESS_ONLY, BY_HAND, Reason
+from seospider.store.states import ADDRESS_ONLY, Reason
 from seospider.store.urls import Url
 
 MAX_REDIRECTS = 10  # in a row; browsers give up at 20, search engines at 5 to 10
@@ -29,13 +30,10 @@ class Recording:
         self._store, self._scope = store, scope
         self._admission, self._discovery = admission, discovery
 
-    def record(self, visit: Visit, now: float) -> Reason:
+    def record(
+        self, before: Url, visit: Visit, verdict: Verdict, now: float, *, again: bool
+    ) -> None:
         store, answer = self._store, visit.answer
-        before = store.urls.get(visit.task.subject)
-        assert before
-        if before.reason in BY_HAND:  # since the request went out
-            return before.reason
-        verdict = self._verdict(before, visit)
         retrying = verdict.reason is Reason.RETRY
         store.urls.set_fetched(before.id, answer.status, answer.seconds, now)
         store.urls.set_state(
@@ -48,14 +46,16 @@ class Recording:
         url = before._replace(reason=verdict.reason, detail=verdict.detail)
         if verdict.reason in _NO_ANSWER:
             more = SiteRecord(failures=1, spent=verdict.reason is Reason.FAILED)
+            store.pages.purge(url.id)
         else:
-            more = self._take_answer(url, visit, now)
+            more = self._take_answer(url, visit, now, again)
         if before.reason in ADDRESS_ONLY or url.reason in ADDRESS_ONLY:
             store.pages.revise([url.id])
+        if again:
+            more = SiteRecord(answers=more.answers, failures=more.failures)
         self._admission.standings.count(site_of(url.url), more)
-        return verdict.reason
 
-    def _verdict(self, url: Url, visit: Visit) -> Verdict:
+    def verdict(self, url: Url, visit: Visit) -> Verdict:
         verdict = judge_visit(visit, url.attempts)
         if verdict.reason is Reason.REDIRECT:
             return self._check_redirect(url, verdict.detail)
@@ -66,7 +66,7 @@ class Recording:
             return Verdict(Reason.IRRELEVANT, " ".join(words))
         return verdict
 
-    def _take_answer(self, url: Url, visit: Visit, now: float) -> SiteRecord:
+    def _take_answer(self, url: Url, visit: Visit, now: float, again: bool) -> SiteRecord:
         store, page = self._store, visit.page
         if url.reason is Reason.INDEXED and page:
             store.pages.save_snapshot(
@@ -79,7 +79,7 @@ class Recording:
             self._redirect(url, now)
             return SiteRecord(answers=1)
         if url.reason in _READ and page:
-            return self._take_page(url, page, now)
+            return self._take_page(url, page, now, again)
         store.links.replace(url.id, [])
         if url.reason is Reason.LOGIN:
             for source in store.urls.redirecting_to(url.id):
@@ -88,17 +88,18 @@ class Recording:
             self._discovery.take_listing(url.url, visit.listing.entries, now)
         return SiteRecord(answers=1, spent=1)
 
-    def _take_page(self, url: Url, page: Page, now: float) -> SiteRecord:
+    def _take_page(self, url: Url, page: Page, now: float, again: bool) -> SiteRecord:
         links = list(page.links)
         if "nofollow" in page.robots:
             links = [link._replace(nofollow=True) for link in links]
-        trail = Trail(barren=self._is_barren(url, page))
+        trail = Trail(barren=not (again and url.family is None) and self._is_barren(url, page))
         if words := self._scope.topic_for(site_of(url.url)):
             strayed = url.strayed + 1 if url.reason is Reason.IRRELEVANT and url.depth else 0
             trail = Trail(trail.barren, strayed, Topic(words).promises(page, links))
         self._discovery.follow(url, links, trail, now)
         self._discovery.list_forms(url, page.forms, now)
-        for feed in page.feeds:
+        # An article's own feed lists its comments.
+        for feed in page.feeds if page.page_type is not PageType.CONTENT or not url.depth else ():
             self._discovery.add_feed(feed)
         wasted = trail.barren and url.family is not None
         return SiteRecord(answers=1, spent=1, pages=1, novel=not trail.barren, wasted=wasted)

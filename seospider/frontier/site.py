@@ -1,25 +1,28 @@
 """One site's side of a crawl: its pace, its gates, and what to ask it for next."""
 
+from collections import deque
 from typing import NamedTuple
 
+from seospider.freshness.intervals import LONGEST
+from seospider.freshness.planning import DAY
 from seospider.frontier.admission import Admission
 from seospider.frontier.gate import Gate
+from seospider.frontier.listings import NO_FEED_INTERVAL
 from seospider.frontier.pace import LONGEST_PAUSE, Pace
 from seospider.frontier.policy import Policy
 from seospider.pipelines.urls import origin_of
-from seospider.pipelines.visit import Purpose, Visit
+from seospider.pipelines.visit import Purpose, Task, Visit
 from seospider.store import Store
+from seospider.store.schedule import Watch
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 
-FEED_INTERVAL = 6 * 3600  # seconds between readings of a sitemap or a feed
-NO_FEED_INTERVAL = 7 * 86400  # seconds between tries of an address that listed nothing
 
+class Horizon(NamedTuple):
+    """What was due by these times is fetched again. A batch only fetches what is new."""
 
-class Errand(NamedTuple):
-    purpose: Purpose
-    subject: str
-    address: str
+    pages: float = -1
+    feeds: float = 0
 
 
 class Site:
@@ -28,24 +31,25 @@ class Site:
         self.pace = Pace(policy.delay, policy.concurrency, store.sites.clock(name))
         self.gates: dict[str, Gate] = {}
         self.out: dict[str, Purpose] = {}  # the subjects of the tasks that are out
-        self.failed_feeds: set[str] = set()
+        self.failed_feeds: set[str] = set()  # still due, but left for the next run
         self._store, self._policy, self._admission = store, policy, admission
-        self._feed_went_last = True
+        self._queues = deque([self._next_page, self._next_feed, self._next_revisit])
 
     def is_full(self) -> bool:
         return len(self.out) >= self.pace.slots()
 
-    def next_errand(self, now: float) -> Errand | None:
-        """Pages and feeds alternate, so that a thousand sitemaps do not keep the pages waiting."""
-        choices = [self._next_feed, self._next_page]
-        for choose in reversed(choices) if self._feed_went_last else choices:
-            if errand := choose(now):
-                self._feed_went_last = errand.purpose is not Purpose.PAGE
-                return errand
+    def next_task(self, now: float, horizon: Horizon) -> Task | None:
+        """New pages, feeds and revisits take turns, so that none keeps the others waiting."""
+        for _ in range(len(self._queues)):
+            task = self._queues[0](now, horizon)
+            if not task or task.purpose is not Purpose.ROBOTS:
+                self._queues.rotate(-1)
+            if task:
+                return task
         return None
 
     def next_at(self, now: float) -> float | None:
-        """When there may be an errand, given that there is none now."""
+        """When there may be a task, given that there is none now."""
         times = [gate.retry_at for gate in self.gates.values() if gate.retry_at > now]
         due = self._store.urls.next_due(self.name, self.out, self._shut(now))
         return min(times + ([due] if due is not None and due > now else []), default=None)
@@ -53,48 +57,66 @@ class Site:
     def _shut(self, now: float) -> list[str]:
         return [o for o, gate in self.gates.items() if gate.retry_at > now or o in self.out]
 
-    def _next_page(self, now: float) -> Errand | None:
+    def _next_page(self, now: float, _: Horizon) -> Task | None:
         urls = self._store.urls
         room = self._admission.standings.of(self.name).room
         if 0 < room <= list(self.out.values()).count(Purpose.PAGE):
             return None
         while url := urls.next_waiting(self.name, now, self.out, self._shut(now)):
-            gate = self.gate(origin_of(url.url))
-            if gate.refusal:
-                urls.set_state(url.id, Reason.PRIVATE_ADDRESS, gate.refusal)
-            elif errand := self._open(gate, now):
-                return errand
-            elif rule := gate.robots.forbidding(url.url):
-                self._forbid(url, rule)
+            if refusal := self.gate(origin_of(url.url)).refusal:
+                urls.set_state(url.id, Reason.PRIVATE_ADDRESS, refusal)
             elif self._admission.is_trap(url):
                 urls.set_state(url.id, Reason.TRAP)
-            else:
-                return Errand(Purpose.PAGE, url.url, url.address)
+            elif task := self.task_for(url, now):
+                return task
         return None
 
-    def _next_feed(self, now: float) -> Errand | None:
-        while url := self._store.feeds.next_due(self.name, 0, {*self.out, *self.failed_feeds}):
-            gate = self.gate(origin_of(url))
+    def _next_revisit(self, now: float, horizon: Horizon) -> Task | None:
+        store = self._store
+        while id_ := store.schedule.next_due(self.name, horizon.pages, self.out, self._shut(now)):
+            url = store.urls.by_id(id_)
+            outside = self._admission.scope_for(self.name).judge(url.url, 0) is Reason.OUT_OF_SCOPE
+            if refusal := self.gate(origin_of(url.url)).refusal or (outside and "out of scope"):
+                watch = store.schedule.get(id_) or Watch()
+                store.schedule.save(
+                    id_, watch.pin(now + (LONGEST if outside else 1) * DAY, refusal)
+                )
+            elif task := self.task_for(url, now):
+                return task
+        return None
+
+    def task_for(self, url: Url, now: float) -> Task | None:
+        """The page, or the robots.txt that must come first. None if that forbids the page."""
+        gate = self.gate(origin_of(url.url))
+        if task := self._open(gate, now):
+            return task
+        if rule := gate.robots.forbidding(url.url):
+            self._forbid(url, rule)
+            return None
+        watch = self._store.pages.has(url.id) and self._store.schedule.get(url.id)
+        watch = watch or Watch()
+        return Task(Purpose.PAGE, url.url, url.address, watch.etag, watch.last_modified)
+
+    def _next_feed(self, now: float, horizon: Horizon) -> Task | None:
+        feeds = self._store.feeds
+        while feed := feeds.next_due(self.name, horizon.feeds, {*self.out, *self.failed_feeds}):
+            gate = self.gate(origin_of(feed.url))
             if gate.origin in self._shut(now):
                 break
-            if not gate.refusal and (errand := self._open(gate, now)):
-                return errand
-            if not gate.refusal and not gate.robots.forbidding(url):
-                return Errand(Purpose.FEED, url, url)
-            self._store.feeds.postpone(url, now + NO_FEED_INTERVAL)
+            if not gate.refusal and (task := self._open(gate, now)):
+                return task
+            if not gate.refusal and not gate.robots.forbidding(feed.url):
+                return Task(Purpose.FEED, feed.url, feed.url, feed.etag, feed.last_modified)
+            feeds.save(feed, now + NO_FEED_INTERVAL)
         return None
 
-    def _open(self, gate: Gate, now: float) -> Errand | None:
+    def _open(self, gate: Gate, now: float) -> Task | None:
         if self._policy.obey_robots and gate.expires <= now:
-            return Errand(Purpose.ROBOTS, gate.origin, gate.next_address())
+            return Task(Purpose.ROBOTS, gate.origin, gate.next_address())
         return None
 
     def _forbid(self, url: Url, rule: str) -> None:
-        with self._store.transaction():
-            self._store.urls.set_state(url.id, Reason.ROBOTS, rule)
-            self._store.pages.purge(url.id)
-            self._store.pages.revise([url.id])
-            self._store.links.replace(url.id, [])
+        self._store.withdraw(url.id, Reason.ROBOTS, rule)
 
     def gate(self, origin: str) -> Gate:
         if origin not in self.gates:
@@ -106,21 +128,29 @@ class Site:
 
     def hear_robots(self, visit: Visit, now: float) -> bool:
         """Take in an answer about robots.txt. True if that settles the file."""
-        store, gate = self._store, self.gate(visit.task.subject)
+        gate = self.gate(visit.task.subject)
+        rules_before = gate.robots.rules
         file = gate.hear(visit, now)
         if file is None:
             return False
-        store.sites.save_robots(gate.origin, file)
+        self._store.sites.save_robots(gate.origin, file)
         self._respect_crawl_delay()
         self.pace.next_at = max(self.pace.next_at, now + self.pace.delay)
-        freed = [
-            url._replace(reason=Reason.NEW)
-            for url in store.urls.of_site(self.name, [Reason.ROBOTS])
-            if origin_of(url.url) == gate.origin and not gate.robots.forbidding(url.url)
-        ]
-        self._admission.place(freed)
-        store.pages.revise(url.id for url in freed)
+        if gate.robots.rules != rules_before:
+            self._apply_rules(gate)
         return True
+
+    def _apply_rules(self, gate: Gate) -> None:
+        """Purge what the rules now forbid, and queue what they no longer do."""
+        for url in self._store.urls.of_site(self.name, [Reason.ROBOTS, Reason.INDEXED]):
+            if origin_of(url.url) != gate.origin:
+                continue
+            rule = gate.robots.forbidding(url.url)
+            if rule and url.reason is Reason.INDEXED:
+                self._forbid(url, rule)
+            elif not rule and url.reason is Reason.ROBOTS:
+                self._admission.place([url._replace(reason=Reason.NEW)])
+                self._store.pages.revise([url.id])
 
     def _respect_crawl_delay(self) -> None:
         asked = max(gate.robots.crawl_delay for gate in self.gates.values())
@@ -131,5 +161,8 @@ class Site:
             self._store.sites.set_clock(self.name, self.pace.next_at)
 
     def trouble(self) -> str:
-        """Why its robots.txt could not be fetched, if it could not."""
-        return next((gate.trouble for gate in self.gates.values() if gate.trouble), "")
+        """Why it could not be crawled, if it could not."""
+        robots = (
+            f"robots.txt is unreachable: {g.trouble}" for g in self.gates.values() if g.trouble
+        )
+        return next(robots, self.pace.trouble)

@@ -20,6 +20,7 @@ class Standing(NamedTuple):
     weight: float
     room: float  # pages left in its budget
     mix: Mix
+    dropped: bool
 
 
 def _override(site: str, overrides: Mapping[str, float]) -> float | None:
@@ -70,7 +71,9 @@ class Standings:
             store.urls.reorder(site, lambda url, value, depth: priority(url, value, depth, wanted))
         store.sites.set_standing(site, weight, *mix)
 
-        self._standings[site] = standing = Standing(weight, allowed - record.spent, mix)
+        self._standings[site] = standing = Standing(
+            weight, allowed - record.spent, mix, store.sites.is_dropped(site)
+        )
         if standing.room <= 0:
             store.urls.move(site, Reason.NEW, Reason.OVER_BUDGET)
         elif (not before or before.room <= 0) and store.urls.move(

@@ -34,7 +34,7 @@ def judge_visit(visit: Visit, attempts: int) -> Verdict:
     if visit.listing is not None:
         return Verdict(Reason.FEED)
     if visit.page is not None:
-        return _judge_page(visit.page)
+        return _judge_page(visit.page, visit.detail)
     if 300 <= status < 400 and visit.answer.location:
         target = absolute(visit.answer.location, visit.task.address)
         if target is None:
@@ -45,11 +45,11 @@ def judge_visit(visit: Visit, attempts: int) -> Verdict:
     return Verdict(Reason.LOGIN if status == 401 else Reason.FAILED, detail)
 
 
-def _judge_page(page: Page) -> Verdict:
+def _judge_page(page: Page, detail: str) -> Verdict:
     if page.redirect:
         return Verdict(Reason.REDIRECT, page.redirect)
     if page.obstacle:
-        return Verdict(Reason(page.obstacle))
+        return Verdict(Reason(page.obstacle), detail)
     return Verdict(Reason.NOINDEX if "noindex" in page.robots else Reason.INDEXED)
 
 

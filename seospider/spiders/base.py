@@ -29,7 +29,9 @@ class FrontierSpider(Spider):
         for problem in job.bad_seeds:
             complain(f"skipped {problem}")
         spider = super().from_crawler(crawler, *args)
-        spider.run = Run(folder_of(crawler.settings), job, policy_for(job, crawler.settings))
+        spider.run = Run(
+            cls.name, folder_of(crawler.settings), job, policy_for(job, crawler.settings)
+        )
         crawler.signals.connect(spider._opened, signals.spider_opened)
         crawler.signals.connect(spider._not_written, signals.item_error)
         crawler.signals.connect(spider._not_written, signals.item_dropped)

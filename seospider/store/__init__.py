@@ -11,8 +11,11 @@ from seospider.store.feeds import Feeds
 from seospider.store.links import Links
 from seospider.store.novelty import Novelty
 from seospider.store.pages import Pages
+from seospider.store.runs import Runs
+from seospider.store.schedule import Schedule
 from seospider.store.seeds import Seeds
 from seospider.store.sites import Sites
+from seospider.store.states import Reason
 from seospider.store.urls import Urls
 
 FORMAT = 1
@@ -34,6 +37,8 @@ class Store:
         self.links = Links(db)
         self.feeds = Feeds(db)
         self.copies = Copies(db)
+        self.schedule = Schedule(db)
+        self.runs = Runs(db)
         self.novelty = Novelty(db)
 
     def _prepare(self, path: Path) -> None:
@@ -55,6 +60,15 @@ class Store:
                     db.run_script(Path(__file__).with_name("schema.sql").read_text("utf-8"))
                     db.execute(f"PRAGMA user_version = {FORMAT}")
                     self.write_note("identity", uuid.uuid4().hex)
+
+    def withdraw(self, id_: int, reason: Reason, detail: str = "") -> None:
+        """Forget a page's text, snapshot, links and visits, and take it out of the index."""
+        with self.transaction():
+            self.urls.set_state(id_, reason, detail)
+            self.pages.purge(id_)
+            self.pages.revise([id_])
+            self.links.replace(id_, [])
+            self.schedule.drop(id_)
 
     def note(self, name: str) -> Any:
         return self._db.value("SELECT value FROM notes WHERE name = ?", name)

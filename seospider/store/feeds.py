@@ -1,6 +1,7 @@
 """Sitemaps, RSS and Atom: addresses that list pages, and are not pages themselves."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from seospider.pipelines.urls import site_of
 from seospider.store.database import Database, json_list
@@ -8,32 +9,61 @@ from seospider.store.database import Database, json_list
 MOST_FEEDS = 1_000  # on one site; at 50,000 URLs each, more than one machine can crawl
 
 
+class Feed(NamedTuple):
+    url: str
+    etag: str
+    last_modified: str
+    digest: int  # of what it listed
+
+
+_COLUMNS = ", ".join(Feed._fields)
+
+
 class Feeds:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def add(self, url: str, due: float = 0) -> None:
-        self._db.execute(
-            "INSERT OR IGNORE INTO feeds (url, site, due) SELECT ?1, ?2, ?3"
-            " WHERE ?1 NOT IN (SELECT url FROM feeds)"
-            " AND (SELECT count(*) FROM feeds WHERE site = ?2) < ?4",
-            (url, site_of(url), due, MOST_FEEDS),
-        )
+    def add(self, url: str) -> None:
+        if self.count(site_of(url)) < MOST_FEEDS:
+            self._db.execute(
+                "INSERT OR IGNORE INTO feeds (url, site) VALUES (?, ?)", (url, site_of(url))
+            )
 
-    def next_due(self, site: str, by: float, taken: Collection[str]) -> str | None:
-        """The feed that has been due the longest."""
-        url: str | None = self._db.value(
-            "SELECT url FROM feeds WHERE site = ? AND due <= ?"
-            " AND url NOT IN (SELECT value FROM json_each(?)) ORDER BY due, id LIMIT 1",
-            *(site, by, json_list(taken)),
-        )
-        return url
+    def count(self, site: str) -> int:
+        return int(self._db.value("SELECT count(*) FROM feeds WHERE site = ?", site))
 
-    def sites_due(self, by: float) -> list[str]:
-        return self._db.column("SELECT DISTINCT site FROM feeds WHERE due <= ?", by)
+    def get(self, url: str) -> Feed | None:
+        row = self._db.execute(f"SELECT {_COLUMNS} FROM feeds WHERE url = ?", (url,)).fetchone()
+        return Feed(*row) if row else None
 
     def address(self, id_: int) -> str:
         return str(self._db.value("SELECT url FROM feeds WHERE id = ?", id_))
 
-    def postpone(self, url: str, due: float) -> None:
-        self._db.execute("UPDATE feeds SET due = ? WHERE url = ?", (due, url))
+    def next_due(self, site: str, by: float, taken: Collection[str]) -> Feed | None:
+        """The feed that has been due the longest."""
+        row = self._db.execute(
+            f"SELECT {_COLUMNS} FROM feeds WHERE site = ? AND due <= ?"
+            " AND url NOT IN (SELECT value FROM json_each(?)) ORDER BY due, id LIMIT 1",
+            (site, by, json_list(taken)),
+        ).fetchone()
+        return Feed(*row) if row else None
+
+    def sites_due(self, by: float) -> list[str]:
+        return self._db.column("SELECT DISTINCT site FROM feeds WHERE due <= ?", by)
+
+    def save(self, feed: Feed, due: float) -> None:
+        self._db.execute(
+            "UPDATE feeds SET etag = ?2, last_modified = ?3, digest = ?4, due = ?5 WHERE url = ?1",
+            (*feed, due),
+        )
+
+    def hasten(self, site: str) -> None:
+        self._db.execute("UPDATE feeds SET due = 0 WHERE site = ?", (site,))
+
+    def drop(self, site: str) -> None:
+        self._db.execute(
+            "UPDATE urls SET listed_in = NULL"
+            " WHERE listed_in IN (SELECT id FROM feeds WHERE site = ?)",
+            (site,),
+        )
+        self._db.execute("DELETE FROM feeds WHERE site = ?", (site,))

@@ -11,6 +11,12 @@ ANCHORS_READ = 200
 ANCHORS_KEPT = 20
 
 
+_WITH_REDIRECTS = (
+    "SELECT ?1 UNION SELECT source FROM links CROSS JOIN urls ON id = source"
+    " WHERE target = ?1 AND position = 0 AND reason = 'redirect'"
+)
+
+
 class Edge(NamedTuple):
     target: int
     anchor: str
@@ -29,8 +35,8 @@ class Links:
         rows = self._db.execute(sql, (source,))
         return [Edge(target, text, Region(region), bool(no)) for target, text, region, no in rows]
 
-    def replace(self, source: int, edges: Sequence[Edge]) -> set[int]:
-        """Returns the targets that `source` already led to."""
+    def replace(self, source: int, edges: Sequence[Edge]) -> list[Edge]:
+        """Returns the links that it had before."""
         before = self.out_of(source)
         if before != edges:
             self._db.execute("DELETE FROM links WHERE source = ?", (source,))
@@ -40,14 +46,14 @@ class Links:
             )
             targets = {edge.target for edge in set(before).symmetric_difference(edges)}
             self._db.executemany("INSERT OR IGNORE INTO relinked VALUES (?)", zip(targets))
-        return {edge.target for edge in before if not edge.nofollow}
+        return before
 
     def anchors(self, target: int) -> list[str]:
         """What other pages call this one: the commonest wordings, in alphabetical order."""
         return sorted(
             self._db.column(
-                "SELECT anchor FROM (SELECT anchor FROM links WHERE target = ?1 AND source != ?1"
-                "                    AND NOT nofollow AND anchor != '' LIMIT ?2)"
+                f"SELECT anchor FROM (SELECT anchor FROM links WHERE target IN ({_WITH_REDIRECTS})"
+                " AND source != ?1 AND NOT nofollow AND anchor != '' LIMIT ?2)"
                 " GROUP BY anchor ORDER BY count(*) DESC, anchor LIMIT ?3",
                 *(target, ANCHORS_READ, ANCHORS_KEPT),
             )
@@ -63,6 +69,10 @@ class Links:
 
     def take_relinked(self) -> list[int]:
         """The pages in the index whose incoming links have changed since the last call."""
-        ids = self._db.column("SELECT id FROM relinked JOIN revisions USING (id)")
+        self._db.execute(
+            "INSERT OR IGNORE INTO relinked SELECT target FROM relinked CROSS JOIN urls USING (id)"
+            " CROSS JOIN links ON source = id WHERE reason = 'redirect'"
+        )
+        ids = self._db.column("SELECT id FROM relinked CROSS JOIN revisions USING (id)")
         self._db.execute("DELETE FROM relinked")
         return ids

@@ -16,6 +16,10 @@ CREATE TABLE sites (
     weight       REAL NOT NULL DEFAULT 0,
     merit        REAL NOT NULL DEFAULT 0,   -- the mix that its queue is sorted by
     slope        REAL NOT NULL DEFAULT 0,
+    price        REAL,                      -- of a revisit: see freshness/intervals.py
+    plan_price   REAL NOT NULL DEFAULT 0,   -- the price and the ranks when all of its pages
+    plan_ranks   INTEGER NOT NULL DEFAULT 0,  -- were last planned
+    dropped      INTEGER NOT NULL DEFAULT 0,
     -- Its record: see SiteRecord.
     endorsement  REAL NOT NULL DEFAULT 0,
     answers      INTEGER NOT NULL DEFAULT 0,
@@ -24,6 +28,7 @@ CREATE TABLE sites (
     pages        INTEGER NOT NULL DEFAULT 0,
     novel        INTEGER NOT NULL DEFAULT 0,
     wasted       INTEGER NOT NULL DEFAULT 0,
+    searchable   INTEGER NOT NULL DEFAULT 0,
     revisits     INTEGER NOT NULL DEFAULT 0,
     changes      INTEGER NOT NULL DEFAULT 0
 );
@@ -36,10 +41,13 @@ CREATE TABLE endorsements (
 ) WITHOUT ROWID;
 
 CREATE TABLE feeds (
-    id    INTEGER PRIMARY KEY,
-    url   TEXT NOT NULL UNIQUE,
-    site  TEXT NOT NULL,
-    due   REAL NOT NULL  -- 0 until it has been read once
+    id             INTEGER PRIMARY KEY,
+    url            TEXT NOT NULL UNIQUE,
+    site           TEXT NOT NULL,
+    due            REAL NOT NULL DEFAULT 0,
+    etag           TEXT NOT NULL DEFAULT '',
+    last_modified  TEXT NOT NULL DEFAULT '',
+    digest         INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX feeds_by_site ON feeds (site, due);
 
@@ -71,6 +79,7 @@ CREATE TABLE urls (
     depth       INTEGER NOT NULL,      -- clicks from the nearest seed
     found_on    INTEGER REFERENCES urls,
     listed_in   INTEGER REFERENCES feeds,
+    modified    REAL,                  -- according to that feed
     value       REAL NOT NULL DEFAULT 0,
     priority    REAL NOT NULL DEFAULT 0,
     strayed     INTEGER NOT NULL DEFAULT 0,  -- off-topic pages in a row on the way here
@@ -99,6 +108,33 @@ CREATE TABLE pages (
     page  BLOB NOT NULL  -- zstd of JSON, without the links
 );
 CREATE INDEX pages_by_lot ON pages (site, lot);
+
+CREATE TRIGGER page_added AFTER INSERT ON pages BEGIN
+    UPDATE sites SET searchable = searchable + 1 WHERE id = new.site;
+END;
+CREATE TRIGGER page_purged AFTER DELETE ON pages BEGIN
+    UPDATE sites SET searchable = searchable - 1 WHERE id = old.site;
+END;
+
+CREATE TABLE schedule (
+    id          INTEGER PRIMARY KEY REFERENCES urls,
+    site        INTEGER NOT NULL REFERENCES sites,
+    next_visit  REAL NOT NULL,     -- these three repeat what `watch` says, for queries
+    interest    REAL NOT NULL,
+    doubted     INTEGER NOT NULL,
+    watch       BLOB NOT NULL      -- JSON
+);
+CREATE INDEX schedule_by_time ON schedule (site, next_visit);
+CREATE INDEX schedule_by_interest ON schedule (site, interest) WHERE interest > 0;
+
+CREATE TABLE runs (
+    id       INTEGER PRIMARY KEY,
+    spider   TEXT NOT NULL,
+    started  REAL NOT NULL,
+    seconds  REAL,
+    fetched  INTEGER,
+    ending   TEXT
+);
 
 CREATE TABLE templates (
     site         TEXT PRIMARY KEY,

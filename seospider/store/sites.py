@@ -20,7 +20,7 @@ class Template(NamedTuple):
 
 
 class SiteRecord(NamedTuple):
-    """What a site has done so far. Every field only adds up."""
+    """What a site has done so far."""
 
     endorsement: float = 0.0  # the weights of the other domains that link here
     answers: int = 0
@@ -29,6 +29,7 @@ class SiteRecord(NamedTuple):
     pages: int = 0  # pages read
     novel: int = 0  # those that said something new
     wasted: int = 0  # those that were suspect, and did not
+    searchable: int = 0  # pages that the store holds the text of
     revisits: int = 0
     changes: int = 0  # revisits that found one
 
@@ -91,6 +92,32 @@ class Sites:
         row = (name, msgspec.json.encode(template), learnt_from)
         self._db.execute("REPLACE INTO templates VALUES (?, ?, ?)", row)
 
+    def with_pages(self) -> list[str]:
+        return self._db.column("SELECT name FROM sites WHERE searchable")
+
+    def price(self, name: str) -> float | None:
+        price: float | None = self._db.value("SELECT price FROM sites WHERE name = ?", name)
+        return price
+
+    def set_price(self, name: str, price: float) -> None:
+        self._db.execute("UPDATE sites SET price = ? WHERE name = ?", (price, name))
+
+    def planned_with(self, name: str) -> tuple[float, int]:
+        sql = "SELECT plan_price, plan_ranks FROM sites WHERE name = ?"
+        price, ranks = self._db.execute(sql, (name,)).fetchone()
+        return price, ranks
+
+    def set_planned_with(self, name: str, price: float, ranks: int) -> None:
+        sql = "UPDATE sites SET plan_price = ?, plan_ranks = ? WHERE name = ?"
+        self._db.execute(sql, (price, ranks, name))
+
+    def is_dropped(self, name: str) -> bool:
+        return bool(self._db.value("SELECT dropped FROM sites WHERE name = ?", name))
+
+    def set_dropped(self, name: str, *, dropped: bool) -> None:
+        sql = "UPDATE sites SET dropped = ?, spent = 0, terms = '' WHERE name = ?"
+        self._db.execute(sql, (dropped, name))
+
     def agree(self, name: str, terms: str) -> bool:
         """Note the terms that the site's URLs are judged under. True if they are new."""
         sql = "UPDATE sites SET terms = ?2 WHERE name = ?1 AND terms != ?2"
@@ -109,3 +136,7 @@ class Sites:
 
     def save_robots(self, origin: str, file: RobotsFile) -> None:
         self._db.execute("REPLACE INTO robots VALUES (?, ?, ?)", (origin, *file))
+
+    def expire_robots(self, name: str) -> None:
+        sql = "UPDATE robots SET fetched_at = 0 WHERE origin IN ('http://' || ?1, 'https://' || ?1)"
+        self._db.execute(sql, (name,))

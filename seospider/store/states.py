@@ -41,6 +41,7 @@ class Reason(StrEnum):
     TRAP = "trap", UrlClass.CRAWLABLE
     NOFOLLOW = "nofollow", UrlClass.CRAWLABLE
     NOT_A_PAGE = "not a page", UrlClass.CRAWLABLE
+    DROPPED = "site dropped", UrlClass.CRAWLABLE
     REMOVED = "removed", UrlClass.CRAWLABLE
 
     ROBOTS = "robots", UrlClass.DARK
@@ -51,7 +52,15 @@ class Reason(StrEnum):
     PRIVATE_ADDRESS = "private address", UrlClass.DARK
 
 
+class Outcome(StrEnum):
+    """What a revisit found, where the URL's reason stays as it was."""
+
+    UNCHANGED = "unchanged"
+    CHANGED = "changed"
+    IN_DOUBT = "in doubt"
+
+
 # What the user decided, and no fetch may undo.
-BY_HAND = frozenset({Reason.IMPORTED, Reason.REMOVED})
+BY_HAND = frozenset({Reason.IMPORTED, Reason.REMOVED, Reason.DROPPED})
 # Unread, yet findable by its address and the links to it.
 ADDRESS_ONLY = frozenset({Reason.ROBOTS, Reason.UNREADABLE})

@@ -30,6 +30,7 @@ class Url(NamedTuple):
     strayed: int
     family: str | None
     listed_in: int | None
+    modified: float | None
 
 
 _COLUMNS = ", ".join(Url._fields).replace("address", "coalesce(address, url)")
@@ -116,6 +117,18 @@ class Urls:
             ),
         )
 
+    def forget_unlinked(self, ids: Iterable[int]) -> None:
+        """Of these, delete the URLs that were never queued and that nothing leads to any more."""
+        self._db.execute(
+            f"DELETE FROM urls WHERE id {_AMONG} AND reason {_AMONG} AND fetched_at IS NULL"
+            " AND listed_in IS NULL AND NOT EXISTS (SELECT 1 FROM links WHERE target = urls.id)"
+            " AND id NOT IN (SELECT id FROM revisions)",
+            (
+                json_list(ids),
+                json_list((Reason.OUT_OF_SCOPE, Reason.TRAP, Reason.NOFOLLOW, Reason.NOT_A_PAGE)),
+            ),
+        )
+
     def reorder(self, site: str, priority: Callable[[str, float, int], float]) -> None:
         sql = f"SELECT id, url, value, depth FROM urls WHERE {_SITE} AND reason {_AMONG}"
         reasons = json_list((Reason.NEW, Reason.RETRY, Reason.OVER_BUDGET))
@@ -125,6 +138,9 @@ class Urls:
     def move(self, site: str, old: Reason, new: Reason) -> int:
         sql = f"UPDATE urls SET class = ?, reason = ? WHERE {_SITE} AND reason = ?"
         return self._db.execute(sql, (new.url_class, new, site, old)).rowcount
+
+    def set_modified(self, id_: int, modified: float) -> None:
+        self._db.execute("UPDATE urls SET modified = ? WHERE id = ?", (modified, id_))
 
     def set_listed(self, ids: Iterable[int], feed: str) -> None:
         self._db.execute(

@@ -296,3 +296,4 @@ def test_a_crawl_finds_a_mislabelled_pdf_and_records_a_damaged_file(cli, serve, 
     assert found(f'"{PARAGRAPH[30:60]}" filetype:pdf') == [f"{site.url}download.jsp?id=7"]
     damaged = reports.inspect(folder, f"{site.url}form.docx")
     assert (damaged["reason"], damaged["detail"][:7]) == ("unreadable", "damaged")
+    assert f"{site.url}form.docx" in found("应聘登记表")

@@ -1,0 +1,110 @@
+"""Importance left stale by each revisit policy, on a simulated clock, for one visit a page a week.
+
+Pages change at random, at rates log-uniform from every 6 hours to yearly, and their importance
+follows Zipf's law with exponent 0.8. The first half year is not scored.
+"""
+
+import heapq
+
+import numpy as np
+
+from benchmarks.harness import table
+from seospider.freshness import intervals
+from seospider.freshness.intervals import Look, Prospect
+from seospider.index.document import PageType
+from seospider.store.schedule import HISTORY
+
+PAGES, DAYS, WARM_UP = 3_000, 540, 180
+BUDGET = PAGES / 7
+
+
+class Uniform:
+    def __init__(self, rates, importance):
+        self.intervals = np.full(PAGES, 7.0)
+
+    def each_week(self):
+        pass
+
+    def interval(self, page, look):
+        return self.intervals[page]
+
+
+class Nutch(Uniform):
+    """Its rule has no budget, so its shortest interval is moved each week to meet this one."""
+
+    shortest = 4.0
+
+    def each_week(self):
+        self.shortest *= (1 / self.intervals).sum() / BUDGET
+
+    def interval(self, page, look):
+        if look:
+            adapted = self.intervals[page] * (0.8 if look.changed else 1.4)
+            self.intervals[page] = np.clip(adapted, self.shortest, 365)
+        return self.intervals[page]
+
+
+class Oracle(Uniform):
+    """Knows the rates, and may give a page up for good."""
+
+    def __init__(self, rates, importance):
+        grid = np.geomspace(0.01, 1e4, 3000)
+        spans = np.outer(rates, grid)
+        gains = (1 - np.exp(-spans) * (1 + spans)) * (importance / rates)[:, None]
+        cheap, dear = 1e-6, 1e6
+        for _ in range(40):
+            price = (cheap * dear) ** 0.5
+            self.intervals = grid[np.minimum((gains < price).sum(axis=1), len(grid) - 1)]
+            cheap, dear = (price, dear) if (1 / self.intervals).sum() > BUDGET else (cheap, price)
+
+
+class Ours:
+    def __init__(self, rates, importance):
+        self.looks = [()] * PAGES
+        self.pages = [Prospect(intervals.gain_curve(PageType.CONTENT, ()), w) for w in importance]
+        self.each_week()
+
+    def each_week(self):
+        self.price = intervals.find_price(self.pages, BUDGET)
+
+    def interval(self, page, look):
+        known = self.pages[page]
+        if look:
+            planned = intervals.content_interval(
+                known.curve, known.importance, self.price, known.ceiling
+            )
+            self.looks[page] = (*self.looks[page], look)[1 - HISTORY :]
+            self.pages[page] = known = known._replace(
+                curve=intervals.gain_curve(PageType.CONTENT, self.looks[page]),
+                ceiling=intervals.ceiling_after(look, planned),
+            )
+        return intervals.content_interval(known.curve, known.importance, self.price, known.ceiling)
+
+
+def simulate(kind):
+    chance = np.random.default_rng(1)
+    rates = np.exp(chance.uniform(np.log(1 / 365), np.log(4), PAGES))
+    importance = np.arange(1, PAGES + 1) ** -0.8
+    importance /= importance.mean()
+    policy, stale, visits, week = kind(rates, importance), 0.0, 0, 0
+    queue = [(chance.random() * policy.interval(page, None), 0.0, page) for page in range(PAGES)]
+    heapq.heapify(queue)
+    while queue:
+        now, last, page = heapq.heappop(queue)
+        changed_at = last + chance.exponential(1 / rates[page])
+        stale += importance[page] * max(min(now, DAYS) - max(changed_at, WARM_UP), 0)
+        if now < DAYS:
+            if now // 7 > week:
+                week = now // 7
+                policy.each_week()
+            visits += now >= WARM_UP
+            wait = policy.interval(page, Look(now - last, changed_at < now))
+            heapq.heappush(queue, (now + wait, now, page))
+    scored = PAGES * (DAYS - WARM_UP)
+    return kind.__name__, 7 * visits / scored, stale / scored
+
+
+if __name__ == "__main__":
+    table(
+        ("policy", "visits a page a week", "stale"), map(simulate, (Uniform, Nutch, Ours, Oracle))
+    )

@@ -1,0 +1,33 @@
+"""The crawl log in the data folder, for the runs that nobody watches."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from logging.handlers import RotatingFileHandler
+
+from seospider.folder import DataFolder
+
+LOG_BYTES, OLD_LOGS = 2**20, 3
+logger = logging.getLogger("seospider.crawl")
+
+
+@contextmanager
+def logging_to(folder: DataFolder) -> Iterator[None]:
+    """Takes our own lines, which go nowhere else, and Scrapy's warnings and errors."""
+    handler = RotatingFileHandler(
+        folder.path / "crawl.log", maxBytes=LOG_BYTES, backupCount=OLD_LOGS, encoding="utf-8"
+    )
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    handler.addFilter(
+        lambda record: record.name == logger.name or record.levelno >= logging.WARNING
+    )
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    with closing(handler):
+        for source in (logger, logging.root):
+            source.addHandler(handler)
+        try:
+            yield
+        finally:
+            for source in (logger, logging.root):
+                source.removeHandler(handler)

@@ -1,0 +1,114 @@
+"""What is kept of each fetched URL in order to decide when, and how, to fetch it again."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import msgspec
+
+from seospider.index.document import PageType
+from seospider.store.database import Database, json_list
+from seospider.store.searches import Interest
+
+HISTORY = 20  # visits kept for each URL
+_OF_SITE = "site = (SELECT id FROM sites WHERE name = ?)"
+
+
+class Visited(NamedTuple):
+    at: float
+    status: int
+    changed: bool | None  # None if the answer could not tell
+
+
+class Watch(NamedTuple):
+    next_visit: float = 0.0
+    pinned: str | None = None  # why the next visit is fixed, and not planned
+    page_type: PageType = PageType.CONTENT
+    history: tuple[Visited, ...] = ()
+    changes: int = 0
+    changed_at: float = 0.0
+    ceiling: float | None = None  # days; set by a change
+    interest: Interest = Interest()
+    etag: str = ""
+    last_modified: str = ""
+    doubted_since: float | None = None
+
+    def visited(self, visit: Visited) -> "Watch":
+        return self._replace(history=(*self.history, visit)[-HISTORY:])
+
+    def pin(self, at: float, why: str) -> "Watch":
+        return self._replace(next_visit=at, pinned=why)
+
+
+_WATCH = msgspec.json.Decoder(Watch)
+
+
+class Schedule:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, id_: int) -> Watch | None:
+        encoded = self._db.value("SELECT watch FROM schedule WHERE id = ?", id_)
+        return None if encoded is None else _WATCH.decode(encoded)
+
+    def save(self, id_: int, watch: Watch) -> None:
+        self._db.execute(
+            "INSERT INTO schedule SELECT id, site, ?2, ?3, ?4, ?5 FROM urls WHERE id = ?1"
+            " ON CONFLICT DO UPDATE SET next_visit = ?2, interest = ?3, doubted = ?4, watch = ?5",
+            (
+                id_,
+                watch.next_visit,
+                watch.interest.level,
+                watch.doubted_since is not None,
+                msgspec.json.encode(watch),
+            ),
+        )
+
+    def hasten(self, ids: Iterable[int], why: str) -> None:
+        for id_ in ids:
+            if watch := self.get(id_):
+                self.save(id_, watch.pin(0, why))
+
+    def drop(self, id_: int) -> None:
+        self._db.execute("DELETE FROM schedule WHERE id = ?", (id_,))
+
+    def of_site(self, site: str) -> list[tuple[int, Watch]]:
+        rows = self._db.execute(f"SELECT id, watch FROM schedule WHERE {_OF_SITE}", (site,))
+        return [(id_, _WATCH.decode(encoded)) for id_, encoded in rows]
+
+    def most_wanted(self, site: str, limit: int) -> list[int]:
+        sql = f"SELECT id FROM schedule WHERE {_OF_SITE} AND interest > 0"
+        return self._db.column(f"{sql} ORDER BY interest DESC LIMIT ?", site, limit)
+
+    def next_due(
+        self, site: str, by: float, taken: Collection[str], closed: Collection[str]
+    ) -> int | None:
+        """The most overdue URL, leaving out the `taken` keys and the `closed` origins."""
+        id_: int | None = self._db.value(
+            f"SELECT id FROM schedule CROSS JOIN urls USING (id, site) WHERE schedule.{_OF_SITE}"
+            " AND next_visit <= ? AND class != 'waiting'"
+            " AND url NOT IN (SELECT value FROM json_each(?))"
+            " AND substr(url, 1, 5) NOT IN (SELECT substr(value, 1, 5) FROM json_each(?))"
+            " ORDER BY next_visit LIMIT 1",
+            *(site, by, json_list(taken), json_list(closed)),
+        )
+        return id_
+
+    def undoubted(self, site: str) -> int | None:
+        """A page of the site that answered well the last time, the home page if possible."""
+        sql = f"SELECT id FROM schedule JOIN pages USING (id, site) WHERE schedule.{_OF_SITE}"
+        id_: int | None = self._db.value(f"{sql} AND NOT doubted ORDER BY id LIMIT 1", site)
+        return id_
+
+    def sites_due(self, by: float) -> list[str]:
+        due = "SELECT 1 FROM schedule WHERE site = sites.id AND next_visit <= ?"
+        return self._db.column(f"SELECT name FROM sites WHERE EXISTS ({due})", by)
+
+    def staleness(self, now: float) -> list[tuple[str, int, int, int, float, float]]:
+        """For each site: pages, those overdue, those in doubt, the oldest visit and the latest."""
+        return self._db.execute(
+            "SELECT name, count(*), sum(next_visit <= ?), sum(doubted),"
+            " min(fetched_at), max(fetched_at)"
+            " FROM schedule JOIN pages USING (id, site) JOIN urls USING (id, site)"
+            " JOIN sites ON sites.id = site GROUP BY site ORDER BY count(*) DESC, name",
+            (now,),
+        ).fetchall()

@@ -1,0 +1,62 @@
+import json
+import subprocess
+
+import pytest
+
+from seospider import editing, reports
+from seospider.folder import DataFolder
+from tests.waiting import wait_for
+from tests.web import Reply, html, tree
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return DataFolder.at(tmp_path / "我的 100% 'data'")
+
+
+def test_the_crontab_line_works_as_cron_runs_it(cli, serve, folder, found):
+    site = serve(tree(3))
+    cli.crawl(site.url, max_pages=1, deny="p2")
+    (folder.path / "settings.toml").write_text("DOWNLOAD_DELAY = 0")
+    command = cli.run("cron").stdout.split(maxsplit=5)[5]
+    assert "%" not in command.replace("\\%", "")
+    run = subprocess.run(
+        ["/bin/sh", "-c", command.replace("\\%", "%")],
+        env={"LANG": "C"},
+        cwd="/",
+        capture_output=True,
+    )
+    assert (run.returncode, run.stdout, run.stderr) == (0, b"", b"")
+    assert site.fetched == ["/", "/p1.html"]
+    assert "2 pages searchable" in (folder.path / "crawl.log").read_text("utf-8")
+    status = json.loads(cli.run("status", "--json").stdout)
+    assert [(run["spider"], run["fetched"]) for run in status["runs"]] == [
+        ("incremental", 1),
+        ("batch", 1),
+    ]
+    assert status["sites"][0]["overdue"] == 0
+    assert "deny=p2" in cli.run("seeds").stdout
+
+
+def test_validators_are_sent_and_a_dead_site_gets_one_line(cli, serve, folder):
+    headers = {"ETag": '"v1"', "Last-Modified": "Tue, 05 Mar 2024 09:30:00 GMT"}
+    site = serve({"/": Reply(html("首页"), headers=headers)})
+    cli.crawl(site.url)
+    cli.crawl(spider="incremental", refresh="all")
+    sent = [seen.headers for seen in site.seen if seen.path == "/"][-1]
+    assert (sent["If-None-Match"], sent["If-Modified-Since"]) == tuple(headers.values())
+    site.close()
+    [line] = cli.crawl(spider="incremental", refresh="all", status=1).stderr.splitlines()
+    assert "connection refused" in line
+    assert reports.count_indexed(folder) == 1
+
+
+def test_forever_keeps_running_and_the_next_cron_run_steps_aside(cli, serve, folder):
+    site = serve({"/": html("首页"), "/late": html("后来")})
+    crawl = cli.start_crawl(site.url, "incremental", forever=1)
+    wait_for(lambda: reports.count_indexed(folder))
+    aside = cli.crawl(spider="incremental")
+    assert aside.stdout == aside.stderr == ""
+    editing.submit(folder, [f"{site.url}late"])
+    wait_for(lambda: reports.count_indexed(folder) == 2)
+    assert crawl.poll() is None
