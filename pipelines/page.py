@@ -10,6 +10,7 @@ from seospider.index.document import PageType
 MAX_TEXT = 2_000_000  # characters read from one page or file
 MAX_LINKS = 10_000  # links read from one page
 MAX_LABEL = 300  # characters of a title, an anchor, keywords or a description
+MAX_IMAGES = 10  # images kept from one page
 
 
 class Role(IntEnum):
@@ -51,9 +52,14 @@ class Link(NamedTuple):
     nofollow: bool = False
 
 
+class Image(NamedTuple):
+    url: str
+    label: str  # its alt text, or else its caption
+
+
 @dataclass(frozen=True, slots=True)
 class Page:
-    title: str = ""
+    title: str = ""  # the headline
     blocks: tuple[Block, ...] = ()
     keywords: str = ""
     description: str = ""
@@ -68,6 +74,9 @@ class Page:
     redirect: str | None = None  # where it sends a browser, having no content of its own
     obstacle: Obstacle | None = None
     robots: frozenset[str] = frozenset()  # noindex, nofollow, noarchive
+    html_title: str = ""  # the whole <title>
+    hidden_text: str = ""  # a sample of the prose that a visitor cannot see
+    images: tuple[Image, ...] = ()  # the first labelled ones in the content
 
     @property
     def text(self) -> str:

@@ -1,21 +1,34 @@
 """From HTML to a `Page`."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
-from lxml import etree
 from w3lib.encoding import html_to_unicode
 
 from seospider.index.document import PageType
 from seospider.index.text import tidy
 from seospider.pipelines.directives import AGENT, directives
-from seospider.pipelines.markup.content import main_lines
-from seospider.pipelines.markup.layout import Element, is_heading, lay_out
-from seospider.pipelines.markup.links import base_of, read_feeds, read_forms, read_links
-from seospider.pipelines.markup.obstacles import obstacle_of, redirect_of
+from seospider.pipelines.markup.byline import bylines, published, source
+from seospider.pipelines.markup.content import Content, find_content
+from seospider.pipelines.markup.headline import Headline, find_headline, heading_over
+from seospider.pipelines.markup.hidden import read_hidden
+from seospider.pipelines.markup.images import read_images
+from seospider.pipelines.markup.layout import HEADINGS, Layout, lay_out
+from seospider.pipelines.markup.links import (
+    base_of,
+    read_canonical,
+    read_feeds,
+    read_forms,
+    read_links,
+)
+from seospider.pipelines.markup.obstacles import is_gone, obstacle_of, redirect_of
+from seospider.pipelines.markup.page_types import is_home, main_list, page_type
+from seospider.pipelines.markup.parsing import first, parse, read_meta
 from seospider.pipelines.markup.scripts import scripted_links
-from seospider.pipelines.page import MAX_LABEL, MAX_LINKS, Block, Page, Role
-from seospider.pipelines.urls import absolute, path_of
+from seospider.pipelines.markup.threads import is_forum
+from seospider.pipelines.page import MAX_IMAGES, MAX_LABEL, MAX_LINKS, Block, Obstacle, Page, Role
+from seospider.pipelines.urls import absolute
 
 
 def extract(html: str | bytes, url: str | None = None, *, content_type: str | None = None) -> Page:
@@ -23,45 +36,86 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
     encoding = "utf-8"
     if isinstance(html, bytes):
         encoding, html = html_to_unicode(content_type, html, url=url)
-    # As bytes, because lxml refuses a string that opens with an XML declaration.
-    parser = etree.HTMLParser(
-        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
-    )
-    root = etree.fromstring(html.encode("utf-8", "ignore") or b" ", parser)
+    root = parse(html)
     if root is None:
         return Page()
     url = url and absolute(url, url)
+    meta = read_meta(root)
+    titles = (
+        tag.text for tag in root.iter("title") if next(tag.iterancestors("svg"), None) is None
+    )
+    html_title = tidy(next(titles, None) or "")[:MAX_LABEL].strip()
+
     layout = lay_out(root)
-    main = main_lines(layout)
-    title = tidy(root.findtext(".//title") or "")[:MAX_LABEL]
-    blocks = []
-    for number, line in enumerate(layout.lines):
-        role = Role.HEADING if is_heading(line) else Role.CONTENT
-        if line.text != title:
-            blocks.append(Block(line.text, role if number in main else Role.ASIDE, line.emphasis))
+    headline, content = _read(layout, html_title, meta, url)
+    article, hidden_text = read_hidden(
+        root, layout, sum(layout.lines[n].prose for n in content.lines)
+    )
+    if article is not None:
+        layout = lay_out(root, shown={article})
+        headline, content = _read(layout, html_title, meta, url)
+    near = bylines(layout, content, headline.line)
+    date = published(root, meta, near, content, url)
+    gone = not date and _says_gone(layout, content, headline)
+    if listed := main_list(layout, content, headline.line):
+        content = Content(listed, range(listed[0], listed[-1] + 1), [], content.parts)
+    kind = page_type(url, html_title, bool(listed))
+    title = html_title if is_home(url) and html_title else headline.text
+
     page = Page(
         title=title,
-        blocks=tuple(blocks),
-        keywords=next(iter(_meta(root, "keywords")), ""),
-        description=next(iter(_meta(root, "description")), ""),
-        page_type=PageType.HOME if url and path_of(url) == "/" else PageType.CONTENT,
-        robots=directives(_meta(root, "robots") + _meta(root, AGENT)),
+        html_title=html_title,
+        blocks=tuple(_blocks(layout, content, headline, title)),
+        keywords=first(meta, "keywords"),
+        description=first(meta, "description", "og:description"),
+        published=date if kind is PageType.CONTENT else None,
+        source=source(meta, near) if kind is PageType.CONTENT else "",
+        page_type=kind,
+        robots=directives(meta.get("robots", []) + meta.get(AGENT, [])),
+        hidden_text=hidden_text,
     )
     if url:
         base = base_of(root, url, encoding)
         links = chain(
-            read_links(layout.anchors, main, base, encoding), scripted_links(root, base, encoding)
+            read_links(layout.anchors, content, base, encoding),
+            scripted_links(root, base, encoding),
         )
         page = replace(
             page,
             links=tuple(islice(links, MAX_LINKS)),
+            images=tuple(islice(read_images(layout, content, base, encoding), MAX_IMAGES)),
+            canonical=read_canonical(root, base, encoding),
             feeds=read_feeds(root, base, encoding),
             forms=read_forms(root, base, encoding),
         )
-        page = replace(page, redirect=redirect_of(root, page, base, encoding))
-    return replace(page, obstacle=obstacle_of(root, page))
+        # An error page that sends its visitor home has not moved there.
+        page = replace(page, redirect=None if gone else redirect_of(root, page, base, encoding))
+    return replace(page, obstacle=Obstacle.GONE if gone else obstacle_of(root, page))
 
 
-def _meta(root: Element, name: str) -> list[str]:
-    tags = (tag for tag in root.iter("meta") if tag.get("name", "").strip().lower() == name)
-    return [tidy(tag.get("content", ""))[:MAX_LABEL] for tag in tags]
+def _read(
+    layout: Layout, html_title: str, meta: dict[str, list[str]], url: str | None
+) -> tuple[Headline, Content]:
+    headline = find_headline(layout, html_title, meta)
+    content = find_content(layout, headline.line, is_forum(url))
+    if headline.line is None and content.lines:
+        headline = heading_over(layout, content.lines[0], html_title) or headline
+    return headline, content
+
+
+def _says_gone(layout: Layout, content: Content, headline: Headline) -> bool:
+    lines = layout.lines if headline.line is None else []
+    beside = [line.text for line in lines if not (line.linked or content.parts[line.box])]
+    return is_gone(headline.text, [layout.lines[n].text for n in content.lines], beside)
+
+
+def _blocks(layout: Layout, content: Content, headline: Headline, title: str) -> Iterator[Block]:
+    main = set(content.lines)
+    for number, line in enumerate(layout.lines):
+        if line.text == title and (number == headline.line or number in main):
+            continue
+        if number not in main:
+            role = Role.ASIDE
+        else:
+            role = Role.HEADING if line.box.tag in HEADINGS else Role.CONTENT
+        yield Block(line.text, role, line.emphasis)

@@ -1,14 +1,23 @@
 """A page's links, each with its anchor text and the region that it stands in."""
 
-from collections.abc import Container, Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from seospider.index.text import tidy
-from seospider.pipelines.markup.layout import Anchor, Element
+from seospider.pipelines.markup.content import Content
+from seospider.pipelines.markup.layout import Placed
+from seospider.pipelines.markup.parsing import Element
+from seospider.pipelines.markup.vocabulary import Part
 from seospider.pipelines.page import MAX_LABEL, Link, Region
-from seospider.pipelines.urls import absolute, resolve
+from seospider.pipelines.urls import MAX_URL_LENGTH, absolute, resolve
 
 _FEW = 5  # feeds or forms read from one page
+_ANCHOR_NODES = 40  # read for a link's text: one that is never closed holds the rest of the page
+# A host, the root or some steps up, and then a path that no parser would change.
+_PLAIN = re.compile(
+    r"((?:https?:)?//[\w.:-]++/|/|(?:\.\.?/)*+)((?:[\w~-][\w.~-]*+(?:/|\Z))*+)", re.ASCII
+)
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _NOT_VOUCHED_FOR = frozenset({"nofollow", "ugc", "sponsored"})
 
@@ -32,26 +41,52 @@ def _resolved(hrefs: Iterable[str], base: str, encoding: str) -> tuple[str, ...]
     return tuple(dict.fromkeys(filter(None, addresses)))
 
 
-def read_links(
-    anchors: list[Anchor], main: Container[int], base: str, encoding: str
-) -> Iterator[Link]:
-    for anchor in anchors:
-        element = anchor.element
-        href = element.get("href") or element.get("src") or ""
-        if not href or href.startswith("#") or not (target := resolve(href, base, encoding)):
+def read_canonical(root: Element, base: str, encoding: str) -> str | None:
+    links = (
+        link for link in root.iter("link") if "canonical" in link.get("rel", "").lower().split()
+    )
+    return next(iter(_resolved((link.get("href", "") for link in links), base, encoding)), None)
+
+
+class Resolver:
+    """`resolve` for the links of one page, most of which are plain enough to need no URL parser."""
+
+    def __init__(self, base: str, encoding: str) -> None:
+        self._base, self._encoding = base, encoding
+        self._resolved: dict[str, str | None] = {}
+
+    def resolve(self, href: str) -> str | None:
+        plain = _PLAIN.fullmatch(href) if href else None
+        start, rest = (plain[1] or "./", plain[2]) if plain else (href, "")
+        if start not in self._resolved:
+            self._resolved[start] = resolve(start, self._base, self._encoding)
+        address = self._resolved[start]
+        return address + rest if address and len(address) + len(rest) <= MAX_URL_LENGTH else None
+
+
+def read_links(anchors: list[Placed], content: Content, base: str, encoding: str) -> Iterator[Link]:
+    main = {*content.lines, *content.links}
+    resolver = Resolver(base, encoding)
+    for element, line, box in anchors:
+        href = element.get("href") or element.get("src")
+        if not href or href.startswith(("#", "javascript:")):
             continue
-        region = Region.CONTENT if anchor.line in main else Region.ASIDE
-        yield Link(
-            url=target,
-            anchor=_anchor_text(element),
-            region=Region.NAVIGATION if anchor.chrome else region,
-            nofollow=not _NOT_VOUCHED_FOR.isdisjoint(element.get("rel", "").lower().split()),
-        )
+        if not (target := resolver.resolve(href)):
+            continue
+        part = content.parts[box]
+        if line is None or part is Part.NAVIGATION:
+            region = Region.NAVIGATION
+        else:
+            region = Region.CONTENT if line in main and not part else Region.ASIDE
+        rel = element.get("rel")
+        nofollow = rel is not None and not _NOT_VOUCHED_FOR.isdisjoint(rel.lower().split())
+        yield Link(target, anchor_text(element), region, nofollow)
 
 
-def _anchor_text(element: Element) -> str:
-    text = tidy("".join(element.itertext()))
-    if not text:
-        labels = (node.get("alt") or node.get("title") for node in element.iter())
-        text = tidy(next(filter(None, labels), ""))
-    return text[:MAX_LABEL]
+def anchor_text(element: Element) -> str:
+    if not len(element):
+        return tidy(element.text or element.get("alt") or element.get("title") or "")[:MAX_LABEL]
+    nodes = islice(element.iter(), _ANCHOR_NODES)
+    pieces = (piece[: 4 * MAX_LABEL] for piece in islice(element.itertext(), _ANCHOR_NODES))
+    labels = (node.get("alt") or node.get("title") for node in nodes)
+    return (tidy("".join(pieces)) or tidy(next(filter(None, labels), "")))[:MAX_LABEL]

@@ -2,19 +2,57 @@
 
 import re
 
-from seospider.pipelines.markup.layout import Element
+from seospider.pipelines.markup.parsing import Element
 from seospider.pipelines.markup.scripts import is_shell, script_redirect
 from seospider.pipelines.page import Obstacle, Page
 from seospider.pipelines.urls import resolve
 
 SIGNPOST = 60  # characters: "this page has moved" and a link
 WALL = 150  # characters: a form's labels and a line of instructions
-_REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_REFRESH = re.compile(r"""\s*+[\d.]*+\s*+[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _LOGIN = re.compile(r"登[录陆錄入]|认证|密码|log ?[io]n|sign ?in", re.IGNORECASE)
 _CAPTCHA = re.compile(
     r"[验驗][证證][码碼]|安全验证|人机验证|滑块|captcha|(?:not a|you are a?) ?(?:robot|human)",
     re.IGNORECASE,
 )
+_GONE = re.compile(
+    r"(?:[页頁]面|[网網][页頁]|[内內]容|文章|信息|新闻|稿件|文件|[资資]源|帖子|主题|链接|地址)[^。！!]{0,10}?"
+    r"(?:不存在|已[经經]?被?.{0,3}(?:[删刪]除|下线|移除|失效)|被[删刪]除|[未没]有?找到|找不到|走丢|不见了)"
+    r"|(?:找不到|[未没]有?找到|无法找到)[^。！!]{0,8}(?:[页頁]面?|[网網][页頁]|文章)"
+    r"|^\W*(?:error |http )?404(?:\W*$|\W+(?:not found|error)|\s?错误\W*$)|^not found$"
+    r"|(?:page|file|url)\b.{0,60}\b(?:not (?:be )?found|does(?: not|n.t) exist|no longer exists)",
+    re.IGNORECASE,
+)
+_ABOUT_ERRORS = re.compile(
+    r"如何|怎[么样办]|为什么|解决|修复|表示|how|why|fix|means",
+    re.IGNORECASE,
+)
+_PREAMBLE = re.compile(
+    r"(?:[\W\d很非常抱歉对對不起您你所要访问訪問查看找请求請浏览的该該此这這个個篇当前本提示错误錯誤系统出了啊哎呀]"
+    r"|sorry|oops|error|the|this|that|requested)*+",
+    re.IGNORECASE,
+)
+APOLOGY = 100  # characters besides the notice: advice to check the address, and a countdown
+
+
+def _is_notice(line: str) -> bool:
+    found = _GONE.search(line) if len(line) < WALL else None
+    return bool(
+        found and _PREAMBLE.fullmatch(line[: found.start()]) and not _ABOUT_ERRORS.search(line)
+    )
+
+
+def is_gone(title: str, content: list[str], beside: list[str]) -> bool:
+    """Whether a page says no more than that it does not exist.
+
+    So short a notice can lose to any stray line, so the text `beside` the content counts too.
+    """
+    if sum(map(len, content)) > WALL + APOLOGY or _ABOUT_ERRORS.search(title):
+        return False
+    rest = "".join(line for line in content if not _is_notice(line))
+    if len(rest) > APOLOGY or _ABOUT_ERRORS.search(rest):
+        return False
+    return any(map(_is_notice, (title, *content[:3], *beside)))
 
 
 def redirect_of(root: Element, page: Page, base: str, encoding: str) -> str | None:
@@ -22,7 +60,9 @@ def redirect_of(root: Element, page: Page, base: str, encoding: str) -> str | No
         return None
     for meta in root.iterfind(".//meta[@http-equiv]"):
         refresh = _REFRESH.match(meta.get("content", ""))
-        if meta.get("http-equiv", "").lower() == "refresh" and refresh:
+        # A refresh in <noscript> is not for browsers, unless there is nothing else to see.
+        fallback = page.blocks and next(meta.iterancestors("noscript"), None) is not None
+        if meta.get("http-equiv", "").lower() == "refresh" and refresh and not fallback:
             return resolve(refresh[1], base, encoding)
     return None if len(page.links) > 1 else script_redirect(root, base, encoding)
 

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from lxml import etree
 
-from seospider.index.text import tidy
-from seospider.pipelines.markup.layout import Element
-from seospider.pipelines.page import MAX_LABEL, Link, Page, Region
+from seospider.pipelines.markup.links import anchor_text
+from seospider.pipelines.markup.parsing import Element
+from seospider.pipelines.page import Link, Page, Region
 from seospider.pipelines.urls import resolve
 
 MOST_LIST_PAGES = 2_000  # that one pager may stand for
@@ -25,8 +26,9 @@ _PAGER = re.compile(
     r"""\s*["']([\w./-]+)["']\s*,\s*["']\.?(\w+)["']""",
     re.IGNORECASE,
 )
-_COMMENT = re.compile(r"(?m)^\s*//.*")
-_CLICKABLE = etree.XPath("//*[@onclick] | //a[starts-with(@href, 'javascript:')]")
+_COMMENT = re.compile(r"(?m)^[ \t]*//.*")
+_HANDLERS = etree.XPath("/descendant::*/@onclick")
+_SCRIPTED_HREFS = etree.XPath("/descendant::a/@href[starts-with(., 'javascript:')]")
 _MOUNT_POINT = etree.XPath("//div[@id='app' or @id='root'][not(*) and not(normalize-space())]")
 _DATA_TYPES = ("json", "template")
 
@@ -47,14 +49,15 @@ def _destination(code: str, base: str, encoding: str) -> str | None:
 
 def scripted_links(root: Element, base: str, encoding: str) -> Iterator[Link]:
     """The pages of a list that a script numbers, and the places that a click handler leads to."""
-    for count, name, extension in dict.fromkeys(_PAGER.findall(_code(root))):
+    pagers = (script.text or "" for script in root.iter("script"))
+    calls = "\n".join(_COMMENT.sub("", code) for code in pagers if "createPage" in code)
+    for count, name, extension in dict.fromkeys(_PAGER.findall(calls)):
         for number in range(1, min(int(count), MOST_LIST_PAGES)):
             if url := resolve(f"{name}_{number}.{extension}", base, encoding):
                 yield Link(url, region=Region.ASIDE)
-    for element in _CLICKABLE(root):
-        code = f"{element.get('onclick', '')};{element.get('href', '')}"
+    for code in chain(_HANDLERS(root), _SCRIPTED_HREFS(root)):
         if url := _destination(code, base, encoding):
-            yield Link(url, tidy("".join(element.itertext()))[:MAX_LABEL], Region.ASIDE)
+            yield Link(url, anchor_text(code.getparent()), Region.ASIDE)
 
 
 def script_redirect(root: Element, base: str, encoding: str) -> str | None:

@@ -1,0 +1,56 @@
+"""From markup to a tree, without losing the text that libxml2 would and a browser would not."""
+
+import re
+
+from lxml import etree
+
+from seospider.index.text import tidy
+from seospider.pipelines.page import MAX_LABEL
+
+Element = etree._Element
+
+BOXES = frozenset(
+    "address article aside blockquote body caption center dd details dialog div dl dt fieldset "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header html li main menu nav ol p pre "
+    "section summary table tbody td th tr ul".split()
+)
+# A browser reads on after these, and templates that include whole pages rely on it.
+_EARLY_END = re.compile(rb"</(?:html|body)\s*>", re.IGNORECASE)
+_NESTING_TAG = re.compile(
+    rb"</?(?!(?:a|base|head|img|input|link|meta|script|style|textarea|title)[\s/>])"
+    rb"([a-z][^\s/<>]*+)[^<>]*+>",
+    re.IGNORECASE,
+)
+
+
+def parse(html: str) -> Element | None:
+    # As bytes, because lxml refuses a string that opens with an XML declaration.
+    markup = _EARLY_END.sub(b"", html.encode("utf-8", "ignore").replace(b"\0", b"")) or b" "
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
+    root = etree.fromstring(markup, parser)
+    error = parser.error_log.last_error
+    if error is not None and error.type_name == "ERR_RESOURCE_LIMIT":
+        # libxml2 stops at a depth of 2,048. Give up the structure to keep the text and links.
+        return etree.fromstring(_NESTING_TAG.sub(_flattened, markup) or b" ", parser)
+    return root
+
+
+def _flattened(tag: re.Match[bytes]) -> bytes:
+    name = tag[1].decode("latin-1").lower()
+    return b"<br>" if name in BOXES or name == "br" else b""
+
+
+def read_meta(root: Element) -> dict[str, list[str]]:
+    """What the meta tags say, by their names in lower case."""
+    meta: dict[str, list[str]] = {}
+    for tag in root.iter("meta"):
+        name = tag.get("name") or tag.get("property") or tag.get("itemprop")
+        if name and (content := tidy(tag.get("content", ""))[:MAX_LABEL]):
+            meta.setdefault(name.strip().lower(), []).append(content)
+    return meta
+
+
+def first(meta: dict[str, list[str]], *names: str) -> str:
+    return next((meta[name][0] for name in names if name in meta), "")

@@ -1,0 +1,64 @@
+"""Forum threads: like boxes of prose, with a poster's name and a time between each two."""
+
+import re
+from collections import defaultdict
+from itertools import accumulate, pairwise
+
+from seospider.pipelines.markup.layout import Box, Layout
+
+_STAMP = re.compile(
+    r"\d:\d\d|\d ?(?:分钟|小时|天)前|\bago\b|\d,? 20\d\d\b|\d[-/.]\d\d?[-/.]20\d\d|\d{4}[-/年]\d"
+)
+_FORUM = re.compile(r"[/.](?:forums?|bbs|(?:view|show)?thread|viewtopic|questions)[/.-]")
+_STAMP_SIZE = 100  # bytes
+_STAMPED = 0.7  # share of the posts that follow a time
+_POSTS_HOLD = 0.65  # of the prose; the rest is signatures, profiles and notices
+
+
+def is_forum(url: str | None) -> bool:
+    return bool(url and _FORUM.search(url))
+
+
+def posts_in(layout: Layout, noise: list[bool], start: int, best: range) -> list[int]:
+    """The lines of the posts' bodies from `start` on, if the lines in `best` are in a thread."""
+    span = range(min(start, best.start), len(layout.lines))
+    lines = layout.lines[span.start :]
+    stamps = [
+        0,
+        *accumulate(one.size < _STAMP_SIZE and bool(_STAMP.search(one.text)) for one in lines),
+    ]
+    if stamps[-1] < 2:
+        return []
+    prose = [0, *accumulate(0 if noise[n] else layout.lines[n].prose for n in span)]
+    alike: dict[tuple[str, str], list[Box]] = defaultdict(list)
+    for box in layout.boxes:
+        if span.start <= box.start < box.stop <= span.stop and (names := box.classes.split()):
+            group = alike[box.tag, names[0]]
+            if not group or group[-1].stop <= box.start:
+                group.append(box)
+
+    def between(totals: list[int], start: int, stop: int) -> int:
+        return totals[stop - span.start] - totals[start - span.start]
+
+    def are_posts(group: list[Box]) -> bool:
+        if len(group) < 2:
+            return False
+        held = sum(between(prose, box.start, box.stop) for box in group)
+        shared = (range(max(box.start, best.start), min(box.stop, best.stop)) for box in group)
+        covered = sum(between(prose, part.start, part.stop) for part in shared if part)
+        stamped = sum(
+            one.parent is not other.parent and between(stamps, one.stop, other.start) > 0
+            for one, other in pairwise(group)
+        )
+        return (
+            stamped >= _STAMPED * (len(group) - 1)
+            and covered > _POSTS_HOLD * between(prose, best.start, best.stop)
+            and held > _POSTS_HOLD * prose[-1] / 2
+        )
+
+    threads = (
+        [n for box in group for n in range(box.start, box.stop)]
+        for group in alike.values()
+        if are_posts(group)
+    )
+    return min(threads, key=len, default=[])

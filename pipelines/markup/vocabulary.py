@@ -1,0 +1,77 @@
+"""The words by which pages give their parts away: in class names, and in the text itself."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+
+
+class Part(IntEnum):
+    """What an element calls itself."""
+
+    PLAIN = 0
+    SIDEBAR = 1  # beside the page's text, or a note set into it
+    COMMENTS = 2
+    ASIDE = 3
+    NAVIGATION = 4
+
+
+PART_TAGS = {
+    **dict.fromkeys(("nav", "footer", "header", "menu"), Part.NAVIGATION),
+    "dialog": Part.ASIDE,
+    "aside": Part.SIDEBAR,
+}
+_PART_NAMES = {
+    Part.NAVIGATION: re.compile(
+        r"nav(?:bar|igation|s)?\b|\bnav|menu|footer|\bfoot\b|crumb|\bbanner\b|masthead|copyright"
+        r"|^header$|\b(?:site|page|top|global) ?head|topbar|contentinfo"
+    ),
+    Part.ASIDE: re.compile(
+        r"share|sharing|social|related|recommend|\bads?\b|advert|sponsor|promo"
+        r"|newsletter|subscri|login|signup|cookie|consent|popup|modal|\bdialog|toolbar|byline|\bauthor"
+        r"|\btags\b|\bmeta\b|\bpager\b|pagination|signature|disclaimer|qrcode|\bhot\b|popular"
+        r"|trending|\bsr only|screen reader|visually ?hidden"
+    ),
+    Part.COMMENTS: re.compile(r"comment(?!ary)|\bcmt|disqus|pinglun"),
+    Part.SIDEBAR: re.compile(r"side ?bar|\baside\b"),
+}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+# State and taxonomy classes describe a box's surroundings or subject, not the box.
+_DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|no|with|is|tag|category)[-_]\S*")
+
+
+@lru_cache(maxsize=20_000)
+def part_named(name: str) -> Part:
+    words = " ".join(_WORD.findall(_DESCRIPTIVE.sub("", name))).lower()
+    return next((part for part, names in _PART_NAMES.items() if names.search(words)), Part.PLAIN)
+
+
+SENTENCE = re.compile(r"[。，！？；、…।،]|[^\W\d][.,!?;][\"”’')]?(?: |$)")
+LEGAL = re.compile(
+    r"版[权權]所有|ICP[备证備證]|公网安备|©|[Aa]ll [Rr]ights [Rr]eserved|^Copyright\b"
+    r"|^\W{0,3}(?:免[责責]|版[权權]|特[别別]|[郑鄭]重|本[网站]|重要)?[声聲]明\s*[:：】\]]"
+    r"|未[经經].{0,20}(?:[许許]可|授[权權]|允[许許]).{0,20}[转轉][载載]|[转轉][载載].{0,8}[注註]明"
+    r"|不代表.{0,15}(?:[观觀][点點]|立[场場])|[仅僅]代表.{0,8}[观觀][点點]"
+)
+CREDIT = re.compile(
+    r"(?:^|[\s(（\[【|\d])(?:[责責]任[编編][辑輯]|[责責][编編]|[编編][辑輯]|作者|(?:文章|信息|稿件|本文)?[来來]源"
+    r"|(?:发布|發[布佈]|发表|更新)(?:时间|時間|日期|者|人)"
+    r"|(?:浏览|点击|阅读|访问)(?:次数|量|数)?|字[号体]|审核|校对)"
+    r"\s*[:：]"
+)
+CONTROL = re.compile(
+    r"^\W{0,3}(?:分享[到至]|分享\W*$|[上下]一[篇条页頁則]|打印(?:本[页文]|\W*$)|关闭(?:窗口|本页|\W*$)|返回(?:顶部|首页|列表)"
+    r"|[您你]?(?:当前|现在|所在)的?位置|您的位置"
+    r"|今天是\s?\d|扫一扫|我要(?:评论|纠错)|(?:本文)?(?:关键[词字]|标签)\s*[:：]"
+    r"|(?:advertisement|广告|share(?: this\b.{0,12})?|loading)\W*$|tags?:|(?:read more|related|see also):)",
+    re.IGNORECASE,
+)
+FURTHER_READING = re.compile(
+    r"\W{0,3}(?:(?:相[关關]|推[荐薦]|延伸|[热熱][门門点]|更多|精彩)(?:新[闻聞]|[阅閱][读讀]|文章"
+    r"|[报報][道導]|推[荐薦]|[链连][接结]|[资資][讯訊]|[专專][题題])"
+    r"|猜你喜欢|[网網]友[评評][论論]"
+    r"|related(?: \w+)?|you (?:may|might) also like|leave a (?:reply|comment))\W{0,3}",
+    re.IGNORECASE,
+)
+ATTACHMENT = re.compile(
+    r"^附件|^\W*https?://|\.(?:pdf|docx?|xlsx?|pptx?|wps|zip|rar)\b", re.IGNORECASE
+)
