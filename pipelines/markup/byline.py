@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, time
 
 from seospider.pipelines.markup.content import Content
 from seospider.pipelines.markup.layout import Layout, Line
@@ -37,7 +37,7 @@ _LABELLED = re.compile(
 _NOT_PUBLICATION = re.compile(r"今天|今日|现在|当前时间|农历|欢迎|截止|注册|today", re.IGNORECASE)
 _WEEKDAY = re.compile("星期")
 _SOURCE = re.compile(
-    r"(?<![数据金费])[来來]\s?源\s?[:：]\s?([^\s|｜:：)）\]】,，。;；]{2,40})(?![^\s|｜)）\]】,，。;；])"
+    r"(?<![数据金费])[来來]\s?源于?\s?[:：]\s?([^\s|｜:：)）\]】,，。;；]{2,40})(?![^\s|｜)）\]】,，。;；])"
 )
 _NEXT_LABEL = re.compile(
     r"(?:作者|(?:责任)?编辑|(?:发布|更新)?(?:时间|日期)|(?:浏览|点击|阅读)(?:次数|量|数)?|字[号体])\s?[:：]"
@@ -76,7 +76,7 @@ def bylines(layout: Layout, content: Content, headline: int | None) -> list[tupl
         *range(max(stop - 2, top), stop + _NEAR // 2),
     )
     lines = ((n, layout.lines[n]) for n in dict.fromkeys(numbers) if 0 <= n < len(layout.lines))
-    return [(line, n >= top) for n, line in lines if line.size < _BYLINE]
+    return [(line, n >= top) for n, line in lines if line.size < _BYLINE and line.box.tag != "pre"]
 
 
 def _dates(
@@ -107,8 +107,11 @@ def published(
     content: Content,
     url: str | None,
 ) -> datetime | None:
-    stated = next(filter(None, _dates(root, meta, near, content)), None)
-    return stated or _moment(_IN_URL.search(url or ""))
+    dates = list(filter(None, _dates(root, meta, near, content)))
+    if not dates:
+        return _moment(_IN_URL.search(url or ""))
+    timed = (date for date in dates if date.date() == dates[0].date() and date.time() != time.min)
+    return next(timed, dates[0])
 
 
 def source(meta: dict[str, list[str]], near: list[tuple[Line, bool]]) -> str:

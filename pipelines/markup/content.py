@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from seospider.pipelines.markup.layout import HEADINGS, Box, Layout, Line
-from seospider.pipelines.markup.threads import posts_in
+from seospider.pipelines.markup.threads import posts_in, without_furniture
 from seospider.pipelines.markup.vocabulary import (
     ATTACHMENT,
     CONTROL,
@@ -51,6 +51,7 @@ def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]
             comments, covered = comments + prose[box.stop] - prose[box.start], box.stop
     only_comments = forum or prose[-1] - comments < min(NOTE * 2, comments)
     total = prose[-1] if only_comments else prose[-1] - comments
+    plain = [0, *accumulate(line.size - line.linked for line in layout.lines)]
     texts = {line.box.parent for line in layout.lines if line.prose > LEAD and not line.box.part}
 
     def is_misnamed(box: Box) -> bool:
@@ -65,14 +66,20 @@ def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]
         if titled and held > min(NOTE * 2, WRAPPER * total):
             return True
         near = headline is None or box.start < headline + NEAR
-        least = SMALL_PRINT if near else 4 * SMALL_PRINT
-        return held > max(WRAPPER * total, least) and box.tag != "footer"
+        least = SMALL_PRINT if near and box.part is not Part.NAVIGATION else 4 * SMALL_PRINT
+        return box.tag != "footer" and (held > max(WRAPPER * total, least) or _is_page(box, plain))
 
     parts: dict[Box, Part] = {}
     for box in layout.boxes:
         part = Part.PLAIN if box.part and is_misnamed(box) else box.part
         parts[box] = max(part, parts[box.parent]) if box.parent else part
     return parts
+
+
+def _is_page(box: Box, plain: list[int]) -> bool:
+    """Whether a box holds nearly every line, with more unlinked text than a menu has."""
+    most = box.stop - box.start > NEARLY_ALL * len(plain)
+    return most and plain[box.stop] - plain[box.start] > max(SMALL_PRINT, WRAPPER * plain[-1])
 
 
 def _is_inset(box: Box, texts: set[Box | None]) -> bool:
@@ -254,7 +261,7 @@ def find_content(layout: Layout, headline: int | None, forum: bool) -> Content:
     numbers = posts or [*_lead(lines, headline, span), *span]
     span = range(numbers[0], numbers[-1] + 1) if posts else span
     kept = [n for n in numbers if not (noise[n] or n == headline or _is_echo(lines, n))]
-    kept = _without_further_reading(lines, kept)
+    kept = _without_further_reading(lines, without_furniture(lines, kept, forum))
     stray = set() if box.classes in _SECTIONS else _stray_links(lines, kept)
     trailing = [n for n in sorted(stray) if not CONTROL.match(lines[n].text)]
     return Content([n for n in kept if n not in stray], span, trailing, parts)

@@ -46,7 +46,9 @@ def without_site(title: str, site: str = "") -> str:
         part = pieces[n].strip()
         return part == site or _is_site(part)
 
-    leads = is_site(parts[0]) and not is_site(parts[-1])
+    opening, ending = (len(pieces[n]) for n in (parts[0], parts[-1]))
+    dwarfed = len(parts) == 2 and ending > 2 * max(opening, _SITE_NAME / 2) and not title.isascii()
+    leads = (is_site(parts[0]) or dwarfed) and not _SITE.search(pieces[parts[-1]])
     rest = parts[1:] if leads else parts[:-1]
     longest = max(rest, key=lambda n: (not is_site(n), len(pieces[n])))
     return "".join(pieces[rest[0] : longest + 1]).strip()

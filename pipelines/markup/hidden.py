@@ -24,6 +24,8 @@ def _passages(layout: Layout) -> Iterator[tuple[Element, str]]:
         names = " ".join(element.get(key, "") for key in ("class", "id", "role"))[:MAX_LABEL]
         if element.tag == "dialog" or part_named(names) or _WIDGET.search(names):
             continue
+        if element.tag == "span" and element.get("id"):  # a phrase that a script switches on
+            continue
         if len((text := _unlinked_text(element)).encode()) >= _PASSAGE:
             yield element, text
 

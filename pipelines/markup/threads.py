@@ -1,15 +1,17 @@
 """Forum threads: like boxes of prose, with a poster's name and a time between each two."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import accumulate, pairwise
 
-from seospider.pipelines.markup.layout import Box, Layout
+from seospider.pipelines.markup.layout import Box, Layout, Line
 
 _STAMP = re.compile(
     r"\d:\d\d|\d ?(?:分钟|小时|天)前|\bago\b|\d,? 20\d\d\b|\d[-/.]\d\d?[-/.]20\d\d|\d{4}[-/年]\d"
 )
 _FORUM = re.compile(r"[/.](?:forums?|bbs|(?:view|show)?thread|viewtopic|questions)[/.-]")
+_AGO = re.compile(r"\d ?(?:分钟|小时|天)前|\d \w+ ago\b")
+_REPEATED = 3  # times
 _STAMP_SIZE = 100  # bytes
 _STAMPED = 0.7  # share of the posts that follow a time
 _POSTS_HOLD = 0.65  # of the prose; the rest is signatures, profiles and notices
@@ -17,6 +19,23 @@ _POSTS_HOLD = 0.65  # of the prose; the rest is signatures, profiles and notices
 
 def is_forum(url: str | None) -> bool:
     return bool(url and _FORUM.search(url))
+
+
+def without_furniture(lines: list[Line], kept: list[int], forum: bool) -> list[int]:
+    """In a thread, leave out the times, and the labels that come with every post."""
+    short = {
+        n: lines[n].text for n in kept if lines[n].size < _STAMP_SIZE and lines[n].box.tag != "pre"
+    }
+    if not forum and sum(bool(_AGO.search(text)) for text in short.values()) < _REPEATED:
+        return kept
+    counts = Counter(short.values())
+    furniture = {
+        n
+        for n, text in short.items()
+        if not lines[n].prose
+        and (counts[text] >= _REPEATED or text.isdecimal() or _STAMP.search(text))
+    }
+    return [n for n in kept if n not in furniture and not lines[n].is_alt]
 
 
 def posts_in(layout: Layout, noise: list[bool], start: int, best: range) -> list[int]:
