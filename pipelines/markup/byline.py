@@ -25,6 +25,7 @@ _DATES = [
         rf"\b{_DAY}(?:st|nd|rd|th)? {_MONTH},? {_YEAR}",
     )
 ]
+_ANY_YEAR = re.compile(_YEAR)
 _IN_URL = re.compile(rf"[/_t-]{_YEAR}[-/_]?(?P<month>[01]\d)[-/_]?(?P<day>[0-3]\d)(?!\d)")
 _IN_JSON = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 _META = (
@@ -82,13 +83,17 @@ def bylines(layout: Layout, content: Content, headline: int | None) -> list[tupl
 def _dates(
     root: Element, meta: dict[str, list[str]], near: list[tuple[Line, bool]], content: Content
 ) -> Iterator[datetime | None]:
-    lines = [(line, under) for line, under in near if not _NOT_PUBLICATION.search(line.text)]
+    lines = [
+        (line, under)
+        for line, under in near
+        if _ANY_YEAR.search(line.text) and not _NOT_PUBLICATION.search(line.text)
+    ]
     for line, _ in lines:
         if label := _LABELLED.search(line.text):
             yield date_in(line.text[label.end() :])
-    yield from (date_in(first(meta, name)) for name in _META)
-    for script in root.iterfind(".//script[@type='application/ld+json']"):
-        if found := _IN_JSON.search(script.text or ""):
+    yield from (date_in(first(meta, name)) for name in _META if name in meta)
+    for script in root.iter("script"):
+        if "ld+json" in script.get("type", "") and (found := _IN_JSON.search(script.text or "")):
             yield date_in(found[1])
     for line, under in lines:
         clock = not under and (
@@ -97,7 +102,9 @@ def _dates(
         event = re.search("[。，]|时间[:：].*(?:星期|[上下]午)", line.text)
         if not (clock or event or line.is_link):
             yield date_in(line.text)
-    yield from (date_in(tag.get("datetime", "")) for tag in root.iterfind(".//time[@pubdate]"))
+    yield from (
+        date_in(tag.get("datetime", "")) for tag in root.iter("time") if "pubdate" in tag.attrib
+    )
 
 
 def published(
@@ -115,5 +122,7 @@ def published(
 
 
 def source(meta: dict[str, list[str]], near: list[tuple[Line, bool]]) -> str:
-    named = (_SOURCE.search(_NEXT_LABEL.sub("|", line.text)) for line, _ in near)
+    named = (
+        _SOURCE.search(_NEXT_LABEL.sub("|", line.text)) for line, _ in near if "源" in line.text
+    )
     return next((found[1] for found in named if found), first(meta, "contentsource"))

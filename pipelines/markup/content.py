@@ -15,6 +15,7 @@ from seospider.pipelines.markup.vocabulary import (
     CREDIT,
     FURTHER_READING,
     LEGAL,
+    LEGAL_HINT,
     Part,
 )
 
@@ -47,7 +48,7 @@ def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]
     prose = [0, *accumulate(line.prose for line in layout.lines)]
     comments, covered = 0, 0
     for box in layout.boxes:
-        if box.part is Part.COMMENTS and box.start >= covered:
+        if box.part and box.part is Part.COMMENTS and box.start >= covered:
             comments, covered = comments + prose[box.stop] - prose[box.start], box.stop
     only_comments = forum or prose[-1] - comments < min(NOTE * 2, comments)
     total = prose[-1] if only_comments else prose[-1] - comments
@@ -71,8 +72,8 @@ def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]
 
     parts: dict[Box, Part] = {}
     for box in layout.boxes:
-        part = Part.PLAIN if box.part and is_misnamed(box) else box.part
-        parts[box] = max(part, parts[box.parent]) if box.parent else part
+        outer = parts[box.parent] if box.parent else Part.PLAIN
+        parts[box] = box.part if box.part > outer and not is_misnamed(box) else outer
     return parts
 
 
@@ -115,10 +116,11 @@ def _is_noise(line: Line) -> bool:
     if line.size > SMALL_PRINT or line.box.tag == "pre":
         return False
     text = line.text
-    if LEGAL.search(text):
+    if LEGAL_HINT.search(text) and LEGAL.search(text):
         return True
     return line.size < NOTE and bool(
-        CONTROL.match(text) or ("。" not in text and CREDIT.search(text))
+        CONTROL.match(text)
+        or (("：" in text or ":" in text) and "。" not in text and CREDIT.search(text))
     )
 
 

@@ -21,6 +21,7 @@ _UNSEEN = frozenset(
 _EMPHASIS = frozenset("b strong i em big mark u".split())
 _LINKS = frozenset("a area frame iframe".split())
 _FILE_NAME = re.compile(r".*\.(?:jpe?g|png|gif|webp|svg)|图片?|image|img", re.IGNORECASE)
+_LINKLESS = frozenset({"svg", "select", "button"})
 _CELL = 1_000  # bytes: a longer cell is a column of the page, not part of a row of data
 _LINK = 600  # bytes: a longer link was left open, or wraps the article itself
 _MOST_ANCHORS = 5 * MAX_LINKS  # leaves room for those that lead nowhere
@@ -85,21 +86,24 @@ class _Walker:
         self._emphatic: Element | None = None
         self._pre: Element | None = None
         self._emphatic_from = 0
+        self._open_boxes: list[Element | None] = [None]
         self._rows: list[tuple[int, int, int]] = []
 
     def walk(self, root: Element) -> Layout:
         events = etree.iterwalk(root, events=("start", "end"))
-        skipped = None
         for event, element in events:
             if event == "end":
-                if element is not skipped:
+                if (
+                    element is self._open_boxes[-1]
+                    or element is self._link
+                    or element is self._emphatic
+                ):
                     self._leave(element)
                 text = element.tail
             elif self._enter(element):
                 text = element.text
             else:
                 events.skip_subtree()
-                skipped = element
                 continue
             if text and (self._pieces or not text.isspace()):
                 self._add(text)
@@ -134,7 +138,7 @@ class _Walker:
         return True
 
     def _pass_over(self, element: Element) -> None:
-        if len(element) or element.tag in _LINKS:
+        if element.tag not in _LINKLESS and (len(element) or element.tag in _LINKS):
             for link in element.iter(*_LINKS):
                 self._anchor(link, None)
 
@@ -159,6 +163,7 @@ class _Walker:
         listed = self._box.in_contents or classes == "toc"
         self._box = Box(tag, classes, part, self._box, len(layout.lines), 0, listed)
         layout.boxes.append(self._box)
+        self._open_boxes.append(element)
         if tag == "tr":
             self._rows.append((len(layout.boxes), len(layout.anchors), len(layout.images)))
         elif tag == "pre" and self._pre is None:
@@ -170,7 +175,8 @@ class _Walker:
             self._emphatic = None
         if element is self._link:
             self._link = None
-        elif element.tag in BOXES:
+        elif element is self._open_boxes[-1]:
+            self._open_boxes.pop()
             self._end_line()
             box = self._box
             if box.tag == "tr":
@@ -216,7 +222,7 @@ class _Walker:
         if self._pieces or not text.isspace():
             self._pieces.append(text)
             if self._link is not None:
-                size = len(" ".join(text.split()).encode())
+                size = len(text.strip().encode())
                 self._link_size += size
                 self._linked += size if self._link_size < _LINK else 0
 

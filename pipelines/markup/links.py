@@ -86,6 +86,10 @@ def read_links(anchors: list[Placed], content: Content, base: str, encoding: str
 def anchor_text(element: Element) -> str:
     if not len(element):
         return tidy(element.text or element.get("alt") or element.get("title") or "")[:MAX_LABEL]
+    child = element[0]
+    if not len(child) and child.getnext() is None:  # the usual case, without walking the tree
+        text = tidy(f"{element.text or ''}{child.text or ''}{child.tail or ''}")
+        return (text or tidy(element.get("title") or child.get("alt") or ""))[:MAX_LABEL]
     nodes = islice(element.iter(), _ANCHOR_NODES)
     pieces = (piece[: 4 * MAX_LABEL] for piece in islice(element.itertext(), _ANCHOR_NODES))
     labels = (node.get("alt") or node.get("title") for node in nodes)

@@ -29,6 +29,7 @@ _PAGER = re.compile(
 _COMMENT = re.compile(r"(?m)^[ \t]*//.*")
 _HANDLERS = etree.XPath("/descendant::*/@onclick")
 _SCRIPTED_HREFS = etree.XPath("/descendant::a/@href[starts-with(., 'javascript:')]")
+_PAGER_SCRIPTS = etree.XPath("/descendant::script[contains(., 'createPage')]")
 _MOUNT_POINT = etree.XPath("//div[@id='app' or @id='root'][not(*) and not(normalize-space())]")
 _DATA_TYPES = ("json", "template")
 
@@ -42,15 +43,15 @@ def _code(root: Element) -> str:
 
 
 def _destination(code: str, base: str, encoding: str) -> str | None:
-    found = _GOES_TO.search(code)
+    found = _GOES_TO.search(code) if "location" in code or "open" in code else None
     href = found and (found[1] or found[2])
     return resolve(href.replace(r"\/", "/"), base, encoding) if href else None
 
 
 def scripted_links(root: Element, base: str, encoding: str) -> Iterator[Link]:
     """The pages of a list that a script numbers, and the places that a click handler leads to."""
-    pagers = (script.text or "" for script in root.iter("script"))
-    calls = "\n".join(_COMMENT.sub("", code) for code in pagers if "createPage" in code)
+    pagers = (script.text or "" for script in _PAGER_SCRIPTS(root))
+    calls = "\n".join(_COMMENT.sub("", code) for code in pagers)
     for count, name, extension in dict.fromkeys(_PAGER.findall(calls)):
         for number in range(1, min(int(count), MOST_LIST_PAGES)):
             if url := resolve(f"{name}_{number}.{extension}", base, encoding):

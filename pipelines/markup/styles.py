@@ -1,6 +1,7 @@
 """What inline styles do to text: hide it, or make it stand out. Style sheets are not read."""
 
 import re
+from functools import lru_cache
 from itertools import chain, islice
 
 from seospider.pipelines.markup.parsing import Element
@@ -11,7 +12,7 @@ _HIDING = re.compile(
 )
 _NO_ROOM = re.compile(r"(?<![\w-])(?:max-)?(?:height|width)\s*:\s*[01](?:px)?\s*(?:;|$)")
 _NO_TYPE = re.compile(r"font-size\s*:\s*(?:0(?![.\d])|1px)")
-_COLOUR = re.compile(r"(?<![\w-])color\s*:([^;!]+)")
+_COLOUR = re.compile(r"color(?<![\w-]color)\s*:([^;!]+)")
 _BACKGROUND = re.compile(r"background(?:-color|-image)?\s*:([^;!]+)")
 _RGB = re.compile(r"rgb\((\d{1,3}),(\d{1,3}),(\d{1,3})\)")
 _NAMED = {"white": "ffffff", "black": "000000", "red": "ff0000", "blue": "0000ff"}
@@ -22,6 +23,7 @@ _EMPHATIC = re.compile(
     r"|(?:1[2-9]|[2-9]\d)\d%)"
 )
 _LARGE_FONT = frozenset("4 5 6 7 +1 +2 +3 +4".split())
+_LONGEST = 2_000  # characters of a style that are read; more is an embedded picture
 _ANCESTORS = 30  # searched for a background; bounds the work on deep pages
 
 
@@ -33,19 +35,25 @@ def style_of(element: Element) -> str:
             style += f";color:{colour}"
         if element.get("size") in _LARGE_FONT:
             style += ";font-size:large"
-    return style.lower()
+    return style[-_LONGEST:].lower()
 
 
+@lru_cache(maxsize=1_000)
 def is_emphatic(style: str) -> bool:
     colour = _COLOUR.search(style)
     return bool((colour and not _GREY.fullmatch(_colour(colour[1]))) or _EMPHATIC.search(style))
 
 
+@lru_cache(maxsize=1_000)
+def _is_off_screen(style: str) -> bool:
+    return bool(_HIDING.search(style) or ("hidden" in style and _NO_ROOM.search(style)))
+
+
 def hides(element: Element, style: str, has_sheets: bool) -> bool:
-    if _HIDING.search(style) or ("hidden" in style and _NO_ROOM.search(style)):
+    if _is_off_screen(style):
         return True
     # A child can set its own size and colour, as editors' markup often does.
-    colour = _COLOUR.search(style)
+    colour = "color" in style and _COLOUR.search(style)
     unreadable = _NO_TYPE.search(style) or (
         colour and _colour(colour[1]) == _background(element, has_sheets)
     )

@@ -36,16 +36,26 @@ _PART_NAMES = {
 }
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 # State and taxonomy classes describe a box's surroundings or subject, not the box.
-_DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|no|with|is|tag|category)[-_]\S*")
+_DESCRIPTIVE = ("has-", "no-", "with-", "is-", "tag-", "category-")
 
 
 @lru_cache(maxsize=20_000)
-def part_named(name: str) -> Part:
-    words = " ".join(_WORD.findall(_DESCRIPTIVE.sub("", name))).lower()
-    return next((part for part, names in _PART_NAMES.items() if names.search(words)), Part.PLAIN)
+def part_named(names: str) -> Part:
+    return max(map(_part_of, names.split()), default=Part.PLAIN)
 
 
-SENTENCE = re.compile(r"[。，！？；、…।،]|[^\W\d][.,!?;][\"”’')]?(?: |$)")
+@lru_cache(maxsize=20_000)
+def _part_of(name: str) -> Part:
+    if not name.startswith(_DESCRIPTIVE):
+        words = " ".join(_WORD.findall(name)).lower()
+        for part, pattern in _PART_NAMES.items():
+            if pattern.search(words):
+                return part
+    return Part.PLAIN
+
+
+SENTENCE = re.compile(r"[。，！？；、…।،]|[.,!?;](?<=[^\W\d].)[\"”’')]?(?: |$)")
+LEGAL_HINT = re.compile("[权權备備证證©明载載表]|ights |opyright")  # far quicker to rule out
 LEGAL = re.compile(
     r"版[权權]所有|ICP[备证備證]|公网安备|©|[Aa]ll [Rr]ights [Rr]eserved|^Copyright\b"
     r"|^\W{0,3}(?:免[责責]|版[权權]|特[别別]|[郑鄭]重|本[网站]|重要)?[声聲]明\s*[:：】\]]"
