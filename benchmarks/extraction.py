@@ -53,7 +53,7 @@ def ours(record):
 
 
 def with_trafilatura(record):
-    if record.get("title"):
+    if record.get("title"):  # it gives a headline only with all its metadata, which is slower
         found = trafilatura.bare_extraction(record["html"], with_metadata=True)
         return (found.title or "", found.text or "") if found else ("", "")
     return "", trafilatura.extract(record["html"]) or ""

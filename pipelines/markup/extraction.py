@@ -78,7 +78,7 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
         base = base_of(root, url, encoding)
         links = chain(
             read_links(layout.anchors, content, base, encoding),
-            scripted_links(root, base, encoding),
+            scripted_links(root, layout, base, encoding),
         )
         page = replace(
             page,

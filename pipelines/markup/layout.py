@@ -21,7 +21,6 @@ _UNSEEN = frozenset(
 _EMPHASIS = frozenset("b strong i em big mark u".split())
 _LINKS = frozenset("a area frame iframe".split())
 _FILE_NAME = re.compile(r".*\.(?:jpe?g|png|gif|webp|svg)|图片?|image|img", re.IGNORECASE)
-_LINKLESS = frozenset({"svg", "select", "button"})
 _CELL = 1_000  # bytes: a longer cell is a column of the page, not part of a row of data
 _LINK = 600  # bytes: a longer link was left open, or wraps the article itself
 _MOST_ANCHORS = 5 * MAX_LINKS  # leaves room for those that lead nowhere
@@ -70,6 +69,7 @@ class Layout:
     anchors: list[Placed] = field(default_factory=list)
     images: list[Placed] = field(default_factory=list)
     hidden: list[Element] = field(default_factory=list)
+    clickable: list[Element] = field(default_factory=list)  # with an onclick handler
 
 
 class _Walker:
@@ -117,9 +117,10 @@ class _Walker:
             self._pass_over(element)
             return False
         keys = element.keys()
+        if "onclick" in keys:
+            self._layout.clickable.append(element)
         style = style_of(element) if "style" in keys or tag == "font" else ""
-        hidden = "hidden" in keys or (style and hides(element, style, self._has_sheets))
-        if hidden and tag not in ("html", "body") and element not in self._shown:
+        if (style or "hidden" in keys) and self._is_hidden(element, style):
             self._layout.hidden.append(element)
             self._pass_over(element)
             return False
@@ -137,10 +138,18 @@ class _Walker:
             self._emphatic, self._emphatic_from = element, len(self._pieces)
         return True
 
+    def _is_hidden(self, element: Element, style: str) -> bool:
+        if element.tag in ("html", "body") or element in self._shown:
+            return False
+        return "hidden" in element.attrib or hides(element, style, self._has_sheets)
+
     def _pass_over(self, element: Element) -> None:
-        if element.tag not in _LINKLESS and (len(element) or element.tag in _LINKS):
-            for link in element.iter(*_LINKS):
-                self._anchor(link, None)
+        """Text that is not seen may still hold links, as a folded menu does."""
+        for node in element.iter() if len(element) and element.tag != "svg" else (element,):
+            if node.tag in _LINKS:
+                self._anchor(node, None)
+            if node.get("onclick") and (node is not element or node.tag in _UNSEEN):
+                self._layout.clickable.append(node)
 
     def _anchor(self, element: Element, line: int | None) -> None:
         if len(self._layout.anchors) < _MOST_ANCHORS:
@@ -219,12 +228,11 @@ class _Walker:
             for piece in whole:
                 self._pieces.append(piece)
                 self._end_line()
-        if self._pieces or not text.isspace():
-            self._pieces.append(text)
-            if self._link is not None:
-                size = len(text.strip().encode())
-                self._link_size += size
-                self._linked += size if self._link_size < _LINK else 0
+        self._pieces.append(text)
+        if self._link is not None:
+            size = len(text.strip().encode())
+            self._link_size += size
+            self._linked += size if self._link_size < _LINK else 0
 
     def _end_emphasis(self) -> None:
         if run := tidy("".join(self._pieces[self._emphatic_from :])):
@@ -240,7 +248,7 @@ class _Walker:
                 self._end_emphasis()
             if text := tidy("".join(self._pieces)):
                 size = len(text.encode())
-                own = max(size - self._linked, 0)
+                own = size - self._linked if size > self._linked else 0
                 prose = own if own and (self._pre is not None or SENTENCE.search(text)) else 0
                 lines.append(Line(text, size, size - own, prose, self._box, tuple(self._emphasis)))
             self._pieces, self._emphasis, self._linked = [], [], 0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 
 from seospider.index.text import tidy
@@ -48,6 +49,11 @@ def read_canonical(root: Element, base: str, encoding: str) -> str | None:
     return next(iter(_resolved((link.get("href", "") for link in links), base, encoding)), None)
 
 
+# A site repeats its menus on every page, and a whole address needs no base.
+_ANY_BASE = "http://localhost/"
+_remembered = lru_cache(maxsize=5_000)(resolve)
+
+
 class Resolver:
     """`resolve` for the links of one page, most of which are plain enough to need no URL parser."""
 
@@ -59,7 +65,9 @@ class Resolver:
         plain = _PLAIN.fullmatch(href) if href else None
         start, rest = (plain[1] or "./", plain[2]) if plain else (href, "")
         if start not in self._resolved:
-            self._resolved[start] = resolve(start, self._base, self._encoding)
+            base = _ANY_BASE if start.startswith(("http://", "https://")) else self._base
+            lookup = _remembered if len(start) < MAX_URL_LENGTH else resolve
+            self._resolved[start] = lookup(start, base, self._encoding)
         address = self._resolved[start]
         return address + rest if address and len(address) + len(rest) <= MAX_URL_LENGTH else None
 
@@ -74,7 +82,7 @@ def read_links(anchors: list[Placed], content: Content, base: str, encoding: str
         if not (target := resolver.resolve(href)):
             continue
         part = content.parts[box]
-        if line is None or part is Part.NAVIGATION:
+        if line is None or (part and part is Part.NAVIGATION):
             region = Region.NAVIGATION
         else:
             region = Region.CONTENT if line in main and not part else Region.ASIDE

@@ -6,6 +6,7 @@ from itertools import chain
 
 from lxml import etree
 
+from seospider.pipelines.markup.layout import Layout
 from seospider.pipelines.markup.links import anchor_text
 from seospider.pipelines.markup.parsing import Element
 from seospider.pipelines.page import Link, Page, Region
@@ -27,9 +28,6 @@ _PAGER = re.compile(
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"(?m)^[ \t]*//.*")
-_HANDLERS = etree.XPath("/descendant::*/@onclick")
-_SCRIPTED_HREFS = etree.XPath("/descendant::a/@href[starts-with(., 'javascript:')]")
-_PAGER_SCRIPTS = etree.XPath("/descendant::script[contains(., 'createPage')]")
 _MOUNT_POINT = etree.XPath("//div[@id='app' or @id='root'][not(*) and not(normalize-space())]")
 _DATA_TYPES = ("json", "template")
 
@@ -48,17 +46,21 @@ def _destination(code: str, base: str, encoding: str) -> str | None:
     return resolve(href.replace(r"\/", "/"), base, encoding) if href else None
 
 
-def scripted_links(root: Element, base: str, encoding: str) -> Iterator[Link]:
+def scripted_links(root: Element, layout: Layout, base: str, encoding: str) -> Iterator[Link]:
     """The pages of a list that a script numbers, and the places that a click handler leads to."""
-    pagers = (script.text or "" for script in _PAGER_SCRIPTS(root))
-    calls = "\n".join(_COMMENT.sub("", code) for code in pagers)
+    scripts = (script.text or "" for script in root.iter("script"))
+    calls = "\n".join(_COMMENT.sub("", code) for code in scripts if "createPage" in code)
     for count, name, extension in dict.fromkeys(_PAGER.findall(calls)):
         for number in range(1, min(int(count), MOST_LIST_PAGES)):
             if url := resolve(f"{name}_{number}.{extension}", base, encoding):
                 yield Link(url, region=Region.ASIDE)
-    for code in chain(_HANDLERS(root), _SCRIPTED_HREFS(root)):
+    handlers = ((element, element.get("onclick", "")) for element in layout.clickable)
+    hrefs = ((anchor.element, anchor.element.get("href", "")) for anchor in layout.anchors)
+    for element, code in chain(
+        handlers, (one for one in hrefs if one[1].startswith("javascript:"))
+    ):
         if url := _destination(code, base, encoding):
-            yield Link(url, anchor_text(code.getparent()), Region.ASIDE)
+            yield Link(url, anchor_text(element), Region.ASIDE)
 
 
 def script_redirect(root: Element, base: str, encoding: str) -> str | None:
