@@ -17,6 +17,7 @@ from benchmarks.harness import latencies, scratch, table, timed
 from seospider import SearchEngine, extract
 from seospider.index.commit import Manifest, read_commit
 from seospider.index.document import Field, Zone
+from seospider.index.lexicon import Lexicon
 from seospider.index.query import parse
 from seospider.index.request import Request
 from seospider.index.searcher import Searcher
@@ -61,7 +62,9 @@ class Ours:
             writer.commit(Manifest())
 
     def ranker(self):
-        searcher = Searcher(self.path / "index", read_commit(self.path / "index"), datetime.now())
+        searcher = Searcher(
+            self.path / "index", read_commit(self.path / "index"), Lexicon(), datetime.now()
+        )
         return lambda query: searcher.rank(parse(query), Request(query))
 
 
@@ -122,7 +125,7 @@ class Tantivy:
                     tantivy.Occur.Should,
                     tantivy.Query.term_query(self.schema, shape, "".join(tokens)),
                 )
-                for shape, tokens, _ in terms_of(query)
+                for shape, tokens, _ in terms_of(query, Lexicon())
                 if shape in self.NAMES
             ]
             return searcher.search(tantivy.Query.boolean_query(clauses), 10, count=True)

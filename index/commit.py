@@ -16,6 +16,7 @@ from whoosh.index import TOC, IndexError, clean_files  # noqa: A004
 from seospider.index.errors import DamagedIndexError, DataFolderError, NoIndexError
 from seospider.index.schema import make_schema
 from seospider.index.segment import Segment
+from seospider.index.words import UserWord
 
 FORMAT = 1
 # What Whoosh, pickle and numpy raise when the bytes are not what was written.
@@ -33,6 +34,7 @@ class Manifest:
 
     source: str = ""  # the identity of the store
     revision: int = 0  # every change up to this one is in the index
+    user_words: tuple[UserWord, ...] = ()  # that its pages were cut with
     format: int = FORMAT
 
 

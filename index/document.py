@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from seospider.index.text import fingerprint, fold, tokens
-from seospider.index.words import cut, without_stop_words
+from seospider.index.words import STANDARD, Segmenter, without_stop_words
 
 
 class Field(StrEnum):
@@ -59,7 +59,13 @@ class Document:
     filetype: str = "html"
     page_type: str = PageType.CONTENT.value
     address_only: bool = False  # unread, and known by its address and the links to it
+    archivable: bool = True
+    images: tuple[tuple[str, str], ...] = ()  # address and label
     words: str | None = None  # the words of `text`, if a pipeline has cut them already
+
+    @property
+    def has_snapshot(self) -> bool:
+        return self.archivable and not self.address_only
 
     def stored(self) -> dict[str, Any]:
         """The Whoosh stored fields, from which the document can be indexed again."""
@@ -72,7 +78,7 @@ class Document:
     def size(self) -> int:
         return len(self.url) + len(self.title) + len(self.text) + len(self.aside)
 
-    def terms(self) -> dict[Field, dict[Zone, list[str]]]:
+    def terms(self, segmenter: Segmenter = STANDARD) -> dict[Field, dict[Zone, list[str]]]:
         zones = {
             Zone.TITLE: self.title,
             Zone.CONTENT: self.text,
@@ -85,14 +91,14 @@ class Document:
         }
         folded = {zone: fold(text) for zone, text in zones.items() if text}
         if self.words is None:
-            words = without_stop_words(cut(folded.get(Zone.CONTENT, "")))
+            words = without_stop_words(segmenter.cut(folded.get(Zone.CONTENT, "")))
         else:
             words = self.words.split()
         return {
             Field.CHARS: {zone: tokens(text) for zone, text in folded.items()},
             Field.FACETS: {Zone.TITLE: self._facets()},
             Field.WORDS: {
-                Zone.TITLE: without_stop_words(cut(folded.get(Zone.TITLE, ""))),
+                Zone.TITLE: without_stop_words(segmenter.cut(folded.get(Zone.TITLE, ""))),
                 Zone.CONTENT: words,
             },
         }

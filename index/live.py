@@ -1,17 +1,22 @@
 """The searcher for whichever commit is the latest."""
 
 import threading
+from collections.abc import Callable
 from datetime import date, datetime, time
 from pathlib import Path
 
 from seospider.index.commit import contents_path, latest_generation, read_commit
+from seospider.index.lexicon import Lexicon
 from seospider.index.searcher import Searcher
 from seospider.index.signals import Signal
+from seospider.index.words import Segmenter, segmenter_for
 
 
 class LiveIndex:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(
+        self, folder: Path, read_lexicon: Callable[[Segmenter], Lexicon], word_lists: list[Path]
+    ) -> None:
+        self._folder, self._read_lexicon, self._word_lists = folder, read_lexicon, word_lists
         self._lock = threading.Lock()
         self._open()
 
@@ -24,11 +29,14 @@ class LiveIndex:
     def _open(self) -> None:
         # Stamped before reading, so a commit that lands meanwhile is noticed next time.
         generation = latest_generation(self._folder)
-        watched = [contents_path(self._folder, generation)]
+        watched = [contents_path(self._folder, generation), *self._word_lists]
         watched += [signal.path(self._folder) for signal in Signal]
         stamp = _stamp(watched)
         commit = read_commit(self._folder)
-        self._searcher = Searcher(self._folder, commit, datetime.combine(date.today(), time.max))
+        lexicon = self._read_lexicon(segmenter_for(commit.manifest.user_words))
+        self._searcher = Searcher(
+            self._folder, commit, lexicon, datetime.combine(date.today(), time.max)
+        )
         self._watched = [*watched, contents_path(self._folder, generation + 1)]
         self._stamp = (*stamp, None) if commit.generation == generation else ()
 

@@ -1,6 +1,6 @@
 """Which pages answer a query, and how relevant each is."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import unquote
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seospider.index.document import Field, Zone
+from seospider.index.lexicon import Lexicon
 from seospider.index.query import Atom, Kind, Query
 from seospider.index.reader import Reader
 from seospider.index.scoring import Floats, Scored, Scorer, zones_of
@@ -19,6 +20,7 @@ from seospider.index.text import fold, tokens
 Mask = NDArray[np.bool_]
 Votes = NDArray[np.int16]
 
+SYNONYM = 0.85  # what a synonym is worth, so that the word as typed goes first
 _ON_THE_PAGE = (Zone.TITLE, Zone.CONTENT, Zone.KEYWORDS, Zone.ASIDE)
 _SCORED_KINDS = (Kind.TEXT, Kind.PHRASE, Kind.TITLE)
 # People ask for doc and mean any Word file.
@@ -32,35 +34,47 @@ _FILETYPES = {
 
 @dataclass(frozen=True, slots=True)
 class Matches:
+    query: Query
     mask: Mask
     votes: Votes  # how much of the loose text each page has
     relevance: Floats
-    scored: dict[Term, Scored]
+    scored: dict[Term, Scored]  # the terms as typed; relevance beyond theirs is a synonym's
+    marked: list[Term]  # the terms worth highlighting
 
 
 class Matcher:
-    def __init__(self, reader: Reader) -> None:
-        self._reader = reader
+    def __init__(self, reader: Reader, lexicon: Lexicon) -> None:
+        self._reader, self._lexicon = reader, lexicon
         self._scorer = Scorer(reader)
 
     def match(self, query: Query) -> Matches:
-        votes = terms_of(query.text)
-        collected = self._collect(votes)
-        mask = (
-            collected >= VOTES_FOR_A_HIT if query.text else self._reader.live & bool(query.required)
-        )
+        atoms = [atom for group in query.required for atom in group if atom.kind in _SCORED_KINDS]
+        fixed = {term: 0 for atom in atoms for term in terms_of(atom.text, self._lexicon)}
+        typed = terms_of(query.text, self._lexicon)
+        scored = {term: self._scorer.score(term) for term in fixed | typed}
+        votes, relevance, marked = self._collect(typed), self._sum(scored.values()), dict(typed)
+        for paraphrase in self._lexicon.paraphrases(query.text):
+            terms = terms_of(paraphrase, self._lexicon)
+            others = [self._scorer.score(term) for term in fixed | terms]
+            # Scaled, so that a long synonym does not outweigh the short word that was typed.
+            scale = SYNONYM * sum(s.weight for s in scored.values()) / sum(s.weight for s in others)
+            relevance = np.maximum(relevance, scale * self._sum(others))
+            votes = np.maximum(votes, self._collect(terms))
+            marked = terms | marked
+        mask = votes >= VOTES_FOR_A_HIT if query.text else self._reader.live & bool(query.required)
         for group in query.required:
             mask &= np.logical_or.reduce([self._wanted(atom) for atom in group])
-            for atom in group:
-                if atom.kind in _SCORED_KINDS:
-                    votes = terms_of(atom.text) | votes
         for atom in query.excluded:
             mask &= ~self._having(atom, _ON_THE_PAGE)
-        scored = {term: self._scorer.score(term) for term in votes}
-        relevance = np.zeros(len(mask))
-        for one in scored.values():
-            np.add.at(relevance, one.pages, one.scores)
-        return Matches(mask, collected, relevance, scored)
+        for atom in atoms:
+            marked |= terms_of(atom.text, self._lexicon) if atom.kind is Kind.TEXT else {}
+        return Matches(query, mask, votes, relevance, scored, [t for t, n in marked.items() if n])
+
+    def _sum(self, terms: Iterable[Scored]) -> Floats:
+        relevance = np.zeros(len(self._reader.live))
+        for scored in terms:
+            np.add.at(relevance, scored.pages, scored.scores)
+        return relevance
 
     def _collect(self, votes: dict[Term, int]) -> Votes:
         collected, in_title = np.zeros((2, len(self._reader.live)), np.int16)
@@ -76,7 +90,7 @@ class Matcher:
 
     def _wanted(self, atom: Atom) -> Mask:
         if atom.kind is Kind.TEXT:
-            return self._collect(terms_of(atom.text)) >= VOTES_FOR_A_HIT
+            return self._collect(terms_of(atom.text, self._lexicon)) >= VOTES_FOR_A_HIT
         return self._having(atom, (*_ON_THE_PAGE, Zone.ANCHORS))
 
     def _having(self, atom: Atom, zones: Container[Zone]) -> Mask:

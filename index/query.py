@@ -31,6 +31,12 @@ class Query:
     required: tuple[tuple[Atom, ...], ...]  # a hit matches one atom of each group
     excluded: tuple[Atom, ...]
 
+    def narrowed(self, site: str | None, filetype: str | None) -> "Query":
+        """A filter narrows a query, but makes none of an empty one."""
+        filters = [Atom(Kind.SITE, site or ""), Atom(Kind.FILETYPE, filetype or "")]
+        groups = [(atom,) for atom in filters if atom.text and (self.text or self.required)]
+        return Query(self.text, (*self.required, *groups), self.excluded)
+
 
 _PART = re.compile(
     r"""

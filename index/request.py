@@ -17,6 +17,8 @@ class Request:
     query: str
     page: int = 1
     per_page: int = 10
+    site: str | None = None
+    filetype: str | None = None
     since: Moment = None
     until: Moment = None
     sort: Sort = "relevance"

@@ -1,6 +1,6 @@
 """What a search returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from seospider.index.snippets import Span
@@ -21,6 +21,23 @@ class Hit:
     parts: dict[str, float]  # they add up to `score`
     address_only: bool  # the spider could not read the page
     duplicates: tuple[str, ...]  # the addresses of the copies that are folded into this hit
+    has_snapshot: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    url: str
+    label: str  # its alt text or caption
+    page_url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """Hits of one kind, to show with the first page of results."""
+
+    kind: str  # site, documents, news or pictures
+    hits: list[Hit]
+    pictures: list[Picture] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,4 +47,22 @@ class Results:
     page: int
     per_page: int
     hits: list[Hit]
-    suggestion: str | None = None
+    blocks: list[Block] = field(default_factory=list)
+    suggestion: str | None = None  # a corrected query
+    corrected: bool = False  # the query found nothing, so the hits are the suggestion's
+
+
+@dataclass(frozen=True, slots=True)
+class Facets:
+    """How a query's hits divide, the commonest first."""
+
+    sites: dict[str, int]
+    filetypes: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class TextSnapshot:
+    url: str
+    title: str
+    text: str  # the main content, one block a line
+    published: datetime | None

@@ -14,11 +14,15 @@ FACTS = np.dtype(
     [
         ("id", "<i8"),
         ("digest", "<i8"),
+        ("url", "<i8"),
         ("site", "<i8"),
         ("published", "<i8"),
         ("size", "<i4"),
         ("chars", "<i4"),
         ("words", "<i4"),
+        ("filetype", "S4"),
+        ("home", "?"),
+        ("pictured", "?"),
         ("listing", "?"),
         ("address_only", "?"),
     ]
@@ -31,18 +35,22 @@ def seconds(moment: datetime) -> int:
     return (moment.replace(tzinfo=None) - datetime(1970, 1, 1)) // timedelta(seconds=1)
 
 
-def facts_of(document: Document, terms: dict[Field, dict[Zone, list[str]]]) -> tuple[int, ...]:
+def facts_of(document: Document, terms: dict[Field, dict[Zone, list[str]]]) -> tuple[object, ...]:
     def length(field: Field) -> int:
         return sum(len(terms[field].get(zone, ())) for zone in (Zone.TITLE, Zone.CONTENT))
 
     return (
         document.id,
         document.digest(),
+        fingerprint(document.url),
         fingerprint(urlsplit(document.url).netloc),
         seconds(document.published) if document.published else UNDATED,
         document.size(),
         length(Field.CHARS),
         length(Field.WORDS),
+        document.filetype,
+        document.page_type == PageType.HOME,
+        bool(document.images),
         document.page_type == PageType.LIST,
         document.address_only,
     )

@@ -1,49 +1,67 @@
 """From a request to a page of hits, over one commit."""
 
+from dataclasses import replace
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import numpy as np
 
+from seospider.index import blending
+from seospider.index.blending import Ranked
 from seospider.index.commit import Commit
 from seospider.index.copies import Copies
+from seospider.index.document import Document
+from seospider.index.hits import HitMaker
 from seospider.index.inversion import Ints
+from seospider.index.lexicon import Lexicon
 from seospider.index.matching import Matcher, Matches
 from seospider.index.priors import priors
 from seospider.index.query import Query, parse
 from seospider.index.reader import Reader
 from seospider.index.request import Request
-from seospider.index.results import Hit, Results
-from seospider.index.scoring import Floats, relevance_parts
-from seospider.index.snippets import Highlighter
+from seospider.index.results import Block, Facets, Results
+from seospider.index.scoring import Floats
+from seospider.index.text import fingerprint
+
+MOST_PICTURES, MOST_FACETS = 6, 10
 
 
 class Ranking(NamedTuple):
     best: Ints  # the hits up to the end of the page asked for
-    total: int
+    all: Ranked
     matches: Matches
 
 
 class Searcher:
     """Immutable, so any number of threads can share it."""
 
-    def __init__(self, folder: Path, commit: Commit, today: datetime) -> None:
-        self.reader = Reader(commit)
-        self._matcher = Matcher(self.reader)
+    def __init__(self, folder: Path, commit: Commit, lexicon: Lexicon, today: datetime) -> None:
+        self.reader, self.lexicon, self._today = Reader(commit), lexicon, today
+        self._matcher = Matcher(self.reader, lexicon)
         self._copies = Copies(folder, self.reader)
-        self._priors = priors(folder, self.reader.facts, today)
-        self._boosts: Floats = 1 + np.sum(list(self._priors.values()), axis=0)
+        page_priors = priors(folder, self.reader.facts, today)
+        self._boosts: Floats = 1 + np.sum(list(page_priors.values()), axis=0)
+        self._maker = HitMaker(self.reader, self._copies, page_priors, self._boosts)
 
     def search(self, request: Request) -> Results:
-        query = parse(request.query)
-        best, total, matches = self.rank(query, request)
-        shown = best[(request.page - 1) * request.per_page :]
-        hits = self.hits(shown, query, matches)
-        return Results(request.query, total, request.page, request.per_page, hits)
+        ranking = self.rank(parse(request.query), request)
+        hits = self._maker.hits(
+            ranking.best[(request.page - 1) * request.per_page :], ranking.matches
+        )
+        blocks = (
+            self._blocks(request, ranking) if request.page == 1 and request.sort != "date" else []
+        )
+        total = len(ranking.all.pages)
+        return Results(request.query, total, request.page, request.per_page, hits, blocks)
 
     def rank(self, query: Query, request: Request) -> Ranking:
-        facts, matches = self.reader.facts, self._matcher.match(query)
+        facts, matches = (
+            self.reader.facts,
+            self._matcher.match(query.narrowed(request.site, request.filetype)),
+        )
         mask = matches.mask
         if period := request.period():
             mask &= (period[0] <= facts["published"]) & (facts["published"] <= period[1])
@@ -51,47 +69,54 @@ class Searcher:
             mask &= ~facts["address_only"]
         self._copies.fold(mask, matches.votes)
         pages = np.flatnonzero(mask)
-        total, count = len(pages), request.page * request.per_page
-        scores = matches.relevance[pages] * self._boosts[pages]
+        pages, scores = ranked = Ranked(pages, matches.relevance[pages] * self._boosts[pages])
+        count = request.page * request.per_page
         leading = facts["published"][pages] if request.sort == "date" else scores
-        if total > count:
+        if len(pages) > count:
             contenders = leading >= np.partition(leading, -count)[-count]
             pages, scores, leading = pages[contenders], scores[contenders], leading[contenders]
-        # Ties fall by digest, so that the order does not depend on how the index was built.
-        order = np.lexsort((facts["digest"][pages], -scores, -leading))
-        return Ranking(pages[order[:count]], total, matches)
+        # Ties fall by address, so that the order does not depend on how the index was built.
+        order = np.lexsort((facts["url"][pages], -scores, -leading))
+        return Ranking(pages[order[:count]], ranked, matches)
 
-    def hits(self, pages: Ints, query: Query, matches: Matches) -> list[Hit]:
-        if not len(pages):
+    def _blocks(self, request: Request, ranking: Ranking) -> list[Block]:
+        query = parse(request.query)
+        if not query.text:
             return []
-        highlighter = Highlighter(query)
-        all_parts = relevance_parts(matches.scored, pages)
-        return [
-            self._hit(page, float(matches.relevance[page]), parts, highlighter)
-            for page, parts in zip(pages.tolist(), all_parts, strict=True)
-        ]
+        subject, asked = blending.subject_of(query.text)
+        if asked:
+            ranking = self.rank(replace(query, text=subject), request)
+        blocks = []
+        for kind, pages in blending.choose_blocks(
+            self.reader, subject, asked, ranking.all, self._today
+        ):
+            pictures = {}
+            if kind is blending.Kind.PICTURES:
+                pictures = dict(
+                    islice(self._maker.pictures(pages, ranking.matches).items(), MOST_PICTURES)
+                )
+                pages = np.array([*dict.fromkeys(pictures.values())], np.int64)
+            if len(pages):
+                blocks.append(
+                    Block(kind.value, self._maker.hits(pages, ranking.matches), [*pictures])
+                )
+        return blocks
 
-    def _hit(
-        self, page: int, relevance: float, parts: dict[str, float], highlighter: Highlighter
-    ) -> Hit:
-        document = self.reader.document(page)
-        title = highlighter.whole(document.title or document.url)
-        snippet = highlighter.best(document.text, document.description, document.aside)
-        parts |= {name: relevance * float(prior[page]) for name, prior in self._priors.items()}
-        return Hit(
-            url=document.url,
-            title=title.text,
-            snippet=snippet.text,
-            score=relevance * float(self._boosts[page]),
-            published=document.published,
-            filetype=document.filetype,
-            highlights=snippet.marks,
-            title_highlights=title.marks,
-            snippet_html=snippet.html(),
-            title_html=title.html(),
-            parts={name: part for name, part in parts.items() if part},
-            address_only=document.address_only,
-            duplicates=tuple(
-                self.reader.document(copy).url for copy in self._copies.of(page).tolist()
-            ),
+    def facets(self, request: Request) -> Facets:
+        pages = self.rank(parse(request.query), request).all.pages
+
+        def commonest(column: str) -> list[tuple[Document, int]]:
+            _, firsts, counts = np.unique(
+                self.reader.facts[column][pages], return_index=True, return_counts=True
+            )
+            order = np.argsort(-counts, kind="stable")[:MOST_FACETS]
+            return [(self.reader.document(pages[firsts[n]]), int(counts[n])) for n in order]
+
+        return Facets(
+            sites={urlsplit(document.url).netloc: count for document, count in commonest("site")},
+            filetypes={document.filetype: count for document, count in commonest("filetype")},
         )
+
+    def page_of(self, url: str) -> int | None:
+        found = np.flatnonzero((self.reader.facts["url"] == fingerprint(url)) & self.reader.live)
+        return int(found[0]) if len(found) else None

@@ -22,13 +22,14 @@ from seospider.index import blocks
 from seospider.index.document import Document, Field
 from seospider.index.inversion import Ints, Inverter
 from seospider.index.schema import FACTS, facts_of
+from seospider.index.words import Segmenter
 
 _TERMS, _POSTINGS, _STORED, _FACTS = ".trm", ".pst", "._stored.col", ".facts.col"
 _FIELD_NUMBERS = {field.value: number for number, field in enumerate(Field)}
 _PREFIXES = {field: struct.pack("!H", _FIELD_NUMBERS[field]) for field in Field}
 
 
-def write_segment(folder: Path, documents: Sequence[Document]) -> W3Segment:
+def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmenter) -> W3Segment:
     """Write the files of a new segment. Nothing reads them until a commit lists it."""
     info = W3Segment(W3Codec(), "MAIN", len(documents), segid=os.urandom(8).hex())
     info._fieldlengths = {}
@@ -41,7 +42,7 @@ def write_segment(folder: Path, documents: Sequence[Document]) -> W3Segment:
     with path(_STORED).open("wb") as file:
         column = VarBytesColumn().writer(StructFile(file))
         for number, document in enumerate(documents):
-            terms = document.terms()
+            terms = document.terms(segmenter)
             for field, zones in terms.items():
                 inverters[field].add(zones)
             facts.append(facts_of(document, terms))

@@ -2,12 +2,12 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from seospider.index.query import Kind, Query
-from seospider.index.terms import Shape, Term, terms_of
+from seospider.index.terms import Shape, Term
 from seospider.index.text import LETTERS, Folded, fold, tokens
 
 Span = tuple[int, int]
@@ -40,10 +40,10 @@ class Passage:
 
 
 class Highlighter:
-    def __init__(self, query: Query) -> None:
+    def __init__(self, query: Query, terms: Iterable[Term]) -> None:
         atoms = [atom for group in query.required for atom in group]
         loose = " ".join([query.text, *(atom.text for atom in atoms if atom.kind is Kind.TEXT)])
-        needles = {_needle(term) for term, votes in terms_of(loose).items() if votes}
+        needles = set(map(_needle, terms))
         needles |= {
             _in_a_row(tuple(tokens(fold(atom.text))))
             for atom in atoms

@@ -11,8 +11,8 @@ from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from seospider.index.lexicon import Lexicon
 from seospider.index.text import LETTERS, fold, tokens
-from seospider.index.words import cut, stop_words
 
 VOTES_FOR_A_HIT = 2
 # What a reader takes as one symbol: C++ and C#, a Latin word, a number, a Chinese character.
@@ -38,11 +38,11 @@ def title_quorum(characters: int) -> int:
     return max(3, (characters + 1) // 2)
 
 
-def terms_of(text: str) -> dict[Term, int]:
+def terms_of(text: str, lexicon: Lexicon) -> dict[Term, int]:
     """Each term of `text`, with its votes."""
     pieces = fold(text).split()
-    words = [word for piece in pieces for word in cut(piece)]
-    telling = [word for word in words if word not in stop_words()]
+    words = [word for piece in pieces for word in lexicon.segmenter.cut(piece)]
+    telling = [word for word in words if word not in lexicon.stop_words]
     ignored = set(words).difference(telling) if telling else set()
     terms: dict[Term, int] = {}
     for piece in pieces:
@@ -61,7 +61,7 @@ def terms_of(text: str) -> dict[Term, int]:
 
 def _terms_of_piece(piece: str, words: set[str], ignored: set[str]) -> dict[Term, int]:
     """The characters and bigrams of text that was typed without a space."""
-    units = list(_UNIT.finditer(piece))
+    units = [] if piece in ignored else list(_UNIT.finditer(piece))
     terms = {}
     for unit in units:
         if unit[0] in ignored and unit[0].isascii():

@@ -1,11 +1,12 @@
 """Words: jieba's cut for Chinese, singular forms for English, and the stop list."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
-from seospider.index.text import LETTERS
+from seospider.index.text import LETTERS, fingerprint
 
 HAN = "\u4e00-\u9fd5"  # the range that jieba cuts by dictionary
 _RUN = re.compile(rf"([{HAN}]+)|([{LETTERS}0-9]{{1,64}}(?:\+\+|#)?)")
@@ -15,6 +16,48 @@ _PLURAL_RULES = (
     (re.compile(r"(?<=.[sxz]|[cs]h)es?$"), ""),
     (re.compile(r"(?<=..[^su])(?<!new)s$"), ""),
 )
+
+
+class UserWord(NamedTuple):
+    word: str
+    frequency: int | None = None  # without one, just enough for it to be cut whole
+
+
+class Segmenter:
+    """jieba's dictionary with the user's words added. Get one from `segmenter_for`."""
+
+    def __init__(self, user_words: tuple[UserWord, ...]) -> None:
+        self.user_words = user_words
+        self.edition = fingerprint(repr(user_words)) if user_words else 0
+        self._cut_chinese: Callable[[str], list[str]] | None = None
+
+    def _load(self) -> Callable[[str], list[str]]:
+        # rjieba is jieba's algorithm and dictionary in Rust. It differs on ASCII, so it only
+        # sees Chinese runs. Importing it loads the dictionary, which most commands never need.
+        import rjieba
+
+        jieba = rjieba.Jieba() if self.user_words else rjieba
+        for word, frequency in self.user_words:
+            jieba.add_word(word, frequency, None)
+        cut_chinese: Callable[[str], list[str]] = jieba.cut
+        self._cut_chinese = cut_chinese
+        return cut_chinese
+
+    def cut(self, folded: str) -> list[str]:
+        """The words of folded text, in order, without its punctuation."""
+        cut_chinese = self._cut_chinese or self._load()
+        words: list[str] = []
+        for chinese, other in _RUN.findall(folded):
+            if chinese:
+                words += cut_chinese(chinese)
+            else:
+                words.append(stem(other))
+        return words
+
+
+segmenter_for = lru_cache(maxsize=2)(Segmenter)
+STANDARD = Segmenter(())
+cut = STANDARD.cut
 
 
 @cache
@@ -33,21 +76,6 @@ def stem(word: str) -> str:
         if changed:
             return stemmed
     return word
-
-
-def cut(folded: str) -> list[str]:
-    """The words of folded text, in order, without its punctuation."""
-    # rjieba is jieba's algorithm and dictionary in Rust. It differs on ASCII, so it only sees
-    # Chinese runs. Importing it loads the dictionary, which most commands never need.
-    import rjieba
-
-    words: list[str] = []
-    for chinese, other in _RUN.findall(folded):
-        if chinese:
-            words += rjieba.cut(chinese)
-        else:
-            words.append(stem(other))
-    return words
 
 
 def without_stop_words(words: Iterable[str]) -> list[str]:

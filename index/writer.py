@@ -22,6 +22,7 @@ from seospider.index.document import Document
 from seospider.index.errors import DamagedIndexError, NoIndexError
 from seospider.index.merging import SEGMENT_SIZE, Sizes, choose_merge
 from seospider.index.segment import Segment, write_segment
+from seospider.index.words import Segmenter, segmenter_for
 
 
 @contextmanager
@@ -63,8 +64,12 @@ class Writer:
             segment.delete(held[outdated])
         self._write(changed.values())
 
-    def clear(self) -> None:
-        self._segments = []
+    @property
+    def segmenter(self) -> Segmenter:
+        return segmenter_for(self.manifest.user_words)
+
+    def clear(self, manifest: Manifest) -> None:
+        self._segments, self.manifest = [], manifest
 
     def adopt(self, other: Path) -> None:
         """Replace everything with the index in `other`, whose files are moved here."""
@@ -94,7 +99,7 @@ class Writer:
 
     def _write(self, documents: Iterable[Document]) -> None:
         for batch in _segment_sized(documents):
-            segment = Segment(self._folder, write_segment(self._folder, batch))
+            segment = Segment(self._folder, write_segment(self._folder, batch, self.segmenter))
             self._segments.append(segment)
             self._unsynced.append(segment)
 

@@ -1,21 +1,41 @@
 """Stage 2: cut the content into words with jieba."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING, Protocol, Self, cast
 
 from seospider.index.text import fold
-from seospider.index.words import cut
+from seospider.index.words import Segmenter
 from seospider.pipelines.page import Role
 from seospider.pipelines.visit import Visit
 
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+
+class HasSegmenter(Protocol):
+    @property
+    def segmenter(self) -> Segmenter: ...
+
+
+def segment(visit: Visit, segmenter: Segmenter) -> Visit:
+    if visit.page is None:
+        return visit
+    blocks = tuple(
+        block._replace(words=" ".join(segmenter.cut(fold(block.text))))
+        if block.role is not Role.ASIDE
+        else block
+        for block in visit.page.blocks
+    )
+    return replace(visit, page=replace(visit.page, blocks=blocks, edition=segmenter.edition))
+
 
 class Segment:
+    def __init__(self, spider: HasSegmenter) -> None:
+        self._spider = spider
+
+    @classmethod
+    def from_crawler(cls, crawler: "Crawler") -> Self:
+        return cls(cast("HasSegmenter", crawler.spider))
+
     def process_item(self, item: Visit) -> Visit:
-        if item.page is None:
-            return item
-        blocks = tuple(
-            block._replace(words=" ".join(cut(fold(block.text))))
-            if block.role is not Role.ASIDE
-            else block
-            for block in item.page.blocks
-        )
-        return replace(item, page=replace(item.page, blocks=blocks))
+        return segment(item, self._spider.segmenter)

@@ -1,6 +1,6 @@
 """The item that passes through the pipelines: one request and all that came of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
 from enum import StrEnum
 
@@ -46,7 +46,7 @@ class Failure(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Answer:
     status: int = 0
-    body: bytes = b""
+    body: bytes = field(default=b"", repr=False)
     content_type: str = ""
     location: str = ""
     robots_tags: tuple[str, ...] = ()
@@ -60,8 +60,8 @@ class Answer:
 class Visit:
     task: Task
     answer: Answer = Answer()
-    page: Page | None = None
-    listing: Listing | None = None
+    page: Page | None = field(default=None, repr=False)
+    listing: Listing | None = field(default=None, repr=False)
     failure: Failure | None = None
     detail: str = ""  # the failure, in words
 

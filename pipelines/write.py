@@ -39,7 +39,10 @@ class Write:
         return item
 
 
-def to_document(id_: int, url: str, page: Page, anchors: Sequence[str]) -> Document:
+def to_document(
+    id_: int, url: str, page: Page, anchors: Sequence[str], edition: int = 0
+) -> Document:
+    """Its words are passed on if they were cut with this `edition` of the dictionary."""
     content = [block for block in page.blocks if block.role is not Role.ASIDE]
     words = [block.words for block in content if block.words is not None]
     text = "\n".join(block.text for block in content)
@@ -58,7 +61,9 @@ def to_document(id_: int, url: str, page: Page, anchors: Sequence[str]) -> Docum
         published=page.published,
         filetype=page.filetype,
         page_type=page.page_type.value,
-        words=" ".join(words) if len(words) == len(content) else None,
+        archivable="noarchive" not in page.robots,
+        images=tuple((image.url, image.label) for image in page.images),
+        words=" ".join(words) if len(words) == len(content) and page.edition == edition else None,
     )
 
 

@@ -1,16 +1,30 @@
 """Searching from Python."""
 
 import os
-from typing import Self
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Self, TypedDict, Unpack
 
+from seospider import dictionaries
 from seospider.folder import DataFolder
 from seospider.index.commit import UNREADABLE, damaged
+from seospider.index.document import Document
 from seospider.index.errors import SeospiderError
 from seospider.index.live import LiveIndex
 from seospider.index.request import Moment, Request, Sort
-from seospider.index.results import Results
-from seospider.pipelines.urls import MAX_URL_LENGTH
+from seospider.index.results import Facets, Results, TextSnapshot
+from seospider.index.searcher import Searcher
 from seospider.searchlog import SearchLog
+
+
+class Options(TypedDict, total=False):
+    site: str | None  # as `site:` in the query
+    filetype: str | None
+    since: Moment  # published on or after this day
+    until: Moment
+    sort: Sort
+    address_only: bool  # False leaves out the pages that the spider could not read
 
 
 class SearchEngine:
@@ -18,47 +32,66 @@ class SearchEngine:
 
     def __init__(self, data: str | os.PathLike[str] | None = None, *, log: bool = True) -> None:
         """`log=False`, or `SEARCH_LOG = false` in `settings.toml`, turns the search log off."""
-        self._folder = DataFolder.at(data)
-        self._index: LiveIndex | None = LiveIndex(self._folder.index)
-        logging = log and str(self._folder.settings().get("SEARCH_LOG")).lower() not in (
-            "false",
-            "0",
+        self._folder = folder = DataFolder.at(data)
+        word_lists = [folder.path / dictionaries.SYNONYMS, folder.path / dictionaries.STOP_WORDS]
+        self._index: LiveIndex | None = LiveIndex(
+            folder.index, partial(dictionaries.read_lexicon, folder), word_lists
         )
-        self._log = SearchLog(self._folder) if logging else None
+        wanted = str(folder.settings().get("SEARCH_LOG")).lower() not in ("false", "0")
+        self._log = SearchLog(folder) if log and wanted else None
 
     def search(
-        self,
-        query: str,
-        page: int = 1,
-        per_page: int = 10,
-        *,
-        since: Moment = None,
-        until: Moment = None,
-        sort: Sort = "relevance",
-        address_only: bool = True,
+        self, query: str, page: int = 1, per_page: int = 10, **options: Unpack[Options]
     ) -> Results:
-        """One page of hits.
+        request = Request(query, page, per_page, **options)
+        with self._searcher() as searcher:
+            results = searcher.search(request)
+        if self._log:
+            self._log.searched(results)
+        return results
 
-        `since` and `until` keep the pages published within those days. `address_only=False`
-        leaves out the pages that the spider could not read.
-        """
+    def facets(self, query: str, **options: Unpack[Options]) -> Facets:
+        """How many hits each site and each type of file has."""
+        request = Request(query, **options)
+        with self._searcher() as searcher:
+            return searcher.facets(request)
+
+    def snapshot(self, url: str) -> TextSnapshot | None:
+        """The text of a hit as it was indexed, unless the page says noarchive."""
+        document = self._document(url)
+        if document is None or not document.has_snapshot:
+            return None
+        return TextSnapshot(document.url, document.title, document.text, document.published)
+
+    def record_click(self, url: str) -> bool:
+        """Note that a searcher chose this hit. False, and nothing noted, if it is not indexed."""
+        indexed = self._document(url) is not None
+        if indexed and self._log:
+            self._log.clicked(url)
+        return indexed
+
+    @property
+    def needs_reindex(self) -> bool:
+        """Whether `userdict.txt` has changed since the index was built. Until it is built again,
+        queries are cut with the dictionary that its pages were."""
+        with self._searcher() as searcher:
+            return searcher.reader.manifest.user_words != dictionaries.read_user_words(self._folder)
+
+    def _document(self, url: str) -> Document | None:
+        with self._searcher() as searcher:
+            page = searcher.page_of(url) if url.isascii() else None
+            return None if page is None else searcher.reader.document(page)
+
+    @contextmanager
+    def _searcher(self) -> Iterator[Searcher]:
         if self._index is None:
             raise SeospiderError("This SearchEngine is closed.")
-        request = Request(query, page, per_page, since, until, sort, address_only)
         try:
-            results = self._index.searcher().search(request)
+            yield self._index.searcher()
         except SeospiderError:
             raise
         except UNREADABLE as error:
             raise damaged(self._folder.index, error) from error
-        if self._log:
-            self._log.searched(results, found=results.total)
-        return results
-
-    def record_click(self, url: str) -> None:
-        """Note that a searcher chose this hit, so that the page is revisited sooner."""
-        if self._log:
-            self._log.clicked(url[:MAX_URL_LENGTH])
 
     def close(self) -> None:
         self._index = None

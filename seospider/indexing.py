@@ -5,6 +5,7 @@ that it holds. Catching up is the same job after a second of crawling, a crash o
 """
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -12,6 +13,7 @@ from filelock import FileLock
 from seospider.authority.updating import update_signals
 from seospider.corpus.duplicates import update_duplicates
 from seospider.corpus.templates import OwnPages, update_templates
+from seospider.dictionaries import read_user_words
 from seospider.folder import DataFolder
 from seospider.index.commit import Manifest
 from seospider.index.document import Document
@@ -29,7 +31,7 @@ def catch_up(folder: DataFolder) -> None:
     """Index what the index lacks. Other writers can take their turn between batches."""
     with folder.open_store() as store:
         update_templates(store, settling=False)
-        _catch_up(store, folder.index)
+        _catch_up(store, folder, folder.index)
 
 
 def settle(folder: DataFolder) -> None:
@@ -38,59 +40,66 @@ def settle(folder: DataFolder) -> None:
         update_templates(store, settling=True)
         with store.transaction():
             store.pages.revise(store.links.take_relinked())
-        _catch_up(store, folder.index)
+        if _catch_up(store, folder, folder.index).user_words != read_user_words(folder):
+            _rebuild(store, folder)
         update_duplicates(store, folder.index)
         update_signals(store, folder.index)
 
 
 def rebuild(folder: DataFolder) -> None:
-    """Build a new index beside the old one, which answers searches until the swap."""
-    scratch = folder.path / "index.new"
-    with folder.open_store() as store, FileLock(folder.path / "rebuild.lock"):
-        shutil.rmtree(scratch, ignore_errors=True)
-        _catch_up(store, scratch)
-        with open_writer(folder.index) as writer:
-            _catch_up(store, scratch)  # a page removed meanwhile must not come back
-            writer.adopt(scratch)
-        shutil.rmtree(scratch)
+    with folder.open_store() as store:
+        update_templates(store, settling=True)
+        _rebuild(store, folder)
     settle(folder)
 
 
-def _catch_up(store: Store, index: Path) -> None:
+def _rebuild(store: Store, folder: DataFolder) -> None:
+    """Build a new index beside the old one, which answers searches until the swap."""
+    scratch = folder.path / "index.new"
+    with FileLock(folder.path / "rebuild.lock"):
+        shutil.rmtree(scratch, ignore_errors=True)
+        _catch_up(store, folder, scratch)
+        with open_writer(folder.index) as writer:
+            _catch_up(store, folder, scratch)  # a page removed meanwhile must not come back
+            writer.adopt(scratch)
+        shutil.rmtree(scratch)
+
+
+def _catch_up(store: Store, folder: DataFolder, index: Path) -> Manifest:
     goal = store.pages.latest_revision()
     while True:
         with open_writer(index) as writer:
-            _index_batch(store, writer)
+            source, held = store.note("identity"), writer.manifest
+            # Missing, damaged, or made from another store.
+            if stranger := held.source != source or held.revision > store.pages.latest_revision():
+                writer.clear(Manifest(source, 0, read_user_words(folder)))
+            if stranger or held.revision < goal:
+                _index_batch(store, writer)
             if writer.manifest.revision >= goal:
-                return
+                return writer.manifest
 
 
 def _index_batch(store: Store, writer: Writer) -> None:
-    source, revision = store.note("identity"), writer.manifest.revision
-    stranger = writer.manifest.source != source or revision > store.pages.latest_revision()
-    if stranger:  # missing, damaged, or made from another store
-        writer.clear()
-        revision = 0
+    revision, edition = writer.manifest.revision, writer.segmenter.edition
     pages, documents, deleted, size = OwnPages(store), [], [], 0
     with store.transaction(writing=False):
         for number, id_ in store.pages.revisions(revision, BATCH_PAGES):
             revision = number
-            if document := document_for(store, pages, store.urls.by_id(id_)):
+            if document := document_for(store, pages, store.urls.by_id(id_), edition):
                 documents.append(document)
                 size += document.size()
             else:
                 deleted.append(id_)
             if size >= SEGMENT_SIZE:
                 break
-    if stranger or documents or deleted:
-        writer.update(documents, deleted)
-        store.sync()  # after a power cut, the index must not be ahead of the store
-        writer.commit(Manifest(source, revision))
+    writer.update(documents, deleted)
+    store.sync()  # after a power cut, the index must not be ahead of the store
+    writer.commit(replace(writer.manifest, revision=revision))
 
 
-def document_for(store: Store, pages: OwnPages, url: Url) -> Document | None:
+def document_for(store: Store, pages: OwnPages, url: Url, edition: int = 0) -> Document | None:
     if page := pages.get(url):
-        return to_document(url.id, url.url, page, store.links.anchors(url.id))
+        return to_document(url.id, url.url, page, store.links.anchors(url.id), edition)
     if url.reason in ADDRESS_ONLY:
         return address_only_document(url.id, url.url, store.links.anchors(url.id))
     return None

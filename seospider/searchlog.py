@@ -36,7 +36,8 @@ class SearchLog:
         self._queries: dict[str, Asked] = {}
         self._timer: threading.Timer | None = None
 
-    def searched(self, results: Results, *, found: int) -> None:
+    def searched(self, results: Results) -> None:
+        found = 0 if results.corrected else results.total
         with self._lock:
             for hit in results.hits if results.page <= PAGES_LOGGED else ():
                 self._interests[hit.url] += SHOWN

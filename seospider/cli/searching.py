@@ -9,7 +9,7 @@ from seospider.folder import DataFolder
 from seospider.index.results import Hit, Results
 from seospider.index.snippets import Passage
 from seospider.pipelines.urls import readable
-from seospider.terminal import BOLD, DIM, GREEN, RED, counted, say, styled, to_json
+from seospider.terminal import BOLD, DIM, GREEN, RED, complain, counted, say, styled, to_json
 
 
 def run_search(folder: DataFolder, options: Namespace) -> None:
@@ -22,9 +22,23 @@ def run_search(folder: DataFolder, options: Namespace) -> None:
             until=options.until,
             sort=options.sort,
         )
+        if engine.needs_reindex:
+            complain(
+                "userdict.txt has changed. It applies after the next crawl, or `seospider reindex`."
+            )
     if options.json:
         print(to_json(asdict(results), indent=2))
         return
+    if results.corrected:
+        say(f"Nothing found for {results.query}. Showing results for: {results.suggestion}")
+    elif results.suggestion:
+        say(f"Did you mean: {results.suggestion}")
+    for block in results.blocks:
+        labels = [f"{p.label} {readable(p.url)}" for p in block.pictures]
+        for label in labels or [f"{hit.title} {readable(hit.url)}" for hit in block.hits]:
+            print(f"{styled(f'[{block.kind}]', DIM)} {styled(label)}")
+    if results.hits and (results.suggestion or results.blocks):
+        print()
     first = (results.page - 1) * results.per_page + 1
     for rank, hit in enumerate(results.hits, start=first):
         _print_hit(rank, hit, explain=options.explain)

@@ -12,8 +12,10 @@ from twisted.python.failure import Failure as TwistedFailure
 from seospider.crawl.configuration import folder_of, load_user_settings, policy_for
 from seospider.crawl.job import ARGUMENTS, Job, parse_job
 from seospider.crawl.run import Run
+from seospider.dictionaries import read_user_words
 from seospider.fetch.visits import answered, failed, to_request
 from seospider.frontier.scheduler import wake
+from seospider.index.words import Segmenter, segmenter_for
 from seospider.pipelines.visit import Failure, Task, Visit
 from seospider.terminal import complain
 
@@ -21,6 +23,7 @@ from seospider.terminal import complain
 class FrontierSpider(Spider):
     arguments: ClassVar[tuple[str, ...]] = ARGUMENTS
     run: Run
+    segmenter: Segmenter
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -29,6 +32,7 @@ class FrontierSpider(Spider):
         for problem in job.bad_seeds:
             complain(f"skipped {problem}")
         spider = super().from_crawler(crawler, *args)
+        spider.segmenter = segmenter_for(read_user_words(folder_of(crawler.settings)))
         spider.run = Run(
             cls.name, folder_of(crawler.settings), job, policy_for(job, crawler.settings)
         )

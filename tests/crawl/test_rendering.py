@@ -65,7 +65,8 @@ def test_shells_are_rendered_and_other_pages_are_not(browser, cli, serve, folder
         }
     )
     assert "JavaScript" not in cli.crawl(f"{site.url},{site.url}moving").stdout
-    assert sorted(found("朱镕基")) == [site.url, f"{site.url}second"]
+    assert found("朱镕基") == [site.url]
+    assert reports.inspect(folder, f"{site.url}second")["duplicate_of"] == site.url
     assert reports.inspect(folder, f"{site.url}moving")["detail"] == f"{site.url}plain"
     assert [site.fetched.count(path) for path in ("/", "/app.js", "/unwanted.js")] == [1, 1, 0]
     assert all(seen.headers["User-Agent"].startswith("seospider/") for seen in site.seen)

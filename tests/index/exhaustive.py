@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from seospider.index import scoring
 from seospider.index.document import Field, Zone
+from seospider.index.lexicon import Lexicon
 from seospider.index.terms import VOTES_FOR_A_HIT, Shape, terms_of, title_quorum
 
 TEXT = (Zone.TITLE, Zone.CONTENT)
@@ -49,7 +50,7 @@ def _worth(zones, term, field, average):
 def scores(documents, query):
     pages = {document.url: document.terms() for document in documents}
     totals, votes = dict.fromkeys(pages, 0.0), dict.fromkeys(pages, 0)
-    for term, count in terms_of(query).items():
+    for term, count in terms_of(query, Lexicon()).items():
         field = Field.WORDS if term.shape is Shape.WORD else Field.CHARS
         total = sum(len(page[field].get(zone, [])) for page in pages.values() for zone in TEXT)
         worths = {
@@ -60,7 +61,9 @@ def scores(documents, query):
         for url, worth in having.items():
             totals[url] += scoring.SHAPE_WEIGHTS[term.shape] * rarity * worth
             votes[url] += count
-    characters = [term.tokens for term in terms_of(query) if term.shape is Shape.CHARACTER]
+    characters = [
+        term.tokens for term in terms_of(query, Lexicon()) if term.shape is Shape.CHARACTER
+    ]
     for url, page in pages.items():
         shared = sum(bool(_starts(page[Field.CHARS][Zone.TITLE], one)) for one in characters)
         votes[url] += shared >= title_quorum(len(characters))

@@ -4,10 +4,11 @@ import time
 
 import pytest
 
+from seospider.index.words import STANDARD
 from seospider.pipelines.directives import directives
 from seospider.pipelines.page import Block, Page
 from seospider.pipelines.sandbox import ChildError, Sandbox
-from seospider.pipelines.segment import Segment
+from seospider.pipelines.segment import segment
 from seospider.pipelines.stopwords import RemoveStopWords
 from seospider.pipelines.visit import Purpose, Task, Visit
 
@@ -15,7 +16,7 @@ from seospider.pipelines.visit import Purpose, Task, Visit
 def test_words_lose_their_stop_words_while_the_text_keeps_them():
     text = "他却慢慢地打开了數據庫的 The Firewalls 啊"
     visit = Visit(Task(Purpose.PAGE, "", ""), page=Page(blocks=(Block(text),)))
-    [block] = RemoveStopWords().process_item(Segment().process_item(visit)).page.blocks
+    [block] = RemoveStopWords().process_item(segment(visit, STANDARD)).page.blocks
     assert (block.text, block.words) == (text, "慢慢 打开 数据库 firewall")
 
 
