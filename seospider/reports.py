@@ -1,5 +1,6 @@
 """What the store knows, as plain data: the whole crawl, one URL, or every page."""
 
+import json
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -21,6 +22,7 @@ from seospider.store.states import Reason, UrlClass
 from seospider.store.urls import Url
 
 RUNS_SHOWN = 5
+WORKERS_LIFETIME = 15  # seconds
 Report = dict[str, Any]
 
 
@@ -49,6 +51,7 @@ def status(folder: DataFolder) -> Report:
             "indexed": count_indexed(folder),
             "reasons": reasons,
             "seeds": [seed.url for seed in store.seeds.all() if seed.redirected_from is None],
+            "workers": _workers(store),
             "runs": [
                 run._asdict() | {"started": iso(run.started)}
                 for run in store.runs.latest(RUNS_SHOWN)
@@ -67,6 +70,12 @@ def status(folder: DataFolder) -> Report:
                 )
             ],
         }
+
+
+def _workers(store: Store) -> list[Report]:
+    """As the coordinator last noted them, unless it has stopped."""
+    noted = json.loads(store.note("workers") or "{}")
+    return noted["workers"] if noted and time.time() - noted["at"] < WORKERS_LIFETIME else []
 
 
 def seeds(folder: DataFolder) -> list[Report]:

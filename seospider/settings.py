@@ -64,6 +64,15 @@ RENDER_TIMEOUT = 30
 # Pages rendered at once. Each takes a process of its own.
 RENDER_PAGES = 2
 
+# Cluster
+
+# With this, a crawl fetches through workers: redis://:password@host:6379/0, or rediss:// for TLS.
+REDIS_URL = None
+# Seconds of silence after which a worker's sites go to the others.
+WORKER_TIMEOUT = 15
+# Seconds without a crawl to work for after which a worker exits. 0 means never.
+MAX_IDLE_TIME_BEFORE_CLOSE = 0
+
 # Speed
 
 # Processes that read pages. With two, one slow file does not hold up the rest.

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from hypothesis import settings
 
 from seospider import SearchEngine, editing
 from seospider.folder import DataFolder
+from tests.redis_server import RedisServer
 from tests.simulation import Simulation
 from tests.web import Site
 
@@ -76,6 +78,7 @@ class Cli:
     def __init__(self, folder):
         self.folder = folder
         self.started = []
+        self.settings = {"DOWNLOAD_DELAY": 0}
 
     def start(self, *arguments, env=None, **options):
         process = subprocess.Popen(
@@ -94,10 +97,12 @@ class Cli:
         out, err = process.communicate(timeout=150)
         assert process.returncode == status, err
         assert "Traceback" not in (err or ""), err
+        if "REDIS_URL" in self.settings:  # how soon a worker is up depends on the machine
+            err = re.sub(".*waiting for workers.*\n", "", err)
         return subprocess.CompletedProcess(process.args, status, out, err)
 
     def crawl_command(self, seeds=None, spider="batch", settings=None, **arguments):
-        settings = {"DOWNLOAD_DELAY": 0} | (settings or {})
+        settings = self.settings | (settings or {})
         arguments |= {"seeds": seeds} if seeds else {}
         return [
             *("crawl", spider),
@@ -111,6 +116,13 @@ class Cli:
     def start_crawl(self, *args, **kwargs):
         return self.start(*self.crawl_command(*args, **kwargs))
 
+    def start_worker(self, **settings):
+        """In an empty folder of its own, since it shares no disk with the coordinator."""
+        home = self.folder.path.parent / f"worker{len(self.started)}"
+        home.mkdir()
+        command = self.crawl_command(spider="worker", settings={"DOWNLOAD_DELAY": None} | settings)
+        return self.start(*command, cwd=home, env={"SEOSPIDER_DATA": "", "PYTHONPATH": str(ROOT)})
+
     def stop_all(self):
         for process in self.started:
             process.kill()
@@ -122,3 +134,19 @@ def cli(folder):
     cli = Cli(folder)
     yield cli
     cli.stop_all()
+
+
+@pytest.fixture
+def redis_server(cli, tmp_path):
+    """Every crawl and worker that `cli` starts will use it."""
+    server = RedisServer(tmp_path)
+    cli.settings["REDIS_URL"] = server.url
+    yield server
+    server.stop()
+
+
+@pytest.fixture(params=["alone", "cluster"])
+def either_mode(request, cli):
+    if request.param == "cluster":
+        request.getfixturevalue("redis_server")
+        cli.start_worker()

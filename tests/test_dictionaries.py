@@ -29,6 +29,7 @@ def test_the_index_notices_a_new_user_dictionary_and_is_rebuilt(imported, folder
     assert engine.search("青岚湖大学城").hits[0].parts["words"] > 0
 
 
+@pytest.mark.usefixtures("either_mode")
 def test_a_crawl_cuts_with_the_user_dictionary_and_reindex_without(cli, serve, folder):
     folder.path.mkdir()
     (folder.path / "userdict.txt").write_text("青岚湖大学城")

@@ -1,12 +1,14 @@
 """Sites for tests: written in a line or two, and served on loopback."""
 
 import random
+import socket
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+from weakref import WeakSet
 
 WORDS = (
     "学校 城市 发展 研究 技术 经济 文化 历史 教育 管理 服务 建设 环境 资源 市场 "
@@ -93,7 +95,7 @@ class Site(Pages):
     def __init__(self, pages, host="127.0.0.1", tls=None):
         super().__init__(pages)
         self._server = _Server((host, 0), _Handler)
-        self._server.site = self
+        self._server.site, self._server.connections = self, WeakSet()
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.origin = f"{'https' if tls else 'http'}://{host}:{self._server.server_port}"
@@ -103,6 +105,9 @@ class Site(Pages):
     def close(self):
         self._server.shutdown()
         self._server.server_close()
+        for connection in list(self._server.connections):
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
 
 
 class _Server(ThreadingHTTPServer):
@@ -117,6 +122,7 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
+        self.server.connections.add(self.connection)
         reply = self.server.site.reply(Seen(self.path, time.time(), dict(self.headers)))
         time.sleep(reply.seconds)
         if callable(reply.body):  # it speaks for itself, well or badly

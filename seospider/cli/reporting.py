@@ -30,6 +30,11 @@ def run_status(folder: DataFolder, options: Namespace) -> None:
             f"{site['overdue']:,} overdue, {site['in_doubt']:,} in doubt; "
             f"the oldest visit was on {site['oldest_visit'][:10]}"
         )
+    if status["workers"]:
+        print("\nWorkers")
+    for worker in status["workers"]:
+        hosts = ", ".join(worker["hosts"][:SITES_SHOWN]) or "idle"
+        print("  " + styled(f"{worker['name']}: {worker['pages_per_second']:.1f} pages/s; {hosts}"))
     if status["runs"]:
         print("\nLast runs")
     for run in status["runs"]:

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import sys
+from typing import cast
 
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
@@ -11,8 +12,9 @@ from seospider.crawl.configuration import load_user_settings
 from seospider.crawl.run import BusyError
 from seospider.crawl.summary import Ending
 from seospider.index.errors import SeospiderError
-from seospider.spiders.base import FrontierSpider
+from seospider.spiders.crawling import FrontierSpider
 from seospider.spiders.incremental import IncrementalSpider
+from seospider.spiders.worker import WorkerSpider
 from seospider.terminal import complain, say
 
 INTERRUPTED = 130  # as a shell reports Ctrl-C
@@ -42,11 +44,36 @@ class Command(crawl.Command):
         # Under cron any output is mail, so an incremental crawl speaks only if it must.
         quiet = args[0] == IncrementalSpider.name and not sys.stdout.isatty()
         try:
-            self.exitcode = self._crawl(args[0], opts.spargs, quiet=quiet)
+            if args[0] == WorkerSpider.name:
+                self._work(opts.spargs)
+            else:
+                self.exitcode = self._crawl(args[0], opts.spargs, quiet=quiet)
         except SeospiderError as error:
             if not (quiet and isinstance(error, BusyError)):
                 complain(str(error))
                 self.exitcode = 1
+
+    def _work(self, arguments: dict[str, str]) -> None:
+        """Run one worker spider after another, each with the briefing that the last one found."""
+        process, errors = self.crawler_process, list[BaseException]()
+        assert process
+
+        def begin(**given: object) -> None:
+            crawler = process.create_crawler(WorkerSpider)
+            task = process.crawl(crawler, **given)
+            assert isinstance(task, asyncio.Task)
+            task.add_done_callback(lambda _: follow(task, cast("WorkerSpider", crawler.spider)))
+
+        def follow(task: asyncio.Task[None], spider: WorkerSpider) -> None:
+            if error := task.exception() or spider.error:
+                errors.append(error)
+            elif spider.next_briefing:
+                begin(briefing=spider.next_briefing)
+
+        begin(**arguments)
+        process.start()
+        if errors:
+            raise errors[0]
 
     def _crawl(self, name: str, arguments: dict[str, str], *, quiet: bool) -> int:
         assert self.crawler_process

@@ -26,6 +26,7 @@ _RANGES = {
     "READ_PROCESSES": (1, math.inf),
     "READ_TIMEOUT": (0.001, math.inf),
     "REVISITS_PER_DAY": (0.0, math.inf),
+    "WORKER_TIMEOUT": (2.0, math.inf),
     "RENDER_PAGES": (1, math.inf),
     "RENDER_TIMEOUT": (0.001, math.inf),
 }
@@ -38,6 +39,10 @@ def folder_of(settings: BaseSettings) -> DataFolder:
 def load_user_settings(settings: BaseSettings) -> None:
     folder = folder_of(settings)
     settings.setdict(folder.settings() | {"DATA_DIR": str(folder.path)}, _FILE_PRIORITY)
+    check_settings(settings)
+
+
+def check_settings(settings: BaseSettings) -> None:
     for name, (least, most) in _RANGES.items():
         kind = type(least)
         try:

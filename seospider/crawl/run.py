@@ -102,7 +102,7 @@ class Run:
             self._plant(lambda: [s for s in self.store.seeds.all(self._seeds_seen) if s.submitted])
 
     @contextmanager
-    def _keeping_errors(self) -> Iterator[None]:
+    def keeping_errors(self) -> Iterator[None]:
         try:
             with self.folder.explaining_failures():
                 yield
@@ -116,7 +116,7 @@ class Run:
 
     async def _index(self, interval: float) -> None:
         try:
-            with self._keeping_errors():
+            with self.keeping_errors():
                 await keep_indexing(self.folder, interval, self._finished)
         except Exception as error:  # noqa: BLE001 - a bug, which must not pass for success
             self.error = self.error or error
@@ -124,7 +124,7 @@ class Run:
     async def _tick(self, wake: Callable[[], None]) -> None:
         while True:
             await asyncio.sleep(TICK)
-            with self._keeping_errors():
+            with self.keeping_errors():
                 self._take_submissions()
                 if self.job.forever and time.time() - self._looked > LOOK_AGAIN:
                     self._find_due()
@@ -142,40 +142,41 @@ class Run:
             return None
         return at
 
+    def is_out_of_time(self) -> bool:
+        return self._out_of_time(time.time())
+
     def _out_of_time(self, at: float) -> bool:
         return at - self._started >= self.job.max_time
 
     def has_work(self) -> bool:
-        with self._keeping_errors():
+        with self.keeping_errors():
             self._take_submissions()
             if self._examples and self.next_at() is None and not self.frontier.tasks_out:
                 self._start_on_topic(self._examples)
-        staying = (
-            self.job.forever and not self.frontier.spent and not self._out_of_time(time.time())
-        )
+        staying = self.job.forever and not self.frontier.spent and not self.is_out_of_time()
         return self.next_at() is not None or (
             not self.error and (staying or self.frontier.tasks_out > 0)
         )
 
     def lease(self) -> Task | None:
         if self.next_at() is not None:
-            with self._keeping_errors():
+            with self.keeping_errors():
                 return self.frontier.lease(time.time())
         return None
 
     def record(self, visit: Visit) -> None:
-        with self._keeping_errors():
+        with self.keeping_errors():
             self.frontier.record(visit, time.time())
 
     async def finish(self, *, interrupted: bool) -> None:
         self._ticking.cancel()
-        with self._keeping_errors():
+        with self.keeping_errors():
             self.frontier.settle(time.time())
         show_progress("Indexing the last pages…")
         self._finished.set()
         await self._indexing
         show_progress("")
-        with self._keeping_errors(), self._resources:
+        with self.keeping_errors(), self._resources:
             ending = self._ending(interrupted)
             seconds = time.time() - self._started
             self.summary = summarise(

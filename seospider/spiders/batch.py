@@ -1,4 +1,4 @@
-from seospider.spiders.base import FrontierSpider
+from seospider.spiders.crawling import FrontierSpider
 
 
 class BatchSpider(FrontierSpider):

@@ -2,7 +2,7 @@ from dataclasses import replace
 from typing import Any
 
 from seospider.crawl.job import ARGUMENTS, Job
-from seospider.spiders.base import FrontierSpider
+from seospider.spiders.crawling import FrontierSpider
 
 
 class IncrementalSpider(FrontierSpider):

@@ -1,5 +1,5 @@
 from seospider.crawl.job import ARGUMENTS
-from seospider.spiders.base import FrontierSpider
+from seospider.spiders.crawling import FrontierSpider
 
 
 class VerticalSpider(FrontierSpider):

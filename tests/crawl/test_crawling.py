@@ -14,12 +14,13 @@ from tests.waiting import wait_for
 from tests.web import Reply, html, tree
 
 
+@pytest.mark.usefixtures("either_mode")
 def test_a_site_is_crawled_searched_and_then_left_alone(cli, serve, folder):
     site = serve(tree(30) | {"/p7.html": html("防火墙配置", "如何配置數據庫前面的防火墙。")})
     crawled = cli.crawl(f"{site.url},ftp://bad")
     assert "30 pages searchable" in crawled.stdout
-    assert crawled.stderr.count("\n") == 1
-    assert "ftp://bad" in crawled.stderr
+    [complaint] = crawled.stderr.splitlines()
+    assert "ftp://bad" in complaint
     assert sorted(site.fetched) == sorted(site.pages)
     [hit] = json.loads(cli.run("search", "数据库", "--json").stdout)["hits"]
     assert (hit["url"], hit["snippet"]) == (f"{site.url}p7.html", "如何配置數據庫前面的防火墙。")

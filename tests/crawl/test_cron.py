@@ -38,6 +38,7 @@ def test_the_crontab_line_works_as_cron_runs_it(cli, serve, folder, found):
     assert "deny=p2" in cli.run("seeds").stdout
 
 
+@pytest.mark.usefixtures("either_mode")
 def test_validators_are_sent_and_a_dead_site_gets_one_line(cli, serve, folder):
     headers = {"ETag": '"v1"', "Last-Modified": "Tue, 05 Mar 2024 09:30:00 GMT"}
     site = serve({"/": Reply(html("首页"), headers=headers)})

@@ -1,12 +1,14 @@
 import gzip
 import ssl
 
+import pytest
 import trustme
 
 from seospider import reports
 from tests.web import Reply, html, redirect, tree
 
 
+@pytest.mark.usefixtures("either_mode")
 def test_a_page_cannot_steer_the_spider_to_another_local_port(cli, serve, folder):
     inner = serve(tree(1))
     by_name = inner.url.replace("127.0.0.1", "localhost")
@@ -42,6 +44,7 @@ def test_certificates_are_verified_unless_the_host_is_excepted(cli, serve, tmp_p
     assert site.fetched == ["/", "/p1.html"]
 
 
+@pytest.mark.usefixtures("either_mode")
 def test_a_bad_page_is_recorded_and_the_crawl_goes_on(cli, serve, folder):
     bad = {
         "/big": Reply("x" * 200_000),

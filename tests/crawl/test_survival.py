@@ -1,6 +1,8 @@
 import resource
 import signal
 
+import pytest
+
 from seospider import reports
 from tests.waiting import wait_for
 from tests.web import tree
@@ -14,6 +16,7 @@ def assert_whole(site, folder, found):
     assert sorted(found("intitle:第")) == sorted(site.origin + path for path in site.pages)
 
 
+@pytest.mark.usefixtures("either_mode")
 def test_a_crawl_killed_again_and_again_loses_nothing(cli, serve, folder, found):
     site = serve(tree(PAGES))
     for reached in (1, 80, 170, 260, 350):

@@ -1,3 +1,5 @@
+import pytest
+
 from seospider import reports
 from seospider.store.states import Reason
 from tests.web import html, prose
@@ -44,6 +46,7 @@ def test_it_tunnels_through_two_pages_but_not_three(simulation):
     assert simulation.reason(f"{A}/b1") is Reason.INDEXED
 
 
+@pytest.mark.usefixtures("either_mode")
 def test_a_topic_is_learnt_from_examples_and_remembered(cli, serve, folder, found):
     examples = serve({"/1": solar("光伏储能", ["/more"]), "/2": solar("逆变器")}, host="127.0.0.2")
     site = serve({"/": html("首页", links=["/a", "/b"]), "/a": html("体育"), "/b": solar("电站")})

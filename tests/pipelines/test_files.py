@@ -283,6 +283,7 @@ def test_pages_alone_load_no_file_library():
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 
 
+@pytest.mark.usefixtures("either_mode")
 def test_a_crawl_finds_a_mislabelled_pdf_and_records_a_damaged_file(cli, serve, folder, found):
     links = [("/download.jsp?id=7", "附件下载"), ("/form.docx", "应聘登记表")]
     site = serve(

@@ -1,0 +1,71 @@
+"""All that passes between a coordinator and its workers, as JSON."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from seospider.index.words import UserWord
+from seospider.pipelines.visit import Task, Visit
+
+# The coordinator's settings that workers fetch and read by. None of them can name code to run.
+SHARED_SETTINGS = (
+    "ALLOWED_NETWORKS",
+    "CONCURRENT_REQUESTS_PER_DOMAIN",
+    "DEFAULT_REQUEST_HEADERS",
+    "DOWNLOAD_MAXSIZE",
+    "DOWNLOAD_TIMEOUT",
+    "READ_MEMORY_MB",
+    "READ_TIMEOUT",
+    "RENDER",
+    "RENDER_TIMEOUT",
+    "ROBOTSTXT_OBEY",
+    "TLS_UNVERIFIED_HOSTS",
+    "USER_AGENT",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """A running crawl's sign of life. Every version must be able to read `version` from it."""
+
+    version: str
+    briefing: int = 0  # a fingerprint
+    workers: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Briefing:
+    crawl: str
+    settings: dict[str, Any]
+    user_words: tuple[UserWord, ...]
+
+
+class Lease(Struct, frozen=True, tag=True):
+    id: str
+    task: Task
+
+
+class RollCall(Struct, frozen=True, tag=True):
+    """Asks a worker which leases it holds."""
+
+    id: str
+
+
+class Result(Struct, frozen=True, tag=True):
+    lease: str
+    visit: Visit
+
+
+class Report(Struct, frozen=True, tag=True):
+    """A worker's sign of life. It follows every result that the worker has finished."""
+
+    worker: Annotated[str, Meta(pattern=r"^[\w.-]{1,100}$")]
+    capacity: Annotated[int, Meta(ge=1, le=100_000)]
+    roll_call: str  # the last that it heard
+    holding: frozenset[str]
+    leaving: bool = False
+
+
+Order = Lease | RollCall
+Reply = Result | Report

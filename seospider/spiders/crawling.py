@@ -1,0 +1,70 @@
+"""A spider that owns a data folder. It fetches for itself or, given REDIS_URL, through workers."""
+
+from typing import Any, ClassVar, Self
+
+from scrapy.crawler import Crawler
+
+from seospider.cluster.coordinator import Coordinator
+from seospider.cluster.link import check, connect
+from seospider.crawl.configuration import folder_of, load_user_settings, policy_for
+from seospider.crawl.job import ARGUMENTS, Job, parse_job
+from seospider.crawl.run import Run
+from seospider.dictionaries import read_user_words
+from seospider.index.words import segmenter_for
+from seospider.pipelines.visit import Task, Visit
+from seospider.spiders.base import TaskSpider
+from seospider.terminal import complain
+
+
+class FrontierSpider(TaskSpider):
+    arguments: ClassVar[tuple[str, ...]] = ARGUMENTS
+    run: Run
+    _coordinator: Coordinator | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        settings = crawler.settings
+        load_user_settings(settings)
+        job, folder = cls.choose_job(kwargs), folder_of(settings)
+        for problem in job.bad_seeds:
+            complain(f"skipped {problem}")
+        spider = super().from_crawler(crawler, *args)
+        spider.segmenter = segmenter_for(read_user_words(folder))
+        if server := settings["REDIS_URL"] and connect(settings):
+            check(server)
+        spider.run = Run(cls.name, folder, job, policy_for(job, settings))
+        if server:
+            spider._coordinator = Coordinator(
+                spider.run, spider, server, spider.segmenter.user_words
+            )
+        return spider
+
+    @classmethod
+    def choose_job(cls, arguments: dict[str, Any]) -> Job:
+        return parse_job(arguments, cls.arguments)
+
+    def opened(self) -> None:
+        self.run.start(self.settings.getfloat("INDEX_INTERVAL"), self.wake)
+        if self._coordinator:
+            self._coordinator.start()
+
+    async def closed(self, reason: str) -> None:
+        if self._coordinator:
+            await self._coordinator.stop()
+        await self.run.finish(interrupted=reason != "finished")
+
+    def lease(self) -> Task | None:
+        return None if self._coordinator else self.run.lease()
+
+    def next_at(self) -> float | None:
+        return None if self._coordinator else self.run.next_at()
+
+    def has_work(self) -> bool:
+        abandoned = self._coordinator and not self._coordinator.dispatcher.workers
+        return self.run.has_work() and not (abandoned and self.run.is_out_of_time())
+
+    def record(self, visit: Visit) -> None:
+        self.run.record(visit)
+
+    def fail(self, error: Exception) -> None:
+        self.run.error = error

@@ -1,0 +1,85 @@
+import time
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy_redis.spiders import RedisMixin
+
+from seospider.cluster.link import check, connect
+from seospider.cluster.messages import SHARED_SETTINGS, Briefing
+from seospider.cluster.worker import WorkerLink
+from seospider.crawl.configuration import check_settings
+from seospider.index.errors import InputError
+from seospider.index.words import segmenter_for
+from seospider.pipelines.visit import Task, Visit
+from seospider.spiders.base import TaskSpider
+
+_ABOVE_ALL = 50  # a settings priority
+
+
+class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
+    """Fetches and reads pages for whichever crawl announces itself on REDIS_URL.
+
+    Scrapy's settings are fixed for a spider's life, so it closes when it finds a new briefing and
+    the command starts another with that.
+    """
+
+    name = "worker"
+    next_briefing: Briefing | None = None
+    error: Exception | None = None
+    _link: WorkerLink
+
+    @classmethod
+    def from_crawler(
+        cls, crawler: Crawler, *args: Any, briefing: Briefing | None = None, **kwargs: Any
+    ) -> Self:
+        if kwargs:
+            raise InputError("A worker takes no arguments: give them to the coordinator's crawl.")
+        settings = crawler.settings
+        server = connect(settings)
+        if briefing:
+            shared = {name: v for name, v in briefing.settings.items() if name in SHARED_SETTINGS}
+            # The coordinator paces each site, so a delay here would only add to that.
+            settings.setdict(shared | {"DOWNLOAD_DELAY": 0}, _ABOVE_ALL)
+            check_settings(settings)
+        else:
+            check(server)
+        spider = super().from_crawler(crawler, *args)
+        spider.setup_redis(crawler)
+        spider.segmenter = segmenter_for(briefing.user_words if briefing else ())
+        spider._link = WorkerLink(spider, spider.server, briefing, spider.wake, spider._leave)
+        return spider
+
+    def opened(self) -> None:
+        self._link.start()
+
+    async def closed(self, reason: str) -> None:
+        await self._link.stop()
+        if reason != "finished":
+            self.next_briefing = None
+
+    def lease(self) -> Task | None:
+        return self._link.next_task() if self.has_work() else None
+
+    def next_at(self) -> None:
+        return None
+
+    def has_work(self) -> bool:
+        bored = 0 < self.max_idle_time < time.monotonic() - self._link.busy_at
+        return not (self.next_briefing or self.error or bored)
+
+    def spider_idle(self) -> None:
+        """`has_work` decides when to close, and there are no start URLs to read."""
+
+    def record(self, visit: Visit) -> None:
+        self._link.answer(visit)
+
+    def fail(self, error: Exception) -> None:
+        self.error = error
+        self.wake()
+
+    def _leave(self, cause: Briefing | Exception) -> None:
+        if isinstance(cause, Exception):
+            self.fail(cause)
+        else:
+            self.next_briefing = cause
+            self.wake()
