@@ -9,8 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from seospider.folder import DataFolder
-from seospider.reports import pages
+from seospider import Inspector
 
 SITES = Path(__file__).with_name("sites")
 FIRST_PAGES = "100"  # of a real site: under two minutes at the default delay
@@ -58,7 +57,7 @@ def main() -> None:
     if seeds := os.environ.get("SEEDS"):
         limit = os.environ.get("MAX_PAGES", FIRST_PAGES)
         run("crawl", "batch", "-a", f"seeds={seeds}", "-a", f"max_pages={limit}")
-        titles = (page["title"] for page in pages(DataFolder.at()))
+        titles = (page["title"] for page in Inspector().pages())
         run("search", query or next(filter(None, titles), "首页"))
         print("\nSearch again with: .venv/bin/seospider search QUERY")
         return

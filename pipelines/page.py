@@ -73,6 +73,7 @@ class Page:
     forms: tuple[str, ...] = ()  # where its forms lead
     redirect: str | None = None  # where it sends a browser, having no content of its own
     obstacle: Obstacle | None = None
+    rendered: bool = False  # it came as an empty shell, and was read from a browser
     edition: int = 0  # of the dictionary that its words were cut with
     robots: frozenset[str] = frozenset()  # noindex, nofollow, noarchive
     html_title: str = ""  # the whole <title>

@@ -12,6 +12,7 @@ from seospider.pipelines.visit import Failure, Purpose, Visit
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
+    from scrapy.settings import BaseSettings
 
 
 def _needs_reading(visit: Visit) -> bool:
@@ -43,7 +44,10 @@ class StripNoise:
 
     @classmethod
     def from_crawler(cls, crawler: "Crawler") -> Self:
-        settings = crawler.settings
+        return cls.configured_by(crawler.settings)
+
+    @classmethod
+    def configured_by(cls, settings: "BaseSettings") -> Self:
         return cls(
             Sandbox(
                 size=settings.getint("READ_PROCESSES"),

@@ -50,7 +50,7 @@ def to_document(
     return Document(
         id=id_,
         url=url,
-        title=page.title or _name(url, anchors),
+        title=page.title or title_from_links(url, anchors),
         text=text,
         headings=_apart(block.text for block in content if block.role is Role.HEADING),
         emphasis=_apart(emphasis) if sum(map(len, emphasis)) <= MOST_EMPHASIS * len(text) else "",
@@ -78,7 +78,7 @@ def address_only_document(id_: int, url: str, anchors: Sequence[str]) -> Documen
     return Document(
         id=id_,
         url=url,
-        title=_name(url, anchors),
+        title=title_from_links(url, anchors),
         text=readable(url),
         anchors=_apart(anchors),
         filetype=extension[1] if extension else "html",
@@ -86,7 +86,7 @@ def address_only_document(id_: int, url: str, anchors: Sequence[str]) -> Documen
     )
 
 
-def _name(url: str, anchors: Sequence[str]) -> str:
+def title_from_links(url: str, anchors: Sequence[str]) -> str:
     """For a page with no title: the fullest thing that a link calls it, or else its file name."""
     telling = [anchor for anchor in anchors if not _SAYS_NOTHING.fullmatch(anchor)]
     file_name = readable(url).rpartition("/")[2]

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from seospider.engine import SearchEngine
     from seospider.index.errors import InputError, NoIndexError, SeospiderError
     from seospider.index.results import Hit, Results
+    from seospider.inspector import Inspector
     from seospider.pipelines.markup import extract
     from seospider.pipelines.page import Page
 
@@ -15,6 +16,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Hit",
     "InputError",
+    "Inspector",
     "NoIndexError",
     "Page",
     "Results",
@@ -27,6 +29,7 @@ __all__ = [
 _HOMES = {
     "Hit": "index.results",
     "InputError": "index.errors",
+    "Inspector": "inspector",
     "NoIndexError": "index.errors",
     "Page": "pipelines.page",
     "Results": "index.results",

@@ -166,5 +166,7 @@ def reindex(folder: DataFolder) -> None:
                 page = read(snapshot.body, store.urls.by_id(id_).address, snapshot.content_type)
                 with store.transaction():
                     if store.pages.snapshot(id_) == snapshot:  # or a crawl has a newer one
-                        store.pages.save(id_, replace(page, robots=before.robots))
+                        store.pages.save(
+                            id_, replace(page, robots=before.robots, rendered=before.rendered)
+                        )
     indexing.rebuild(folder)

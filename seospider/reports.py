@@ -1,20 +1,17 @@
-"""What the store knows, as plain data: the whole crawl, one URL, or every page."""
+"""What the store knows, as plain data: the whole crawl, its seeds, or one URL."""
 
 import json
 import time
-from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from seospider.corpus.templates import OwnPages
 from seospider.editing import find_url
 from seospider.folder import DataFolder
 from seospider.freshness.planning import DAY, plan
 from seospider.frontier.order import UNLINKED
 from seospider.index.commit import read_commit
 from seospider.index.errors import DamagedIndexError, NoIndexError
-from seospider.indexing import document_for
 from seospider.pipelines.urls import site_of
 from seospider.searchlog import read_searches
 from seospider.store import Store
@@ -135,21 +132,3 @@ def inspect(folder: DataFolder, typed: str) -> Report:
             "fetched_at": iso(url.fetched_at),
             **_visits(folder, store, url),
         }
-
-
-def pages(folder: DataFolder) -> Iterator[Report]:
-    """Every searchable page, in the form that `import` takes."""
-    with folder.open_store() as store, store.transaction(writing=False):
-        own_pages = OwnPages(store)
-        for url in store.urls.all():
-            document = document_for(store, own_pages, url)
-            if document and not document.address_only:
-                yield {
-                    "url": document.url,
-                    "title": document.title,
-                    "text": document.text,
-                    "keywords": document.keywords,
-                    "description": document.description,
-                    "published": document.published and document.published.isoformat(),
-                    "page_type": document.page_type,
-                }

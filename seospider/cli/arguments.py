@@ -55,9 +55,27 @@ def make_parser() -> argparse.ArgumentParser:
     command("status", "reporting", "count the URLs in each class", json=True)
     command("seeds", "reporting", "list the remembered seeds and their rules", json=True)
     command("cron", "scheduling", "print a crontab line that keeps this data folder fresh")
-    inspect = command("inspect", "reporting", "explain what happened to one URL", json=True)
+    inspect = command("inspect", "inspecting", "tell the story of one URL", json=True)
     inspect.add_argument("url", metavar="URL")
-    command("export", "reporting", "print every searchable page as JSON Lines")
+    inspect.add_argument("--query", metavar="Q", help="its rank for Q, and what ranks above it")
+    inspect.add_argument("--live", action="store_true", help="fetch it now, and store nothing")
+    audit = command("audit", "auditing", "find what to fix on the crawled sites", json=True)
+    audit.add_argument("site", nargs="?", metavar="SITE")
+    for suffix in ("csv", "html"):
+        audit.add_argument(
+            f"--{suffix}", nargs="?", const="-", metavar="FILE", help=f"write {suffix.upper()}"
+        )
+    audit.add_argument("--lang", choices=("en", "zh"), default="en", help="of the findings")
+    for sub in (inspect, audit):
+        sub.add_argument("--agent", metavar="NAME", help="read robots.txt as this spider would")
+    command("queries", "auditing", "list the top queries, and those that found nothing", json=True)
+    export = command("export", "exporting", "write pages, links, a sitemap or a dead-link list")
+    export.add_argument(
+        "what", nargs="?", choices=("pages", "links", "sitemap", "dead-links"), default="pages"
+    )
+    export.add_argument("--site", metavar="SITE")
+    export.add_argument("--csv", action="store_true", help="CSV in place of JSON Lines")
+    export.add_argument("--output", metavar="PATH", help="a file, or a folder for several")
 
     submit = command("submit", "editing", "queue entry points, also while a crawl runs")
     submit.add_argument("urls", nargs="+", metavar="URL")

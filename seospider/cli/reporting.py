@@ -1,4 +1,4 @@
-"""`seospider status`, `inspect` and `export`."""
+"""`seospider status` and `seeds`."""
 
 from argparse import Namespace
 
@@ -53,27 +53,5 @@ def run_seeds(folder: DataFolder, options: Namespace) -> None:
     for seed in seeds:
         url = readable(seed.pop("url"))
         seed["topic"] = " ".join(seed["topic"])
-        say(
-            " ".join(
-                [
-                    url,
-                    *(f"{name}={value}" for name, value in seed.items() if value not in (None, "")),
-                ]
-            )
-        )
-
-
-def run_inspect(folder: DataFolder, options: Namespace) -> None:
-    report = reports.inspect(folder, options.url)
-    if options.json:
-        print(to_json(report, indent=2))
-        return
-    for name, value in report.items():
-        if value not in (None, "", []) and name != "visits":
-            shown = " | ".join(value) if isinstance(value, list) else str(value)
-            print(f"{name.replace('_', ' '):<16}{styled(shown)}")
-
-
-def run_export(folder: DataFolder, _: Namespace) -> None:
-    for page in reports.pages(folder):
-        print(to_json(page))
+        rules = (f"{name}={value}" for name, value in seed.items() if value not in (None, ""))
+        say(" ".join([url, *rules]))

@@ -54,9 +54,14 @@ def text_of(page: Page) -> Text:
     return Text(max(re.split(r"\s*[-_|]\s*", fold(page.title)), key=len), tuple(clauses))
 
 
+def place_of(url: str) -> str:
+    """The same for the usual names of one page: with or without `www.`, `https` or `index.html`."""
+    return _INDEX_FILE.sub("", url)
+
+
 def exact_band(url: str, text: Text) -> int:
     """A short page is a copy only under another name for the same place, such as `index.html`."""
-    place = _INDEX_FILE.sub("", url) if text.length < SHORT else ""
+    place = place_of(url) if text.length < SHORT else ""
     return fingerprint(place, text.title, *text.clauses)
 
 

@@ -76,7 +76,7 @@ class Render:
         assert strip and shell.page
         visit = await strip.process_item(Visit(shell.task, answer))
         if not _is_shell(visit):
-            return visit
+            return replace(visit, page=visit.page and replace(visit.page, rendered=True))
         if rendered.redirect:
             return replace(shell, page=replace(shell.page, redirect=rendered.redirect))
         lacking = rendered.refusal and f" without {rendered.refusal}"

@@ -7,6 +7,7 @@ from seospider.frontier.scope import Scope
 from seospider.frontier.topic import ON_TOPIC, Topic
 from seospider.frontier.verdict import Verdict, judge_visit, try_again
 from seospider.index.document import PageType
+from seospider.pipelines.feeds import Entry
 from seospider.pipelines.page import Link, Page
 from seospider.pipelines.urls import key, resolve, site_of
 from seospider.pipelines.visit import Visit
@@ -97,6 +98,8 @@ class Recording:
             strayed = url.strayed + 1 if url.reason is Reason.IRRELEVANT and url.depth else 0
             trail = Trail(trail.barren, strayed, Topic(words).promises(page, links))
         self._discovery.follow(url, links, trail, now)
+        if page.canonical and self._scope.judge(key(page.canonical), 0) is Reason.NEW:
+            self._discovery.take_listing(url.url, [Entry(page.canonical)], now)
         self._discovery.list_forms(url, page.forms, now)
         # An article's own feed lists its comments.
         for feed in page.feeds if page.page_type is not PageType.CONTENT or not url.depth else ():

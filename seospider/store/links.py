@@ -24,6 +24,13 @@ class Edge(NamedTuple):
     nofollow: bool
 
 
+class Inlink(NamedTuple):
+    source: int
+    anchor: str
+    region: Region
+    nofollow: bool
+
+
 class Links:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -58,6 +65,28 @@ class Links:
                 *(target, ANCHORS_READ, ANCHORS_KEPT),
             )
         )
+
+    def into(self, target: int, limit: int) -> list[Inlink]:
+        """The first link from each of the other pages that lead here."""
+        rows = self._db.execute(
+            "SELECT source, anchor, region, nofollow, min(position) FROM links"
+            " WHERE target = ?1 AND source != ?1 GROUP BY source LIMIT ?2",
+            (target, limit),
+        )
+        return [
+            Inlink(source, text, Region(region), bool(no)) for source, text, region, no, _ in rows
+        ]
+
+    def all(self) -> Iterator[tuple[str, str, str, int, Region, bool]]:
+        """Source, target, anchor, position, region and nofollow."""
+        rows = self._db.execute(
+            "SELECT a.url, b.url, anchor, position, region, nofollow FROM links"
+            " CROSS JOIN urls AS a ON a.id = source CROSS JOIN urls AS b ON b.id = target"
+        )
+        return ((a, b, text, n, Region(region), bool(no)) for a, b, text, n, region, no in rows)
+
+    def pairs(self) -> Iterator[tuple[int, int]]:
+        return self._db.execute("SELECT source, target FROM links ORDER BY source, position")
 
     def followed(self) -> Iterator[tuple[int, int, int]]:
         """The source, target and region of every link that is not nofollow."""

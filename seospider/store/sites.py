@@ -92,6 +92,14 @@ class Sites:
         row = (name, msgspec.json.encode(template), learnt_from)
         self._db.execute("REPLACE INTO templates VALUES (?, ?, ?)", row)
 
+    def crawled(self) -> list[str]:
+        """The sites that were crawled or imported, and not just linked to."""
+        return self._db.column(
+            "SELECT name FROM sites WHERE NOT dropped AND (searchable OR answers OR failures"
+            " OR EXISTS (SELECT 1 FROM urls WHERE site = sites.id AND reason = 'robots'))"
+            " ORDER BY name"
+        )
+
     def with_pages(self) -> list[str]:
         return self._db.column("SELECT name FROM sites WHERE searchable")
 

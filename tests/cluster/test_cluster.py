@@ -7,6 +7,7 @@ import pytest
 import trustme
 
 from seospider import reports
+from seospider.audit import exports
 from seospider.cluster.link import Board
 from seospider.cluster.messages import Notice
 from seospider.folder import DataFolder
@@ -52,7 +53,7 @@ def test_workers_divide_the_hosts_keep_the_delay_and_give_the_same_index(
 
     alone = DataFolder.at(tmp_path / "alone")
     cli.crawl(seeds, settings={"REDIS_URL": None, "DATA_DIR": alone.path})
-    assert sorted(map(str, reports.pages(alone))) == sorted(map(str, reports.pages(folder)))
+    assert sorted(map(str, exports.pages(alone))) == sorted(map(str, exports.pages(folder)))
 
 
 def test_no_fault_loses_a_page(cli, serve, folder, redis_server):

@@ -1,6 +1,6 @@
 import pytest
 
-from seospider import reports
+from seospider.audit import exports
 from seospider.frontier.policy import Policy
 from tests.web import html, prose
 
@@ -24,7 +24,7 @@ def test_what_repeats_across_a_site_is_dropped_in_any_order(simulation, folder, 
     simulation.site(A, {"/": html("首页", links=order), **PAGES})
     while simulation.crawl(A, Policy(depth_bias=0), max_pages=3):
         simulation.index()
-    texts = {page["url"]: page["text"] for page in reports.pages(folder)}
+    texts = {page["url"]: page["text"] for page in exports.pages(folder)}
     assert [texts[f"{A}/{n}"] for n in range(9)] == [prose(n) for n in range(9)]
     assert found('"风险自担"') == found('"八八六六"') == []
     assert found('"提前储水"')

@@ -1,0 +1,1 @@
+"""A site as the spider sees it: findings, the story of one page, and exports."""

@@ -1,0 +1,99 @@
+"""Fetching one page now, under a crawl's rules, and storing nothing."""
+
+import asyncio
+import time
+from dataclasses import replace
+from urllib.request import getproxies, proxy_bypass
+
+from scrapy.settings import Settings
+
+from seospider.audit.story import reading_of, robots_verdict
+from seospider.crawl.configuration import load_user_settings
+from seospider.fetch.handler import FetchError, GuardedHandler
+from seospider.fetch.visits import answered, failed, to_request
+from seospider.folder import DataFolder
+from seospider.frontier.gate import Gate
+from seospider.frontier.recording import MAX_REDIRECTS
+from seospider.frontier.scope import Scope
+from seospider.frontier.seeds import parse_seed
+from seospider.frontier.verdict import RETRY_PAUSES, Verdict, judge_visit
+from seospider.pipelines.directives import AGENT
+from seospider.pipelines.strip import StripNoise
+from seospider.pipelines.urls import origin_of, site_of
+from seospider.pipelines.visit import Purpose, Task, Visit
+from seospider.reports import Report
+from seospider.store.seeds import Rules
+from seospider.store.states import Reason
+
+
+def fetch_live(folder: DataFolder, typed: str, agent: str | None = None) -> Report:
+    """It always asks under our own name. `agent` only changes how robots.txt is reported."""
+    settings = Settings()
+    settings.setmodule("seospider.settings", "project")
+    settings.set("DATA_DIR", str(folder.path), "cmdline")
+    load_user_settings(settings)
+    return asyncio.run(_Probe(settings, typed, agent or AGENT).report())
+
+
+class _Probe:
+    def __init__(self, settings: Settings, typed: str, agent: str) -> None:
+        self._settings, self._agent = settings, agent
+        self._seed = parse_seed(typed, Rules())
+        self._handler, self._strip = GuardedHandler(settings), StripNoise.configured_by(settings)
+        self._robots: dict[str, tuple[Gate, bytes | None]] = {}
+
+    async def report(self) -> Report:
+        hops = [self._seed.url]
+        try:
+            while True:
+                verdict, visit = await self._visit(hops[-1])
+                if verdict.reason is not Reason.REDIRECT or len(hops) > MAX_REDIRECTS:
+                    break
+                hops.append(verdict.detail)
+        finally:
+            await self._handler.close()
+            await self._strip.close_spider()
+        return {
+            "url": hops[0],
+            "redirects": hops[1:],
+            "class": verdict.reason.url_class,
+            "reason": verdict.reason,
+            "detail": verdict.detail,
+            "status": visit and (visit.answer.status or None),
+            "seconds": visit and round(visit.answer.seconds, 3),
+            "robots": robots_verdict(self._robots[origin_of(hops[-1])][1], hops[-1], self._agent),
+            **(reading_of(visit.page) if visit and visit.page else {}),
+        }
+
+    async def _visit(self, url: str) -> tuple[Verdict, Visit | None]:
+        gate = await self._gate(origin_of(url))
+        if gate.refusal:
+            return Verdict(Reason.PRIVATE_ADDRESS, gate.refusal), None
+        if self._settings.getbool("ROBOTSTXT_OBEY"):
+            if gate.trouble:
+                return Verdict(Reason.FAILED, f"robots.txt is unreachable: {gate.trouble}"), None
+            if rule := gate.robots.forbidding(url):
+                return Verdict(Reason.ROBOTS, rule), None
+        visit = await self._strip.process_item(await self._fetch(Task(Purpose.PAGE, url, url)))
+        return judge_visit(visit, attempts=len(RETRY_PAUSES)), visit
+
+    async def _gate(self, origin: str) -> Gate:
+        if origin not in self._robots:
+            gate, file = Gate(origin), None
+            while not (file or gate.refusal or gate.trouble):
+                visit = await self._fetch(Task(Purpose.ROBOTS, origin, gate.next_address()))
+                file = gate.hear(visit, time.time())
+            self._robots[origin] = gate, file.body if file else None
+        return self._robots[origin][0]
+
+    async def _fetch(self, task: Task) -> Visit:
+        task = replace(task, permit=Scope([self._seed]).permit(task.address))
+        request = to_request(task)
+        request.headers.update(self._settings.getdict("DEFAULT_REQUEST_HEADERS"))
+        request.headers["User-Agent"] = self._settings["USER_AGENT"]
+        if not proxy_bypass(site_of(task.address)):
+            request.meta["proxy"] = getproxies().get(task.address.partition(":")[0])
+        try:
+            return answered(task, await self._handler.download_request(request))
+        except FetchError as error:
+            return failed(task, error)

@@ -1,0 +1,122 @@
+"""Findings that follow from what a page says."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from seospider.audit.findings import MOST_RELATED, Finding, Kind
+from seospider.audit.survey import Survey
+from seospider.corpus.likeness import are_copies, place_of, text_of
+from seospider.corpus.templates import OwnPages
+from seospider.index.document import PageType
+from seospider.index.text import fold
+from seospider.index.words import HAN, cut, without_stop_words
+from seospider.pipelines.page import Page
+from seospider.pipelines.urls import key, site_of
+from seospider.store.states import Reason
+from seospider.store.urls import Url
+
+WIDEST_TITLE = 60  # columns: the 30 Chinese characters that Baidu shows
+THIN = 80  # Chinese characters: two or three sentences
+WORD_WORTH = 1.7  # Chinese characters to an English word, as translators reckon
+# (times, share of the words) from which one word is stuffing.
+STUFFED_TEXT, STUFFED_LABEL = (15, 0.15), (6, 0.3)
+_NOT_CANONICAL = (Reason.GONE, Reason.FAILED, Reason.REDIRECT, Reason.NOINDEX, Reason.ROBOTS)
+
+
+def page_findings(survey: Survey, types: Counter[str]) -> Iterator[Finding]:
+    """Also counts the pages of each type into `types`, since reading them twice is slow."""
+    pages = OwnPages(survey.store)
+    titles: defaultdict[tuple[str, str], list[Url]] = defaultdict(list)
+    for url in survey.having(Reason.INDEXED):
+        page = pages.get(url)
+        if page is None:
+            continue
+        types[page.page_type if page.filetype == "html" else "file"] += 1
+        if survey.is_in_a_trap(url):
+            continue
+        yield from _canonical_conflict(survey, pages, url, page)
+        original = survey.all[survey.store.copies.head_of(url.id)]
+        defers = page.canonical is not None and key(page.canonical) != url.url
+        if original is not url:  # whatever else is wrong with it is said of the original
+            if not defers and place_of(url.url) != place_of(original.url):
+                yield Finding(Kind.DUPLICATE_CONTENT, url.url, "", (original.url,), url.rank or 0)
+        elif page.filetype == "html":
+            yield from (
+                Finding(kind, url.url, value, (), url.rank or 0) for kind, value in _flaws(page)
+            )
+            titles[site_of(url.url), page.html_title].append(url)
+    for (_, title), urls in titles.items():
+        for url in urls if title and urls[1:] else ():
+            others = tuple(other.url for other in urls[: MOST_RELATED + 1] if other is not url)
+            yield Finding(Kind.DUPLICATE_TITLE, url.url, title, others, len(urls))
+
+
+def _flaws(page: Page) -> Iterator[tuple[Kind, str]]:
+    if not page.html_title:
+        yield Kind.MISSING_TITLE, ""
+    if display_width(page.html_title) > WIDEST_TITLE:
+        yield Kind.LONG_TITLE, page.html_title
+    if not page.description:
+        yield Kind.MISSING_DESCRIPTION, ""
+    if page.hidden_text:
+        yield Kind.HIDDEN_TEXT, page.hidden_text
+    if page.rendered:
+        yield Kind.JAVASCRIPT_ONLY, ""
+    if (
+        page.page_type is PageType.CONTENT
+        and not page.images
+        and (size := substance(page.text)) < THIN
+    ):
+        yield Kind.THIN_CONTENT, str(size)
+    if stuffed := _stuffed(page):
+        yield Kind.KEYWORD_STUFFING, stuffed
+
+
+def display_width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
+
+
+def substance(text: str) -> int:
+    text = text[: 50 * THIN]
+    return round(
+        len(re.findall(f"[{HAN}]", text)) + WORD_WORTH * len(re.findall(r"[A-Za-z0-9]+", text))
+    )
+
+
+def _stuffed(page: Page) -> str | None:
+    """Block by block, since a table or a list rightly repeats a word down a column."""
+    texts = [(label, STUFFED_LABEL) for label in (page.html_title, page.keywords, page.description)]
+    texts += [(block.text, STUFFED_TEXT) for block in page.blocks]
+    for text, (least, share) in texts:
+        # Only text that keeps to few characters is worth cutting into words.
+        if len(text) >= 2 * least and max(Counter(text.replace(" ", "")).values()) >= max(
+            least, len(text) / 20
+        ):
+            words = without_stop_words(cut(fold(text)))
+            counts = Counter(
+                word
+                for word in words
+                if len(word) > (2 if word.isascii() else 1) and word.isalpha()
+            )
+            for word, count in counts.most_common(1):
+                if count >= least and count >= share * len(words):
+                    return f"{word} × {count}"
+    return None
+
+
+def _canonical_conflict(survey: Survey, pages: OwnPages, url: Url, page: Page) -> Iterator[Finding]:
+    target = survey.get(page.canonical) if page.canonical else None
+    if target is None or target is url:
+        return
+    theirs = pages.get(target)
+    if target.reason in _NOT_CANONICAL:
+        problem = str(target.reason)
+    elif theirs and theirs.canonical and key(theirs.canonical) != target.url:
+        problem = "not canonical itself"
+    elif theirs and not are_copies(text_of(page), text_of(theirs)):
+        problem = "different content"
+    else:
+        return
+    yield Finding(Kind.CANONICAL_CONFLICT, url.url, problem, (target.url,), url.rank or 0)

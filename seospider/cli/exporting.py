@@ -1,0 +1,40 @@
+"""`seospider export`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from seospider.audit.exports import LINK_COLUMNS, PAGE_COLUMNS, File
+from seospider.audit.tables import write_csv
+from seospider.cli.output import writing_to
+from seospider.folder import DataFolder
+from seospider.index.errors import InputError
+from seospider.inspector import Inspector
+from seospider.terminal import say, to_json
+
+
+def run_export(folder: DataFolder, options: Namespace) -> None:
+    inspector = Inspector(folder.path)
+    if options.what in ("sitemap", "dead-links"):
+        make = inspector.sitemaps if options.what == "sitemap" else inspector.dead_links
+        _write_files(list(make(options.site)), options.output)
+        return
+    of_pages = options.what == "pages"
+    rows = (inspector.pages if of_pages else inspector.links)(options.site)
+    with writing_to(options.output) as file:
+        if options.csv or str(options.output).endswith(".csv"):
+            write_csv(file, PAGE_COLUMNS if of_pages else LINK_COLUMNS, rows)
+        else:
+            file.writelines(f"{to_json(row)}\n" for row in rows)
+
+
+def _write_files(files: list[File], output: str | None) -> None:
+    if output is not None and not output.endswith((".xml", ".txt")):
+        for name, text in files:
+            with writing_to(str(Path(output, name))) as file:
+                file.write(text)
+            say(str(Path(output, name)))
+    elif len(files) > 1:
+        raise InputError(f"That makes {len(files)} files. Name a folder for them with --output.")
+    else:
+        with writing_to(output) as file:
+            file.writelines(text for _, text in files)

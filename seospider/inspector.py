@@ -1,0 +1,47 @@
+"""Asking the store questions from Python."""
+
+import os
+from collections.abc import Iterator
+
+from seospider import reports
+from seospider.audit import exports
+from seospider.audit.audit import MOST_QUERIES, Audit, Query, queries, run_audit
+from seospider.audit.story import story
+from seospider.folder import DataFolder
+from seospider.reports import Report
+
+
+class Inspector:
+    """What `status`, `inspect`, `audit`, `queries` and `export` print, as data."""
+
+    def __init__(self, data: str | os.PathLike[str] | None = None) -> None:
+        self._folder = DataFolder.at(data)
+
+    def status(self) -> Report:
+        return reports.status(self._folder)
+
+    def inspect(self, url: str, *, query: str | None = None, agent: str | None = None) -> Report:
+        return story(self._folder, url, query, agent)
+
+    def inspect_live(self, url: str, *, agent: str | None = None) -> Report:
+        from seospider.audit.live import fetch_live  # only this needs Scrapy
+
+        return fetch_live(self._folder, url, agent)
+
+    def audit(self, site: str | None = None, *, agent: str | None = None) -> Audit:
+        return run_audit(self._folder, site, agent)
+
+    def queries(self, limit: int = MOST_QUERIES, *, fruitless: bool = False) -> list[Query]:
+        return queries(self._folder, limit, fruitless=fruitless)
+
+    def pages(self, site: str | None = None) -> Iterator[Report]:
+        return exports.pages(self._folder, site)
+
+    def links(self, site: str | None = None) -> Iterator[Report]:
+        return exports.links(self._folder, site)
+
+    def sitemaps(self, site: str | None = None) -> Iterator[exports.File]:
+        return exports.sitemaps(self._folder, site)
+
+    def dead_links(self, site: str | None = None) -> Iterator[exports.File]:
+        return exports.dead_links(self._folder, site)
