@@ -1,10 +1,11 @@
 """Content, headline, date and page type, beside the peers. Takes the folder of labelled data."""
 
+import gc
 import re
 import sys
 import time
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
 from statistics import mean
@@ -47,16 +48,13 @@ def read(record):
     return extract(record["html"], record.get("url") or STAND_IN)
 
 
-def ours(record):
-    page = read(record)
-    return page.title, page.text
-
-
 def with_trafilatura(record):
-    if record.get("title"):  # it gives a headline only with all its metadata, which is slower
-        found = trafilatura.bare_extraction(record["html"], with_metadata=True)
-        return (found.title or "", found.text or "") if found else ("", "")
     return "", trafilatura.extract(record["html"]) or ""
+
+
+def trafilatura_headline(record):
+    """It gives a headline only with all its metadata, which is slow, so this is not timed."""
+    return trafilatura.extract_metadata(record["html"], extensive=False).title or ""
 
 
 def with_readability(record):
@@ -71,30 +69,48 @@ def with_resiliparse(record):
     return tree.title, extract_plain_text(tree, main_content=True)
 
 
+EXTRACTORS = {
+    "seospider": read,
+    "trafilatura": with_trafilatura,
+    "readability-lxml": with_readability,
+    "resiliparse": with_resiliparse,
+}
+
+
+def race(pages):
+    """Each reads each page once, in turn, so that none has a warm cache or a quieter machine."""
+    results, seconds = defaultdict(list), Counter()
+    for record in pages:
+        for name, extractor in EXTRACTORS.items():
+            started = time.process_time()
+            results[name].append(extractor(record))
+            seconds[name] += time.process_time() - started
+    return results, seconds
+
+
 def score(record, title, text):
     return f1(f"{title}\n{text}" if record.get("title") else text, record["text"])
 
 
-def compare(name, extractor, pages):
-    started = time.process_time()
-    results = [extractor(record) for record in pages]
-    speed = len(pages) / (time.process_time() - started)
+def quality(pages, results):
     scored = [(page, score(page, *result)) for page, result in zip(pages, results, strict=True)]
-    cells = (
+    return (
         mean(f for page, f in scored if group_of(page) == group and keep(page))
         for keep in (bool, is_held_out)
         for group in GROUPS
     )
-    return name, *cells, speed
 
 
-def fields(pages, typed):
+def fields(pages, found, typed):
+    pairs = list(zip(pages, found, strict=True))
     headlines = [
-        TOKEN.findall(read(p).title) == TOKEN.findall(p["title"]) for p in pages if p.get("title")
+        TOKEN.findall(page.title) == TOKEN.findall(p["title"])
+        for p, page in pairs
+        if p.get("title")
     ]
-    dates = [str(read(p).published)[:10] == p["date"][:10] for p in pages if p.get("date")]
+    dates = [str(page.published)[:10] == p["date"][:10] for p, page in pairs if p.get("date")]
     types = [(read(p).page_type == "content") == (p["page_type"] == "content") for p in typed]
-    articles = [read(p).page_type == "content" for p in pages]
+    articles = [page.page_type == "content" for page in found]
     results = {
         "headline": headlines,
         "date": dates,
@@ -107,12 +123,25 @@ def fields(pages, typed):
 if __name__ == "__main__":
     data = Path(sys.argv[1])
     pages = records(data / "extraction.jsonl.gz")
-    extractors = {
-        "seospider": ours,
-        "trafilatura": with_trafilatura,
-        "readability-lxml": with_readability,
-        "resiliparse": with_resiliparse,
-    }
-    header = ("F1", *GROUPS, *(f"{group}, held out" for group in GROUPS), "pages per CPU second")
-    table(header, (compare(name, extractor, pages) for name, extractor in extractors.items()))
-    table(("field", "pages", "right"), fields(pages, records(data / "page-types.jsonl.gz")))
+    gc.freeze()  # or whoever sets off a collection is charged for the data set
+    results, seconds = race(pages)
+    found = results["seospider"]
+    results["seospider"] = [(page.title, page.text) for page in found]
+    results["trafilatura"] = [
+        (trafilatura_headline(record) if record.get("title") else "", text)
+        for record, (_, text) in zip(pages, results["trafilatura"], strict=True)
+    ]
+    held_out = (f"{group}, held out" for group in GROUPS)
+    table(
+        ("F1", *GROUPS, *held_out, "pages per CPU second", "times trafilatura"),
+        (
+            (
+                name,
+                *quality(pages, results[name]),
+                len(pages) / spent,
+                seconds["trafilatura"] / spent,
+            )
+            for name, spent in seconds.items()
+        ),
+    )
+    table(("field", "pages", "right"), fields(pages, found, records(data / "page-types.jsonl.gz")))
