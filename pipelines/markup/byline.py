@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, time
+from itertools import chain
 
 from seospider.pipelines.markup.content import Content
 from seospider.pipelines.markup.layout import Layout, Line
-from seospider.pipelines.markup.parsing import Element, first
+from seospider.pipelines.markup.parsing import Tree, first
 from seospider.pipelines.markup.vocabulary import Part
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
@@ -81,7 +82,7 @@ def bylines(layout: Layout, content: Content, headline: int | None) -> list[tupl
 
 
 def _dates(
-    root: Element, meta: dict[str, list[str]], near: list[tuple[Line, bool]], content: Content
+    tree: Tree, meta: dict[str, list[str]], near: list[tuple[Line, bool]], content: Content
 ) -> Iterator[datetime | None]:
     lines = [
         (line, under)
@@ -92,7 +93,7 @@ def _dates(
         if label := _LABELLED.search(line.text):
             yield date_in(line.text[label.end() :])
     yield from (date_in(first(meta, name)) for name in _META if name in meta)
-    for script in root.iter("script"):
+    for script in tree.all("script"):
         if "ld+json" in script.get("type", "") and (found := _IN_JSON.search(script.text or "")):
             yield date_in(found[1])
     for line, under in lines:
@@ -103,22 +104,22 @@ def _dates(
         if not (clock or event or line.is_link):
             yield date_in(line.text)
     yield from (
-        date_in(tag.get("datetime", "")) for tag in root.iter("time") if "pubdate" in tag.attrib
+        date_in(tag.get("datetime", "")) for tag in tree.all("time") if "pubdate" in tag.attrib
     )
 
 
 def published(
-    root: Element,
+    tree: Tree,
     meta: dict[str, list[str]],
     near: list[tuple[Line, bool]],
     content: Content,
     url: str | None,
 ) -> datetime | None:
-    dates = list(filter(None, _dates(root, meta, near, content)))
-    if not dates:
+    dates = filter(None, _dates(tree, meta, near, content))
+    if (likeliest := next(dates, None)) is None:
         return _moment(_IN_URL.search(url or ""))
-    timed = (date for date in dates if date.date() == dates[0].date() and date.time() != time.min)
-    return next(timed, dates[0])
+    same_day = (date for date in chain([likeliest], dates) if date.date() == likeliest.date())
+    return next((date for date in same_day if date.time() != time.min), likeliest)
 
 
 def source(meta: dict[str, list[str]], near: list[tuple[Line, bool]]) -> str:

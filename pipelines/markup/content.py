@@ -6,6 +6,7 @@ child that holds nearly all of its prose, then cleared of credits, controls and 
 
 from dataclasses import dataclass
 from itertools import accumulate
+from operator import mul
 
 from seospider.pipelines.markup.layout import HEADINGS, Box, Layout, Line
 from seospider.pipelines.markup.threads import posts_in, without_furniture
@@ -45,14 +46,14 @@ class Content:
 
 
 def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]:
-    prose = [0, *accumulate(line.prose for line in layout.lines)]
+    prose = [0, *accumulate([line.prose for line in layout.lines])]
     comments, covered = 0, 0
     for box in layout.boxes:
         if box.part and box.part is Part.COMMENTS and box.start >= covered:
             comments, covered = comments + prose[box.stop] - prose[box.start], box.stop
     only_comments = forum or prose[-1] - comments < min(NOTE * 2, comments)
     total = prose[-1] if only_comments else prose[-1] - comments
-    plain = [0, *accumulate(line.size - line.linked for line in layout.lines)]
+    plain = [0, *accumulate([line.size - line.linked for line in layout.lines])]
     texts = {line.box.parent for line in layout.lines if line.prose > LEAD and not line.box.part}
 
     def is_misnamed(box: Box) -> bool:
@@ -72,7 +73,7 @@ def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]
 
     parts: dict[Box, Part] = {}
     for box in layout.boxes:
-        outer = parts[box.parent] if box.parent else Part.PLAIN
+        outer = parts[box.parent] if box.parent else box.part
         parts[box] = box.part if box.part > outer and not is_misnamed(box) else outer
     return parts
 
@@ -116,7 +117,7 @@ def _is_noise(line: Line) -> bool:
     if line.size > SMALL_PRINT or line.box.tag == "pre":
         return False
     text = line.text
-    if LEGAL_HINT.search(text) and LEGAL.search(text):
+    if ("ight" in text or (not text.isascii() and LEGAL_HINT.search(text))) and LEGAL.search(text):
         return True
     return line.size < NOTE and bool(
         CONTROL.match(text)
@@ -142,7 +143,7 @@ def _nearness(layout: Layout, noise: list[bool], headline: int | None) -> list[f
 
 def _worth(line: Line, is_noise: bool) -> float:
     if is_noise:
-        return -NOISE * min(line.size, NOTE)
+        return -NOISE * (line.size if line.size < NOTE else NOTE)
     if line.is_link:
         return 0 if line.box.in_contents else -LINK * line.linked
     return 0 if line.is_alt else line.prose or LABEL * (line.size - line.linked)
@@ -150,8 +151,9 @@ def _worth(line: Line, is_noise: bool) -> float:
 
 def _best_box(layout: Layout, worths: list[float], headline: int | None) -> Box:
     net = [0, *accumulate(worths)]
-    gross = [0, *accumulate(max(worth, 0) for worth in worths)]
-    best = max(layout.boxes, key=lambda box: net[box.stop] - net[box.start])
+    gross = [0, *accumulate([worth if worth > 0 else 0 for worth in worths])]
+    totals = [net[box.stop] - net[box.start] for box in layout.boxes]
+    best = layout.boxes[totals.index(max(totals))]
     if net[best.stop] - net[best.start] <= 0:
         return layout.boxes[0]
     # A single paragraph is never the whole story: links beside it do not disown its neighbours.
@@ -231,8 +233,10 @@ def _lead(lines: list[Line], headline: int | None, span: range) -> list[int]:
 def _is_echo(lines: list[Line], number: int) -> bool:
     """Whether this is alt text that a caption or the picture before has said already."""
     line = lines[number]
+    if not line.is_alt:
+        return False
     beside = (*lines[max(number - 2, 0) : number], *lines[number + 1 : number + 3])
-    return line.is_alt and any(
+    return any(
         line.text in other.text and (not other.is_alt or other is lines[number - 1])
         for other in beside
     )
@@ -244,17 +248,14 @@ def find_content(layout: Layout, headline: int | None, forum: bool) -> Content:
     parts = _parts(layout, headline, forum)
     noise = [bool(parts[line.box]) or (not line.is_link and _is_noise(line)) for line in lines]
     weights = _nearness(layout, noise, headline)
-    worths = [
-        _worth(line, noisy) * weight
-        for line, noisy, weight in zip(lines, noise, weights, strict=True)
-    ]
+    worths = list(map(mul, map(_worth, lines, noise), weights))
     if headline is not None:
         worths[headline] = 0
     box = _whole_section(_best_box(layout, worths, headline), layout, headline)
     span = range(box.start, box.stop)
     if headline is not None and headline in span:
         before, after = (
-            sum(max(w, 0) for w in side)
+            sum(worth for worth in side if worth > 0)
             for side in (worths[box.start : headline], worths[headline : box.stop])
         )
         if before < after / 4:

@@ -24,7 +24,7 @@ from seospider.pipelines.markup.links import (
 )
 from seospider.pipelines.markup.obstacles import is_gone, obstacle_of, redirect_of
 from seospider.pipelines.markup.page_types import is_home, main_list, page_type
-from seospider.pipelines.markup.parsing import first, parse, read_meta
+from seospider.pipelines.markup.parsing import Tree, first, parse, read_meta
 from seospider.pipelines.markup.scripts import scripted_links
 from seospider.pipelines.markup.threads import is_forum
 from seospider.pipelines.page import MAX_IMAGES, MAX_LABEL, MAX_LINKS, Block, Obstacle, Page, Role
@@ -39,23 +39,22 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
     root = parse(html)
     if root is None:
         return Page()
+    tree = Tree(root)
     url = url and absolute(url, url)
-    meta = read_meta(root)
-    titles = (
-        tag.text for tag in root.iter("title") if next(tag.iterancestors("svg"), None) is None
-    )
+    meta = read_meta(tree)
+    titles = (tag.text for tag in tree.all("title") if next(tag.iterancestors("svg"), None) is None)
     html_title = tidy(next(titles, None) or "")[:MAX_LABEL].strip()
 
-    layout = lay_out(root)
+    layout = lay_out(tree)
     headline, content = _read(layout, html_title, meta, url)
     article, hidden_text = read_hidden(
         root, layout, sum(layout.lines[n].prose for n in content.lines)
     )
     if article is not None:
-        layout = lay_out(root, shown={article})
+        layout = lay_out(tree, shown={article})
         headline, content = _read(layout, html_title, meta, url)
     near = bylines(layout, content, headline.line)
-    date = published(root, meta, near, content, url)
+    date = published(tree, meta, near, content, url)
     gone = not date and _says_gone(layout, content, headline)
     if listed := main_list(layout, content, headline.line):
         content = Content(listed, range(listed[0], listed[-1] + 1), [], content.parts)
@@ -75,22 +74,24 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
         hidden_text=hidden_text,
     )
     if url:
-        base = base_of(root, url, encoding)
+        base = base_of(tree, url, encoding)
         links = chain(
             read_links(layout.anchors, content, base, encoding),
-            scripted_links(root, layout, base, encoding),
+            scripted_links(tree, layout, base, encoding),
         )
         page = replace(
             page,
             links=tuple(islice(links, MAX_LINKS)),
             images=tuple(islice(read_images(layout, content, base, encoding), MAX_IMAGES)),
-            canonical=read_canonical(root, base, encoding),
-            feeds=read_feeds(root, base, encoding),
-            forms=read_forms(root, base, encoding),
+            canonical=read_canonical(tree, base, encoding),
+            feeds=read_feeds(tree, base, encoding),
+            forms=read_forms(tree, base, encoding),
         )
         # An error page that sends its visitor home has not moved there.
-        page = replace(page, redirect=None if gone else redirect_of(root, page, base, encoding))
-    return replace(page, obstacle=Obstacle.GONE if gone else obstacle_of(root, page))
+        if not gone and (redirect := redirect_of(tree, page, base, encoding)):
+            page = replace(page, redirect=redirect)
+    obstacle = Obstacle.GONE if gone else obstacle_of(tree, page)
+    return page if obstacle is None else replace(page, obstacle=obstacle)
 
 
 def _read(
@@ -110,12 +111,11 @@ def _says_gone(layout: Layout, content: Content, headline: Headline) -> bool:
 
 
 def _blocks(layout: Layout, content: Content, headline: Headline, title: str) -> Iterator[Block]:
-    main = set(content.lines)
+    main, aside, body = set(content.lines), Role.ASIDE, Role.CONTENT
     for number, line in enumerate(layout.lines):
         if line.text == title and (number == headline.line or number in main):
             continue
-        if number not in main:
-            role = Role.ASIDE
-        else:
-            role = Role.HEADING if line.box.tag in HEADINGS else Role.CONTENT
+        role = aside
+        if number in main:
+            role = Role.HEADING if line.box.tag in HEADINGS else body
         yield Block(line.text, role, line.emphasis)

@@ -18,6 +18,7 @@ _SITE = re.compile(
     r"(?:[网網站报報局厅部委院校馆会]|大[学學]|政府|公司|集团|中心|门户|[频頻]道|在线|论坛|\.(?:com|cn|net|org))$"
 )
 _PUNCTUATION = re.compile(r"[\W_]+")
+_TRAIL = re.compile(r"\s[>〉›»→＞]")
 _SITE_NAME = 14  # characters at most
 _RANK = {"h1": 2.0, **dict.fromkeys(HEADINGS - {"h1"}, 1.5)}
 
@@ -68,16 +69,22 @@ def find_headline(layout: Layout, html_title: str, meta: dict[str, list[str]]) -
     whole = _letters(html_title)
     longest = max(len(html_title), len(declared)) + _SITE_NAME
     shortest = min(map(len, titles), default=0) * 0.4
+    # A line that repeats more than half of a title has the letter in its middle.
+    middles = {title[len(title) // 2] for title in titles}
     best, found = 0.0, None
     for number, line in enumerate(layout.lines):
         if not shortest <= len(line.text) <= longest or line.is_alt:
             continue
         if line.linked and line.box.tag not in HEADINGS:
             continue
+        if not any(map(line.text.lower().__contains__, middles)):
+            continue
         if line.text.endswith("。") and line.text not in html_title:
             continue
         if _is_site(line.text) and (line.linked or line.box.part or line.box.tag not in HEADINGS):
             continue
+        if len(_TRAIL.findall(line.text)) > 1 and line.text not in html_title:
+            continue  # breadcrumbs, which end with the headline
         letters = _letters(line.text)
         if (
             line.box.tag not in HEADINGS

@@ -12,11 +12,14 @@ _ICON = 50  # pixels
 
 
 def read_images(layout: Layout, content: Content, base: str, encoding: str) -> Iterator[Image]:
-    for element, number, box in layout.images:
-        width = element.get("width", "")[:9]
-        if number is None or content.parts[box] or (width.isdecimal() and int(width) < _ICON):
+    for image in layout.images:
+        element, number, box = image.element, image.line, image.box
+        if number is None or content.parts[box]:
             continue
         if not content.span.start <= number <= content.span.stop - (box.stop > content.span.stop):
+            continue
+        width = element.get("width", "")[:9]
+        if width.isdecimal() and int(width) < _ICON:
             continue
         label = alt_text(element) or _caption(layout, number)
         href = next(filter(None, map(element.get, _SOURCES)), None)

@@ -1,14 +1,11 @@
 """One walk over the tree, which flattens it into lines of text and the boxes around them."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
-
-from lxml import etree
 
 from seospider.index.text import tidy
-from seospider.pipelines.markup.parsing import BOXES, Element
+from seospider.pipelines.markup.parsing import BOXES, Element, Tree
 from seospider.pipelines.markup.styles import hides, is_emphatic, style_of
 from seospider.pipelines.markup.vocabulary import PART_TAGS, SENTENCE, Part, part_named
 from seospider.pipelines.page import MAX_LABEL, MAX_LINKS
@@ -20,7 +17,9 @@ _UNSEEN = frozenset(
 )
 _EMPHASIS = frozenset("b strong i em big mark u".split())
 _LINKS = frozenset("a area frame iframe".split())
+_NOTABLE = frozenset("style hidden onclick".split())  # attributes, which few elements have
 _FILE_NAME = re.compile(r".*\.(?:jpe?g|png|gif|webp|svg)|图片?|image|img", re.IGNORECASE)
+_PLAIN = Part.PLAIN  # reading a member of an enum costs as much as a call
 _CELL = 1_000  # bytes: a longer cell is a column of the page, not part of a row of data
 _LINK = 600  # bytes: a longer link was left open, or wraps the article itself
 _MOST_ANCHORS = 5 * MAX_LINKS  # leaves room for those that lead nowhere
@@ -47,19 +46,19 @@ class Line:
     prose: int  # of its size, outside links, if it is punctuated
     box: Box
     emphasis: tuple[str, ...] = ()
+    is_link: bool = False  # more than half of it
     is_alt: bool = False  # the text of an image
 
-    @property
-    def is_link(self) -> bool:
-        return self.linked * 2 > self.size
 
-
-class Placed(NamedTuple):
+@dataclass(slots=True)
+class Placed:
     """A link or an image."""
 
     element: Element
     line: int | None  # None if hidden
     box: Box
+    href: str = ""
+    text: str = ""  # that a visitor sees in the link
 
 
 @dataclass(slots=True)
@@ -80,80 +79,97 @@ class _Walker:
         self._pieces: list[str] = []
         self._alts: list[str] = []
         self._emphasis: list[str] = []
+        self._link_pieces: list[str] = []
         self._linked = self._link_size = 0
         # The outermost open element of each kind.
-        self._link: Element | None = None
+        self._link: Placed | None = None
         self._emphatic: Element | None = None
-        self._pre: Element | None = None
+        self._pre: Box | None = None
         self._emphatic_from = 0
-        self._open_boxes: list[Element | None] = [None]
         self._rows: list[tuple[int, int, int]] = []
 
     def walk(self, root: Element) -> Layout:
-        events = etree.iterwalk(root, events=("start", "end"))
-        for event, element in events:
-            if event == "end":
-                if (
-                    element is self._open_boxes[-1]
-                    or element is self._link
-                    or element is self._emphatic
-                ):
-                    self._leave(element)
-                text = element.tail
-            elif self._enter(element):
-                text = element.text
+        # Not recursive, as pages nest more deeply than Python does.
+        path: list[tuple[Element, str, int]] = []  # each with the number of its children to come
+        pieces, elements = self._pieces, root.iter()
+        for element in elements:
+            if self._enter(element, tag := str(element.tag)):
+                text, children = element.text, len(element)
             else:
-                events.skip_subtree()
-                continue
-            if text and (self._pieces or not text.isspace()):
-                self._add(text)
+                self._pass_over(element, elements)
+                tag, text, children = "", None, 0
+            while True:  # take in text and leave elements, until one has a child to come
+                if text and (self._link or self._pre):
+                    self._add(text)
+                elif text and (pieces or not text.isspace()):
+                    pieces.append(text)
+                if children:
+                    path.append((element, tag, children - 1))
+                    break
+                if element is self._emphatic:
+                    self._end_emphasis()
+                    self._emphatic = None
+                if tag in BOXES:
+                    self._close()
+                elif self._link and element is self._link.element:
+                    self._link.text, self._link = "".join(self._link_pieces), None
+                if not path:
+                    break
+                text = element.tail
+                element, tag, children = path.pop()
         self._end_line()
         self._box.stop = len(self._layout.lines)
         return self._layout
 
-    def _enter(self, element: Element) -> bool:
-        tag = element.tag
+    def _enter(self, element: Element, tag: str) -> bool:
+        """Whether a visitor sees it."""
         if tag in _UNSEEN:
-            self._pass_over(element)
             return False
-        keys = element.keys()
-        if "onclick" in keys:
-            self._layout.clickable.append(element)
-        style = style_of(element) if "style" in keys or tag == "font" else ""
-        if (style or "hidden" in keys) and self._is_hidden(element, style):
-            self._layout.hidden.append(element)
-            self._pass_over(element)
-            return False
+        keys, style = element.keys(), ""
+        if tag == "font" or (keys and not _NOTABLE.isdisjoint(keys)):
+            style = style_of(element)
+            if self._is_hidden(element, style, keys):
+                self._layout.hidden.append(element)
+                return False
+            if "onclick" in keys:
+                self._layout.clickable.append(element)
         if tag in BOXES:
             self._open(element, tag, keys)
-        elif tag == "br" or tag == "hr":
-            self._end_line()
+        elif tag in _LINKS:
+            self._open_link(element, tag, keys)
         elif tag == "img":
             self._image(element)
-        elif tag in _LINKS:
-            self._anchor(element, len(self._layout.lines))
-            if tag == "a" and self._link is None and "href" in keys:
-                self._link, self._link_size = element, 0
-        if self._emphatic is None and (tag in _EMPHASIS or (style and is_emphatic(style))):
+        elif tag == "br" or tag == "hr":
+            self._end_line()
+        if (tag in _EMPHASIS or (style and is_emphatic(style))) and self._emphatic is None:
             self._emphatic, self._emphatic_from = element, len(self._pieces)
         return True
 
-    def _is_hidden(self, element: Element, style: str) -> bool:
-        if element.tag in ("html", "body") or element in self._shown:
-            return False
-        return "hidden" in element.attrib or hides(element, style, self._has_sheets)
+    def _is_hidden(self, element: Element, style: str, keys: Container[object]) -> bool:
+        hidden = "hidden" in keys or (bool(style) and hides(element, style, self._has_sheets))
+        return hidden and element.tag not in ("html", "body") and element not in self._shown
 
-    def _pass_over(self, element: Element) -> None:
-        """Text that is not seen may still hold links, as a folded menu does."""
-        for node in element.iter() if len(element) and element.tag != "svg" else (element,):
+    def _pass_over(self, element: Element, following: Iterator[Element]) -> None:
+        """Skip an element. Text that is not seen may still hold links, as a folded menu does."""
+        nodes = list(element.iter()) if len(element) else [element]
+        for _ in nodes[1:]:
+            next(following)
+        for node in nodes[:1] if element.tag == "svg" else nodes:
             if node.tag in _LINKS:
-                self._anchor(node, None)
-            if node.get("onclick") and (node is not element or node.tag in _UNSEEN):
+                self._place(node, None)
+            if "onclick" in node.keys():  # noqa: SIM118 (an element is no dict)
                 self._layout.clickable.append(node)
 
-    def _anchor(self, element: Element, line: int | None) -> None:
+    def _place(self, link: Element, line: int | None) -> Placed:
+        anchor = Placed(link, line, self._box, link.get("href") or link.get("src") or "")
         if len(self._layout.anchors) < _MOST_ANCHORS:
-            self._layout.anchors.append(Placed(element, line, self._box))
+            self._layout.anchors.append(anchor)
+        return anchor
+
+    def _open_link(self, element: Element, tag: str, keys: Container[object]) -> None:
+        anchor = self._place(element, len(self._layout.lines))
+        if self._link is None and tag == "a" and "href" in keys:
+            self._link, self._link_size, self._link_pieces = anchor, 0, []
 
     def _image(self, element: Element) -> None:
         self._layout.images.append(Placed(element, len(self._layout.lines), self._box))
@@ -161,39 +177,37 @@ class _Walker:
             self._alts.append(alt)
 
     def _open(self, element: Element, tag: str, keys: Container[object]) -> None:
-        self._end_line()
-        layout = self._layout
-        classes = element.get("class", "")[:MAX_LABEL] if "class" in keys else ""
-        part = PART_TAGS.get(tag) or part_named(classes)
-        if not part and "id" in keys:
-            part = part_named(element.get("id", "")[:MAX_LABEL])
-        if not part and "role" in keys:
-            part = part_named(element.get("role", "")[:MAX_LABEL])
-        listed = self._box.in_contents or classes == "toc"
-        self._box = Box(tag, classes, part, self._box, len(layout.lines), 0, listed)
-        layout.boxes.append(self._box)
-        self._open_boxes.append(element)
+        if self._pieces or self._alts:
+            self._end_line()
+        layout, parent = self._layout, self._box
+        classes, part = "", _PLAIN
+        if keys:
+            if "class" in keys:
+                part = part_named(classes := element.get("class", "")[:MAX_LABEL])
+            if "id" in keys and not part:
+                part = part_named(element.get("id", "")[:MAX_LABEL])
+            if "role" in keys and not part:
+                part = part_named(element.get("role", "")[:MAX_LABEL])
+        if tag in PART_TAGS:
+            part = PART_TAGS[tag]
+        listed = parent.in_contents or classes == "toc"
+        self._box = box = Box(tag, classes, part, parent, len(layout.lines), 0, listed)
+        layout.boxes.append(box)
         if tag == "tr":
             self._rows.append((len(layout.boxes), len(layout.anchors), len(layout.images)))
         elif tag == "pre" and self._pre is None:
-            self._pre = element
+            self._pre = box
 
-    def _leave(self, element: Element) -> None:
-        if element is self._emphatic:
-            self._end_emphasis()
-            self._emphatic = None
-        if element is self._link:
-            self._link = None
-        elif element is self._open_boxes[-1]:
-            self._open_boxes.pop()
+    def _close(self) -> None:
+        if self._pieces or self._alts:
             self._end_line()
-            box = self._box
-            if box.tag == "tr":
-                self._join_row(*self._rows.pop())
-            elif element is self._pre:
-                self._pre = None
-            box.stop = len(self._layout.lines)
-            self._box = box.parent or box
+        box = self._box
+        if box.tag == "tr":
+            self._join_row(*self._rows.pop())
+        elif box is self._pre:
+            self._pre = None
+        box.stop = len(self._layout.lines)
+        self._box = box.parent or box
 
     def _join_row(self, boxes: int, anchors: int, images: int) -> None:
         """Make one line of a row of data. A row that lays out the page stays as it is."""
@@ -207,29 +221,34 @@ class _Walker:
         cells = layout.lines[row.start :]
         if any(cell.size > _CELL for cell in cells):
             return
+        size, linked = sum(cell.size for cell in cells), sum(cell.linked for cell in cells)
         line = Line(
             " ".join(cell.text for cell in cells),
-            sum(cell.size for cell in cells),
-            sum(cell.linked for cell in cells),
+            size,
+            linked,
             sum(cell.prose for cell in cells),
             row,
             tuple(run for cell in cells for run in cell.emphasis),
+            is_link=linked * 2 > size,
         )
         layout.lines[row.start :] = [line]
         del layout.boxes[boxes:]
-        for placed, start in ((layout.anchors, anchors), (layout.images, images)):
-            placed[start:] = [
-                Placed(one.element, one.line and row.start, row) for one in placed[start:]
-            ]
+        for placed in (*layout.anchors[anchors:], *layout.images[images:]):
+            placed.line, placed.box = placed.line and row.start, row
 
     def _add(self, text: str) -> None:
-        if self._pre is not None:
+        """Text in a link, or in preformatted lines."""
+        if self._link:
+            self._link_pieces.append(text)
+        if not self._pieces and text.isspace():
+            return
+        if self._pre:
             *whole, text = text.split("\n")
             for piece in whole:
                 self._pieces.append(piece)
                 self._end_line()
         self._pieces.append(text)
-        if self._link is not None:
+        if self._link:
             size = len(text.strip().encode())
             self._link_size += size
             self._linked += size if self._link_size < _LINK else 0
@@ -240,22 +259,23 @@ class _Walker:
         self._emphatic_from = 0
 
     def _end_line(self) -> None:
-        if not (self._pieces or self._alts):
-            return
-        lines = self._layout.lines
-        if self._pieces:
+        if pieces := self._pieces:
             if self._emphatic is not None:
                 self._end_emphasis()
-            if text := tidy("".join(self._pieces)):
+            if text := tidy("".join(pieces)):
                 size = len(text.encode())
                 own = size - self._linked if size > self._linked else 0
-                prose = own if own and (self._pre is not None or SENTENCE.search(text)) else 0
-                lines.append(Line(text, size, size - own, prose, self._box, tuple(self._emphasis)))
-            self._pieces, self._emphasis, self._linked = [], [], 0
+                prose = own if own and (self._pre or SENTENCE.search(text)) else 0
+                runs = tuple(self._emphasis) if self._emphasis else ()
+                line = Line(text, size, size - own, prose, self._box, runs, own * 2 < size)
+                self._layout.lines.append(line)
+            pieces.clear()
+            self._emphasis.clear()
+            self._linked = 0
         if self._alts:
             text = " ".join(self._alts)
-            lines.append(Line(text, len(text.encode()), 0, 0, self._box, is_alt=True))
-            self._alts = []
+            self._layout.lines.append(Line(text, len(text.encode()), 0, 0, self._box, is_alt=True))
+            self._alts.clear()
 
 
 def alt_text(image: Element) -> str:
@@ -263,10 +283,8 @@ def alt_text(image: Element) -> str:
     return "" if _FILE_NAME.fullmatch(alt) else alt
 
 
-def lay_out(root: Element, shown: Container[Element] = ()) -> Layout:
+def lay_out(tree: Tree, shown: Container[Element] = ()) -> Layout:
     """The page as a visitor sees it, with the hidden elements in `shown` made visible."""
-    sheets = (
-        tag.tag == "style" or "stylesheet" in tag.get("rel", "").lower()
-        for tag in root.iter("style", "link")
-    )
-    return _Walker(any(sheets), shown).walk(root)
+    sheets = ("stylesheet" in link.get("rel", "").lower() for link in tree.all("link"))
+    has_sheets = next(tree.all("style"), None) is not None or any(sheets)
+    return _Walker(has_sheets, shown).walk(tree.root)

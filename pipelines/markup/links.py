@@ -8,7 +8,7 @@ from itertools import islice
 from seospider.index.text import tidy
 from seospider.pipelines.markup.content import Content
 from seospider.pipelines.markup.layout import Placed
-from seospider.pipelines.markup.parsing import Element
+from seospider.pipelines.markup.parsing import Element, Tree
 from seospider.pipelines.markup.vocabulary import Part
 from seospider.pipelines.page import MAX_LABEL, Link, Region
 from seospider.pipelines.urls import MAX_URL_LENGTH, absolute, resolve
@@ -17,24 +17,25 @@ _FEW = 5  # feeds or forms read from one page
 _ANCHOR_NODES = 40  # read for a link's text: one that is never closed holds the rest of the page
 # A host, the root or some steps up, and then a path that no parser would change.
 _PLAIN = re.compile(
-    r"((?:https?:)?//[\w.:-]++/|/|(?:\.\.?/)*+)((?:[\w~-][\w.~-]*+(?:/|\Z))*+)", re.ASCII
+    r"((?:https?:)?//[a-zA-Z0-9.:-]++/|/|(?:\.\.?/)*+)"
+    r"((?:(?![./]|%2[eE])[a-zA-Z0-9_.~%-]++/?+)*+)(?:#.*)?"
 )
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _NOT_VOUCHED_FOR = frozenset({"nofollow", "ugc", "sponsored"})
 
 
-def base_of(root: Element, url: str, encoding: str) -> str:
-    declared = root.find(".//base[@href]")
-    return url if declared is None else absolute(declared.get("href", ""), url, encoding) or url
+def base_of(tree: Tree, url: str, encoding: str) -> str:
+    declared = next((tag.get("href") for tag in tree.all("base") if "href" in tag.attrib), None)
+    return (declared and absolute(declared, url, encoding)) or url
 
 
-def read_feeds(root: Element, base: str, encoding: str) -> tuple[str, ...]:
-    feeds = (link for link in root.iter("link") if link.get("type", "").lower() in _FEED_TYPES)
+def read_feeds(tree: Tree, base: str, encoding: str) -> tuple[str, ...]:
+    feeds = (link for link in tree.all("link") if link.get("type", "").lower() in _FEED_TYPES)
     return _resolved((link.get("href", "") for link in feeds), base, encoding)
 
 
-def read_forms(root: Element, base: str, encoding: str) -> tuple[str, ...]:
-    return _resolved((form.get("action", "") for form in root.iter("form")), base, encoding)
+def read_forms(tree: Tree, base: str, encoding: str) -> tuple[str, ...]:
+    return _resolved((form.get("action", "") for form in tree.all("form")), base, encoding)
 
 
 def _resolved(hrefs: Iterable[str], base: str, encoding: str) -> tuple[str, ...]:
@@ -42,9 +43,9 @@ def _resolved(hrefs: Iterable[str], base: str, encoding: str) -> tuple[str, ...]
     return tuple(dict.fromkeys(filter(None, addresses)))
 
 
-def read_canonical(root: Element, base: str, encoding: str) -> str | None:
+def read_canonical(tree: Tree, base: str, encoding: str) -> str | None:
     links = (
-        link for link in root.iter("link") if "canonical" in link.get("rel", "").lower().split()
+        link for link in tree.all("link") if "canonical" in link.get("rel", "").lower().split()
     )
     return next(iter(_resolved((link.get("href", "") for link in links), base, encoding)), None)
 
@@ -59,13 +60,15 @@ class Resolver:
 
     def __init__(self, base: str, encoding: str) -> None:
         self._base, self._encoding = base, encoding
+        self._folder = base[: base.partition("?")[0].rfind("/") + 1]
         self._resolved: dict[str, str | None] = {}
 
     def resolve(self, href: str) -> str | None:
-        plain = _PLAIN.fullmatch(href) if href else None
+        plain = _PLAIN.fullmatch(href) if href and href[0] != "#" else None
         start, rest = (plain[1] or "./", plain[2]) if plain else (href, "")
         if start not in self._resolved:
-            base = _ANY_BASE if start.startswith(("http://", "https://")) else self._base
+            base = self._folder if plain else self._base
+            base = _ANY_BASE if start.startswith(("http://", "https://")) else base
             lookup = _remembered if len(start) < MAX_URL_LENGTH else resolve
             self._resolved[start] = lookup(start, base, self._encoding)
         address = self._resolved[start]
@@ -75,20 +78,24 @@ class Resolver:
 def read_links(anchors: list[Placed], content: Content, base: str, encoding: str) -> Iterator[Link]:
     main = {*content.lines, *content.links}
     resolver = Resolver(base, encoding)
-    for element, line, box in anchors:
-        href = element.get("href") or element.get("src")
+    # Reading a member of an enum costs as much as a call.
+    navigation, inside, aside = Region.NAVIGATION, Region.CONTENT, Region.ASIDE
+    menu = Part.NAVIGATION
+    for anchor in anchors:
+        href, line = anchor.href, anchor.line
         if not href or href.startswith(("#", "javascript:")):
             continue
         if not (target := resolver.resolve(href)):
             continue
-        part = content.parts[box]
-        if line is None or (part and part is Part.NAVIGATION):
-            region = Region.NAVIGATION
+        part = content.parts[anchor.box]
+        if line is None or part is menu:
+            region = navigation
         else:
-            region = Region.CONTENT if line in main and not part else Region.ASIDE
-        rel = element.get("rel")
+            region = inside if line in main and not part else aside
+        rel = anchor.element.get("rel")
         nofollow = rel is not None and not _NOT_VOUCHED_FOR.isdisjoint(rel.lower().split())
-        yield Link(target, anchor_text(element), region, nofollow)
+        text = tidy(anchor.text)[:MAX_LABEL] or anchor_text(anchor.element)
+        yield Link(target, text, region, nofollow)
 
 
 def anchor_text(element: Element) -> str:

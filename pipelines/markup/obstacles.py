@@ -1,10 +1,11 @@
 """Pages that stand in the way of the real one. Only a page with next to no text can be one."""
 
 import re
+from itertools import accumulate
 
-from seospider.pipelines.markup.parsing import Element
+from seospider.pipelines.markup.parsing import Tree
 from seospider.pipelines.markup.scripts import is_shell, script_redirect
-from seospider.pipelines.page import Obstacle, Page
+from seospider.pipelines.page import Obstacle, Page, Role
 from seospider.pipelines.urls import resolve
 
 SIGNPOST = 60  # characters: "this page has moved" and a link
@@ -55,22 +56,29 @@ def is_gone(title: str, content: list[str], beside: list[str]) -> bool:
     return any(map(_is_notice, (title, *content[:3], *beside)))
 
 
-def redirect_of(root: Element, page: Page, base: str, encoding: str) -> str | None:
-    if len(page.text) > SIGNPOST:
+def _says_more_than(page: Page, characters: int) -> bool:
+    """`len(page.text) > characters`, without reading a long page to its end."""
+    aside = Role.ASIDE
+    lengths = (len(block.text) + 1 for block in page.blocks if block.role is not aside)
+    return any(length - 1 > characters for length in accumulate(lengths))
+
+
+def redirect_of(tree: Tree, page: Page, base: str, encoding: str) -> str | None:
+    if _says_more_than(page, SIGNPOST):
         return None
-    for meta in root.iterfind(".//meta[@http-equiv]"):
+    for meta in tree.all("meta"):
         refresh = _REFRESH.match(meta.get("content", ""))
         # A refresh in <noscript> is not for browsers, unless there is nothing else to see.
         fallback = page.blocks and next(meta.iterancestors("noscript"), None) is not None
         if meta.get("http-equiv", "").lower() == "refresh" and refresh and not fallback:
             return resolve(refresh[1], base, encoding)
-    return None if len(page.links) > 1 else script_redirect(root, base, encoding)
+    return None if len(page.links) > 1 else script_redirect(tree, base, encoding)
 
 
-def obstacle_of(root: Element, page: Page) -> Obstacle | None:
-    if len(page.text) > WALL:
+def obstacle_of(tree: Tree, page: Page) -> Obstacle | None:
+    if _says_more_than(page, WALL):
         return None
-    fields = {field.get("type", "text").lower() for field in root.iter("input")}
+    fields = {field.get("type", "text").lower() for field in tree.root.iter("input")}
     said = f"{page.title} {page.text}"
     # A portal with a login box in its corner has links to offer, and a wall has hardly any.
     bare = len(page.links) < 5 and not any(len(block.text) > SIGNPOST / 2 for block in page.blocks)
@@ -86,4 +94,4 @@ def obstacle_of(root: Element, page: Page) -> Obstacle | None:
         and (fields or _CAPTCHA.search(page.title))
     ):
         return Obstacle.CAPTCHA
-    return Obstacle.JAVASCRIPT if is_shell(root, page) else None
+    return Obstacle.JAVASCRIPT if is_shell(tree, page) else None

@@ -8,7 +8,7 @@ from lxml import etree
 
 from seospider.pipelines.markup.layout import Layout
 from seospider.pipelines.markup.links import anchor_text
-from seospider.pipelines.markup.parsing import Element
+from seospider.pipelines.markup.parsing import Element, Tree
 from seospider.pipelines.page import Link, Page, Region
 from seospider.pipelines.urls import resolve
 
@@ -32,12 +32,12 @@ _MOUNT_POINT = etree.XPath("//div[@id='app' or @id='root'][not(*) and not(normal
 _DATA_TYPES = ("json", "template")
 
 
-def _scripts(root: Element) -> list[Element]:
-    return [s for s in root.iter("script") if not any(t in s.get("type", "") for t in _DATA_TYPES)]
+def _scripts(tree: Tree) -> list[Element]:
+    return [s for s in tree.all("script") if not any(t in s.get("type", "") for t in _DATA_TYPES)]
 
 
-def _code(root: Element) -> str:
-    return _COMMENT.sub("", "\n".join(script.text or "" for script in _scripts(root)))
+def _code(tree: Tree) -> str:
+    return _COMMENT.sub("", "\n".join(script.text or "" for script in _scripts(tree)))
 
 
 def _destination(code: str, base: str, encoding: str) -> str | None:
@@ -46,35 +46,35 @@ def _destination(code: str, base: str, encoding: str) -> str | None:
     return resolve(href.replace(r"\/", "/"), base, encoding) if href else None
 
 
-def scripted_links(root: Element, layout: Layout, base: str, encoding: str) -> Iterator[Link]:
+def scripted_links(tree: Tree, layout: Layout, base: str, encoding: str) -> Iterator[Link]:
     """The pages of a list that a script numbers, and the places that a click handler leads to."""
-    scripts = (script.text or "" for script in root.iter("script"))
-    calls = "\n".join(_COMMENT.sub("", code) for code in scripts if "createPage" in code)
+    scripts = (script.text or "" for script in tree.all("script"))
+    calls = "\n".join(_COMMENT.sub("", code) for code in scripts if "createP" in code)
     for count, name, extension in dict.fromkeys(_PAGER.findall(calls)):
         for number in range(1, min(int(count), MOST_LIST_PAGES)):
             if url := resolve(f"{name}_{number}.{extension}", base, encoding):
                 yield Link(url, region=Region.ASIDE)
     handlers = ((element, element.get("onclick", "")) for element in layout.clickable)
-    hrefs = ((anchor.element, anchor.element.get("href", "")) for anchor in layout.anchors)
-    for element, code in chain(
-        handlers, (one for one in hrefs if one[1].startswith("javascript:"))
-    ):
+    hrefs = (
+        (one.element, one.href) for one in layout.anchors if one.href.startswith("javascript:")
+    )
+    for element, code in chain(handlers, hrefs):
         if url := _destination(code, base, encoding):
             yield Link(url, anchor_text(element), Region.ASIDE)
 
 
-def script_redirect(root: Element, base: str, encoding: str) -> str | None:
+def script_redirect(tree: Tree, base: str, encoding: str) -> str | None:
     """Where the page sends a browser. Only meaningful if it has no content of its own."""
-    body = root.find("body")
+    body = tree.root.find("body")
     return _destination(
-        f"{_code(root)};{'' if body is None else body.get('onload', '')}", base, encoding
+        f"{_code(tree)};{'' if body is None else body.get('onload', '')}", base, encoding
     )
 
 
-def is_shell(root: Element, page: Page) -> bool:
+def is_shell(tree: Tree, page: Page) -> bool:
     """Whether the page is empty until its scripts have run."""
     shown = " ".join(block.text for block in page.blocks)
-    if len(shown) > 3 * SHELL or page.links or not _scripts(root):
+    if len(shown) > 3 * SHELL or page.links or not _scripts(tree):
         return False
     waiting = re.search(r"javascript|loading|[加载載]{2}|稍[候后等]", shown, re.IGNORECASE)
-    return not shown or bool(waiting) or (len(shown) <= SHELL and bool(_MOUNT_POINT(root)))
+    return not shown or bool(waiting) or (len(shown) <= SHELL and bool(_MOUNT_POINT(tree.root)))

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import cache
 from itertools import accumulate, pairwise
 
 from seospider.pipelines.markup.layout import Box, Layout, Line
@@ -21,12 +22,16 @@ def is_forum(url: str | None) -> bool:
     return bool(url and _FORUM.search(url))
 
 
+def _says_ago(text: str) -> bool:
+    return ("前" in text or "ago" in text) and bool(_AGO.search(text))
+
+
 def without_furniture(lines: list[Line], kept: list[int], forum: bool) -> list[int]:
     """In a thread, leave out the times, and the labels that come with every post."""
     short = {
         n: lines[n].text for n in kept if lines[n].size < _STAMP_SIZE and lines[n].box.tag != "pre"
     }
-    if not forum and sum(bool(_AGO.search(text)) for text in short.values()) < _REPEATED:
+    if not forum and sum(map(_says_ago, short.values())) < _REPEATED:
         return kept
     counts = Counter(short.values())
     furniture = {
@@ -42,42 +47,40 @@ def posts_in(layout: Layout, noise: list[bool], start: int, best: range) -> list
     """The lines of the posts' bodies from `start` on, if the lines in `best` are in a thread."""
     span = range(min(start, best.start), len(layout.lines))
     lines = layout.lines[span.start :]
-    stamps = [
-        0,
-        *accumulate(one.size < _STAMP_SIZE and bool(_STAMP.search(one.text)) for one in lines),
-    ]
-    if stamps[-1] < 2:
-        return []
-    prose = [0, *accumulate(0 if noise[n] else layout.lines[n].prose for n in span)]
+    prose = [0, *accumulate([0 if noise[n] else layout.lines[n].prose for n in span])]
     alike: dict[tuple[str, str], list[Box]] = defaultdict(list)
     for box in layout.boxes:
-        if span.start <= box.start < box.stop <= span.stop and (names := box.classes.split()):
+        if box.classes and span.start <= box.start < box.stop and (names := box.classes.split()):
             group = alike[box.tag, names[0]]
             if not group or group[-1].stop <= box.start:
                 group.append(box)
+
+    @cache  # most pages are ruled out before this search of every line
+    def stamps() -> list[int]:
+        found = (one.size < _STAMP_SIZE and bool(_STAMP.search(one.text)) for one in lines)
+        return [0, *accumulate(found)]
 
     def between(totals: list[int], start: int, stop: int) -> int:
         return totals[stop - span.start] - totals[start - span.start]
 
     def are_posts(group: list[Box]) -> bool:
-        if len(group) < 2:
+        least = _STAMPED * (len(group) - 1)
+        gaps = [(a.stop, b.start) for a, b in pairwise(group) if a.parent is not b.parent]
+        if len(gaps) < least:
             return False
-        held = sum(between(prose, box.start, box.stop) for box in group)
+        if sum(between(prose, box.start, box.stop) for box in group) <= _POSTS_HOLD * prose[-1] / 2:
+            return False
         shared = (range(max(box.start, best.start), min(box.stop, best.stop)) for box in group)
         covered = sum(between(prose, part.start, part.stop) for part in shared if part)
-        stamped = sum(
-            one.parent is not other.parent and between(stamps, one.stop, other.start) > 0
-            for one, other in pairwise(group)
-        )
         return (
-            stamped >= _STAMPED * (len(group) - 1)
-            and covered > _POSTS_HOLD * between(prose, best.start, best.stop)
-            and held > _POSTS_HOLD * prose[-1] / 2
+            covered > _POSTS_HOLD * between(prose, best.start, best.stop)
+            and stamps()[-1] > 1
+            and sum(between(stamps(), *gap) > 0 for gap in gaps) >= least
         )
 
     threads = (
         [n for box in group for n in range(box.start, box.stop)]
         for group in alike.values()
-        if are_posts(group)
+        if len(group) > 1 and are_posts(group)
     )
     return min(threads, key=len, default=[])

@@ -34,6 +34,7 @@ _PART_NAMES = {
     Part.COMMENTS: re.compile(r"comment(?!ary)|\bcmt|disqus|pinglun"),
     Part.SIDEBAR: re.compile(r"side ?bar|\baside\b"),
 }
+_ENDS_PHRASE = frozenset("only reader hidden bar".split())  # in the patterns above, as does "head"
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 # State and taxonomy classes describe a box's surroundings or subject, not the box.
 _DESCRIPTIVE = ("has-", "no-", "with-", "is-", "tag-", "category-")
@@ -41,21 +42,32 @@ _DESCRIPTIVE = ("has-", "no-", "with-", "is-", "tag-", "category-")
 
 @lru_cache(maxsize=20_000)
 def part_named(names: str) -> Part:
-    return max(map(_part_of, names.split()), default=Part.PLAIN)
+    each = names.split()
+    return max(map(_part_of, each)) if each else Part.PLAIN
 
 
 @lru_cache(maxsize=20_000)
 def _part_of(name: str) -> Part:
-    if not name.startswith(_DESCRIPTIVE):
-        words = " ".join(_WORD.findall(name)).lower()
-        for part, pattern in _PART_NAMES.items():
-            if pattern.search(words):
-                return part
+    if name.startswith(_DESCRIPTIVE):
+        return Part.PLAIN
+    words = " ".join(_WORD.findall(name)).lower()
+    # Names are countless but their words are few, so it is the words that are remembered.
+    if "head" in words or not _ENDS_PHRASE.isdisjoint(each := words.split()):
+        return _part_called(words)
+    return max(map(_part_called, each)) if each else Part.PLAIN
+
+
+@lru_cache(maxsize=20_000)
+def _part_called(words: str) -> Part:
+    for part, pattern in _PART_NAMES.items():
+        if pattern.search(words):
+            return part
     return Part.PLAIN
 
 
-SENTENCE = re.compile(r"[。，！？；、…।،]|[.,!?;](?<=[^\W\d].)[\"”’')]?(?: |$)")
-LEGAL_HINT = re.compile("[权權备備证證©明载載表]|ights |opyright")  # far quicker to rule out
+# Western marks count only after a word. One set comes first, as a search skips quickly to a set.
+SENTENCE = re.compile(r"[。，！？；、…।،.,!?;](?:(?<![.,!?;])|(?<=[^\W\d].)[\"”’')]?(?: |$))")
+LEGAL_HINT = re.compile("[权權备備证證©明载載表]")  # far quicker to rule out
 LEGAL = re.compile(
     r"版[权權]所有|ICP[备证備證]|公网安备|©|[Aa]ll [Rr]ights [Rr]eserved|^Copyright\b"
     r"|^\W{0,3}(?:免[责責]|版[权權]|特[别別]|[郑鄭]重|本[网站]|重要)?[声聲]明\s*[:：】\]]"

@@ -56,3 +56,22 @@ def test_any_input_gives_tidy_lines(markup, url):
     for line in (page.title, *page.text.split("\n")):
         assert line == line.strip()
         assert not any(ord(char) < 32 or 0x7F <= ord(char) < 0xA0 for char in line)
+
+
+def test_breadcrumbs_in_a_heading_are_not_the_headline():
+    headline = "关于图书馆寒假开放时间的通知"
+    page = extract(
+        f"<title>{headline}_某某大学</title><h1>首页 &gt; 通知 &gt; {headline}</h1>"
+        f"<div>{headline}</div><p>{prose(1)}</p>"
+    )
+    assert page.title == headline
+
+
+def test_the_walk_resumes_after_what_is_not_seen():
+    page = extract(
+        '<p>一<span hidden><b><a href="2.html">菜单</a></b>藏</span>二<svg><g><g/></g></svg>三'
+        '<a href="3.html"><b>四</b><script>x</script> 五</a></p>',
+        URL,
+    )
+    assert [block.text for block in page.blocks] == ["一二三四 五"]
+    assert [link.anchor for link in page.links] == ["菜单", "四 五"]

@@ -256,7 +256,7 @@ def test_text_after_the_end_of_the_document_is_kept():
 
 @given(
     st.lists(
-        st.sampled_from("http: // / . .. a B.cn :80 ~ ? ; # %2e 中 0x7f".split()), min_size=1
+        st.sampled_from("http: // / . .. a B.cn :80 ~ ? ; # % %2e 中 0x7f".split()), min_size=1
     ).map("".join)
 )
 def test_the_quick_way_to_resolve_a_link_agrees_with_the_parser(href):
