@@ -22,6 +22,7 @@ THIN = 80  # Chinese characters: two or three sentences
 WORD_WORTH = 1.7  # Chinese characters to an English word, as translators reckon
 # (times, share of the words) from which one word is stuffing.
 STUFFED_TEXT, STUFFED_LABEL = (15, 0.15), (6, 0.3)
+STUFFED_PART = 0.1  # of the page
 _NOT_CANONICAL = (Reason.GONE, Reason.FAILED, Reason.REDIRECT, Reason.NOINDEX, Reason.ROBOTS)
 
 
@@ -88,7 +89,9 @@ def substance(text: str) -> int:
 def _stuffed(page: Page) -> str | None:
     """Block by block, since a table or a list rightly repeats a word down a column."""
     texts = [(label, STUFFED_LABEL) for label in (page.html_title, page.keywords, page.description)]
-    texts += [(block.text, STUFFED_TEXT) for block in page.blocks]
+    # One long enumeration, as of Arabic in every country, does not make a long page stuffed.
+    sizeable = STUFFED_PART * len(page.text)
+    texts += [(block.text, STUFFED_TEXT) for block in page.blocks if len(block.text) > sizeable]
     for text, (least, share) in texts:
         # Only text that keeps to few characters is worth cutting into words.
         if len(text) >= 2 * least and max(Counter(text.replace(" ", "")).values()) >= max(

@@ -56,7 +56,8 @@ class Survey:
         )
         homes = (f"{scheme}://{site}/" for site in self.sites for scheme in ("http", "https"))
         self.clicks = self.graph.clicks(url.id for url in map(self.get, {*starts, *homes}) if url)
-        self._traps = {trap_of(url) for url in self.urls if url.reason is Reason.TRAP}
+        self._traps = {trap_of(url) for url in self.having(Reason.TRAP)}
+        self._trap_shapes = {(site_of(u.url), traps.shape(u.url)) for u in self.having(Reason.TRAP)}
 
     def get(self, address: str) -> Url | None:
         return self._by_key.get(key(address))
@@ -73,7 +74,8 @@ class Survey:
         return not self.unfetched[site_of(url.url)]
 
     def is_in_a_trap(self, url: Url) -> bool:
-        return url.family is not None and trap_of(url) in self._traps
+        suspect = url.family is not None and trap_of(url) in self._traps
+        return suspect or (site_of(url.url), traps.shape(url.url)) in self._trap_shapes
 
 
 def trap_of(url: Url) -> tuple[str, str]:

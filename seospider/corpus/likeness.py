@@ -23,6 +23,7 @@ SHORT = 80  # characters; two texts this short can agree by chance, as "no conte
 SHINGLE = 5  # characters
 BANDS, ROWS = 14, 3  # pages that share 60% of their shingles meet in a band 97 times in 100
 SHARED_OF_LONGER, SHARED_OF_SHORTER = 0.6, 0.7
+SHARED_IF_RETITLED = 0.85  # manuals build different pages from the same passages
 BLANK = 15  # characters: the longest name, date or amount
 COMPARED = 2_000  # clauses aligned, at most
 ARTICLE = 800  # characters, from which one changed word is an edit, and not a name
@@ -84,7 +85,11 @@ def are_copies(one: Text, other: Text) -> bool:
         return True
     sizes = sorted(sum(map(len, set(text.clauses))) for text in (one, other))
     shared = sum(map(len, set(one.clauses) & set(other.clauses)))
-    if shared < max(SHARED_OF_SHORTER * sizes[0], SHARED_OF_LONGER * sizes[1]):
+    retitled = one.title not in other.title and other.title not in one.title
+    if shared < max(
+        SHARED_OF_SHORTER * sizes[0],
+        (SHARED_IF_RETITLED if retitled else SHARED_OF_LONGER) * sizes[1],
+    ):
         return False
     if _blank(one.title, other.title):
         return False

@@ -33,7 +33,7 @@ FAULTS = {
     "/untitled": good("无题", title=""),
     "/twin1": good("甲", title="=同名"),
     "/twin2": good("乙", title="=同名"),
-    "/long": good("长" * 31),
+    "/long": good(prose("长", 2)[:31]),
     "/bare": html("无描述"),
     "/about-copy": good("副本", prose("简介"), title="简介"),
     "/thin": good("单薄", "只有一句话。"),
@@ -56,7 +56,9 @@ UNLINKED = {
 
 def site_of(pages, unlinked=None):
     return (
-        dict.fromkeys(("/", "/index.html"), good("首页", links=zip(pages, WORDS, strict=False)))
+        dict.fromkeys(
+            ("/", "/index.html"), good("首页", links=list(zip(pages, WORDS, strict=False)))
+        )
         | pages
         | (unlinked or {})
     )

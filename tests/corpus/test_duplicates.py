@@ -48,6 +48,16 @@ def test_these_are_different_pages(imported, folder, texts):
     assert sorted(hits(folder, "鳄鱼")) == [(f"{A}/0",), (f"{A}/1",)]
 
 
+def test_pages_with_other_titles_that_share_a_passage_are_different(imported, folder):
+    imported(
+        *(
+            {"url": f"{A}/{name}", "title": name, "text": prose(name, 3) + ARTICLE}
+            for name in ("MONTH", "DAYS")
+        )
+    )
+    assert len(hits(folder, "鳄鱼")) == 2
+
+
 def test_a_copy_is_found_by_its_own_text_and_site_and_replaces_a_lost_original(imported, folder):
     imported(
         {"url": f"{A}/1", "title": "新闻", "text": ARTICLE},

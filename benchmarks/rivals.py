@@ -1,0 +1,112 @@
+"""The stacks that `throughput` runs beside seospider: `python -m benchmarks.rivals NAME FOLDER SEEDS`.
+
+All use Scrapy's stock downloader and seospider's concurrency, and keep to the seeds' hosts.
+"""
+
+import sys
+from functools import lru_cache
+from urllib.parse import urldefrag, urljoin
+
+import scrapy
+from scrapy.crawler import CrawlerProcess
+from scrapy.http import HtmlResponse
+from scrapy.linkextractors import LinkExtractor
+
+from seospider import settings
+
+joined = lru_cache(100_000)(lambda base, href: urldefrag(urljoin(base, href)).url)
+
+
+class Fetching(scrapy.Spider):
+    """Is handed every URL, and does nothing with the answers."""
+
+    name = "rival"
+
+    def parse(self, response):
+        pass
+
+
+class Usual(Fetching):
+    """LinkExtractor, trafilatura, and Whoosh with jieba's ChineseAnalyzer."""
+
+    def __init__(self, **arguments):
+        from jieba.analyse import ChineseAnalyzer
+        from whoosh import fields, index
+
+        super().__init__(**arguments)
+        text = fields.TEXT(stored=True, analyzer=ChineseAnalyzer())
+        schema = fields.Schema(url=fields.ID(stored=True), title=text, text=text)
+        self.writer = index.create_in(self.folder, schema).writer(limitmb=256)
+        self.links = LinkExtractor()
+
+    def parse(self, response):
+        import trafilatura
+
+        if isinstance(response, HtmlResponse):
+            title, text = response.css("title::text").get(""), trafilatura.extract(response.text)
+            self.writer.add_document(url=response.url, title=title, text=text or "")
+            links = self.links.extract_links(response)
+            yield from (
+                scrapy.Request(link.url) for link in links if link.url.startswith(self.homes)
+            )
+
+    def closed(self, reason):
+        self.writer.commit()
+
+
+class Tuned(Fetching):
+    """resiliparse for text and links, rjieba and tantivy."""
+
+    def __init__(self, **arguments):
+        import tantivy
+
+        super().__init__(**arguments)
+        builder = tantivy.SchemaBuilder()
+        builder.add_text_field("url", stored=True, tokenizer_name="raw")
+        for name in ("title", "text"):
+            builder.add_text_field(name, stored=True, tokenizer_name="whitespace")
+        self.writer = tantivy.Index(builder.build(), self.folder).writer()
+        self.seen = set(self.start_urls)
+
+    def parse(self, response):
+        import rjieba
+        import tantivy
+        from resiliparse.extract.html2text import extract_plain_text
+        from resiliparse.parse.html import HTMLTree
+
+        if not isinstance(response, HtmlResponse):
+            return
+        tree = HTMLTree.parse(response.text)
+        texts = tree.title or "", extract_plain_text(tree, main_content=True)
+        title, text = (" ".join(rjieba.cut(one.lower())) for one in texts)
+        self.writer.add_document(tantivy.Document(url=response.url, title=title, text=text))
+        declared = tree.document.query_selector("base[href]")
+        base = joined(response.url, declared["href"]) if declared else response.url
+        for anchor in tree.document.query_selector_all("a[href]"):
+            url = joined(base.rpartition("/")[0] + "/", anchor["href"].partition("#")[0])
+            if url not in self.seen and url.startswith(self.homes):
+                self.seen.add(url)
+                yield scrapy.Request(url, dont_filter=True)
+
+    def closed(self, reason):
+        self.writer.commit()
+        self.writer.wait_merging_threads()
+
+
+if __name__ == "__main__":
+    name, folder, *seeds = sys.argv[1:]
+    shared = (
+        "CONCURRENT_REQUESTS",
+        "CONCURRENT_REQUESTS_PER_DOMAIN",
+        "CONCURRENT_ITEMS",
+        "LOG_LEVEL",
+        "TELNETCONSOLE_ENABLED",
+        "REMOTE_CONTROL_ENABLED",
+        "COOKIES_ENABLED",
+    )
+    process = CrawlerProcess({setting: getattr(settings, setting) for setting in shared})
+    crawler = process.create_crawler({"usual": Usual, "tuned": Tuned, "fetching": Fetching}[name])
+    start_urls = sys.stdin.read().split() or seeds
+    process.crawl(crawler, folder=folder, start_urls=start_urls, homes=tuple(seeds))
+    process.start()
+    print(crawler.stats.get_value("downloader/request_count"))
