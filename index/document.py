@@ -59,6 +59,7 @@ class Document:
     filetype: str = "html"
     page_type: str = PageType.CONTENT.value
     address_only: bool = False  # unread, and known by its address and the links to it
+    forbidden: bool = False  # unread because robots.txt says so
     archivable: bool = True
     images: tuple[tuple[str, str], ...] = ()  # address and label
     words: str | None = None  # the words of `text`, if a pipeline has cut them already

@@ -23,6 +23,7 @@ class Request:
     until: Moment = None
     sort: Sort = "relevance"
     address_only: bool = True  # whether unread pages may be hits
+    forbidden: bool = True  # whether those that robots.txt forbids may be
 
     def __post_init__(self) -> None:
         if self.page < 1:

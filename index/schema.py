@@ -25,6 +25,7 @@ FACTS = np.dtype(
         ("pictured", "?"),
         ("listing", "?"),
         ("address_only", "?"),
+        ("forbidden", "?"),
     ]
 )
 UNDATED = -(2**62)
@@ -53,6 +54,7 @@ def facts_of(document: Document, terms: dict[Field, dict[Zone, list[str]]]) -> t
         bool(document.images),
         document.page_type == PageType.LIST,
         document.address_only,
+        document.forbidden,
     )
 
 

@@ -67,6 +67,8 @@ class Searcher:
             mask &= (period[0] <= facts["published"]) & (facts["published"] <= period[1])
         if not request.address_only:
             mask &= ~facts["address_only"]
+        if not request.forbidden:
+            mask &= ~facts["forbidden"]
         self._copies.fold(mask, matches.votes)
         pages = np.flatnonzero(mask)
         pages, scores = ranked = Ranked(pages, matches.relevance[pages] * self._boosts[pages])

@@ -72,7 +72,9 @@ def _apart(texts: Iterable[str]) -> str:
     return " | ".join(dict.fromkeys(texts))
 
 
-def address_only_document(id_: int, url: str, anchors: Sequence[str]) -> Document:
+def address_only_document(
+    id_: int, url: str, anchors: Sequence[str], *, forbidden: bool
+) -> Document:
     """For a page that could not be read: what its address and the links to it say."""
     extension = re.search(r"\.(pdf|docx?|wps|xlsx?|pptx?|txt)$", url.lower())
     return Document(
@@ -83,6 +85,7 @@ def address_only_document(id_: int, url: str, anchors: Sequence[str]) -> Documen
         anchors=_apart(anchors),
         filetype=extension[1] if extension else "html",
         address_only=True,
+        forbidden=forbidden,
     )
 
 

@@ -25,6 +25,7 @@ class Options(TypedDict, total=False):
     until: Moment
     sort: Sort
     address_only: bool  # False leaves out the pages that the spider could not read
+    forbidden: bool  # False leaves out only those that robots.txt forbids
 
 
 class SearchEngine:

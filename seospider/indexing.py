@@ -21,7 +21,7 @@ from seospider.index.merging import SEGMENT_SIZE
 from seospider.index.writer import Writer, open_writer
 from seospider.pipelines.write import address_only_document, to_document
 from seospider.store import Store
-from seospider.store.states import ADDRESS_ONLY
+from seospider.store.states import ADDRESS_ONLY, Reason
 from seospider.store.urls import Url
 
 BATCH_PAGES = 10_000
@@ -101,5 +101,7 @@ def document_for(store: Store, pages: OwnPages, url: Url, edition: int = 0) -> D
     if page := pages.get(url):
         return to_document(url.id, url.url, page, store.links.anchors(url.id), edition)
     if url.reason in ADDRESS_ONLY:
-        return address_only_document(url.id, url.url, store.links.anchors(url.id))
+        return address_only_document(
+            url.id, url.url, store.links.anchors(url.id), forbidden=url.reason is Reason.ROBOTS
+        )
     return None
