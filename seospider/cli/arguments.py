@@ -52,6 +52,10 @@ def make_parser() -> argparse.ArgumentParser:
     search.add_argument("--until", metavar="DATE", help="published on or before")
     search.add_argument("--sort", choices=("relevance", "date"), default="relevance")
 
+    serve = command("serve", "serving", "serve the search page and its JSON API")
+    serve.add_argument("--port", type=int, default=8000, metavar="N", help="default: %(default)s")
+    serve.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s")
+
     command("status", "reporting", "count the URLs in each class", json=True)
     command("seeds", "reporting", "list the remembered seeds and their rules", json=True)
     command("cron", "scheduling", "print a crontab line that keeps this data folder fresh")

@@ -1,0 +1,45 @@
+"""Search and completion as JSON."""
+
+from dataclasses import asdict
+
+from flask import Blueprint, Response, request
+
+from seospider.terminal import to_json
+from seospider.web.form import Form, number, text
+from seospider.web.service import Service
+
+COMPLETIONS, MOST_COMPLETIONS = 8, 20  # eight fit above a phone's keyboard
+
+blueprint = Blueprint("api", __name__, url_prefix="/api")
+
+
+def as_json(value: object, status: int = 200, mimetype: str = "application/json") -> Response:
+    return Response(to_json(value), status, mimetype=mimetype)
+
+
+@blueprint.get("/search")
+def search() -> Response:
+    form = Form.read(request.args)
+    results = Service.of().engine().search(form.q, form.page, form.per_page, **form.options())
+    return as_json(asdict(results))
+
+
+@blueprint.get("/complete")
+def complete() -> Response:
+    prefix = text(request.args, "q")
+    limit = number(request.args, "limit", COMPLETIONS, range(1, MOST_COMPLETIONS + 1))
+    completions = Service.of().engine().complete(prefix, limit)
+    if request.args.get("format") == "opensearch":
+        return as_json([prefix, completions], mimetype="application/x-suggestions+json")
+    return as_json({"query": prefix, "completions": completions})
+
+
+@blueprint.after_request
+def _allow_listed_origins(response: Response) -> Response:
+    origins = Service.of().origins
+    if "*" in origins:
+        response.access_control_allow_origin = "*"
+    elif request.origin in origins:
+        response.access_control_allow_origin = request.origin
+    response.vary.add("Origin")
+    return response

@@ -1,0 +1,95 @@
+"""A visitor's search, read from the address and held to what a public server can afford."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from datetime import date
+from typing import Self
+
+from seospider.engine import Options
+from seospider.index.query import MAX_QUERY_LENGTH
+from seospider.index.request import Sort
+
+MOST_PER_PAGE = 100  # each hit costs a snippet
+DEEPEST_HIT = 1_000  # where the large engines also stop
+
+
+class FormError(Exception):
+    """A parameter cannot be used. `phrase` says why, in either language."""
+
+    def __init__(self, phrase: str, **values: object) -> None:
+        super().__init__(phrase)
+        self.phrase, self.values = phrase, values
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    q: str = ""
+    page: int = 1
+    per_page: int = 10
+    site: str = ""
+    filetype: str = ""
+    since: date | None = None
+    until: date | None = None
+    sort: Sort = "relevance"
+    forbidden: int = 0
+
+    @classmethod
+    def read(cls, given: Mapping[str, str]) -> Self:
+        per_page = number(given, "per_page", 10, range(1, MOST_PER_PAGE + 1))
+        since, until = _day(given, "since"), _day(given, "until")
+        if since and until and since > until:
+            raise FormError("bad_period")
+        if (sort := given.get("sort") or "relevance") not in ("relevance", "date"):
+            raise FormError("bad_sort")
+        return cls(
+            q=text(given, "q").strip(),
+            page=number(given, "page", 1, range(1, DEEPEST_HIT // per_page + 1)),
+            per_page=per_page,
+            site=text(given, "site").strip(),
+            filetype=text(given, "filetype").strip(),
+            since=since,
+            until=until,
+            sort="date" if sort == "date" else "relevance",
+            forbidden=number(given, "forbidden", 0, range(2)),
+        )
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.site or self.filetype or self.since or self.until)
+
+    def options(self) -> Options:
+        return Options(
+            site=self.site,
+            filetype=self.filetype,
+            since=self.since,
+            until=self.until,
+            sort=self.sort,
+            forbidden=bool(self.forbidden),
+        )
+
+    def parameters(self) -> dict[str, str]:
+        """The fewest that `read` turns back into this form."""
+        values = ((field, getattr(self, field.name)) for field in fields(self))
+        return {field.name: str(value) for field, value in values if value != field.default}
+
+
+def text(given: Mapping[str, str], name: str) -> str:
+    if len(typed := given.get(name, "")) > MAX_QUERY_LENGTH:
+        raise FormError("too_long", most=MAX_QUERY_LENGTH)
+    return typed
+
+
+def number(given: Mapping[str, str], name: str, default: int, allowed: range) -> int:
+    try:
+        if (value := int(given.get(name) or default)) in allowed:
+            return value
+    except ValueError:
+        pass
+    raise FormError("bad_number", name=name, least=allowed[0], most=allowed[-1])
+
+
+def _day(given: Mapping[str, str], name: str) -> date | None:
+    try:
+        return date.fromisoformat(given[name]) if given.get(name) else None
+    except ValueError:
+        raise FormError("bad_date", name=name) from None

@@ -1,0 +1,78 @@
+"""The pages that a visitor sees."""
+
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Blueprint, Response, redirect, render_template, request
+from werkzeug import Response as BaseResponse
+
+from seospider.index.query import MAX_QUERY_LENGTH
+from seospider.pipelines.urls import readable
+from seospider.web import navigation
+from seospider.web.failures import failure
+from seospider.web.form import Form
+from seospider.web.phrases import LANGUAGES, chosen_language, language, say
+from seospider.web.service import Service
+
+blueprint = Blueprint("pages", __name__)
+blueprint.add_app_template_filter(readable)
+
+
+@blueprint.get("/")
+def search() -> str:
+    form, engine = Form.read(request.args), Service.of().engine()
+    if not form.q:
+        return render_template("home.html", form=form)
+    results = engine.search(form.q, form.page, form.per_page, **form.options())
+    shown = replace(form, q=results.suggestion or form.q) if results.corrected else form
+    return render_template(
+        "results.html",
+        form=shown,
+        results=results,
+        menus=navigation.menus(engine, shown),
+        numbers=navigation.page_numbers(form, results.total),
+    )
+
+
+@blueprint.get("/snapshot")
+def snapshot() -> str | Response:
+    if found := Service.of().engine().snapshot(request.args.get("url", "")):
+        return render_template("snapshot.html", snapshot=found)
+    return failure(404, "no_snapshot")
+
+
+@blueprint.get("/click")
+def click() -> BaseResponse:
+    """Leads only to indexed pages, so it is no use as an open redirect."""
+    url = request.args.get("url", "")
+    if Service.of().engine().record_click(url):
+        return redirect(url)
+    return failure(404, "not_indexed")
+
+
+@blueprint.get("/opensearch.xml")
+def opensearch() -> Response:
+    description = render_template("opensearch.xml")
+    return Response(description, mimetype="application/opensearchdescription+xml")
+
+
+@blueprint.url_defaults
+def _keep_language(endpoint: str, values: dict[str, Any]) -> None:
+    if endpoint != "pages.click":
+        values.setdefault("lang", chosen_language())
+
+
+@blueprint.app_context_processor
+def _for_every_template() -> dict[str, object]:
+    other = "en" if language() == "zh" else "zh"
+    return {
+        "say": say,
+        "link": navigation.link,
+        "site_name": Service.of().name or say("name"),
+        "language": LANGUAGES[language()],
+        "chosen_language": chosen_language(),
+        "other_language": LANGUAGES[other],
+        "other_language_href": f"?{urlencode(request.args.to_dict() | {'lang': other})}",
+        "longest_query": MAX_QUERY_LENGTH,
+    }

@@ -1,0 +1,51 @@
+"""What one application serves: a data folder's engine and its settings."""
+
+import re
+import threading
+from typing import cast
+
+from flask import Flask, current_app
+
+from seospider.engine import SearchEngine
+from seospider.folder import DataFolder
+from seospider.index.errors import InputError
+
+_ORIGIN = re.compile(r"https?://[^\s/?#@*]+/?|\*", re.IGNORECASE)
+
+
+class Service:
+    def __init__(self, folder: DataFolder) -> None:
+        settings = folder.settings()
+        self.name = _name(settings.get("SITE_NAME", ""))
+        self.origins = _origins(settings.get("CORS_ORIGINS", []))
+        self._folder = folder
+        self._engine: SearchEngine | None = None
+        self._lock = threading.Lock()
+
+    def attach(self, app: Flask) -> None:
+        app.extensions["seospider"] = self
+
+    @staticmethod
+    def of(app: Flask = current_app) -> "Service":
+        return cast("Service", app.extensions["seospider"])
+
+    def engine(self) -> SearchEngine:
+        """Opened on first use, so that the server can be started before the first crawl."""
+        with self._lock:
+            if self._engine is None:
+                self._engine = SearchEngine(self._folder.path)
+            return self._engine
+
+
+def _name(given: object) -> str:
+    if not isinstance(given, str):
+        raise InputError(f"SITE_NAME must be text in quotes, not {given!r}.")
+    return given.strip()
+
+
+def _origins(given: object) -> frozenset[str]:
+    if not isinstance(given, list) or not all(_ORIGIN.fullmatch(str(one)) for one in given):
+        raise InputError(
+            f'CORS_ORIGINS must be a list like ["https://www.example.cn"], not {given!r}.'
+        )
+    return frozenset(origin.lower().removesuffix("/") for origin in given)
