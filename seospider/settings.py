@@ -64,6 +64,13 @@ RENDER_TIMEOUT = 30
 # Pages rendered at once. Each takes a process of its own.
 RENDER_PAGES = 2
 
+# The search page. Read from settings.toml only.
+
+# Its name. Unset means 站内搜索, or Site search.
+SITE_NAME = ""
+# Origins whose scripts may read the JSON API, as "https://www.example.cn". "*" stands for all.
+CORS_ORIGINS: list[str] = []
+
 # Cluster
 
 # With this, a crawl fetches through workers: redis://:password@host:6379/0, or rediss:// for TLS.
