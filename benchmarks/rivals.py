@@ -1,4 +1,4 @@
-"""The stacks that `throughput` runs beside seospider: `python -m benchmarks.rivals NAME FOLDER SEEDS`.
+"""The stacks that `throughput` runs beside seospider. Takes a name, a folder and the seeds.
 
 All use Scrapy's stock downloader and seospider's concurrency, and keep to the seeds' hosts.
 """

@@ -74,7 +74,8 @@ def read_commit(folder: Path) -> Commit:
                 raise damaged(folder, error) from error
     raise NoIndexError(
         f"There is no index in {folder.parent}. "
-        "Crawl a site first: seospider crawl batch -a seeds=https://example.cn"
+        "Crawl a site with `seospider crawl batch -a seeds=URL`, or, if it has been deleted, "
+        "rebuild it with `seospider reindex`."
     )
 
 

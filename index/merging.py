@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 SEGMENT_SIZE = 3_000_000  # characters; inverting this many takes about 300 MB
-MERGE_FACTOR = 6
+MERGE_FACTOR = 10
 SMALLEST_TIER = 20_000  # characters; below this a rewrite costs less than a commit's syncs
 MOST_DEAD = 0.25  # the share of a segment that deleted pages may take up
 

@@ -7,7 +7,7 @@ import mmap
 import os
 import pickle
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +25,8 @@ from seospider.index.schema import FACTS, facts_of
 from seospider.index.words import Segmenter
 
 _TERMS, _POSTINGS, _STORED, _FACTS = ".trm", ".pst", "._stored.col", ".facts.col"
+_READ = (_TERMS, _POSTINGS, _STORED, _FACTS)
+_SEALED = 2**14  # bytes
 _FIELD_NUMBERS = {field.value: number for number, field in enumerate(Field)}
 _PREFIXES = {field: struct.pack("!H", _FIELD_NUMBERS[field]) for field in Field}
 
@@ -40,7 +42,7 @@ def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmen
     inverters = {field: Inverter() for field in Field}
     facts = []
     with path(_STORED).open("wb") as file:
-        column = VarBytesColumn().writer(StructFile(file))
+        column = VarBytesColumn(allow_offsets=False).writer(StructFile(file))
         for number, document in enumerate(documents):
             terms = document.terms(segmenter)
             for field, zones in terms.items():
@@ -62,7 +64,18 @@ def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmen
                 dictionary.add(_PREFIXES[field] + term.encode(), entry)
                 postings_file.write(block)
         dictionary.close()
+    info.seal = _seal(_map(path(suffix)) for suffix in _READ)
     return info
+
+
+def _map(path: Path) -> mmap.mmap:
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _seal(files: Iterable[mmap.mmap]) -> list[tuple[int, int]]:
+    """Sizes, and checksums of both ends: enough to notice most damage without reading it all."""
+    return [(len(file), isal_zlib.crc32(file[:_SEALED] + file[-_SEALED:])) for file in files]
 
 
 class _MappedFile(StructFile):  # type: ignore[misc]
@@ -76,21 +89,23 @@ class Segment:
     """A segment as one commit saw it. It stays readable after a merge deletes its files."""
 
     def __init__(self, folder: Path, info: W3Segment) -> None:
-        def mapped(suffix: str) -> mmap.mmap:
-            with (folder / info.make_filename(suffix)).open("rb") as file:
-                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-
+        terms, postings, stored, facts = files = [
+            _map(folder / info.make_filename(s)) for s in _READ
+        ]
+        if _seal(files) != info.seal:
+            raise ValueError("the files are not those that were written")
         self.info = info
         count = info.doc_count_all()
-        self.facts = np.frombuffer(mapped(_FACTS), FACTS, count).copy()
+        self.facts = np.frombuffer(facts, FACTS, count).copy()
         self.live = np.ones(count, dtype=bool)
         self.live[list(info.deleted_docs())] = False
-        terms, stored = mapped(_TERMS), mapped(_STORED)
         self._dictionary = OrderedHashReader(_MappedFile(terms), len(terms))
-        self._postings = mapped(_POSTINGS)
+        self._postings = postings
         self._stored = stored
-        sizes = VarBytesColumn().reader(_MappedFile(stored), 0, len(stored), count)._lengths
-        self._stored_at = np.cumsum([0, *sizes])
+        # The column ends with each value's size, then a letter for the type of those sizes.
+        size_type = np.dtype(f">{stored[-1:].decode()}")
+        sizes = np.frombuffer(stored[-1 - count * size_type.itemsize : -1], size_type)
+        self._stored_at = np.concatenate([[0], sizes.cumsum(dtype=np.int64)])
 
     def block(self, field: Field, term: str, first_page: int) -> blocks.Block | None:
         entry = self._dictionary.get(_PREFIXES[field] + term.encode())

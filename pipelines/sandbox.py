@@ -105,7 +105,7 @@ async def _kill(child: Process) -> None:
 
 def _follow(parent: int) -> None:
     while os.getppid() == parent:
-        time.sleep(0.05)
+        time.sleep(0.2)
     os._exit(1)
 
 

@@ -1,5 +1,6 @@
 """Stage 2: cut the content into words with jieba."""
 
+import asyncio
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol, Self, cast
 
@@ -10,6 +11,8 @@ from seospider.pipelines.visit import Visit
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
+
+LONG = 50_000  # characters: a few hundredths of a second, which downloads should not wait
 
 
 class HasSegmenter(Protocol):
@@ -37,5 +40,7 @@ class Segment:
     def from_crawler(cls, crawler: "Crawler") -> Self:
         return cls(cast("HasSegmenter", crawler.spider))
 
-    def process_item(self, item: Visit) -> Visit:
+    async def process_item(self, item: Visit) -> Visit:
+        if item.page and sum(len(block.text) for block in item.page.blocks) > LONG:
+            return await asyncio.to_thread(segment, item, self._spider.segmenter)
         return segment(item, self._spider.segmenter)

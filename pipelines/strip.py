@@ -8,7 +8,7 @@ from seospider.pipelines.feeds import is_feed, read_feed
 from seospider.pipelines.reading import read
 from seospider.pipelines.sandbox import ChildError, OverLimitError, Sandbox
 from seospider.pipelines.unreadable import NotADocumentError, UnreadableError
-from seospider.pipelines.visit import Failure, Purpose, Visit
+from seospider.pipelines.visit import Answer, Failure, Purpose, Visit
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -36,6 +36,11 @@ def strip_noise(visit: Visit) -> Visit:
     return replace(visit, page=replace(page, robots=page.robots | directives(answer.robots_tags)))
 
 
+def _strip_for_parent(visit: Visit) -> Visit:
+    """Without the answer, which the parent still has."""
+    return replace(strip_noise(visit), answer=Answer())
+
+
 class StripNoise:
     """Runs `strip_noise` in child processes, within limits of time and memory."""
 
@@ -57,11 +62,14 @@ class StripNoise:
         )
 
     async def process_item(self, item: Visit) -> Visit:
+        if not _needs_reading(item):
+            return item
         try:
-            return await self._sandbox.call(strip_noise, item) if _needs_reading(item) else item
+            stripped = await self._sandbox.call(_strip_for_parent, item)
         except ChildError as error:
             flaw = "oversized" if isinstance(error, OverLimitError) else "damaged"
             return replace(item, failure=Failure.UNREADABLE, detail=f"{flaw}: reading it {error}")
+        return replace(stripped, answer=item.answer)
 
     async def close_spider(self) -> None:
         await self._sandbox.close()

@@ -36,7 +36,7 @@ class Task:
 
 class Failure(StrEnum):
     UNREACHABLE = "unreachable"
-    INTERRUPTED = "interrupted"  # connected, but the answer was late or broken
+    INTERRUPTED = "interrupted"  # the answer began, but was late or broken
     PRIVATE_ADDRESS = "private address"
     TOO_LARGE = "too large"
     UNREADABLE = "unreadable"

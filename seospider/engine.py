@@ -16,6 +16,7 @@ from seospider.index.request import Moment, Request, Sort
 from seospider.index.results import Facets, Results, TextSnapshot
 from seospider.index.searcher import Searcher
 from seospider.searchlog import SearchLog
+from seospider.store import refuse_newer
 
 
 class Options(TypedDict, total=False):
@@ -34,6 +35,7 @@ class SearchEngine:
     def __init__(self, data: str | os.PathLike[str] | None = None, *, log: bool = True) -> None:
         """`log=False`, or `SEARCH_LOG = false` in `settings.toml`, turns the search log off."""
         self._folder = folder = DataFolder.at(data)
+        refuse_newer(folder.store)
         word_lists = [folder.path / dictionaries.SYNONYMS, folder.path / dictionaries.STOP_WORDS]
         self._index: LiveIndex | None = LiveIndex(
             folder.index, partial(dictionaries.read_lexicon, folder), word_lists

@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from seospider.index.errors import DataFolderError, InputError
-
-if TYPE_CHECKING:
-    from seospider.store import Store
+from seospider.store import Store
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +33,7 @@ class DataFolder:
     def searches(self) -> Path:
         return self.path / "searches.sqlite"
 
-    def open_store(self, *, create: bool = False) -> "Store":
-        from seospider.store import Store  # searching needs none of it
-
+    def open_store(self, *, create: bool = False) -> Store:
         if create:
             self.path.mkdir(parents=True, exist_ok=True)
         elif not self.store.exists():
@@ -67,6 +63,11 @@ class DataFolder:
         except BrokenPipeError:
             raise
         except (sqlite3.Error, OSError) as error:
+            if type(error) is sqlite3.DatabaseError:
+                advice = "Restore a backup, or crawl into a new folder."
+                raise DataFolderError(
+                    f"A database in {self.path} is damaged: {error}. {advice}"
+                ) from error
             raise DataFolderError(
                 f"Cannot use the data folder {self.path}: {error}. Nothing committed is lost. "
                 "Check its free space and permissions, then run the same command again."

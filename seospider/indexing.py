@@ -17,6 +17,7 @@ from seospider.dictionaries import read_user_words
 from seospider.folder import DataFolder
 from seospider.index.commit import Manifest
 from seospider.index.document import Document
+from seospider.index.errors import DamagedIndexError
 from seospider.index.merging import SEGMENT_SIZE
 from seospider.index.writer import Writer, open_writer
 from seospider.pipelines.write import address_only_document, to_document
@@ -74,7 +75,11 @@ def _catch_up(store: Store, folder: DataFolder, index: Path) -> Manifest:
             if stranger := held.source != source or held.revision > store.pages.latest_revision():
                 writer.clear(Manifest(source, 0, read_user_words(folder)))
             if stranger or held.revision < goal:
-                _index_batch(store, writer)
+                try:
+                    _index_batch(store, writer)
+                except DamagedIndexError:  # deep inside a segment, where only a merge looks
+                    writer.clear(Manifest(source, 0, read_user_words(folder)))
+                    _index_batch(store, writer)
             if writer.manifest.revision >= goal:
                 return writer.manifest
 

@@ -84,7 +84,7 @@ MAX_IDLE_TIME_BEFORE_CLOSE = 0
 
 # Processes that read pages. With two, one slow file does not hold up the rest.
 READ_PROCESSES = 2
-# Seconds between index commits, which is how soon a fetched page can be found.
+# Seconds between index commits at first. In a long crawl it grows to ten times this.
 INDEX_INTERVAL = 3
 
 # Scrapy's own messages are for debugging: use -L INFO or -L DEBUG.

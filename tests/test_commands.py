@@ -104,6 +104,29 @@ def test_reindex_rebuilds_from_snapshots_under_an_open_engine(run, simulation, f
         assert len(before) == 5
 
 
+@pytest.mark.parametrize(
+    "damage", [lambda content: content[:9], lambda content: content[::-1]], ids=["cut", "garbled"]
+)
+@pytest.mark.parametrize("files", ["*.toc", "*.trm", "*.pst", "*._stored.col", "*.facts.col"])
+def test_a_damaged_index_is_named_and_the_next_run_rebuilds_it(
+    run, simulation, folder, found, files, damage
+):
+    simulation.site(A, tree(5))
+    simulation.crawl(A)
+    simulation.index()
+    for path in folder.index.glob(files):
+        path.write_bytes(damage(path.read_bytes()))
+    assert "seospider reindex" in run("search", "第", status=1).err
+    simulation.incremental()
+    assert len(found("intitle:第")) == 5
+
+
+def test_a_backup_overwrites_nothing(run, imported, tmp_path):
+    imported({"url": A, "title": "题"})
+    assert "1 page" in run("backup", tmp_path / "copy").out
+    assert "in use" in run("backup", tmp_path / "copy", status=1).err
+
+
 def test_control_characters_never_reach_the_terminal(run, imported):
     imported({"url": f"{A}/%1B%5B2J", "title": "标题\x1b]0;x\x07", "text": "正文\x9b2J\u202e\r"})
     for command in (
@@ -131,7 +154,13 @@ def test_a_folder_from_a_newer_version_is_refused_untouched(run, imported, folde
     connection.execute("PRAGMA user_version = 99")
     connection.close()
     before = folder.store.read_bytes()
-    assert "newer" in run("reindex", status=1).err
+    for command in (
+        ["reindex"],
+        ["search", "题"],
+        ["submit", A],
+        ["backup", folder.path.with_name("copy")],
+    ):
+        assert "newer" in run(*command, status=1).err
     assert folder.store.read_bytes() == before
 
 

@@ -26,7 +26,9 @@ def update_signals(store: Store, index: Path) -> None:
         if outdated or not Signal.AUTHORITY.path(index).exists():
             ranks = {id_: authority(rank) for id_, rank in store.urls.ranks()}
             write_signal(index, Signal.AUTHORITY, ranks)
-        weights = {fingerprint(name): weight for name, weight in store.sites.weights().items()}
+        weights = {
+            fingerprint(name): round(weight, 2) for name, weight in store.sites.weights().items()
+        }
         write_signal(index, Signal.SITE, weights)
     if outdated:
         with store.transaction():

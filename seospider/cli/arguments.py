@@ -89,6 +89,8 @@ def make_parser() -> argparse.ArgumentParser:
     remove.add_argument("urls", nargs="+", metavar="URL")
     drop = command("drop", "editing", "forget a site, with its seeds and all its pages")
     drop.add_argument("site", metavar="SITE")
+    backup = command("backup", "editing", "copy the data folder, also while a crawl runs")
+    backup.add_argument("destination", metavar="FOLDER")
     command("reindex", "editing", "rebuild the index from the stored snapshots")
     return parser
 

@@ -1,9 +1,10 @@
-"""`seospider submit`, `import`, `remove`, `drop` and `reindex`."""
+"""`seospider submit`, `import`, `remove`, `drop`, `backup` and `reindex`."""
 
 from argparse import Namespace
 from pathlib import Path
 
 from seospider import editing
+from seospider.backup import back_up
 from seospider.folder import DataFolder
 from seospider.reports import count_indexed
 from seospider.terminal import complain, counted, say
@@ -36,6 +37,12 @@ def run_remove(folder: DataFolder, options: Namespace) -> int:
 
 def run_drop(folder: DataFolder, options: Namespace) -> None:
     say(f"Dropped {options.site} and its {counted(editing.drop(folder, options.site), 'page')}.")
+
+
+def run_backup(folder: DataFolder, options: Namespace) -> None:
+    copy = DataFolder.at(options.destination)
+    back_up(folder, copy.path)
+    say(f"Copied {counted(count_indexed(copy), 'page')} to {copy.path}.")
 
 
 def run_reindex(folder: DataFolder, _: Namespace) -> None:

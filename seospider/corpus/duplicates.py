@@ -25,12 +25,11 @@ def update_duplicates(store: Store, index: Path) -> None:
         urls = [store.urls.by_id(revision.id) for revision in revisions]
         read = [(url, text_of(page) if page else None) for url in urls for page in [pages.get(url)]]
         with store.transaction():
-            touched = [_regroup(store, pages, url, text) for url, text in read]
-            for group in {store.copies.group_of(id_) for ids in touched for id_ in ids}:
-                if group is not None:
-                    _order(store, group)
+            touched = [id_ for url, text in read for id_ in _regroup(store, pages, url, text)]
+            for group in filter(None, set(map(store.copies.group_of, touched))):
+                _order(store, group)
+                store.write_note("copies published", 0)
             store.write_note("compared at", revisions[-1].number)
-            store.write_note("copies published", 0)
     with open_writer(index):
         if not store.note("copies published") or not Signal.GROUP.path(index).exists():
             with store.transaction():

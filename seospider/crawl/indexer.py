@@ -9,21 +9,24 @@ from seospider.folder import DataFolder
 from seospider.index.errors import DataFolderError
 from seospider.pipelines.sandbox import ChildError, Sandbox
 
+SLOWEST = 10  # times the first interval between commits
 SETTLE_EVERY = 600  # seconds between the passes that bring link text and authority up to date
 
 
 async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.Event) -> None:
-    """Commit what is new every `interval` seconds, and once more after `finished` is set."""
+    """Commit what is new, every `interval` seconds at first, and after `finished` is set."""
     child = Sandbox()
-    settled = time.monotonic()
+    started = settled = time.monotonic()
     try:
         while not finished.is_set():
             if time.monotonic() - settled > SETTLE_EVERY:
                 await child.call(indexing.settle, folder)
                 settled = time.monotonic()
             await child.call(indexing.catch_up, folder)
+            # Larger batches cost less for each page, and mean fewer merges.
+            pause = min(max(interval, (time.monotonic() - started) / 2), SLOWEST * interval)
             with suppress(TimeoutError):
-                await asyncio.wait_for(finished.wait(), interval)
+                await asyncio.wait_for(finished.wait(), pause)
         await child.call(indexing.settle, folder)
     except ChildError as error:
         raise DataFolderError(f"Indexing {error}. Run the same command again.") from None

@@ -30,9 +30,14 @@ def find_due(
         planning.take_interest(store, interests, now)
         if interests:
             store.write_note("interest at", max(interest.at for interest in interests.values()))
-        terms = repr((budget, store.note("ranked at"), now // PRICE_LIFETIME))
+        terms, period = repr((budget, store.note("ranked at"))), now // PRICE_LIFETIME
         if terms != store.note("priced under"):
-            for site in store.sites.with_pages():
-                planning.plan_site(store, site, budget, now)
+            sites = store.sites.with_pages()
+        else:  # prices drift, but only matter where there is something to revisit
+            sites = store.schedule.sites_due(now) if period != store.note("priced in") else []
+        for site in sites:
+            planning.plan_site(store, site, budget, now)
+        if sites:
             store.write_note("priced under", terms)
+            store.write_note("priced in", period)
     frontier.revisit(Horizon(now, now - FEED_REST * job.forever), now)

@@ -41,6 +41,11 @@ def _vetted_socket(target: aiohttp.AddrInfoType) -> socket.socket:
     return socket.socket(family, kind, protocol)
 
 
+def _cut_short(request: Request) -> Failure:
+    """Once the headers have come, the fault is that page's and not the whole site's."""
+    return Failure.INTERRUPTED if "download_latency" in request.meta else Failure.UNREACHABLE
+
+
 async def _addresses(host: str) -> list[str]:
     found = await asyncio.get_running_loop().getaddrinfo(host.strip("[]"), None)
     return [str(endpoint[0]) for *_, endpoint in found]
@@ -93,10 +98,10 @@ class GuardedHandler:
             raise FetchError(Failure.UNREACHABLE, str(cause)) from error
         except TimeoutError as error:
             detail = f"no whole answer in {self._timeout:g} seconds"
-            raise FetchError(Failure.INTERRUPTED, detail) from error
+            raise FetchError(_cut_short(request), detail) from error
         except aiohttp.ClientError as error:
             detail = f"broken answer ({type(error).__name__})"
-            raise FetchError(Failure.INTERRUPTED, detail) from error
+            raise FetchError(_cut_short(request), detail) from error
 
     async def _clearance(self, permit: Permit) -> Clearance:
         for host in permit.private_seeds:

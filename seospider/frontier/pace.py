@@ -36,10 +36,7 @@ class Pace:
 
     def hear(self, visit: Visit, now: float) -> None:
         answer, pause = visit.answer, 0.0
-        if answer.status in (*_OVERLOADED, 502, 504) or visit.failure in (
-            Failure.UNREACHABLE,
-            Failure.INTERRUPTED,
-        ):
+        if answer.status in (*_OVERLOADED, 502, 504) or visit.failure is Failure.UNREACHABLE:
             if now >= self.ready_at() - self.delay:  # requests sent together fail as one
                 self._failures += 1
             back_off = min(2.0 ** min(self._failures - 1, 20), LONGEST_PAUSE)

@@ -83,7 +83,7 @@ class Recording:
             return self._take_page(url, page, now, again)
         store.links.replace(url.id, [])
         if url.reason is Reason.LOGIN:
-            for source in store.urls.redirecting_to(url.id):
+            for source in store.urls.redirecting_to(url):
                 store.urls.set_state(source.id, Reason.LOGIN, f"redirects to {url.url}")
         if visit.listing:
             self._discovery.take_listing(url.url, visit.listing.entries, now)
@@ -109,9 +109,7 @@ class Recording:
 
     def _is_barren(self, url: Url, page: Page) -> bool:
         novelty = self._store.novelty
-        phrases, numbers = map(novelty.unseen, traps.pieces_of(url.url, page))
-        novelty.see([*sorted(phrases)[: traps.MOST_PIECES], *sorted(numbers)[: traps.MOST_PIECES]])
-        barren = traps.is_barren(url.url, url.depth, len(phrases), len(numbers))
+        barren = not traps.says_something_new(novelty, url.url, url.depth, page)
         if url.family is not None:
             novelty.extend_streak(site_of(url.url), url.family, barren=barren)
         # A list of bare links says nothing itself, but earns its keep if they lead to news.

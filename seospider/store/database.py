@@ -17,8 +17,10 @@ def json_list(values: Iterable[object]) -> str:
 
 
 class Database:
-    def __init__(self, path: Path, busy_seconds: float = BUSY_SECONDS) -> None:
-        self._connection = sqlite3.connect(path, timeout=busy_seconds, isolation_level=None)
+    def __init__(self, path: Path | str, busy_seconds: float = BUSY_SECONDS) -> None:
+        self._connection = sqlite3.connect(
+            path, timeout=busy_seconds, isolation_level=None, uri=True
+        )
         self.execute = self._connection.execute
         self.executemany = self._connection.executemany
         self.close = self._connection.close

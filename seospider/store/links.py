@@ -12,8 +12,8 @@ ANCHORS_KEPT = 20
 
 
 _WITH_REDIRECTS = (
-    "SELECT ?1 UNION SELECT source FROM links CROSS JOIN urls ON id = source"
-    " WHERE target = ?1 AND position = 0 AND reason = 'redirect'"
+    "SELECT ?1 UNION SELECT id FROM urls WHERE reason = 'redirect'"
+    " AND detail = (SELECT coalesce(address, url) FROM urls WHERE id = ?1)"
 )
 
 

@@ -93,6 +93,7 @@ CREATE TABLE urls (
     rank        REAL                   -- PageRank, where the mean is 1
 );
 CREATE INDEX queue ON urls (site, priority DESC) WHERE class = 'waiting';
+CREATE INDEX redirects ON urls (detail) WHERE reason = 'redirect';
 CREATE INDEX urls_by_site ON urls (site, reason);
 
 CREATE TABLE snapshots (

@@ -170,9 +170,8 @@ class Urls:
         targets = "SELECT target FROM links WHERE source = ? AND NOT nofollow"
         return list(self._select(f"id IN ({targets}) AND depth > ?", source, deeper_than))
 
-    def redirecting_to(self, target: int) -> list[Url]:
-        sources = "SELECT source FROM links WHERE target = ?"
-        return list(self._select(f"id IN ({sources}) AND reason = ?", target, Reason.REDIRECT))
+    def redirecting_to(self, target: Url) -> list[Url]:
+        return list(self._select("reason = 'redirect' AND detail = ?", target.address))
 
     def next_waiting(
         self, site: str, now: float, taken: Collection[str], closed: Collection[str]

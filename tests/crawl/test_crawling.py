@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from seospider import editing, reports
+from seospider import SearchEngine, editing, reports
+from seospider.audit import exports
+from seospider.backup import back_up
+from seospider.folder import DataFolder
 from tests.conftest import ROOT
 from tests.waiting import wait_for
 from tests.web import Reply, html, tree
@@ -51,6 +54,10 @@ def test_a_running_crawl_can_be_searched_and_edited_but_not_doubled(
     assert found("内部通告") == ["http://intranet.cn/1"]
     editing.submit(folder, [other.url])
     editing.reindex(folder)
+    copy = DataFolder.at(folder.path.with_name("copy"))
+    back_up(folder, copy.path)
+    assert reports.count_indexed(copy) == len(list(exports.pages(copy))) > 0
+    assert SearchEngine(copy.path).search("内部通告").total == 1
     wait_for(lambda: found('"第0页"') == [other.url])
     sockets = {
         link.readlink().name for link in Path(f"/proc/{crawl.pid}/fd").iterdir() if link.exists()

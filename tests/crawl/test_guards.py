@@ -1,5 +1,8 @@
 import gzip
+import socket
 import ssl
+import struct
+import time
 
 import pytest
 import trustme
@@ -57,3 +60,36 @@ def test_a_bad_page_is_recorded_and_the_crawl_goes_on(cli, serve, folder):
     assert {reports.inspect(folder, site.origin + path)["reason"] for path in bad} == {"unreadable"}
     assert "DOWNLOAD_MAXSIZE" in reports.inspect(folder, f"{site.url}bomb")["detail"]
     assert reports.inspect(folder, f"{site.url}good")["title"] == "好"
+
+
+def test_a_hostile_server_costs_bounded_time_and_only_its_own_pages(cli, serve, folder, found):
+    def streaming(piece, pause):
+        def send(connection):
+            connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n")
+            while True:
+                connection.sendall(piece)
+                time.sleep(pause)
+
+        return Reply(send)
+
+    def reset(connection):
+        connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\n<p>")
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        connection.close()
+
+    pages = {
+        "/drip": (streaming(b"x", 0.1), "failed"),
+        "/endless": (streaming(b"x" * 2**20, 0), "unreadable"),
+        "/reset": (Reply(reset), "failed"),
+        "/loop": (redirect("/pool"), "redirect"),
+        "/pool": (redirect("/loop"), "redirect"),
+        "/deep": ("<div>" * 100_000 + "深处的鳄鱼", "indexed"),
+        "/links": ("<a href=/>链</a>" * 1_000_000, "indexed"),
+    }
+    site = serve(
+        {"/": html("首页", links=pages)} | {path: page for path, (page, _) in pages.items()}
+    )
+    cli.crawl(site.url, settings={"DOWNLOAD_TIMEOUT": 3, "READ_TIMEOUT": 100})
+    for path, (_, reason) in pages.items():
+        assert reports.inspect(folder, site.origin + path)["reason"] == reason
+    assert found("鳄鱼") == [f"{site.url}deep"]

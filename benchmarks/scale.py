@@ -1,0 +1,165 @@
+"""How costs grow over a tenfold step. Takes `pages` or `frontier`, and optionally the two sizes.
+
+Pages are made up: about 1,000 characters drawn by Zipf's law from jieba's dictionary, with a few
+new names each, and 30 links. They go through the real stages, frontier, store and index, with no
+network. Each size runs in a process of its own, so that its peak memory is its own.
+"""
+
+import random
+import resource
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import accumulate
+
+import jieba
+
+from benchmarks.harness import latencies, scratch, table, timed
+from seospider import SearchEngine, indexing
+from seospider.folder import DataFolder
+from seospider.frontier.frontier import Frontier
+from seospider.frontier.policy import Policy
+from seospider.pipelines.page import Link, Page
+from seospider.pipelines.visit import Answer, Purpose, Visit
+from seospider.store.seeds import Seed
+from tests.simulation import Simulation
+from tests.web import html
+
+SITE, HOSTS, BATCH = "http://site.example", 10_000, 3_000
+
+
+class Writer:
+    def __init__(self):
+        rows = sorted(
+            (line.split() for line in jieba.dt.get_dict_file().read().decode().splitlines()),
+            key=lambda row: -int(row[1]),
+        )
+        self.words = [row[0] for row in rows[:100_000]]
+        self.weights = list(accumulate(1 / rank for rank in range(1, len(self.words) + 1)))
+
+    def text(self, chance, count):
+        return "".join(chance.choices(self.words, cum_weights=self.weights, k=count))
+
+    def page(self, number, size, edition=0):
+        chance = random.Random(f"{number} {edition}")
+        paragraphs = (
+            f"{self.text(chance, 40)}，{self.text(chance, 40)} x{chance.getrandbits(40):x}。"
+            for _ in range(8)
+        )
+        targets = [n for n in (*range(10 * number + 1, 10 * number + 11), *range(10)) if n < size]
+        targets += random.Random(number).choices(range(size), k=30 - len(targets))
+        links = [(f"/{n}", self.text(random.Random(n), 3)) for n in targets]
+        return html(self.text(random.Random(number), 6), "<p>".join(paragraphs), links)
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+
+
+def pages(size):
+    writer, edited, making = Writer(), set(), [0.0]
+
+    def serve(request):
+        started, name = time.perf_counter(), request.path[1:]
+        body = writer.page(int(name), size, int(name) in edited) if name.isdigit() else None
+        making[0] += time.perf_counter() - started
+        return body
+
+    def crawl():
+        while simulation.crawl(f"{SITE}/0", max_pages=BATCH):
+            indexing.catch_up(simulation.folder)
+        simulation.index()
+
+    with scratch() as path:
+        simulation = Simulation(DataFolder.at(path))
+        simulation.site(SITE, {"*": serve})
+        each = (timed(crawl) - making[0]) / size
+        memory = peak_megabytes()
+        simulation.incremental()  # the first one plans every page
+        edited.update(range(size // 2, size // 2 + 10))
+        with simulation.store.transaction():
+            simulation.store.schedule.hasten(
+                (simulation.url(f"{SITE}/{n}").id for n in edited), "edited"
+            )
+        small_run = timed(simulation.incremental)
+        simulation.store.close()
+        disk = sum(file.stat().st_size for file in path.rglob("*") if file.is_file())
+        chance = random.Random(0)
+        queries = [
+            " ".join(chance.sample(writer.words[100:20_000], chance.randint(1, 3)))
+            for _ in range(300)
+        ]
+        command = [sys.executable, "-m", "seospider", "--data", path, "search", queries[0]]
+        one_off = min(
+            timed(lambda: subprocess.run(command, capture_output=True, check=True))
+            for _ in range(3)
+        )
+        with SearchEngine(path) as engine:
+            return (
+                size,
+                1000 * each,
+                memory,
+                small_run,
+                one_off,
+                *latencies(engine.search, queries),
+                disk // size,
+            )
+
+
+def frontier(size):
+    """The time to lease a URL and record its visit, which finds one new URL and ten known ones."""
+    each, now = size // HOSTS, 0.0
+
+    with scratch() as path, DataFolder.at(path).open_store(create=True) as store:
+        queue = Frontier(store, Policy(delay=1, obey_robots=False))
+        queue.plant([Seed(f"http://host{n}.example/") for n in range(HOSTS)], now)
+
+        def visit_one(targets):
+            nonlocal now
+            while True:
+                now = max(now, queue.next_at())
+                if not (task := queue.lease(now)):
+                    continue
+                if task.purpose is not Purpose.PAGE:
+                    queue.record(Visit(task, Answer(404)), now)
+                    continue
+                site = task.address.rpartition("/")[0]
+                links = tuple(Link(f"{site}/{target}", str(target)) for target in targets)
+                page = Page(writer.text(chance, 8), links=links)
+                return queue.record(Visit(task, Answer(200), page), now)
+
+        writer, chance = Writer(), random.Random(0)
+        for _ in range(HOSTS):
+            visit_one(range(each))
+        for _ in range(HOSTS // 10):  # past the tries of /sitemap.xml
+            visit_one(())
+        steps = [[*chance.sample(range(each), 10), f"new{n}"] for n in range(5_000)]
+        seconds = timed(lambda: [visit_one(targets) for targets in steps])
+        return sum(queue.waiting().values()), 1000 * seconds / len(steps), peak_megabytes()
+
+
+if __name__ == "__main__":
+    measure, sizes, header = {
+        "pages": (
+            pages,
+            (10_000, 100_000),
+            (
+                "pages",
+                "ms a page",
+                "peak MB",
+                "10 changes, s",
+                "one-off search, s",
+                "p50 ms",
+                "p95 ms",
+                "bytes a page",
+            ),
+        ),
+        "frontier": (
+            frontier,
+            (100_000, 1_000_000),
+            ("waiting URLs", "ms an operation", "peak MB"),
+        ),
+    }[sys.argv[1]]
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        table(header, pool.map(measure, [*map(int, sys.argv[2:])] or sizes))
