@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from seospider import reports
 from seospider.audit import exports
 from seospider.audit.audit import MOST_QUERIES, Audit, Query, queries, run_audit
+from seospider.audit.findings import Language
+from seospider.audit.report import render_report
 from seospider.audit.story import story
 from seospider.folder import DataFolder
 from seospider.reports import Report
@@ -30,6 +32,12 @@ class Inspector:
 
     def audit(self, site: str | None = None, *, agent: str | None = None) -> Audit:
         return run_audit(self._folder, site, agent)
+
+    def audit_report(
+        self, site: str | None = None, *, agent: str | None = None, language: Language = "en"
+    ) -> str:
+        """The audit as one self-contained HTML page."""
+        return render_report(self.audit(site, agent=agent), language)
 
     def queries(self, limit: int = MOST_QUERIES, *, fruitless: bool = False) -> list[Query]:
         return queries(self._folder, limit, fruitless=fruitless)

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from seospider.audit.audit import Audit, Query
 from seospider.audit.findings import Language
+from seospider.audit.report import render_report
 from seospider.audit.tables import write_csv
 from seospider.cli.output import writing_to
 from seospider.folder import DataFolder
@@ -31,6 +32,9 @@ def run_audit(folder: DataFolder, options: Namespace) -> None:
     if options.csv:
         with writing_to(options.csv) as file:
             write_csv(file, _COLUMNS, (finding.as_dict(options.lang) for finding in audit.findings))
+    if options.html:
+        with writing_to(options.html) as file:
+            file.write(render_report(audit, options.lang))
     if not options.json and "-" not in (options.csv, options.html):
         _print_summary(audit, options.lang)
 
