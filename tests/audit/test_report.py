@@ -70,7 +70,9 @@ def test_a_partial_crawl_says_so():
 
 
 def test_the_chinese_report_has_none_of_the_english_words():
-    text = shown(parsed(audit_of(Finding(kind, A) for kind in Kind), "zh"))
+    findings = [Finding(kind, A) for kind in Kind]
+    findings.append(Finding(Kind.CANONICAL_CONFLICT, A, "different content"))
+    text = shown(parsed(audit_of(findings), "zh"))
     english = [word for group in words("en").values() for word in group.values()]
     assert [word for word in english if word in text and word not in "PageRank"] == []
 

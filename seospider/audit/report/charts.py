@@ -8,7 +8,7 @@ from seospider.audit.audit import Section
 from seospider.audit.graph import UNREACHED
 
 DEEPEST_COLUMN = 8  # holds all greater depths too; with the unreachable, ten columns fit a phone
-FLOW_HEIGHT = 260  # pixels for all the rank that links carry
+FLOW_HEIGHT = 40  # pixels of ribbon for each section; makes the chart as tall as its neighbour
 LABEL_HEIGHT, GAP = 16, 8  # pixels: a line of text, and the space between two sections
 
 
@@ -71,8 +71,9 @@ def depth_columns(clicks: Mapping[int, int]) -> dict[int, int]:
 def flow_chart(sections: Sequence[Section]) -> FlowChart:
     """A Sankey diagram, with each section as a source on the left and a target on the right."""
     flows = [[source.flows.get(target.name, 0) for target in sections] for source in sections]
-    sent, received = [*map(sum, flows)], [*map(sum, zip(*flows, strict=True))]
-    scale = FLOW_HEIGHT / (sum(sent) or 1)
+    sent = [sum(row, 0.0) for row in flows]
+    received = [sum(column, 0.0) for column in zip(*flows, strict=True)]
+    scale = FLOW_HEIGHT * len(sections) / (sum(sent) or 1)
     left, right, top = [], [], 0.0
     for out, in_ in zip(sent, received, strict=True):
         height = max(out * scale, in_ * scale, LABEL_HEIGHT) + GAP

@@ -5,6 +5,8 @@ its number. That also lets the filter test each text once.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
 from itertools import count
 
 from seospider.audit.audit import Audit
@@ -15,10 +17,13 @@ PAGE_SIZE = 10  # rows; keeps all the kinds together to a few thousand elements
 
 
 class Listings:
-    def __init__(self, audit: Audit, language: Language) -> None:
+    def __init__(self, audit: Audit, language: Language, states: Mapping[str, str]) -> None:
+        """`states` translates what a canonical conflict says of the canonical page."""
         numbers: dict[str, int] = defaultdict(count().__next__)
         rows = defaultdict(list)
         for finding in audit.findings:
+            if finding.kind is Kind.CANONICAL_CONFLICT:
+                finding = replace(finding, value=states.get(finding.value, finding.value))
             texts = (finding.url, finding.evidence(language), *finding.related)
             rows[finding.kind].append([numbers[text] for text in texts])
         self.texts = [readable(text) for text in numbers]

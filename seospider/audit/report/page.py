@@ -29,14 +29,14 @@ def render_report(audit: Audit, language: Language = "en") -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.filters |= {"number": "{:,}".format, "percent": charts.percent}
-    style, script = _read("report.css"), _read("report.js")
+    style, script, wording = _read("report.css"), _read("report.js"), words(language)
     return environment.get_template("report.html").render(
         audit=audit,
         overview=audit.overview,
-        listings=Listings(audit, language),
+        listings=Listings(audit, language, wording["reason"] | wording["canonical"]),
         charts=charts,
         language=language,
-        words=words(language),
+        words=wording,
         style=style,
         script=script,
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
