@@ -61,9 +61,9 @@ def pages(size):
     writer, edited, making = Writer(), set(), [0.0]
 
     def serve(request):
-        started, name = time.perf_counter(), request.path[1:]
+        started, name = time.process_time(), request.path[1:]
         body = writer.page(int(name), size, int(name) in edited) if name.isdigit() else None
-        making[0] += time.perf_counter() - started
+        making[0] += time.process_time() - started
         return body
 
     def crawl():
@@ -74,7 +74,7 @@ def pages(size):
     with scratch() as path:
         simulation = Simulation(DataFolder.at(path))
         simulation.site(SITE, {"*": serve})
-        each = (timed(crawl) - making[0]) / size
+        each = (timed(crawl, clock=time.process_time) - making[0]) / size
         memory = peak_megabytes()
         simulation.incremental()  # the first one plans every page
         edited.update(range(size // 2, size // 2 + 10))
@@ -135,7 +135,7 @@ def frontier(size):
         for _ in range(HOSTS // 10):  # past the tries of /sitemap.xml
             visit_one(())
         steps = [[*chance.sample(range(each), 10), f"new{n}"] for n in range(5_000)]
-        seconds = timed(lambda: [visit_one(targets) for targets in steps])
+        seconds = timed(lambda: [visit_one(targets) for targets in steps], clock=time.process_time)
         return sum(queue.waiting().values()), 1000 * seconds / len(steps), peak_megabytes()
 
 
@@ -146,7 +146,7 @@ if __name__ == "__main__":
             (10_000, 100_000),
             (
                 "pages",
-                "ms a page",
+                "CPU ms a page",
                 "peak MB",
                 "10 changes, s",
                 "one-off search, s",
@@ -158,7 +158,7 @@ if __name__ == "__main__":
         "frontier": (
             frontier,
             (100_000, 1_000_000),
-            ("waiting URLs", "ms an operation", "peak MB"),
+            ("waiting URLs", "CPU ms an operation", "peak MB"),
         ),
     }[sys.argv[1]]
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
