@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
@@ -17,6 +18,7 @@ from seospider.index.errors import InputError
 from seospider.index.text import tidy
 from seospider.pipelines.page import MAX_LABEL, MAX_TEXT, Block, Page
 from seospider.pipelines.reading import read
+from seospider.pipelines.unreadable import NotADocumentError, UnreadableError
 from seospider.pipelines.urls import site_of, typed_address
 from seospider.store import Store
 from seospider.store.seeds import Rules
@@ -161,12 +163,15 @@ def reindex(folder: DataFolder) -> None:
     """Read every snapshot again and rebuild the index, with no network."""
     with folder.open_store() as store:
         for id_ in store.pages.with_snapshots():
-            snapshot, before = store.pages.snapshot(id_), store.pages.get(id_)
-            if snapshot and before:
-                page = read(snapshot.body, store.urls.by_id(id_).address, snapshot.content_type)
-                with store.transaction():
-                    if store.pages.snapshot(id_) == snapshot:  # or a crawl has a newer one
-                        store.pages.save(
-                            id_, replace(page, robots=before.robots, rendered=before.rendered)
-                        )
+            with suppress(UnreadableError, NotADocumentError):  # it keeps its last reading
+                _read_again(store, id_)
     indexing.rebuild(folder)
+
+
+def _read_again(store: Store, id_: int) -> None:
+    snapshot, before = store.pages.snapshot(id_), store.pages.get(id_)
+    if snapshot and before:
+        page = read(snapshot.body, store.urls.by_id(id_).address, snapshot.content_type)
+        with store.transaction():
+            if store.pages.snapshot(id_) == snapshot:  # or a crawl has a newer one
+                store.pages.save(id_, replace(page, robots=before.robots, rendered=before.rendered))

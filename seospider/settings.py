@@ -109,11 +109,14 @@ DOWNLOAD_HANDLERS = {
 }
 DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
 }
 SPIDER_MIDDLEWARES_BASE: dict[str, int] = {}
-RETRY_ENABLED = REDIRECT_ENABLED = METAREFRESH_ENABLED = COOKIES_ENABLED = False
+COOKIES_ENABLED = False  # so that no page depends on which came before it
 TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False  # both listen on a port and run code
 DOWNLOADER_STATS = WARN_ON_GENERATOR_RETURN_VALUE = False
 DOWNLOAD_DELAY_JITTER = 0

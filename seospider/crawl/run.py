@@ -168,7 +168,8 @@ class Run:
         with self.keeping_errors():
             self.frontier.record(visit, time.time())
 
-    async def finish(self, *, interrupted: bool) -> None:
+    async def finish(self, reason: str) -> None:
+        """`reason` is Scrapy's."""
         self._ticking.cancel()
         with self.keeping_errors():
             self.frontier.settle(time.time())
@@ -177,7 +178,7 @@ class Run:
         await self._indexing
         show_progress("")
         with self.keeping_errors(), self._resources:
-            ending = self._ending(interrupted)
+            ending = self._ending(reason)
             seconds = time.time() - self._started
             self.summary = summarise(
                 self.folder, self.store, self.frontier, self.job, ending, seconds
@@ -186,9 +187,9 @@ class Run:
             logger.info(tidy(" ".join([*self.summary.lines, failure])))
             self.store.runs.end(seconds, self.frontier.fetched.total(), failure or ending)
 
-    def _ending(self, interrupted: bool) -> Ending:
-        if interrupted:
-            return Ending.INTERRUPTED
+    def _ending(self, reason: str) -> Ending:
+        if reason != "finished":
+            return Ending.CLOSESPIDER if reason.startswith("closespider") else Ending.INTERRUPTED
         if self.frontier.spent:
             return Ending.MAX_PAGES
         if self._out_of_time(min(self.frontier.next_at() or 0, time.time() + PATIENCE)):

@@ -29,6 +29,7 @@ class Ending(StrEnum):
     FINISHED = "finished"
     MAX_PAGES = "max_pages"
     MAX_TIME = "max_time"
+    CLOSESPIDER = "a CLOSESPIDER limit"
     INTERRUPTED = "interrupted"
 
 

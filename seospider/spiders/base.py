@@ -25,6 +25,7 @@ class TaskSpider(Spider, ABC):
         crawler.signals.connect(spider.opened, signals.spider_opened)
         crawler.signals.connect(spider._not_written, signals.item_error)
         crawler.signals.connect(spider._not_written, signals.item_dropped)
+        crawler.signals.connect(spider._replaced, signals.request_dropped)
         return spider
 
     @abstractmethod
@@ -56,6 +57,13 @@ class TaskSpider(Spider, ABC):
     def _download_failed(self, failure: TwistedFailure) -> list[Visit]:
         assert failure.value
         return [failed(failure.request.meta["task"], failure.value)]  # type: ignore[attr-defined]
+
+    def _replaced(self, request: Request) -> None:
+        """A middleware swapped our request for its own, which the frontier cannot vouch for."""
+        if task := request.meta.get("task"):
+            self.record(
+                Visit(task, failure=Failure.UNREADABLE, detail="a middleware replaced the request")
+            )
 
     def _not_written(self, item: Visit, failure: TwistedFailure | None = None) -> None:
         """A pipeline raised or dropped the page. Record that, so that the crawl moves on."""

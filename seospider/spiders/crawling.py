@@ -51,7 +51,7 @@ class FrontierSpider(TaskSpider):
     async def closed(self, reason: str) -> None:
         if self._coordinator:
             await self._coordinator.stop()
-        await self.run.finish(interrupted=reason != "finished")
+        await self.run.finish(reason)
 
     def lease(self) -> Task | None:
         return None if self._coordinator else self.run.lease()

@@ -14,7 +14,7 @@ from seospider.backup import back_up
 from seospider.folder import DataFolder
 from tests.conftest import ROOT
 from tests.waiting import wait_for
-from tests.web import Reply, html, tree
+from tests.web import Reply, html, redirect, tree
 
 
 @pytest.mark.usefixtures("either_mode")
@@ -111,3 +111,22 @@ def test_settings_come_from_the_data_folder_and_then_from_the_command_line(cli, 
     cli.crawl(site.url)
     assert site.fetched == ["/"]
     assert site.seen[0].headers["User-Agent"] == "campus"
+
+
+def test_scrapys_own_settings_stop_a_crawl_cleanly_and_cannot_hang_it(cli, serve):
+    site = serve(tree(200) | {"/p1.html": redirect("/p2.html"), "/p3.html": Reply(status=500)})
+    settings = {"CLOSESPIDER_PAGECOUNT": 20, "REDIRECT_ENABLED": True, "RETRY_ENABLED": True}
+    assert "left waiting" in cli.crawl(site.url, settings=settings).stdout
+
+
+@pytest.mark.usefixtures("either_mode")
+def test_max_pages_is_exact_and_max_time_can_be_resumed(cli, serve):
+    site = serve(tree(120))
+    assert "Stopped at max_pages" in cli.crawl(site.url, max_pages=17).stdout
+    assert len(site.fetched) == 17
+    assert (
+        "Stopped at max_time"
+        in cli.crawl(site.url, max_time="1s", settings={"DOWNLOAD_DELAY": 0.2}).stdout
+    )
+    cli.crawl(site.url)
+    assert sorted(site.fetched) == sorted(site.pages)

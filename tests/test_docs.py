@@ -1,0 +1,85 @@
+"""The manual is run, and nothing is left out of it."""
+
+import argparse
+import re
+import shlex
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from seospider import settings
+from seospider.cli import main
+from seospider.cli.arguments import make_parser, parse_arguments
+from seospider.spiders.incremental import IncrementalSpider
+from seospider.spiders.vertical import VerticalSpider
+from seospider.store.states import Reason
+from tests.conftest import ROOT
+from tests.web import html
+
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
+MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
+[COMMANDS] = [
+    a.choices for a in make_parser()._actions if isinstance(a, argparse._SubParsersAction)
+]
+
+
+def examples(language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", MANUAL)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_and_option_is_documented(command):
+    options = [name for action in COMMANDS[command]._actions for name in action.option_strings]
+    expected = {f"seospider {command}", *options} - {"-h", "--help"}
+    assert {name for name in expected if name not in MANUAL} == set()
+
+
+def test_every_setting_argument_and_reason_is_documented():
+    meant_for_users = Path(settings.__file__).read_text("utf-8").partition("# Wiring")[0]
+    names = [
+        *re.findall(r"(?m)^[A-Z_]+", meant_for_users),
+        *IncrementalSpider.arguments,
+        *VerticalSpider.arguments,
+    ]
+    assert [name for name in names if not re.search(f"(?m)(`|^){name}", MANUAL)] == []
+    assert [reason for reason in Reason if reason not in MANUAL] == []
+
+
+def test_every_link_leads_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_the_settings_examples_name_real_settings():
+    names = {name for example in examples("toml") for name in tomllib.loads(example)}
+    assert names
+    assert names <= set(dir(settings))
+
+
+def test_the_examples_run(cli, serve, folder, monkeypatch, tmp_path):
+    pages = {
+        "/": html("奖学金申请", links=["/news/1.html"]),
+        "/news/1.html": html("招生", "光伏招生"),
+    }
+    site = serve(pages)
+    home = tmp_path / "home"
+    home.mkdir()
+    monkeypatch.chdir(home)
+    (home / "seeds.txt").write_text(site.url)
+    (home / "data").symlink_to(folder.path)
+    cli.crawl(site.url)
+
+    lines = dict.fromkeys(re.findall(r"(?m)^seospider (.*?)(?: +#.*)?$", "\n".join(examples("sh"))))
+    assert len(lines) > 15
+    for line in lines:
+        words = shlex.split(re.sub(r"(https://)?example\.cn", site.origin, line))
+        if words[0] == "serve" or "REDIS_URL" in line:  # these never end, and have their own tests
+            parse_arguments(words)
+        elif words[0] == "crawl":
+            cli.run(*words, cwd=home)
+        else:
+            assert main(words) == 0, line
+    for example in examples("python"):
+        exec(example.replace("/srv/seospider/", ""), {"your_app": None})
