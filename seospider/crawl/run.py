@@ -192,6 +192,7 @@ class Run:
             return Ending.CLOSESPIDER if reason.startswith("closespider") else Ending.INTERRUPTED
         if self.frontier.spent:
             return Ending.MAX_PAGES
-        if self._out_of_time(min(self.frontier.next_at() or 0, time.time() + PATIENCE)):
+        next_at = min(self.frontier.next_at() or 0, time.time() + PATIENCE)
+        if self.is_out_of_time() or self._out_of_time(next_at):
             return Ending.MAX_TIME
         return Ending.FINISHED
