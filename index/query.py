@@ -1,6 +1,7 @@
 """The query syntax. Every string of an allowed length means something."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -51,17 +52,27 @@ _PART = re.compile(
 )
 
 
-def parse(typed: str) -> Query:
+def _parts(typed: str) -> Iterator[re.Match[str]]:
     if len(typed) > MAX_QUERY_LENGTH:
         raise InputError(f"The query has {len(typed)} characters; the limit is {MAX_QUERY_LENGTH}.")
+    return _PART.finditer(re.sub(r"\s", " ", typed))
+
+
+def loose_spans(typed: str) -> list[tuple[int, int]]:
+    """Where the text stands that is not quoted, excluded or given to an operator."""
+    plain = (part for part in _parts(typed) if not part["minus"] and not part["operator"])
+    return [part.span("bare") for part in plain if part["bare"]]
+
+
+def parse(typed: str) -> Query:
     groups: list[list[Atom]] = []
     excluded = []
     joining = False
-    for part in _PART.finditer(" ".join(typed.split())):
+    for part in _parts(typed):
         if part["either"]:
             joining = bool(groups)
             continue
-        text = part["bare"] or part["straight"] or part["curly"] or ""
+        text = re.sub(" +", " ", part["bare"] or part["straight"] or part["curly"] or "")
         if not fold(text).strip():
             continue
         unmarked = Kind.TEXT if part["bare"] else Kind.PHRASE

@@ -5,7 +5,9 @@ array and "B follows A" is "A + 1 is in B". Pages are numbered through all the s
 """
 
 import threading
-from collections.abc import Callable, Hashable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from itertools import islice
 from typing import Protocol, TypeVar, cast
 
 import numpy as np
@@ -17,6 +19,7 @@ from seospider.index.commit import Commit
 from seospider.index.document import Document, Field
 from seospider.index.inversion import Ints
 from seospider.index.schema import FACTS
+from seospider.index.spelling.grams import GramCounts
 
 CACHE_BYTES = 256 * 2**20
 _MERGE_RATIO = 4  # between lists closer in length than this, merging beats binary search
@@ -40,6 +43,7 @@ class Reader:
         self._firsts = np.cumsum([0, *(len(segment.live) for segment in commit.segments)])
         self.facts = np.concatenate([np.empty(0, FACTS), *(s.facts for s in commit.segments)])
         self.live = np.concatenate([np.empty(0, bool), *(s.live for s in commit.segments)])
+        self.grams = GramCounts([segment.grams for segment in commit.segments])
         self._has_deletions = not self.live.all()
         self._lock = threading.Lock()
         self._cache: LRUCache[Hashable, _Measurable] = LRUCache(
@@ -70,6 +74,17 @@ class Reader:
         )
         found = decode(list(filter(None, parts)))
         return found[self.live[found >> 32]] if self._has_deletions else found
+
+    def known(self, field: Field, terms: Iterable[str]) -> list[str]:
+        """Those of `terms` that are in a term dictionary, if only for a deleted page."""
+        return [term for term in terms if any(s.has(field, term) for s in self._segments)]
+
+    def starting(self, field: Field, prefix: str, most: int) -> Counter[str]:
+        """Up to `most` terms a segment, with their numbers of pages, deleted ones included."""
+        pages: Counter[str] = Counter()
+        for segment in self._segments:
+            pages.update(dict(islice(segment.starting(field, prefix), most)))
+        return pages
 
     def phrase(self, tokens: tuple[str, ...]) -> Ints:
         """Where `tokens` stand in a row, as the occurrences of the first."""

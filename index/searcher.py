@@ -24,6 +24,8 @@ from seospider.index.reader import Reader
 from seospider.index.request import Request
 from seospider.index.results import Block, Facets, Results
 from seospider.index.scoring import Floats
+from seospider.index.spelling.completion import Completer
+from seospider.index.spelling.correction import Corrector
 from seospider.index.text import fingerprint
 
 MOST_PICTURES, MOST_FACETS = 6, 10
@@ -45,8 +47,22 @@ class Searcher:
         page_priors = priors(folder, self.reader.facts, today)
         self._boosts: Floats = 1 + np.sum(list(page_priors.values()), axis=0)
         self._maker = HitMaker(self.reader, self._copies, page_priors, self._boosts)
+        self._corrector = Corrector(self.reader, lexicon)
+        self.complete = Completer(self.reader, lexicon.segmenter, self._boosts).complete
 
     def search(self, request: Request) -> Results:
+        results = self.search_as_typed(request)
+        correction = self._corrector.correct(
+            request.query, lambda query: self._match(parse(query), request).mask
+        )
+        if correction is None:
+            return results
+        if correction.clear and not results.total:
+            results = self.search_as_typed(replace(request, query=correction.query))
+            results = replace(results, query=request.query, corrected=True)
+        return replace(results, suggestion=correction.query)
+
+    def search_as_typed(self, request: Request) -> Results:
         ranking = self.rank(parse(request.query), request)
         hits = self._maker.hits(
             ranking.best[(request.page - 1) * request.per_page :], ranking.matches
@@ -57,7 +73,7 @@ class Searcher:
         total = len(ranking.all.pages)
         return Results(request.query, total, request.page, request.per_page, hits, blocks)
 
-    def rank(self, query: Query, request: Request) -> Ranking:
+    def _match(self, query: Query, request: Request) -> Matches:
         facts, matches = (
             self.reader.facts,
             self._matcher.match(query.narrowed(request.site, request.filetype)),
@@ -69,8 +85,12 @@ class Searcher:
             mask &= ~facts["address_only"]
         if not request.forbidden:
             mask &= ~facts["forbidden"]
-        self._copies.fold(mask, matches.votes)
-        pages = np.flatnonzero(mask)
+        return matches
+
+    def rank(self, query: Query, request: Request) -> Ranking:
+        facts, matches = self.reader.facts, self._match(query, request)
+        self._copies.fold(matches.mask, matches.votes)
+        pages = np.flatnonzero(matches.mask)
         pages, scores = ranked = Ranked(pages, matches.relevance[pages] * self._boosts[pages])
         count = request.page * request.per_page
         leading = facts["published"][pages] if request.sort == "date" else scores

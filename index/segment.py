@@ -22,10 +22,12 @@ from seospider.index import blocks
 from seospider.index.document import Document, Field
 from seospider.index.inversion import Ints, Inverter
 from seospider.index.schema import FACTS, facts_of
+from seospider.index.spelling.grams import gram_table
 from seospider.index.words import Segmenter
 
 _TERMS, _POSTINGS, _STORED, _FACTS = ".trm", ".pst", "._stored.col", ".facts.col"
-_READ = (_TERMS, _POSTINGS, _STORED, _FACTS)
+_GRAMS = ".grams"
+_READ = (_TERMS, _POSTINGS, _STORED, _FACTS, _GRAMS)
 _SEALED = 2**14  # bytes
 _FIELD_NUMBERS = {field.value: number for number, field in enumerate(Field)}
 _PREFIXES = {field: struct.pack("!H", _FIELD_NUMBERS[field]) for field in Field}
@@ -51,6 +53,9 @@ def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmen
             column.add(number, isal_zlib.compress(pickle.dumps(document.stored(), 4)))
         column.finish(len(documents))
     path(_FACTS).write_bytes(np.array(facts, FACTS).tobytes())
+    read = (document for document in documents if not document.address_only)
+    table = gram_table(f"{document.title}\n{document.text}" for document in read)
+    path(_GRAMS).write_bytes(table.astype("<i8", copy=False).data)
 
     with path(_TERMS).open("wb") as terms_file, path(_POSTINGS).open("wb") as postings_file:
         dictionary = OrderedHashWriter(StructFile(terms_file))
@@ -89,14 +94,14 @@ class Segment:
     """A segment as one commit saw it. It stays readable after a merge deletes its files."""
 
     def __init__(self, folder: Path, info: W3Segment) -> None:
-        terms, postings, stored, facts = files = [
-            _map(folder / info.make_filename(s)) for s in _READ
-        ]
+        files = [_map(folder / info.make_filename(suffix)) for suffix in _READ]
+        terms, postings, stored, facts, grams = files
         if _seal(files) != info.seal:
             raise ValueError("the files are not those that were written")
         self.info = info
         count = info.doc_count_all()
         self.facts = np.frombuffer(facts, FACTS, count).copy()
+        self.grams = np.frombuffer(grams, "<i8")
         self.live = np.ones(count, dtype=bool)
         self.live[list(info.deleted_docs())] = False
         self._dictionary = OrderedHashReader(_MappedFile(terms), len(terms))
@@ -114,6 +119,17 @@ class Segment:
         info = blocks.TermInfo.unpack(entry)
         content = self._postings[info.offset : info.offset + info.size]
         return blocks.Block(content, info.page_count, first_page)
+
+    def has(self, field: Field, term: str) -> bool:
+        return self._dictionary.get(_PREFIXES[field] + term.encode()) is not None
+
+    def starting(self, field: Field, prefix: str) -> Iterator[tuple[str, int]]:
+        """The terms that start with `prefix`, in order, each with its number of pages."""
+        wanted = _PREFIXES[field] + prefix.encode()
+        for key, entry in self._dictionary.items_from(wanted):
+            if not key.startswith(wanted):
+                return
+            yield key[len(_PREFIXES[field]) :].decode(), blocks.TermInfo.unpack(entry).page_count
 
     def document(self, number: int) -> Document:
         stored = self._stored[self._stored_at[number] : self._stored_at[number + 1]]

@@ -7,7 +7,7 @@ page and another way in a query cut from that page, and the query would miss.
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from hashlib import blake2b
 
@@ -60,6 +60,12 @@ _LONG = 100  # characters
 def fold(text: str) -> str:
     """Remove differences of width, case, accent, bracket and script."""
     return text.translate(_FOLDS) if len(text) < _LONG else Folded(text).text
+
+
+def fold_characters(chinese: Iterable[str]) -> list[str]:
+    """`fold` for each of thousands of unified ideographs, in a fraction of the time."""
+    lines = _simplifier()(_simplifier()("\n".join(chinese))).split("\n")
+    return [_ALIKE.get(character, character) for character in lines]
 
 
 def tokens(folded: str) -> list[str]:

@@ -29,9 +29,9 @@ class Segmenter:
     def __init__(self, user_words: tuple[UserWord, ...]) -> None:
         self.user_words = user_words
         self.edition = fingerprint(repr(user_words)) if user_words else 0
-        self._cut_chinese: Callable[[str], list[str]] | None = None
+        self._cut_chinese: Callable[..., list[str]] | None = None
 
-    def _load(self) -> Callable[[str], list[str]]:
+    def _load(self) -> Callable[..., list[str]]:
         # rjieba is jieba's algorithm and dictionary in Rust. It differs on ASCII, so it only
         # sees Chinese runs. Importing it loads the dictionary, which most commands never need.
         import rjieba
@@ -39,7 +39,7 @@ class Segmenter:
         jieba = rjieba.Jieba() if self.user_words else rjieba
         for word, frequency in self.user_words:
             jieba.add_word(word, frequency, None)
-        cut_chinese: Callable[[str], list[str]] = jieba.cut
+        cut_chinese: Callable[..., list[str]] = jieba.cut
         self._cut_chinese = cut_chinese
         return cut_chinese
 
@@ -53,6 +53,10 @@ class Segmenter:
             else:
                 words.append(stem(other))
         return words
+
+    def dictionary_words(self, chinese: str) -> list[str]:
+        """A cut that makes up no words: what the dictionary lacks is left as single characters."""
+        return (self._cut_chinese or self._load())(chinese, hmm=False)
 
 
 segmenter_for = lru_cache(maxsize=2)(Segmenter)

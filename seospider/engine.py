@@ -10,13 +10,15 @@ from seospider import dictionaries
 from seospider.folder import DataFolder
 from seospider.index.commit import UNREADABLE, damaged
 from seospider.index.document import Document
-from seospider.index.errors import SeospiderError
+from seospider.index.errors import InputError, SeospiderError
 from seospider.index.live import LiveIndex
 from seospider.index.request import Moment, Request, Sort
 from seospider.index.results import Facets, Results, TextSnapshot
 from seospider.index.searcher import Searcher
 from seospider.searchlog import SearchLog
 from seospider.store import refuse_newer
+
+MOST_COMPLETIONS = 50
 
 
 class Options(TypedDict, total=False):
@@ -52,6 +54,13 @@ class SearchEngine:
         if self._log:
             self._log.searched(results)
         return results
+
+    def complete(self, prefix: str, limit: int = 8) -> list[str]:
+        """Queries that finish `prefix`, which may be pinyin. They come from the indexed pages."""
+        if not 1 <= limit <= MOST_COMPLETIONS:
+            raise InputError(f"limit must be from 1 to {MOST_COMPLETIONS}, not {limit}.")
+        with self._searcher() as searcher:
+            return searcher.complete(prefix, limit)
 
     def facets(self, query: str, **options: Unpack[Options]) -> Facets:
         """How many hits each site and each type of file has."""

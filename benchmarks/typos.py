@@ -1,0 +1,65 @@
+"""Corrections: how right they are, and what they add to a search.
+
+Takes the folder of labelled data. The constants were tuned on the even-numbered queries.
+"""
+
+import sys
+import time
+import unicodedata
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import imported, records, table, timed
+from seospider.index.lexicon import Lexicon
+from seospider.index.live import LiveIndex
+from seospider.index.request import Request
+
+
+def plain(query):
+    return "".join(unicodedata.normalize("NFKC", query).lower().split())
+
+
+def score(queries, suggestions):
+    """Precision, recall, F1, and the share of the correct queries that were changed."""
+    right = changed = mistyped = spoiled = 0
+    for record, suggestion in zip(queries, suggestions, strict=True):
+        typed, meant = plain(record["typed"]), plain(record["meant"])
+        result = plain(suggestion or typed)
+        mistyped += typed != meant
+        changed += result != typed
+        right += typed != meant == result
+        spoiled += typed == meant != result
+    f1 = 2 * right / (changed + mistyped)
+    return right / changed, right / mistyped, f1, spoiled / (len(queries) - mistyped)
+
+
+def compare(index, queries):
+    """Each query's suggestion, and the p95 in CPU ms without and with correction."""
+    # A searcher each, so that neither finds its terms in the other's cache.
+    bare, full = (LiveIndex(index, Lexicon, []).searcher() for _ in range(2))
+    suggestions, times = [], []
+    searches = (
+        bare.search_as_typed,
+        lambda asked: suggestions.append(full.search(asked).suggestion),
+    )
+    for request in map(Request, queries):
+        times.append([timed(search, request, clock=time.process_time) for search in searches])
+    return suggestions, np.percentile(times, 95, axis=0) * 1000
+
+
+def measure(data, name):
+    queries = records(data / f"{name}.queries.jsonl.gz")
+    with imported(data / f"{name}.pages.jsonl.gz") as folder:
+        suggestions, (without, with_) = compare(folder.index, [q["typed"] for q in queries])
+    halves = enumerate(("tuned on", "held out"))
+    table(
+        (name, "precision", "recall", "F1", "correct queries changed"),
+        ((half, *score(queries[start::2], suggestions[start::2])) for start, half in halves),
+    )
+    table(("p95 ms as typed", "with correction", "ratio"), [(without, with_, with_ / without)])
+
+
+if __name__ == "__main__":
+    for name in ("mcsc", "qspell"):
+        measure(Path(sys.argv[1], "typos"), name)

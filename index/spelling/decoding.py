@@ -1,0 +1,124 @@
+"""The likeliest Chinese text behind what was typed: a beam search under a trigram model.
+
+What was typed is laid out as a lattice. From each place, steps lead to later places, and a step
+offers a choice of characters: a Chinese character's homophones, or those of a pinyin syllable.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from seospider.index.inversion import Ints
+from seospider.index.reader import Reader
+from seospider.index.scoring import Floats
+from seospider.index.spelling.grams import (
+    NO_SYMBOL,
+    SYMBOL_BITS,
+    GramCounts,
+    character_of,
+    grams_of,
+    symbols_of,
+)
+from seospider.index.spelling.slips import Choices
+
+# Tuned on the even-numbered queries of the typos benchmark.
+BEAM = 10  # guesses kept at each place
+WIDE_BEAM = 32  # for pinyin, which leaves far more open
+BEAM_DEPTH = 11.0  # nats behind the best at which a guess is dropped
+# Witten-Bell smoothing, with the variety of what follows a context estimated from its count.
+NOVELTY = 5.0
+VARIETY = 0.7
+UNSEEN = 0.3  # the count of a character that the index lacks
+FLATTENING = 0.5  # of character counts, or a rare name would give way to any common homophone
+ALPHABET = 5_000  # about as many characters as are in everyday use
+
+
+class Step(NamedTuple):
+    end: int
+    choices: Choices
+
+
+Lattice = Sequence[Sequence[Step]]  # the steps from each place
+
+
+class Guess(NamedTuple):
+    cost: float = 0.0
+    text: str = ""
+    last: int = NO_SYMBOL
+    pair: int = NO_SYMBOL  # the gram of the last two characters
+    pair_count: int = 0
+
+
+class Decoder:
+    def __init__(self, counts: GramCounts) -> None:
+        self.counts = counts
+        self._singles = counts.of_every_symbol()
+        weights = (self._singles + UNSEEN) ** FLATTENING
+        self._chances: Floats = weights / np.sort(weights)[-ALPHABET:].sum()
+
+    @property
+    def nbytes(self) -> int:
+        return self._singles.nbytes + self._chances.nbytes
+
+    def decode(self, lattice: Lattice, beam: int = BEAM) -> dict[str, float]:
+        """The texts that lead through the lattice and their costs, the likeliest first."""
+        arrived: defaultdict[int, list[Guess]] = defaultdict(list, {0: [Guess()]})
+        for place, steps in enumerate(lattice):
+            if guesses := _best(arrived.pop(place, []), beam):
+                for end, choices in steps:
+                    arrived[end] += self._extend(guesses, choices, beam)
+        return {guess.text: guess.cost for guess in _best(arrived[len(lattice)], beam)}
+
+    def cost_of(self, text: str) -> float:
+        symbols = symbols_of(text)
+        singles, pairs = self._singles[symbols], self.counts.of(grams_of(symbols, 2))
+        chances = self._chances[symbols]
+        chances[1:] = _smoothed(pairs, singles[:-1], chances[1:])
+        chances[2:] = _smoothed(self.counts.of(grams_of(symbols, 3)), pairs[:-1], chances[2:])
+        return float(-np.log(chances).sum())
+
+    def _extend(self, guesses: list[Guess], choices: Choices, beam: int) -> list[Guess]:
+        """The best ways to add a character. The arrays have a row for each guess."""
+        possible = (self._singles[choices.symbols] > 0) | (choices.costs == 0)
+        symbols, slips = choices.symbols[possible], choices.costs[possible]
+        if not len(symbols):
+            return []
+        last, pair, pair_count = np.array([guess[2:] for guess in guesses]).T[:, :, None]
+        pairs = last << SYMBOL_BITS | symbols
+        pair_counts = self.counts.of(pairs) * (last != NO_SYMBOL)
+        triple_counts = np.zeros_like(pair_counts)
+        if (seen := (pair_counts > 0) & (pair_count > 0)).any():
+            triple_counts[seen] = self.counts.of((pair << SYMBOL_BITS | symbols)[seen])
+
+        chances = _smoothed(pair_counts, self._singles[last], self._chances[symbols])
+        chances = _smoothed(triple_counts, pair_count, chances)
+        costs = slips - np.log(chances) + [[guess.cost] for guess in guesses]
+        near = np.flatnonzero(costs <= costs.min() + BEAM_DEPTH)
+        best = near[costs.take(near).argsort(kind="stable")[: 2 * beam]]
+        rows, columns = np.divmod(best, len(symbols))
+        picked = (rows, symbols[columns], *(a.take(best) for a in (costs, pairs, pair_counts)))
+        return [
+            Guess(cost, guesses[row].text + character_of(symbol), symbol, gram, count)
+            for row, symbol, cost, gram, count in zip(*(a.tolist() for a in picked), strict=True)
+        ]
+
+
+def decoder_of(reader: Reader) -> Decoder:
+    return reader.cached(Decoder, lambda: Decoder(reader.grams))
+
+
+def _smoothed(counts: Ints, contexts: Ints, fallback: Floats) -> Floats:
+    novelty = NOVELTY * (contexts + 1) ** VARIETY
+    return (counts + novelty * fallback) / (contexts + novelty)
+
+
+def _best(guesses: list[Guess], beam: int) -> list[Guess]:
+    """Of guesses that end alike only the cheapest can win, so the others make room."""
+    by_ending: dict[int, Guess] = {}
+    for guess in sorted(guesses, key=attrgetter("cost")):
+        by_ending.setdefault(guess.pair, guess)
+    best = [*by_ending.values()][:beam]
+    return [guess for guess in best if guess.cost <= best[0].cost + BEAM_DEPTH]

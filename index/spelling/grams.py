@@ -1,0 +1,80 @@
+"""How often each run of one, two or three Chinese characters occurs in a segment.
+
+Positions would give the same counts, but only by reading a posting list for each of the thousands
+of guesses that one query needs. Here a guess costs a binary search. A character is a 15-bit
+symbol, a gram is its symbols side by side, and the table is one sorted array of `gram, count`.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seospider.index.inversion import Ints
+from seospider.index.text import fold
+from seospider.index.words import HAN
+
+SYMBOL_BITS = 15
+NO_SYMBOL = 0  # anything but a Chinese character; a gram that ends in it never occurs
+_BEFORE_FIRST, _LAST = ord(HAN[0]) - 1, ord(HAN[-1])
+_COUNT_BITS = 63 - 3 * SYMBOL_BITS
+_MOST = 2**_COUNT_BITS - 1
+_END = np.array([2**63 - 1])  # above every gram, so that no search runs off the table
+
+
+def symbols_of(folded: str) -> Ints:
+    codes = np.frombuffer(folded.encode("utf-32-le"), "<u4").astype(np.int64)
+    return np.where((codes > _BEFORE_FIRST) & (codes <= _LAST), codes - _BEFORE_FIRST, NO_SYMBOL)
+
+
+def character_of(symbol: int) -> str:
+    return chr(symbol + _BEFORE_FIRST)
+
+
+def grams_of(symbols: Ints, length: int) -> Ints:
+    """The gram that starts at each place."""
+    grams = symbols
+    for shift in range(1, length):
+        grams = grams[:-1] << SYMBOL_BITS | symbols[shift:]
+    return grams
+
+
+def gram_table(texts: Iterable[str]) -> Ints:
+    symbols = symbols_of("\n".join(map(fold, texts)))
+    parts, whole = [], symbols != NO_SYMBOL
+    for length in (1, 2, 3):  # longer grams are larger numbers, so the parts come in order
+        grams, counts = np.unique(grams_of(symbols, length)[whole], return_counts=True)
+        parts.append(grams << _COUNT_BITS | np.minimum(counts, _MOST))
+        whole = whole[:-1] & whole[1:]
+    return np.concatenate([*parts, _END])
+
+
+class GramCounts:
+    """The sum of the segments' tables. A deleted page counts until its segment is rewritten, so
+    counts can rank guesses but cannot vouch for one."""
+
+    def __init__(self, tables: Sequence[Ints]) -> None:
+        self._tables = tables
+
+    def of(self, grams: Ints) -> Ints:
+        wanted, counts = grams << _COUNT_BITS, np.zeros_like(grams)
+        for table in self._tables:
+            found = table.take(table.searchsorted(wanted)) - wanted
+            counts += found * (found <= _MOST)
+        return counts
+
+    def covered(self, text: str, length: int) -> NDArray[np.bool_]:
+        """Which characters of Chinese text stand in a gram of that length that occurs."""
+        if len(text) < length:
+            return np.zeros(len(text), bool)
+        return np.convolve(self.of(grams_of(symbols_of(text), length)), np.ones(length)) > 0
+
+    def cover(self, text: str, length: int) -> bool:
+        return bool(self.covered(text, length).all())
+
+    def of_every_symbol(self) -> Ints:
+        counts = np.zeros(2**SYMBOL_BITS, np.int64)
+        for table in self._tables:
+            singles = table[: table.searchsorted(len(counts) << _COUNT_BITS)]
+            counts[singles >> _COUNT_BITS] += singles & _MOST
+        return counts

@@ -1,0 +1,141 @@
+import random
+import subprocess
+import sys
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from seospider.index.errors import InputError
+from seospider.index.spelling.grams import GramCounts, gram_table, grams_of, symbols_of
+from seospider.index.text import fold, fold_characters
+
+PAGES = {
+    "wall": {"title": "防火墙入门", "text": "Set up firewall policies. 修改配置文件之后重启。"},
+    "king": {"title": "乾隆皇帝", "text": "著名的历史人物。"},
+    "bone": {"text": "骨折手术以后的护理。牛奶价格。", "filetype": "pdf"},
+    "unread": {"title": "机密档案", "anchors": "秘密计划", "address_only": True},
+}
+
+
+@pytest.fixture
+def engine(engine_of):
+    return engine_of(**PAGES)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("防火强", "防火墙"),
+        ("配值文件", "配置文件"),
+        ("配子文件", "配置文件"),  # z for zh
+        ("fanghuoqiang", "防火墙"),
+        ("fang huo qiang", "防火墙"),
+        ("fhq", "防火墙"),
+        ("防火qiang", "防火墙"),
+        ("firewal", "firewall"),
+        ("polcies", "policies"),  # not its stem
+        ("qianlong", "乾隆"),  # not as it is folded
+        ("zhuming", "著名"),
+        ('防火强  -配值 "重启"\u3000site:a.cn', '防火墙  -配值 "重启"\u3000site:a.cn'),
+        ("… ＦＨＱ Set", "… 防火墙 Set"),
+    ],
+)
+def test_a_slip_is_mended_from_a_single_mention(engine, typed, meant):
+    assert engine.search(typed).suggestion == meant
+
+
+def test_a_look_alike_is_mended_once_the_text_is_common(engine_of):
+    engine = engine_of(**{f"p{n}": f"第{n}位历史人物" for n in range(20)})
+    assert engine.search("历史人吻").suggestion == "历史人物"
+
+
+@pytest.mark.parametrize("typed", ["防火墙", "firewalls", "乾隆", "鳄鱼睫毛膏", '"防火强"', ""])
+def test_right_absent_and_quoted_text_is_left_alone(engine, typed):
+    results = engine.search(typed)
+    assert (results.suggestion, results.corrected) == (None, False)
+
+
+def test_the_correction_is_searched_only_when_the_query_finds_nothing(engine_of):
+    engine = engine_of(**PAGES, other="文件")
+    results = engine.search("fanghuoqiang")
+    assert (results.query, results.corrected) == ("fanghuoqiang", True)
+    assert results.hits == engine.search("防火墙").hits != []
+    results = engine.search("文件 lishi")
+    assert (results.suggestion, results.corrected) == ("文件 历史", False)
+    assert sorted(engine.names("文件 lishi")) == ["other", "wall"]
+
+
+def test_a_suggestion_has_hits_under_the_filters(engine):
+    assert engine.search("niunai", filetype="pdf").suggestion == "牛奶"
+    assert engine.search("niunai", filetype="html").suggestion is None
+    assert engine.search("niunai", since="2020-01-01").suggestion is None
+    assert engine.search("niunai site:b.cn").suggestion is None
+    assert engine.search('niunai "没有这句"').suggestion is None
+
+
+@pytest.mark.parametrize("prefix", ["防火", "fangh", "fh", "防火q"])
+def test_words_and_titles_complete_chinese_and_pinyin(engine, prefix):
+    assert {"防火墙", "防火墙入门"} <= set(engine.complete(prefix))
+
+
+def test_completions_are_real_words_after_what_was_typed(engine):
+    assert engine.complete("site:a.cn pol") == ["site:a.cn policies"]
+    assert "乾隆皇帝" in engine.complete("qianl")
+    assert engine.complete("防火", limit=1) == ["防火墙"]
+    assert engine.complete(" ") == engine.complete("-防火") == []
+    with pytest.raises(InputError, match="limit"):
+        engine.complete("防火", limit=0)
+
+
+def test_unread_pages_and_queries_are_never_offered(engine):
+    engine.search("机密文书")
+    assert [engine.complete(prefix) for prefix in ("机密", "秘密", "jimi")] == [[], [], []]
+    assert engine.search("jimidangan").suggestion is None
+
+
+def test_a_removed_page_is_forgotten_while_its_segment_remains(engine_of, write, folder):
+    engine = engine_of(**PAGES, padding="别的内容。" * 200)
+    tables = list(folder.index.glob("*.grams"))
+    assert engine.complete("fire") == ["firewall"]
+    write([], deleted=[0])
+    assert list(folder.index.glob("*.grams")) == tables
+    assert not any(engine.complete(prefix) for prefix in ("防火", "fangh", "fire"))
+    assert not any(engine.search(typed).suggestion for typed in ("防火强", "fhq", "firewal"))
+
+
+def test_whatever_is_suggested_finds_something(engine):
+    chance = random.Random(1)
+    pieces = [*"防火强墙配值… \"-|'㈱é\u200b\ud800", "fhq", "qiang", "firewal", "site:", "文件"]
+    suggested = 0
+    for _ in range(300):
+        typed = "".join(chance.choices(pieces, k=chance.randint(1, 6)))
+        if suggestion := engine.search(typed).suggestion:
+            suggested += 1
+            results = engine.search(suggestion)
+            assert results.total
+            assert not results.corrected
+        assert len(engine.complete(typed, 3)) <= 3
+    assert suggested > 20
+
+
+def test_gram_counts_add_up_over_segments_and_stop_at_punctuation():
+    texts = ["".join(random.Random(seed).choices("一防火\u9fd5，a", k=300)) for seed in range(3)]
+    counts = GramCounts([gram_table(texts[:2]), gram_table([]), gram_table(texts[2:])])
+    expected = Counter(t[i : i + n] for t in texts for n in (1, 2, 3) for i in range(301 - n))
+    chinese = [gram for gram in expected if not set(gram) & set("，a")]
+    grams = np.concatenate([grams_of(symbols_of(gram), len(gram)) for gram in chinese])
+    assert counts.of(grams).tolist() == [expected[gram] for gram in chinese]
+
+
+def test_folding_in_bulk_agrees_with_folding_one_by_one():
+    characters = [chr(code) for code in range(0x4E00, 0x9FD6)]
+    assert fold_characters(characters) == [fold(character) for character in characters]
+
+
+def test_readings_load_without_the_phrase_tables():
+    script = (
+        "import sys; from seospider.index.spelling.sounds import sounds;"
+        "assert 'lv' in sounds().readings('绿') and 'pypinyin' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
