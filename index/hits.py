@@ -1,14 +1,20 @@
 """Dressing the pages that a query found as hits."""
 
 from collections.abc import Mapping
+from itertools import islice
 
+import numpy as np
+
+from seospider.index.blending import Kind
 from seospider.index.copies import Copies
 from seospider.index.inversion import Ints
 from seospider.index.matching import Matches
 from seospider.index.reader import Reader
-from seospider.index.results import Hit, Picture
+from seospider.index.results import Block, Hit, Picture
 from seospider.index.scoring import Floats, relevance_parts
 from seospider.index.snippets import Highlighter
+
+MOST_PICTURES = 6
 
 
 class HitMaker:
@@ -28,7 +34,14 @@ class HitMaker:
             )
         ]
 
-    def pictures(self, pages: Ints, matches: Matches) -> dict[Picture, int]:
+    def block(self, kind: Kind, pages: Ints, matches: Matches) -> Block:
+        if kind is not Kind.PICTURES:
+            return Block(kind.value, self.hits(pages, matches))
+        pictures = dict(islice(self._pictures(pages, matches).items(), MOST_PICTURES))
+        pictured = np.array([*dict.fromkeys(pictures.values())], np.int64)
+        return Block(kind.value, self.hits(pictured, matches), [*pictures])
+
+    def _pictures(self, pages: Ints, matches: Matches) -> dict[Picture, int]:
         """The pictures whose own label matches, each with its page."""
         highlighter = Highlighter(matches.query, matches.marked)
         found: dict[str, tuple[Picture, int]] = {}

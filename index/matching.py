@@ -39,7 +39,7 @@ class Matches:
     votes: Votes  # how much of the loose text each page has
     relevance: Floats
     scored: dict[Term, Scored]  # the terms as typed; relevance beyond theirs is a synonym's
-    marked: list[Term]  # the terms worth highlighting
+    marked: dict[Term, int]  # the loose terms and their synonyms, with their votes
 
 
 class Matcher:
@@ -68,7 +68,7 @@ class Matcher:
             mask &= ~self._having(atom, _ON_THE_PAGE)
         for atom in atoms:
             marked |= terms_of(atom.text, self._lexicon) if atom.kind is Kind.TEXT else {}
-        return Matches(query, mask, votes, relevance, scored, [t for t, n in marked.items() if n])
+        return Matches(query, mask, votes, relevance, scored, marked)
 
     def _sum(self, terms: Iterable[Scored]) -> Floats:
         relevance = np.zeros(len(self._reader.live))

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -28,7 +27,7 @@ from seospider.index.spelling.completion import Completer
 from seospider.index.spelling.correction import Corrector
 from seospider.index.text import fingerprint
 
-MOST_PICTURES, MOST_FACETS = 6, 10
+MOST_FACETS = 10
 
 
 class Ranking(NamedTuple):
@@ -64,21 +63,14 @@ class Searcher:
 
     def search_as_typed(self, request: Request) -> Results:
         ranking = self.rank(parse(request.query), request)
-        hits = self._maker.hits(
-            ranking.best[(request.page - 1) * request.per_page :], ranking.matches
-        )
-        blocks = (
-            self._blocks(request, ranking) if request.page == 1 and request.sort != "date" else []
-        )
+        shown = ranking.best[(request.page - 1) * request.per_page :]
+        hits, blocks = self._maker.hits(shown, ranking.matches), self._blocks(request, ranking)
         total = len(ranking.all.pages)
         return Results(request.query, total, request.page, request.per_page, hits, blocks)
 
     def _match(self, query: Query, request: Request) -> Matches:
-        facts, matches = (
-            self.reader.facts,
-            self._matcher.match(query.narrowed(request.site, request.filetype)),
-        )
-        mask = matches.mask
+        matches = self._matcher.match(query.narrowed(request.site, request.filetype))
+        facts, mask = self.reader.facts, matches.mask
         if period := request.period():
             mask &= (period[0] <= facts["published"]) & (facts["published"] <= period[1])
         if not request.address_only:
@@ -103,26 +95,14 @@ class Searcher:
 
     def _blocks(self, request: Request, ranking: Ranking) -> list[Block]:
         query = parse(request.query)
-        if not query.text:
+        if not query.text or request.page > 1 or request.sort == "date":
             return []
         subject, asked = blending.subject_of(query.text)
         if asked:
             ranking = self.rank(replace(query, text=subject), request)
-        blocks = []
-        for kind, pages in blending.choose_blocks(
-            self.reader, subject, asked, ranking.all, self._today
-        ):
-            pictures = {}
-            if kind is blending.Kind.PICTURES:
-                pictures = dict(
-                    islice(self._maker.pictures(pages, ranking.matches).items(), MOST_PICTURES)
-                )
-                pages = np.array([*dict.fromkeys(pictures.values())], np.int64)
-            if len(pages):
-                blocks.append(
-                    Block(kind.value, self._maker.hits(pages, ranking.matches), [*pictures])
-                )
-        return blocks
+        chosen = blending.choose_blocks(self.reader, subject, asked, ranking.all, self._today)
+        blocks = (self._maker.block(kind, pages, ranking.matches) for kind, pages in chosen)
+        return [block for block in blocks if block.hits]
 
     def facets(self, request: Request) -> Facets:
         pages = self.rank(parse(request.query), request).all.pages

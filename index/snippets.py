@@ -2,12 +2,12 @@
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
 from seospider.index.query import Kind, Query
-from seospider.index.terms import Shape, Term
+from seospider.index.terms import VOTES_FOR_A_HIT, Shape, Term
 from seospider.index.text import LETTERS, Folded, fold, tokens
 
 Span = tuple[int, int]
@@ -40,10 +40,14 @@ class Passage:
 
 
 class Highlighter:
-    def __init__(self, query: Query, terms: Iterable[Term]) -> None:
+    def __init__(self, query: Query, votes: Mapping[Term, int]) -> None:
         atoms = [atom for group in query.required for atom in group]
         loose = " ".join([query.text, *(atom.text for atom in atoms if atom.kind is Kind.TEXT)])
-        needles = set(map(_needle, terms))
+        needles = {_needle(term) for term, count in votes.items() if count}
+        # Half of 奖学金 is part of a match where the other half follows, and not in 获奖学生.
+        self._halves = {
+            "".join(t.tokens) for t, count in votes.items() if 0 < count < VOTES_FOR_A_HIT
+        }
         needles |= {
             _in_a_row(tuple(tokens(fold(atom.text))))
             for atom in atoms
@@ -76,6 +80,7 @@ class Highlighter:
                 start, earlier_end = spans.pop()
                 end = max(end, earlier_end)
             spans.append((start, end))
+        spans = [span for span in spans if folded.text[slice(*span)] not in self._halves] or spans
         return [(folded.original_span(*span), folded.text[slice(*span)]) for span in spans]
 
 

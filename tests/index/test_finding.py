@@ -143,6 +143,7 @@ def test_no_query_raises(engine, query):
 @pytest.mark.parametrize(
     ("text", "query", "marked"),
     [
+        ("获奖学生领取奖学金", "奖学金", ["奖学金"]),
         ("……讀《馬克思傳》", "马克思", ["馬克思"]),
         ("依据国发〔2024〕12号文件", "国发[2024]12号", ["国发〔2024〕12号"]),
         ("Two Libraries, one ＳＳＨ key, no sshd", "library ssh", ["Libraries", "ＳＳＨ"]),
@@ -153,7 +154,7 @@ def test_no_query_raises(engine, query):
             ["防火墙", "配置"],
         ),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_the_best_passage_has_whole_matches_marked_in_its_own_characters(
     engine_of, text, query, marked
