@@ -1,35 +1,57 @@
-"""The parts of a text that change by themselves: dates, clocks, counters and page numbers."""
+"""The parts of a text that change by themselves: clocks, counters, adverts and request ids."""
 
 import re
+from datetime import date, timedelta
 
-_TIME = r"\d{1,2}[:：]\d{2}"
-_DAY = r"\d{4} ?[-/.年] ?\d{1,2}(?: ?[-/.月] ?\d{1,2} ?日?)?"
+_TIME = r"\d{1,2}[:：]\d{2}(?:[:：]\d{2}(?:\.\d+)?)?|\d\d?时\d\d?分(?:\d\d?秒)?"
+_DAY = r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2}) ?日?"
 _WEEKDAY = "(?:星期|周)[一二三四五六日天]"
-_COUNTED = (
-    "浏览|瀏覽|访问|訪問|点击|點擊|阅读|閱讀|查看|人气|热度|评论|点赞|在线|下载|views?|hits|visits"
+_COUNTED = "浏览|瀏覽|访问|訪問|点击|點擊|阅读|閱讀|查看|人气|热度|评论|点赞|在线|下载"
+_NOW = "今天是|现在是|(?:当前|现在|服务器|系统|生成)时间|生成于|generated(?: at| on)?|current time"
+_TICKING = re.compile(
+    "|".join(
+        (
+            rf"(?:{_NOW})(?:[ :：T]|{_DAY}|{_TIME}|{_WEEKDAY}|[\d.])+",
+            r"(?<![^\W于])\d{1,9} ?(?:(?:秒|分钟|小时|天)前|(?:second|minute|hour|day)s? ago)",
+            # A count needs its label or its unit: 访问6个月 is a stay abroad.
+            rf"(?:{_COUNTED}|views?|hits|visits)"
+            rf"(?:[量数數次人率]{{1,2}}[ :：]*| ?[:：(（\[【] ?)\d[\d,.]*",
+            rf"(?:{_COUNTED}|views?|hits|visits) ?\d[\d,.]*+ ?(?:万|次|人|(?!\w))",
+            r"第 ?\d+ ?位(?:访客|访问者|读者|用户)",
+            rf"\d[\d,.]{{0,12}} ?万? ?(?:人次?|次)?(?:{_COUNTED}|views|hits)(?!\w)",
+            r"^[\[【]?(?:广告|廣告|推广|赞助)[\]】:： ].{0,100}$",
+            r"^(?:北京时间)?[-\d/.年月日 T]*+(?:星期. ?)?[:：]\d\d[:：]\d\d$",  # a clock by itself
+        )
+    ),
+    re.IGNORECASE | re.MULTILINE,
 )
-_NOW = "今天是|今日|当前时间|现在时间|现在是|服务器时间|北京时间|生成时间"
-# What ticks by itself. A bare date or time does not: moving a meeting is news.
-_TICKING = (
-    rf"(?:{_NOW})(?:[ :：]|{_DAY}|{_TIME}|{_WEEKDAY}|[\d.])+",
-    rf"(?:{_DAY}[ T]?)?(?:{_WEEKDAY} ?)?(?:{_TIME}[:：]\d\d(?:\.\d+)?|\d\d?时\d\d?分\d\d?秒)",
-    r"\d{1,9} ?(?:(?:秒|分钟|小时|天)前|(?:second|minute|hour|day)s? ago)",
-    rf"(?:{_COUNTED})[量数數次人率]{{0,2}} ?[:：(（\[【]? ?\d[\d,.]*",
-    rf"\d[\d,.]{{0,12}} ?万? ?(?:人次?|次)?(?:{_COUNTED})|第 ?\d+ ?位访[客问]",
+_STAMP = re.compile(rf"{_DAY}[ T]?(?:{_WEEKDAY} ?)?\d\d?[:：]\d\d[:：]\d\d(?:\.\d+)?")
+_TOKEN = re.compile(
+    r"(?<![a-z\d])(?:(?=[a-z]*+\d)(?:[a-z\d]{12,}|[a-f\d]{8,}(?:-[a-f\d]{4,})*)|\d*\.\d{4,})(?![a-z\d])",
+    re.IGNORECASE,
 )
-_DATED = (
-    rf"{_DAY}|{_TIME}|{_WEEKDAY}|\d{{1,9}} ?[年月日号]|[〇零一二三四五六七八九十]{{1,4}}[年月日]",
-    r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b|第 ?\d+ ?[页頁]|\bpage ?\d+",
+_DATED = re.compile(
+    rf"\d{{4}} ?[-/.年] ?\d{{1,2}}(?: ?[-/.月] ?\d{{1,2}})?|{_TIME}|\d{{1,9}} ?[年月日号天周页頁]"
+    r"|(?:page|day|week) ?\d+",
+    re.IGNORECASE,
 )
-_TICKING_PATTERN = re.compile("|".join(_TICKING), re.IGNORECASE)
-_VOLATILE_PATTERN = re.compile("|".join(_TICKING + _DATED), re.IGNORECASE)
 
 
-def without_ticking(text: str) -> str:
-    """Less its clocks and counters."""
-    return _TICKING_PATTERN.sub(" ", text)
+def without_ticking(text: str, today: date) -> str:
+    """Less its clocks, counters and adverts. Any other date stays: moving a meeting is news."""
+    days = (today + timedelta(shift) for shift in (-1, 0, 1))  # the site may be in another zone
+    current = {(day.year, day.month, day.day) for day in days}
+    text = _STAMP.sub(
+        lambda stamp: " " if tuple(map(int, stamp.groups())) in current else stamp[0], text
+    )
+    return _TICKING.sub(" ", text)
 
 
-def without_volatile(text: str) -> str:
-    """Less its dates and page numbers too."""
-    return _VOLATILE_PATTERN.sub(" ", text)
+def without_tokens(text: str) -> str:
+    """Less its session ids, request ids and timings."""
+    return _TOKEN.sub(" ", text)
+
+
+def without_dates(text: str) -> str:
+    """Less its dates, times and page numbers."""
+    return _DATED.sub(" ", text)

@@ -55,7 +55,7 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
         headline, content = _read(layout, html_title, meta, url)
     near = bylines(layout, content, headline.line)
     date = published(tree, meta, near, content, url)
-    gone = not date and _says_gone(layout, content, headline)
+    gone = _says_gone(layout, content, headline, dated=date is not None)
     if listed := main_list(layout, content, headline.line):
         content = Content(listed, range(listed[0], listed[-1] + 1), [], content.parts)
     kind = page_type(url, html_title, bool(listed))
@@ -104,10 +104,12 @@ def _read(
     return headline, content
 
 
-def _says_gone(layout: Layout, content: Content, headline: Headline) -> bool:
+def _says_gone(layout: Layout, content: Content, headline: Headline, *, dated: bool) -> bool:
     lines = layout.lines if headline.line is None else []
     beside = [line.text for line in lines if not (line.linked or content.parts[line.box])]
-    return is_gone(headline.text, [layout.lines[n].text for n in content.lines], beside)
+    return is_gone(
+        headline.text, [layout.lines[n].text for n in content.lines], beside, dated=dated
+    )
 
 
 def _blocks(layout: Layout, content: Content, headline: Headline, title: str) -> Iterator[Block]:

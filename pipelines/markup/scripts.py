@@ -29,6 +29,11 @@ _PAGER = re.compile(
 )
 _COMMENT = re.compile(r"(?m)^[ \t]*//.*")
 _MOUNT_POINT = etree.XPath("//div[@id='app' or @id='root'][not(*) and not(normalize-space())]")
+_WAITING = re.compile(
+    r"(?:[启啟]用|[开開][启啟]|打开|支持|需要|enable|requires?|without).{0,12}javascript|javascript.{0,12}(?:禁用|disabled)"
+    r"|^\W*loading\W*$|正在[加载載]{2}|[加载載入]{2}中|请稍[候后等]\W*$",
+    re.IGNORECASE | re.MULTILINE,
+)
 _DATA_TYPES = ("json", "template")
 
 
@@ -66,15 +71,16 @@ def scripted_links(tree: Tree, layout: Layout, base: str, encoding: str) -> Iter
 def script_redirect(tree: Tree, base: str, encoding: str) -> str | None:
     """Where the page sends a browser. Only meaningful if it has no content of its own."""
     body = tree.root.find("body")
-    return _destination(
-        f"{_code(tree)};{'' if body is None else body.get('onload', '')}", base, encoding
-    )
+    code = f"{_code(tree)};{'' if body is None else body.get('onload', '')}"
+    return _destination(code.replace("open", ""), base, encoding)  # a pop-up leaves the page
 
 
 def is_shell(tree: Tree, page: Page) -> bool:
     """Whether the page is empty until its scripts have run."""
-    shown = " ".join(block.text for block in page.blocks)
-    if len(shown) > 3 * SHELL or page.links or not _scripts(tree):
+    ways_on = any(link.region is not Region.NAVIGATION for link in page.links) or page.links[3:]
+    if sum(len(block.text) for block in page.blocks[:SHELL]) > 3 * SHELL or not _scripts(tree):
         return False
-    waiting = re.search(r"javascript|loading|[加载載]{2}|稍[候后等]", shown, re.IGNORECASE)
-    return not shown or bool(waiting) or (len(shown) <= SHELL and bool(_MOUNT_POINT(tree.root)))
+    if not page.blocks:
+        return not page.links
+    unfilled = len(page.text) <= SHELL and _MOUNT_POINT(tree.root)
+    return not ways_on and bool(unfilled or (not page.links and _WAITING.search(page.text)))

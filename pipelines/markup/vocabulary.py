@@ -26,7 +26,7 @@ _PART_NAMES = {
         r"|^header$|\b(?:site|page|top|global) ?head|topbar|contentinfo"
     ),
     Part.ASIDE: re.compile(
-        r"share|sharing|social|related|recommend|\bads?\b|advert|sponsor|promo"
+        r"share|sharing|social|related|recommend|\b(?:ads?|gg|guanggao)\b|advert|sponsor|promo"
         r"|newsletter|subscri|login|signup|cookie|consent|popup|modal|\bdialog|toolbar|byline|\bauthor"
         r"|\btags\b|\bmeta\b|\bpager\b|pagination|signature|disclaimer|qrcode|\bhot\b|popular"
         r"|trending|\bsr only|screen reader|visually ?hidden"

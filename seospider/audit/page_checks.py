@@ -118,7 +118,7 @@ def _canonical_conflict(survey: Survey, pages: OwnPages, url: Url, page: Page) -
         problem = str(target.reason)
     elif theirs and theirs.canonical and key(theirs.canonical) != target.url:
         problem = "not canonical itself"
-    elif theirs and not are_copies(text_of(page), text_of(theirs)):
+    elif theirs and not are_copies(text_of(url.url, page), text_of(target.url, theirs)):
         problem = "different content"
     else:
         return

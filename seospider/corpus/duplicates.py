@@ -23,7 +23,11 @@ def update_duplicates(store: Store, index: Path) -> None:
     pages = OwnPages(store)
     while revisions := store.pages.revisions(store.note("compared at") or 0, BATCH):
         urls = [store.urls.by_id(revision.id) for revision in revisions]
-        read = [(url, text_of(page) if page else None) for url in urls for page in [pages.get(url)]]
+        read = [
+            (url, text_of(url.url, page) if page else None)
+            for url in urls
+            for page in [pages.get(url)]
+        ]
         with store.transaction():
             touched = [id_ for url, text in read for id_ in _regroup(store, pages, url, text)]
             for group in filter(None, set(map(store.copies.group_of, touched))):
@@ -51,8 +55,8 @@ def _regroup(store: Store, pages: OwnPages, url: Url, text: Text | None) -> list
         # Judged against each group's head, so that no chain of small edits joins two texts.
         ours = [text]
         for head in dict.fromkeys(map(copies.head_of, copies.candidates(bands, CANDIDATES))):
-            if page := pages.get(store.urls.by_id(head)):
-                theirs = text_of(page)
+            if page := pages.get(other := store.urls.by_id(head)):
+                theirs = text_of(other.url, page)
                 if all(are_copies(one, theirs) for one in ours):
                     copies.join(url.id, head)
                     ours.append(theirs)

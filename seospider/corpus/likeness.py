@@ -17,7 +17,8 @@ import numpy as np
 
 from seospider.index.text import fingerprint, fold
 from seospider.pipelines.page import Page
-from seospider.pipelines.volatile import without_volatile
+from seospider.pipelines.urls import site_of
+from seospider.pipelines.volatile import without_dates
 
 SHORT = 80  # characters; two texts this short can agree by chance, as "no content yet" does
 SHINGLE = 5  # characters
@@ -39,6 +40,7 @@ _INDEX_FILE = re.compile(r"^https?://(?:www\.)?|(?<=/)(?:index|default)\.\w+$")
 
 @dataclass(frozen=True, slots=True)
 class Text:
+    site: str
     title: str
     clauses: tuple[str, ...]
 
@@ -47,12 +49,14 @@ class Text:
         return sum(map(len, self.clauses))
 
 
-def text_of(page: Page) -> Text:
+def text_of(url: str, page: Page) -> Text:
     body = _CREDIT.sub("", fold(page.text)) or fold(page.text)
     clauses = [*filter(None, ("".join(clause.split()) for clause in _CLAUSE_END.split(body)))]
-    while len(clauses) > 1 and not without_volatile(clauses[0]).strip():  # a reprint's own date
+    while len(clauses) > 1 and not without_dates(clauses[0]).strip(
+        " 年月日"
+    ):  # a reprint's own date
         del clauses[0]
-    return Text(max(re.split(r"\s*[-_|]\s*", fold(page.title)), key=len), tuple(clauses))
+    return Text(site_of(url), fold(page.title), tuple(clauses))
 
 
 def place_of(url: str) -> str:
@@ -81,17 +85,22 @@ def near_bands(text: Text) -> list[int]:
 
 
 def are_copies(one: Text, other: Text) -> bool:
-    if one == other:
+    if (one.title, one.clauses) == (other.title, other.clauses):
         return True
+    # Between sites, the short end of a title is the site's name. On one site it tells pages apart.
+    titles = [
+        t.title if one.site == other.site else max(re.split(" ?[-_|] ?", t.title), key=len)
+        for t in (one, other)
+    ]
     sizes = sorted(sum(map(len, set(text.clauses))) for text in (one, other))
     shared = sum(map(len, set(one.clauses) & set(other.clauses)))
-    retitled = one.title not in other.title and other.title not in one.title
+    retitled = titles[0] not in titles[1] and titles[1] not in titles[0]
     if shared < max(
         SHARED_OF_SHORTER * sizes[0],
         (SHARED_IF_RETITLED if retitled else SHARED_OF_LONGER) * sizes[1],
     ):
         return False
-    if _blank(one.title, other.title):
+    if _blank(*titles):
         return False
     first, second = one.clauses[:COMPARED], other.clauses[:COMPARED]
     blanks = {

@@ -25,6 +25,7 @@ from seospider.store.states import UrlClass
 from seospider.terminal import counted, show_progress
 
 PATIENCE = 60  # seconds; a longer pause is left for the next run
+GRACE = 3  # seconds past max_time for the answers that are on their way
 LOOK_AGAIN = 10  # seconds between looks for what has fallen due, when running for ever
 TICK = 0.5  # seconds between looks at submitted seeds, and between progress lines
 
@@ -145,6 +146,11 @@ class Run:
     def is_out_of_time(self) -> bool:
         return self._out_of_time(time.time())
 
+    @property
+    def cut_off(self) -> float:
+        """When the tasks still out are given up. Their URLs stay waiting."""
+        return self._started + self.job.max_time + GRACE
+
     def _out_of_time(self, at: float) -> bool:
         return at - self._started >= self.job.max_time
 
@@ -154,9 +160,8 @@ class Run:
             if self._examples and self.next_at() is None and not self.frontier.tasks_out:
                 self._start_on_topic(self._examples)
         staying = self.job.forever and not self.frontier.spent and not self.is_out_of_time()
-        return self.next_at() is not None or (
-            not self.error and (staying or self.frontier.tasks_out > 0)
-        )
+        awaited = self.frontier.tasks_out > 0 and time.time() < self.cut_off
+        return self.next_at() is not None or (not self.error and (staying or awaited))
 
     def lease(self) -> Task | None:
         if self.next_at() is not None:
@@ -165,6 +170,8 @@ class Run:
         return None
 
     def record(self, visit: Visit) -> None:
+        if visit.failure and time.time() >= self.cut_off:
+            return
         with self.keeping_errors():
             self.frontier.record(visit, time.time())
 

@@ -74,6 +74,10 @@ def summarise(
         lines += [f"Not reached: {seed}." for seed in missed[:MOST_NAMED]]
     if shells := frontier.fetched[Reason.JAVASCRIPT]:
         lines.append(_unrendered(shells))
+    if fetched and (trapped := store.urls.count(Reason.TRAP, frontier.sites())):
+        lines.append(
+            f"{counted(trapped, 'URL')} left as spider traps; `seospider audit` shows where."
+        )
     if waiting:
         lines.append(_left_over(waiting, ending))
     return Summary(ending, lines, failure)

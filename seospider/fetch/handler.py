@@ -122,11 +122,15 @@ class GuardedHandler:
         }
         proxy_login = headers.pop("Proxy-Authorization", None)
         proxy_headers = {"Proxy-Authorization": proxy_login} if proxy_login else {}
+        seconds = min(self._timeout, request.meta.get("seconds_left", math.inf))
         started = time.monotonic()
         async with self._open_session().get(
             url,
             headers=headers | proxy_headers if url.scheme == "http" else headers,
             allow_redirects=False,
+            timeout=aiohttp.ClientTimeout(
+                total=seconds, sock_connect=CONNECT_SECONDS, ceil_threshold=math.inf
+            ),
             ssl=url.scheme == "https" and self._tls_for(url),
             proxy=request.meta.get("proxy"),
             proxy_headers=proxy_headers,
@@ -165,7 +169,6 @@ class GuardedHandler:
             connector=aiohttp.TCPConnector(
                 limit=0, ttl_dns_cache=300, socket_factory=_vetted_socket
             ),
-            timeout=aiohttp.ClientTimeout(total=self._timeout, sock_connect=CONNECT_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,  # Scrapy's middleware does it, within DOWNLOAD_MAXSIZE
             skip_auto_headers=("Accept-Encoding",),

@@ -1,38 +1,54 @@
 """When to believe that a page has gone.
 
 One 404 on a working site means that the page was deleted. The same 404 on every page means that
-the site is broken, and so does one notice in place of them all. So an answer that would cost a
+the site is broken, and so does one notice in place of several. So an answer that would cost a
 page its text is held until the site's other answers are in. What is not believed then is asked
 again daily, and believed once it has lasted `CONFIRMED_AFTER`.
 """
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import date
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from seospider.freshness.changes import gist
+from seospider.pipelines.urls import path_of
 from seospider.pipelines.visit import Visit
+from seospider.pipelines.volatile import without_ticking, without_tokens
 
 CONFIRMED_AFTER = 5 * 86400  # seconds: longer than a weekend with a holiday
 FAILING_RUN = 5  # losses in a row, after which earlier good answers prove nothing
 MASS_LOSS = (10, 0.8)  # this many, and this share of the answers: broken, whatever else works
 MOST_HELD = 500
 _CLOSED = re.compile(
-    r"[维維][护護]|升[级級]|[暂暫][停时時]|[关關][闭閉]|maintenance|unavailable", re.IGNORECASE
+    r"[维維][护護]|升[级級]|[暂暫][停时時]|[关關][闭閉]|繁忙|[错錯][误誤]|稍后|maintenance|unavailable|error",
+    re.IGNORECASE,
 )
 
 
 class Loss(NamedTuple):
     visit: Visit
-    sameness: object  # equal for answers that are the same: one notice, one redirect target
-    is_error: bool  # as opposed to a new text or a new address
+    # What stands in the page's place: a text or an address. None for a plain error.
+    substitute: str | None = None
+    alarming: bool = True  # it reads like an outage
 
 
-def replacement(visit: Visit) -> Loss:
+def replacement(visit: Visit, today: date) -> Loss:
     assert visit.page
-    says_closed = _CLOSED.search(f"{visit.page.title} {visit.page.text}")
-    return Loss(visit, gist(visit.page), is_error=bool(says_closed))
+    said = without_tokens(without_ticking(f"{visit.page.title}\n{visit.page.text}", today))
+    path = path_of(visit.task.address)
+    for echo in (visit.task.address, path, unquote(path)) if path != "/" else (visit.task.address,):
+        said = said.replace(echo, "/")
+    return Loss(visit, said, bool(_CLOSED.search(said)))
+
+
+def move(visit: Visit, target: str) -> Loss:
+    """Moves differ by their whole address, unless its query only says where they came from."""
+    base, _, query = target.partition("?")
+    echoes = path_of(visit.task.address) in unquote(query)
+    return Loss(visit, base if echoes else target, alarming=False)
 
 
 @dataclass(slots=True)
@@ -51,31 +67,27 @@ class Doubts:
 
     def hold(self, loss: Loss) -> None:
         self._losses, self._run = self._losses + 1, self._run + 1
-        if len(self.held) < MOST_HELD:  # the rest stay in doubt until tomorrow
+        if len(self.held) < MOST_HELD:  # the rest stay in doubt until the next visit
             self.held.append(loss)
 
     def needs_witness(self) -> bool:
-        return (
-            not self.witness_called and not self._works() and len(self._believed()) < len(self.held)
-        )
+        return not self.witness_called and (not self._good or self._run >= FAILING_RUN)
 
-    def settle(self) -> list[Visit]:
-        """The held visits that are to be believed."""
-        believed, self.held = self._believed(), []
-        self.witness_called = False
-        return believed
-
-    def _works(self) -> bool:
+    def settle(self, is_linked: Callable[[Visit], bool]) -> list[Visit]:
+        """The held visits to believe. `is_linked` says if a working page still leads to one."""
+        held, self.held, self.witness_called = self.held, [], False
+        alike = Counter(loss.substitute for loss in held)
+        answering = self._good > 0 and self._run < FAILING_RUN
         mass = self._losses >= MASS_LOSS[0] and self._losses > MASS_LOSS[1] * (
             self._losses + self._good
         )
-        return self._good > 0 and self._run < FAILING_RUN and not mass
 
-    def _believed(self) -> list[Visit]:
-        alike = Counter(loss.sameness for loss in self.held)
-        works = self._works()
-        return [
-            loss.visit
-            for loss in self.held
-            if works or (alike[loss.sameness] == 1 and not loss.is_error)
-        ]
+        def believed(loss: Loss) -> bool:
+            if loss.substitute is None:
+                return answering and not (mass and is_linked(loss.visit))
+            if alike[loss.substitute] == 1:
+                return answering or not loss.alarming
+            # A site may send its few deleted pages to one place, or to one notice.
+            return answering and not loss.alarming and alike[loss.substitute] <= self._good
+
+        return [loss.visit for loss in held if believed(loss)]

@@ -53,7 +53,13 @@ def plan(url: Url, watch: Watch, price: float | None, now: float) -> Plan:
             intervals.hub_interval(looks, importance), f"a {kind}, hourly to daily; {signals}"
         )
     if url.reason not in _WATCHED:
-        days = 1 if url.reason is Reason.FAILED and len(watch.history) < 3 else intervals.LONGEST
+        # A link often goes up before its page does, so these start at a day and back off.
+        hopeful = url.reason in (Reason.FAILED, Reason.GONE)
+        days = (
+            min(2.0 ** (len(watch.history) - 1), intervals.LONGEST)
+            if hopeful
+            else intervals.LONGEST
+        )
         return Plan(days, f"{url.reason}, and checked again in case that has changed")
     curve = intervals.gain_curve(watch.page_type, looks)
     days = intervals.content_interval(

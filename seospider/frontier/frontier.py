@@ -208,6 +208,9 @@ class Frontier:
         counts = self._store.urls.waiting_by_site()
         return {site: count for site, count in counts.items() if self.scope.rules_for(site)}
 
+    def sites(self) -> list[str]:
+        return list(self._sites)
+
     def troubles(self) -> dict[str, str]:
         """The sites that could not be crawled, each with why."""
         return {name: why for name, site in self._sites.items() if (why := site.trouble())}

@@ -1,8 +1,10 @@
 """Writing down one visit to a page: its state, snapshot, text and links."""
 
-from seospider.frontier import traps
+from datetime import date
+
 from seospider.frontier.admission import Admission
 from seospider.frontier.discovery import Discovery, Trail
+from seospider.frontier.novelty import says_something_new
 from seospider.frontier.scope import Scope
 from seospider.frontier.topic import ON_TOPIC, Topic
 from seospider.frontier.verdict import Verdict, judge_visit, try_again
@@ -93,7 +95,7 @@ class Recording:
         links = list(page.links)
         if "nofollow" in page.robots:
             links = [link._replace(nofollow=True) for link in links]
-        trail = Trail(barren=not (again and url.family is None) and self._is_barren(url, page))
+        trail = Trail(barren=not (again and url.family is None) and self._is_barren(url, page, now))
         if words := self._scope.topic_for(site_of(url.url)):
             strayed = url.strayed + 1 if url.reason is Reason.IRRELEVANT and url.depth else 0
             trail = Trail(trail.barren, strayed, Topic(words).promises(page, links))
@@ -107,9 +109,9 @@ class Recording:
         wasted = trail.barren and url.family is not None
         return SiteRecord(answers=1, spent=1, pages=1, novel=not trail.barren, wasted=wasted)
 
-    def _is_barren(self, url: Url, page: Page) -> bool:
+    def _is_barren(self, url: Url, page: Page, now: float) -> bool:
         novelty = self._store.novelty
-        barren = not traps.says_something_new(novelty, url.url, url.depth, page)
+        barren = not says_something_new(novelty, url.url, url.depth, page, date.fromtimestamp(now))
         if url.family is not None:
             novelty.extend_streak(site_of(url.url), url.family, barren=barren)
         # A list of bare links says nothing itself, but earns its keep if they lead to news.

@@ -1,17 +1,19 @@
 """Writing down a visit to a page that has been fetched before, and planning the next."""
 
 from collections import defaultdict
+from datetime import date
 from itertools import islice
 
 from seospider.corpus.templates import without_template
 from seospider.freshness import changes, planning
-from seospider.freshness.doubts import CONFIRMED_AFTER, Doubts, Loss, replacement
+from seospider.freshness.doubts import CONFIRMED_AFTER, Doubts, Loss, move, replacement
 from seospider.freshness.intervals import Look, ceiling_after
 from seospider.freshness.planning import DAY
 from seospider.frontier.admission import Admission
 from seospider.frontier.recording import Recording
 from seospider.frontier.verdict import Verdict
 from seospider.index.document import PageType
+from seospider.pipelines.directives import directives
 from seospider.pipelines.page import Page, Region
 from seospider.pipelines.urls import key, site_of
 from seospider.pipelines.visit import Answer, Visit, http_date
@@ -42,29 +44,26 @@ class Revisiting:
         watch = self._store.schedule.get(url.id) or Watch(changed_at=now)
         old = self._store.pages.get(url.id)
         if old and visit.answer.status == 304:
-            return self._unchanged(url, watch, visit, now)
+            if "noindex" not in directives(visit.answer.robots_tags):
+                return self._unchanged(url, watch, visit, now)
+            return self._accept(url, watch, visit, Verdict(Reason.NOINDEX), now)
         verdict = self._recording.verdict(url, visit)
         if old is None:
             return self._accept(url, watch, visit, verdict, now)
-        new = visit.page
-        if new and verdict.reason in (Reason.INDEXED, Reason.NOINDEX):
+        if visit.page and verdict.reason in (Reason.INDEXED, Reason.NOINDEX):
             template = self._store.sites.template(site_of(url.url))[0]
-            old, new = without_template(old, template), without_template(new, template)
-            if changes.gist(old) == changes.gist(new) and not self._has_new_links(url, new):
+            old, new = without_template(old, template), without_template(visit.page, template)
+            edited = changes.differs(old, new, *map(date.fromtimestamp, (watch.saved_at, now)))
+            if not edited and not self._has_new_links(url, new):
                 return self._unchanged(url, watch, visit, now)
-            if not changes.is_replaced(old, new):
+            if not edited or not changes.is_replaced(old, new):
                 self._doubts[site_of(url.url)].note_good(url.id)
-                return self._accept(
-                    url, watch, visit, verdict, now, edited=changes.gist(old) != changes.gist(new)
-                )
-        if watch.doubted_since is not None and now - watch.doubted_since >= CONFIRMED_AFTER:
-            final = (
-                verdict._replace(reason=Reason.FAILED)
-                if verdict.reason is Reason.RETRY
-                else verdict
-            )
-            return self._accept(url, watch, visit, final, now, edited=True)
-        return self._doubt(url, watch, visit, verdict, now)
+                return self._accept(url, watch, visit, verdict, now, edited=edited)
+        if watch.doubted_since is None or now - watch.doubted_since < CONFIRMED_AFTER:
+            return self._doubt(url, watch, visit, verdict, now)
+        if verdict.reason is Reason.RETRY:
+            verdict = verdict._replace(reason=Reason.FAILED)
+        return self._accept(url, watch, visit, verdict, now, edited=True)
 
     def _has_new_links(self, url: Url, page: Page) -> bool:
         """Links that matter: in its main list, or to pages that we could fetch and do not know."""
@@ -119,6 +118,7 @@ class Revisiting:
             store.sites.count(site_of(url.url), SiteRecord(revisits=1, changes=changed))
         watch = _with_validators(watch, visit.answer, now)._replace(
             page_type=page.page_type if page else watch.page_type,
+            saved_at=now,
             changes=watch.changes + changed,
             changed_at=now if changed else watch.changed_at,
         )
@@ -152,10 +152,10 @@ class Revisiting:
         if verdict.reason in _FAILURES or status in _TEMPORARY:
             self._admission.standings.count(site, SiteRecord(failures=1))
         elif verdict.reason in (Reason.INDEXED, Reason.NOINDEX):
-            self._doubts[site].hold(replacement(visit))
+            self._doubts[site].hold(replacement(visit, date.fromtimestamp(now)))
         else:
             moved = verdict.reason is Reason.REDIRECT
-            self._doubts[site].hold(Loss(visit, verdict.detail, is_error=not moved))
+            self._doubts[site].hold(move(visit, verdict.detail) if moved else Loss(visit))
         what = verdict.detail or (
             verdict.reason if verdict.reason is not Reason.INDEXED else "another text"
         )
@@ -180,7 +180,7 @@ class Revisiting:
         """Act on the held answers that can be believed: one site's, or all."""
         outcomes = []
         for name in list(self._doubts) if site is None else [site]:
-            for visit in self._doubts[name].settle():
+            for visit in self._doubts[name].settle(self._is_linked):
                 url = self._store.urls.get(visit.task.subject)
                 watch = url and self._store.schedule.get(url.id)
                 if url and watch and watch.doubted_since is not None:
@@ -189,6 +189,10 @@ class Revisiting:
                     outcomes.append(self._accept(url, watch, visit, verdict, now, edited=True))
                     self._admission.on_queued(name)
         return outcomes
+
+    def _is_linked(self, visit: Visit) -> bool:
+        url = self._store.urls.get(visit.task.subject)
+        return url is not None and self._store.schedule.is_linked_from_working_page(url.id)
 
     def holds(self, site: str) -> bool:
         return site in self._doubts and bool(self._doubts[site].held)

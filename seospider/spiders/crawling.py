@@ -1,7 +1,9 @@
 """A spider that owns a data folder. It fetches for itself or, given REDIS_URL, through workers."""
 
+import time
 from typing import Any, ClassVar, Self
 
+from scrapy import Request
 from scrapy.crawler import Crawler
 
 from seospider.cluster.coordinator import Coordinator
@@ -60,8 +62,12 @@ class FrontierSpider(TaskSpider):
         return None if self._coordinator else self.run.next_at()
 
     def has_work(self) -> bool:
-        abandoned = self._coordinator and not self._coordinator.dispatcher.workers
-        return self.run.has_work() and not (abandoned and self.run.is_out_of_time())
+        return self.run.has_work()
+
+    def request_for(self, task: Task) -> Request:
+        request = super().request_for(task)
+        request.meta["seconds_left"] = self.run.cut_off - time.time() + 0.1
+        return request
 
     def record(self, visit: Visit) -> None:
         self.run.record(visit)

@@ -26,6 +26,7 @@ class Watch(NamedTuple):
     history: tuple[Visited, ...] = ()
     changes: int = 0
     changed_at: float = 0.0
+    saved_at: float = 0.0  # when the version that we hold was fetched
     ceiling: float | None = None  # days; set by a change
     interest: Interest = Interest()
     etag: str = ""
@@ -98,6 +99,10 @@ class Schedule:
         sql = f"SELECT id FROM schedule JOIN pages USING (id, site) WHERE schedule.{_OF_SITE}"
         id_: int | None = self._db.value(f"{sql} AND NOT doubted ORDER BY id LIMIT 1", site)
         return id_
+
+    def is_linked_from_working_page(self, id_: int) -> bool:
+        sql = "SELECT 1 FROM links JOIN schedule ON id = source WHERE target = ? AND NOT doubted"
+        return bool(self._db.value(sql, id_))
 
     def sites_due(self, by: float) -> list[str]:
         due = "SELECT 1 FROM schedule WHERE site = sites.id AND next_visit <= ?"

@@ -203,6 +203,10 @@ class Urls:
             )
         )
 
+    def count(self, reason: Reason, sites: Iterable[str]) -> int:
+        sql = f"SELECT count(*) FROM urls WHERE site IN (SELECT id FROM sites WHERE name {_AMONG})"
+        return int(self._db.value(f"{sql} AND reason = ?", json_list(sites), reason))
+
     def count_by_reason(self) -> dict[Reason, int]:
         counts = dict(self._db.execute("SELECT reason, count(*) FROM urls GROUP BY reason"))
         return {reason: counts[reason] for reason in Reason if reason in counts}

@@ -58,6 +58,16 @@ def test_pages_with_other_titles_that_share_a_passage_are_different(imported, fo
     assert len(hits(folder, "鳄鱼")) == 2
 
 
+def test_a_name_at_the_end_of_a_title_tells_one_sites_notices_apart(imported, folder):
+    imported(
+        *(
+            {"url": f"{A}/{n}", "title": f"答辩公告-{name}", "text": ARTICLE}
+            for n, name in enumerate(("张伟", "王芳"))
+        )
+    )
+    assert len(hits(folder, "鳄鱼")) == 2
+
+
 def test_a_copy_is_found_by_its_own_text_and_site_and_replaces_a_lost_original(imported, folder):
     imported(
         {"url": f"{A}/1", "title": "新闻", "text": ARTICLE},

@@ -130,3 +130,9 @@ def test_max_pages_is_exact_and_max_time_can_be_resumed(cli, serve):
     )
     cli.crawl(site.url)
     assert sorted(site.fetched) == sorted(site.pages)
+
+
+def test_max_time_gives_up_on_a_slow_page_and_leaves_it_waiting(cli, serve, folder):
+    site = serve({"/": html("首页", links=["/slow"]), "/slow": Reply(html("慢"), seconds=50)})
+    cli.crawl(site.url, max_time="4s")
+    assert reports.inspect(folder, f"{site.url}slow")["reason"] == "new"

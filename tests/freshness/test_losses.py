@@ -1,3 +1,5 @@
+import uuid
+
 import pytest
 
 from seospider.store.states import Reason
@@ -60,6 +62,8 @@ OUTAGES = {
     "500": Reply(status=500),
     "503": Reply(status=503),
     "notice": html("公告", "假期期间本站休息。"),
+    "error": lambda request: html("出错了", f"{request.path} 查询失败，编号 {uuid.uuid4().hex}"),
+    "script": lambda request: f"<script>location.href = '/closed?from={request.path}'</script>",
     "redirect": redirect("/closed", 302),
     "moved": redirect("/closed", 301),
 }
@@ -84,3 +88,34 @@ def test_an_outage_that_lasts_is_believed(simulation, site, found, outage):
     for _ in range(6):
         simulation.incremental(after=DAY + 1)
     assert found("intitle:第") == []
+
+
+def test_one_notice_in_place_of_the_articles_is_doubted_though_the_home_page_works(
+    simulation, site, found
+):
+    site.pages |= {f"/p{n}.html": html("公告", "系统维护中。") for n in range(1, 4)}
+    simulation.incremental(refresh=True)
+    assert len(found("intitle:第")) == 12
+
+
+def test_many_pages_deleted_along_with_their_links_are_purged(simulation, site, found):
+    site.pages = {"/": html("第0页", links=["/new"]), "/new": html("新"), "/robots.txt": ""}
+    simulation.store.schedule.hasten(
+        [simulation.url(f"{A}/p{n}.html").id for n in range(1, 12)], "due"
+    )
+    simulation.incremental()
+    assert found("intitle:第") == [f"{A}/"]
+
+
+def test_a_page_that_was_linked_before_it_was_published_is_soon_tried_again(simulation):
+    site = simulation.site(A, {"/": html("首页", links=["/p1.html"])})
+    simulation.crawl(A)
+    site.pages["/p1.html"] = html("迟到")
+    simulation.incremental(after=DAY + 1)
+    assert simulation.reason(P1) is Reason.INDEXED
+
+
+def test_noindex_on_a_304_counts(simulation, site):
+    site.pages["/p1.html"] = Reply(status=304, headers={"X-Robots-Tag": "noindex"})
+    simulation.incremental(refresh=True)
+    assert simulation.reason(P1) is Reason.NOINDEX

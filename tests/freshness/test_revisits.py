@@ -1,10 +1,13 @@
 import sqlite3
+from datetime import date
 from itertools import count
 
 import pytest
 
 from seospider import SearchEngine, editing, reports
+from seospider.freshness.changes import differs
 from seospider.index.commit import latest_generation
+from seospider.pipelines.page import Block, Page
 from seospider.store import searches
 from tests.frontier.test_discovery import sitemap
 from tests.web import Reply, html, prose, tree
@@ -157,3 +160,23 @@ def test_what_was_removed_or_dropped_does_not_come_back_by_itself(simulation, si
     assert found("site:a.cn") == []
     assert [seed["url"] for seed in reports.seeds(folder)] == ["http://b.cn/"]
     assert len(simulation.crawl(A)) == 8
+
+
+@pytest.mark.parametrize(
+    ("line", "is_change"),
+    [
+        ("截止时间：2024-03-{} 09:30:00", True),
+        ("北京时间2024年3月{}日 9:30开幕", True),
+        ("开考{}天前报名", True),
+        ("今日{}.50元", True),
+        ("出国访问{}个月", True),
+        ("您是本站第{}位读者", False),
+        ("本文已被阅读 {} 次。", False),
+        ("广告：满{}减五", False),
+        (f"{date.today()} 10:00:{{}}", False),
+    ],
+    ids=range(9),
+)
+def test_a_changed_date_or_amount_is_a_change_but_what_ticks_is_not(line, is_change):
+    old, new = (Page(blocks=(Block(prose(1)), Block(line.format(n)))) for n in (11, 12))
+    assert differs(old, new, date.today(), date.today()) is is_change

@@ -135,3 +135,33 @@ def test_a_form_is_never_submitted(simulation):
     simulation.site(A, {"/": html(footer="<form action='/search'><input name=q></form>")})
     assert simulation.crawl(A) == [f"{A}/"]
     assert simulation.reason(f"{A}/search") is Reason.BEHIND_A_FORM
+
+
+PASSWORD_BOX, STATISTICS = "<form><input type=password></form>", "<script src=stats.js></script>"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        html("放假", "元旦放假一天。", footer=PASSWORD_BOX),
+        html("工程教育认证通过", "请同学们登录教务系统查看结果。", footer=PASSWORD_BOX),
+        html("提醒", "请勿向他人透露短信验证码。", footer="<form><input name=q></form>"),
+        html("考试", "具体考场稍后公布。", footer=STATISTICS),
+        html("课程", "本学期开设JavaScript程序设计课。", footer=STATISTICS),
+        html(
+            "停水", "明天上午全校停水。", footer="<script>if (mobile) location.href = '/m'</script>"
+        ),
+        html(
+            "停电",
+            "明天上午全校停电。",
+            head='<meta http-equiv=refresh content="300;url=/timeout">',
+        ),
+        html("旧办法", "本文件已失效。请参照新办法执行。"),
+        html("404", "这是第404篇文章的正文。"),
+    ],
+    ids=range(9),
+)
+def test_a_short_notice_is_not_taken_for_an_obstacle(simulation, body):
+    simulation.site(A, {"/p": body})
+    simulation.crawl(f"{A}/p")
+    assert simulation.reason(f"{A}/p") is Reason.INDEXED

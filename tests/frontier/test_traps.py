@@ -80,3 +80,34 @@ def test_five_thousand_articles_under_one_script_are_no_trap(simulation):
     site = simulation.site(A, {"/robots.txt": "", "/sitemap.xml": "", "*": page})
     simulation.crawl(f"{A}/list.php?p=0")
     assert sum(path.startswith("/show") for path in site.fetched) == 5000
+
+
+def moods(request):
+    text = f"{number(request)} 没有安排。本年第{number(request) % 366}天"
+    links = [f"/trap?n={number(request) + step}" for step in (-1, 1, 7, 30)]
+    return html("日程", text, links, footer=f"请求 {chance.getrandbits(64):016x}")
+
+
+def test_request_ids_and_long_strides_do_not_keep_a_calendar_alive(simulation):
+    simulation.site(A, {"/robots.txt": "", "/sitemap.xml": "", "*": moods})
+    assert len(simulation.crawl(f"{A}/trap?n=0", max_pages=400)) <= 200
+
+
+@pytest.mark.parametrize(
+    "says",
+    [lambda n: f"空气质量指数{n * 7 % 190}，湿度{n % 61}。", "第{}号公告".format, "Page {}".format],
+    ids=["figures", "number", "page"],
+)
+def test_pages_that_differ_only_in_their_figures_are_no_trap(simulation, says):
+    def page(request):
+        n = number(request)
+        if "show" in request.path:
+            return html("日报", says(n))
+        articles = [
+            (f"/index.php?m=content&a=show&id={i}", "查看") for i in range(n * 20, n * 20 + 20)
+        ]
+        return html("列表", "", articles + [(f"/list/{n + 1}", "下一页")] * (n < 11))
+
+    site = simulation.site(A, {"/robots.txt": "", "/sitemap.xml": "", "*": page})
+    simulation.crawl(f"{A}/list/0")
+    assert len(site.fetched) == 252
