@@ -12,16 +12,16 @@ from seospider.crawl.examples import Examples
 from seospider.crawl.indexer import keep_indexing
 from seospider.crawl.job import Job
 from seospider.crawl.logfile import logger, logging_to
+from seospider.crawl.planting import first_seeds
 from seospider.crawl.summary import Ending, Summary, summarise
 from seospider.crawl.upkeep import find_due, refresh_all
 from seospider.folder import DataFolder
 from seospider.frontier.frontier import Frontier
 from seospider.frontier.policy import Policy
-from seospider.index.errors import DataFolderError, InputError, SeospiderError
+from seospider.index.errors import DataFolderError, SeospiderError
 from seospider.index.text import tidy
 from seospider.pipelines.visit import Task, Visit
 from seospider.store.seeds import Seed
-from seospider.store.states import UrlClass
 from seospider.terminal import counted, show_progress
 
 PATIENCE = 60  # seconds; a longer pause is left for the next run
@@ -55,7 +55,7 @@ class Run:
                 ) from None
             self._examples = Examples(self.store, job) if job.examples else None
             self.frontier = Frontier(self.store, policy)
-            self._plant(lambda: job.examples or self._first_seeds())
+            self._plant(lambda: job.examples or first_seeds(self.store, job))
             if job.refresh:
                 refresh_all(self.store, self.frontier)
             if job.revisits:
@@ -63,21 +63,6 @@ class Run:
             resources.enter_context(logging_to(folder))
             self.store.runs.start(spider, self._started)
             self._resources = resources.pop_all()
-
-    def _first_seeds(self) -> list[Seed]:
-        remembered = self.store.seeds.all()
-        if self.job.seeds and not self.job.revisits:
-            return [*filter(self._awaits_a_crawl, remembered), *self.job.seeds]
-        if not remembered and not self.job.seeds:
-            raise InputError(f"{self.folder.path} has no seeds yet. Give some with -a seeds=URL.")
-        seeds = {seed.url: seed for seed in remembered if seed.redirected_from is None}
-        given = {seed.url: seed for seed in self.job.seeds}
-        # Naming a remembered seed again, with no rules, leaves it the rules that it has.
-        return list((seeds | given if self.job.rules_given else given | seeds).values())
-
-    def _awaits_a_crawl(self, seed: Seed) -> bool:
-        url = self.store.urls.get(seed.url) if seed.submitted else None
-        return url is not None and url.reason.url_class is UrlClass.WAITING
 
     def _plant(self, choose: Callable[[], list[Seed]]) -> None:
         with self.store.transaction():  # so that no seed is submitted unnoticed in between
@@ -91,7 +76,7 @@ class Run:
         limit = self.job.max_pages and self.job.max_pages - fetched.total()
         self.frontier = Frontier(self.store, replace(self._policy, max_pages=limit))
         self.frontier.fetched = fetched
-        self._plant(self._first_seeds)
+        self._plant(lambda: first_seeds(self.store, self.job))
 
     def _find_due(self) -> None:
         self._looked = time.time()

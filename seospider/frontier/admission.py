@@ -8,6 +8,7 @@ from seospider.frontier.policy import Policy
 from seospider.frontier.scope import Scope
 from seospider.frontier.standings import Standings
 from seospider.frontier.topic import TUNNEL
+from seospider.index.text import fingerprint
 from seospider.pipelines.urls import site_of
 from seospider.store import Store
 from seospider.store.states import Reason
@@ -35,7 +36,7 @@ class Admission:
         self, store: Store, policy: Policy, scope: Scope, on_queued: Callable[[str], None]
     ) -> None:
         self._store, self._scope, self.on_queued = store, scope, on_queued
-        self._renders = policy.renders
+        self._policy = policy
         self._remembered = Scope(store.seeds.all())
         self.standings = Standings(store, policy, (scope, self._remembered), on_queued)
 
@@ -79,12 +80,25 @@ class Admission:
             rows.append((url._replace(reason=reason), rank))
         self._store.urls.place(rows)
 
+    def review(self, site: str) -> bool:
+        """Reconsider the site if anything that its URLs were judged under has changed."""
+        policy, scope = self._policy, self._scope
+        terms = (
+            sorted(map(repr, scope.rules_for(site))),
+            [scope.permit(f"{scheme}://{site}/") for scheme in ("http", "https")],
+            (policy.allowed_networks, policy.obey_robots, policy.renders),
+            (policy.site_weights, policy.site_budgets),
+        )
+        if changed := self._store.sites.agree(site, str(fingerprint(repr(terms)))):
+            self.reconsider(site)
+        return changed
+
     def reconsider(self, site: str) -> None:
         """Judge the site's unfetched URLs again, under this crawl's rules."""
         self.standings.refresh(site)
         topic = " ".join(self._scope.topic_for(site))
         reasons = [*BY_RULE, Reason.PRIVATE_ADDRESS, Reason.ROBOTS, Reason.IRRELEVANT]
-        urls = self._store.urls.of_site(site, reasons + [Reason.JAVASCRIPT] * self._renders)
+        urls = self._store.urls.of_site(site, reasons + [Reason.JAVASCRIPT] * self._policy.renders)
         self.place(
             url._replace(reason=Reason.NEW)
             for url in urls

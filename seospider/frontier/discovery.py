@@ -39,6 +39,12 @@ class Trail(NamedTuple):
     promises: Sequence[float] = ()  # for each link
 
 
+class _Lead(NamedTuple):
+    url: Url
+    link: Link
+    promise: float
+
+
 class Discovery:
     """Call its methods inside a transaction."""
 
@@ -81,32 +87,42 @@ class Discovery:
         before = store.links.replace(source.id, edges)
         given_before = {edge.target for edge in before if not edge.nofollow}
 
-        followed = [
-            n for n, link in enumerate(links) if not link.nofollow and keys[n] != source.url
-        ]
-        gifts = order.gifts(source.value, ((keys[n], links[n].region) for n in followed))
-        fresh = [n for n in followed if known[keys[n]].id not in given_before]
-        self._meet_sites({origin_of(keys[n]) for n in fresh}, source, now)
         promises = trail.promises or [0.0] * len(links)
-        best = {keys[n]: n for n in sorted(fresh, key=lambda n: (promises[n], -n))}
-        families = self._families(
-            source,
-            trail,
-            {k: links[n].anchor for k, n in best.items() if known[k].reason in _UNFETCHED},
-        )
-        depth = _depth_below(source)
-        changed, nearer = [], []
-        for target, n in best.items():
-            url = known[target]
-            if url.reason in _UNFETCHED:
-                gift = gifts[target] * math.exp(promises[n]) * self._trust(source, url)
-                strayed = 0 if promises[n] >= ANCHOR else trail.strayed
-                changed.append(_linked(url, source, gift, strayed, families[target]))
-            elif url.depth > depth:
-                nearer.append(url._replace(depth=depth, found_on=source.id))
-        self._admission.place([*changed, *nearer])
-        self._relax(nearer)
+        followed = [
+            _Lead(known[target], link, promise)
+            for link, target, promise in zip(links, keys, promises, strict=True)
+            if not link.nofollow and target != source.url
+        ]
+        gifts = order.gifts(source.value, ((lead.url.url, lead.link.region) for lead in followed))
+        # A page gives once to each URL, through its most promising link, or else its first.
+        leads: dict[str, _Lead] = {}
+        for lead in sorted(followed, key=lambda lead: -lead.promise):
+            if lead.url.id not in given_before:
+                leads.setdefault(lead.url.url, lead)
+        self._meet_sites(set(map(origin_of, leads)), source, now)
+        self._reward(source, list(leads.values()), gifts, trail)
         store.urls.forget_unlinked(edge.target for edge in before)
+
+    def _reward(
+        self, source: Url, leads: list[_Lead], gifts: dict[str, float], trail: Trail
+    ) -> None:
+        unfetched = [lead for lead in leads if lead.url.reason in _UNFETCHED]
+        families = self._families(
+            source, trail, {one.url.url: one.link.anchor for one in unfetched}
+        )
+        raised = []
+        for url, _, promise in unfetched:
+            gift = gifts[url.url] * math.exp(promise) * self._trust(source, url)
+            strayed = 0 if promise >= ANCHOR else trail.strayed
+            raised.append(_linked(url, source, gift, strayed, families[url.url]))
+        depth = _depth_below(source)
+        nearer = [
+            url._replace(depth=depth, found_on=source.id)
+            for url, _, _ in leads
+            if url.reason not in _UNFETCHED and url.depth > depth
+        ]
+        self._admission.place([*raised, *nearer])
+        self._relax(nearer)
 
     def _trust(self, source: Url, target: Url) -> float:
         """Between sites, a link is worth as much as the site that it stands on."""
@@ -133,16 +149,12 @@ class Discovery:
             site = site_of(origin)
             self._admission.standings.endorse(site, site_of(source.url))
             scope = self._admission.scope_for(site)
-            if (
-                scope.rules_for(site)
-                and not scope.own_rules(site)
-                and not self._store.sites.record(site).spent
-            ):
+            discovered = scope.rules_for(site) and not scope.own_rules(site)
+            if discovered and not self._store.sites.record(site).spent:
                 [home] = self._store.urls.know([f"{origin}/"], now, source.id).values()
                 if home.reason in UNLINKED_TO:
-                    self._admission.place(
-                        [_linked(home, source, order.LISTED_VALUE, source.strayed, None)]
-                    )
+                    home = _linked(home, source, order.LISTED_VALUE, source.strayed, None)
+                    self._admission.place([home])
 
     def list_forms(self, source: Url, actions: Iterable[str], now: float) -> None:
         self._store.urls.know(actions, now, source.id, Reason.BEHIND_A_FORM)

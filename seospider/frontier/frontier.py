@@ -7,7 +7,6 @@ out, so a crawl that dies leaves nothing half done.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from hashlib import sha256
 
 from seospider.frontier.admission import Admission
 from seospider.frontier.discovery import Discovery
@@ -51,15 +50,12 @@ class Frontier:
             for seed in seeds:
                 self._discovery.plant(seed, now)
             for site in filter(self.scope.rules_for, store.sites.names()):
-                if store.sites.agree(site, self._terms_for(site)):
-                    self._admission.reconsider(site)
-                    if site in self._sites:
-                        self._sites[site].gates.clear()
+                if self._admission.review(site) and site in self._sites:
+                    self._sites[site].gates.clear()
             for origin in {origin_of(url) for url in self.scope.seeds}:
                 self._add_sitemaps(self._site(site_of(origin)), origin)
-            self._queued.update(
-                dict.fromkeys([*store.urls.waiting_by_site(), *store.feeds.sites_due(0)])
-            )
+            with_work = [*store.urls.waiting_by_site(), *store.feeds.sites_due(0)]
+            self._queued.update(dict.fromkeys(with_work))
             self._wake_queued(now)
 
     def revisit(self, horizon: Horizon, now: float) -> None:
@@ -68,8 +64,6 @@ class Frontier:
         if (not self.tasks_out and self.next_at() is None) or not self._revisiting.round_began:
             self._revisiting.round_began = now
         due = [*store.schedule.sites_due(horizon.pages), *store.feeds.sites_due(horizon.feeds)]
-        for site in self._sites.values():
-            site.failed_feeds.clear()
         with store.transaction():
             self._queued.update(dict.fromkeys(due))
             self._wake_queued(now)
@@ -78,20 +72,6 @@ class Frontier:
         self._store.sites.expire_robots(site)
         if site in self._sites:
             self._sites[site].gates.clear()
-
-    def _terms_for(self, site: str) -> str:
-        """All that the states of the site's unfetched URLs depend on."""
-        policy = self._policy
-        rules = sorted(map(repr, self.scope.rules_for(site)))
-        permits = [self.scope.permit(f"{scheme}://{site}/") for scheme in ("http", "https")]
-        settings = (
-            policy.allowed_networks,
-            policy.obey_robots,
-            policy.renders,
-            policy.site_weights,
-            policy.site_budgets,
-        )
-        return sha256(repr((rules, permits, settings)).encode()).hexdigest()
 
     @property
     def spent(self) -> bool:
@@ -182,11 +162,9 @@ class Frontier:
                 self._discovery.add_feed(address)
 
     def _record_feed(self, site: Site, visit: Visit, now: float) -> None:
-        if (
-            visit.failure in (Failure.UNREACHABLE, Failure.INTERRUPTED)
-            or visit.answer.status >= 429
-        ):
-            site.failed_feeds.add(visit.task.subject)
+        no_answer = visit.failure in (Failure.UNREACHABLE, Failure.INTERRUPTED)
+        if no_answer or visit.answer.status >= 429:
+            site.failed_feeds[visit.task.subject] = now
         else:
             record_feed(self._store, self._discovery, visit, now)
 

@@ -17,6 +17,8 @@ from seospider.store.schedule import Watch
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 
+FEED_RETRY = 3600  # seconds, within one run
+
 
 class Horizon(NamedTuple):
     """What was due by these times is fetched again. A batch only fetches what is new."""
@@ -31,7 +33,7 @@ class Site:
         self.pace = Pace(policy.delay, policy.concurrency, store.sites.clock(name))
         self.gates: dict[str, Gate] = {}
         self.out: dict[str, Purpose] = {}  # the subjects of the tasks that are out
-        self.failed_feeds: set[str] = set()  # still due, but left for the next run
+        self.failed_feeds: dict[str, float] = {}  # and when; they stay due, for the next run
         self._store, self._policy, self._admission = store, policy, admission
         self._queues = deque([self._next_page, self._next_feed, self._next_revisit])
 
@@ -99,7 +101,8 @@ class Site:
 
     def _next_feed(self, now: float, horizon: Horizon) -> Task | None:
         feeds = self._store.feeds
-        while feed := feeds.next_due(self.name, horizon.feeds, {*self.out, *self.failed_feeds}):
+        resting = [url for url, failed in self.failed_feeds.items() if now - failed < FEED_RETRY]
+        while feed := feeds.next_due(self.name, horizon.feeds, {*self.out, *resting}):
             gate = self.gate(origin_of(feed.url))
             if gate.origin in self._shut(now):
                 break

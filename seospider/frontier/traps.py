@@ -25,9 +25,8 @@ def shape(url: str) -> str:
     """`/show.php?action=view&id=*` for `/show.php?id=7&action=view`."""
     path, _, query = path_of(url).partition("?")
     parameters = {"=".join(map(_blurred, pair.split("="))) for pair in query.split("&")}
-    return "/".join(map(_blurred, path.split("/"))) + (
-        f"?{'&'.join(sorted(parameters))}" if query else ""
-    )
+    folders = "/".join(map(_blurred, path.split("/")))
+    return f"{folders}?{'&'.join(sorted(parameters))}" if query else folders
 
 
 def outline(url: str) -> str:
