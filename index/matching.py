@@ -49,7 +49,9 @@ class Matcher:
 
     def match(self, query: Query) -> Matches:
         atoms = [atom for group in query.required for atom in group if atom.kind in _SCORED_KINDS]
-        fixed = {term: 0 for atom in atoms for term in terms_of(atom.text, self._lexicon)}
+        fixed = {term: 0 for atom in atoms for terms in self._readings(atom) for term in terms}
+        pasted = (tuple(tokens(fold(atom.verbatim))) for atom in query.excluded if atom.verbatim)
+        fixed |= {Term(Shape.CHARACTER, row): 0 for row in pasted}
         typed = terms_of(query.text, self._lexicon)
         scored = {term: self._scorer.score(term) for term in fixed | typed}
         votes, relevance, marked = self._collect(typed), self._sum(scored.values()), dict(typed)
@@ -65,10 +67,16 @@ class Matcher:
         for group in query.required:
             mask &= np.logical_or.reduce([self._wanted(atom) for atom in group])
         for atom in query.excluded:
-            mask &= ~self._having(atom, _ON_THE_PAGE)
+            mask &= ~self._having(atom, _ON_THE_PAGE) | self._phrase(atom.verbatim, _ON_THE_PAGE)
         for atom in atoms:
-            marked |= terms_of(atom.text, self._lexicon) if atom.kind is Kind.TEXT else {}
+            for terms in self._readings(atom) if atom.kind is Kind.TEXT else ():
+                marked |= terms
         return Matches(query, mask, votes, relevance, scored, marked)
+
+    def _readings(self, atom: Atom) -> list[dict[Term, int]]:
+        """Its terms as typed, and with synonyms unless it is to match exactly."""
+        others = self._lexicon.paraphrases(atom.text) if atom.kind is Kind.TEXT else []
+        return [terms_of(text, self._lexicon) for text in (atom.text, *others)]
 
     def _sum(self, terms: Iterable[Scored]) -> Floats:
         relevance = np.zeros(len(self._reader.live))
@@ -90,7 +98,8 @@ class Matcher:
 
     def _wanted(self, atom: Atom) -> Mask:
         if atom.kind is Kind.TEXT:
-            return self._collect(terms_of(atom.text, self._lexicon)) >= VOTES_FOR_A_HIT
+            votes: Votes = np.maximum.reduce([*map(self._collect, self._readings(atom))])
+            return votes >= VOTES_FOR_A_HIT
         return self._having(atom, (*_ON_THE_PAGE, Zone.ANCHORS))
 
     def _having(self, atom: Atom, zones: Container[Zone]) -> Mask:

@@ -24,6 +24,8 @@ class Kind(StrEnum):
 class Atom:
     kind: Kind
     text: str
+    # For an exclusion, how it reads with the word before it, if that may be meant: `dpkg -i`.
+    verbatim: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +44,12 @@ class Query:
 _PART = re.compile(
     r"""
       (?P<either> [|｜] )
-    | (?P<minus> (?<!\S) [-－] (?![-－\s]) )?
+    | (?P<minus> (?<!\S) [-－] (?![-－\s]) (?! (?<=^.) \d ) )?
       (?: (?P<operator> site | inurl | intitle | filetype ) [:：] \s* )?
       (?: ["＂] (?P<straight> [^"＂]* ) (?: ["＂] | $ )
         | [“”] (?P<curly> (?: “[^“”]*” (?=[^“]*”) | [^“”] )*+ ) (?: [“”] | $ )
-        | (?P<bare> [^\s"＂“”|｜]+ ) )
+        | (?P<bare> [^\s"＂“”|｜]+? )  # Chinese needs no space before an operator
+          (?= [\s"＂“”|｜] | $ | (?<![\x00-\x7f]) (?: site | inurl | intitle | filetype ) [:：] ) )
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
@@ -67,7 +70,7 @@ def loose_spans(typed: str) -> list[tuple[int, int]]:
 def parse(typed: str) -> Query:
     groups: list[list[Atom]] = []
     excluded = []
-    joining = False
+    joining, previous = False, ""
     for part in _parts(typed):
         if part["either"]:
             joining = bool(groups)
@@ -76,14 +79,18 @@ def parse(typed: str) -> Query:
         if not fold(text).strip():
             continue
         unmarked = Kind.TEXT if part["bare"] else Kind.PHRASE
-        atom = Atom(Kind(part["operator"].lower()) if part["operator"] else unmarked, text)
+        kind = Kind(part["operator"].lower()) if part["operator"] else unmarked
+        if kind in (Kind.SITE, Kind.FILETYPE) or (part["minus"] and part["bare"]):
+            text = text.strip("()（）,，。;；") or text
+        atom = Atom(kind, text)
         if part["minus"]:
-            excluded.append(atom)
+            pasted = f"{previous} -{text}" if previous and kind is Kind.TEXT else ""
+            excluded.append(Atom(kind, text, pasted))
         elif joining:
             groups[-1].append(atom)
         else:
             _group_for(atom, groups).append(atom)
-        joining = False
+        joining, previous = False, text if kind is Kind.TEXT and not part["minus"] else ""
     loose = [group for group in groups if len(group) == 1 and group[0].kind is Kind.TEXT]
     return Query(
         text=" ".join(group[0].text for group in loose),

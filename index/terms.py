@@ -15,8 +15,8 @@ from seospider.index.lexicon import Lexicon
 from seospider.index.text import LETTERS, fold, tokens
 
 VOTES_FOR_A_HIT = 2
-# What a reader takes as one symbol: C++ and C#, a Latin word, a number, a Chinese character.
-_UNIT = re.compile(rf"[{LETTERS}]{{1,64}}(?:\+\+|#)?|[0-9]{{1,64}}|[^\W_]")
+# What a reader takes as one symbol: C++ and C#, a Latin word, 3.14, a Chinese character.
+_UNIT = re.compile(rf"[{LETTERS}]{{1,64}}(?:\+\+|#)?|[0-9]{{1,64}}(?:\.[0-9]{{1,64}})*|[^\W_]")
 _ALPHANUMERIC = re.compile(f"[{LETTERS}0-9]")
 
 
@@ -47,9 +47,15 @@ def terms_of(text: str, lexicon: Lexicon) -> dict[Term, int]:
     terms: dict[Term, int] = {}
     for piece in pieces:
         terms |= _terms_of_piece(piece, set(words) - ignored, ignored)
+        if _ALPHANUMERIC.fullmatch(piece) and any(word[1:] for word in telling):
+            terms[Term(Shape.CHARACTER, (piece,))] = 0  # the 3 of "python 3" makes no hit alone
+    # Lone characters count as words only in a query such as 猫和狗, which has nothing longer.
+    apart = not any(one + other in piece for one, other in pairwise(telling) for piece in pieces)
+    only_lone = apart and all(len(word) == 1 for word in telling)
     for word in telling:
-        # A lone character counts as a word only where the query has nothing longer.
-        strong = len(word) > 1 or max(map(len, telling)) == 1
+        strong = (
+            len(word) > 1 or (only_lone and not word.isascii())
+        ) and not word.isdecimal()  # a number votes as a unit
         terms[Term(Shape.WORD, (word,))] = VOTES_FOR_A_HIT if strong else 0
     for first, second in pairwise(telling):
         if first != second:
@@ -78,11 +84,10 @@ def _terms_of_piece(piece: str, words: set[str], ignored: set[str]) -> dict[Term
         else:
             votes = int(any(bigram in word for word in words) or not _touches(bigram, ignored))
         terms[Term(Shape.BIGRAM, tuple(tokens(bigram)))] = votes
-    if len(units) > 2 and sum(terms.values()) < VOTES_FOR_A_HIT:
-        # Stop words left it without a vote, yet a page that has it verbatim must be a hit.
-        terms[Term(Shape.BIGRAM, tuple(tokens(piece[units[0].start() : units[-1].end()])))] = (
-            VOTES_FOR_A_HIT
-        )
+    if len(units) > 1 and sum(terms.values()) < VOTES_FOR_A_HIT:
+        # Stop words or punctuation left it without a vote, yet a page with it verbatim is a hit.
+        verbatim = tokens(piece[units[0].start() : units[-1].end()])
+        terms[Term(Shape.BIGRAM, tuple(verbatim))] = VOTES_FOR_A_HIT
     return terms
 
 

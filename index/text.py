@@ -45,6 +45,12 @@ class _Folds(dict[int, str]):
     def __missing__(self, code: int) -> str:
         plain = _IGNORED.sub("", unicodedata.normalize("NFKD", chr(code)).casefold())
         plain = unicodedata.normalize("NFKC", plain).lower()
+        if (
+            plain[:1].isalnum()
+            and plain.isascii()
+            and not (chr(code).isalpha() or chr(code).isdecimal())
+        ):
+            plain = f" {plain} "  # ™ and ² are no part of the word or the number beside them
         if not plain.isascii():
             plain = _simplifier()(_simplifier()(plain))  # 薴 needs two steps
         self[code] = folded = "".join(_ALIKE.get(char, char) for char in plain)

@@ -19,7 +19,7 @@ from seospider.index.text import tidy
 from seospider.pipelines.page import MAX_LABEL, MAX_TEXT, Block, Page
 from seospider.pipelines.reading import read
 from seospider.pipelines.unreadable import NotADocumentError, UnreadableError
-from seospider.pipelines.urls import site_of, typed_address
+from seospider.pipelines.urls import key, site_of, typed_address
 from seospider.store import Store
 from seospider.store.seeds import Rules
 from seospider.store.states import Reason
@@ -105,7 +105,7 @@ def import_pages(folder: DataFolder, path: Path) -> Outcome:
     if lines[0].strip() in ("[", "{", "[{"):
         raise InputError(f"{path} is one JSON document. Write one object a line (JSON Lines).")
     pages = _parse_lines(path, lines, problems)
-    done = 0
+    done: set[int] = set()
     while batch := list(islice(pages, IMPORT_BATCH)):
         with folder.open_store(create=True) as store, store.transaction():
             for address, page in batch:
@@ -113,17 +113,25 @@ def import_pages(folder: DataFolder, path: Path) -> Outcome:
                 store.pages.drop_snapshot(id_)
                 store.schedule.drop(id_)
                 store.pages.save(id_, page)
-        done += len(batch)
+                done.add(id_)
     if done:
         indexing.settle(folder)
-    return Outcome(done, problems)
+    return Outcome(len(done), problems)
 
 
 def _parse_lines(path: Path, lines: list[str], problems: list[str]) -> Iterator[tuple[str, Page]]:
+    firsts: dict[str, tuple[int, str]] = {}  # by key: the line, and the fragment that it had
     for number, line in enumerate(lines, start=1):
         if line := line.strip().lstrip("\ufeff"):
             try:
-                yield _parse_record(line)
+                typed, page = _parse_record(line)
+                address, fragment = typed_address(typed), typed.partition("#")[2]
+                first, its_fragment = firsts.setdefault(key(address), (number, fragment))
+                if fragment and its_fragment and fragment != its_fragment:
+                    raise InputError(
+                        f"it would replace line {first}, since what follows # is ignored"
+                    )
+                yield address, page
             except InputError as error:
                 problems.append(f"{path}, line {number}: {error}")
 
@@ -150,7 +158,7 @@ def _parse_record(line: str) -> tuple[str, Page]:
         published = datetime.fromisoformat(text_of("published")) if text_of("published") else None
     except ValueError:
         raise InputError('"published" must look like 2024-03-05 or 2024-03-05T09:30') from None
-    return typed_address(text_of("url")), Page(
+    return text_of("url"), Page(
         title=tidy(text_of("title"))[:MAX_LABEL],
         blocks=tuple(map(Block, filter(None, map(tidy, text_of("text").splitlines())))),
         keywords=tidy(text_of("keywords"))[:MAX_LABEL],

@@ -172,3 +172,12 @@ def test_searching_imports_no_scrapy(imported, folder):
         "assert not {'scrapy', 'twisted'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_import_refuses_to_lose_a_section_to_its_neighbour(run, tmp_path, found):
+    (tmp_path / "p.jsonl").write_text(
+        "\n".join(f'{{"url": "a.cn/doc#{n}", "text": "第{n}节"}}' for n in (1, 2))
+    )
+    assert "line 2: it would replace line 1" in run("import", tmp_path / "p.jsonl", status=1).err
+    assert found('"第1节"') == [f"{A}/doc"]
+    assert "is a folder" in run("export", "--output", tmp_path, status=1).err

@@ -72,7 +72,7 @@ def test_synonyms_apply_at_once_both_ways_and_to_whole_words(imported, folder, l
     assert (exact.url, synonym.snippet_html) == (f"{A}/short", "<mark>北京大学</mark>招生")
     assert sum(synonym.parts.values()) == pytest.approx(synonym.score)
     assert [hit.url for hit in engine.search("北京大学").hits] == [f"{A}/long", f"{A}/short"]
-    assert engine.search('"北大"').total == 1
+    assert (engine.search('"北大"').total, engine.search("北大 | 鳄鱼").total) == (1, 3)
     assert f"{A}/long" not in [hit.url for hit in engine.search("东北大米").hits]
 
 

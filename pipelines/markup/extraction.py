@@ -12,7 +12,7 @@ from seospider.pipelines.directives import AGENT, directives
 from seospider.pipelines.markup.byline import bylines, published, source
 from seospider.pipelines.markup.content import Content, find_content
 from seospider.pipelines.markup.headline import Headline, find_headline, heading_over
-from seospider.pipelines.markup.hidden import read_hidden
+from seospider.pipelines.markup.hidden import planted_links, read_hidden
 from seospider.pipelines.markup.images import read_images
 from seospider.pipelines.markup.layout import HEADINGS, Layout, lay_out
 from seospider.pipelines.markup.links import (
@@ -71,7 +71,7 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
         source=source(meta, near) if kind is PageType.CONTENT else "",
         page_type=kind,
         robots=directives(meta.get("robots", []) + meta.get(AGENT, [])),
-        hidden_text=hidden_text,
+        hidden_text=hidden_text or (planted_links(layout, url) if url else ""),
     )
     if url:
         base = base_of(tree, url, encoding)

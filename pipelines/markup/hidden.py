@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from lxml import etree
 
@@ -10,10 +11,12 @@ from seospider.pipelines.markup.layout import Layout
 from seospider.pipelines.markup.parsing import Element
 from seospider.pipelines.markup.vocabulary import SENTENCE, part_named
 from seospider.pipelines.page import MAX_LABEL
+from seospider.pipelines.urls import resolve, site_of
 
 _PASSAGE = 24  # bytes: shorter hidden text is a label or a tooltip
 _ARTICLE = 200  # bytes: a couple of sentences
 _DWARFS = 4  # times the visible prose, for hidden prose to be the page's article
+_MOST_PLANTED = 20  # links read from one hidden element
 _WIDGET = re.compile(r"tab|tip|pop|drop|alert|error|slide|layer|mask|toast", re.IGNORECASE)
 _INTERACTIVE = ("input", "button", "select", "textarea", "nav")
 _NOT_PROSE = frozenset({"a", "script", "style", "noscript", "template"})
@@ -59,3 +62,20 @@ def read_hidden(root: Element, layout: Layout, visible: int) -> tuple[Element | 
         article = None
     texts = (text for box, text in passages.items() if next(box.iter(*_INTERACTIVE), None) is None)
     return article, " ".join(texts)[:MAX_LABEL].strip()
+
+
+def planted_links(layout: Layout, url: str) -> str:
+    """The text of hidden links to other sites (暗链), the usual trace of a break-in.
+
+    A folded menu or a list of partners also hides such links, but has a name that says so.
+    """
+    texts: list[str] = []
+    for element in layout.hidden:
+        links = list(islice(element.iter("a"), _MOST_PLANTED))
+        targets = [resolve(link.get("href", ""), url) for link in links]
+        foreign = all(target and site_of(target) != site_of(url) for target in targets)
+        if foreign and not (
+            element.get("class") or element.get("id") or element.tag in ("ul", "a")
+        ):
+            texts += ("".join(link.itertext()) for link in links)
+    return tidy(" ".join(texts))[:MAX_LABEL].strip()

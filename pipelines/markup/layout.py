@@ -13,12 +13,14 @@ from seospider.pipelines.page import MAX_LABEL, MAX_LINKS
 HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _UNSEEN = frozenset(
     "title script style noscript template svg select button textarea canvas video audio iframe "
-    "noembed noframes datalist rp".split()
+    "noembed noframes datalist rp rt".split()
 )
 _EMPHASIS = frozenset("b strong i em big mark u".split())
 _LINKS = frozenset("a area frame iframe".split())
 _NOTABLE = frozenset("style hidden onclick".split())  # attributes, which few elements have
 _FILE_NAME = re.compile(r".*\.(?:jpe?g|png|gif|webp|svg)|图片?|image|img", re.IGNORECASE)
+_RUNS_ON = re.compile(r"[A-Za-z]{2}|\d\d")
+_ONE_CLICK_AWAY = re.compile(r"\btab[-_]?(?:pane|con|item|body)|accordion", re.IGNORECASE)
 _PLAIN = Part.PLAIN  # reading a member of an enum costs as much as a call
 _CELL = 1_000  # bytes: a longer cell is a column of the page, not part of a row of data
 _LINK = 600  # bytes: a longer link was left open, or wraps the article itself
@@ -141,13 +143,21 @@ class _Walker:
             self._image(element)
         elif tag == "br" or tag == "hr":
             self._end_line()
+        elif (
+            tag == "sup"
+            and self._pieces
+            and _RUNS_ON.match(f"{self._pieces[-1][-1:]}{element.text or ''}")
+        ):
+            self._pieces.append(" ")  # a footnote mark is no part of the word or the number
         if (tag in _EMPHASIS or (style and is_emphatic(style))) and self._emphatic is None:
             self._emphatic, self._emphatic_from = element, len(self._pieces)
         return True
 
     def _is_hidden(self, element: Element, style: str, keys: Container[object]) -> bool:
         hidden = "hidden" in keys or (bool(style) and hides(element, style, self._has_sheets))
-        return hidden and element.tag not in ("html", "body") and element not in self._shown
+        if not hidden or element.tag in ("html", "body") or element in self._shown:
+            return False
+        return not _ONE_CLICK_AWAY.search(f"{element.get('role', '')} {element.get('class', '')}")
 
     def _pass_over(self, element: Element, following: Iterator[Element]) -> None:
         """Skip an element. Text that is not seen may still hold links, as a folded menu does."""

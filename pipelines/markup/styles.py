@@ -55,7 +55,7 @@ def hides(element: Element, style: str, has_sheets: bool) -> bool:
     # A child can set its own size and colour, as editors' markup often does.
     colour = "color" in style and _COLOUR.search(style)
     unreadable = _NO_TYPE.search(style) or (
-        colour and _colour(colour[1]) == _background(element, has_sheets)
+        colour and _colour(colour[1]) in ("transparent", _background(element, has_sheets))
     )
     return bool(unreadable) and not any(
         style_of(child) or (has_sheets and child.get("class"))

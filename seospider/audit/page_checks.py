@@ -1,6 +1,5 @@
 """Findings that follow from what a page says."""
 
-import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,8 +9,8 @@ from seospider.audit.survey import Survey
 from seospider.corpus.likeness import are_copies, place_of, text_of
 from seospider.corpus.templates import OwnPages
 from seospider.index.document import PageType
-from seospider.index.text import fold
-from seospider.index.words import HAN, cut, without_stop_words
+from seospider.index.text import fold, tokens
+from seospider.index.words import cut, without_stop_words
 from seospider.pipelines.page import Page
 from seospider.pipelines.urls import key, site_of
 from seospider.store.states import Reason
@@ -80,10 +79,8 @@ def display_width(text: str) -> int:
 
 
 def substance(text: str) -> int:
-    text = text[: 50 * THIN]
-    return round(
-        len(re.findall(f"[{HAN}]", text)) + WORD_WORTH * len(re.findall(r"[A-Za-z0-9]+", text))
-    )
+    found = [token for token in tokens(fold(text[: 50 * THIN])) if token.isalnum()]
+    return round(sum(WORD_WORTH if token[1:] else 1 for token in found))
 
 
 def _stuffed(page: Page) -> str | None:
@@ -92,6 +89,8 @@ def _stuffed(page: Page) -> str | None:
     # One long enumeration, as of Arabic in every country, does not make a long page stuffed.
     sizeable = STUFFED_PART * len(page.text)
     texts += [(block.text, STUFFED_TEXT) for block in page.blocks if len(block.text) > sizeable]
+    if len(set(lines := page.text.split("\n"))) <= len(lines) / 2:  # the same lines over and over
+        texts.append((page.text, STUFFED_TEXT))
     for text, (least, share) in texts:
         # Only text that keeps to few characters is worth cutting into words.
         if len(text) >= 2 * least and max(Counter(text.replace(" ", "")).values()) >= max(

@@ -21,6 +21,7 @@ _UNFINISHED = (
     Reason.TOO_DEEP,
     Reason.OFF_TOPIC,
     Reason.OUT_OF_SCOPE,
+    Reason.REMOVED,
 )
 
 

@@ -9,7 +9,7 @@ from seospider.cli.output import writing_to
 from seospider.folder import DataFolder
 from seospider.index.errors import InputError
 from seospider.inspector import Inspector
-from seospider.terminal import say, to_json
+from seospider.terminal import complain, say, to_json
 
 
 def run_export(folder: DataFolder, options: Namespace) -> None:
@@ -28,6 +28,8 @@ def run_export(folder: DataFolder, options: Namespace) -> None:
 
 
 def _write_files(files: list[File], output: str | None) -> None:
+    if not files:
+        complain("there is nothing to list: only fetched pages count, and not imported ones")
     if output is not None and not output.endswith((".xml", ".txt")):
         for name, text in files:
             with writing_to(str(Path(output, name))) as file:

@@ -15,6 +15,8 @@ def writing_to(name: str | None) -> Iterator[TextIO]:
         yield sys.stdout
         return
     path = Path(name)
+    if path.is_dir():
+        raise InputError(f"{path.absolute()} is a folder. Name a file.")
     staged = path.with_name(f".{path.name}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

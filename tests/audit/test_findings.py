@@ -16,6 +16,7 @@ CLEAN = {
         "An English title that is long but fits in sixty columns",
         " ".join(["word", "after", "other", "thing", "comes", "along", "again", "here"] * 8),
     ),
+    "/russian": good("俄文", "Приёмная комиссия университета работает с девяти до пяти. " * 7),
     "/print": good(
         "打印", prose("简介"), head='<link rel="canonical" href="/about">', title="简介"
     ),

@@ -75,3 +75,22 @@ def test_the_walk_resumes_after_what_is_not_seen():
     )
     assert [block.text for block in page.blocks] == ["一二三四 五"]
     assert [link.anchor for link in page.links] == ["菜单", "四 五"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<ruby>汉<rt>hàn</rt>字<rt>zì</rt></ruby>文化圈", "汉字文化圈"),
+        ("Apache<sup>TM</sup> 于2019<sup>3</sup>年，1<sup>st</sup>", "Apache TM 于2019 3年，1st"),
+        ('正文。<span role="tabpanel" style="display:none">培养方案。</span>', "正文。培养方案。"),
+        ('正文。<span style="color:transparent">光伏光伏</span>', "正文。"),
+    ],
+    ids=["ruby", "superscript", "tab", "transparent"],
+)
+def test_text_is_read_as_a_visitor_reads_it(markup, text):
+    assert extract(f"<p>{markup}</p>").text == text
+
+
+def test_hidden_links_to_other_sites_are_hidden_text():
+    planted = '<div style="display:none"><a href="http://b.cn/">在线博彩</a></div>'
+    assert extract(html("首页", footer=planted), "http://a.cn/").hidden_text == "在线博彩"
