@@ -8,6 +8,7 @@ import os
 import pickle
 import struct
 from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -57,8 +58,12 @@ def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmen
     table = gram_table(f"{document.title}\n{document.text}" for document in read)
     path(_GRAMS).write_bytes(table.astype("<i8", copy=False).data)
 
-    with path(_TERMS).open("wb") as terms_file, path(_POSTINGS).open("wb") as postings_file:
-        dictionary = OrderedHashWriter(StructFile(terms_file))
+    with path(_POSTINGS).open("wb") as postings_file:
+        # In memory, since Whoosh asks twice for each term where in the file it is.
+        buffer = BytesIO()
+        dictionary = OrderedHashWriter(
+            StructFile(buffer, onclose=lambda _: path(_TERMS).write_bytes(buffer.getvalue()))
+        )
         dictionary.extras["fieldmap"] = _FIELD_NUMBERS
         for field in Field:
             postings = inverters.pop(field).postings()
