@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from seospider.pipelines.visit import Answer, Failure, Visit, http_date
+from seospider.pipelines.visit import Answer, Failure, Purpose, Visit, http_date
 
 LONGEST_PAUSE = 24 * 3600  # seconds; a site that asks for more is asked again after this
 SLOW = 1.0  # seconds; a site that takes this long to answer gets one request at a time
@@ -49,10 +49,15 @@ class Pace:
                 self.down_until = now + max(back_off, DOWN_PAUSE)
         elif answer.status:
             self._failures, self.trouble = 0, ""
-            typical = answer.seconds if self._typical is None else self._typical
-            self._typical = typical + SMOOTHING * (answer.seconds - typical)
-            self._best = min(self._best * 1.01, self._typical)  # slowly accept a new normal
+            # A static robots.txt, a redirect or a 304 is quick on any site, and sets no standard.
+            if visit.task.purpose is Purpose.PAGE and answer.status == 200:
+                self._time(answer.seconds)
         self.next_at = max(self.next_at, now + max(pause, self.delay + self._strain()))
+
+    def _time(self, seconds: float) -> None:
+        typical = seconds if self._typical is None else self._typical
+        self._typical = typical + SMOOTHING * (seconds - typical)
+        self._best = min(self._best * 1.01, self._typical)  # slowly accept a new normal
 
     def _strain(self) -> float:
         """Extra rest for a site whose answers are slowing down: as long as they take."""

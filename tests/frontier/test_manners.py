@@ -106,6 +106,13 @@ def test_slowing_answers_earn_a_rest(simulation):
     assert gaps(site)[-1] > 3
 
 
+def test_pages_slower_than_robots_txt_are_no_sign_of_strain(simulation):
+    pages = {path: Reply(body, seconds=0.4) for path, body in tree(12).items()}
+    site = simulation.site(A, {"/robots.txt": Reply("", seconds=0.01), **pages})
+    simulation.crawl(A)
+    assert max(gaps(site)) < 0.5
+
+
 LOGIN = (
     "<title>用户登录</title><form action='/do'>账号<input name=u>密码<input type=password></form>"
 )
