@@ -1,8 +1,9 @@
 """The stacks that `throughput` runs beside seospider. Takes a name, a folder and the seeds.
 
-All use Scrapy's stock downloader and seospider's concurrency, and keep to the seeds' hosts.
+All use Scrapy's stock downloader, and keep to the seeds' hosts.
 """
 
+import re
 import sys
 from functools import lru_cache
 from urllib.parse import urldefrag, urljoin
@@ -14,6 +15,10 @@ from scrapy.linkextractors import LinkExtractor
 
 from seospider import settings
 
+# With more, Scrapy opens connections in bursts that overflow a small server's listen queue, and the
+# run measures TCP's retries.
+CONCURRENCY = 8
+HREF = re.compile(r'<a\s[^>]*?href="([^"#]*)')
 joined = lru_cache(100_000)(lambda base, href: urldefrag(urljoin(base, href)).url)
 
 
@@ -55,7 +60,7 @@ class Usual(Fetching):
 
 
 class Tuned(Fetching):
-    """resiliparse for text and links, rjieba and tantivy."""
+    """resiliparse, a regular expression for links, rjieba and tantivy."""
 
     def __init__(self, **arguments):
         import tantivy
@@ -82,8 +87,8 @@ class Tuned(Fetching):
         self.writer.add_document(tantivy.Document(url=response.url, title=title, text=text))
         declared = tree.document.query_selector("base[href]")
         base = joined(response.url, declared["href"]) if declared else response.url
-        for anchor in tree.document.query_selector_all("a[href]"):
-            url = joined(base.rpartition("/")[0] + "/", anchor["href"].partition("#")[0])
+        for href in HREF.findall(response.text):  # far quicker than walking resiliparse's nodes
+            url = joined(base.rpartition("/")[0] + "/", href)
             if url not in self.seen and url.startswith(self.homes):
                 self.seen.add(url)
                 yield scrapy.Request(url, dont_filter=True)
@@ -95,16 +100,10 @@ class Tuned(Fetching):
 
 if __name__ == "__main__":
     name, folder, *seeds = sys.argv[1:]
-    shared = (
-        "CONCURRENT_REQUESTS",
-        "CONCURRENT_REQUESTS_PER_DOMAIN",
-        "CONCURRENT_ITEMS",
-        "LOG_LEVEL",
-        "TELNETCONSOLE_ENABLED",
-        "REMOTE_CONTROL_ENABLED",
-        "COOKIES_ENABLED",
+    shared = ("LOG_LEVEL", "TELNETCONSOLE_ENABLED", "REMOTE_CONTROL_ENABLED", "COOKIES_ENABLED")
+    process = CrawlerProcess(
+        {"CONCURRENT_REQUESTS": CONCURRENCY, **{name: getattr(settings, name) for name in shared}}
     )
-    process = CrawlerProcess({setting: getattr(settings, setting) for setting in shared})
     crawler = process.create_crawler({"usual": Usual, "tuned": Tuned, "fetching": Fetching}[name])
     start_urls = sys.stdin.read().split() or seeds
     process.crawl(crawler, folder=folder, start_urls=start_urls, homes=tuple(seeds))
