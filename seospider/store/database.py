@@ -9,10 +9,11 @@ from typing import Any
 import msgspec
 
 BUSY_SECONDS = 120  # how long a writer waits for another
+AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def json_list(values: Iterable[object]) -> str:
-    """A parameter for `IN (SELECT value FROM json_each(?))`, which takes any number of values."""
+    """A parameter for `AMONG`, which takes any number of values."""
     return msgspec.json.encode(list(values)).decode()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from seospider.pipelines.urls import site_of
-from seospider.store.database import Database, json_list
+from seospider.store.database import AMONG, Database, json_list
 
 MOST_FEEDS = 1_000  # on one site; at 50,000 URLs each, more than one machine can crawl
 
@@ -43,7 +43,7 @@ class Feeds:
         """The feed that has been due the longest."""
         row = self._db.execute(
             f"SELECT {_COLUMNS} FROM feeds WHERE site = ? AND due <= ?"
-            " AND url NOT IN (SELECT value FROM json_each(?)) ORDER BY due, id LIMIT 1",
+            f" AND url NOT {AMONG} ORDER BY due, id LIMIT 1",
             (site, by, json_list(taken)),
         ).fetchone()
         return Feed(*row) if row else None

@@ -10,11 +10,10 @@ import zstandard
 from seospider.index.text import fingerprint
 from seospider.pipelines.page import Page
 from seospider.store.database import Database
+from seospider.store.sites import OF_SITE
 from seospider.store.states import Reason
 
-_HTML_OF_SITE = (
-    "SELECT id FROM pages WHERE site = (SELECT id FROM sites WHERE name = ?) AND lot NOT NULL"
-)
+_HTML_OF_SITE = f"SELECT id FROM pages WHERE {OF_SITE} AND lot NOT NULL"
 _PAGE = msgspec.json.Decoder(Page)
 
 

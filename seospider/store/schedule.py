@@ -8,9 +8,10 @@ import msgspec
 from seospider.index.document import PageType
 from seospider.store.database import Database, json_list
 from seospider.store.searches import Interest
+from seospider.store.sites import OF_SITE
+from seospider.store.urls import AVAILABLE, schemes
 
 HISTORY = 20  # visits kept for each URL
-_OF_SITE = "site = (SELECT id FROM sites WHERE name = ?)"
 
 
 class Visited(NamedTuple):
@@ -73,11 +74,11 @@ class Schedule:
         self._db.execute("DELETE FROM schedule WHERE id = ?", (id_,))
 
     def of_site(self, site: str) -> list[tuple[int, Watch]]:
-        rows = self._db.execute(f"SELECT id, watch FROM schedule WHERE {_OF_SITE}", (site,))
+        rows = self._db.execute(f"SELECT id, watch FROM schedule WHERE {OF_SITE}", (site,))
         return [(id_, _WATCH.decode(encoded)) for id_, encoded in rows]
 
     def most_wanted(self, site: str, limit: int) -> list[int]:
-        sql = f"SELECT id FROM schedule WHERE {_OF_SITE} AND interest > 0"
+        sql = f"SELECT id FROM schedule WHERE {OF_SITE} AND interest > 0"
         return self._db.column(f"{sql} ORDER BY interest DESC LIMIT ?", site, limit)
 
     def next_due(
@@ -85,18 +86,16 @@ class Schedule:
     ) -> int | None:
         """The most overdue URL, leaving out the `taken` keys and the `closed` origins."""
         id_: int | None = self._db.value(
-            f"SELECT id FROM schedule CROSS JOIN urls USING (id, site) WHERE schedule.{_OF_SITE}"
-            " AND next_visit <= ? AND class != 'waiting'"
-            " AND url NOT IN (SELECT value FROM json_each(?))"
-            " AND substr(url, 1, 5) NOT IN (SELECT substr(value, 1, 5) FROM json_each(?))"
+            f"SELECT id FROM schedule CROSS JOIN urls USING (id, site) WHERE schedule.{OF_SITE}"
+            f" AND next_visit <= ? AND class != 'waiting' AND {AVAILABLE}"
             " ORDER BY next_visit LIMIT 1",
-            *(site, by, json_list(taken), json_list(closed)),
+            *(site, by, json_list(taken), schemes(closed)),
         )
         return id_
 
     def undoubted(self, site: str) -> int | None:
         """A page of the site that answered well the last time, the home page if possible."""
-        sql = f"SELECT id FROM schedule JOIN pages USING (id, site) WHERE schedule.{_OF_SITE}"
+        sql = f"SELECT id FROM schedule JOIN pages USING (id, site) WHERE schedule.{OF_SITE}"
         id_: int | None = self._db.value(f"{sql} AND NOT doubted ORDER BY id LIMIT 1", site)
         return id_
 

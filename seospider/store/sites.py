@@ -6,6 +6,8 @@ import msgspec
 
 from seospider.store.database import Database
 
+OF_SITE = "site = (SELECT id FROM sites WHERE name = ?)"
+
 
 class RobotsFile(NamedTuple):
     body: bytes

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from seospider.pipelines.urls import key, site_of
-from seospider.store.database import Database, json_list
-from seospider.store.sites import Sites
+from seospider.store.database import AMONG, Database, json_list
+from seospider.store.sites import OF_SITE, Sites
 from seospider.store.states import Reason, UrlClass
 
 NO_PATH = 2**40  # the depth of a URL that nothing leads to yet
@@ -35,12 +35,9 @@ class Url(NamedTuple):
 
 _COLUMNS = ", ".join(Url._fields).replace("address", "coalesce(address, url)")
 _REASONS = {reason.value: reason for reason in Reason}
-_SITE = "site = (SELECT id FROM sites WHERE name = ?)"
-_AMONG = "IN (SELECT value FROM json_each(?))"
-# The scheme is all that differs between the origins of one site.
-_OPEN_TO_FETCH = (
-    f"class = 'waiting' AND {_SITE} AND url NOT {_AMONG} AND substr(url, 1, 5) NOT {_AMONG}"
-)
+# Takes the taken keys, then `schemes` of the closed origins.
+AVAILABLE = f"url NOT {AMONG} AND substr(url, 1, 5) NOT {AMONG}"
+_OPEN_TO_FETCH = f"class = 'waiting' AND {OF_SITE} AND {AVAILABLE}"
 
 
 class Urls:
@@ -58,13 +55,13 @@ class Urls:
         return next(self._select("id = ?", id_))
 
     def among(self, ids: Iterable[int]) -> list[Url]:
-        return list(self._select(f"id {_AMONG}", json_list(ids)))
+        return list(self._select(f"id {AMONG}", json_list(ids)))
 
     def all(self) -> Iterator[Url]:
         return self._select("true ORDER BY id")
 
     def of_site(self, site: str, reasons: Iterable[Reason]) -> list[Url]:
-        return list(self._select(f"{_SITE} AND reason {_AMONG}", site, json_list(reasons)))
+        return list(self._select(f"{OF_SITE} AND reason {AMONG}", site, json_list(reasons)))
 
     def know(
         self,
@@ -77,7 +74,7 @@ class Urls:
         wanted: dict[str, str] = {}
         for address in addresses:
             wanted.setdefault(key(address), address)
-        known = {url.url: url for url in self._select(f"url {_AMONG}", json_list(wanted))}
+        known = {url.url: url for url in self._select(f"url {AMONG}", json_list(wanted))}
         if new := [url for url in wanted if url not in known]:
             sites = {name: self._sites.id_of(name) for name in dict.fromkeys(map(site_of, new))}
             state = (reason.url_class, reason, NO_PATH, found_on, now)
@@ -86,7 +83,7 @@ class Urls:
                 " VALUES (?1, nullif(?2, ?1), ?3, ?4, ?5, ?6, ?7, ?8)",
                 ((url, wanted[url], sites[site_of(url)], *state) for url in new),
             )
-            known |= {url.url: url for url in self._select(f"url {_AMONG}", json_list(new))}
+            known |= {url.url: url for url in self._select(f"url {AMONG}", json_list(new))}
         return known
 
     def put(self, address: str, reason: Reason, now: float) -> int:
@@ -120,7 +117,7 @@ class Urls:
     def forget_unlinked(self, ids: Iterable[int]) -> None:
         """Of these, delete the URLs that were never queued and that nothing leads to any more."""
         self._db.execute(
-            f"DELETE FROM urls WHERE id {_AMONG} AND reason {_AMONG} AND fetched_at IS NULL"
+            f"DELETE FROM urls WHERE id {AMONG} AND reason {AMONG} AND fetched_at IS NULL"
             " AND listed_in IS NULL AND NOT EXISTS (SELECT 1 FROM links WHERE target = urls.id)"
             " AND id NOT IN (SELECT id FROM revisions)",
             (
@@ -130,13 +127,13 @@ class Urls:
         )
 
     def reorder(self, site: str, priority: Callable[[str, float, int], float]) -> None:
-        sql = f"SELECT id, url, value, depth FROM urls WHERE {_SITE} AND reason {_AMONG}"
+        sql = f"SELECT id, url, value, depth FROM urls WHERE {OF_SITE} AND reason {AMONG}"
         reasons = json_list((Reason.NEW, Reason.RETRY, Reason.OVER_BUDGET))
         rows = [(priority(*rest), id_) for id_, *rest in self._db.execute(sql, (site, reasons))]
         self._db.executemany("UPDATE urls SET priority = ? WHERE id = ?", rows)
 
     def move(self, site: str, old: Reason, new: Reason) -> int:
-        sql = f"UPDATE urls SET class = ?, reason = ? WHERE {_SITE} AND reason = ?"
+        sql = f"UPDATE urls SET class = ?, reason = ? WHERE {OF_SITE} AND reason = ?"
         return self._db.execute(sql, (new.url_class, new, site, old)).rowcount
 
     def set_modified(self, id_: int, modified: float) -> None:
@@ -145,7 +142,7 @@ class Urls:
     def set_listed(self, ids: Iterable[int], feed: str) -> None:
         self._db.execute(
             "UPDATE urls SET listed_in = (SELECT id FROM feeds WHERE url = ?)"
-            f" WHERE id {_AMONG} AND listed_in IS NULL",
+            f" WHERE id {AMONG} AND listed_in IS NULL",
             (feed, json_list(ids)),
         )
 
@@ -178,11 +175,11 @@ class Urls:
     ) -> Url | None:
         """The best URL that is due, leaving out the `taken` keys and the `closed` origins."""
         where = f"{_OPEN_TO_FETCH} AND due <= ? ORDER BY priority DESC, id LIMIT 1"
-        return next(self._select(where, site, json_list(taken), _schemes(closed), now), None)
+        return next(self._select(where, site, json_list(taken), schemes(closed), now), None)
 
     def next_due(self, site: str, taken: Collection[str], closed: Collection[str]) -> float | None:
         sql = f"SELECT min(due) FROM urls WHERE {_OPEN_TO_FETCH}"
-        due: float | None = self._db.value(sql, site, json_list(taken), _schemes(closed))
+        due: float | None = self._db.value(sql, site, json_list(taken), schemes(closed))
         return due
 
     def crawled(self) -> Iterator[tuple[int, int]]:
@@ -204,7 +201,7 @@ class Urls:
         )
 
     def count(self, reason: Reason, sites: Iterable[str]) -> int:
-        sql = f"SELECT count(*) FROM urls WHERE site IN (SELECT id FROM sites WHERE name {_AMONG})"
+        sql = f"SELECT count(*) FROM urls WHERE site IN (SELECT id FROM sites WHERE name {AMONG})"
         return int(self._db.value(f"{sql} AND reason = ?", json_list(sites), reason))
 
     def count_by_reason(self) -> dict[Reason, int]:
@@ -218,5 +215,6 @@ class Urls:
         return counts
 
 
-def _schemes(origins: Collection[str]) -> str:
+def schemes(origins: Collection[str]) -> str:
+    """The scheme is all that differs between the origins of one site."""
     return json_list(origin[:5] for origin in origins)
