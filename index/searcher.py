@@ -62,9 +62,11 @@ class Searcher:
         return replace(results, suggestion=correction.query)
 
     def search_as_typed(self, request: Request) -> Results:
-        ranking = self.rank(parse(request.query), request)
+        query = parse(request.query)
+        ranking = self.rank(query, request)
         shown = ranking.best[(request.page - 1) * request.per_page :]
-        hits, blocks = self._maker.hits(shown, ranking.matches), self._blocks(request, ranking)
+        hits = self._maker.hits(shown, ranking.matches)
+        blocks = self._blocks(query, request, ranking)
         total = len(ranking.all.pages)
         return Results(request.query, total, request.page, request.per_page, hits, blocks)
 
@@ -93,8 +95,7 @@ class Searcher:
         order = np.lexsort((facts["url"][pages], -scores, -leading))
         return Ranking(pages[order[:count]], ranked, matches)
 
-    def _blocks(self, request: Request, ranking: Ranking) -> list[Block]:
-        query = parse(request.query)
+    def _blocks(self, query: Query, request: Request, ranking: Ranking) -> list[Block]:
         if not query.text or request.page > 1 or request.sort == "date":
             return []
         subject, asked = blending.subject_of(query.text)

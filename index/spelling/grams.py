@@ -8,7 +8,6 @@ symbol, a gram is its symbols side by side, and the table is one sorted array of
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from seospider.index.inversion import Ints
 from seospider.index.text import fold
@@ -63,14 +62,11 @@ class GramCounts:
             counts += found * (found <= _MOST)
         return counts
 
-    def covered(self, text: str, length: int) -> NDArray[np.bool_]:
-        """Which characters of Chinese text stand in a gram of that length that occurs."""
-        if len(text) < length:
-            return np.zeros(len(text), bool)
-        return np.convolve(self.of(grams_of(symbols_of(text), length)), np.ones(length)) > 0
-
     def cover(self, text: str, length: int) -> bool:
-        return bool(self.covered(text, length).all())
+        """Whether each character of Chinese text stands in a gram of that length that occurs."""
+        if len(text) < length:
+            return not text
+        return bool(np.convolve(self.of(grams_of(symbols_of(text), length)), np.ones(length)).all())
 
     def of_every_symbol(self) -> Ints:
         counts = np.zeros(2**SYMBOL_BITS, np.int64)

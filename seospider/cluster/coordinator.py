@@ -37,6 +37,7 @@ class Coordinator:
         settings = spider.settings.copy_to_dict()
         shared = {name: settings[name] for name in SHARED_SETTINGS}
         self._briefing = msgspec.json.encode(Briefing(self._crawl, shared, user_words))
+        self._edition = fingerprint(self._briefing.decode())
         self._timeout = spider.settings.getfloat("WORKER_TIMEOUT")
         self._board, self._inbox = Board(server), self._mailbox(COORDINATOR)
         self.dispatcher = Dispatcher(run.lease, run.record)
@@ -91,7 +92,7 @@ class Coordinator:
         if now - self._listening_since > self._timeout:
             for name in dispatcher.bury(silent_since=now - self._timeout):
                 logger.warning("Worker %s fell silent. Its sites go to the others.", name)
-        notice = Notice(__version__, fingerprint(self._briefing.decode()), len(dispatcher.workers))
+        notice = Notice(__version__, self._edition, len(dispatcher.workers))
         await asyncio.to_thread(self._board.announce, self._crawl, notice, self._briefing)
         await asyncio.to_thread(self._send, dispatcher.roll_call())
         if dispatcher.workers or not dispatcher.backlog:
