@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from seospider.audit.findings import MOST_RELATED, Finding, Kind
 from seospider.audit.survey import Survey
+from seospider.corpus.duplicates import defers
 from seospider.corpus.likeness import are_copies, place_of, text_of
 from seospider.corpus.templates import OwnPages
 from seospider.index.document import PageType
 from seospider.index.text import fold, tokens
 from seospider.index.words import cut, without_stop_words
 from seospider.pipelines.page import Page
-from seospider.pipelines.urls import key, site_of
+from seospider.pipelines.urls import site_of
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 
@@ -38,9 +39,8 @@ def page_findings(survey: Survey, types: Counter[str]) -> Iterator[Finding]:
             continue
         yield from _canonical_conflict(survey, pages, url, page)
         original = survey.all[survey.store.copies.head_of(url.id)]
-        defers = page.canonical is not None and key(page.canonical) != url.url
         if original is not url:  # whatever else is wrong with it is said of the original
-            if not defers and place_of(url.url) != place_of(original.url):
+            if not defers(url, page) and place_of(url.url) != place_of(original.url):
                 yield Finding(Kind.DUPLICATE_CONTENT, url.url, "", (original.url,), url.rank or 0)
         elif page.filetype == "html":
             yield from (
@@ -87,10 +87,11 @@ def _stuffed(page: Page) -> str | None:
     """Block by block, since a table or a list rightly repeats a word down a column."""
     texts = [(label, STUFFED_LABEL) for label in (page.html_title, page.keywords, page.description)]
     # One long enumeration, as of Arabic in every country, does not make a long page stuffed.
-    sizeable = STUFFED_PART * len(page.text)
+    content = page.text
+    sizeable = STUFFED_PART * len(content)
     texts += [(block.text, STUFFED_TEXT) for block in page.blocks if len(block.text) > sizeable]
-    if len(set(lines := page.text.split("\n"))) <= len(lines) / 2:  # the same lines over and over
-        texts.append((page.text, STUFFED_TEXT))
+    if len(set(lines := content.split("\n"))) <= len(lines) / 2:  # the same lines over and over
+        texts.append((content, STUFFED_TEXT))
     for text, (least, share) in texts:
         # Only text that keeps to few characters is worth cutting into words.
         if len(text) >= 2 * least and max(Counter(text.replace(" ", "")).values()) >= max(
@@ -115,7 +116,7 @@ def _canonical_conflict(survey: Survey, pages: OwnPages, url: Url, page: Page) -
     theirs = pages.get(target)
     if target.reason in _NOT_CANONICAL:
         problem = str(target.reason)
-    elif theirs and theirs.canonical and key(theirs.canonical) != target.url:
+    elif theirs and defers(target, theirs):
         problem = "not canonical itself"
     elif theirs and not are_copies(text_of(url.url, page), text_of(target.url, theirs)):
         problem = "different content"

@@ -68,14 +68,14 @@ def _order(store: Store, group: int) -> None:
     members = store.urls.among(store.copies.contenders(group, CONTENDERS))
     read = {url: page for url in members if (page := store.pages.get(url.id))}
     named = {
-        key(page.canonical) for url, page in read.items() if _defers(url, page) if page.canonical
+        key(page.canonical) for url, page in read.items() if defers(url, page) if page.canonical
     }
     earliest = min((url.first_seen for url in read), default=0)
 
     def seniority(url: Url) -> tuple[object, ...]:
         page = read[url]
         return (
-            _defers(url, page),
+            defers(url, page),
             url.url not in named,
             bool(page.source) and page.source not in page.html_title,  # it credits someone else
             page.published or datetime.max,
@@ -88,5 +88,6 @@ def _order(store: Store, group: int) -> None:
     store.copies.set_order(group, [url.id for url in sorted(read, key=seniority)])
 
 
-def _defers(url: Url, page: Page) -> bool:
+def defers(url: Url, page: Page) -> bool:
+    """Whether it names another page as canonical."""
     return page.canonical is not None and key(page.canonical) != url.url

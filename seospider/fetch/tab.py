@@ -9,6 +9,7 @@ from playwright.async_api import BrowserContext, Error, Page, Route
 from scrapy.http import Response
 
 from seospider.fetch.relay import Allowance, RefusedError
+from seospider.fetch.visits import header
 from seospider.pipelines.urls import absolute, origin_of, readable
 from seospider.pipelines.visit import Visit
 
@@ -103,7 +104,7 @@ class Tab:
                 await route.abort()
                 return
             # Even if empty: where the header is missing, Playwright shares the answer with all.
-            headers = {name: _header(response, name) for name in ("Content-Type", _SHARED_WITH)}
+            headers = {name: header(response, name) for name in ("Content-Type", _SHARED_WITH)}
             headers["Access-Control-Allow-Credentials"] = "true"  # none are ever sent
             await route.fulfill(status=response.status, headers=headers, body=response.body)
 
@@ -117,10 +118,6 @@ class Tab:
         # The browser never sees a redirect, so it cannot apply the same-origin policy to one.
         own = origin_of(self._visit.task.address)
         moved = origin_of(response.url) not in (own, origin_of(request.url))
-        if moved and not is_script and _header(response, _SHARED_WITH) not in ("*", own):
+        if moved and not is_script and header(response, _SHARED_WITH) not in ("*", own):
             raise RefusedError("redirects to an origin that does not share its answers")
         return response
-
-
-def _header(response: Response, name: str) -> str:
-    return (response.headers.get(name) or b"").decode("latin-1")

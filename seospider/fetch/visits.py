@@ -23,22 +23,23 @@ def to_request(task: Task) -> Request:
     return Request(task.address, headers=headers, meta=meta, dont_filter=True)
 
 
-def answered(task: Task, response: Response) -> Visit:
-    def header(name: str) -> str:
-        return (response.headers.get(name) or b"").decode("latin-1")
+def header(response: Response, name: str) -> str:
+    return (response.headers.get(name) or b"").decode("latin-1")
 
+
+def answered(task: Task, response: Response) -> Visit:
     answer = Answer(
         status=response.status,
         body=response.body,
-        content_type=header("Content-Type"),
+        content_type=header(response, "Content-Type"),
         # Byte for byte, since servers put raw UTF-8 or GBK here.
-        location=quote(header("Location"), safe=string.punctuation, encoding="latin-1"),
+        location=quote(header(response, "Location"), safe=string.punctuation, encoding="latin-1"),
         robots_tags=tuple(
             tag.decode("latin-1") for tag in response.headers.getlist("X-Robots-Tag")
         ),
-        retry_after=header("Retry-After"),
-        etag=header("ETag"),
-        last_modified=header("Last-Modified"),
+        retry_after=header(response, "Retry-After"),
+        etag=header(response, "ETag"),
+        last_modified=header(response, "Last-Modified"),
         seconds=response.meta.get("download_latency", 0.0),
     )
     return Visit(task, answer)

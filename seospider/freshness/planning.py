@@ -10,13 +10,12 @@ from seospider.pipelines.urls import site_of
 from seospider.store import Store
 from seospider.store.schedule import Watch
 from seospider.store.searches import Interest
-from seospider.store.states import Reason
+from seospider.store.states import READ, Reason
 from seospider.store.urls import Url
 
 DAY = 86400
 SAMPLE = 200  # pages that a site's price is worked out from, besides the most wanted
 REPLAN_AT = 1.5  # the change of price, as a ratio, that is worth planning a whole site again
-_WATCHED = (Reason.INDEXED, Reason.NOINDEX, Reason.IRRELEVANT)
 
 
 class Plan(NamedTuple):
@@ -38,7 +37,7 @@ def _is_hub(url: Url, watch: Watch) -> bool:
         return True
     if watch.page_type is PageType.TOPIC:
         return (url.fetched_at or 0) - watch.changed_at < intervals.ACTIVE * DAY
-    return url.reason in _WATCHED and watch.page_type is not PageType.CONTENT
+    return url.reason in READ and watch.page_type is not PageType.CONTENT
 
 
 def plan(url: Url, watch: Watch, price: float | None, now: float) -> Plan:
@@ -52,7 +51,7 @@ def plan(url: Url, watch: Watch, price: float | None, now: float) -> Plan:
         return Plan(
             intervals.hub_interval(looks, importance), f"a {kind}, hourly to daily; {signals}"
         )
-    if url.reason not in _WATCHED:
+    if url.reason not in READ:
         # A link often goes up before its page does, so these start at a day and back off.
         hopeful = url.reason in (Reason.FAILED, Reason.GONE)
         days = (

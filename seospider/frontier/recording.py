@@ -16,12 +16,11 @@ from seospider.pipelines.visit import Visit
 from seospider.store import Store
 from seospider.store.pages import Snapshot
 from seospider.store.sites import SiteRecord
-from seospider.store.states import ADDRESS_ONLY, Reason
+from seospider.store.states import ADDRESS_ONLY, READ, Reason
 from seospider.store.urls import Url
 
 MAX_REDIRECTS = 10  # in a row; browsers give up at 20, search engines at 5 to 10
 _NO_ANSWER = (Reason.RETRY, Reason.FAILED, Reason.PRIVATE_ADDRESS)
-_READ = (Reason.INDEXED, Reason.NOINDEX, Reason.IRRELEVANT)
 
 
 class Recording:
@@ -81,7 +80,7 @@ class Recording:
         if url.reason is Reason.REDIRECT:
             self._redirect(url, now)
             return SiteRecord(answers=1)
-        if url.reason in _READ and page:
+        if url.reason in READ and page:
             return self._take_page(url, page, now, again)
         store.links.replace(url.id, [])
         if url.reason is Reason.LOGIN:

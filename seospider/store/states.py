@@ -62,5 +62,7 @@ class Outcome(StrEnum):
 
 # What the user decided, and no fetch may undo.
 BY_HAND = frozenset({Reason.IMPORTED, Reason.REMOVED, Reason.DROPPED})
+# Its text was read, whether or not it was then indexed.
+READ = frozenset({Reason.INDEXED, Reason.NOINDEX, Reason.IRRELEVANT})
 # Unread, yet findable by its address and the links to it.
 ADDRESS_ONLY = frozenset({Reason.ROBOTS, Reason.UNREADABLE})
