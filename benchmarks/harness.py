@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from seospider import editing
+from seospider.admin.importing import import_pages
 from seospider.folder import DataFolder
 
 
@@ -28,7 +28,7 @@ def scratch():
 def imported(pages):
     with scratch() as path:
         folder = DataFolder.at(path)
-        editing.import_pages(folder, pages)
+        import_pages(folder, pages)
         yield folder
 
 

@@ -10,7 +10,7 @@ from seospider.folder import DataFolder
 from seospider.index.commit import sync
 from seospider.index.errors import InputError
 from seospider.index.writer import open_writer
-from seospider.store import copy_database
+from seospider.store.opening import copy_database
 
 
 def back_up(folder: DataFolder, destination: Path) -> None:

@@ -16,7 +16,7 @@ from seospider.index.request import Moment, Request, Sort
 from seospider.index.results import Facets, Results, TextSnapshot
 from seospider.index.searcher import Searcher
 from seospider.searchlog import SearchLog
-from seospider.store import refuse_newer
+from seospider.store.opening import refuse_newer
 
 MOST_COMPLETIONS = 50
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from seospider import SearchEngine, editing
+from seospider import SearchEngine
+from seospider.admin.importing import import_pages
 from seospider.folder import DataFolder
 from tests.redis_server import RedisServer
 from tests.simulation import Simulation
@@ -67,7 +68,7 @@ def imported(folder, tmp_path):
     def load(*records):
         path = tmp_path / "pages.jsonl"
         path.write_text("\n".join(map(json.dumps, records)))
-        assert editing.import_pages(folder, path).problems == []
+        assert import_pages(folder, path).problems == []
 
     return load
 

@@ -2,7 +2,8 @@ import jieba
 import pytest
 from whoosh.index import open_dir
 
-from seospider import InputError, SearchEngine, editing, indexing
+from seospider import InputError, SearchEngine, indexing
+from seospider.admin.reindexing import reindex
 from seospider.index.words import Segmenter, UserWord
 from tests.web import html
 
@@ -36,7 +37,7 @@ def test_a_crawl_cuts_with_the_user_dictionary_and_reindex_without(cli, serve, f
     cli.crawl(serve({"/": html("首页", "欢迎来到青岚湖大学城参观")}).url)
     assert "青岚湖大学城" in words(folder)
     (folder.path / "userdict.txt").unlink()
-    editing.reindex(folder)
+    reindex(folder)
     assert "青岚湖大学城" not in words(folder)
 
 

@@ -4,6 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from seospider import editing
+from seospider.admin.importing import import_pages
+from seospider.admin.outcome import Outcome
+from seospider.admin.reindexing import reindex
 from seospider.backup import back_up
 from seospider.folder import DataFolder
 from seospider.reports import count_indexed
@@ -12,7 +15,7 @@ from seospider.terminal import complain, counted, say
 MOST_PROBLEMS = 20  # printed one by one
 
 
-def _report(outcome: editing.Outcome, message: str, noun: str) -> int:
+def _report(outcome: Outcome, message: str, noun: str) -> int:
     for problem in outcome.problems[:MOST_PROBLEMS]:
         complain(problem)
     if len(outcome.problems) > MOST_PROBLEMS:
@@ -28,7 +31,7 @@ def run_submit(folder: DataFolder, options: Namespace) -> int:
 
 
 def run_import(folder: DataFolder, options: Namespace) -> int:
-    return _report(editing.import_pages(folder, Path(options.file)), "Imported {}.", "page")
+    return _report(import_pages(folder, Path(options.file)), "Imported {}.", "page")
 
 
 def run_remove(folder: DataFolder, options: Namespace) -> int:
@@ -46,5 +49,5 @@ def run_backup(folder: DataFolder, options: Namespace) -> None:
 
 
 def run_reindex(folder: DataFolder, _: Namespace) -> None:
-    editing.reindex(folder)
+    reindex(folder)
     say(f"Rebuilt the index: {counted(count_indexed(folder), 'page')}.")

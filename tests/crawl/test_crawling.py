@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from seospider import SearchEngine, editing, reports
+from seospider.admin.reindexing import reindex
 from seospider.audit import exports
 from seospider.backup import back_up
 from seospider.folder import DataFolder
@@ -53,7 +54,7 @@ def test_a_running_crawl_can_be_searched_and_edited_but_not_doubled(
     imported({"url": "http://intranet.cn/1", "title": "内部通告"})
     assert found("内部通告") == ["http://intranet.cn/1"]
     editing.submit(folder, [other.url])
-    editing.reindex(folder)
+    reindex(folder)
     copy = DataFolder.at(folder.path.with_name("copy"))
     back_up(folder, copy.path)
     assert reports.count_indexed(copy) == len(list(exports.pages(copy))) > 0
