@@ -32,6 +32,7 @@ class Task:
     etag: str = ""  # with `last_modified`, of the version that we hold
     last_modified: str = ""
     permit: Permit = Permit()
+    delay: float = 0.0  # seconds that its site is given between requests
 
 
 class Failure(StrEnum):

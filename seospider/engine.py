@@ -52,7 +52,7 @@ class SearchEngine:
         with self._searcher() as searcher:
             results = searcher.search(request)
         if self._log:
-            self._log.searched(results)
+            self._log.searched(request, results)
         return results
 
     def complete(self, prefix: str, limit: int = 8) -> list[str]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from seospider.folder import DataFolder
+from seospider.index.request import Request
 from seospider.index.results import Results
 from seospider.index.text import tidy
 from seospider.store.searches import Asked, Searches
@@ -36,12 +37,12 @@ class SearchLog:
         self._queries: dict[str, Asked] = {}
         self._timer: threading.Timer | None = None
 
-    def searched(self, results: Results) -> None:
+    def searched(self, request: Request, results: Results) -> None:
         found = 0 if results.corrected else results.total
         with self._lock:
             for hit in results.hits if results.page <= PAGES_LOGGED else ():
                 self._interests[hit.url] += SHOWN
-            if results.page == 1 and (query := tidy(results.query)):
+            if results.page == 1 and (query := tidy(request.query)):
                 self._queries[query] = Asked(
                     self._queries.get(query, Asked(0, 0)).searches + 1, found
                 )

@@ -121,7 +121,7 @@ class Frontier:
         self._pages_handed_out += task.purpose is Purpose.PAGE
         self._turns.started(site.name, now)
         self._turns.offer(site.name, site.pace.ready_at())
-        return replace(task, permit=self.scope.permit(task.address))
+        return replace(task, permit=self.scope.permit(task.address), delay=site.pace.delay)
 
     def record(self, visit: Visit, now: float) -> None:
         """Commit all that a visit changes, or none of it. A second report of it is ignored."""

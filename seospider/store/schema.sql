@@ -20,6 +20,7 @@ CREATE TABLE sites (
     plan_price   REAL NOT NULL DEFAULT 0,   -- the price and the ranks when all of its pages
     plan_ranks   INTEGER NOT NULL DEFAULT 0,  -- were last planned
     dropped      INTEGER NOT NULL DEFAULT 0,
+    down_since   REAL,                      -- set during an outage
     -- Its record: see SiteRecord.
     endorsement  REAL NOT NULL DEFAULT 0,
     answers      INTEGER NOT NULL DEFAULT 0,

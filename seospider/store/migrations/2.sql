@@ -1,0 +1,3 @@
+-- From format 1 to format 2.
+
+ALTER TABLE sites ADD COLUMN down_since REAL;
