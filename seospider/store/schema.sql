@@ -144,6 +144,31 @@ CREATE TABLE templates (
     learnt_from  INTEGER NOT NULL
 );
 
+-- The pages that each template was worked out from.
+CREATE TABLE template_pages (
+    site  TEXT NOT NULL,
+    id    INTEGER NOT NULL,
+    kept  BLOB NOT NULL,  -- JSON: the template's blocks that stay indexed on this page
+    PRIMARY KEY (site, id)
+) WITHOUT ROWID;
+CREATE INDEX template_pages_by_id ON template_pages (id);
+
+-- All that grouping needs to know of each page: see Signature.
+CREATE TABLE signatures (
+    id          INTEGER PRIMARY KEY REFERENCES urls,
+    digest      INTEGER NOT NULL,
+    variant     INTEGER NOT NULL,
+    url         TEXT NOT NULL,
+    canonical   TEXT,
+    credits     INTEGER NOT NULL,
+    published   TEXT,
+    first_seen  REAL NOT NULL
+);
+CREATE INDEX signatures_by_digest ON signatures (digest);
+
+-- Digests whose pages have changed since they were last grouped.
+CREATE TABLE ungrouped (digest INTEGER PRIMARY KEY);
+
 CREATE TABLE sketches (id INTEGER PRIMARY KEY REFERENCES urls, bands TEXT NOT NULL);
 CREATE TABLE bands (band INTEGER, id INTEGER, PRIMARY KEY (band, id)) WITHOUT ROWID;
 
