@@ -1,7 +1,7 @@
 """Precision and recall of folding, on generated reprints. Takes the folder of labelled data.
 
-Each labelled article gets three reprints, which should fold into it, and two forgeries with
-its numbers or a name changed, which should not. None of them is a reprint found in the wild.
+Each labelled article gets four reprints, which should fold into it, and up to five revisions that
+say something else, which should not. None of them is a reprint found in the wild.
 """
 
 import json
@@ -23,7 +23,15 @@ def variants(text, other, chance):
     )
     yield True, "mirror", text
     yield True, "header", f"来源：某某日报\n本站转载此文，只为传递信息。\n{text}\n责任编辑：某某"
-    yield True, "sentence", "".join(sentences)
+    yield (
+        True,
+        "furniture",
+        f"当前位置：首页 > 新闻\n作者：张三 点击数：12\n{text}\n【打印】【关闭】",
+    )
+    yield True, "typography", re.sub("，", ", ", text).replace("\n", "\n\n　　")
+    yield False, "rewritten", "".join(sentences)
+    yield False, "added", f"{text}\n以上安排因故取消。"
+    yield False, "negated", re.sub("(?=[是会能可])", "不", text, count=1)
     yield False, "numbers", re.sub(r"\d+", lambda number: str(int(number[0]) + 1), text)
     names = [word for word, tag in rjieba.tag(text) if tag == "nr" and word[1:]]
     yield False, "name", text.replace(max(names, key=names.count), "欧阳青岚") if names else text
@@ -46,7 +54,7 @@ def main(data):
         lines = (json.dumps({"url": url, "text": text}) for url, text in pages.items())
         (path / "pages.jsonl").write_text("\n".join(lines))
         with imported(path / "pages.jsonl") as folder, folder.open_store() as store:
-            groups = {store.urls.by_id(m.id).url: m.group for m in store.copies.all()}
+            groups = {store.urls.by_id(m.id).url: m.original for m in store.copies.all()}
 
     def pairs(labels):
         return {(a, b) for a, b in combinations(sorted(labels), 2) if labels[a] == labels[b]}

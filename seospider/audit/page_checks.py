@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from seospider.audit.findings import MOST_RELATED, Finding, Kind
 from seospider.audit.survey import Survey
 from seospider.corpus.duplicates import defers
-from seospider.corpus.likeness import are_copies, place_of, text_of
+from seospider.corpus.likeness import overlap, place_of
 from seospider.corpus.templates import OwnPages
 from seospider.index.document import PageType
 from seospider.index.text import fold, tokens
@@ -23,6 +23,7 @@ WORD_WORTH = 1.7  # Chinese characters to an English word, as translators reckon
 # (times, share of the words) from which one word is stuffing.
 STUFFED_TEXT, STUFFED_LABEL = (15, 0.15), (6, 0.3)
 STUFFED_PART = 0.1  # of the page
+SAME_CONTENT = 0.6  # overlap with its canonical page, which may have been fetched an edit later
 _NOT_CANONICAL = (Reason.GONE, Reason.FAILED, Reason.REDIRECT, Reason.NOINDEX, Reason.ROBOTS)
 
 
@@ -118,7 +119,7 @@ def _canonical_conflict(survey: Survey, pages: OwnPages, url: Url, page: Page) -
         problem = str(target.reason)
     elif theirs and defers(target, theirs):
         problem = "not canonical itself"
-    elif theirs and not are_copies(text_of(url.url, page), text_of(target.url, theirs)):
+    elif theirs and overlap(page, theirs) < SAME_CONTENT:
         problem = "different content"
     else:
         return

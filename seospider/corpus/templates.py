@@ -75,9 +75,12 @@ class OwnPages:
         self._templates: dict[str, Template] = {}
 
     def get(self, url: Url) -> Page | None:
-        page, site = self._store.pages.get(url.id), site_of(url.url)
-        if page is None or url.reason is Reason.IMPORTED or page.filetype != "html":
+        page = self._store.pages.get(url.id)
+        return page and self.own(url, page)
+
+    def own(self, url: Url, page: Page) -> Page:
+        if url.reason is Reason.IMPORTED or page.filetype != "html":
             return page
-        if site not in self._templates:
+        if (site := site_of(url.url)) not in self._templates:
             self._templates[site] = self._store.sites.template(site)[0]
         return without_template(page, self._templates[site])

@@ -1,20 +1,28 @@
-"""Groups of pages that are copies of each other, and the bands by which they are found."""
+"""Each page's signature, and the groups of copies that follow from the signatures."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import msgspec
-
-from seospider.store.database import Database, json_list
+from seospider.store.database import Database
 from seospider.store.states import Reason
 
-_BAND_READ = 30  # pages read from one band; a form with thousands of notices fills one
+
+class Signature(NamedTuple):
+    """All that grouping needs to know of a page, so that a group is ordered without reading it."""
+
+    id: int
+    digest: int  # of its words, which a reprint on another site shares
+    variant: int  # of what tells apart pages of one site that share their words
+    url: str
+    canonical: str | None  # the other page that it names as canonical
+    credits: bool  # its source line names someone else
+    published: str | None  # in ISO format
+    first_seen: float
 
 
 class Member(NamedTuple):
     id: int
-    group: int
+    original: int
     seniority: int  # 0 for the original
 
 
@@ -22,80 +30,64 @@ class Copies:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def _bands(self, id_: int) -> list[int]:
-        listed = self._db.value("SELECT bands FROM sketches WHERE id = ?", id_)
-        return msgspec.json.decode(listed or "[]", type=list[int])
+    def _signatures(self, column: str, value: int) -> list[Signature]:
+        rows = self._db.execute(f"SELECT * FROM signatures WHERE {column} = ?", (value,))
+        return list(map(Signature._make, rows))
 
-    def exact_band(self, id_: int) -> int | None:
-        return next(iter(self._bands(id_)), None)
-
-    def remember(self, id_: int, bands: Sequence[int]) -> None:
-        """The first band is the exact one."""
-        listed = json_list(bands)
-        self._db.execute("INSERT INTO sketches VALUES (?, ?)", (id_, listed))
-        self._db.execute(
-            "INSERT OR IGNORE INTO bands SELECT value, ? FROM json_each(?)", (id_, listed)
-        )
-
-    def forget(self, id_: int) -> list[int]:
-        """Take a page out of its bands and its group. Returns a page left in that group."""
-        if bands := self._bands(id_):
+    def set_signature(self, id_: int, signature: Signature | None) -> None:
+        """None for a page that has gone. If that is news, its old and new digests are ungrouped."""
+        old, new = self._signatures("id", id_), [signature] if signature else []
+        if old != new:
+            self._db.execute("DELETE FROM signatures WHERE id = ?", (id_,))
+            self._db.executemany("INSERT INTO signatures VALUES (?, ?, ?, ?, ?, ?, ?, ?)", new)
             self._db.executemany(
-                "DELETE FROM bands WHERE band = ? AND id = ?", ((b, id_) for b in bands)
+                "INSERT OR IGNORE INTO ungrouped VALUES (?)", ((one.digest,) for one in old + new)
             )
-            self._db.execute("DELETE FROM sketches WHERE id = ?", (id_,))
-        group = self.group_of(id_)
-        if group is None:
-            return []
-        self._db.execute("DELETE FROM copies WHERE id = ?", (id_,))
-        return self.contenders(group, 1)
 
-    def candidates(self, bands: Sequence[int], limit: int) -> list[int]:
-        sql = "SELECT id FROM bands WHERE band = ? LIMIT ?"
-        sharing = Counter(id_ for band in bands for id_ in self._db.column(sql, band, _BAND_READ))
-        return [id_ for id_, _ in sharing.most_common(limit)]
+    def with_digest(self, digest: int) -> list[Signature]:
+        return self._signatures("digest", digest)
 
-    def group_of(self, id_: int) -> int | None:
-        group: int | None = self._db.value("SELECT copies_of FROM copies WHERE id = ?", id_)
-        return group
+    def ungrouped(self, limit: int) -> list[int]:
+        """Digests that are waiting for `set_groups`."""
+        return self._db.column("SELECT digest FROM ungrouped LIMIT ?", limit)
 
-    def join(self, id_: int, other: int) -> None:
-        """A newcomer has seniority -1, which makes it a contender until `set_order`."""
-        ours = self.group_of(id_)
-        group = (
-            self.group_of(other)
-            or ours
-            or self._db.value("SELECT coalesce(max(copies_of), 0) + 1 FROM copies")
-        )
-        self._db.execute("UPDATE copies SET copies_of = ? WHERE copies_of = ?", (group, ours))
-        self._db.executemany(
-            "INSERT OR IGNORE INTO copies VALUES (?, ?, -1)", ((id_, group), (other, group))
+    def ungroup_across_sites(self) -> None:
+        self._db.execute(
+            "INSERT OR IGNORE INTO ungrouped SELECT digest FROM copies JOIN urls USING (id)"
+            " GROUP BY digest HAVING min(site) != max(site)"
         )
 
-    def contenders(self, group: int, limit: int) -> list[int]:
-        """The newcomers, and the `limit` most senior members."""
-        return self._db.column(
-            "SELECT id FROM copies WHERE copies_of = ?1 ORDER BY seniority, id"
-            " LIMIT ?2 + (SELECT count(*) FROM copies WHERE copies_of = ?1 AND seniority < 0)",
-            *(group, limit),
-        )
-
-    def set_order(self, group: int, ids: Sequence[int]) -> None:
-        if len(ids) < 2:
-            self._db.execute("DELETE FROM copies WHERE copies_of = ?", (group,))
-        self._db.executemany("UPDATE copies SET seniority = ? WHERE id = ?", enumerate(ids))
+    def set_groups(self, digest: int, groups: Iterable[Sequence[int]]) -> bool:
+        """Replace a digest's groups, each given with its original first. True if they differ."""
+        old = set(self._db.execute("SELECT * FROM copies WHERE digest = ?", (digest,)))
+        new = {
+            (id_, digest, group[0], seniority)
+            for group in groups
+            if len(group) > 1
+            for seniority, id_ in enumerate(group)
+        }
+        self._db.executemany("DELETE FROM copies WHERE id = ?", (row[:1] for row in old - new))
+        self._db.executemany("REPLACE INTO copies VALUES (?, ?, ?, ?)", sorted(new - old))
+        self._db.execute("DELETE FROM ungrouped WHERE digest = ?", (digest,))
+        return old != new
 
     def head_of(self, id_: int) -> int:
         """The original of the page's group, or the page itself if it has no copies."""
-        sql = "SELECT id FROM copies WHERE copies_of = ? ORDER BY seniority < 0, seniority, id"
-        group = self.group_of(id_)
-        return id_ if group is None else int(self._db.value(f"{sql} LIMIT 1", group))
+        # The join leaves out an original that was deleted since the last grouping.
+        sql = "SELECT original FROM copies JOIN urls ON urls.id = original WHERE copies.id = ?"
+        return int(self._db.value(sql, id_) or id_)
+
+    def of(self, id_: int) -> list[int]:
+        """The other members of the page's group, the most senior first."""
+        return self._db.column(
+            "SELECT other.id FROM copies AS one JOIN copies AS other USING (digest, original)"
+            " WHERE one.id = ?1 AND other.id != ?1 ORDER BY other.seniority",
+            id_,
+        )
 
     def all(self) -> list[Member]:
-        return [
-            Member(*row)
-            for row in self._db.execute("SELECT * FROM copies ORDER BY copies_of, seniority")
-        ]
+        rows = self._db.execute("SELECT id, original, seniority FROM copies")
+        return list(map(Member._make, rows))
 
     def count_fetched_copies(self) -> int:
         sql = "SELECT count(*) FROM copies JOIN urls USING (id) WHERE seniority AND reason = ?"

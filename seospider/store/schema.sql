@@ -169,15 +169,14 @@ CREATE INDEX signatures_by_digest ON signatures (digest);
 -- Digests whose pages have changed since they were last grouped.
 CREATE TABLE ungrouped (digest INTEGER PRIMARY KEY);
 
-CREATE TABLE sketches (id INTEGER PRIMARY KEY REFERENCES urls, bands TEXT NOT NULL);
-CREATE TABLE bands (band INTEGER, id INTEGER, PRIMARY KEY (band, id)) WITHOUT ROWID;
-
+-- Every page that has copies. Copies of one another share a digest and an original.
 CREATE TABLE copies (
     id         INTEGER PRIMARY KEY REFERENCES urls,
-    copies_of  INTEGER NOT NULL,  -- the number of its group
-    seniority  INTEGER NOT NULL
+    digest     INTEGER NOT NULL,  -- of what it says
+    original   INTEGER NOT NULL,  -- the first of its group, which may be itself
+    seniority  INTEGER NOT NULL   -- its place in the group
 );
-CREATE INDEX copies_by_group ON copies (copies_of, seniority);
+CREATE INDEX copies_by_digest ON copies (digest);
 
 CREATE TABLE links (
     source    INTEGER NOT NULL REFERENCES urls,

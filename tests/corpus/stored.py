@@ -1,0 +1,28 @@
+"""Pages put straight into a store, for histories that would take a crawl many days."""
+
+from seospider import indexing
+from seospider.pipelines.page import Block, Image, Page
+from seospider.store.states import Reason
+
+
+def save(folder, pages):
+    """Store pages as if fetched, or withdraw those that are None, and settle."""
+    with folder.open_store(create=True) as store, store.transaction():
+        for address, page in pages.items():
+            id_ = store.urls.put(address, Reason.INDEXED, 0)
+            if page:
+                store.pages.save(id_, page)
+            else:
+                store.withdraw(id_, Reason.GONE)
+    indexing.settle(folder)
+
+
+def article(text, picture=None, **fields):
+    images = (Image(picture, ""),) if picture else ()
+    return Page("新闻", tuple(map(Block, text.split("\n"))), images=images, **fields)
+
+
+def delete_url(folder, id_):
+    with folder.open_store() as store:
+        store.withdraw(id_, Reason.GONE)
+        store._db.execute("DELETE FROM urls WHERE id = ?", (id_,))
