@@ -11,8 +11,8 @@ from dataclasses import replace
 from seospider.pipelines.page import Page, Role
 from seospider.pipelines.urls import site_of
 from seospider.store import Store
-from seospider.store.sites import Template
 from seospider.store.states import Reason
+from seospider.store.templates import Template
 from seospider.store.urls import Url
 
 SAMPLE = 200  # pages
@@ -52,15 +52,17 @@ def update_templates(store: Store, *, settling: bool) -> None:
     In the middle of a crawl a site is only looked at once it has doubled, which bounds the rework.
     """
     since, latest = store.note("templates at") or 0, store.pages.latest_revision()
-    for site in store.pages.sites_revised(since):
+    for site in store.templates.sites_revised(since):
         sample = store.pages.sample(site, SAMPLE)
-        before, learnt_from = store.sites.template(site)
+        before, learnt_from = store.templates.get(site)
         if not settling and len(sample) < 2 * learnt_from:
             continue
         template = learn_template(filter(None, map(store.pages.get, sample)))
         if (template, len(sample)) != (before, learnt_from):
             with store.transaction():
-                store.sites.set_template(site, template, len(sample))
+                store.templates.save(
+                    site, template, len(sample), dict.fromkeys(sample, frozenset())
+                )
                 if template != before:
                     store.pages.revise_site(site)
     if settling and latest != since:
@@ -82,5 +84,5 @@ class OwnPages:
         if url.reason is Reason.IMPORTED or page.filetype != "html":
             return page
         if (site := site_of(url.url)) not in self._templates:
-            self._templates[site] = self._store.sites.template(site)[0]
+            self._templates[site] = self._store.templates.get(site)[0]
         return without_template(page, self._templates[site])

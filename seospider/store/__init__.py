@@ -14,6 +14,7 @@ from seospider.store.schedule import Schedule
 from seospider.store.seeds import Seeds
 from seospider.store.sites import Sites
 from seospider.store.states import Reason
+from seospider.store.templates import Templates
 from seospider.store.urls import Urls
 
 
@@ -27,6 +28,7 @@ class Store:
         self.pages = Pages(db)
         self.links = Links(db)
         self.feeds = Feeds(db)
+        self.templates = Templates(db)
         self.copies = Copies(db)
         self.schedule = Schedule(db)
         self.runs = Runs(db)

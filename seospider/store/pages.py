@@ -88,13 +88,6 @@ class Pages:
         """Some of the site's fetched HTML pages: the same ones, in whatever order they came."""
         return self._db.column(f"{_HTML_OF_SITE} ORDER BY lot LIMIT ?", site, size)
 
-    def sites_revised(self, after: int) -> list[str]:
-        return self._db.column(
-            "SELECT name FROM sites WHERE id IN"
-            " (SELECT site FROM revisions CROSS JOIN urls USING (id) WHERE revision > ?)",
-            after,
-        )
-
     def latest_revision(self) -> int:
         return int(self._db.value("SELECT max(revision) FROM revisions") or 0)
 

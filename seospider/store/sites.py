@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-import msgspec
-
 from seospider.store.database import Database
+from seospider.store.templates import Template, Templates
 
 OF_SITE = "site = (SELECT id FROM sites WHERE name = ?)"
 
@@ -12,13 +11,6 @@ OF_SITE = "site = (SELECT id FROM sites WHERE name = ?)"
 class RobotsFile(NamedTuple):
     body: bytes
     fetched_at: float
-
-
-class Template(NamedTuple):
-    """The texts of the blocks to drop from a site's content, and from around it."""
-
-    content: frozenset[str] = frozenset()
-    aside: frozenset[str] = frozenset()
 
 
 class SiteRecord(NamedTuple):
@@ -85,14 +77,7 @@ class Sites:
         self._db.execute(sql, (weight, merit, slope, name))
 
     def template(self, name: str) -> tuple[Template, int]:
-        """The template, and the number of pages that it was learnt from."""
-        sql = "SELECT template, learnt_from FROM templates WHERE site = ?"
-        encoded, learnt_from = self._db.execute(sql, (name,)).fetchone() or ("[]", 0)
-        return msgspec.json.decode(encoded, type=Template), learnt_from
-
-    def set_template(self, name: str, template: Template, learnt_from: int) -> None:
-        row = (name, msgspec.json.encode(template), learnt_from)
-        self._db.execute("REPLACE INTO templates VALUES (?, ?, ?)", row)
+        return Templates(self._db).get(name)
 
     def crawled(self) -> list[str]:
         """The sites that were crawled or imported, and not just linked to."""

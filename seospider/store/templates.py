@@ -1,0 +1,64 @@
+"""Each site's template, and the pages that it was worked out from."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import msgspec
+
+from seospider.store.database import Database
+
+_TEXTS = msgspec.json.Decoder(frozenset[str])
+
+
+class Template(NamedTuple):
+    """The texts of the blocks to drop from a site's content, and from around it."""
+
+    content: frozenset[str] = frozenset()
+    aside: frozenset[str] = frozenset()
+
+
+class Templates:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, site: str) -> tuple[Template, int]:
+        """The template, and the number of pages that it was learnt from."""
+        sql = "SELECT template, learnt_from FROM templates WHERE site = ?"
+        encoded, learnt_from = self._db.execute(sql, (site,)).fetchone() or ("[]", 0)
+        return msgspec.json.decode(encoded, type=Template), learnt_from
+
+    def pages(self, site: str) -> dict[int, frozenset[str]]:
+        """The pages that it was worked out from, each with the blocks that stay indexed there."""
+        rows = self._db.execute("SELECT id, kept FROM template_pages WHERE site = ?", (site,))
+        return {id_: _TEXTS.decode(kept) for id_, kept in rows}
+
+    def kept_on(self, site: str, id_: int) -> frozenset[str]:
+        sql = "SELECT kept FROM template_pages WHERE site = ? AND id = ?"
+        return _TEXTS.decode(self._db.value(sql, site, id_) or "[]")
+
+    def save(
+        self, site: str, template: Template, learnt_from: int, pages: Mapping[int, frozenset[str]]
+    ) -> None:
+        """A site without pages is left without rows."""
+        self._db.execute("DELETE FROM templates WHERE site = ?", (site,))
+        self._db.execute("DELETE FROM template_pages WHERE site = ?", (site,))
+        if pages:
+            row = (site, msgspec.json.encode(template), learnt_from)
+            self._db.execute("INSERT INTO templates VALUES (?, ?, ?)", row)
+            self._db.executemany(
+                "INSERT INTO template_pages VALUES (?, ?, ?)",
+                ((site, id_, msgspec.json.encode(kept)) for id_, kept in pages.items()),
+            )
+
+    def sites_revised(self, after: int) -> list[str]:
+        """The sites with a page revised since then, or with a template that rests on one.
+
+        The second half finds the site of a page whose URL has been deleted.
+        """
+        return self._db.column(
+            "SELECT name FROM sites WHERE id IN"
+            " (SELECT site FROM revisions CROSS JOIN pages USING (id) WHERE revision > ?1)"
+            " UNION"
+            " SELECT site FROM revisions CROSS JOIN template_pages USING (id) WHERE revision > ?1",
+            after,
+        )
