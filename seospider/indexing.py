@@ -103,7 +103,7 @@ def _index_batch(store: Store, writer: Writer) -> None:
 
 
 def document_for(store: Store, pages: OwnPages, url: Url, edition: int = 0) -> Document | None:
-    if page := pages.get(url):
+    if page := pages.for_index(url):
         return to_document(url.id, url.url, page, store.links.anchors(url.id), edition)
     if url.reason in ADDRESS_ONLY:
         return address_only_document(
