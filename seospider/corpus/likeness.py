@@ -27,6 +27,7 @@ _REPRINTED = re.compile(
     r"^(?:\(转[载发自]?\)|转[载发]? ?[:|]"
     r"|\w{0,10}(?:网|[日晚早晨时周]报|电讯|新华社|客户端|公众号|电视台|海外版):) ?| ?\(转[载发]?\)$"
 )
+_CORRECTED = re.compile("更正|修正|修订|勘误|补充|取消|延期|作废")
 _SITE_NAME = re.compile(
     r" ?[-_|丨]{1,2} ?\w{0,20}"
     r"(?:[网站报社局厅部委院校馆会处]|[大中小]学|政府|公司|集团|中心|门户|频道|在线|\.(?:com|cn|net|org))$"
@@ -80,7 +81,12 @@ def _short_place(url: str) -> str:
 
 
 def _title(page: Page) -> str:
-    return _REPRINTED.sub("", _folded(page.title))
+    """Its headline without a reprint's credit, after any correction that only <title> mentions."""
+    headline = _REPRINTED.sub("", _folded(page.title))
+    corrections = [
+        word for word in _CORRECTED.findall(fold(page.html_title)) if word not in headline
+    ]
+    return "".join([*corrections, headline])
 
 
 def _folded(text: str) -> str:

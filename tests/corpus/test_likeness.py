@@ -124,6 +124,12 @@ def test_titles_agree_but_for_credits_and_the_sites_name(title, same):
     assert (digest(FIRST, title) == digest(FIRST)) is same
 
 
+def test_a_correction_counts_even_if_the_headline_does_not_mention_it():
+    notice = replace(page(FIRST), html_title="通知 - 青岚大学")
+    assert digest_of(notice) == digest_of(replace(notice, html_title="通知 - 公告 - 青岚大学"))
+    assert digest_of(notice) != digest_of(replace(notice, html_title="通知（更正） - 青岚大学"))
+
+
 @pytest.mark.parametrize(
     ("one", "other", "same"),
     [
