@@ -15,7 +15,8 @@ from whoosh.index import create_in
 
 from benchmarks.harness import latencies, scratch, table, timed
 from seospider import SearchEngine, extract
-from seospider.index.commit import Manifest, read_commit
+from seospider.index.commit import read_commit
+from seospider.index.contents import Manifest
 from seospider.index.document import Field, Zone
 from seospider.index.lexicon import Lexicon
 from seospider.index.query import parse

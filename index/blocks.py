@@ -12,12 +12,14 @@ a term back by picking the cells whose opcode means "integer". One block holds a
 
 import struct
 from collections.abc import Iterator, Sequence
+from mmap import mmap
 from typing import NamedTuple
 
 import numpy as np
 from isal import isal_zlib
 from numpy.typing import NDArray
 
+from seospider.index.decoding import ChecksumError
 from seospider.index.inversion import Ints, Postings, count_up
 
 _CELL = np.dtype([("opcode", "u1"), ("number", "<i4")])
@@ -30,7 +32,7 @@ _MAGIC = b"W3Bl"
 _HEAD = struct.Struct("!4si")
 _STATISTICS = struct.Struct("<ccicicicBcBcB2s")
 _COMPRESSED_AT = _HEAD.size + 17
-_TERM_INFO = struct.Struct("!BfIBBfIIqi")
+_TERM_INFO = struct.Struct("!BfIBBfIIqiI")  # Whoosh's fields, then a checksum that it ignores
 _COMPRESS_FROM = 200  # bytes; smaller blocks gain less than the call costs
 
 
@@ -38,11 +40,18 @@ class TermInfo(NamedTuple):
     page_count: int
     offset: int
     size: int
+    checksum: int  # of the block, started from `page_count` so as to cover that too
 
     @classmethod
     def unpack(cls, entry: bytes) -> "TermInfo":
-        _, _, page_count, *_, offset, size = _TERM_INFO.unpack(entry)
-        return cls(page_count, offset, size)
+        _, _, page_count, *_, offset, size, checksum = _TERM_INFO.unpack(entry)
+        return cls(page_count, offset, size, checksum)
+
+    def block_in(self, postings: mmap) -> bytes:
+        block = postings[self.offset : self.offset + self.size]
+        if not block or isal_zlib.crc32(block, self.page_count) != self.checksum:
+            raise ChecksumError("a block of postings")
+        return block
 
 
 def encode(
@@ -75,8 +84,9 @@ def encode(
             b"K", compress, b"K", shortest, b"K", longest, b"t.",
         )  # fmt: skip
         block = _HEAD.pack(_MAGIC, -len(statistics) - len(data)) + statistics + data
+        checksum = isal_zlib.crc32(block, pages)
         entry = _TERM_INFO.pack(
-            0, total, pages, shortest, longest, most, first, last, offset, len(block)
+            0, total, pages, shortest, longest, most, first, last, offset, len(block), checksum
         )
         yield term, entry, block
         start, offset = end, offset + len(block)

@@ -1,55 +1,27 @@
-"""A commit: Whoosh's table of contents, which lists the segments, and our manifest inside it."""
+"""A commit: the segments that make up the index at one instant, published atomically."""
 
 import os
-import pickle
-import struct
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
+from typing import TypeVar
 
-import msgspec
-from isal import isal_zlib
 from whoosh.filedb.filestore import FileStorage
-from whoosh.filedb.filetables import FileFormatError
-from whoosh.index import TOC, IndexError, clean_files  # noqa: A004
+from whoosh.index import TOC, clean_files
 
-from seospider.index.errors import DamagedIndexError, DataFolderError, NoIndexError
-from seospider.index.schema import make_schema
+from seospider.index.contents import Contents, Manifest, read_contents, write_contents
+from seospider.index.errors import DamagedIndexError, NoIndexError, OutdatedIndexError
 from seospider.index.segment import Segment
-from seospider.index.words import UserWord
 
-FORMAT = 1
-# What Whoosh, pickle and numpy raise when the bytes are not what was written.
-UNREADABLE: tuple[type[Exception], ...] = (
-    ArithmeticError, AssertionError, AttributeError, EOFError, FileFormatError, FileNotFoundError,
-    ImportError, IndexError, LookupError, TypeError, ValueError, pickle.UnpicklingError,
-    struct.error, cast("type[Exception]", isal_zlib.error),
-)  # fmt: skip
-_NAME = "MAIN"
-
-
-@dataclass(frozen=True, slots=True)
-class Manifest:
-    """What the index was made from. It changes in the same instant as the segments."""
-
-    source: str = ""  # the identity of the store
-    revision: int = 0  # every change up to this one is in the index
-    user_words: tuple[UserWord, ...] = ()  # that its pages were cut with
-    format: int = FORMAT
+_NAME, _STAGED = "MAIN", "STAGED"
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True, slots=True)
 class Commit:
     generation: int = -1
     segments: list[Segment] = field(default_factory=list)
-    manifest: Manifest = Manifest()
-
-
-def damaged(folder: Path, cause: Exception) -> DamagedIndexError:
-    return DamagedIndexError(
-        f"The index in {folder} is damaged ({type(cause).__name__}). "
-        "Run `seospider reindex` to rebuild it from the stored pages."
-    )
+    manifest: Manifest = field(default_factory=Manifest)
 
 
 def contents_path(folder: Path, generation: int) -> Path:
@@ -61,17 +33,32 @@ def latest_generation(folder: Path) -> int:
 
 
 def read_commit(folder: Path) -> Commit:
+    def read(generation: int) -> Commit:
+        manifest, segments = read_contents(contents_path(folder, generation))
+        return Commit(generation, [Segment(folder, info) for info in segments], manifest)
+
+    return _read_latest(folder, read)
+
+
+def is_outdated(folder: Path) -> bool:
+    """Whether there is an index, but of an older format or from another analysis."""
+    try:
+        _read_latest(folder, lambda generation: read_contents(contents_path(folder, generation)))
+    except (NoIndexError, DamagedIndexError):
+        return False
+    except OutdatedIndexError:
+        return True
+    return False
+
+
+def _read_latest(folder: Path, read: Callable[[int], _T]) -> _T:
     while (generation := latest_generation(folder)) >= 0:
         try:
-            contents = TOC.read(FileStorage(str(folder), readonly=True), _NAME, generation)
-            manifest = msgspec.json.decode(contents.schema.manifest, type=Manifest)
-            if manifest.format > FORMAT:
-                raise DataFolderError(f"{folder} was written by a newer seospider. Upgrade first.")
-            return Commit(generation, [Segment(folder, s) for s in contents.segments], manifest)
-        except UNREADABLE as error:
+            return read(generation)
+        except DamagedIndexError:
             # A writer may have committed and swept the files away while we were opening them.
             if latest_generation(folder) == generation:
-                raise damaged(folder, error) from error
+                raise
     raise NoIndexError(
         f"There is no index in {folder.parent}. "
         "Crawl a site with `seospider crawl batch -a seeds=URL`, or, if it has been deleted, "
@@ -84,22 +71,16 @@ def write_commit(folder: Path, commit: Commit, new_files: list[Path]) -> None:
 
     Whoosh never syncs, so the table of contents is staged under a name that readers ignore.
     """
-    storage, schema = FileStorage(str(folder)), make_schema()
-    schema.manifest = msgspec.json.encode(commit.manifest)
     segments = [segment.info for segment in commit.segments]
-    for leftover in folder.glob("_STAGED_*"):
+    for leftover in folder.glob(f"_{_STAGED}_*"):
         leftover.unlink()
-    TOC(schema, segments, commit.generation).write(storage, "STAGED")
-    staged = folder / TOC._filename("STAGED", commit.generation)
+    staged = write_contents(folder, _STAGED, commit.generation, Contents(commit.manifest, segments))
     for path in (*new_files, staged, folder):
         sync(path)
     staged.replace(contents_path(folder, commit.generation))
     sync(folder)
-    clean_files(storage, _NAME, commit.generation, segments)
-
-
-def segment_files(folder: Path, segment: Segment) -> list[Path]:
-    return list(folder.glob(f"{segment.info.segment_id()}.*"))
+    in_use = [info.to_whoosh() for info in segments]
+    clean_files(FileStorage(str(folder)), _NAME, commit.generation, in_use)
 
 
 def sync(path: Path) -> None:

@@ -69,8 +69,8 @@ class Document:
         return self.archivable and not self.address_only
 
     def stored(self) -> dict[str, Any]:
-        """The Whoosh stored fields, from which the document can be indexed again."""
-        return {name: getattr(self, name) for name in STORED}
+        """The Whoosh stored fields, as plain data. The document can be indexed again from them."""
+        return {name: getattr(self, name) for name in STORED} | {"page_type": str(self.page_type)}
 
     def digest(self) -> int:
         """A number that changes with the document, but not with its id."""

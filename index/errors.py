@@ -17,5 +17,9 @@ class DamagedIndexError(SeospiderError):
     """The index files cannot be read. The store can rebuild them."""
 
 
+class OutdatedIndexError(SeospiderError):
+    """The index has an older format, or its terms come from another analysis."""
+
+
 class DataFolderError(SeospiderError):
     """The data folder is missing, busy, unwritable or from a newer version."""

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from numbers import Integral
+from types import UnionType
 from typing import Literal
 
 from seospider.index.errors import InputError
@@ -10,6 +12,12 @@ from seospider.index.schema import seconds
 MAX_PER_PAGE = 1_000
 Sort = Literal["relevance", "date"]
 Moment = date | str | None
+
+
+def check_type(name: str, value: object, kind: type | UnionType, expected: str) -> None:
+    """Refuse an argument of the wrong type. True and False do not pass for numbers."""
+    if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
+        raise InputError(f"{name} must be {expected}, not {value!r}.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +34,16 @@ class Request:
     forbidden: bool = True  # whether those that robots.txt forbids may be
 
     def __post_init__(self) -> None:
+        check_type("query", self.query, str, "a string")
+        check_type("sort", self.sort, str, "'relevance' or 'date'")
+        for names, kind, expected in (
+            (("page", "per_page"), Integral, "a whole number"),
+            (("site", "filetype"), str | None, "a string"),
+            (("since", "until"), Moment, "a date, or a string like '2024-03-05'"),
+            (("address_only", "forbidden"), bool, "True or False"),
+        ):
+            for name in names:
+                check_type(name, getattr(self, name), kind, expected)
         if self.page < 1:
             raise InputError(f"Pages are numbered from 1, so there is no page {self.page}.")
         if not 1 <= self.per_page <= MAX_PER_PAGE:

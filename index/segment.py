@@ -1,16 +1,20 @@
 """One immutable Whoosh segment: its files, written in bulk and read through memory maps.
 
-This module, `blocks` and `commit` hold every use of Whoosh's internals.
+This module, `blocks`, `contents` and `commit` hold every use of Whoosh's internals.
 """
 
 import mmap
 import os
 import pickle
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime, timedelta, timezone
+from functools import partial
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import numpy as np
 from isal import isal_zlib
 from whoosh.codec.whoosh3 import W3Codec, W3Segment
@@ -20,6 +24,7 @@ from whoosh.filedb.structfile import StructFile
 from whoosh.util.numeric import length_to_byte
 
 from seospider.index import blocks
+from seospider.index.decoding import ChecksumError, Decoding, Unpickler
 from seospider.index.document import Document, Field
 from seospider.index.inversion import Ints, Inverter
 from seospider.index.schema import FACTS, facts_of
@@ -30,18 +35,33 @@ _TERMS, _POSTINGS, _STORED, _FACTS = ".trm", ".pst", "._stored.col", ".facts.col
 _GRAMS = ".grams"
 _READ = (_TERMS, _POSTINGS, _STORED, _FACTS, _GRAMS)
 _SEALED = 2**14  # bytes
+_STORED_CLASSES = {f"datetime.{kind.__name__}": kind for kind in (datetime, timedelta, timezone)}
 _FIELD_NUMBERS = {field.value: number for number, field in enumerate(Field)}
 _PREFIXES = {field: struct.pack("!H", _FIELD_NUMBERS[field]) for field in Field}
 
 
-def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmenter) -> W3Segment:
+class SegmentInfo(msgspec.Struct):
+    """A segment's entry in the table of contents, where its fields have Whoosh's names."""
+
+    id: str = msgspec.field(name="segid")
+    count: int = msgspec.field(name="_doccount")
+    deleted: set[int] = msgspec.field(name="_deleted", default_factory=set)
+    field_lengths: dict[str, int] = msgspec.field(name="_fieldlengths", default_factory=dict)
+    seal: list[tuple[int, int]] = []
+
+    def path(self, folder: Path, suffix: str) -> Path:
+        return folder / f"MAIN_{self.id}{suffix}"
+
+    def to_whoosh(self) -> W3Segment:
+        segment = W3Segment(W3Codec(), "MAIN", self.count, self.id, self.deleted)
+        segment._fieldlengths, segment.seal = self.field_lengths, self.seal
+        return segment
+
+
+def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmenter) -> SegmentInfo:
     """Write the files of a new segment. Nothing reads them until a commit lists it."""
-    info = W3Segment(W3Codec(), "MAIN", len(documents), segid=os.urandom(8).hex())
-    info._fieldlengths = {}
-
-    def path(suffix: str) -> Path:
-        return folder / str(info.make_filename(suffix))
-
+    info = SegmentInfo(os.urandom(8).hex(), len(documents))
+    path = partial(info.path, folder)
     inverters = {field: Inverter() for field in Field}
     facts = []
     with path(_STORED).open("wb") as file:
@@ -69,13 +89,17 @@ def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmen
             postings = inverters.pop(field).postings()
             lengths = np.array([length_to_byte(length) for length in postings.lengths], np.uint8)
             path(f"._{field}_len.col").write_bytes(lengths.tobytes())
-            info._fieldlengths[field.value] = sum(postings.lengths)
+            info.field_lengths[field.value] = sum(postings.lengths)
             for term, entry, block in blocks.encode(postings, lengths, postings_file.tell()):
-                dictionary.add(_PREFIXES[field] + term.encode(), entry)
+                dictionary.add(_key(field, term), entry)
                 postings_file.write(block)
         dictionary.close()
-    info.seal = _seal(_map(path(suffix)) for suffix in _READ)
+    info.seal = _seal({suffix: _map(path(suffix)) for suffix in _READ})
     return info
+
+
+def _key(field: Field, term: str) -> bytes:
+    return _PREFIXES[field] + term.encode()
 
 
 def _map(path: Path) -> mmap.mmap:
@@ -83,9 +107,15 @@ def _map(path: Path) -> mmap.mmap:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
-def _seal(files: Iterable[mmap.mmap]) -> list[tuple[int, int]]:
-    """Sizes, and checksums of both ends: enough to notice most damage without reading it all."""
-    return [(len(file), isal_zlib.crc32(file[:_SEALED] + file[-_SEALED:])) for file in files]
+def _seal(files: Mapping[str, mmap.mmap]) -> list[tuple[int, int]]:
+    """Sizes, and checksums of both ends: enough to notice most damage without reading it all.
+
+    The facts are read whole anyway. Postings and stored pages have checksums of their own.
+    """
+    return [
+        (len(file), isal_zlib.crc32(file if suffix == _FACTS else file[:_SEALED] + file[-_SEALED:]))
+        for suffix, file in files.items()
+    ]
 
 
 class _MappedFile(StructFile):  # type: ignore[misc]
@@ -94,59 +124,70 @@ class _MappedFile(StructFile):  # type: ignore[misc]
     def get(self, position: int, length: int) -> bytes:
         return bytes(self.file[position : position + length])
 
+    def read_pickle(self) -> Any:
+        return Unpickler(self.file, {}).load()
+
 
 class Segment:
     """A segment as one commit saw it. It stays readable after a merge deletes its files."""
 
-    def __init__(self, folder: Path, info: W3Segment) -> None:
-        files = [_map(folder / info.make_filename(suffix)) for suffix in _READ]
-        terms, postings, stored, facts, grams = files
-        if _seal(files) != info.seal:
-            raise ValueError("the files are not those that were written")
+    def __init__(self, folder: Path, info: SegmentInfo) -> None:
         self.info = info
-        count = info.doc_count_all()
-        self.facts = np.frombuffer(facts, FACTS, count).copy()
-        self.grams = np.frombuffer(grams, "<i8")
-        self.live = np.ones(count, dtype=bool)
-        self.live[list(info.deleted_docs())] = False
-        self._dictionary = OrderedHashReader(_MappedFile(terms), len(terms))
-        self._postings = postings
+        self._decoding = Decoding(folder)
+        with self._decoding:
+            files = {suffix: _map(info.path(folder, suffix)) for suffix in _READ}
+            if _seal(files) != info.seal:
+                raise ChecksumError(f"segment {info.id}")
+            terms, self._postings, stored, facts, grams = files.values()
+            self.facts = np.frombuffer(facts, FACTS, info.count).copy()
+            self.grams = np.frombuffer(grams, "<i8")
+            self._dictionary = OrderedHashReader(_MappedFile(terms), len(terms))
+            # The column ends with each value's size, then a letter for the type of those sizes.
+            size_type = np.dtype(f">{stored[-1:].decode()}")
+            sizes = np.frombuffer(stored[-1 - info.count * size_type.itemsize : -1], size_type)
         self._stored = stored
-        # The column ends with each value's size, then a letter for the type of those sizes.
-        size_type = np.dtype(f">{stored[-1:].decode()}")
-        sizes = np.frombuffer(stored[-1 - count * size_type.itemsize : -1], size_type)
         self._stored_at = np.concatenate([[0], sizes.cumsum(dtype=np.int64)])
+        self.live = np.ones(info.count, dtype=bool)
+        self.live[list(info.deleted)] = False
+
+    def files(self, folder: Path) -> list[Path]:
+        return list(folder.glob(self.info.path(folder, ".*").name))
 
     def block(self, field: Field, term: str, first_page: int) -> blocks.Block | None:
-        entry = self._dictionary.get(_PREFIXES[field] + term.encode())
-        if entry is None:
-            return None
-        info = blocks.TermInfo.unpack(entry)
-        content = self._postings[info.offset : info.offset + info.size]
+        key = _key(field, term)
+        with self._decoding:
+            if (entry := self._dictionary.get(key)) is None:
+                return None
+            info = blocks.TermInfo.unpack(entry)
+            content = info.block_in(self._postings)
         return blocks.Block(content, info.page_count, first_page)
 
     def has(self, field: Field, term: str) -> bool:
-        return self._dictionary.get(_PREFIXES[field] + term.encode()) is not None
+        key = _key(field, term)
+        with self._decoding:
+            return self._dictionary.get(key) is not None
 
     def starting(self, field: Field, prefix: str) -> Iterator[tuple[str, int]]:
         """The terms that start with `prefix`, in order, each with its number of pages."""
-        wanted = _PREFIXES[field] + prefix.encode()
-        for key, entry in self._dictionary.items_from(wanted):
-            if not key.startswith(wanted):
-                return
-            yield key[len(_PREFIXES[field]) :].decode(), blocks.TermInfo.unpack(entry).page_count
+        wanted, skipped = _key(field, prefix), len(_PREFIXES[field])
+        with self._decoding:
+            for key, entry in self._dictionary.items_from(wanted):
+                if not key.startswith(wanted):
+                    return
+                yield key[skipped:].decode(), blocks.TermInfo.unpack(entry).page_count
 
     def document(self, number: int) -> Document:
         stored = self._stored[self._stored_at[number] : self._stored_at[number + 1]]
-        return Document(**pickle.loads(isal_zlib.decompress(stored)))
+        with self._decoding:
+            fields = Unpickler(BytesIO(isal_zlib.decompress(stored)), _STORED_CLASSES).load()
+            return msgspec.convert(fields, Document)
 
     def documents(self) -> Iterator[Document]:
         return map(self.document, np.flatnonzero(self.live).tolist())
 
     def delete(self, numbers: Ints) -> None:
         self.live[numbers] = False
-        for number in numbers.tolist():
-            self.info.delete_document(number)
+        self.info.deleted.update(numbers.tolist())
 
     def live_size(self) -> int:
         return int(self.facts["size"][self.live].sum())

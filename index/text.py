@@ -7,12 +7,13 @@ page and another way in a query cut from that page, and the query would miss.
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from hashlib import blake2b
+from pathlib import Path
 
 import numpy as np
-from opencc import OpenCC
+import opencc
 
 LETTERS = "a-z\u00df-\u00f6\u00f8-\u02af\u0370-\u052f"  # Latin, Greek and Cyrillic
 # A token is a word of an alphabet, a number, or any other single character, punctuation too.
@@ -34,9 +35,24 @@ _IGNORED = re.compile(f"{_INVISIBLE.pattern}|[\u0300-\u036f\u200c\u200d\ufe00-\u
 
 
 @cache
-def _simplifier() -> Callable[[str], str]:
-    convert: Callable[[str], str] = OpenCC("t2s").convert
-    return convert
+def _converter() -> opencc.OpenCC:
+    return opencc.OpenCC("t2s")
+
+
+def _simplify(text: str) -> str:
+    simplified: str = _converter().convert(_converter().convert(text))  # 薴 needs two steps
+    return simplified
+
+
+def folding_rules() -> list[str]:
+    """All the data that folding and tokens depend on, with OpenCC's tables as digests."""
+    rules = [TOKEN.pattern, _IGNORED.pattern, str(_ALIKE), unicodedata.unidata_version]
+    config = Path(_converter().config)
+    if config.is_file():  # an OpenCC that belongs to the system does not say where its files are
+        names = re.findall(r'"file"\s*:\s*"(.+?)"', config.read_text("utf-8"))
+        tables = filter(Path.is_file, (config.parent / name for name in names))
+        rules += [blake2b(table.read_bytes()).hexdigest() for table in tables]
+    return [*rules, opencc.__version__]
 
 
 class _Folds(dict[int, str]):
@@ -52,7 +68,7 @@ class _Folds(dict[int, str]):
         ):
             plain = f" {plain} "  # ™ and ² are no part of the word or the number beside them
         if not plain.isascii():
-            plain = _simplifier()(_simplifier()(plain))  # 薴 needs two steps
+            plain = _simplify(plain)
         self[code] = folded = "".join(_ALIKE.get(char, char) for char in plain)
         return folded
 
@@ -70,7 +86,7 @@ def fold(text: str) -> str:
 
 def fold_characters(chinese: Iterable[str]) -> list[str]:
     """`fold` for each of thousands of unified ideographs, in a fraction of the time."""
-    lines = _simplifier()(_simplifier()("\n".join(chinese))).split("\n")
+    lines = _simplify("\n".join(chinese)).split("\n")
     return [_ALIKE.get(character, character) for character in lines]
 
 
@@ -86,7 +102,7 @@ def tidy(text: str) -> str:
 
 def fingerprint(*texts: str) -> int:
     """64 bits that stand for the texts, and fit a SQLite integer."""
-    digest = blake2b("\0".join(texts).encode(), digest_size=8).digest()
+    digest = blake2b("\0".join(texts).encode(errors="surrogatepass"), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
 
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from seospider.index.text import LETTERS, fingerprint
+from seospider.index.text import LETTERS, fingerprint, folding_rules
 
 HAN = "\u4e00-\u9fd5"  # the range that jieba cuts by dictionary
 _RUN = re.compile(rf"([{HAN}]+)|([{LETTERS}0-9]{{1,64}}(?:\+\+|#)?)")
@@ -28,8 +29,12 @@ class Segmenter:
 
     def __init__(self, user_words: tuple[UserWord, ...]) -> None:
         self.user_words = user_words
-        self.edition = fingerprint(repr(user_words)) if user_words else 0
         self._cut_chinese: Callable[..., list[str]] | None = None
+
+    @cached_property
+    def edition(self) -> int:
+        """Words that were cut earlier can be reused only if this number has not changed."""
+        return fingerprint(str(analysis_fingerprint()), repr(self.user_words))
 
     def _load(self) -> Callable[..., list[str]]:
         # rjieba is jieba's algorithm and dictionary in Rust. It differs on ASCII, so it only
@@ -68,6 +73,26 @@ cut = STANDARD.cut
 def stop_words() -> frozenset[str]:
     listed = Path(__file__).with_name("stopwords.txt").read_text("utf-8").split()
     return frozenset(listed)
+
+
+@cache
+def analysis_fingerprint() -> int:
+    """Stands for the data and the libraries that decide which terms a text has.
+
+    A query finds a page only if both were analysed alike, so the index is rebuilt when this
+    changes. The same versions give the same number on any machine.
+    """
+    plurals = [f"{ending.pattern} {replacement}" for ending, replacement in _PLURAL_RULES]
+    return fingerprint(
+        *folding_rules(), _RUN.pattern, *plurals, *sorted(stop_words()), *_rjieba_release()
+    )
+
+
+def _rjieba_release() -> list[str]:
+    """Its dictionary is compiled in. Importing it, or `importlib.metadata`, would take longer."""
+    spec = find_spec("rjieba")
+    assert spec and spec.origin
+    return sorted(path.name for path in Path(spec.origin).parents[1].glob("rjieba-*-info"))
 
 
 @lru_cache(maxsize=100_000)

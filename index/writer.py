@@ -8,20 +8,13 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
-from seospider.index.commit import (
-    UNREADABLE,
-    Commit,
-    Manifest,
-    damaged,
-    latest_generation,
-    read_commit,
-    segment_files,
-    write_commit,
-)
+from seospider.index.commit import Commit, latest_generation, read_commit, write_commit
+from seospider.index.contents import Manifest
 from seospider.index.document import Document
-from seospider.index.errors import DamagedIndexError, NoIndexError
+from seospider.index.errors import DamagedIndexError, NoIndexError, OutdatedIndexError
 from seospider.index.merging import SEGMENT_SIZE, Sizes, choose_merge
 from seospider.index.segment import Segment, write_segment
+from seospider.index.signals import discard_damaged_signals
 from seospider.index.words import Segmenter, segmenter_for
 
 
@@ -30,20 +23,21 @@ def open_writer(folder: Path) -> Iterator["Writer"]:
     """Wait for any other writer, in any process, and hold the index until the block ends."""
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "write.lock"):
+        discard_damaged_signals(folder)
         yield Writer(folder)
 
 
 class Writer:
     """Changes that readers see all at once, at `commit`, or never.
 
-    A missing or damaged index opens as an empty one, whose manifest asks for everything.
+    A missing, damaged or outdated index opens as an empty one, whose manifest asks for everything.
     """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         try:
             commit = read_commit(folder)
-        except (NoIndexError, DamagedIndexError):
+        except (NoIndexError, DamagedIndexError, OutdatedIndexError):
             commit = Commit(latest_generation(folder))
         self.manifest = commit.manifest
         self._generation = commit.generation
@@ -75,15 +69,15 @@ class Writer:
         """Replace everything with the index in `other`, whose files are moved here."""
         commit = read_commit(other)
         for segment in commit.segments:
-            for path in segment_files(other, segment):
+            for path in segment.files(other):
                 path.rename(self._folder / path.name)
-        self._segments = commit.segments
+        self._segments, self.manifest = commit.segments, commit.manifest
         self.commit(commit.manifest)
 
     def commit(self, manifest: Manifest) -> None:
         self._merge()
         self._generation += 1
-        new_files = [path for new in self._unsynced for path in segment_files(self._folder, new)]
+        new_files = [path for new in self._unsynced for path in new.files(self._folder)]
         write_commit(self._folder, Commit(self._generation, self._segments, manifest), new_files)
         self.manifest, self._unsynced = manifest, []
 
@@ -92,10 +86,7 @@ class Writer:
         sizes = [Sizes(s.live_size(), int(s.facts["size"].sum())) for s in self._segments]
         chosen = choose_merge(sizes)
         merged = [self._segments.pop(place) for place in sorted(chosen, reverse=True)]
-        try:
-            self._write(chain.from_iterable(segment.documents() for segment in merged))
-        except UNREADABLE as error:
-            raise damaged(self._folder, error) from error
+        self._write(chain.from_iterable(segment.documents() for segment in merged))
 
     def _write(self, documents: Iterable[Document]) -> None:
         for batch in _segment_sized(documents):

@@ -72,5 +72,6 @@ class GramCounts:
         counts = np.zeros(2**SYMBOL_BITS, np.int64)
         for table in self._tables:
             singles = table[: table.searchsorted(len(counts) << _COUNT_BITS)]
-            counts[singles >> _COUNT_BITS] += singles & _MOST
+            # Wrapped round, so that a damaged entry can only make a guess worse.
+            counts[(singles >> _COUNT_BITS) % len(counts)] += singles & _MOST
         return counts

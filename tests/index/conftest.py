@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from seospider import SearchEngine
-from seospider.index.commit import Manifest
+from seospider.index.contents import Manifest
 from seospider.index.document import Document
 from seospider.index.writer import open_writer
 

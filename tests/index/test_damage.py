@@ -1,0 +1,190 @@
+"""Damage is reported as damage, and nothing else is."""
+
+import pickle
+import random
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import pytest
+from whoosh.filedb.filetables import OrderedHashWriter
+
+from seospider import InputError, SearchEngine, indexing
+from seospider.backup import back_up
+from seospider.index import contents, searcher, segment, writer
+from seospider.index.document import Document, PageType
+from seospider.index.errors import DamagedIndexError
+from seospider.index.signals import Signal, read_signal, write_signal
+from tests.web import prose
+
+A = "http://a.cn"
+
+
+class Planted:
+    """Creates a file when it is unpickled."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+def plant_in_schema(monkeypatch, planted):
+    schema = contents.make_schema()
+    schema.planted = planted
+    monkeypatch.setattr(contents, "make_schema", lambda: schema)
+
+
+def plant_in_segments(monkeypatch, planted):
+    real = segment.SegmentInfo.to_whoosh
+
+    def to_whoosh(info):
+        entry = real(info)
+        entry.planted = planted
+        return entry
+
+    monkeypatch.setattr(segment.SegmentInfo, "to_whoosh", to_whoosh)
+
+
+def plant_in_term_dictionary(monkeypatch, planted):
+    class Writer(OrderedHashWriter):
+        def close(self):
+            self.extras["planted"] = planted
+            super().close()
+
+    monkeypatch.setattr(segment, "OrderedHashWriter", Writer)
+
+
+def plant_in_stored_fields(monkeypatch, planted):
+    monkeypatch.setattr(Document, "stored", lambda _: {"id": 1, "url": A, "title": planted})
+
+
+@pytest.mark.parametrize(
+    "plant", [plant_in_schema, plant_in_segments, plant_in_term_dictionary, plant_in_stored_fields]
+)
+def test_a_planted_pickle_with_good_checksums_is_damage_and_runs_nothing(
+    engine_of, monkeypatch, tmp_path, plant
+):
+    plant(monkeypatch, Planted(tmp_path / "ran"))
+    with pytest.raises(DamagedIndexError) as raised:
+        engine_of(page="防火墙").search("防火墙")
+    assert isinstance(raised.value.__cause__, pickle.UnpicklingError)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_whatever_a_document_may_hold_is_admitted(engine_of):
+    published = datetime(2024, 3, 5, tzinfo=UTC)
+    engine = engine_of(page={"text": "防火墙", "published": published, "page_type": PageType.LIST})
+    assert engine.search("防火墙").hits[0].published == published
+
+
+def test_a_changed_byte_anywhere_is_damage_or_does_no_harm(write, folder, monkeypatch):
+    monkeypatch.setattr(segment, "_SEALED", 16)  # so that these small files have a middle
+    write(Document(n, f"{A}/{n}", text=f"学校 {prose(n, 1)}") for n in range(5))
+
+    def search():
+        return SearchEngine(folder.path, log=False).search("学校").hits
+
+    expected, chance = search(), random.Random(0)
+    for pattern in ("*.toc", "*.pst", "*._stored.col", "*.facts.col", "*.grams"):
+        [path] = folder.index.glob(pattern)
+        original = path.read_bytes()
+        for at in chance.sample(range(len(original)), 30):
+            path.write_bytes(original[:at] + bytes([original[at] ^ 0x55]) + original[at + 1 :])
+            try:
+                assert search() == expected
+            except DamagedIndexError:
+                continue
+        path.write_bytes(original)
+
+
+def test_damage_that_only_a_merge_meets_is_mended(imported, folder, found, monkeypatch):
+    monkeypatch.setattr(segment, "_SEALED", 1)
+    imported(*({"url": f"{A}/{n}", "text": f"学校 {prose(n)}"} for n in range(2)))
+    [stored] = folder.index.glob("*._stored.col")
+    with stored.open("r+b") as file:
+        file.seek(20)
+        file.write(b"damage")
+    imported({"url": f"{A}/1", "text": "学校放假"})
+    assert sorted(found("学校")) == [f"{A}/0", f"{A}/1"]
+
+
+def buggy(*_):
+    raise TypeError("a bug")
+
+
+def test_a_bug_in_a_merge_clears_nothing(imported, found, monkeypatch):
+    imported(*({"url": f"{A}/{n}", "text": f"学校 {prose(n)}"} for n in range(2)))
+    real = writer.write_segment
+
+    def fails_on_old_pages(folder, documents, segmenter):
+        return (buggy if documents[0].url == f"{A}/0" else real)(folder, documents, segmenter)
+
+    monkeypatch.setattr(writer, "write_segment", fails_on_old_pages)
+    with pytest.raises(TypeError, match="a bug"):
+        imported({"url": f"{A}/1", "text": "放假"})
+    assert len(found("学校")) == 2
+
+
+def test_a_bug_in_a_search_is_not_called_damage(engine_of, monkeypatch):
+    monkeypatch.setattr(searcher, "parse", buggy)
+    with pytest.raises(TypeError, match="a bug"):
+        engine_of(page="学校").search("学校")
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments"),
+    [
+        *(("search", {"query": wrong}) for wrong in (None, 2024, b"x", ["学校"])),
+        *(
+            ("search", {"query": "学校", name: wrong})
+            for name in ("page", "per_page")
+            for wrong in ("1", 1.0, None, True)
+        ),
+        *(
+            (method, {"query": "学校", name: wrong})
+            for method in ("search", "facets")
+            for name in ("since", "until", "site", "filetype", "sort", "address_only", "forbidden")
+            for wrong in (2024, [])
+        ),
+        ("complete", {"prefix": None}),
+        ("complete", {"prefix": "学", "limit": "8"}),
+        ("snapshot", {"url": b"http://a.cn/"}),
+        ("record_click", {"url": None}),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(engine_of, method, arguments):
+    with pytest.raises(InputError, match=f"^{[*arguments][-1]} must be"):
+        getattr(engine_of(page="学校"), method)(**arguments)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.write_bytes(b""),
+        lambda path: path.write_bytes(path.read_bytes()[:70]),
+        lambda path: path.write_bytes(path.read_bytes().replace(b"(", b"[")),
+        lambda path: path.write_bytes(path.read_bytes()[:-12] + b"\xff" + path.read_bytes()[-11:]),
+        lambda path: np.save(path, np.arange(3)),
+    ],
+    ids=["empty", "cut", "garbled header", "garbled row", "wrong dtype"],
+)
+@pytest.mark.parametrize("signal", Signal)
+def test_a_damaged_signal_stops_nothing_and_the_next_run_writes_it_again(
+    imported, folder, found, tmp_path, signal, damage
+):
+    imported(*({"url": f"{A}/{n}", "title": "学校", "text": prose(0)} for n in range(2)))
+    path = signal.path(folder.index)
+    original = path.read_bytes()
+    damage(path)
+    assert found("学校")
+    back_up(folder, tmp_path / "copy")
+    indexing.settle(folder)
+    assert path.read_bytes() == signal.path(tmp_path / "copy/index").read_bytes() == original
+
+
+def test_a_signal_with_no_rows_replaces_one_that_had_some(tmp_path):
+    write_signal(tmp_path, Signal.GROUP, {1: 5})
+    write_signal(tmp_path, Signal.GROUP, {})
+    assert read_signal(tmp_path, Signal.GROUP, np.array([1])).tolist() == [0]
