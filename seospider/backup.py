@@ -1,37 +1,68 @@
 """A consistent copy of a data folder, made while crawls and searches go on."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from seospider import indexing
+from filelock import FileLock
+
+from seospider import failures, indexing
+from seospider.admin.locking import locked
 from seospider.dictionaries import STOP_WORDS, SYNONYMS, USER_WORDS
 from seospider.folder import DataFolder
 from seospider.index.commit import sync
 from seospider.index.errors import InputError
-from seospider.index.writer import open_writer
 from seospider.store.opening import copy_database
+
+STAGING = ".backup-unfinished-"
 
 
 def back_up(folder: DataFolder, destination: Path) -> None:
-    """The copy is a data folder itself. It appears whole, or not at all."""
-    folder.open_store().close()  # refuses a folder that is missing or too new
+    """The copy is a data folder itself. It appears whole, or not at all.
+
+    The source is only read, and one that needs an upgrade is copied as it is.
+    """
+    folder.require_store()
     if destination.exists() and (destination.is_file() or any(destination.iterdir())):
         raise InputError(f"{destination} is in use. Name a new or an empty folder.")
     if destination.resolve().is_relative_to(folder.path.resolve()):
         raise InputError(f"A backup belongs outside {folder.path}.")
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=destination.parent, prefix=".backup-") as staging:
-        copy = DataFolder.at(Path(staging, "data"))
-        # The index first: it may lag behind the store, but must not be ahead of it.
-        with open_writer(folder.index):
-            shutil.copytree(folder.index, copy.index)
-        for database in filter(Path.exists, (folder.store, folder.searches)):
-            copy_database(database, copy.path / database.name)
-        for name in ("settings.toml", USER_WORDS, SYNONYMS, STOP_WORDS):
-            if (folder.path / name).exists():
-                shutil.copy2(folder.path / name, copy.path)
-        indexing.settle(copy)
+    folder.needs_upgrade()  # refuses a folder that is too new
+    with (
+        failures.explained(f"write a backup to {destination}", folder.store, folder.searches),
+        _staging(destination.parent) as staging,
+    ):
+        copy = DataFolder.at(staging / "data")
+        with locked(folder.path, shared=True):  # so that no upgrade falls between two files
+            _copy_files(folder, copy)
+        if not copy.needs_upgrade():
+            indexing.settle(copy)
         for path in copy.path.rglob("*"):
             sync(path)
         copy.path.replace(destination)
+
+
+def _copy_files(folder: DataFolder, copy: DataFolder) -> None:
+    # The index first: it may lag behind the store, but must not be ahead of it.
+    copy.index.mkdir(parents=True)
+    with locked(folder.index / "write.lock", shared=True):
+        for path in filter(Path.is_file, folder.index.glob("*")):
+            shutil.copyfile(path, copy.index / path.name)
+    for database in filter(Path.exists, (folder.store, folder.searches)):
+        copy_database(database, copy.path / database.name)
+    for name in ("settings.toml", USER_WORDS, SYNONYMS, STOP_WORDS):
+        if (folder.path / name).exists():
+            shutil.copy2(folder.path / name, copy.path)
+
+
+@contextmanager
+def _staging(parent: Path) -> Iterator[Path]:
+    """A temporary folder, locked while in use. Those that killed backups left are deleted."""
+    parent.mkdir(parents=True, exist_ok=True)
+    for other in parent.glob(f"{STAGING}*"):
+        with suppress(OSError), FileLock(other / "lock", blocking=False):
+            shutil.rmtree(other)
+    with TemporaryDirectory(dir=parent, prefix=STAGING) as name, FileLock(Path(name, "lock")):
+        yield Path(name)

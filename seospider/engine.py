@@ -1,22 +1,19 @@
 """Searching from Python."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
+from numbers import Integral
 from typing import Self, TypedDict, Unpack
 
 from seospider import dictionaries
 from seospider.folder import DataFolder
-from seospider.index.commit import UNREADABLE, damaged
 from seospider.index.document import Document
 from seospider.index.errors import InputError, SeospiderError
 from seospider.index.live import LiveIndex
-from seospider.index.request import Moment, Request, Sort
+from seospider.index.request import Moment, Request, Sort, check_type
 from seospider.index.results import Facets, Results, TextSnapshot
 from seospider.index.searcher import Searcher
 from seospider.searchlog import SearchLog
-from seospider.store.opening import refuse_newer
 
 MOST_COMPLETIONS = 50
 
@@ -35,9 +32,14 @@ class SearchEngine:
     """Searches a data folder. Threads can share one engine, and it follows new commits."""
 
     def __init__(self, data: str | os.PathLike[str] | None = None, *, log: bool = True) -> None:
-        """`log=False`, or `SEARCH_LOG = false` in `settings.toml`, turns the search log off."""
+        """`log=False`, or `SEARCH_LOG = false` in `settings.toml`, turns the search log off.
+
+        A folder from an older version is upgraded first, with a warning through `logging`.
+        """
+        check_type("data", data, str | os.PathLike | None, "the path of a data folder")
+        check_type("log", log, bool, "True or False")
         self._folder = folder = DataFolder.at(data)
-        refuse_newer(folder.store)
+        folder.upgrade()
         word_lists = [folder.path / dictionaries.SYNONYMS, folder.path / dictionaries.STOP_WORDS]
         self._index: LiveIndex | None = LiveIndex(
             folder.index, partial(dictionaries.read_lexicon, folder), word_lists
@@ -49,24 +51,22 @@ class SearchEngine:
         self, query: str, page: int = 1, per_page: int = 10, **options: Unpack[Options]
     ) -> Results:
         request = Request(query, page, per_page, **options)
-        with self._searcher() as searcher:
-            results = searcher.search(request)
+        results = self._searcher().search(request)
         if self._log:
             self._log.searched(request, results)
         return results
 
     def complete(self, prefix: str, limit: int = 8) -> list[str]:
         """Queries that finish `prefix`, which may be pinyin. They come from the indexed pages."""
+        check_type("prefix", prefix, str, "a string")
+        check_type("limit", limit, Integral, "a whole number")
         if not 1 <= limit <= MOST_COMPLETIONS:
             raise InputError(f"limit must be from 1 to {MOST_COMPLETIONS}, not {limit}.")
-        with self._searcher() as searcher:
-            return searcher.complete(prefix, limit)
+        return self._searcher().complete(prefix, limit)
 
     def facets(self, query: str, **options: Unpack[Options]) -> Facets:
         """How many hits each site and each type of file has."""
-        request = Request(query, **options)
-        with self._searcher() as searcher:
-            return searcher.facets(request)
+        return self._searcher().facets(Request(query, **options))
 
     def snapshot(self, url: str) -> TextSnapshot | None:
         """The text of a hit as it was indexed, unless the page says noarchive."""
@@ -86,24 +86,19 @@ class SearchEngine:
     def needs_reindex(self) -> bool:
         """Whether `userdict.txt` has changed since the index was built. Until it is built again,
         queries are cut with the dictionary that its pages were."""
-        with self._searcher() as searcher:
-            return searcher.reader.manifest.user_words != dictionaries.read_user_words(self._folder)
+        indexed_with = self._searcher().reader.manifest.user_words
+        return indexed_with != dictionaries.read_user_words(self._folder)
 
     def _document(self, url: str) -> Document | None:
-        with self._searcher() as searcher:
-            page = searcher.page_of(url) if url.isascii() else None
-            return None if page is None else searcher.reader.document(page)
+        check_type("url", url, str, "a string")
+        searcher = self._searcher()
+        page = searcher.page_of(url) if url.isascii() else None
+        return None if page is None else searcher.reader.document(page)
 
-    @contextmanager
-    def _searcher(self) -> Iterator[Searcher]:
+    def _searcher(self) -> Searcher:
         if self._index is None:
             raise SeospiderError("This SearchEngine is closed.")
-        try:
-            yield self._index.searcher()
-        except SeospiderError:
-            raise
-        except UNREADABLE as error:
-            raise damaged(self._folder.index, error) from error
+        return self._index.searcher()
 
     def close(self) -> None:
         self._index = None

@@ -1,16 +1,17 @@
 """The data folder, which holds everything."""
 
 import os
-import sqlite3
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from seospider import failures
+from seospider.index.commit import is_outdated
 from seospider.index.errors import DataFolderError, InputError
 from seospider.store import Store
+from seospider.store.opening import State, state_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +37,32 @@ class DataFolder:
     def open_store(self, *, create: bool = False) -> Store:
         if create:
             self.path.mkdir(parents=True, exist_ok=True)
-        elif not self.store.exists():
+        else:
+            self.require_store()
+        self.upgrade()
+        return Store(self.store)
+
+    def require_store(self) -> None:
+        if not self.store.exists():
             raise DataFolderError(
                 f"Nothing has been crawled into {self.path}. "
                 "Start with: seospider crawl batch -a seeds=https://example.cn"
             )
-        return Store(self.store)
+
+    def needs_upgrade(self) -> bool:
+        """It only reads, so it works on a read-only folder. One that is too new is refused."""
+        state = state_of(self.store)
+        if state is State.CURRENT:
+            return is_outdated(self.index)
+        return state is not State.UNREADABLE
+
+    def upgrade(self) -> None:
+        """Bring the store and the index up to this version, or wait while another process does."""
+        if self.needs_upgrade():
+            from seospider.admin.upgrading import upgrade  # most searches need no indexer
+
+            with self.explaining_failures():
+                upgrade(self)
 
     def settings(self) -> dict[str, Any]:
         """The user's `settings.toml`."""
@@ -55,20 +76,6 @@ class DataFolder:
         except tomllib.TOMLDecodeError as error:
             raise InputError(f"{path} is not valid TOML: {error}.") from None
 
-    @contextmanager
-    def explaining_failures(self) -> Iterator[None]:
-        """Turn a full disk, a read-only folder and the like into a message."""
-        try:
-            yield
-        except BrokenPipeError:
-            raise
-        except (sqlite3.Error, OSError) as error:
-            if type(error) is sqlite3.DatabaseError:
-                advice = "Restore a backup, or crawl into a new folder."
-                raise DataFolderError(
-                    f"A database in {self.path} is damaged: {error}. {advice}"
-                ) from error
-            raise DataFolderError(
-                f"Cannot use the data folder {self.path}: {error}. Nothing committed is lost. "
-                "Check its free space and permissions, then run the same command again."
-            ) from error
+    def explaining_failures(self) -> AbstractContextManager[None]:
+        """Turn a full disk, a read-only folder, a damaged database and the like into a message."""
+        return failures.explained(f"use the data folder {self.path}", self.store, self.searches)

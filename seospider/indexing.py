@@ -15,7 +15,7 @@ from seospider.corpus.duplicates import update_duplicates
 from seospider.corpus.templates import OwnPages, update_templates
 from seospider.dictionaries import read_user_words
 from seospider.folder import DataFolder
-from seospider.index.commit import Manifest
+from seospider.index.contents import Manifest
 from seospider.index.document import Document
 from seospider.index.errors import DamagedIndexError
 from seospider.index.merging import SEGMENT_SIZE
@@ -32,41 +32,55 @@ def catch_up(folder: DataFolder) -> None:
     """Index what the index lacks. Other writers can take their turn between batches."""
     with folder.open_store() as store:
         update_templates(store, settling=False)
-        _catch_up(store, folder, folder.index)
+        _catch_up(store, folder)
 
 
 def settle(folder: DataFolder) -> None:
     """Catch up, with all that a page owes to others: templates, anchors, copies and ranks."""
     with folder.open_store() as store:
-        update_templates(store, settling=True)
-        with store.transaction():
-            store.pages.revise(store.links.take_relinked())
-        if _catch_up(store, folder, folder.index).user_words != read_user_words(folder):
-            _rebuild(store, folder)
-        update_duplicates(store, folder.index)
-        update_signals(store, folder.index)
+        settle_store(store, folder)
 
 
 def rebuild(folder: DataFolder) -> None:
+    """Settle, with a new index."""
     with folder.open_store() as store:
-        update_templates(store, settling=True)
+        settle_store(store, folder, anew=True)
+
+
+def settle_store(store: Store, folder: DataFolder, *, anew: bool = False) -> None:
+    """An upgrade runs this too, so it must not call `open_store`, which waits for upgrades."""
+    update_templates(store, settling=True)
+    with store.transaction():
+        store.pages.revise(store.links.take_relinked())
+    if anew or _catch_up(store, folder).user_words != read_user_words(folder):
         _rebuild(store, folder)
-    settle(folder)
+    update_duplicates(store, folder.index)
+    update_signals(store, folder.index)
 
 
-def _rebuild(store: Store, folder: DataFolder) -> None:
+def _catch_up(store: Store, folder: DataFolder) -> Manifest:
+    try:
+        return _index_changes(store, folder, folder.index)
+    except DamagedIndexError:  # deep inside a segment, where only a merge looks
+        return _rebuild(store, folder)
+
+
+def _rebuild(store: Store, folder: DataFolder) -> Manifest:
     """Build a new index beside the old one, which answers searches until the swap."""
     scratch = folder.path / "index.new"
     with FileLock(folder.path / "rebuild.lock"):
-        shutil.rmtree(scratch, ignore_errors=True)
-        _catch_up(store, folder, scratch)
-        with open_writer(folder.index) as writer:
-            _catch_up(store, folder, scratch)  # a page removed meanwhile must not come back
-            writer.adopt(scratch)
-        shutil.rmtree(scratch)
+        try:
+            shutil.rmtree(scratch, ignore_errors=True)
+            _index_changes(store, folder, scratch)
+            with open_writer(folder.index) as writer:
+                _index_changes(store, folder, scratch)  # a page removed meanwhile must stay out
+                writer.adopt(scratch)
+                return writer.manifest
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _catch_up(store: Store, folder: DataFolder, index: Path) -> Manifest:
+def _index_changes(store: Store, folder: DataFolder, index: Path) -> Manifest:
     goal = store.pages.latest_revision()
     while True:
         with open_writer(index) as writer:
@@ -75,11 +89,7 @@ def _catch_up(store: Store, folder: DataFolder, index: Path) -> Manifest:
             if stranger := held.source != source or held.revision > store.pages.latest_revision():
                 writer.clear(Manifest(source, 0, read_user_words(folder)))
             if stranger or held.revision < goal:
-                try:
-                    _index_batch(store, writer)
-                except DamagedIndexError:  # deep inside a segment, where only a merge looks
-                    writer.clear(Manifest(source, 0, read_user_words(folder)))
-                    _index_batch(store, writer)
+                _index_batch(store, writer)
             if writer.manifest.revision >= goal:
                 return writer.manifest
 
@@ -102,7 +112,7 @@ def _index_batch(store: Store, writer: Writer) -> None:
     writer.commit(replace(writer.manifest, revision=revision))
 
 
-def document_for(store: Store, pages: OwnPages, url: Url, edition: int = 0) -> Document | None:
+def document_for(store: Store, pages: OwnPages, url: Url, edition: int) -> Document | None:
     if page := pages.for_index(url):
         return to_document(url.id, url.url, page, store.links.anchors(url.id), edition)
     if url.reason in ADDRESS_ONLY:

@@ -45,7 +45,10 @@ def run_drop(folder: DataFolder, options: Namespace) -> None:
 def run_backup(folder: DataFolder, options: Namespace) -> None:
     copy = DataFolder.at(options.destination)
     back_up(folder, copy.path)
-    say(f"Copied {counted(count_indexed(copy), 'page')} to {copy.path}.")
+    if copy.needs_upgrade():
+        say(f"Copied {folder.path} to {copy.path} as it is. Each is upgraded when it is next used.")
+    else:
+        say(f"Copied {counted(count_indexed(copy), 'page')} to {copy.path}.")
 
 
 def run_reindex(folder: DataFolder, _: Namespace) -> None:

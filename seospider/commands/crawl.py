@@ -8,6 +8,7 @@ from typing import cast
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
+from seospider.admin import upgrading
 from seospider.crawl.configuration import load_user_settings
 from seospider.crawl.run import BusyError
 from seospider.crawl.summary import Ending
@@ -41,6 +42,8 @@ class Command(crawl.Command):
         names = sorted(self.crawler_process.spider_loader.list())
         if len(args) != 1 or args[0] not in names:
             raise UsageError(f"name one spider: {', '.join(names)}", print_help=False)
+        # Scrapy's LOG_LEVEL would hide the notice. With no handler, it goes to standard error.
+        upgrading.logger.propagate = False
         # Under cron any output is mail, so an incremental crawl speaks only if it must.
         quiet = args[0] == IncrementalSpider.name and not sys.stdout.isatty()
         try:

@@ -1,8 +1,9 @@
 """The crawl log in the data folder, for the runs that nobody watches."""
 
 import logging
+import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 
 from seospider.folder import DataFolder
@@ -11,10 +12,22 @@ LOG_BYTES, OLD_LOGS = 2**20, 3
 logger = logging.getLogger("seospider.crawl")
 
 
+class _LogFile(RotatingFileHandler):
+    """Drops the lines that a full disk cannot take. The crawl itself reports the disk."""
+
+    def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
+        if not isinstance(sys.exception(), OSError):
+            super().handleError(record)
+
+    def close(self) -> None:
+        with suppress(OSError):
+            super().close()
+
+
 @contextmanager
 def logging_to(folder: DataFolder) -> Iterator[None]:
     """Takes our own lines, which go nowhere else, and Scrapy's warnings and errors."""
-    handler = RotatingFileHandler(
+    handler = _LogFile(
         folder.path / "crawl.log", maxBytes=LOG_BYTES, backupCount=OLD_LOGS, encoding="utf-8"
     )
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))

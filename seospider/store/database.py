@@ -10,6 +10,12 @@ import msgspec
 
 BUSY_SECONDS = 120  # how long a writer waits for another
 AMONG = "IN (SELECT value FROM json_each(?))"
+DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def result_code(error: sqlite3.Error) -> int:
+    """SQLite's primary result code, or 0 if it was Python that refused."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def json_list(values: Iterable[object]) -> str:
@@ -42,6 +48,7 @@ class Database:
             if sqlite3.complete_statement(statement):
                 self.execute(statement)
                 statement = ""
+        self.execute(statement)  # the last one may lack its semicolon
 
     @contextmanager
     def transaction(self, *, writing: bool = True) -> Iterator[None]:

@@ -1,14 +1,111 @@
-"""Opening the store's file: creating it, and checking its format."""
+"""Opening the store's file: checking its format, and creating, migrating or copying it."""
 
+import os
 import sqlite3
 import uuid
 from contextlib import closing, suppress
+from enum import Enum, auto
 from pathlib import Path
 
-from seospider.index.errors import DataFolderError
-from seospider.store.database import Database
+from seospider.index.errors import DataFolderError, SeospiderError
+from seospider.store.database import DAMAGE, Database, result_code
+from seospider.store.migrations import FORMAT, UPGRADING, migrate
 
-FORMAT = 1
+OLDEST_SQLITE = (3, 35)  # for RETURNING and DROP COLUMN
+BRIEFLY = 1  # seconds to wait for a lock, where a person is better served by an answer
+
+
+class State(Enum):
+    UNREADABLE = auto()  # missing, empty or damaged
+    OLD = auto()
+    MIGRATED = auto()  # but what is derived from it has yet to follow
+    CURRENT = auto()
+
+
+def state_of(path: Path) -> State:
+    """Found without changing the file, or making one beside it. A newer format is refused."""
+    # `immutable` creates nothing and needs no permission, but cannot see the write-ahead log.
+    for immutable in (False, True) if _has_log(path) else (True,):
+        with suppress(sqlite3.Error), closing(_open_to_read(path, immutable=immutable)) as db:
+            if (version := _check_format(db, path)) < FORMAT:
+                return State.OLD if version else State.UNREADABLE
+            unfinished = db.value("SELECT value FROM notes WHERE name = ?", UPGRADING)
+            return State.MIGRATED if unfinished else State.CURRENT
+    return State.UNREADABLE
+
+
+def is_damaged(path: Path) -> bool:
+    """Whether SQLite finds fault with the file. It reads all of it."""
+    try:
+        with closing(_open_to_read(path)) as db:
+            return bool(db.value("PRAGMA quick_check(1)") != "ok")
+    except sqlite3.Error as error:
+        return result_code(error) in DAMAGE
+
+
+def copy_database(source: Path, destination: Path) -> None:
+    """As it stood at one instant, while others go on writing. The source stays as it is."""
+    if _has_log(source):
+        mode = "mode=ro"  # or closing it would move the log into the file
+    elif os.access(source, os.W_OK) and os.access(source.parent, os.W_OK):
+        mode = "mode=rw"  # or the empty log that a reader makes would be left behind
+    else:
+        mode = "mode=ro&immutable=1"
+    modified = source.stat().st_mtime_ns
+    with closing(Database(f"{source.as_uri()}?{mode}")) as db:
+        db.execute("VACUUM INTO ?", (str(destination),))
+    if "immutable" in mode and source.stat().st_mtime_ns != modified:
+        raise DataFolderError(f"{source} changed while it was copied. Try again, as its owner.")
+
+
+def migrate_database(path: Path) -> None:
+    """Raises `BlockingIOError`, having changed nothing, if another program is writing to it."""
+    _check_sqlite()
+    try:
+        with closing(Database(path, BRIEFLY)) as db:
+            _check_format(db, path)
+            db.execute("PRAGMA journal_mode = WAL")  # a backup has another mode
+            migrate(db)
+    except sqlite3.Error as error:
+        if result_code(error) == sqlite3.SQLITE_BUSY:
+            raise BlockingIOError from error
+        raise
+
+
+def open_database(path: Path) -> Database:
+    _check_sqlite()
+    db = Database(path)
+    try:
+        _prepare(db, path)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def _prepare(db: Database, path: Path) -> None:
+    version = _check_format(db, path)
+    if 0 < version < FORMAT:
+        raise DataFolderError(f"{path} has not been upgraded. Run the same command again.")
+    db.execute("PRAGMA synchronous = NORMAL")  # a killed process loses nothing
+    db.execute("PRAGMA cache_size = -65536")  # KiB
+    db.execute("PRAGMA wal_autocheckpoint = 8192")  # pages
+    db.execute("PRAGMA journal_size_limit = 67108864")
+    db.execute("PRAGMA journal_mode = WAL")
+    if version == 0:
+        with db.transaction():
+            if db.value("PRAGMA user_version") == 0:  # or another process got there first
+                db.run_script(Path(__file__).with_name("schema.sql").read_text("utf-8"))
+                db.execute(f"PRAGMA user_version = {FORMAT}")
+                db.execute("INSERT INTO notes VALUES ('identity', ?)", (uuid.uuid4().hex,))
+
+
+def _open_to_read(path: Path, *, immutable: bool = False) -> Database:
+    return Database(f"{path.as_uri()}?mode=ro&immutable={immutable:d}", BRIEFLY)
+
+
+def _has_log(path: Path) -> bool:
+    return Path(f"{path}-wal").exists()
 
 
 def _check_format(db: Database, path: Path) -> int:
@@ -21,38 +118,10 @@ def _check_format(db: Database, path: Path) -> int:
     return version
 
 
-def refuse_newer(path: Path) -> None:
-    """For those who only read the index. It takes no lock, so it works on a read-only folder."""
-    with suppress(sqlite3.Error), closing(Database(f"{path.as_uri()}?immutable=1&mode=ro")) as db:
-        _check_format(db, path)
-
-
-def copy_database(source: Path, destination: Path) -> None:
-    """As it stood at one instant, while others go on writing."""
-    with closing(Database(source)) as db:
-        db.execute("VACUUM INTO ?", (str(destination),))
-
-
-def open_database(path: Path) -> Database:
-    db = Database(path)
-    try:
-        _prepare(db, path)
-    except BaseException:
-        db.close()
-        raise
-    return db
-
-
-def _prepare(db: Database, path: Path) -> None:
-    version = _check_format(db, path)
-    db.execute("PRAGMA synchronous = NORMAL")  # a killed process loses nothing
-    db.execute("PRAGMA cache_size = -65536")  # KiB
-    db.execute("PRAGMA wal_autocheckpoint = 8192")  # pages
-    db.execute("PRAGMA journal_size_limit = 67108864")
-    db.execute("PRAGMA journal_mode = WAL")
-    if version == 0:
-        with db.transaction():
-            if db.value("PRAGMA user_version") == 0:  # or another process got there first
-                db.run_script(Path(__file__).with_name("schema.sql").read_text("utf-8"))
-                db.execute(f"PRAGMA user_version = {FORMAT}")
-                db.execute("INSERT INTO notes VALUES ('identity', ?)", (uuid.uuid4().hex,))
+def _check_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        needed = ".".join(map(str, OLDEST_SQLITE))
+        raise SeospiderError(
+            f"seospider needs SQLite {needed} or later, not {sqlite3.sqlite_version}. "
+            "Upgrade the system's SQLite, or use a Python that brings its own."
+        )

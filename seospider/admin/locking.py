@@ -1,0 +1,25 @@
+"""Locks that leave no trace. They exclude `filelock`'s, which creates and truncates its files."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def locked(path: Path, *, wait: bool = True, shared: bool = False) -> Iterator[None]:
+    """Hold a file or a folder, even a read-only one. Nobody holds one that does not exist.
+
+    Without `wait`, raises `BlockingIOError` if another process holds it.
+    """
+    if not path.exists():
+        yield
+        return
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        fcntl.flock(descriptor, kind if wait else kind | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
