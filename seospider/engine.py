@@ -75,9 +75,11 @@ class SearchEngine:
             return None
         return TextSnapshot(document.url, document.title, document.text, document.published)
 
-    def record_click(self, url: str) -> bool:
-        """Note that a searcher chose this hit. False, and nothing noted, if it is not indexed."""
-        indexed = self._document(url) is not None
+    def record_click(self, url: str, *, forbidden: bool = True) -> bool:
+        """Note that a searcher chose this hit. False, and nothing noted, if it is not indexed.
+        With `forbidden=False`, a page that robots.txt forbids counts as not indexed."""
+        document = self._document(url)
+        indexed = document is not None and (forbidden or not document.forbidden)
         if indexed and self._log:
             self._log.clicked(url)
         return indexed
