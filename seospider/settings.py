@@ -70,6 +70,8 @@ RENDER_PAGES = 2
 SITE_NAME = ""
 # Origins whose scripts may read the JSON API, as "https://www.example.cn". "*" stands for all.
 CORS_ORIGINS: list[str] = []
+# Whether `forbidden=1` lets visitors list what robots.txt forbids, by address and link text.
+SHOW_FORBIDDEN = False
 
 # Cluster
 

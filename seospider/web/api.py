@@ -5,7 +5,7 @@ from dataclasses import asdict
 from flask import Blueprint, Response, request
 
 from seospider.terminal import to_json
-from seospider.web.form import Form, number, text
+from seospider.web.form import number, text
 from seospider.web.service import Service
 
 COMPLETIONS, MOST_COMPLETIONS = 8, 20  # eight fit above a phone's keyboard
@@ -19,7 +19,7 @@ def as_json(value: object, status: int = 200, mimetype: str = "application/json"
 
 @blueprint.get("/search")
 def search() -> Response:
-    form = Form.read(request.args)
+    form = Service.of().read_form(request.args)
     results = Service.of().engine().search(form.q, form.page, form.per_page, **form.options())
     return as_json(asdict(results))
 

@@ -11,7 +11,6 @@ from seospider.index.query import MAX_QUERY_LENGTH
 from seospider.pipelines.urls import readable
 from seospider.web import navigation
 from seospider.web.failures import failure
-from seospider.web.form import Form
 from seospider.web.phrases import LANGUAGES, chosen_language, language, say
 from seospider.web.service import Service
 
@@ -21,7 +20,7 @@ blueprint.add_app_template_filter(readable)
 
 @blueprint.get("/")
 def search() -> str:
-    form, engine = Form.read(request.args), Service.of().engine()
+    form, engine = Service.of().read_form(request.args), Service.of().engine()
     if not form.q:
         return render_template("home.html", form=form)
     results = engine.search(form.q, form.page, form.per_page, **form.options())
@@ -45,8 +44,8 @@ def snapshot() -> str | Response:
 @blueprint.get("/click")
 def click() -> BaseResponse:
     """Leads only to indexed pages, so it is no use as an open redirect."""
-    url = request.args.get("url", "")
-    if Service.of().engine().record_click(url):
+    url, service = request.args.get("url", ""), Service.of()
+    if service.engine().record_click(url, forbidden=service.shows_forbidden):
         return redirect(url)
     return failure(404, "not_indexed")
 

@@ -2,6 +2,8 @@
 
 import re
 import threading
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import cast
 
 from flask import Flask, current_app
@@ -9,6 +11,7 @@ from flask import Flask, current_app
 from seospider.engine import SearchEngine
 from seospider.folder import DataFolder
 from seospider.index.errors import InputError
+from seospider.web.form import Form
 
 _ORIGIN = re.compile(r"https?://[^\s/?#@*]+/?|\*", re.IGNORECASE)
 
@@ -18,6 +21,7 @@ class Service:
         settings = folder.settings()
         self.name = _name(settings.get("SITE_NAME", ""))
         self.origins = _origins(settings.get("CORS_ORIGINS", []))
+        self.shows_forbidden = _shows_forbidden(settings.get("SHOW_FORBIDDEN", False))
         self._folder = folder
         self._engine: SearchEngine | None = None
         self._lock = threading.Lock()
@@ -28,6 +32,11 @@ class Service:
     @staticmethod
     def of(app: Flask = current_app) -> "Service":
         return cast("Service", app.extensions["seospider"])
+
+    def read_form(self, given: Mapping[str, str]) -> Form:
+        """A visitor's search, less what the owner does not allow."""
+        form = Form.read(given)
+        return form if self.shows_forbidden else replace(form, forbidden=0)
 
     def engine(self) -> SearchEngine:
         """Opened on first use, so that the server can be started before the first crawl."""
@@ -41,6 +50,12 @@ def _name(given: object) -> str:
     if not isinstance(given, str):
         raise InputError(f"SITE_NAME must be text in quotes, not {given!r}.")
     return given.strip()
+
+
+def _shows_forbidden(given: object) -> bool:
+    if not isinstance(given, bool):
+        raise InputError(f"SHOW_FORBIDDEN must be true or false, without quotes, not {given!r}.")
+    return given
 
 
 def _origins(given: object) -> frozenset[str]:

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from seospider import InputError
 from seospider.web import create_app
 from tests.conftest import Cli
+from tests.web import html
 
 PAGE = {"url": "https://example.cn/1", "title": "防火墙", "text": "防火墙保护校园网络。"}
 
@@ -37,10 +38,32 @@ def test_filters_narrow_and_sort(client):
     assert names(client, "q=防火墙&site=example.cn") == []
 
 
-def test_forbidden_pages_are_hidden_unless_asked_for_but_unreadable_files_are_not(client):
+def test_a_visitor_cannot_list_what_robots_txt_forbids(simulation, folder):
+    home = html("首页", links=[("/private/教职工薪酬表.xls", "下载")])
+    simulation.site("http://a.cn", {"/": home, "/robots.txt": "User-agent: *\nDisallow: /private"})
+    simulation.crawl("http://a.cn")
+    simulation.index()
+    closed, opened = (with_settings(folder, f"SHOW_FORBIDDEN = {on}") for on in ("false", "true"))
+    for query in ("inurl:private", "教职工", "教职工 下载", "教职工新酬表", "jiaozhigong"):
+        for path in ("/", "/api/search", "/api/complete"):
+            answer = closed.get(f"{path}?q={query}&forbidden=1")
+            assert answer.status_code == 200
+            assert "薪酬" not in answer.text and "xls" not in answer.text.lower(), (path, query)
+    assert "教职工薪酬表" in opened.get("/api/search?q=inurl:private&forbidden=1").text
+
+
+@pytest.mark.parametrize("path", ["/click", "/snapshot"])
+def test_a_forbidden_address_answers_as_an_unknown_one_does(client, site, path):
+    known, unknown = (client.get(f"{path}?url={site.url}closed/{n}.html") for n in ("audit", "x"))
+    assert (known.status_code, known.text.replace("audit", "x")) == (404, unknown.text)
+
+
+def test_the_owner_can_let_visitors_ask_for_forbidden_pages(crawled, folder, site):
+    shutil.copytree(crawled.path, folder.path)
+    client = with_settings(folder, "SHOW_FORBIDDEN = true")
     assert {"scan.pdf", "audit.html"} & {*names(client, "q=审计")} == {"scan.pdf"}
     assert "audit.html" in names(client, "q=审计&forbidden=1")
-    assert "audit.html" not in client.get("/?q=审计").text
+    assert client.get(f"/click?url={site.url}closed/audit.html").status_code == 302
 
 
 def test_completion(client):
@@ -103,7 +126,9 @@ def test_cors_is_only_for_listed_origins(client, folder, imported):
     assert allowed(with_settings(folder, 'CORS_ORIGINS = ["*"]'), ours) == "*"
 
 
-@pytest.mark.parametrize("line", ['CORS_ORIGINS = ["example.cn"]', "SITE_NAME = 3"])
+@pytest.mark.parametrize(
+    "line", ['CORS_ORIGINS = ["example.cn"]', "SITE_NAME = 3", 'SHOW_FORBIDDEN = "false"']
+)
 def test_a_bad_setting_is_named(folder, line):
     with pytest.raises(InputError, match=line.split()[0]):
         with_settings(folder, line)
