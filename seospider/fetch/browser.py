@@ -7,13 +7,14 @@ pipe, so nothing listens on a port, and both exit when the crawl's end of the pi
 
 import asyncio
 import os
+from collections.abc import Callable
 from contextlib import suppress
 
 from playwright.async_api import Browser, BrowserContext, Playwright, async_playwright
 from scrapy.settings import BaseSettings
 
 from seospider.fetch.relay import Allowance, RefusedError
-from seospider.fetch.tab import Rendered, Tab
+from seospider.fetch.tab import GLANCE, Rendered, Tab
 from seospider.pipelines.visit import Visit
 
 START_SECONDS = 60  # a cold start on a small, busy machine
@@ -43,23 +44,38 @@ class Chromium:
         self._browser: Browser | None = None
         self._broken = ""  # why it does not start
 
-    async def render(self, visit: Visit, allowance: Allowance) -> Rendered:
+    async def render(
+        self, visit: Visit, allowance: Allowance, checkpoint: Callable[[], None]
+    ) -> Rendered:
+        """`checkpoint` is called often, and can end the rendering by raising."""
         async with self._turns:
+            checkpoint()
             browser, context = await self._started(), None
+
+            async def in_new_context() -> Rendered:
+                nonlocal context
+                context = await browser.new_context(
+                    user_agent=self._user_agent,
+                    locale="zh-CN",
+                    service_workers="block",
+                    accept_downloads=False,
+                )
+                return await Tab(visit, allowance).render(context, PATIENCE * self._seconds)
+
+            deadline = allowance.clock.now() + self._seconds
+            rendering = asyncio.create_task(in_new_context())
             try:
-                async with asyncio.timeout(self._seconds):
-                    context = await browser.new_context(
-                        user_agent=self._user_agent,
-                        locale="zh-CN",
-                        service_workers="block",
-                        accept_downloads=False,
-                    )
-                    return await Tab(visit, allowance).render(context, PATIENCE * self._seconds)
-            except TimeoutError:
-                raise RefusedError(f"it took more than {self._seconds:g} seconds") from None
-            except Exception as error:  # Playwright raises a bare Exception if its driver dies
-                raise RefusedError(f"the browser failed ({_gist(error)})") from error
+                while not rendering.done():
+                    checkpoint()
+                    if allowance.clock.now() >= deadline:
+                        raise RefusedError(f"it took more than {self._seconds:g} seconds")
+                    await asyncio.wait([rendering], timeout=GLANCE)
+                if error := rendering.exception():  # a bare Exception, if Playwright's driver dies
+                    raise RefusedError(f"the browser failed ({_gist(error)})") from error
+                return rendering.result()
             finally:
+                rendering.cancel()
+                await asyncio.gather(rendering, return_exceptions=True)
                 await self._release(browser, context)
 
     async def _started(self) -> Browser:
@@ -81,7 +97,7 @@ class Chromium:
             executable_path=self._executable,
             args=[*_NO_NETWORK, *heap],
             chromium_sandbox=os.geteuid() != 0,  # it cannot start as root with its sandbox on
-            handle_sigint=False,  # Ctrl-C lets the pages in hand finish
+            handle_sigint=False,  # the crawl closes it, once it has given up its pages
             timeout=START_SECONDS * 1000,
         )
 
@@ -101,5 +117,5 @@ class Chromium:
                 await asyncio.wait_for(playwright.stop(), CLOSE_SECONDS)
 
 
-def _gist(error: Exception) -> str:
+def _gist(error: BaseException) -> str:
     return str(error).partition("\n")[0][:200]

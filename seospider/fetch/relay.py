@@ -1,25 +1,28 @@
 """Fetching for the browser, which has no network of its own.
 
-Redirects are followed here, so that robots.txt and the address rule see every hop.
+Redirects are followed here, so that robots.txt, the address rule and the throttle see every hop.
 """
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 
 from cachetools import LRUCache, TTLCache
 from scrapy import Request
 from scrapy.http import Response
 
+from seospider.fetch.throttle import PageClock, Throttle, TooLongError
 from seospider.fetch.visits import answered, failed, to_request
 from seospider.frontier.gate import MAX_REDIRECTS, Gate
-from seospider.pipelines.urls import absolute, origin_of
-from seospider.pipelines.visit import Failure, Permit, Purpose, Task
+from seospider.pipelines.urls import absolute, origin_of, site_of
+from seospider.pipelines.visit import Failure, Permit, Purpose, Task, Visit
 
 MAX_REQUESTS = 100  # for one page: an application split into chunks asks for a few dozen
 MAX_BYTES = 20 * 2**20  # for one page: an unminified bundle runs to several megabytes
 AT_ONCE = 4  # requests for one page; a browser makes six to a host
 GATES_KEPT = 256  # origins; the pages of one site draw on a handful
+THROTTLES_KEPT = 4096  # sites; far more than can have a page waiting for the browser
 SCRIPT_BYTES_KEPT = 32 * 2**20  # the bundles of the few sites being rendered at any time
 SCRIPT_LIFETIME = 600  # seconds: short, so that a new release of a site is soon seen
 _ENTRY_BYTES = 4096  # roughly what an empty answer takes to keep
@@ -30,51 +33,66 @@ class RefusedError(Exception):
 
 
 class Relay:
-    """What all pages share: each origin's robots.txt, and the scripts fetched lately."""
+    """What all pages share: each site's throttle and robots.txt, and the scripts fetched lately."""
 
     def __init__(
-        self, download: Callable[[Request], Awaitable[Response]], *, obey_robots: bool
+        self, download: Callable[[Request], Awaitable[Response]], delay: float, *, obey_robots: bool
     ) -> None:
         self.download = download
         self.scripts: TTLCache[Task, Response] = TTLCache(
             SCRIPT_BYTES_KEPT, SCRIPT_LIFETIME, getsizeof=lambda r: len(r.body) + _ENTRY_BYTES
         )
-        self._obey_robots = obey_robots
+        self._delay, self._obey_robots = delay, obey_robots
+        self._throttles = LRUCache[str, Throttle](THROTTLES_KEPT)
         # By permit too, or one page's permit would open a gate for another page.
         self._gates = LRUCache[tuple[str, Permit], tuple[Gate, asyncio.Lock]](GATES_KEPT)
 
-    async def forbidding(self, url: str, permit_for: Callable[[str], Permit]) -> str | None:
-        """Why robots.txt keeps us from `url`, if it does."""
+    def throttle(self, url: str) -> Throttle:
+        return self._throttles.setdefault(site_of(url), Throttle(self._delay))
+
+    async def forbidding(
+        self, task: Task, fetch_robots: Callable[[Gate], Awaitable[Visit]]
+    ) -> str | None:
+        """Why robots.txt forbids the request, if it does. Its Crawl-delay applies from now on."""
         if not self._obey_robots:
             return None
-        origin = origin_of(url)
-        gate, lock = self._gates.setdefault(
-            (origin, permit_for(url)), (Gate(origin), asyncio.Lock())
-        )
+        origin = origin_of(task.address)
+        gate, lock = self._gates.setdefault((origin, task.permit), (Gate(origin), asyncio.Lock()))
         async with lock:
             while gate.expires <= time.time():
                 if gate.refusal or gate.retry_at > time.time():
                     return gate.refusal or f"robots.txt is unreachable: {gate.trouble}"
-                address = gate.next_address()
-                task = Task(Purpose.ROBOTS, origin, address, permit=permit_for(address))
-                try:
-                    visit = answered(task, await self.download(to_request(task)))
-                except Exception as error:  # noqa: BLE001 - as for any download
-                    visit = failed(task, error)
-                gate.hear(visit, time.time())
-        line = gate.robots.forbidding(url)
+                gate.hear(await fetch_robots(gate), time.time())
+        throttle = self.throttle(task.address)
+        throttle.delay = max(throttle.delay, gate.robots.crawl_delay)
+        line = gate.robots.forbidding(task.address)
         return line and f"robots.txt says {line}"
 
 
 class Allowance:
-    """The requests of one page, within its share of requests and bytes."""
+    """The requests of a page that has just been fetched, within its share of requests and bytes."""
 
     def __init__(self, relay: Relay, page: Task) -> None:
+        self.clock = PageClock()
         self._relay, self._page = relay, page
         self._requests, self._bytes = MAX_REQUESTS, MAX_BYTES
         self._turns = asyncio.Semaphore(AT_ONCE)
+        self._responses: dict[str, Response] = {}
+        self._locks = defaultdict[str, asyncio.Lock](asyncio.Lock)
+        throttle = relay.throttle(page.address)
+        throttle.delay = page.delay
+        throttle.restart_delay()
 
     async def get(self, url: str, headers: Mapping[str, str], *, is_script: bool) -> Response:
+        """A 200 is used again, so that polling does not take the turns of the page's content."""
+        with self.clock.pending():
+            async with self._locks[url]:
+                known = self._responses.get(url)
+                if known is None or known.status != 200:
+                    self._responses[url] = await self._follow(url, headers, is_script=is_script)
+                return self._responses[url]
+
+    async def _follow(self, url: str, headers: Mapping[str, str], *, is_script: bool) -> Response:
         address = absolute(url, url)
         for _ in range(MAX_REDIRECTS + 1):
             if address is None:
@@ -96,7 +114,7 @@ class Allowance:
         if self._requests <= 0 or self._bytes <= 0:
             raise RefusedError(f"over {MAX_REQUESTS} requests or {MAX_BYTES >> 20} MB for one page")
         self._requests -= 1
-        if why := await self._relay.forbidding(task.address, self._permit_for):
+        if why := await self._relay.forbidding(task, self._fetch_robots):
             raise RefusedError(why)
         response = self._relay.scripts.get(task) if is_script else None
         if response is None:
@@ -106,15 +124,38 @@ class Allowance:
         self._bytes -= len(response.body)
         return response
 
+    async def _fetch_robots(self, gate: Gate) -> Visit:
+        address = gate.next_address()
+        task = Task(Purpose.ROBOTS, gate.origin, address, permit=self._permit_for(address))
+        try:
+            return answered(task, await self._send(task, to_request(task)))
+        except TooLongError as error:  # which says nothing about robots.txt
+            raise RefusedError(str(error)) from None
+        except Exception as error:  # noqa: BLE001 - as for any download
+            return failed(task, error)
+
     async def _download(self, task: Task, headers: Mapping[str, str]) -> Response:
         request = to_request(task)
         request.headers.update(headers)
         request.meta["download_maxsize"] = room = max(self._bytes, 1)
         try:
-            return await self._relay.download(request)
+            return await self._send(task, request)
+        except TooLongError as error:
+            raise RefusedError(str(error)) from None
         except Exception as error:
             visit = failed(task, error)
             if visit.failure is Failure.TOO_LARGE:
                 self._bytes -= room
                 raise RefusedError("too large") from error
             raise RefusedError(visit.detail) from error
+
+    async def _send(self, task: Task, request: Request) -> Response:
+        """In the site's turn, and once more after a Retry-After."""
+        throttle = self._relay.throttle(task.address)
+        for _ in range(2):
+            async with throttle.turn(self.clock.wait_left()):
+                with self.clock.downloading():
+                    response = await self._relay.download(request.copy())
+                if not throttle.obey_retry_after(answered(task, response).answer):
+                    break
+        return response

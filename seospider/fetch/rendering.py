@@ -1,13 +1,16 @@
 """The stage after strip: a page that is an empty JavaScript shell is rendered, and read again."""
 
 import logging
+import math
 import shutil
+import time
 from dataclasses import replace
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Protocol, Self, cast
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
@@ -15,7 +18,7 @@ from seospider.fetch.handler import GuardedHandler
 from seospider.fetch.relay import MAX_BYTES, Allowance, RefusedError, Relay
 from seospider.pipelines.page import Obstacle
 from seospider.pipelines.strip import StripNoise
-from seospider.pipelines.visit import Visit
+from seospider.pipelines.visit import Answer, Visit
 
 if TYPE_CHECKING:
     from seospider.fetch.browser import Chromium
@@ -24,6 +27,15 @@ logger = logging.getLogger(__name__)
 
 HOW_TO_INSTALL = "install Chromium and the render extra (in a clone: pip install '.[render]')"
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+
+class Abandoned(DropItem):
+    """The crawl is ending. Nothing is recorded of this page, so it stays waiting."""
+
+
+class HasCutOff(Protocol):
+    @property
+    def cut_off(self) -> float: ...
 
 
 def has_extra() -> bool:
@@ -50,7 +62,11 @@ class Render:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler, self._settings = crawler, crawler.settings
         self._handler = GuardedHandler(self._settings)
-        self._relay = Relay(self._download, obey_robots=self._settings.getbool("ROBOTSTXT_OBEY"))
+        self._relay = Relay(
+            self._download,
+            self._settings.getfloat("DOWNLOAD_DELAY"),
+            obey_robots=self._settings.getbool("ROBOTSTXT_OBEY"),
+        )
         self._chromium: Chromium | None = None
 
     @classmethod
@@ -64,10 +80,14 @@ class Render:
             return await self._render(item)
         except RefusedError as error:
             logger.info("%s was not rendered: %s", item.task.address, error)
+            if seconds := self._relay.throttle(item.task.address).retry_in():
+                # As if the page itself had been refused: its site rests, and it is tried again.
+                return Visit(item.task, Answer(429, retry_after=str(math.ceil(seconds))))
             return replace(item, detail=f"not rendered: {error}")
 
     async def _render(self, shell: Visit) -> Visit:
-        rendered = await self._browser().render(shell, Allowance(self._relay, shell.task))
+        browser, allowance = self._browser(), Allowance(self._relay, shell.task)
+        rendered = await browser.render(shell, allowance, self._abandon_if_ending)
         if len(rendered.html) > MAX_BYTES:
             raise RefusedError(f"it grew to more than {MAX_BYTES >> 20} MB")
         answer = replace(shell.answer, body=rendered.html, content_type="text/html; charset=utf-8")
@@ -81,6 +101,12 @@ class Render:
             return replace(shell, page=replace(shell.page, redirect=rendered.redirect))
         lacking = rendered.refusal and f" without {rendered.refusal}"
         raise RefusedError(f"it stayed empty{lacking}")
+
+    def _abandon_if_ending(self) -> None:
+        """Scrapy waits for its pipelines before it closes, and has no signal that it is waiting."""
+        slot, spider = self._crawler.engine._slot, cast("HasCutOff", self._crawler.spider)
+        if slot is None or slot.closing is not None or time.time() >= spider.cut_off:
+            raise Abandoned("the crawl ended before it was rendered", log_level="INFO")
 
     def _browser(self) -> "Chromium":
         if self._chromium is None:

@@ -1,7 +1,6 @@
 """One page in the browser: its requests are answered from here until its text stands still."""
 
 import asyncio
-import time
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -35,15 +34,15 @@ class Rendered(NamedTuple):
 
 class Tab:
     def __init__(self, visit: Visit, allowance: Allowance) -> None:
-        self._visit, self._allowance = visit, allowance
-        self._opened = False
+        self._visit, self._allowance, self._clock = visit, allowance, allowance.clock
+        self._opened = self._finished = False
         self._redirect: str | None = None
         self._refusal = ""
         self._fetching: set[asyncio.Task[None]] = set()
 
     async def render(self, context: BrowserContext, patience: float) -> Rendered:
-        """A page that is still busy after `patience` seconds is taken as it stands."""
-        deadline = time.monotonic() + patience
+        """A page that is still busy after `patience` seconds on its clock is taken as it stands."""
+        deadline = self._clock.now() + patience
         try:
             await context.route("**/*", self._route)
             page = await context.new_page()
@@ -52,15 +51,16 @@ class Tab:
             html = await page.content()
             return Rendered(html.encode(errors="replace"), self._redirect, self._refusal)
         finally:
+            self._finished = True
             for task in self._fetching:
                 task.cancel()
 
     async def _settle(self, page: Page, deadline: float) -> None:
-        length, since = 0, time.monotonic()
-        while (now := time.monotonic()) < deadline:
+        length, since = 0, self._clock.now()
+        while (now := self._clock.now()) < deadline:
             latest = await page.evaluate("document.body ? document.body.innerText.length : 0")
             if self._fetching or latest != length:
-                length, since = latest, time.monotonic()
+                length, since = latest, self._clock.now()
             elif now - since >= (QUIET if length > BARE or self._redirect else QUIET_IF_BARE):
                 return
             await asyncio.sleep(GLANCE)
@@ -72,11 +72,13 @@ class Tab:
                 await self._navigate(route)
             elif request.resource_type == "stylesheet":  # bundlers give up if one fails to load
                 await route.fulfill(content_type="text/css", body="")
-            elif request.resource_type in _RELAYED_KINDS:
+            elif request.resource_type in _RELAYED_KINDS and not self._finished:
                 task = asyncio.create_task(self._relay(route))
                 self._fetching.add(task)
                 task.add_done_callback(self._fetching.discard)
                 await asyncio.wait([task])
+                if task.cancelled():  # Playwright waits for ever on a route that has no outcome
+                    await route.abort()
             else:
                 await route.abort()
 

@@ -1,5 +1,6 @@
 """What every spider shares: tasks go out as requests, and come back as visits."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from dataclasses import replace
@@ -10,6 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure as TwistedFailure
 
+from seospider.fetch.rendering import Abandoned
 from seospider.fetch.visits import answered, failed, to_request
 from seospider.frontier.scheduler import wake
 from seospider.index.words import Segmenter
@@ -24,7 +26,7 @@ class TaskSpider(Spider, ABC):
         spider = super().from_crawler(crawler, *args, **kwargs)
         crawler.signals.connect(spider.opened, signals.spider_opened)
         crawler.signals.connect(spider._not_written, signals.item_error)
-        crawler.signals.connect(spider._not_written, signals.item_dropped)
+        crawler.signals.connect(spider._dropped, signals.item_dropped)
         crawler.signals.connect(spider._replaced, signals.request_dropped)
         return spider
 
@@ -37,6 +39,11 @@ class TaskSpider(Spider, ABC):
     @abstractmethod
     def fail(self, error: Exception) -> None:
         """Stop, and have the command report `error`."""
+
+    @property
+    def cut_off(self) -> float:
+        """The time at which unfinished tasks are given up."""
+        return math.inf
 
     async def start(self) -> AsyncIterator[Any]:
         """Nothing: all requests come from the scheduler."""
@@ -64,6 +71,10 @@ class TaskSpider(Spider, ABC):
             self.record(
                 Visit(task, failure=Failure.UNREADABLE, detail="a middleware replaced the request")
             )
+
+    def _dropped(self, item: Visit, exception: Exception) -> None:
+        if not isinstance(exception, Abandoned):
+            self._not_written(item)
 
     def _not_written(self, item: Visit, failure: TwistedFailure | None = None) -> None:
         """A pipeline raised or dropped the page. Record that, so that the crawl moves on."""

@@ -64,9 +64,13 @@ class FrontierSpider(TaskSpider):
     def has_work(self) -> bool:
         return self.run.has_work()
 
+    @property
+    def cut_off(self) -> float:
+        return self.run.cut_off
+
     def request_for(self, task: Task) -> Request:
         request = super().request_for(task)
-        request.meta["seconds_left"] = self.run.cut_off - time.time() + 0.1
+        request.meta["seconds_left"] = self.cut_off - time.time() + 0.1
         return request
 
     def record(self, visit: Visit) -> None:

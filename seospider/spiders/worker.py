@@ -38,8 +38,7 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
         server = connect(settings)
         if briefing:
             shared = {name: v for name, v in briefing.settings.items() if name in SHARED_SETTINGS}
-            # The coordinator paces each site, so a delay here would only add to that.
-            settings.setdict(shared | {"DOWNLOAD_DELAY": 0}, _ABOVE_ALL)
+            settings.setdict(shared, _ABOVE_ALL)
             check_settings(settings)
         else:
             check(server)

@@ -3,12 +3,14 @@ import os
 import signal
 import socket
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from select import select
 
 import pytest
 
 from seospider import reports
+from seospider.fetch import throttle
 from seospider.fetch.relay import MAX_BYTES, MAX_REQUESTS
 from seospider.fetch.rendering import HOW_TO_INSTALL, find_browser, has_extra
 from tests.waiting import wait_for
@@ -35,6 +37,14 @@ def script(code):
 def state(folder, url):
     report = reports.inspect(folder, url)
     return report["class"], report["reason"]
+
+
+def gaps(site):
+    return [later.at - earlier.at for earlier, later in pairwise(site.seen)]
+
+
+def crawl_delay(seconds):
+    return {"/robots.txt": f"User-agent: *\nCrawl-delay: {seconds}"}
 
 
 def browsers_of(folder):
@@ -139,6 +149,74 @@ def test_a_page_has_only_so_many_requests_and_bytes(browser, cli, serve, folder)
     log = cli.crawl(f"{site.url},{site.url}big", settings=VERBOSE).stderr
     assert sum(path.startswith("/n") for path in site.fetched) == MAX_REQUESTS
     assert f"stayed empty without {site.url}blob (too large)" in log
+
+
+@pytest.mark.usefixtures("either_mode")
+def test_requests_keep_to_each_sites_delay_which_is_not_the_pages_time(browser, cli, serve, found):
+    shared = {"*": Reply("到了", headers={"Access-Control-Allow-Origin": "*"})}
+    slow = serve(shared | crawl_delay(0.4), host="127.0.0.2")
+    plain = serve(shared, host="127.0.0.3")
+    code = f"""
+        const urls = [...Array(12).keys()].map(n => '/api/' + n);
+        for (const n of [1, 2]) urls.push('{slow.url}' + n, '{plain.url}' + n);
+        Promise.all(urls.map(url => fetch(url))).then(() => show('全部到齐'));
+    """
+    site = serve(shared | crawl_delay(0.5) | {"/": shell(code)})
+    second = serve(
+        {"/": shell(f"fetch('{slow.url}3').then(() => show('另一站'))")}, host="127.0.0.4"
+    )
+    settings = {"DOWNLOAD_DELAY": 0.2, "RENDER_TIMEOUT": 6, "ALLOWED_NETWORKS": "127.0.0.2/31"}
+    cli.crawl(f"{site.url},{second.url}", settings=settings)
+    assert (found("全部到齐"), found("另一站")) == ([site.url], [second.url])
+    assert (len(slow.fetched), len(plain.fetched)) == (3, 2)
+    assert min(gaps(site)) >= 0.5 and min(gaps(slow)) >= 0.4 and min(gaps(plain)) >= 0.2
+
+
+def test_retry_after_holds_back_the_other_requests(browser, cli, serve, found):
+    replies = iter([Reply(status=503, headers={"Retry-After": "1"}), "稍后送达"])
+    code = "fetch('/api').then(r => r.text()).then(show); fetch('/other')"
+    site = serve({"/": shell(code), "/api": lambda request: next(replies)})
+    cli.crawl(site.url, settings={"DOWNLOAD_DELAY": 0.05})
+    assert found("稍后送达") == [site.url]
+    assert gaps(site)[[seen.path for seen in site.seen].index("/api")] >= 1
+
+
+def test_a_long_retry_after_leaves_the_page_for_a_later_run(browser, cli, serve, folder):
+    busy = Reply(status=429, headers={"Retry-After": "3600"})
+    site = serve({"/": shell("fetch('/api').then(() => show('到了'))"), "/api": busy})
+    assert "HTTP 429" in cli.crawl(site.url, status=1).stderr
+    assert site.fetched == ["/", "/api"]
+    assert state(folder, site.url) == ("waiting", "retry")
+
+
+def test_a_page_that_polls_for_ever_is_taken_as_it_stands(browser, cli, serve, found):
+    code = "show('轮询'); setInterval(() => fetch('/ping'), 50)"
+    site = serve(crawl_delay(0.3) | {"/": shell(code), "/ping": "pong"})
+    cli.crawl(site.url, settings={"RENDER_TIMEOUT": 6})
+    assert (found("轮询"), site.fetched) == ([site.url], ["/", "/ping"])
+
+
+def test_a_pages_clock_stands_still_only_so_long(monkeypatch):
+    monkeypatch.setattr(throttle, "MAX_WAIT", 0.01)
+    clock = throttle.PageClock()
+    with clock.pending():
+        before = clock.now()
+        wait_for(lambda: clock.now() > before + 0.01)
+    assert clock.wait_left() == 0
+
+
+@pytest.mark.parametrize("ending", ["max_time", "Ctrl-C"])
+def test_a_crawl_ends_without_waiting_for_a_paced_page(browser, cli, serve, folder, ending):
+    other = serve(crawl_delay(250), host="127.0.0.2")  # longer than `finish` waits
+    site = serve({"/": shell(f"fetch('{other.url}api').then(show)")})
+    limit = {"max_time": 3} if ending == "max_time" else {}
+    crawl = cli.start_crawl(site.url, settings={"ALLOWED_NETWORKS": "127.0.0.2/32"}, **limit)
+    if ending == "Ctrl-C":
+        wait_for(lambda: other.seen)
+        crawl.send_signal(signal.SIGINT)
+    assert cli.finish(crawl, status=0 if limit else 130).stderr == ""
+    assert (site.fetched, other.fetched) == (["/"], [])
+    assert state(folder, site.url) == ("waiting", "new")
 
 
 def test_a_hang_or_a_crash_costs_only_that_page(browser, cli, serve, folder, found):
