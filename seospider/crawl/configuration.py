@@ -11,25 +11,9 @@ from seospider.folder import DataFolder
 from seospider.frontier.policy import Policy
 from seospider.index.errors import InputError
 from seospider.pipelines.urls import site_of, typed_address
+from seospider.settings_checks import check_numbers
 
 _FILE_PRIORITY = 35  # above the project's and the spider's settings, below -s
-# The least and the most that each numeric setting can be.
-_RANGES = {
-    "CONCURRENT_REQUESTS": (1, math.inf),
-    "CONCURRENT_REQUESTS_PER_DOMAIN": (1, math.inf),
-    "DEPTH_BIAS": (0.0, 1),
-    "DOWNLOAD_DELAY": (0.0, math.inf),
-    "DOWNLOAD_MAXSIZE": (0, math.inf),
-    "DOWNLOAD_TIMEOUT": (0.001, math.inf),
-    "INDEX_INTERVAL": (0.01, math.inf),
-    "READ_MEMORY_MB": (0, math.inf),
-    "READ_PROCESSES": (1, math.inf),
-    "READ_TIMEOUT": (0.001, math.inf),
-    "REVISITS_PER_DAY": (0.0, math.inf),
-    "WORKER_TIMEOUT": (2.0, math.inf),
-    "RENDER_PAGES": (1, math.inf),
-    "RENDER_TIMEOUT": (0.001, math.inf),
-}
 
 
 def folder_of(settings: BaseSettings) -> DataFolder:
@@ -43,16 +27,7 @@ def load_user_settings(settings: BaseSettings) -> None:
 
 
 def check_settings(settings: BaseSettings) -> None:
-    for name, (least, most) in _RANGES.items():
-        kind = type(least)
-        try:
-            valid = settings[name] is None or least <= kind(settings[name]) <= most
-        except (TypeError, ValueError):
-            valid = False
-        if not valid:
-            number = "a whole number" if kind is int else "a number"
-            span = f"{least:g} up" if most == math.inf else f"{least:g} to {most:g}"
-            raise InputError(f"{name} must be {number} from {span}, not {settings[name]!r}.")
+    check_numbers(settings)
     parse_networks(settings.getlist("ALLOWED_NETWORKS"))
     _check_rendering(settings)
 

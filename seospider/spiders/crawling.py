@@ -14,6 +14,7 @@ from seospider.crawl.run import Run
 from seospider.dictionaries import read_user_words
 from seospider.index.words import segmenter_for
 from seospider.pipelines.visit import Task, Visit
+from seospider.settings_checks import warn_of_misspellings
 from seospider.spiders.base import TaskSpider
 from seospider.terminal import complain
 
@@ -27,6 +28,7 @@ class FrontierSpider(TaskSpider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         settings = crawler.settings
         load_user_settings(settings)
+        warn_of_misspellings(settings)
         job, folder = cls.choose_job(kwargs), folder_of(settings)
         for problem in job.bad_seeds:
             complain(f"skipped {problem}")

@@ -11,6 +11,7 @@ from seospider.crawl.configuration import check_settings
 from seospider.index.errors import InputError
 from seospider.index.words import segmenter_for
 from seospider.pipelines.visit import Task, Visit
+from seospider.settings_checks import warn_of_misspellings
 from seospider.spiders.base import TaskSpider
 
 _ABOVE_ALL = 50  # a settings priority
@@ -41,6 +42,7 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
             settings.setdict(shared, _ABOVE_ALL)
             check_settings(settings)
         else:
+            warn_of_misspellings(settings)
             check(server)
         spider = super().from_crawler(crawler, *args)
         spider.setup_redis(crawler)
