@@ -10,6 +10,7 @@ import waitress
 
 from seospider.folder import DataFolder
 from seospider.index.errors import DamagedIndexError, InputError, NoIndexError
+from seospider.settings_checks import warn_of_misspellings
 from seospider.terminal import complain
 from seospider.web import create_app
 from seospider.web.service import Service
@@ -19,6 +20,7 @@ CONNECTIONS = 500  # browsers keep idle ones open; well within the usual 1,024 d
 
 
 def run_serve(folder: DataFolder, options: Namespace) -> None:
+    warn_of_misspellings(folder.settings())
     app = create_app(folder.path)
     listener = _listen(options.host, options.port)
     logging.basicConfig(format="%(asctime)s %(message)s")
