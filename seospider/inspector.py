@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from seospider import reports
 from seospider.audit import exports
-from seospider.audit.audit import MOST_QUERIES, Audit, Query, queries, run_audit
+from seospider.audit.audit import MOST_QUERIES, Audit, Query, commonest, run_audit
 from seospider.audit.findings import Language
 from seospider.audit.report import render_report
 from seospider.audit.story import story
 from seospider.folder import DataFolder
 from seospider.reports import Report
+from seospider.searchlog import LoggedSearches
 
 
 class Inspector:
@@ -40,7 +41,7 @@ class Inspector:
         return render_report(self.audit(site, agent=agent), language)
 
     def queries(self, limit: int = MOST_QUERIES, *, fruitless: bool = False) -> list[Query]:
-        return queries(self._folder, limit, fruitless=fruitless)
+        return commonest(LoggedSearches(self._folder).queries(), limit, fruitless=fruitless)
 
     def pages(self, site: str | None = None) -> Iterator[Report]:
         return exports.pages(self._folder, site)

@@ -1,30 +1,91 @@
-"""Noting what searchers see and click, at no cost to the search."""
+"""Noting what searchers see and click, at no cost to the search, and reading that back.
+
+The log is only a hint, so a damaged one stops nothing: it is set aside, and a new one begins.
+"""
 
 import sqlite3
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import cache
+from typing import TypeVar
 
 from seospider.folder import DataFolder
 from seospider.index.request import Request
 from seospider.index.results import Results
 from seospider.index.text import tidy
-from seospider.store.searches import Asked, Searches
+from seospider.store.opening import copy_database
+from seospider.store.searches import Asked, Interest, Searches, site_searched, suggests_damage
+from seospider.terminal import complain
+
+_T = TypeVar("_T")
 
 PAGES_LOGGED = 3  # of results; few people go further
 SHOWN, CLICKED = 0.3, 3.0  # interest; about one result in ten is clicked
 FLUSH_AFTER = 0.25  # seconds
+_complain_once = cache(complain)
+
+
+def _set_aside_if_damaged(folder: DataFolder) -> bool:
+    path, aside = folder.searches, folder.searches.with_suffix(".sqlite.damaged")
+    with closing(Searches(path)) as searches:
+        if not (damage := searches.damage()):
+            return False
+    news = f"{path} is damaged ({damage[:100]})."
+    try:
+        path.replace(aside)
+    except OSError as error:
+        _complain_once(f"{news} It is ignored, since it cannot be moved: {error.strerror}.")
+    else:
+        complain(f"{news} It is now {aside.name}, and a new search log begins.")
+    return True
+
+
+def _unless_damaged(folder: DataFolder, use: Callable[[Searches], _T]) -> _T | None:
+    """None if `use` failed on a damaged file. Its failure on a sound one is raised."""
+    try:
+        with closing(Searches(folder.searches)) as searches:
+            return use(searches)
+    except (sqlite3.Error, ValueError) as error:
+        if not (suggests_damage(error) and _set_aside_if_damaged(folder)):
+            raise
+        return None
+
+
+def back_up_searches(folder: DataFolder, copy: DataFolder) -> None:
+    """Copy the log in the format that it has, unless it is missing or damaged."""
+    if folder.searches.exists() and not _set_aside_if_damaged(folder):
+        copy_database(folder.searches, copy.searches)
+
+
+class LoggedSearches:
+    """A log that is missing or damaged reads as empty."""
+
+    def __init__(self, folder: DataFolder) -> None:
+        self._folder = folder
+
+    def _read(self, read: Callable[[Searches], _T]) -> _T | None:
+        return _unless_damaged(self._folder, read) if self._folder.searches.exists() else None
+
+    def interest(self, url: str) -> Interest:
+        return self._read(lambda searches: searches.interest(url)) or Interest()
+
+    def interests(self, since: float) -> dict[str, Interest]:
+        """From `since` until now. A `since` in the future, from a wrong clock, is ignored."""
+        now = time.time()
+        start = since if since <= now else 0
+        return self._read(lambda searches: searches.interests(start, now)) or {}
+
+    def queries(self) -> list[Asked]:
+        """The most recent last."""
+        return self._read(Searches.queries) or []
 
 
 @contextmanager
-def read_searches(folder: DataFolder) -> Iterator[Searches | None]:
-    if not folder.searches.exists():
-        yield None
-        return
-    with closing(Searches(folder.searches)) as searches:
-        yield None if searches.is_empty() else searches
+def read_searches(folder: DataFolder) -> Iterator[LoggedSearches]:
+    yield LoggedSearches(folder)
 
 
 class SearchLog:
@@ -34,7 +95,7 @@ class SearchLog:
         self._folder = folder
         self._lock, self._writing = threading.Lock(), threading.Lock()
         self._interests: defaultdict[str, float] = defaultdict(float)
-        self._queries: dict[str, Asked] = {}
+        self._queries: list[Asked] = []
         self._timer: threading.Timer | None = None
 
     def searched(self, request: Request, results: Results) -> None:
@@ -43,9 +104,7 @@ class SearchLog:
             for hit in results.hits if results.page <= PAGES_LOGGED else ():
                 self._interests[hit.url] += SHOWN
             if results.page == 1 and (query := tidy(request.query)):
-                self._queries[query] = Asked(
-                    self._queries.get(query, Asked(0, 0)).searches + 1, found
-                )
+                self._queries.append(Asked(query, site_searched(query, request.site), 1, found))
             self._flush_soon()
 
     def clicked(self, url: str) -> None:
@@ -66,7 +125,12 @@ class SearchLog:
                     return
                 self._timer.cancel()
                 interests, queries = self._interests, self._queries
-                self._interests, self._queries, self._timer = defaultdict(float), {}, None
-            # The log is a hint. On a read-only or full disk, searching goes on without it.
-            with suppress(sqlite3.Error), closing(Searches(self._folder.searches)) as searches:
+                self._interests, self._queries, self._timer = defaultdict(float), [], None
+
+            def write(searches: Searches) -> bool:
                 searches.add(interests, queries, time.time())
+                return True
+
+            with suppress(sqlite3.Error):  # on a read-only or full disk, searching goes on
+                if not _unless_damaged(self._folder, write):
+                    _unless_damaged(self._folder, write)  # to the new log

@@ -1,6 +1,7 @@
 """A whole audit: the findings in order of urgency, and the figures that put them in context."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -11,8 +12,9 @@ from seospider.audit.survey import Survey
 from seospider.authority.weight import weight_parts
 from seospider.folder import DataFolder
 from seospider.frontier.scope import Scope
-from seospider.pipelines.urls import path_of, readable, site_of
-from seospider.searchlog import read_searches
+from seospider.pipelines.urls import host_of, path_of, readable, site_of
+from seospider.searchlog import LoggedSearches
+from seospider.store.searches import Asked
 from seospider.store.states import Reason, UrlClass
 
 MOST_SECTIONS, MOST_QUERIES = 10, 20
@@ -85,6 +87,7 @@ def run_audit(folder: DataFolder, site: str | None = None, agent: str | None = N
         findings.sort(key=lambda f: (urgency[f.kind], -f.importance, f.url))
         reasons, scope = Counter(url.reason for url in survey.urls), Scope(store.seeds.all())
         clicks = Counter(int(survey.clicks[url.id]) for url in survey.having(Reason.INDEXED))
+        asked = _searches_of(survey, LoggedSearches(folder).queries())
         overview = Overview(
             classes={
                 c.value: {r.value: n for r, n in reasons.most_common() if r.url_class is c}
@@ -97,19 +100,35 @@ def run_audit(folder: DataFolder, site: str | None = None, agent: str | None = N
                 name: weight_parts(store.sites.record(name), seeded=bool(scope.own_rules(name)))
                 for name in survey.sites
             },
-            top_queries=queries(folder),
-            fruitless_queries=queries(folder, fruitless=True),
+            top_queries=commonest(asked),
+            fruitless_queries=commonest(asked, fruitless=True),
         )
     return Audit(survey.sites, agent, survey.unfetched.total(), findings, overview)
 
 
-def queries(
-    folder: DataFolder, limit: int = MOST_QUERIES, *, fruitless: bool = False
+def _searches_of(survey: Survey, asked: list[Asked]) -> list[Asked]:
+    """All of them if the audit covers the whole folder, and else those that name its sites."""
+    others = set(survey.store.sites.crawled()).difference(survey.sites)
+    if not others:
+        return asked
+
+    def names(sites: Iterable[str]) -> set[str]:
+        return {name.removeprefix("www.") for site in sites for name in (site, host_of(site))}
+
+    ours = names(survey.sites) - names(others)
+    return [search for search in asked if search.site in ours]
+
+
+def commonest(
+    asked: list[Asked], limit: int = MOST_QUERIES, *, fruitless: bool = False
 ) -> list[Query]:
-    """The commonest in the search log, or the commonest of those that found nothing."""
-    with read_searches(folder) as searches:
-        asked = searches.top_queries(limit, fruitless=fruitless) if searches else {}
-    return [Query(query, *counts) for query, counts in asked.items()]
+    """Each query's total, or only that of the queries that found nothing the last time."""
+    totals, latest_hits = Counter[str](), {search.query: search.hits for search in asked}
+    for search in asked:
+        totals[search.query] += search.searches
+    wanted = (query for query in totals if not (fruitless and latest_hits[query]))
+    top = sorted(wanted, key=lambda query: (-totals[query], query))[:limit]
+    return [Query(query, totals[query], latest_hits[query]) for query in top]
 
 
 def _sections(survey: Survey) -> list[Section]:
