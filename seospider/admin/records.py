@@ -1,0 +1,99 @@
+"""Reading the pages in an import file, which is JSON Lines or one JSON array."""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from seospider.admin.dates import parse_date
+from seospider.files import read_lines
+from seospider.index.errors import InputError
+from seospider.index.text import tidy
+from seospider.pipelines.page import MAX_LABEL, MAX_TEXT, Block, Page
+from seospider.pipelines.urls import key, typed_address
+
+
+class Place(NamedTuple):
+    number: int
+    unit: str  # line or item
+
+    def __str__(self) -> str:
+        return f"{self.unit} {self.number}"
+
+
+class Record(NamedTuple):
+    place: Place
+    address: str
+    page: Page
+
+
+def read_records(path: Path, problems: dict[Place, str]) -> Iterator[Record]:
+    """The good records. What is wrong with each of the others goes into `problems`."""
+    firsts: dict[str, tuple[Place, str]] = {}  # by key: where it first stood, with what fragment
+    for place, value in _json_values(path, problems):
+        try:
+            typed, page = _parse_record(value)
+            address, fragment = typed_address(typed), typed.partition("#")[2]
+            first, its_fragment = firsts.setdefault(key(address), (place, fragment))
+            if fragment and its_fragment and fragment != its_fragment:
+                raise InputError(f"it would replace {first}, since what follows # is ignored")
+            yield Record(place, address, page)
+        except InputError as error:
+            problems[place] = str(error)
+
+
+def _json_values(path: Path, problems: dict[Place, str]) -> Iterator[tuple[Place, object]]:
+    lines = read_lines(path)
+    opening = next(filter(None, map(str.strip, lines)), "")
+    if opening.startswith("[") or opening == "{":
+        yield from _items("\n".join(lines), path)
+        return
+    for number, line in enumerate(lines, start=1):
+        if line := line.strip().lstrip("\ufeff"):
+            place = Place(number, "line")
+            try:
+                yield place, json.loads(line, strict=False)
+            except (ValueError, RecursionError) as error:
+                problems[place] = f"not one JSON object on one line ({error})"
+
+
+def _items(document: str, path: Path) -> Iterator[tuple[Place, object]]:
+    try:
+        whole = json.loads(document, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{path} is neither one JSON array nor one object a line ({error})."
+        ) from None
+    for number, value in enumerate(whole if isinstance(whole, list) else [whole], start=1):
+        yield Place(number, "item"), value
+
+
+def _parse_record(value: object) -> tuple[str, Page]:
+    if not isinstance(value, dict):
+        raise InputError('expected an object: {"url": …, "title": …, "text": …}')
+    record = {name.strip().lower(): given for name, given in value.items() if given is not None}
+
+    def text_of(name: str) -> str:
+        if not isinstance(text := record.get(name, ""), str):
+            raise InputError(f'"{name}" must be a string')
+        return text
+
+    if not text_of("url") or not record.keys() & {"title", "text"}:
+        raise InputError('it needs a "url", and a "title" or a "text"')
+    if len(text_of("text")) > MAX_TEXT:
+        raise InputError(f'"text" is longer than {MAX_TEXT:,} characters')
+    return text_of("url"), Page(
+        title=tidy(text_of("title"))[:MAX_LABEL],
+        blocks=tuple(map(Block, filter(None, map(tidy, text_of("text").splitlines())))),
+        keywords=tidy(text_of("keywords"))[:MAX_LABEL],
+        description=tidy(text_of("description"))[:MAX_LABEL],
+        published=_published(str(record.get("published", ""))),
+    )
+
+
+def _published(typed: str) -> datetime | None:
+    try:
+        return parse_date(typed) if typed.strip() else None
+    except InputError as error:
+        raise InputError(f'"published": {error}') from None
