@@ -1,7 +1,8 @@
 """Stage 1: strip the noise from an answer, leaving its title, text and links."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from seospider.pipelines.directives import directives
 from seospider.pipelines.feeds import is_feed, read_feed
@@ -12,7 +13,6 @@ from seospider.pipelines.visit import Answer, Failure, Purpose, Visit
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
-    from scrapy.settings import BaseSettings
 
 
 def _needs_reading(visit: Visit) -> bool:
@@ -52,12 +52,12 @@ class StripNoise:
         return cls.configured_by(crawler.settings)
 
     @classmethod
-    def configured_by(cls, settings: "BaseSettings") -> Self:
+    def configured_by(cls, settings: Mapping[str, Any]) -> Self:
         return cls(
             Sandbox(
-                size=settings.getint("READ_PROCESSES"),
-                seconds=settings.getfloat("READ_TIMEOUT"),
-                memory=settings.getint("READ_MEMORY_MB") * 2**20,
+                size=int(settings["READ_PROCESSES"]),
+                seconds=float(settings["READ_TIMEOUT"]),
+                memory=int(settings["READ_MEMORY_MB"]) * 2**20,
             )
         )
 

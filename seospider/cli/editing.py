@@ -51,6 +51,6 @@ def run_backup(folder: DataFolder, options: Namespace) -> None:
         say(f"Copied {counted(count_indexed(copy), 'page')} to {copy.path}.")
 
 
-def run_reindex(folder: DataFolder, _: Namespace) -> None:
-    reindex(folder)
-    say(f"Rebuilt the index: {counted(count_indexed(folder), 'page')}.")
+def run_reindex(folder: DataFolder, _: Namespace) -> int:
+    problems = reindex(folder)
+    return _report(Outcome(count_indexed(folder), problems), "Rebuilt the index: {}.", "page")

@@ -1,0 +1,48 @@
+from dataclasses import replace
+
+import pytest
+
+from seospider.admin.reindexing import reindex
+from seospider.store.pages import Snapshot
+from tests.web import Reply, html, prose, tree
+
+A = "http://a.cn"
+
+
+def test_a_page_comes_out_as_the_crawl_stored_it(cli, serve, folder):
+    pages = {
+        "/header": Reply(html("值班安排"), headers={"X-Robots-Tag": "noarchive"}),
+        "/meta": html("通知", head='<meta name="robots" content="nofollow">'),
+        "/gbk": html("编码", head='<meta charset="gbk">').encode("gbk"),
+        "/a.txt": Reply(prose(1), headers={"Content-Type": "text/plain"}),
+    }
+    cli.crawl(serve(pages | {"/": html("首页", links=pages)}).url)
+    with folder.open_store() as store:
+        crawled = {id_: store.pages.get(id_) for id_ in store.pages.with_snapshots()}
+        for id_, page in crawled.items():
+            store.pages.save(id_, replace(page, title="旧的读法", blocks=()))
+        assert (len(crawled), reindex(folder)) == (5, [])
+        assert {id_: store.pages.get(id_) for id_ in crawled} == crawled
+
+
+@pytest.mark.parametrize(
+    ("setting", "body", "cause"),
+    [
+        ("READ_TIMEOUT = 0.001", html().encode(), "took more than 0.001 seconds"),
+        ("READ_MEMORY_MB = 200", b"<p>x</p>" * 2**22, "reading it"),
+        ("", b"%PDF-1.4 cut short", "damaged"),
+        ("", b'<meta http-equiv="refresh" content="0; url=/">', "now reads as redirect"),
+    ],
+    ids=["slow", "large", "damaged", "no page"],
+)
+def test_a_snapshot_that_fails_is_named_and_keeps_its_reading(
+    cli, simulation, folder, found, setting, body, cause
+):
+    simulation.site(A, tree(2))
+    simulation.crawl(A)
+    url = f"{A}/p1.html"
+    simulation.store.pages.save_snapshot(simulation.url(url).id, Snapshot("text/html", body))
+    (folder.path / "settings.toml").write_text(setting)
+    done = cli.run("reindex", status=1)
+    assert f"{url} keeps its last reading" in done.stderr and cause in done.stderr
+    assert (done.stdout, found('"第1页"')) == ("Rebuilt the index: 2 pages.\n", [url])
