@@ -6,18 +6,23 @@ import sys
 from collections.abc import Sequence
 
 from seospider.cli.arguments import parse_arguments
+from seospider.cli.encoding import check_decoded, restart_in_utf8_if_needed
 from seospider.folder import DataFolder
 from seospider.index.errors import SeospiderError
 from seospider.terminal import complain
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        restart_in_utf8_if_needed()
+        argv = sys.argv[1:]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    options = parse_arguments(sys.argv[1:] if argv is None else argv)
+    options = parse_arguments(argv)
     folder = DataFolder.at(options.data)
     try:
+        check_decoded(argv)
         with folder.explaining_failures():
             status = options.run(folder, options) or 0
             sys.stdout.flush()
