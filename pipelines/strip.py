@@ -36,9 +36,11 @@ def strip_noise(visit: Visit) -> Visit:
     return replace(visit, page=replace(page, robots=page.robots | directives(answer.robots_tags)))
 
 
-def _strip_for_parent(visit: Visit) -> Visit:
-    """Without the answer, which the parent still has."""
-    return replace(strip_noise(visit), answer=Answer())
+def _strip_for_parent(visit: Visit, *, links: bool) -> Visit:
+    """Without the answer, which the parent still has. Links are most of the cost of the rest."""
+    visit = strip_noise(visit)
+    page = visit.page if links else visit.page and replace(visit.page, links=())
+    return replace(visit, answer=Answer(), page=page)
 
 
 class StripNoise:
@@ -61,11 +63,11 @@ class StripNoise:
             )
         )
 
-    async def process_item(self, item: Visit) -> Visit:
+    async def process_item(self, item: Visit, *, links: bool = True) -> Visit:
         if not _needs_reading(item):
             return item
         try:
-            stripped = await self._sandbox.call(_strip_for_parent, item)
+            stripped = await self._sandbox.call(_strip_for_parent, item, links=links)
         except ChildError as error:
             flaw = "oversized" if isinstance(error, OverLimitError) else "damaged"
             return replace(item, failure=Failure.UNREADABLE, detail=f"{flaw}: reading it {error}")

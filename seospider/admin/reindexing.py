@@ -64,10 +64,9 @@ class _Rereading:
 
     async def _read(self, url: Url, snapshot: Snapshot) -> Page:
         task = Task(Purpose.PAGE, url.url, url.address)
+        answer = Answer(200, snapshot.body, snapshot.content_type)
         try:
-            visit = await self._strip.process_item(
-                Visit(task, Answer(200, snapshot.body, snapshot.content_type))
-            )
+            visit = await self._strip.process_item(Visit(task, answer), links=False)
         except Exception as error:  # as in a crawl, a parser's bug costs only that page
             raise UnreadableError(f"damaged: {error!r}"[:200]) from error
         verdict = judge_visit(visit, attempts=0)
