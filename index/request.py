@@ -15,8 +15,7 @@ Moment = date | str | None
 
 
 def check_type(name: str, value: object, kind: type | UnionType, expected: str) -> None:
-    """Refuse an argument of the wrong type. True and False do not pass for numbers."""
-    if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
+    if not isinstance(value, kind):
         raise InputError(f"{name} must be {expected}, not {value!r}.")
 
 
@@ -40,7 +39,7 @@ class Request:
             (("page", "per_page"), Integral, "a whole number"),
             (("site", "filetype"), str | None, "a string"),
             (("since", "until"), Moment, "a date, or a string like '2024-03-05'"),
-            (("address_only", "forbidden"), bool, "True or False"),
+            (("address_only", "forbidden"), Integral, "True or False"),
         ):
             for name in names:
                 check_type(name, getattr(self, name), kind, expected)

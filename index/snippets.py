@@ -62,10 +62,10 @@ class Highlighter:
         return Passage(text, tuple(span for span, _ in self._matches(text)))
 
     def best(self, *texts: str) -> Passage:
-        """A passage from the first of `texts` that has a match, or else their opening."""
-        for text in texts:
-            if matches := self._matches(text):
-                return _cut(text, _richest(matches))
+        """A passage from the first of `texts` that matches best, or else their opening."""
+        if found := [(text, matches) for text in texts if (matches := self._matches(text))]:
+            text, matches = max(found, key=lambda one: _worth(frozenset(s for _, s in one[1])))
+            return _cut(text, _richest(matches))
         return _cut(next(filter(None, texts), ""), [])
 
     def _matches(self, text: str) -> list[tuple[Span, str]]:

@@ -54,7 +54,7 @@ class Link(NamedTuple):
 
 class Image(NamedTuple):
     url: str
-    label: str  # its alt text, or else its caption
+    label: str  # its alt text, or else its caption, if it has either
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +78,7 @@ class Page:
     robots: frozenset[str] = frozenset()  # noindex, nofollow, noarchive
     html_title: str = ""  # the whole <title>
     hidden_text: str = ""  # a sample of the prose that a visitor cannot see
-    images: tuple[Image, ...] = ()  # the first labelled ones in the content
+    images: tuple[Image, ...] = ()  # the first in the content, those with a label first
 
     @property
     def text(self) -> str:

@@ -128,6 +128,11 @@ def site_of(url: str) -> str:
     return url.split("/", 3)[2]
 
 
+def bare(url: str) -> str:
+    """Without its scheme and `www.`: what a page's usual twins have in common."""
+    return url.removeprefix("https://").removeprefix("http://").removeprefix("www.")
+
+
 @lru_cache(maxsize=10_000)
 def host_of(site: str) -> str:
     return re.sub(r":\d+$", "", site)

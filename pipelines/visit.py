@@ -12,6 +12,7 @@ class Purpose(StrEnum):
     PAGE = "page"
     ROBOTS = "robots"
     FEED = "feed"
+    CANARY = "canary"  # a page that is fetched only to learn whether its site works
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,7 +62,7 @@ def to_document(
         filetype=page.filetype,
         page_type=page.page_type.value,
         archivable="noarchive" not in page.robots,
-        images=tuple((image.url, image.label) for image in page.images),
+        images=tuple((image.url, image.label) for image in page.images if image.label),
         words=" ".join(words) if len(words) == len(content) and page.edition == edition else None,
     )
 

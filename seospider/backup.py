@@ -14,6 +14,7 @@ from seospider.dictionaries import STOP_WORDS, SYNONYMS, USER_WORDS
 from seospider.folder import DataFolder
 from seospider.index.commit import sync
 from seospider.index.errors import InputError
+from seospider.searchlog import back_up_searches
 from seospider.store.opening import copy_database
 
 STAGING = ".backup-unfinished-"
@@ -50,8 +51,8 @@ def _copy_files(folder: DataFolder, copy: DataFolder) -> None:
     with locked(folder.index / "write.lock", shared=True):
         for path in filter(Path.is_file, folder.index.glob("*")):
             shutil.copyfile(path, copy.index / path.name)
-    for database in filter(Path.exists, (folder.store, folder.searches)):
-        copy_database(database, copy.path / database.name)
+    copy_database(folder.store, copy.store)
+    back_up_searches(folder, copy)
     for name in ("settings.toml", USER_WORDS, SYNONYMS, STOP_WORDS):
         if (folder.path / name).exists():
             shutil.copy2(folder.path / name, copy.path)

@@ -100,7 +100,8 @@ def _index_batch(store: Store, writer: Writer) -> None:
     with store.transaction(writing=False):
         for number, id_ in store.pages.revisions(revision, BATCH_PAGES):
             revision = number
-            if document := document_for(store, pages, store.urls.by_id(id_), edition):
+            url = next(iter(store.urls.among([id_])), None)  # it may have been deleted
+            if url and (document := document_for(store, pages, url, edition)):
                 documents.append(document)
                 size += document.size()
             else:
@@ -115,7 +116,7 @@ def _index_batch(store: Store, writer: Writer) -> None:
 def document_for(store: Store, pages: OwnPages, url: Url, edition: int) -> Document | None:
     if page := pages.for_index(url):
         return to_document(url.id, url.url, page, store.links.anchors(url.id), edition)
-    if url.reason in ADDRESS_ONLY:
+    if url.reason in ADDRESS_ONLY and not url.is_history:
         return address_only_document(
             url.id, url.url, store.links.anchors(url.id), forbidden=url.reason is Reason.ROBOTS
         )

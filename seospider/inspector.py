@@ -41,6 +41,7 @@ class Inspector:
         return render_report(self.audit(site, agent=agent), language)
 
     def queries(self, limit: int = MOST_QUERIES, *, fruitless: bool = False) -> list[Query]:
+        self._folder.upgrade()
         return commonest(LoggedSearches(self._folder).queries(), limit, fruitless=fruitless)
 
     def pages(self, site: str | None = None) -> Iterator[Report]:

@@ -6,17 +6,19 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from seospider.editing import find_url
+from seospider.admin.lookup import find_url
 from seospider.folder import DataFolder
+from seospider.freshness.health import OUTAGE_LIMIT
 from seospider.freshness.planning import DAY, plan
 from seospider.frontier.order import UNLINKED
 from seospider.index.commit import read_commit
 from seospider.index.errors import DamagedIndexError, NoIndexError
 from seospider.pipelines.urls import site_of
-from seospider.searchlog import read_searches
+from seospider.searchlog import LoggedSearches
 from seospider.store import Store
 from seospider.store.states import Reason, UrlClass
 from seospider.store.urls import Url
+from seospider.terminal import counted
 
 RUNS_SHOWN = 5
 WORKERS_LIFETIME = 15  # seconds
@@ -40,14 +42,15 @@ def count_indexed(folder: DataFolder) -> int:
 
 def status(folder: DataFolder) -> Report:
     with folder.open_store() as store, store.transaction(writing=False):
-        reasons = store.urls.count_by_reason()
+        reasons, outages = store.urls.count_by_reason(), store.sites.outages()
         if copies := store.copies.count_fetched_copies():
             reasons |= {Reason.INDEXED: reasons[Reason.INDEXED] - copies, Reason.DUPLICATE: copies}
         return {
             **{str(name): count for name, count in store.urls.count_by_class().items()},
             "indexed": count_indexed(folder),
             "reasons": reasons,
-            "seeds": [seed.url for seed in store.seeds.all() if seed.redirected_from is None],
+            "seeds": [seed.url for seed in store.seeds.typed()],
+            "warnings": site_warnings(store),
             "workers": _workers(store),
             "runs": [
                 run._asdict() | {"started": iso(run.started)}
@@ -59,6 +62,7 @@ def status(folder: DataFolder) -> Report:
                     "pages": pages,
                     "overdue": overdue,
                     "in_doubt": doubted,
+                    "down_since": iso(outages[site].since) if site in outages else None,
                     "oldest_visit": iso(oldest),
                     "latest_visit": iso(latest),
                 }
@@ -67,6 +71,21 @@ def status(folder: DataFolder) -> Report:
                 )
             ],
         }
+
+
+def site_warnings(store: Store) -> list[Report]:
+    """The sites that are in an outage, of those that have a seed or pages."""
+    seeded, warnings = {site_of(seed.url) for seed in store.seeds.all()}, []
+    for site, (since, trouble) in store.sites.outages().items():
+        message = (
+            f"{site} has been down since {datetime.fromtimestamp(since):%Y-%m-%d %H:%M}: {trouble}."
+        )
+        if kept := store.sites.record(site).searchable:
+            until = datetime.fromtimestamp(since + OUTAGE_LIMIT)
+            message += f" It keeps its {counted(kept, 'page')} until {until:%Y-%m-%d}."
+        if kept or site in seeded:
+            warnings.append({"kind": "site-down", "site": site, "message": message})
+    return warnings
 
 
 def _workers(store: Store) -> list[Report]:
@@ -92,8 +111,7 @@ def _visits(folder: DataFolder, store: Store, url: Url) -> Report:
     elif watch.pinned:
         due, why = watch.next_visit or time.time(), watch.pinned
     else:
-        with read_searches(folder) as searches:
-            latest = watch._replace(interest=searches.interest(url.url)) if searches else watch
+        latest = watch._replace(interest=LoggedSearches(folder).interest(url.url))
         days, why = plan(url, latest, store.sites.price(site_of(url.url)), time.time())
         due = (url.fetched_at or 0) + days * DAY
     return {
@@ -110,6 +128,7 @@ def inspect(folder: DataFolder, typed: str) -> Report:
     with folder.open_store() as store, store.transaction(writing=False):
         url = find_url(store, typed)
         page, head = store.pages.get(url.id), store.copies.head_of(url.id)
+        parent = store.urls.parent_of(url)
         original = store.urls.by_id(head).url if head != url.id else None
         return {
             "url": url.url,
@@ -122,8 +141,9 @@ def inspect(folder: DataFolder, typed: str) -> Report:
             "page_type": page and page.page_type,
             "published": page and page.published and page.published.isoformat(),
             "depth": url.depth if url.depth < UNLINKED else None,
-            "found_on": url.found_on and store.urls.by_id(url.found_on).url,
-            "listed_in": url.listed_in and store.feeds.address(url.listed_in),
+            "found_on": parent and parent.url,
+            "listed_in": store.mentions.listing(url.url),
+            "unlinked_since": iso(url.unlinked_since),
             "value": round(url.value, 6),
             "site_weight": round(store.sites.weight(site_of(url.url)), 3),
             "links_in": store.links.count_into(url.id),

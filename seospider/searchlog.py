@@ -7,8 +7,8 @@ import sqlite3
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import closing, suppress
 from functools import cache
 from typing import TypeVar
 
@@ -81,11 +81,6 @@ class LoggedSearches:
     def queries(self) -> list[Asked]:
         """The most recent last."""
         return self._read(Searches.queries) or []
-
-
-@contextmanager
-def read_searches(folder: DataFolder) -> Iterator[LoggedSearches]:
-    yield LoggedSearches(folder)
 
 
 class SearchLog:

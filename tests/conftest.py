@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from seospider import SearchEngine
 from seospider.admin.importing import import_pages
+from seospider.cli import main
 from seospider.folder import DataFolder
 from tests.redis_server import RedisServer
 from tests.simulation import Simulation
@@ -71,6 +72,15 @@ def imported(folder, tmp_path):
         assert import_pages(folder, path).problems == []
 
     return load
+
+
+@pytest.fixture
+def run(folder, capsys):
+    def command(*arguments, status=0):
+        assert main(["--data", str(folder.path), *map(str, arguments)]) == status
+        return capsys.readouterr()
+
+    return command
 
 
 class Cli:

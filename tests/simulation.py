@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from seospider import indexing
 from seospider.crawl.job import Job, parse_job
-from seospider.crawl.run import PATIENCE
-from seospider.crawl.upkeep import find_due, refresh_all
+from seospider.crawl.planting import first_seeds
+from seospider.crawl.upkeep import find_due
 from seospider.frontier.frontier import Frontier
 from seospider.frontier.policy import Policy
+from seospider.frontier.site import PATIENCE
 from seospider.pipelines.strip import strip_noise
 from seospider.pipelines.urls import origin_of, path_of
 from seospider.pipelines.visit import Answer, Failure, Purpose, Visit
@@ -20,6 +21,7 @@ class Simulation:
         self.folder = folder
         self.store = folder.open_store(create=True)
         self.sites = {}
+        self.indexes = True  # after each incremental crawl
         self.now = time.time()
 
     def site(self, origin, pages):
@@ -30,29 +32,33 @@ class Simulation:
         """Returns the addresses of the pages asked for, in order."""
         job = parse_job({"seeds": seeds, **arguments}, ("seeds", *arguments))
         self.frontier = Frontier(self.store, replace(policy or Policy(), max_pages=job.max_pages))
-        self.frontier.plant(job.seeds, self.now)
+        self.frontier.plant(first_seeds(self.store, job), self.now)
         return self._run()
 
     def incremental(self, *, after=1, refresh=False, budget=None):
         self.now += after
         self.frontier = Frontier(self.store, Policy())
-        self.frontier.plant([s for s in self.store.seeds.all() if not s.redirected_from], self.now)
+        self.frontier.plant(first_seeds(self.store, Job()), self.now)
         if refresh:
-            refresh_all(self.store, self.frontier)
+            self.frontier.refresh()
         find_due(self.folder, self.store, self.frontier, Job(), budget, self.now)
         fetched = self._run()
-        self.index()
+        if self.indexes:
+            self.index()
         return fetched
 
     def _run(self):
         fetched = []
-        while (at := self.frontier.next_at()) is not None and at <= self.now + PATIENCE:
-            self.now = max(self.now, at)
+        while self._has_work() or self.frontier.sweep(self.now) or self._has_work():
+            self.now = max(self.now, self.frontier.next_at())
             if task := self.frontier.lease(self.now):
-                fetched += [task.address] * (task.purpose is Purpose.PAGE)
+                fetched += [task.address] * (task.purpose in (Purpose.PAGE, Purpose.CANARY))
                 self.frontier.record(self.fetch(task), self.now)
-        self.frontier.settle(self.now)
         return fetched
+
+    def _has_work(self):
+        at = self.frontier.next_at()
+        return at is not None and at <= self.now + PATIENCE
 
     def fetch(self, task):
         site = self.sites.get(origin_of(task.address))

@@ -7,19 +7,9 @@ import sys
 import pytest
 
 from seospider import SearchEngine
-from seospider.cli import main
 from tests.web import html, tree
 
 A = "http://a.cn"
-
-
-@pytest.fixture
-def run(folder, capsys):
-    def command(*arguments, status=0):
-        assert main(["--data", str(folder.path), *map(str, arguments)]) == status
-        return capsys.readouterr()
-
-    return command
 
 
 @pytest.mark.parametrize(

@@ -34,9 +34,8 @@ def executing(folder, *statements):
 
 
 @pytest.mark.parametrize("kept", [0, 4096])
-@pytest.mark.parametrize("name", ["store.sqlite", "searches.sqlite"])
-def test_a_damaged_database_is_named(folder, tmp_path, name, kept):
-    path = folder.path / name
+def test_a_damaged_store_is_named(folder, tmp_path, kept):
+    path = folder.store
     path.write_bytes(path.read_bytes()[:kept].ljust(path.stat().st_size, b"x"))
     assert f"{path} is damaged" in message_of(folder, lambda: back_up(folder, tmp_path / "copy"))
 

@@ -27,7 +27,7 @@ from seospider.pipelines.markup.page_types import is_home, main_list, page_type
 from seospider.pipelines.markup.parsing import Tree, first, parse, read_meta
 from seospider.pipelines.markup.scripts import scripted_links
 from seospider.pipelines.markup.threads import is_forum
-from seospider.pipelines.page import MAX_IMAGES, MAX_LABEL, MAX_LINKS, Block, Obstacle, Page, Role
+from seospider.pipelines.page import MAX_LABEL, MAX_LINKS, Block, Obstacle, Page, Role
 from seospider.pipelines.urls import absolute
 
 
@@ -82,7 +82,7 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
         page = replace(
             page,
             links=tuple(islice(links, MAX_LINKS)),
-            images=tuple(islice(read_images(layout, content, base, encoding), MAX_IMAGES)),
+            images=read_images(layout, content, base, encoding),
             canonical=read_canonical(tree, base, encoding),
             feeds=read_feeds(tree, base, encoding),
             forms=read_forms(tree, base, encoding),

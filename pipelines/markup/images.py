@@ -1,17 +1,28 @@
-"""The pictures in the content that say what they show."""
+"""The pictures in the content."""
 
 from collections.abc import Iterator
+from heapq import nsmallest
 
 from seospider.pipelines.markup.content import Content
 from seospider.pipelines.markup.layout import Layout, alt_text
-from seospider.pipelines.page import MAX_LABEL, Image
+from seospider.pipelines.page import MAX_IMAGES, MAX_LABEL, Image
 from seospider.pipelines.urls import resolve
 
 _SOURCES = ("data-src", "data-original", "src")  # a lazy image's `src` is only a placeholder
 _ICON = 50  # pixels
 
 
-def read_images(layout: Layout, content: Content, base: str, encoding: str) -> Iterator[Image]:
+def read_images(layout: Layout, content: Content, base: str, encoding: str) -> tuple[Image, ...]:
+    """The first few, those that say what they show before the others."""
+    sources = nsmallest(MAX_IMAGES, _sources(layout, content), key=lambda source: not source[1])
+    return tuple(
+        Image(url, label[:MAX_LABEL])
+        for href, label in sources
+        if (url := resolve(href, base, encoding))
+    )
+
+
+def _sources(layout: Layout, content: Content) -> Iterator[tuple[str, str]]:
     for image in layout.images:
         element, number, box = image.element, image.line, image.box
         if number is None or content.parts[box]:
@@ -21,10 +32,9 @@ def read_images(layout: Layout, content: Content, base: str, encoding: str) -> I
         width = element.get("width", "")[:9]
         if width.isdecimal() and int(width) < _ICON:
             continue
-        label = alt_text(element) or _caption(layout, number)
         href = next(filter(None, map(element.get, _SOURCES)), None)
-        if label and href and (url := resolve(href, base, encoding)):
-            yield Image(url, label[:MAX_LABEL])
+        if href and not href.startswith("data:"):
+            yield href, alt_text(element) or _caption(layout, number)
 
 
 def _caption(layout: Layout, number: int) -> str:

@@ -55,8 +55,9 @@ class _Rereading:
         return sorted(self._problems)
 
     async def _work_through(self, ids: Iterator[int]) -> None:
-        for url in map(self._store.urls.by_id, ids):
-            if snapshot := self._store.pages.snapshot(url.id):
+        for id_ in ids:
+            if snapshot := self._store.pages.snapshot(id_):  # unless it has gone meanwhile
+                url = self._store.urls.by_id(id_)
                 try:
                     self._save(url, snapshot, await self._read(url, snapshot))
                 except UnreadableError as error:

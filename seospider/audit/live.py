@@ -13,7 +13,6 @@ from seospider.fetch.handler import FetchError, GuardedHandler
 from seospider.fetch.visits import answered, failed, to_request
 from seospider.folder import DataFolder
 from seospider.frontier.gate import Gate
-from seospider.frontier.recording import MAX_REDIRECTS
 from seospider.frontier.scope import Scope
 from seospider.frontier.seeds import parse_seed
 from seospider.frontier.verdict import RETRY_PAUSES, Verdict, judge_visit
@@ -22,7 +21,7 @@ from seospider.pipelines.strip import StripNoise
 from seospider.pipelines.urls import origin_of, site_of
 from seospider.pipelines.visit import Purpose, Task, Visit
 from seospider.reports import Report
-from seospider.store.seeds import Rules
+from seospider.store.seeds import MAX_REDIRECTS, Rules
 from seospider.store.states import Reason
 
 

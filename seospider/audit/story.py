@@ -7,8 +7,8 @@ from contextlib import suppress
 import numpy as np
 
 from seospider import reports
+from seospider.admin.lookup import find_url
 from seospider.corpus.templates import OwnPages
-from seospider.editing import find_url
 from seospider.engine import SearchEngine
 from seospider.folder import DataFolder
 from seospider.frontier.robots import parse_robots
@@ -82,8 +82,8 @@ def robots_verdict(body: bytes | None, url: str, agent: str) -> Report:
 def _path(store: Store, url: Url) -> list[str]:
     """From the seed, by the shortest way known."""
     path = [url]
-    while path[0].found_on is not None and len(path) < LONGEST_PATH:
-        if (before := store.urls.by_id(path[0].found_on)) in path:
+    while (before := store.urls.parent_of(path[0])) and len(path) < LONGEST_PATH:
+        if before in path:
             break
         path.insert(0, before)
     return [step.url for step in path]

@@ -44,7 +44,8 @@ class Survey:
         self.all = {url.id: url for url in store.urls.all()}
         self._by_key = {url.url: url for url in self.all.values()}
         sites = set(self.sites)
-        self.urls = [url for url in self.all.values() if site_of(url.url) in sites]
+        current = (url for url in self.all.values() if not url.is_history)
+        self.urls = sorted((u for u in current if site_of(u.url) in sites), key=lambda url: url.url)
         self.unfetched = Counter(site_of(url.url) for url in self.urls if url.reason in _UNFINISHED)
         self.graph = Graph(store, self.all)
         # A submitted page is no way in for a visitor, unless its site has no other.
@@ -68,7 +69,7 @@ class Survey:
 
     def linking(self, url: Url) -> tuple[str, ...]:
         links = self.store.links.into(url.id, MOST_RELATED)
-        listed = [self.store.feeds.address(url.listed_in)] if url.listed_in else []
+        listed = filter(None, [self.store.mentions.listing(url.url)])
         return (*(self.all[link.source].url for link in links), *listed)
 
     def is_complete(self, url: Url) -> bool:

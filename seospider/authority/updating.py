@@ -14,13 +14,14 @@ from seospider.store import Store
 # Ranks are worked out again once this share of the pages has changed, so the cost for each
 # changed page stays constant however large the graph grows.
 DRIFT = 0.05
+SMALL = 1_000  # pages; ranking this many takes a moment, so any change is enough
 _ROWS_AT_ONCE = 5_000  # in one transaction, so that a running crawl never waits long
 
 
 def update_signals(store: Store, index: Path) -> None:
     revision = store.pages.latest_revision()
-    changed = revision - (store.note("ranked at") or 0)
-    outdated = changed > DRIFT * (store.note("ranked pages") or 0)
+    ranked_at, pages = store.note("ranked at"), store.note("ranked pages") or 0
+    outdated = ranked_at is None or revision - ranked_at > (DRIFT * pages if pages > SMALL else 0)
     ranked = _rank_pages(store) if outdated else 0
     with open_writer(index):
         if outdated or not Signal.AUTHORITY.path(index).exists():

@@ -87,6 +87,7 @@ def make_parser() -> argparse.ArgumentParser:
     imports.add_argument("file", metavar="FILE")
     remove = command("remove", "editing", "take pages out of the index, and keep them out")
     remove.add_argument("urls", nargs="+", metavar="URL")
+    remove.add_argument("--prefix", action="store_true", help="take all that lies under each URL")
     drop = command("drop", "editing", "forget a site, with its seeds and all its pages")
     drop.add_argument("site", metavar="SITE")
     backup = command("backup", "editing", "copy the data folder, also while a crawl runs")

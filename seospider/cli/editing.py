@@ -3,14 +3,17 @@
 from argparse import Namespace
 from pathlib import Path
 
-from seospider import editing
+from seospider.admin.dropping import drop
 from seospider.admin.importing import import_pages
 from seospider.admin.outcome import Outcome
 from seospider.admin.reindexing import reindex
+from seospider.admin.removing import remove
+from seospider.admin.submitting import submit
 from seospider.backup import back_up
 from seospider.folder import DataFolder
+from seospider.pipelines.urls import readable
 from seospider.reports import count_indexed
-from seospider.terminal import complain, counted, say
+from seospider.terminal import complain, counted, say, styled
 
 MOST_PROBLEMS = 20  # printed one by one
 
@@ -26,7 +29,7 @@ def _report(outcome: Outcome, message: str, noun: str) -> int:
 
 
 def run_submit(folder: DataFolder, options: Namespace) -> int:
-    outcome = editing.submit(folder, options.urls)
+    outcome = submit(folder, options.urls)
     return _report(outcome, "Queued {} for the running crawl, or the next.", "URL")
 
 
@@ -35,11 +38,33 @@ def run_import(folder: DataFolder, options: Namespace) -> int:
 
 
 def run_remove(folder: DataFolder, options: Namespace) -> int:
-    return _report(editing.remove(folder, options.urls), "Removed {}.", "page")
+    removal = remove(folder, options.urls, prefix=options.prefix)
+    several = f", at {removal.addresses:,} addresses" if removal.addresses > removal.pages else ""
+    status = _report(Outcome(removal.pages, removal.problems), f"Removed {{}}{several}.", "page")
+    for note in removal.notes:
+        say(note)
+    _list("Copies that are still in the index:", removal.copies)
+    for title, urls in removal.quoting.items():
+        _list(f"Pages that still quote “{title}”:", urls)
+    return status
+
+
+def _list(heading: str, urls: list[str]) -> None:
+    if urls:
+        say(heading)
+    for url in urls[:MOST_PROBLEMS]:
+        print(f"  {styled(readable(url))}")
+    if len(urls) > MOST_PROBLEMS:
+        print(f"  and {len(urls) - MOST_PROBLEMS:,} more")
 
 
 def run_drop(folder: DataFolder, options: Namespace) -> None:
-    say(f"Dropped {options.site} and its {counted(editing.drop(folder, options.site), 'page')}.")
+    dropped = drop(folder, options.site)
+    say(f"Dropped {options.site} and its {counted(dropped.pages, 'page')}.")
+    _list(
+        "No seed covers these sites now. The next crawl drops them too, unless you seed them:",
+        dropped.stranded,
+    )
 
 
 def run_backup(folder: DataFolder, options: Namespace) -> None:

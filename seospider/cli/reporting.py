@@ -6,7 +6,7 @@ from seospider import reports
 from seospider.folder import DataFolder
 from seospider.pipelines.urls import readable
 from seospider.store.states import UrlClass
-from seospider.terminal import DIM, counted, say, styled, to_json
+from seospider.terminal import DIM, RED, counted, say, styled, to_json
 
 SITES_SHOWN = 20  # the largest; --json has them all
 
@@ -22,6 +22,10 @@ def run_status(folder: DataFolder, options: Namespace) -> None:
             f"{url_class:<10}{status[url_class]:>10,}  {styled(', '.join(reasons), DIM)}".rstrip()
         )
     print(f"{'indexed':<10}{status['indexed']:>10,}")
+    if status["warnings"]:
+        print("\nWarnings")
+    for warning in status["warnings"]:
+        print(f"  {styled(warning['message'], RED)}")
     if status["sites"]:
         print("\nSites")
     for site in status["sites"][:SITES_SHOWN]:

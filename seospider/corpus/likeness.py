@@ -41,7 +41,7 @@ _INCIDENTAL = re.compile(r"(?:wbtreeid|from|ref|spm|utm_\w+)=")
 def words_digest(url: str, page: Page) -> int:
     """Equal for a page and its reprints. A short page has only other addresses, not reprints."""
     words = wording(page)
-    place = _short_place(url) if len(words.replace(" ", "")) < SHORT else ""
+    place = short_place(url) if len(words.replace(" ", "")) < SHORT else ""
     return fingerprint(place, _normalised(_SITE_NAME.sub("", _title(page))), words)
 
 
@@ -73,7 +73,7 @@ def place_of(url: str) -> str:
     return _INDEX_FILE.sub("", url)
 
 
-def _short_place(url: str) -> str:
+def short_place(url: str) -> str:
     """`place_of`, less the parameters that do not choose the page."""
     path, _, query = url.partition("?")
     parameters = [] if _NUMBERED_FILE.search(path) else query.split("&")

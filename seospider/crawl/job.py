@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from seospider.frontier.patterns import check_pattern
 from seospider.frontier.seeds import parse_seed, read_seeds
 from seospider.index.errors import InputError
 from seospider.store.seeds import Reach, Rules, Seed
@@ -37,8 +38,8 @@ def parse_job(given: Mapping[str, object], accepted: tuple[str, ...] = ARGUMENTS
     words, examples = _topic(arguments) if "topic" in accepted else ((), [])
     rules = Rules(
         scope=_scope(arguments.get("scope", Reach.SITE)),
-        allow=_pattern(arguments, "allow"),
-        deny=_pattern(arguments, "deny"),
+        allow=check_pattern("allow", arguments.get("allow", "")),
+        deny=check_pattern("deny", arguments.get("deny", "")),
         max_depth=_number(arguments, "max_depth", least=0),
         topic=words,
     )
@@ -87,13 +88,6 @@ def _scope(typed: str) -> Reach:
         return Reach(typed.lower())
     except ValueError:
         raise InputError(f"scope must be site, domain or web, not {typed!r}.") from None
-
-
-def _pattern(arguments: Mapping[str, str], name: str) -> str:
-    try:
-        return re.compile(arguments.get(name, "")).pattern
-    except re.error as error:
-        raise InputError(f"{name} is not a regular expression: {error}.") from None
 
 
 def _number(arguments: Mapping[str, str], name: str, least: int) -> int | None:

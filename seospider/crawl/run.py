@@ -8,23 +8,24 @@ from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
-from seospider.crawl.examples import Examples
+from seospider.crawl.examples import learn_topic
 from seospider.crawl.indexer import keep_indexing
 from seospider.crawl.job import Job
 from seospider.crawl.logfile import logger, logging_to
 from seospider.crawl.planting import first_seeds
 from seospider.crawl.summary import Ending, Summary, summarise
-from seospider.crawl.upkeep import find_due, refresh_all
+from seospider.crawl.upkeep import find_due
 from seospider.folder import DataFolder
 from seospider.frontier.frontier import Frontier
 from seospider.frontier.policy import Policy
+from seospider.frontier.site import PATIENCE
 from seospider.index.errors import DataFolderError, SeospiderError
 from seospider.index.text import tidy
 from seospider.pipelines.visit import Task, Visit
+from seospider.store.clock import STEP
 from seospider.store.seeds import Seed
 from seospider.terminal import counted, show_progress
 
-PATIENCE = 60  # seconds; a longer pause is left for the next run
 GRACE = 3  # seconds past max_time for the answers that are on their way
 LOOK_AGAIN = 10  # seconds between looks for what has fallen due, when running for ever
 TICK = 0.5  # seconds between looks at submitted seeds, and between progress lines
@@ -53,11 +54,10 @@ class Run:
                     f"Another crawl is already running in {folder.path}. Wait for it to end, "
                     "or hand it your URLs with `seospider submit`."
                 ) from None
-            self._examples = Examples(self.store, job) if job.examples else None
             self.frontier = Frontier(self.store, policy)
             self._plant(lambda: job.examples or first_seeds(self.store, job))
             if job.refresh:
-                refresh_all(self.store, self.frontier)
+                self.frontier.refresh()
             if job.revisits:
                 self._find_due()
             resources.enter_context(logging_to(folder))
@@ -66,26 +66,38 @@ class Run:
 
     def _plant(self, choose: Callable[[], list[Seed]]) -> None:
         with self.store.transaction():  # so that no seed is submitted unnoticed in between
-            if seeds := choose():
-                self.frontier.plant(seeds, time.time())
-            self._seeds_seen = self.store.seeds.latest()
+            self.frontier.plant(choose(), time.time())
+            self._seeds_seen = self.store.seeds.version()
 
-    def _start_on_topic(self, examples: Examples) -> None:
-        self._examples, fetched = None, self.frontier.fetched
-        self.job = examples.learn(self.frontier.scope)
-        limit = self.job.max_pages and self.job.max_pages - fetched.total()
-        self.frontier = Frontier(self.store, replace(self._policy, max_pages=limit))
-        self.frontier.fetched = fetched
+    def _start_anew(self) -> None:
+        """With a new frontier, which carries on the old one's count."""
+        outcomes = self.frontier.fetched
+        limit = self.job.max_pages and self.job.max_pages - outcomes.total()
+        self.frontier = Frontier(self.store, replace(self._policy, max_pages=limit), outcomes)
         self._plant(lambda: first_seeds(self.store, self.job))
+
+    def _start_on_topic(self) -> None:
+        self.job = learn_topic(self.store, self.job, self.frontier.scope)
+        self._start_anew()
 
     def _find_due(self) -> None:
         self._looked = time.time()
         budget = self._policy.revisits_per_day
         find_due(self.folder, self.store, self.frontier, self.job, budget, self._looked)
 
+    def _look_again(self) -> None:
+        elapsed = time.time() - self._looked
+        if elapsed < -STEP and not self.frontier.tasks_out:  # the clock has been set back
+            self._started += elapsed
+            self._start_anew()
+            self._find_due()
+        elif elapsed > LOOK_AGAIN:
+            self._find_due()
+
     def _take_submissions(self) -> None:
-        if self.store.seeds.latest() != self._seeds_seen:
-            self._plant(lambda: [s for s in self.store.seeds.all(self._seeds_seen) if s.submitted])
+        """And notice a site that has been dropped."""
+        if self.store.seeds.version() != self._seeds_seen:
+            self._plant(lambda: self.store.seeds.typed(after=self._seeds_seen[0]))
 
     @contextmanager
     def keeping_errors(self) -> Iterator[None]:
@@ -112,8 +124,8 @@ class Run:
             await asyncio.sleep(TICK)
             with self.keeping_errors():
                 self._take_submissions()
-                if self.job.forever and time.time() - self._looked > LOOK_AGAIN:
-                    self._find_due()
+                if self.job.forever:
+                    self._look_again()
             fetched, seconds = self.frontier.fetched.total(), time.time() - self._started
             show_progress(
                 f"Crawling: {counted(fetched, 'page')} in {seconds:.0f} s "
@@ -142,8 +154,11 @@ class Run:
     def has_work(self) -> bool:
         with self.keeping_errors():
             self._take_submissions()
-            if self._examples and self.next_at() is None and not self.frontier.tasks_out:
-                self._start_on_topic(self._examples)
+            if self.next_at() is None and not self.frontier.tasks_out and not self.error:
+                if self.job.examples:
+                    self._start_on_topic()
+                else:
+                    self.frontier.sweep(time.time())
         staying = self.job.forever and not self.frontier.spent and not self.is_out_of_time()
         awaited = self.frontier.tasks_out > 0 and time.time() < self.cut_off
         return self.next_at() is not None or (not self.error and (staying or awaited))
@@ -164,7 +179,7 @@ class Run:
         """`reason` is Scrapy's."""
         self._ticking.cancel()
         with self.keeping_errors():
-            self.frontier.settle(time.time())
+            self.frontier.sweep(time.time())
         show_progress("Indexing the last pages…")
         self._finished.set()
         await self._indexing
@@ -176,7 +191,8 @@ class Run:
                 self.folder, self.store, self.frontier, self.job, ending, seconds
             )
             failure = str(self.error or self.summary.failure or "")
-            logger.info(tidy(" ".join([*self.summary.lines, failure])))
+            lines = [] if self.error else self.summary.lines
+            logger.info(tidy(" ".join([*lines, failure])))
             self.store.runs.end(seconds, self.frontier.fetched.total(), failure or ending)
 
     def _ending(self, reason: str) -> Ending:

@@ -1,14 +1,16 @@
 """What a crawl says when it ends."""
 
+import time
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import islice
 
 from seospider.crawl.job import Job
 from seospider.fetch.rendering import HOW_TO_INSTALL, has_extra
 from seospider.folder import DataFolder
 from seospider.frontier.frontier import Frontier
 from seospider.pipelines.urls import readable, site_of
-from seospider.reports import count_indexed
+from seospider.reports import count_indexed, site_warnings
 from seospider.store import Store
 from seospider.store.states import BY_HAND, Outcome, Reason
 from seospider.terminal import counted
@@ -44,8 +46,9 @@ def summarise(
     folder: DataFolder, store: Store, frontier: Frontier, job: Job, ending: Ending, seconds: float
 ) -> Summary:
     waiting = frontier.waiting()
-    missed = _missed_seeds(store, frontier)
-    troubles = [f"{site}: {why}" for site, why in frontier.troubles().items()]
+    by_site = frontier.troubles(time.time())
+    missed = _missed_seeds(store, frontier, by_site)
+    troubles = [f"{site}: {why}" for site, why in by_site.items()]
     reached = any(
         url and url.reason in _REACHED for url in map(store.urls.get, frontier.scope.seeds)
     )
@@ -60,7 +63,7 @@ def summarise(
     if fetched := frontier.fetched:
         kinds = ", ".join(f"{count:,} {reason}" for reason, count in fetched.most_common())
         lines = [f"Fetched {counted(fetched.total(), 'page')} in {seconds:.0f} s: {kinds}."]
-    elif waiting or failure:
+    elif waiting or troubles or failure:
         lines = ["Fetched no pages."]
     elif job.revisits:
         lines = ["Nothing is due."]
@@ -72,6 +75,13 @@ def summarise(
     lines.append(searchable)
     if not failure:
         lines += [f"Not reached: {seed}." for seed in missed[:MOST_NAMED]]
+        down = (w["message"] for w in site_warnings(store) if w["site"] in by_site)
+        lines += islice(down, MOST_NAMED)
+    if frontier.evicted:
+        lines.append(
+            f"{counted(frontier.evicted, 'page')} left the index, which the seeds' rules no longer "
+            "admit or their links no longer reach."
+        )
     if shells := frontier.fetched[Reason.JAVASCRIPT]:
         lines.append(_unrendered(shells))
     if fetched and (trapped := store.urls.count(Reason.TRAP, frontier.sites())):
@@ -83,8 +93,8 @@ def summarise(
     return Summary(ending, lines, failure)
 
 
-def _missed_seeds(store: Store, frontier: Frontier) -> list[str]:
-    missed, troubles = [], frontier.troubles()
+def _missed_seeds(store: Store, frontier: Frontier, troubles: dict[str, str]) -> list[str]:
+    missed = []
     for url in filter(None, map(store.urls.get, frontier.scope.seeds)):
         if url.reason is Reason.NEW:
             why = troubles.get(site_of(url.url), "")

@@ -5,31 +5,21 @@ from seospider.folder import DataFolder
 from seospider.freshness import planning
 from seospider.frontier.frontier import Frontier
 from seospider.frontier.site import Horizon
-from seospider.searchlog import read_searches
+from seospider.searchlog import LoggedSearches
 from seospider.store import Store
 
 FEED_REST = 900  # seconds between readings of a feed, for a crawl that runs for ever
 PRICE_LIFETIME = 6 * 3600  # seconds
 
 
-def refresh_all(store: Store, frontier: Frontier) -> None:
-    """Make everything due now. It stays due if this run is stopped."""
-    with store.transaction():
-        for site in filter(frontier.scope.rules_for, store.sites.names()):
-            store.schedule.hasten(dict(store.schedule.of_site(site)), "refresh=all")
-            store.feeds.hasten(site)
-            frontier.forget_robots(site)
-
-
 def find_due(
     folder: DataFolder, store: Store, frontier: Frontier, job: Job, budget: float | None, now: float
 ) -> None:
-    with read_searches(folder) as searches:
-        interests = searches.interests(since=store.note("interest at") or 0) if searches else {}
+    interests = LoggedSearches(folder).interests(since=store.note("interest at") or 0)
     with store.transaction():
         planning.take_interest(store, interests, now)
         if interests:
-            store.write_note("interest at", max(interest.at for interest in interests.values()))
+            store.write_note("interest at", max(i.at for i in interests.values()))
         terms, period = repr((budget, store.note("ranked at"))), now // PRICE_LIFETIME
         if terms != store.note("priced under"):
             sites = store.sites.with_pages()

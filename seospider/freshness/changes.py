@@ -1,18 +1,18 @@
 """What counts as a change, and which page of a list to look at next."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import date
 
+from seospider.freshness.gist import overlap, phrases_of
 from seospider.index.document import PageType
-from seospider.pipelines.page import Link, Page, Region
+from seospider.pipelines.page import Link, Page
+from seospider.pipelines.urls import key
 from seospider.pipelines.volatile import without_ticking
 
-NOTICE = 2_000  # characters: the most that a maintenance or an error page says
-A_LIST = 5  # links; a page that offers this many is working, however new they all are
+KEPT = 1 / 3  # of its phrases; a page that keeps less has been replaced, and not edited
 _NEXT = re.compile(r"[下后後]一?[页頁]|更早|next|older|^\s*[>›»]\s*$", re.IGNORECASE)
 _NUMBERED = re.compile(r"\W*第?\s*\d*\s*[页頁]?\W*")
-_CLAUSE = re.compile(r"\w{2,}")
 
 
 def differs(old: Page, new: Page, seen: date, today: date) -> bool:
@@ -30,13 +30,16 @@ def differs(old: Page, new: Page, seen: date, today: date) -> bool:
     return without_ticking(old.text, seen).split() != without_ticking(new.text, today).split()
 
 
-def is_replaced(old: Page, new: Page) -> bool:
-    """Whether the text has given way to a short one that has nothing to do with it."""
-    listed = sum(link.region is Region.CONTENT for link in new.links)
-    if len(new.text) > NOTICE or (new.page_type is not PageType.CONTENT and listed >= A_LIST):
+def is_replaced(url: str, old: Page, new: Page, old_links: Container[str]) -> bool:
+    """Whether the text has given way to another, which may be a notice about an outage."""
+    if old.text == new.text:
+        return not old.text and old.title != new.title
+    # A list whose entries have all moved on keeps its title and its pager.
+    pager = (key(link.url) for link in pagination(url, new.links) if link.anchor)
+    same_list = old.page_type is not PageType.CONTENT and old.title == new.title
+    if same_list and any(target in old_links for target in pager):
         return False
-    before, after = (set(_CLAUSE.findall(page.text)) for page in (old, new))
-    return len(before & after) * 3 < len(before)
+    return overlap(phrases_of(old.text), phrases_of(new.text)) < KEPT
 
 
 def pagination(url: str, links: Sequence[Link]) -> Iterator[Link]:

@@ -25,8 +25,9 @@ from seospider.index.document import PageType
 Curve = NDArray[np.float64]
 
 HOUR = 1 / 24
+DAILY = 20 * HOUR  # so that an hourly crawl which runs late still comes round within the day
 USUAL, LONGEST = 7.0, 30.0  # for content: the default budget, and the guarantee
-HUB_FIRST, HUB_SHORTEST, HUB_LONGEST = 6 * HOUR, HOUR, 1.0
+HUB_FIRST, HUB_SHORTEST, HUB_LONGEST = 6 * HOUR, HOUR, DAILY
 ACTIVE = 14.0  # a topic page counts as a hub for this long after it last changed
 EARLY_CHANGE = 0.8  # shortens the interval of a page that changed long before it was due
 

@@ -1,6 +1,6 @@
 """Each fetched URL's next visit, from its history, type, weight and the searchers' interest."""
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from seospider.freshness import intervals
@@ -16,11 +16,29 @@ from seospider.store.urls import Url
 DAY = 86400
 SAMPLE = 200  # pages that a site's price is worked out from, besides the most wanted
 REPLAN_AT = 1.5  # the change of price, as a ratio, that is worth planning a whole site again
+# Days until a URL that has never given a page is tried again. A link often goes up before its page.
+_FIRST_RETRY = {
+    Reason.GONE: intervals.DAILY,
+    Reason.FAILED: intervals.HOUR,
+    Reason.CAPTCHA: intervals.HOUR,
+}
 
 
 class Plan(NamedTuple):
     days: float
     why: str
+
+
+def retry_pause(elapsed: float) -> float:
+    """Seconds until a page that has been missing for `elapsed` seconds is asked for again."""
+    return min(max(elapsed, intervals.HOUR * DAY), intervals.DAILY * DAY)
+
+
+def _unchanged_for(watch: Watch) -> float:
+    """The seconds for which it has given the status that it gives now."""
+    latest = watch.history[-1]
+    *_, first = takewhile(lambda visit: visit.status == latest.status, reversed(watch.history))
+    return latest.at - first.at
 
 
 def looks_of(watch: Watch) -> tuple[Look, ...]:
@@ -46,19 +64,19 @@ def plan(url: Url, watch: Watch, price: float | None, now: float) -> Plan:
         f"changed on {sum(look.changed for look in looks)} of its last {len(looks)} revisits; "
         f"weight {url.rank or 1:.2f}; searchers' interest {watch.interest.at_time(now):.1f}"
     )
+    if watch.lost_at:
+        days = retry_pause((url.fetched_at or now) - watch.lost_at) / DAY
+        if not _is_hub(url, watch) or days < intervals.hub_interval(looks, importance):
+            return Plan(days, "in case the page that was here comes back")
     if _is_hub(url, watch):
         kind = "seed" if url.depth == 0 else f"{watch.page_type} page"
         return Plan(
             intervals.hub_interval(looks, importance), f"a {kind}, hourly to daily; {signals}"
         )
     if url.reason not in READ:
-        # A link often goes up before its page does, so these start at a day and back off.
-        hopeful = url.reason in (Reason.FAILED, Reason.GONE)
-        days = (
-            min(2.0 ** (len(watch.history) - 1), intervals.LONGEST)
-            if hopeful
-            else intervals.LONGEST
-        )
+        days = intervals.LONGEST
+        if first := _FIRST_RETRY.get(url.reason):  # each wait is as long as all those before it
+            days = min(max(_unchanged_for(watch) / DAY, first), days)
         return Plan(days, f"{url.reason}, and checked again in case that has changed")
     curve = intervals.gain_curve(watch.page_type, looks)
     days = intervals.content_interval(

@@ -9,8 +9,9 @@ from seospider.frontier.scope import Scope
 from seospider.frontier.standings import Standings
 from seospider.frontier.topic import TUNNEL
 from seospider.index.text import fingerprint
-from seospider.pipelines.urls import site_of
+from seospider.pipelines.urls import key, site_of
 from seospider.store import Store
+from seospider.store.seeds import Seed
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 
@@ -23,6 +24,8 @@ BY_RULE = frozenset(
         Reason.OVER_BUDGET,
         Reason.OFF_TOPIC,
         Reason.TRAP,
+        Reason.NOT_A_PAGE,
+        Reason.DROPPED,
     }
 )
 # Known, but not by a link that may be followed.
@@ -32,26 +35,57 @@ UNLINKED_TO = frozenset({Reason.NOFOLLOW, Reason.BEHIND_A_FORM})
 class Admission:
     """Call its methods inside a transaction. `on_queued` hears of each site that gains work."""
 
-    def __init__(
-        self, store: Store, policy: Policy, scope: Scope, on_queued: Callable[[str], None]
-    ) -> None:
-        self._store, self._scope, self.on_queued = store, scope, on_queued
-        self._policy = policy
-        self._remembered = Scope(store.seeds.all())
-        self.standings = Standings(store, policy, (scope, self._remembered), on_queued)
+    def __init__(self, store: Store, policy: Policy, on_queued: Callable[[str], None]) -> None:
+        self._store, self._policy, self.on_queued = store, policy, on_queued
+        self.scope = Scope()  # of this crawl's seeds
+        self.remembered = Scope(store.seeds.all())
+        self.standings = Standings(store, policy, (self.scope, self.remembered), on_queued)
+        self._typed: dict[str, Seed] = {}
+
+    def load_seeds(self, more: Iterable[Seed] = ()) -> None:
+        """Work both scopes out again, with `more` seeds in this crawl."""
+        store = self._store
+        self._typed |= {seed.url: seed for seed in more}
+        ours = (s for s in self._typed.values() if not store.sites.is_dropped(site_of(s.url)))
+        self.scope.reset(store.seeds.with_redirects(ours))
+        self.remembered.reset(store.seeds.all())
+        self.standings.forget()
+
+    def adopt(self, seed: Seed) -> None:
+        """Take in an address that a seed of this crawl redirects to."""
+        self.scope.add(seed)
+        if key(seed.redirected_from or seed.url) in self.remembered.seeds:
+            self.remembered.add(seed)
+
+    def admits(self, url: str) -> bool:
+        return self.refusal(url, 0) is None
+
+    def refusal(self, url: str, depth: int) -> Reason | None:
+        """Why no seed wants the URL, be it a seed of this crawl or a remembered one."""
+        reason = self.remembered.judge(url, depth)
+        wanted = reason is Reason.NEW or self.scope.judge(url, depth) is Reason.NEW
+        return None if wanted else reason
+
+    def reads_feeds(self, site: str) -> bool:
+        """No number of clicks leads to what only a feed lists, so max_depth leaves that out."""
+        rules = self.remembered.rules_for(site) or self.scope.rules_for(site)
+        return any(r.max_depth is None for r in rules) and not self.standings.of(site).dropped
 
     def scope_for(self, site: str) -> Scope:
         """A link into another remembered site waits for that site's next crawl."""
-        if self._scope.own_rules(site) or not self._remembered.own_rules(site):
-            return self._scope if self._scope.rules_for(site) else self._remembered
-        return self._remembered
+        if self.scope.own_rules(site) or not self.remembered.own_rules(site):
+            return self.scope if self.scope.rules_for(site) else self.remembered
+        return self.remembered
 
     def judge(self, url: Url) -> Reason:
         """NEW if the URL may be queued, or else why not."""
         site = site_of(url.url)
         scope = self.scope_for(site)
-        reason = scope.judge(url.url, url.depth)
-        if reason is not Reason.NEW or url.url in scope.seeds:
+        if url.url in scope.seeds:
+            return Reason.NEW
+        if self._store.removals.covers(url.url):
+            return Reason.REMOVED
+        if (reason := scope.judge(url.url, url.depth)) is not Reason.NEW:
             return reason
         if self.standings.of(site).dropped:
             return Reason.DROPPED
@@ -82,7 +116,7 @@ class Admission:
 
     def review(self, site: str) -> bool:
         """Reconsider the site if anything that its URLs were judged under has changed."""
-        policy, scope = self._policy, self._scope
+        policy, scope = self._policy, self.scope
         terms = (
             sorted(map(repr, scope.rules_for(site))),
             [scope.permit(f"{scheme}://{site}/") for scheme in ("http", "https")],
@@ -96,7 +130,7 @@ class Admission:
     def reconsider(self, site: str) -> None:
         """Judge the site's unfetched URLs again, under this crawl's rules."""
         self.standings.refresh(site)
-        topic = " ".join(self._scope.topic_for(site))
+        topic = " ".join(self.scope.topic_for(site))
         reasons = [*BY_RULE, Reason.PRIVATE_ADDRESS, Reason.ROBOTS, Reason.IRRELEVANT]
         urls = self._store.urls.of_site(site, reasons + [Reason.JAVASCRIPT] * self._policy.renders)
         self.place(

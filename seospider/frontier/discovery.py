@@ -1,21 +1,21 @@
 """How URLs become known: as seeds, as links, or from a sitemap or a feed."""
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from seospider.frontier import order, traps
 from seospider.frontier.admission import BY_RULE, UNLINKED_TO, Admission
-from seospider.frontier.scope import Scope
 from seospider.frontier.topic import ANCHOR
+from seospider.frontier.verdict import leads_to_a_wall
 from seospider.index.text import fingerprint
 from seospider.pipelines.feeds import Entry
 from seospider.pipelines.page import Link
 from seospider.pipelines.urls import key, origin_of, site_of
 from seospider.store import Store
 from seospider.store.links import Edge
+from seospider.store.mentions import Mention, MentionKind
 from seospider.store.seeds import Seed
 from seospider.store.states import BY_HAND, Reason
 from seospider.store.urls import Url
@@ -48,35 +48,35 @@ class _Lead(NamedTuple):
 class Discovery:
     """Call its methods inside a transaction."""
 
-    def __init__(self, store: Store, scope: Scope, admission: Admission) -> None:
-        self._store, self._scope, self._admission = store, scope, admission
+    def __init__(self, store: Store, admission: Admission) -> None:
+        self._store, self._scope, self._admission = store, admission.scope, admission
 
     def plant(self, seed: Seed, now: float) -> None:
-        """Make `seed` part of this crawl, with any address that it is known to redirect to."""
-        self._scope.add(seed)
-        self._store.seeds.remember(seed)
-        if self._store.sites.is_dropped(site := site_of(seed.url)):
-            self._store.sites.set_dropped(site, dropped=False)
-            self._store.urls.move(site, Reason.DROPPED, Reason.NOFOLLOW)
+        """Queue a seed of this crawl, unless it has had its answer."""
         [url] = self._store.urls.know([seed.url], now).values()
+        answered = (url.reason in _ANSWERED or leads_to_a_wall(url)) and not _is_unfetched(url)
         url = url._replace(
-            reason=url.reason if url.reason in _ANSWERED else Reason.NEW,
+            reason=url.reason if answered else Reason.NEW,
             depth=0,
             found_on=url.found_on if seed.redirected_from else None,
             value=max(url.value, order.SEED_VALUE),
             strayed=0,
             family=None,
+            unlinked_since=None,
         )
         self._admission.place([url])
         self._relax([url])
-        if url.reason is Reason.REDIRECT:
-            self.plant_redirect(seed, url.detail, now)
 
-    def plant_redirect(self, seed: Seed, target: str, now: float) -> None:
-        if key(target) not in self._scope.seeds:
-            typed = seed.redirected_from or seed.url
-            self.plant(replace(seed, url=target, redirected_from=typed, scheme_guessed=False), now)
-            self._admission.reconsider(site_of(target))
+    def follow_seed_redirect(self, before: Url, after: Url, now: float) -> None:
+        """The site that a seed redirects to is in scope for as long as it does."""
+        admission, known = self._admission, set(self._scope.seeds)
+        if before.reason in (Reason.REDIRECT, Reason.LOGIN):
+            admission.load_seeds()
+        for seed in self._store.seeds.with_redirects([self._scope.seeds[after.url]]):
+            if key(seed.url) not in known:
+                admission.adopt(seed)
+                self.plant(seed, now)
+                admission.reconsider(site_of(seed.url))
 
     def follow(self, source: Url, links: Sequence[Link], trail: Trail, now: float) -> None:
         """Record `links` as all that `source` links to."""
@@ -101,25 +101,23 @@ class Discovery:
                 leads.setdefault(lead.url.url, lead)
         self._meet_sites(set(map(origin_of, leads)), source, now)
         self._reward(source, list(leads.values()), gifts, trail)
-        store.urls.forget_unlinked(edge.target for edge in before)
+        store.urls.delete_unlinked({edge.target for edge in before} - {e.target for e in edges})
 
     def _reward(
         self, source: Url, leads: list[_Lead], gifts: dict[str, float], trail: Trail
     ) -> None:
-        unfetched = [lead for lead in leads if lead.url.reason in _UNFETCHED]
-        families = self._families(
-            source, trail, {one.url.url: one.link.anchor for one in unfetched}
-        )
+        unfetched = [lead for lead in leads if _is_unfetched(lead.url)]
+        families = self._families(source, trail, unfetched)
         raised = []
         for url, _, promise in unfetched:
             gift = gifts[url.url] * math.exp(promise) * self._trust(source, url)
             strayed = 0 if promise >= ANCHOR else trail.strayed
             raised.append(_linked(url, source, gift, strayed, families[url.url]))
-        depth = _depth_below(source)
+        depth = depth_below(source)
         nearer = [
             url._replace(depth=depth, found_on=source.id)
             for url, _, _ in leads
-            if url.reason not in _UNFETCHED and url.depth > depth
+            if not _is_unfetched(url) and url.depth > depth
         ]
         self._admission.place([*raised, *nearer])
         self._relax(nearer)
@@ -129,10 +127,9 @@ class Discovery:
         site = site_of(source.url)
         return 1.0 if site == site_of(target.url) else self._admission.standings.of(site).weight
 
-    def _families(
-        self, source: Url, trail: Trail, anchors: dict[str, str]
-    ) -> dict[str, str | None]:
+    def _families(self, source: Url, trail: Trail, leads: list[_Lead]) -> dict[str, str | None]:
         """The trap family of each link that is suspect."""
+        anchors = {lead.url.url: lead.link.anchor for lead in leads}
         if source.reason is Reason.REDIRECT:
             return dict.fromkeys(anchors, source.family)
         if trail.barren:
@@ -140,7 +137,9 @@ class Discovery:
         shapes = {url: traps.shape(url) for url in anchors}
         prints = {url: fingerprint(site_of(url), shapes[url], anchors[url]) for url in anchors}
         unseen = self._store.novelty.unseen(prints.values())
-        self._store.novelty.see(unseen)
+        self._store.novelty.see(
+            {prints[u.url]: u.id for u, _, _ in leads if prints[u.url] in unseen}
+        )
         return {url: None if prints[url] in unseen else shapes[url] for url in anchors}
 
     def _meet_sites(self, origins: set[str], source: Url, now: float) -> None:
@@ -156,36 +155,46 @@ class Discovery:
                     home = _linked(home, source, order.LISTED_VALUE, source.strayed, None)
                     self._admission.place([home])
 
-    def list_forms(self, source: Url, actions: Iterable[str], now: float) -> None:
-        self._store.urls.know(actions, now, source.id, Reason.BEHIND_A_FORM)
+    def take_listing(self, source: str, entries: Sequence[Entry], now: float) -> None:
+        kinds = {True: MentionKind.FEED, False: MentionKind.ENTRY}
+        self.mention(source, [Mention(entry.url, kinds[entry.is_feed]) for entry in entries], now)
 
-    def take_listing(self, feed: str, entries: Sequence[Entry], now: float) -> None:
-        for entry in entries:
-            if entry.is_feed:
-                self.add_feed(entry.url)
-        known = self._store.urls.know((entry.url for entry in entries if not entry.is_feed), now)
-        self._store.urls.set_listed([url.id for url in known.values()], feed)
-        self._admission.place(
-            url._replace(
-                reason=Reason.NEW,
-                depth=min(url.depth, order.UNLINKED),
-                value=max(url.value, order.LISTED_VALUE),
-                strayed=0,
-                family=None,
-            )
-            for url in known.values()
-            if url.reason in UNLINKED_TO or url.reason is Reason.TRAP
+    def mention(
+        self, source: str, mentions: Sequence[Mention], now: float, page: int | None = None
+    ) -> None:
+        """Record `mentions` as all the addresses that `source` names other than by links."""
+        store, named = self._store, defaultdict[MentionKind, list[str]](list)
+        store.mentions.replace(
+            source,
+            (Mention(t if kind is MentionKind.FEED else key(t), kind) for t, kind in mentions),
         )
+        for target, kind in mentions:
+            named[kind].append(target)
+        if forms := named[MentionKind.FORM]:
+            store.urls.know(forms, now, page, Reason.BEHIND_A_FORM)
+        for feed in named[MentionKind.FEED]:
+            self._add_feed(feed)
+        canonical = (
+            url for url in named[MentionKind.CANONICAL] if self._admission.admits(key(url))
+        )
+        if listed := [*named[MentionKind.ENTRY], *canonical]:
+            self._admission.place(
+                url._replace(
+                    reason=Reason.NEW,
+                    depth=min(url.depth, order.UNLINKED),
+                    value=max(url.value, order.LISTED_VALUE),
+                    strayed=0,
+                    family=None,
+                    unlinked_since=None,
+                )
+                for url in store.urls.know(listed, now).values()
+                if url.reason in (*UNLINKED_TO, Reason.TRAP)
+                or (url.is_history and _is_unfetched(url))
+            )
 
-    def add_feed(self, url: str) -> None:
+    def _add_feed(self, url: str) -> None:
         site = site_of(url)
-        # No number of clicks leads to what only a feed lists, so max_depth leaves that out.
-        wanted = any(rules.max_depth is None for rules in self._scope.rules_for(site))
-        if (
-            wanted
-            and (standing := self._admission.standings.of(site)).room > 1
-            and not standing.dropped
-        ):
+        if self._admission.reads_feeds(site) and self._admission.standings.of(site).room > 1:
             self._store.feeds.add(url)
             self._admission.on_queued(site)
 
@@ -194,26 +203,34 @@ class Discovery:
         pending = deque(nearer)
         while pending:
             source = pending.popleft()
-            depth = _depth_below(source)
+            depth = depth_below(source)
             deeper = self._store.urls.linked_from(source.id, deeper_than=depth)
             moved = [url._replace(depth=depth, found_on=source.id) for url in deeper]
             self._admission.place(moved)
             pending += (url for url in moved if url.reason not in _UNFETCHED)
 
 
-def _depth_below(source: Url) -> int:
-    return source.depth + (source.reason is not Reason.REDIRECT)  # a redirect is no click
+def _is_unfetched(url: Url) -> bool:
+    """One that is linked again after nothing led to it starts anew."""
+    return url.reason in _UNFETCHED or (url.is_history and url.reason not in BY_HAND)
+
+
+def depth_below(source: Url) -> int:
+    return source.depth + (
+        source.reason not in (Reason.REDIRECT, Reason.LOGIN)
+    )  # a redirect is no click
 
 
 def _linked(url: Url, source: Url, gift: float, strayed: int, family: str | None) -> Url:
     """An unfetched URL, once one more page links to it. The best of its links speaks for it."""
-    first = url.reason in UNLINKED_TO
-    nearer = _depth_below(source) < url.depth
+    first = url.reason in UNLINKED_TO or url.is_history
+    nearer = first or depth_below(source) < url.depth
     return url._replace(
         reason=Reason.NEW,
         value=url.value + gift,
-        depth=_depth_below(source) if nearer else url.depth,
+        depth=depth_below(source) if nearer else url.depth,
         found_on=source.id if nearer else url.found_on,
         strayed=strayed if first else min(url.strayed, strayed),
         family=family if first or family is None else url.family,
+        unlinked_since=None,
     )

@@ -11,52 +11,83 @@ from dataclasses import replace
 from seospider.frontier.admission import Admission
 from seospider.frontier.discovery import Discovery
 from seospider.frontier.listings import record_feed
+from seospider.frontier.outages import Outages
 from seospider.frontier.policy import Policy
 from seospider.frontier.recording import Recording
 from seospider.frontier.revisiting import Revisiting
-from seospider.frontier.scope import Scope
 from seospider.frontier.site import Horizon, Site
+from seospider.frontier.sweep import is_sweep_due, rules_have_changed, sweep
 from seospider.frontier.turns import Turns
-from seospider.pipelines.urls import origin_of, resolve, site_of
+from seospider.pipelines.feeds import Entry
+from seospider.pipelines.urls import key, origin_of, resolve, site_of
 from seospider.pipelines.visit import Failure, Purpose, Task, Visit
 from seospider.store import Store
+from seospider.store.clock import STEP
 from seospider.store.seeds import Seed
-from seospider.store.states import Outcome
+from seospider.store.states import Outcome, Reason
 
 SITES_AT_ONCE = 4  # a domain's subdomains often share a server, so together they get 4 sites' pace
 
 
 class Frontier:
-    def __init__(self, store: Store, policy: Policy) -> None:
-        self.scope = Scope()
-        self.fetched: Counter[str] = Counter()
+    def __init__(self, store: Store, policy: Policy, fetched: Counter[str] | None = None) -> None:
         self.tasks_out = 0
         self.answers = 0
+        self.evicted = 0  # pages that have left the index because of the rules or the links
         self._store, self._policy = store, policy
+        self._outcomes = Counter(fetched)
+        self._in_doubt: set[str] = set()
         self._pages_handed_out = 0
         self._sites: dict[str, Site] = {}
         self._turns = Turns(policy.delay / SITES_AT_ONCE, policy.concurrency * SITES_AT_ONCE)
         self._queued: dict[str, None] = {}
-        self._admission = Admission(store, policy, self.scope, self._queued.setdefault)
-        self._discovery = Discovery(store, self.scope, self._admission)
-        recording = Recording(store, self.scope, self._admission, self._discovery)
-        self._revisiting = Revisiting(store, self._admission, recording)
+        self._admission = admission = Admission(store, policy, self._queued.setdefault)
+        self.scope = admission.scope
+        self._discovery = Discovery(store, admission)
+        self._outages = Outages(store, admission, self._site)
+        recording = Recording(store, admission, self._discovery)
+        self._revisiting = Revisiting(store, admission, recording, self._outages)
         self._horizon = Horizon()
+        self._swept = False
+        self._looked_at_answers, self._looked_at = -1, 0.0
+
+    @property
+    def fetched(self) -> Counter[str]:
+        """What came of the pages fetched so far."""
+        return self._outcomes + Counter({Outcome.IN_DOUBT: len(self._in_doubt)})
 
     def plant(self, seeds: Sequence[Seed], now: float) -> None:
         """Add seeds to this crawl, and take up whatever is waiting within their scope."""
         store = self._store
         with store.transaction():
-            for seed in seeds:
+            store.clock.set(now)
+            self._admission.load_seeds(seeds)
+            for seed in store.seeds.with_redirects(seeds):
                 self._discovery.plant(seed, now)
+            if rules_have_changed(store):
+                self.evicted += sweep(store, self._admission, (), now)
             for site in filter(self.scope.rules_for, store.sites.names()):
                 if self._admission.review(site) and site in self._sites:
                     self._sites[site].gates.clear()
             for origin in {origin_of(url) for url in self.scope.seeds}:
-                self._add_sitemaps(self._site(site_of(origin)), origin)
+                self._add_sitemaps(self._site(site_of(origin)), origin, now)
             with_work = [*store.urls.waiting_by_site(), *store.feeds.sites_due(0)]
-            self._queued.update(dict.fromkeys(with_work))
+            self._queued.update(dict.fromkeys([*with_work, *store.sites.outages()]))
             self._wake_queued(now)
+
+    def refresh(self) -> None:
+        """Make everything due now. It stays due if this run is stopped."""
+        store = self._store
+        with store.transaction():
+            for site in filter(self.scope.rules_for, store.sites.names()):
+                store.schedule.hasten(dict(store.schedule.of_site(site)), "refresh=all")
+                store.feeds.hasten(site)
+                store.sites.set_refreshing(site, refreshing=True)
+                self._site(site).expire_robots()
+                self._admission.place(
+                    url._replace(reason=Reason.NEW)
+                    for url in store.urls.of_site(site, [Reason.PRIVATE_ADDRESS])
+                )
 
     def revisit(self, horizon: Horizon, now: float) -> None:
         """Also fetch again whatever is due by `horizon`."""
@@ -64,14 +95,10 @@ class Frontier:
         if (not self.tasks_out and self.next_at() is None) or not self._revisiting.round_began:
             self._revisiting.round_began = now
         due = [*store.schedule.sites_due(horizon.pages), *store.feeds.sites_due(horizon.feeds)]
+        due += store.sites.with_expired_robots(now)
         with store.transaction():
             self._queued.update(dict.fromkeys(due))
             self._wake_queued(now)
-
-    def forget_robots(self, site: str) -> None:
-        self._store.sites.expire_robots(site)
-        if site in self._sites:
-            self._sites[site].gates.clear()
 
     @property
     def spent(self) -> bool:
@@ -89,36 +116,59 @@ class Frontier:
                 continue  # its next answer brings it back
             if site.pace.ready_at() > now:
                 self._turns.offer(name, site.pace.ready_at())
-            elif task := site.next_task(now, self._horizon) or self._resolve_doubts(site, now):
-                return self._hand_out(site, task, now)
+                self._fail_canaries(site, now)
+            elif task := self._next_task(site, now):
+                if visit := site.answer_locally(task, now):
+                    self._commit(site, visit, now, sent=False)
+                else:
+                    return self._hand_out(site, task, now)
             elif (at := site.next_at(now)) is not None:
                 self._turns.offer(name, at)
         return None
 
-    def _resolve_doubts(self, site: Site, now: float) -> Task | None:
-        """Once a site has nothing else to fetch, its held answers can be judged."""
-        if site.out or not self._revisiting.holds(site.name):
-            return None
-        witness = self._revisiting.call_witness(site.name)
-        if witness and (task := site.task_for(witness, now)):
-            return task
-        self.settle(now, site.name)
-        return None
+    def _next_task(self, site: Site, now: float) -> Task | None:
+        self._outages.check_first(site, now)
+        task = site.next_task(now, self._horizon)
+        idle = not task and not site.out and site.is_open(now)
+        if idle and self._outages.review(site, now, idle=True):
+            task = site.next_task(now, self._horizon)
+        self._wake_queued(now)
+        return task
 
-    def settle(self, now: float, site: str | None = None) -> None:
-        """Act on the answers that are held in doubt, as far as they can be believed."""
-        with self._store.transaction():
-            outcomes = self._revisiting.settle(site, now)
-            self._wake_queued(now)
-        self.fetched.update(outcomes)
-        self.fetched -= Counter({Outcome.IN_DOUBT: len(outcomes)})
+    def _fail_canaries(self, site: Site, now: float) -> None:
+        """Another site's check must not wait for this one's long rest."""
+        while site.canaries and site.is_unreachable(now):
+            address = site.canaries.popleft()
+            task = Task(Purpose.CANARY, key(address), address)
+            visit = Visit(task, failure=Failure.UNREACHABLE, detail=site.trouble(now))
+            self._commit(site, visit, now, sent=False)
+
+    def sweep(self, now: float) -> None:
+        """If it is time to, let go of what the seeds no longer lead to. That may queue URLs."""
+        store = self._store
+        if self._looked_at_answers == self.answers and now < self._looked_at + STEP:
+            return
+        self._looked_at_answers, self._looked_at = self.answers, now
+        with store.transaction():
+            refreshed = [
+                name
+                for name in store.sites.refreshing()
+                if not self._admission.remembered.rules_for(name) or self._site(name).is_done(now)
+            ]
+            # Pages that stay in doubt on a working site may have been deleted with their links.
+            held = any(health.doubts for health in self._outages.health.values())
+            routine = self._horizon.pages > 0 and is_sweep_due(store, now)
+            if refreshed or routine or rules_have_changed(store) or (held and not self._swept):
+                self._swept = True
+                self.evicted += sweep(store, self._admission, refreshed, now)
+                self._wake_queued(now)
 
     def _hand_out(self, site: Site, task: Task, now: float) -> Task:
         site.out[task.subject] = task.purpose
         site.pace.start(now)
         site.save_clock(now)
         self.tasks_out += 1
-        self._pages_handed_out += task.purpose is Purpose.PAGE
+        self._pages_handed_out += task.purpose in (Purpose.PAGE, Purpose.CANARY)
         self._turns.started(site.name, now)
         self._turns.offer(site.name, site.pace.ready_at())
         return replace(task, permit=self.scope.permit(task.address), delay=site.pace.delay)
@@ -129,37 +179,51 @@ class Frontier:
         site = self._sites[site_of(task.subject)]
         if task.subject not in site.out:
             return
-        with self._store.transaction():
-            site.pace.hear(visit, now)
-            if task.purpose is Purpose.ROBOTS:
-                self._record_robots(site, visit, now)
-            elif task.purpose is Purpose.FEED:
-                self._record_feed(site, visit, now)
-            else:
-                self.fetched[self._revisiting.record(visit, now)] += 1
-            site.save_clock(now)
-            self._queued[site.name] = None
-            self._wake_queued(now)
+        self._commit(site, visit, now, sent=True)
         del site.out[task.subject]
         self._turns.ended(site.name)
         self.tasks_out -= 1
         self.answers += 0 < visit.answer.status < 500
 
-    def _record_robots(self, site: Site, visit: Visit, now: float) -> None:
-        origin = visit.task.subject
-        if site.hear_robots(visit, now):
-            self._add_sitemaps(site, origin)
-        elif visit.failure is Failure.UNREACHABLE and origin.startswith("http:"):
-            # A seed typed without a scheme may name a site that only speaks https.
-            for seed in self.scope.on_origin(origin):
-                secure = replace(seed, url=seed.url.replace("http:", "https:", 1))
-                if seed.scheme_guessed and secure.url not in self.scope.seeds:
-                    self._discovery.plant(secure, now)
+    def _commit(self, site: Site, visit: Visit, now: float, *, sent: bool) -> None:
+        with self._store.transaction():
+            self._store.clock.set(now)
+            if sent:
+                site.pace.hear(visit, now)
+            if visit.task.purpose is Purpose.ROBOTS:
+                if site.hear_robots(visit, now):
+                    self._add_sitemaps(site, visit.task.subject, now)
+            elif visit.task.purpose is Purpose.CANARY:
+                self._outages.hear_canary(visit, now)
+            elif now < site.paused_until:
+                pass  # it was on its way when the outage was noticed, and stays due
+            elif visit.task.purpose is Purpose.FEED:
+                self._record_feed(site, visit, now)
+            else:
+                self._record_page(site, visit, now)
+            if (
+                now >= site.paused_until
+                and self.scope.rules_for(site.name)
+                and site.is_unreachable(now)
+            ):
+                self._outages.begin(site, site.trouble(now), now)
+            site.save_clock(now)
+            self._queued[site.name] = None
+            self._wake_queued(now)
 
-    def _add_sitemaps(self, site: Site, origin: str) -> None:
-        for listed in (*site.gate(origin).robots.sitemaps, "/sitemap.xml"):
-            if address := resolve(listed, origin):
-                self._discovery.add_feed(address)
+    def _record_page(self, site: Site, visit: Visit, now: float) -> None:
+        outcome = self._revisiting.record(visit, now)
+        self._in_doubt.discard(visit.task.subject)
+        if outcome is Outcome.IN_DOUBT:
+            self._in_doubt.add(visit.task.subject)
+        elif outcome:
+            self._outcomes[outcome] += 1
+        self._outages.review(site, now, idle=False)
+
+    def _add_sitemaps(self, site: Site, origin: str, now: float) -> None:
+        listed = (*site.gate(origin).robots.sitemaps, "/sitemap.xml")
+        addresses = filter(None, (resolve(address, origin) for address in listed))
+        self._discovery.take_listing(origin, [Entry(url, is_feed=True) for url in addresses], now)
 
     def _record_feed(self, site: Site, visit: Visit, now: float) -> None:
         no_answer = visit.failure in (Failure.UNREACHABLE, Failure.INTERRUPTED)
@@ -174,7 +238,11 @@ class Frontier:
         return self._sites[name]
 
     def _wake_queued(self, now: float) -> None:
-        for name in filter(self.scope.rules_for, list(self._queued)):
+        for name in list(self._queued):
+            if not self.scope.rules_for(name) and not (
+                name in self._sites and self._sites[name].canaries
+            ):
+                continue
             pace = self._site(name).pace
             # A site that has never had a turn goes before all that have, the heaviest first.
             untried = -self._admission.standings.of(name).weight
@@ -189,6 +257,6 @@ class Frontier:
     def sites(self) -> list[str]:
         return list(self._sites)
 
-    def troubles(self) -> dict[str, str]:
+    def troubles(self, now: float) -> dict[str, str]:
         """The sites that could not be crawled, each with why."""
-        return {name: why for name, site in self._sites.items() if (why := site.trouble())}
+        return {name: why for name, site in self._sites.items() if (why := site.trouble(now))}

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from seospider.frontier.robots import MAX_ROBOTS_BYTES, Robots, parse_robots
+from seospider.frontier.robots import MAX_ROBOTS_BYTES, Robots, is_robots_file, parse_robots
 from seospider.pipelines.urls import absolute
 from seospider.pipelines.visit import Failure, Visit
 from seospider.store.sites import RobotsFile
 
-ROBOTS_LIFETIME = 24 * 3600  # seconds; RFC 9309, 2.4
+ROBOTS_LIFETIME = 20 * 3600  # seconds; RFC 9309, 2.4, allows up to 24 hours
+UNSURE_LIFETIME = 3600  # seconds, after an answer that a site may give by mistake
+LAST_GOOD_LIFETIME = 30 * 86400  # seconds; RFC 9309, 2.3.1.4
 MAX_REDIRECTS = 5  # RFC 9309, 2.3.1.2
 RETRY_PAUSES = (1, 3, 600, 3600)  # seconds: ride out a blip, then leave the site for a while
+GIVE_UP = 3  # the failure after which the pauses are long
 
 
 @dataclass(slots=True)
@@ -21,11 +24,15 @@ class Gate:
     trouble: str = ""  # why robots.txt could not be had
     refusal: str = ""  # why the address rule keeps us out
     _redirects: tuple[str, ...] = ()
-    _failures: int = 0
+    failures: int = 0  # in a row
+    file: RobotsFile | None = None
 
     def load(self, file: RobotsFile) -> None:
         self.robots = parse_robots(file.body, self.origin)
-        self.expires = file.fetched_at + ROBOTS_LIFETIME
+        self.file, self.expires = file, file.expires
+
+    def has_given_up(self, now: float) -> bool:
+        return self.retry_at > now and self.failures >= GIVE_UP
 
     def next_address(self) -> str:
         return self._redirects[-1] if self._redirects else f"{self.origin}/robots.txt"
@@ -39,8 +46,8 @@ class Gate:
             return None
         if visit.failure or answer.status >= 500 or answer.status == 429:
             self.trouble = visit.detail or f"HTTP {answer.status}"
-            self.retry_at = now + RETRY_PAUSES[min(self._failures, len(RETRY_PAUSES) - 1)]
-            self._failures += 1
+            self.retry_at = now + RETRY_PAUSES[min(self.failures, len(RETRY_PAUSES) - 1)]
+            self.failures += 1
             return None
         moved = (
             answer.status in range(300, 400) and answer.location and len(redirects) < MAX_REDIRECTS
@@ -48,8 +55,21 @@ class Gate:
         if moved and (target := absolute(answer.location, visit.task.address)):
             self._redirects = (*redirects, target)
             return None
-        # Any other answer means that there is no file, whatever its body says.
-        file = RobotsFile(answer.body[:MAX_ROBOTS_BYTES] if answer.status < 300 else b"", now)
-        self.trouble, self._failures = "", 0
+        file = self._file_from(visit, now)
+        self.trouble, self.failures = "", 0
         self.load(file)
         return file
+
+    def _file_from(self, visit: Visit, now: float) -> RobotsFile:
+        answer, last = visit.answer, self.file
+        body = answer.body[:MAX_ROBOTS_BYTES]
+        is_file = answer.status < 300 and is_robots_file(body, self.origin)
+        if is_file and body.strip():
+            return RobotsFile(body, now, now + ROBOTS_LIFETIME)
+        if not (last and last.body):
+            return RobotsFile(b"", now, now + ROBOTS_LIFETIME)
+        deleted = answer.status in (404, 410) and visit.task.address.endswith("/robots.txt")
+        if is_file or deleted or now - last.fetched_at > LAST_GOOD_LIFETIME:
+            return RobotsFile(b"", now, now + UNSURE_LIFETIME)
+        # A refusal, a captcha or a notice says nothing about the rules.
+        return last._replace(expires=now + UNSURE_LIFETIME)

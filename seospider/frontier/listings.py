@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from seospider.freshness.intervals import DAILY
+from seospider.freshness.planning import DAY
 from seospider.frontier.discovery import Discovery
 from seospider.index.text import fingerprint
 from seospider.pipelines.feeds import Entry
@@ -10,7 +12,7 @@ from seospider.pipelines.visit import Visit
 from seospider.store import Store
 from seospider.store.feeds import Feed
 
-NO_FEED_INTERVAL = 7 * 86400  # seconds between tries of an address that listed nothing
+NO_FEED_INTERVAL = DAILY * DAY  # seconds between tries of an address that listed nothing
 # A site's first few feeds are read on every run. Each further one adds a minute between readings.
 FREE_FEEDS, FEED_COST = 10, 60
 ALWAYS_NOW = 20  # a listing this long, in which most dates move at once, is only printing the time
@@ -21,7 +23,9 @@ def record_feed(store: Store, discovery: Discovery, visit: Visit, now: float) ->
     before = store.feeds.get(url)
     if before is None:  # its site has been dropped meanwhile
         return
-    entries = visit.listing.entries if visit.listing else ()
+    listed = visit.listing.entries if visit.listing else ()
+    moved = answer.location and resolve(answer.location, url)
+    entries = (Entry(moved, is_feed=True),) if moved else listed
     if answer.status == 304:
         after = before
     else:
@@ -29,10 +33,8 @@ def record_feed(store: Store, discovery: Discovery, visit: Visit, now: float) ->
     if after.digest != before.digest:
         discovery.take_listing(url, entries, now)
         _hasten_modified(store, entries)
-    if answer.location and (moved := resolve(answer.location, url)):
-        discovery.add_feed(moved)
     rest = max(store.feeds.count(site_of(url)) - FREE_FEEDS, 0) * FEED_COST
-    store.feeds.save(after, now + (rest if entries or answer.status == 304 else NO_FEED_INTERVAL))
+    store.feeds.save(after, now + (rest if listed or answer.status == 304 else NO_FEED_INTERVAL))
 
 
 def _hasten_modified(store: Store, entries: Sequence[Entry]) -> None:

@@ -1,8 +1,8 @@
 """Whether a page says anything that its site has not said already.
 
-New words always count. So do new figures in familiar words, as in a daily report. But where the
-page looks like a calendar, or the trail has grown very long, a date or a number that only
-repeats the address does not: a script can make those for ever.
+New words always count. So do new pictures, as in a gallery, and new figures in familiar words, as
+in a daily report. But where the page looks like a calendar, or the trail has grown very long, a
+date or a number that only repeats the address does not: a script can make those for ever.
 """
 
 import re
@@ -13,10 +13,11 @@ from urllib.parse import unquote
 
 from seospider.frontier.order import levels
 from seospider.index.text import fingerprint
-from seospider.pipelines.page import Page, Role
+from seospider.pipelines.page import Image, Page, Role
 from seospider.pipelines.urls import path_of, site_of
 from seospider.pipelines.volatile import without_dates, without_ticking, without_tokens
 from seospider.store.novelty import Novelty
+from seospider.store.urls import Url
 
 OPENING, MOST_PIECES = 24, 1_000  # phrases looked at first, and remembered from one page at most
 LONG_TRAIL = 25  # clicks
@@ -33,30 +34,38 @@ _BARE_NUMBER = re.compile(r"(?<![A-Za-z\d])-?\d+(?![A-Za-z\d])")
 _NUMBER = re.compile(r"-?\d+")
 
 
-def says_something_new(novelty: Novelty, url: str, depth: int, page: Page, today: date) -> bool:
+def says_something_new(novelty: Novelty, url: Url, page: Page, today: date) -> bool:
     """It looks no further than it must: nearly every page is new from its first lines."""
 
     def any_new(texts: Iterable[str]) -> bool:
-        unseen = novelty.unseen(fingerprint(site_of(url), text) for text in texts)
-        novelty.see(sorted(unseen)[:MOST_PIECES])
+        unseen = novelty.unseen(fingerprint(site_of(url.url), text) for text in texts)
+        novelty.see(dict.fromkeys(sorted(unseen)[:MOST_PIECES], url.id))
         return bool(unseen)
 
-    path = unquote(path_of(url))
+    path = unquote(path_of(url.url))
     content = [page.title, *(block.text for block in page.blocks if block.role is not Role.ASIDE)]
     aside = (block.text for block in page.blocks if block.role is Role.ASIDE)
+    is_calendar = bool(_CALENDAR.search(path) or _CALENDAR_TITLE.search(page.title))
+    new_picture = not is_calendar and any_new(map(_picture_name, page.images))
     if not any_new(["\n".join(content)]):
-        return any_new(_phrases(path, aside))
-    if any_new(islice(_phrases(path, content), OPENING)) or any_new(
-        _phrases(path, chain(content, aside))
+        return new_picture or any_new(_phrases(path, aside))
+    if (
+        new_picture
+        or any_new(islice(_phrases(path, content), OPENING))
+        or any_new(_phrases(path, chain(content, aside)))
     ):
         return True
-    endless = levels(depth) > LONG_TRAIL or bool(
-        _CALENDAR.search(path) or _CALENDAR_TITLE.search(page.title)
-    )
+    endless = is_calendar or levels(url.depth) > LONG_TRAIL
     # Only lines of a known form count, or a list of old goods would be new in every new order.
     figures = [*_figures(path, content, today, endless=endless)]
     known = [line for line in figures if not any_new([_NUMBER.sub("0", line)])]
     return any_new(known)
+
+
+def _picture_name(image: Image) -> str:
+    """Without the timestamp or the token that makes a counter or a captcha new each time."""
+    path, _, query = image.url.partition("?")
+    return path + re.sub(r"\d{9,}", "", without_tokens(query))
 
 
 def _phrases(path: str, texts: Iterable[str]) -> Iterator[str]:

@@ -10,7 +10,7 @@ STRAIN = 3  # answers this many times slower than the site's best mean that it i
 NOTICEABLE = 0.25  # seconds; quicker answers show no strain, whatever their ratio
 SMOOTHING = 0.3  # the weight of the latest answer in the running mean
 GIVE_UP, DOWN_PAUSE = 5, 600  # after this many failures in a row, a site rests this many seconds
-_OVERLOADED = (429, 503)
+OVERLOADED = (429, 503)
 
 
 @dataclass(slots=True)
@@ -36,11 +36,11 @@ class Pace:
 
     def hear(self, visit: Visit, now: float) -> None:
         answer, pause = visit.answer, 0.0
-        if answer.status in (*_OVERLOADED, 502, 504) or visit.failure is Failure.UNREACHABLE:
+        if answer.status in (*OVERLOADED, 502, 504) or visit.failure is Failure.UNREACHABLE:
             if now >= self.ready_at() - self.delay:  # requests sent together fail as one
                 self._failures += 1
             back_off = min(2.0 ** min(self._failures - 1, 20), LONGEST_PAUSE)
-            if answer.status in _OVERLOADED:
+            if answer.status in OVERLOADED:
                 pause = retry_after(answer, now) or back_off
             else:
                 self.down_until = now + back_off - 1

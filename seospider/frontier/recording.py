@@ -5,35 +5,40 @@ from datetime import date
 from seospider.frontier.admission import Admission
 from seospider.frontier.discovery import Discovery, Trail
 from seospider.frontier.novelty import says_something_new
-from seospider.frontier.scope import Scope
+from seospider.frontier.takedowns import is_taken_down, take_down
 from seospider.frontier.topic import ON_TOPIC, Topic
-from seospider.frontier.verdict import Verdict, judge_visit, try_again
+from seospider.frontier.verdict import (
+    RETRY_PAUSES,
+    TO_A_WALL,
+    Verdict,
+    judge_visit,
+    leads_to_a_wall,
+    try_again,
+)
 from seospider.index.document import PageType
-from seospider.pipelines.feeds import Entry
 from seospider.pipelines.page import Link, Page
 from seospider.pipelines.urls import key, resolve, site_of
 from seospider.pipelines.visit import Visit
 from seospider.store import Store
+from seospider.store.mentions import Mention, MentionKind
 from seospider.store.pages import Snapshot
+from seospider.store.seeds import MAX_REDIRECTS
 from seospider.store.sites import SiteRecord
-from seospider.store.states import ADDRESS_ONLY, READ, Reason
+from seospider.store.states import READ, Reason
 from seospider.store.urls import Url
 
-MAX_REDIRECTS = 10  # in a row; browsers give up at 20, search engines at 5 to 10
 _NO_ANSWER = (Reason.RETRY, Reason.FAILED, Reason.PRIVATE_ADDRESS)
 
 
 class Recording:
     """Call `record` inside a transaction."""
 
-    def __init__(
-        self, store: Store, scope: Scope, admission: Admission, discovery: Discovery
-    ) -> None:
-        self._store, self._scope = store, scope
+    def __init__(self, store: Store, admission: Admission, discovery: Discovery) -> None:
+        self._store, self._scope = store, admission.scope
         self._admission, self._discovery = admission, discovery
 
     def record(
-        self, before: Url, visit: Visit, verdict: Verdict, now: float, *, again: bool
+        self, before: Url, visit: Visit, verdict: Verdict, now: float, *, again: bool, edited: bool
     ) -> None:
         store, answer = self._store, visit.answer
         retrying = verdict.reason is Reason.RETRY
@@ -46,30 +51,38 @@ class Recording:
             attempts=before.attempts + 1 if retrying else 0,
         )
         url = before._replace(reason=verdict.reason, detail=verdict.detail)
-        if verdict.reason in _NO_ANSWER:
-            more = SiteRecord(failures=1, spent=verdict.reason is Reason.FAILED)
-            store.pages.purge(url.id)
-        else:
-            more = self._take_answer(url, visit, now, again)
-        if before.reason in ADDRESS_ONLY or url.reason in ADDRESS_ONLY:
-            store.pages.revise([url.id])
+        if edited:
+            store.novelty.forget(url.id)
+        more = self._take_answer(url, visit, now, judging=edited or not again)
         if again:
             more = SiteRecord(answers=more.answers, failures=more.failures)
+        if Reason.LOGIN in (before.reason, url.reason) or url.url in self._scope.seeds:
+            self._update_redirects_to(url)
+        if url.url in self._scope.seeds and before.detail != url.detail:
+            self._discovery.follow_seed_redirect(before, url, now)
         self._admission.standings.count(site_of(url.url), more)
 
-    def verdict(self, url: Url, visit: Visit) -> Verdict:
-        verdict = judge_visit(visit, url.attempts)
+    def verdict(self, url: Url, visit: Visit, *, final: bool = False) -> Verdict:
+        """With `final`, a failure is not to be retried in this run."""
+        verdict = judge_visit(visit, len(RETRY_PAUSES) if final else url.attempts)
         if verdict.reason is Reason.REDIRECT:
             return self._check_redirect(url, verdict.detail)
-        words = self._scope.topic_for(site_of(url.url))
-        astray = words and visit.page and Topic(words).relevance(visit.page) < ON_TOPIC
-        # What an earlier crawl indexed is not thrown out by a later topic.
-        if astray and verdict.reason is Reason.INDEXED and not self._store.pages.has(url.id):
+        if verdict.reason is not Reason.INDEXED or visit.page is None:
+            return verdict
+        if url.url not in self._scope.seeds and is_taken_down(self._store, url, visit.page):
+            return Verdict(Reason.REMOVED)
+        # A page that some other seed wants whatever its subject is not thrown out by this topic.
+        scope = self._admission.remembered if self._store.pages.has(url.id) else self._scope
+        words = scope.topic_for(site_of(url.url))
+        if words and Topic(words).relevance(visit.page) < ON_TOPIC:
             return Verdict(Reason.IRRELEVANT, " ".join(words))
         return verdict
 
-    def _take_answer(self, url: Url, visit: Visit, now: float, again: bool) -> SiteRecord:
+    def _take_answer(self, url: Url, visit: Visit, now: float, *, judging: bool) -> SiteRecord:
         store, page = self._store, visit.page
+        if url.reason is Reason.REMOVED:
+            take_down(store, url)
+            return SiteRecord(answers=1)
         if url.reason is Reason.INDEXED and page:
             store.pages.save_snapshot(
                 url.id, Snapshot(visit.answer.content_type, visit.answer.body)
@@ -77,46 +90,56 @@ class Recording:
             store.pages.save(url.id, page)
         else:
             store.pages.purge(url.id)
-        if url.reason is Reason.REDIRECT:
-            self._redirect(url, now)
-            return SiteRecord(answers=1)
         if url.reason in READ and page:
-            return self._take_page(url, page, now, again)
-        store.links.replace(url.id, [])
-        if url.reason is Reason.LOGIN:
-            for source in store.urls.redirecting_to(url):
-                store.urls.set_state(source.id, Reason.LOGIN, f"redirects to {url.url}")
-        if visit.listing:
-            self._discovery.take_listing(url.url, visit.listing.entries, now)
+            return self._take_page(url, page, now, judging=judging)
+        if url.reason is Reason.REDIRECT or leads_to_a_wall(url):
+            target = Link(url.detail.removeprefix(TO_A_WALL))
+            self._discovery.follow(url, [target], Trail(strayed=url.strayed), now)
+            self._discovery.mention(url.url, [], now)
+            return SiteRecord(answers=1)
+        if visit.answer.status != 304:  # which, with noindex, leaves its links as they were
+            self._discovery.follow(url, [], Trail(), now)
+            self._discovery.take_listing(
+                url.url, visit.listing.entries if visit.listing else (), now
+            )
+        if url.reason in _NO_ANSWER:
+            return SiteRecord(failures=1, spent=url.reason is Reason.FAILED)
         return SiteRecord(answers=1, spent=1)
 
-    def _take_page(self, url: Url, page: Page, now: float, again: bool) -> SiteRecord:
+    def _update_redirects_to(self, url: Url) -> None:
+        """A redirect to a login wall counts as one, for as long as the wall stands."""
+        is_wall = url.reason is Reason.LOGIN and not leads_to_a_wall(url)
+        state = (Reason.LOGIN, TO_A_WALL + url.url) if is_wall else (Reason.REDIRECT, url.address)
+        for source in self._store.urls.redirecting_to(url):
+            self._store.urls.set_state(source.id, *state)
+
+    def _take_page(self, url: Url, page: Page, now: float, *, judging: bool) -> SiteRecord:
         links = list(page.links)
         if "nofollow" in page.robots:
             links = [link._replace(nofollow=True) for link in links]
-        trail = Trail(barren=not (again and url.family is None) and self._is_barren(url, page, now))
+        barren = (judging or url.family is not None) and not says_something_new(
+            self._store.novelty, url, page, date.fromtimestamp(now)
+        )
+        if judging:
+            self._count_in_family(url, barren=barren)
+        trail = Trail(barren)
         if words := self._scope.topic_for(site_of(url.url)):
             strayed = url.strayed + 1 if url.reason is Reason.IRRELEVANT and url.depth else 0
-            trail = Trail(trail.barren, strayed, Topic(words).promises(page, links))
+            trail = Trail(barren, strayed, Topic(words).promises(page, links))
         self._discovery.follow(url, links, trail, now)
-        if page.canonical and self._scope.judge(key(page.canonical), 0) is Reason.NEW:
-            self._discovery.take_listing(url.url, [Entry(page.canonical)], now)
-        self._discovery.list_forms(url, page.forms, now)
-        # An article's own feed lists its comments.
-        for feed in page.feeds if page.page_type is not PageType.CONTENT or not url.depth else ():
-            self._discovery.add_feed(feed)
-        wasted = trail.barren and url.family is not None
-        return SiteRecord(answers=1, spent=1, pages=1, novel=not trail.barren, wasted=wasted)
+        self._discovery.mention(url.url, _mentions_on(url, page), now, url.id)
+        wasted = barren and url.family is not None
+        return SiteRecord(answers=1, spent=1, pages=1, novel=not barren, wasted=wasted)
 
-    def _is_barren(self, url: Url, page: Page, now: float) -> bool:
-        novelty = self._store.novelty
-        barren = not says_something_new(novelty, url.url, url.depth, page, date.fromtimestamp(now))
-        if url.family is not None:
-            novelty.extend_streak(site_of(url.url), url.family, barren=barren)
+    def _count_in_family(self, url: Url, *, barren: bool) -> None:
         # A list of bare links says nothing itself, but earns its keep if they lead to news.
-        if not barren and url.found_on and (parent := self._store.urls.by_id(url.found_on)).family:
-            novelty.extend_streak(site_of(parent.url), parent.family, barren=False)
-        return barren
+        for member in (url, None if barren else self._store.urls.parent_of(url)):
+            if member and member.family is not None:
+                was_closed = self._admission.is_trap(member)
+                site = site_of(member.url)
+                self._store.novelty.extend_streak(site, member.family, barren=barren)
+                if was_closed and not barren:
+                    self._admission.place(self._store.urls.of_site(site, [Reason.TRAP]))
 
     def _check_redirect(self, url: Url, location: str) -> Verdict:
         target = resolve(location, location)
@@ -129,20 +152,21 @@ class Recording:
         if self._redirects_before(url) >= MAX_REDIRECTS:
             return Verdict(Reason.FAILED, f"more than {MAX_REDIRECTS} redirects in a row")
         known = self._store.urls.get(target)
-        if known and known.reason is Reason.LOGIN:
-            return Verdict(Reason.LOGIN, f"redirects to {known.url}")
+        if known and known.reason is Reason.LOGIN and not leads_to_a_wall(known):
+            return Verdict(Reason.LOGIN, TO_A_WALL + known.url)
         return Verdict(Reason.REDIRECT, target)
 
     def _redirects_before(self, url: Url) -> int:
-        hops = 0
-        while url.found_on is not None and hops < MAX_REDIRECTS:
-            url = self._store.urls.by_id(url.found_on)
-            if url.reason is not Reason.REDIRECT:
-                break
-            hops += 1
+        hops, parent = 0, self._store.urls.parent_of(url)
+        while parent and parent.reason is Reason.REDIRECT and hops < MAX_REDIRECTS:
+            hops, parent = hops + 1, self._store.urls.parent_of(parent)
         return hops
 
-    def _redirect(self, url: Url, now: float) -> None:
-        self._discovery.follow(url, [Link(url.detail)], Trail(strayed=url.strayed), now)
-        if seed := self._scope.seeds.get(url.url):
-            self._discovery.plant_redirect(seed, url.detail, now)
+
+def _mentions_on(url: Url, page: Page) -> list[Mention]:
+    mentions = [Mention(action, MentionKind.FORM) for action in page.forms]
+    if page.canonical and key(page.canonical) != url.url:
+        mentions.append(Mention(page.canonical, MentionKind.CANONICAL))
+    if page.page_type is not PageType.CONTENT or not url.depth:  # an article's feed lists comments
+        mentions += (Mention(feed, MentionKind.FEED) for feed in page.feeds)
+    return mentions

@@ -1,17 +1,17 @@
 """Writing down a visit to a page that has been fetched before, and planning the next."""
 
-from collections import defaultdict
 from datetime import date
 from itertools import islice
 
-from seospider.corpus.templates import without_template
 from seospider.freshness import changes, planning
-from seospider.freshness.doubts import CONFIRMED_AFTER, Doubts, Loss, move, replacement
-from seospider.freshness.intervals import Look, ceiling_after
-from seospider.freshness.planning import DAY
+from seospider.freshness.gist import Form, gist_of_page
+from seospider.freshness.health import OUTAGE_LIMIT
+from seospider.freshness.intervals import DAILY, Look, ceiling_after
+from seospider.freshness.planning import DAY, retry_pause
 from seospider.frontier.admission import Admission
+from seospider.frontier.outages import Outages
 from seospider.frontier.recording import Recording
-from seospider.frontier.verdict import Verdict
+from seospider.frontier.verdict import Reading, Verdict
 from seospider.index.document import PageType
 from seospider.pipelines.directives import directives
 from seospider.pipelines.page import Page, Region
@@ -20,76 +20,82 @@ from seospider.pipelines.visit import Answer, Visit, http_date
 from seospider.store import Store
 from seospider.store.schedule import Visited, Watch
 from seospider.store.sites import SiteRecord
-from seospider.store.states import BY_HAND, Outcome, Reason
+from seospider.store.states import BY_HAND, READ, Outcome, Reason, UrlClass
 from seospider.store.urls import Url
 
-SOON = 3600  # seconds until a page that failed for the first time is asked again
-_FAILURES = (Reason.RETRY, Reason.FAILED, Reason.PRIVATE_ADDRESS, Reason.CAPTCHA, Reason.JAVASCRIPT)
-_TEMPORARY = (302, 303, 307)
+# A URL in one of these states was ruled out while its request was on the way.
+_RULED_OUT = BY_HAND | {Reason.ROBOTS, Reason.DROPPED, Reason.OUT_OF_SCOPE, Reason.UNLINKED}
+_LEADS_ON = READ | {Reason.FEED}
 
 
 class Revisiting:
-    """Every visit to a page comes through `record`. Call its methods inside a transaction."""
+    """Every visit to a page comes through `record`. Call it inside a transaction."""
 
-    def __init__(self, store: Store, admission: Admission, recording: Recording) -> None:
-        self._store, self._admission, self._recording = store, admission, recording
+    def __init__(
+        self, store: Store, admission: Admission, recording: Recording, outages: Outages
+    ) -> None:
+        self._store, self._admission = store, admission
+        self._recording, self._outages = recording, outages
         self.round_began = 0.0  # a page fetched since then has been seen as it is now
-        self._doubts: defaultdict[str, Doubts] = defaultdict(Doubts)
 
-    def record(self, visit: Visit, now: float) -> str:
+    def record(self, visit: Visit, now: float) -> str | None:
+        """Returns what came of it, for the crawl's summary."""
         url = self._store.urls.get(visit.task.subject)
-        assert url
-        if url.reason in BY_HAND or url.reason is Reason.ROBOTS:  # since the request went out
-            return url.reason
+        if url is None or url.reason in _RULED_OUT:
+            return None
+        site, old = site_of(url.url), self._store.pages.get(url.id)
         watch = self._store.schedule.get(url.id) or Watch(changed_at=now)
-        old = self._store.pages.get(url.id)
+        health = self._outages.health[site]
+        if old is None and url.reason.url_class in (UrlClass.WAITING, UrlClass.CRAWLABLE):
+            reading = self._outages.read(site, visit, self._recording.verdict(url, visit))
+            health.note_new(url.url, reading.gist)
+            if 0 < visit.answer.status < 500 and not reading.gist.sounds_like_outage:
+                self._outages.end(site, now)
+            if reading.gist.sounds_like_outage:  # in case it is one, come back soon
+                watch = watch._replace(lost_at=now)
+            return self._accept(url, watch, visit, reading.verdict, now)
+
+        old = old and self._outages.without_template(site, old)
         if old and visit.answer.status == 304:
-            if "noindex" not in directives(visit.answer.robots_tags):
-                return self._unchanged(url, watch, visit, now)
+            return self._not_modified(url, watch, visit, old, now)
+        reading = self._outages.read(site, visit, self._recording.verdict(url, visit, final=True))
+        if self._agrees(url, old, visit, reading):
+            if old and reading.page:
+                health.note_good(url.url, reading.gist, is_article=_is_article(url, old))
+                days = map(date.fromtimestamp, (watch.saved_at, now))
+                edited = changes.differs(old, reading.page, *days)
+                return self._accept(url, watch, visit, reading.verdict, now, edited=edited)
+            health.doubts.pop(url.url, None)
+            return self._accept(url, watch, visit, reading.verdict, now)
+        if visit.answer.status == 410 or health.confirms(url.url, reading.gist):
+            if old and reading.verdict.reason is Reason.INDEXED:
+                watch = watch._replace(lost_at=watch.lost_at or now)
+            return self._accept(url, watch, visit, reading.verdict, now, edited=True)
+        at_stake = url.reason in _LEADS_ON or old is not None or url.depth == 0
+        health.doubt(url.url, reading.gist, watch.doubted_since or now, at_stake=at_stake)
+        return self._doubt(url, watch, visit, reading, now)
+
+    def _agrees(self, url: Url, old: Page | None, visit: Visit, reading: Reading) -> bool:
+        """Whether the response is what the store would expect, edits aside."""
+        reason, detail, _ = reading.verdict
+        if old:
+            if reading.page is None or reason not in (*READ, Reason.REMOVED):
+                return False
+            links = self._outages.links_of(url) if old.page_type is not PageType.CONTENT else ()
+            return not changes.is_replaced(url.url, old, reading.page, links)
+        if reason is Reason.REDIRECT:
+            return url.reason is reason and key(detail) == key(url.detail)
+        return reason is url.reason and (visit.answer.status or None) == url.status
+
+    def _not_modified(self, url: Url, watch: Watch, visit: Visit, old: Page, now: float) -> str:
+        store, answer, site = self._store, visit.answer, site_of(url.url)
+        if "noindex" in directives(answer.robots_tags):
             return self._accept(url, watch, visit, Verdict(Reason.NOINDEX), now)
-        verdict = self._recording.verdict(url, visit)
-        if old is None:
-            return self._accept(url, watch, visit, verdict, now)
-        if visit.page and verdict.reason in (Reason.INDEXED, Reason.NOINDEX):
-            template = self._store.sites.template(site_of(url.url))[0]
-            old, new = without_template(old, template), without_template(visit.page, template)
-            edited = changes.differs(old, new, *map(date.fromtimestamp, (watch.saved_at, now)))
-            if not edited and not self._has_new_links(url, new):
-                return self._unchanged(url, watch, visit, now)
-            if not edited or not changes.is_replaced(old, new):
-                self._doubts[site_of(url.url)].note_good(url.id)
-                return self._accept(url, watch, visit, verdict, now, edited=edited)
-        if watch.doubted_since is None or now - watch.doubted_since < CONFIRMED_AFTER:
-            return self._doubt(url, watch, visit, verdict, now)
-        if verdict.reason is Reason.RETRY:
-            verdict = verdict._replace(reason=Reason.FAILED)
-        return self._accept(url, watch, visit, verdict, now, edited=True)
-
-    def _has_new_links(self, url: Url, page: Page) -> bool:
-        """Links that matter: in its main list, or to pages that we could fetch and do not know."""
-        urls = self._store.urls
-        before = {
-            known.url for known in urls.among(e.target for e in self._store.links.out_of(url.id))
-        }
-        listing = page.page_type is not PageType.CONTENT
-        for link in page.links:
-            if (target := key(link.url)) in before or link.nofollow:
-                continue
-            if listing and link.region is Region.CONTENT:
-                return True
-            wanted = self._admission.scope_for(site_of(target)).judge(target, url.depth + 1)
-            if wanted is Reason.NEW and urls.get(target) is None:
-                return True
-        return False
-
-    def _unchanged(self, url: Url, watch: Watch, visit: Visit, now: float) -> str:
-        store, answer = self._store, visit.answer
+        gist = gist_of_page(url.address, old)
+        self._outages.health[site].note_good(url.url, gist, is_article=_is_article(url, old))
         store.urls.set_fetched(url.id, url.status or 200, answer.seconds, now)
         store.urls.set_state(url.id, Reason.INDEXED)
-        self._doubts[site_of(url.url)].note_good(url.id)
-        self._admission.standings.count(site_of(url.url), SiteRecord(answers=1, revisits=1))
-        if answer.status != 304:
-            watch = _with_validators(watch, answer, now)
+        self._admission.standings.count(site, SiteRecord(answers=1, revisits=1))
         self._plan(url, watch, Visited(now, answer.status, changed=False))
         return Outcome.UNCHANGED
 
@@ -103,27 +109,36 @@ class Revisiting:
         *,
         edited: bool = False,
     ) -> str:
-        store, page = self._store, visit.page
-        before = {edge.target for edge in store.links.out_of(url.id)} if watch.history else set()
-        self._recording.record(url, visit, verdict, now, again=bool(watch.history))
-        if verdict.reason is Reason.RETRY:
+        """Store what the page says now. `edited` only decides how soon to come back."""
+        store, page, again = self._store, visit.page, bool(watch.history)
+        held = again and store.pages.has(url.id)
+        before = store.links.out_of(url.id) if again else []
+        self._recording.record(url, visit, verdict, now, again=again, edited=edited)
+        if verdict.reason in (Reason.RETRY, Reason.REMOVED):
             return verdict.reason
-        changed = edited
-        if page and watch.history:
-            edges = store.links.out_of(url.id)
+        changed, indexed = edited, verdict.reason is Reason.INDEXED
+        if page and again:
+            edges, known = store.links.out_of(url.id), {edge.target for edge in before}
             listed = {edge.target for edge in edges if edge.region is Region.CONTENT}
             if listed and page.page_type is not PageType.CONTENT:
-                changed = bool(listed - before)
-            self._walk_on(url, page, {edge.target for edge in edges} - before)
+                changed = bool(listed - known)
+            self._walk_on(url, page, {edge.target for edge in edges} - known)
             store.sites.count(site_of(url.url), SiteRecord(revisits=1, changes=changed))
+        if again and held != indexed:
+            watch = watch._replace(lost_at=now if held else None)
         watch = _with_validators(watch, visit.answer, now)._replace(
-            page_type=page.page_type if page else watch.page_type,
+            page_type=page.page_type if page and indexed else watch.page_type,
             saved_at=now,
             changes=watch.changes + changed,
             changed_at=now if changed else watch.changed_at,
         )
         self._plan(url, watch, Visited(now, visit.answer.status, changed))
-        return Outcome.CHANGED if changed and verdict.reason is Reason.INDEXED else verdict.reason
+        if indexed and again and not held and (planned := store.schedule.get(url.id)):
+            soon = min(planned.next_visit, now + DAILY * DAY)
+            store.schedule.save(url.id, planned.pin(soon, "to see that it has come to stay"))
+        if held and indexed:
+            return Outcome.CHANGED if changed else Outcome.UNCHANGED
+        return verdict.reason
 
     def _walk_on(self, url: Url, page: Page, added: set[int]) -> None:
         """If a list has gained articles, it may have pushed others on to its next page."""
@@ -139,63 +154,35 @@ class Revisiting:
 
     def _plan(self, url: Url, watch: Watch, visited: Visited) -> None:
         ceiling = None
-        if visited.changed and watch.history:
+        if visited.changed and (earlier := [v for v in watch.history if v.changed is not None]):
             price = self._store.sites.price(site_of(url.url))
-            look = Look((visited.at - watch.history[-1].at) / DAY, changed=True)
+            look = Look((visited.at - earlier[-1].at) / DAY, changed=True)
             ceiling = ceiling_after(look, planning.plan(url, watch, price, visited.at).days)
-        watch = watch.visited(visited)._replace(pinned=None, doubted_since=None, ceiling=ceiling)
+        lost_at = watch.lost_at
+        if lost_at and visited.at - lost_at > OUTAGE_LIMIT and visited.status < 400:
+            lost_at = None  # it has been a redirect, or another text, for long enough
+        watch = watch.visited(visited)._replace(
+            pinned=None, doubted_since=None, lost_at=lost_at, ceiling=ceiling
+        )
         planning.schedule(self._store, self._store.urls.by_id(url.id), watch, visited.at)
 
-    def _doubt(self, url: Url, watch: Watch, visit: Visit, verdict: Verdict, now: float) -> str:
-        """Keep the page as it was, for now."""
-        site, status = site_of(url.url), visit.answer.status
-        if verdict.reason in _FAILURES or status in _TEMPORARY:
-            self._admission.standings.count(site, SiteRecord(failures=1))
-        elif verdict.reason in (Reason.INDEXED, Reason.NOINDEX):
-            self._doubts[site].hold(replacement(visit, date.fromtimestamp(now)))
-        else:
-            moved = verdict.reason is Reason.REDIRECT
-            self._doubts[site].hold(move(visit, verdict.detail) if moved else Loss(visit))
-        what = verdict.detail or (
-            verdict.reason if verdict.reason is not Reason.INDEXED else "another text"
-        )
-        doubted = watch._replace(doubted_since=watch.doubted_since or now).visited(
-            Visited(now, status, None)
-        )
-        later = now + (DAY if watch.doubted_since else SOON)
-        self._store.urls.set_state(url.id, Reason.INDEXED, f"kept, though it now gives: {what}")
-        self._store.schedule.save(url.id, doubted.pin(later, "to confirm that it has gone"))
+    def _doubt(self, url: Url, watch: Watch, visit: Visit, reading: Reading, now: float) -> str:
+        """Keep the URL as it was, for now."""
+        store, since = self._store, watch.doubted_since or now
+        if reading.gist.form is Form.FAILED:
+            self._admission.standings.count(site_of(url.url), SiteRecord(failures=1))
+        if store.pages.has(url.id):
+            detail = f"kept, though it now gives {reading.gist.summary}"
+            store.urls.set_state(url.id, Reason.INDEXED, detail)
+        watch = watch._replace(doubted_since=since).visited(Visited(now, visit.answer.status, None))
+        why = "to confirm what it answered last time"
+        store.schedule.save(url.id, watch.pin(now + retry_pause(now - since), why))
         return Outcome.IN_DOUBT
 
-    def call_witness(self, site: str) -> Url | None:
-        """A page whose answer would show whether the site works, if the held ones turn on that."""
-        doubts = self._doubts.get(site)
-        if not doubts or not doubts.needs_witness():
-            return None
-        doubts.witness_called = True
-        witness = doubts.witness or self._store.schedule.undoubted(site)
-        return self._store.urls.by_id(witness) if witness else None
 
-    def settle(self, site: str | None, now: float) -> list[str]:
-        """Act on the held answers that can be believed: one site's, or all."""
-        outcomes = []
-        for name in list(self._doubts) if site is None else [site]:
-            for visit in self._doubts[name].settle(self._is_linked):
-                url = self._store.urls.get(visit.task.subject)
-                watch = url and self._store.schedule.get(url.id)
-                if url and watch and watch.doubted_since is not None:
-                    watch = watch._replace(history=watch.history[:-1])
-                    verdict = self._recording.verdict(url, visit)
-                    outcomes.append(self._accept(url, watch, visit, verdict, now, edited=True))
-                    self._admission.on_queued(name)
-        return outcomes
-
-    def _is_linked(self, visit: Visit) -> bool:
-        url = self._store.urls.get(visit.task.subject)
-        return url is not None and self._store.schedule.is_linked_from_working_page(url.id)
-
-    def holds(self, site: str) -> bool:
-        return site in self._doubts and bool(self._doubts[site].held)
+def _is_article(url: Url, page: Page) -> bool:
+    """A home page, a list or a file is often static, and outlives the rest of its site."""
+    return url.depth > 0 and page.page_type is PageType.CONTENT and page.filetype == "html"
 
 
 def _with_validators(watch: Watch, answer: Answer, now: float) -> Watch:

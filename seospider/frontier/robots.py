@@ -17,6 +17,7 @@ from seospider.pipelines.urls import path_of
 
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
 _LINE = re.compile(r"\s*([a-z-]+)\s*[:：]\s*([^#]*)", re.IGNORECASE)
+_FIELDS = frozenset({"user-agent", "allow", "disallow", "crawl-delay", "sitemap"})
 
 
 def _octets(path: bytes) -> bytes:
@@ -57,6 +58,14 @@ class Robots:
         path = _octets(path_of(url).encode())
         rule = next((rule for rule in self.rules if rule.matches(path)), None)
         return None if rule is None or rule.allows else rule.line
+
+
+def is_robots_file(body: bytes, origin: str) -> bool:
+    """False for a page or a notice that is served in its place."""
+    text = html_to_unicode(None, body, url=origin)[1]
+    lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] != "#"]
+    names = (line[1].lower() for line in map(_LINE.match, lines) if line)
+    return not lines or not _FIELDS.isdisjoint(names)
 
 
 def parse_robots(body: bytes, origin: str, agent: str = AGENT) -> Robots:

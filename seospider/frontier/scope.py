@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from ipaddress import ip_address
+from itertools import takewhile
 
 from tldextract import TLDExtract
 
-from seospider.pipelines.urls import host_of, key, origin_of, readable, site_of
+from seospider.frontier.patterns import matches
+from seospider.pipelines.urls import host_of, key, site_of
 from seospider.pipelines.visit import Permit
 from seospider.store.seeds import Reach, Rules, Seed
 from seospider.store.states import Reason
@@ -48,17 +50,20 @@ def _bare(site: str) -> str:
     return host_of(site).rstrip(".").removeprefix("www.")
 
 
-def _port_and_host(url: str) -> str:
-    site = site_of(url)
-    return site if site != host_of(site) else f"{site}:{443 if url.startswith('https') else 80}"
-
-
 class Scope:
+    """Seeds are added in the order in which they were given, since a later `deny` wins."""
+
     def __init__(self, seeds: Iterable[Seed] = ()) -> None:
+        self.reset(seeds)
+
+    def reset(self, seeds: Iterable[Seed]) -> None:
         self.seeds: dict[str, Seed] = {}
-        self._by_host: defaultdict[str, set[Rules]] = defaultdict(set)
-        self._by_domain: defaultdict[str, set[Rules]] = defaultdict(set)
-        self._anywhere: set[Rules] = set()
+        self._order: dict[str, int] = {}  # by typed seed
+        # Each set of rules, with the place of the latest seed that has it.
+        self._by_host: defaultdict[str, dict[Rules, int]] = defaultdict(dict)
+        self._by_domain: defaultdict[str, dict[Rules, int]] = defaultdict(dict)
+        self._anywhere: dict[Rules, None] = {}
+        self._own_rules: dict[str, tuple[Rules, ...]] = {}
         self._vouching: defaultdict[str, set[str]] = defaultdict(set)
         self._typed_endpoints: set[str] = set()
         for seed in seeds:
@@ -66,25 +71,31 @@ class Scope:
 
     def add(self, seed: Seed) -> None:
         site, rules = site_of(seed.url), seed.rules
-        self.seeds[key(seed.url)] = seed
-        self._by_host[_bare(site)].add(rules)
+        if seed.redirected_from is None or key(seed.url) not in self.seeds:
+            self.seeds[key(seed.url)] = seed
+        place = self._order.setdefault(seed.redirected_from or seed.url, len(self._order))
+        self._own_rules.clear()
+        self._by_host[_bare(site)][rules] = place
         if rules.scope is not Reach.SITE:
-            self._by_domain[domain_of(site)].add(rules)
+            self._by_domain[domain_of(site)][rules] = place
         if rules.scope is Reach.WEB:
-            self._anywhere.add(rules)
+            self._anywhere = {rules: None} | self._anywhere
         if seed.redirected_from is None:  # a redirect inherits no exemption
             self._vouching[_bare(site)].add(host_of(site))
             if rules.scope is not Reach.SITE:
                 self._vouching[f"*.{domain_of(site)}"].add(host_of(site))
             if _is_address(host_of(site)) or host_of(site) == "localhost":
-                self._typed_endpoints.add(_port_and_host(seed.url))
+                self._typed_endpoints.add(site)
 
-    def own_rules(self, site: str) -> set[Rules]:
-        """The rules of the seeds whose site or domain holds `site`."""
-        return self._by_host.get(_bare(site), set()) | self._by_domain.get(domain_of(site), set())
+    def own_rules(self, site: str) -> tuple[Rules, ...]:
+        """The rules of the seeds whose site or domain holds `site`, the latest first."""
+        if site not in self._own_rules:
+            places = self._by_domain.get(domain_of(site), {}) | self._by_host.get(_bare(site), {})
+            self._own_rules[site] = tuple(sorted(places, key=places.__getitem__, reverse=True))
+        return self._own_rules[site]
 
-    def rules_for(self, site: str) -> set[Rules]:
-        return self.own_rules(site) or self._anywhere
+    def rules_for(self, site: str) -> tuple[Rules, ...]:
+        return self.own_rules(site) or tuple(self._anywhere)
 
     def topic_for(self, site: str) -> tuple[str, ...]:
         """Empty unless every seed that covers the site has a topic."""
@@ -95,7 +106,11 @@ class Scope:
         """NEW if the URL may be queued, or else why not."""
         if url in self.seeds:
             return Reason.NEW
-        admitting = [rules for rules in self.rules_for(site_of(url)) if _admits(rules, url)]
+        undenied = takewhile(
+            lambda rules: not (rules.deny and matches(rules.deny, url)),
+            self.rules_for(site_of(url)),
+        )
+        admitting = [rules for rules in undenied if not rules.allow or matches(rules.allow, url)]
         if not admitting:
             return Reason.OUT_OF_SCOPE
         if "?" not in url and _NOT_A_PAGE.search(url):
@@ -108,20 +123,8 @@ class Scope:
         site = site_of(url)
         names = (_bare(site), f"*.{domain_of(site)}")
         return Permit(
-            local=_port_and_host(url) in self._typed_endpoints,
+            local=site in self._typed_endpoints,
             private_seeds=tuple(
                 sorted({h for name in names for h in self._vouching.get(name, ())})
             ),
         )
-
-    def on_origin(self, origin: str) -> list[Seed]:
-        return [seed for seed in self.seeds.values() if origin_of(seed.url) == origin]
-
-
-def _admits(rules: Rules, url: str) -> bool:
-    """Patterns see the URL both escaped and in Chinese."""
-
-    def matches(pattern: str) -> bool:
-        return bool(re.search(pattern, url) or re.search(pattern, readable(url)))
-
-    return (not rules.allow or matches(rules.allow)) and not (rules.deny and matches(rules.deny))

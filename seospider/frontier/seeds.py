@@ -59,4 +59,4 @@ def parse_seed(typed: str, rules: Rules) -> Seed:
     site = site_of(address)
     if not has_scheme(typed) and not re.search("[.:]", site) and host_of(site) != "localhost":
         raise InputError(f"{typed!r} is not a web address")
-    return Seed(address, rules, scheme_guessed=not has_scheme(typed) and site == host_of(site))
+    return Seed(address, rules)

@@ -44,6 +44,10 @@ class Standings:
     def of(self, site: str) -> Standing:
         return self._standings.get(site) or self.refresh(site)
 
+    def forget(self) -> None:
+        """Have each standing worked out again when it is next needed."""
+        self._standings.clear()
+
     def count(self, site: str, more: SiteRecord) -> None:
         self._store.sites.count(site, more)
         self.refresh(site)

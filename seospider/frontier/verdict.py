@@ -2,13 +2,16 @@
 
 from typing import NamedTuple
 
+from seospider.freshness.gist import Gist
 from seospider.pipelines.page import Page
 from seospider.pipelines.urls import absolute
 from seospider.pipelines.visit import Failure, Visit
 from seospider.store.states import Reason
+from seospider.store.urls import Url
 
 RETRY_PAUSES = (2, 8)  # seconds before the second and third tries; then it has failed
 _PASSING = (408, 425, 429)  # with the 5xx, the statuses that may be different next time
+TO_A_WALL = "redirects to "  # starts the detail of a URL that counts as the login wall it leads to
 _FINAL_FAILURES = {
     Failure.PRIVATE_ADDRESS: Reason.PRIVATE_ADDRESS,
     Failure.NOT_A_DOCUMENT: Reason.NOT_A_DOCUMENT,
@@ -53,7 +56,19 @@ def _judge_page(page: Page, detail: str) -> Verdict:
     return Verdict(Reason.NOINDEX if "noindex" in page.robots else Reason.INDEXED)
 
 
+def leads_to_a_wall(url: Url) -> bool:
+    return url.reason is Reason.LOGIN and url.detail.startswith(TO_A_WALL)
+
+
 def try_again(detail: str, attempts: int) -> Verdict:
     if attempts < len(RETRY_PAUSES):
         return Verdict(Reason.RETRY, detail, RETRY_PAUSES[attempts])
     return Verdict(Reason.FAILED, detail)
+
+
+class Reading(NamedTuple):
+    """A visit, made ready to be compared with the store and with other visits."""
+
+    verdict: Verdict
+    page: Page | None  # without its site's template
+    gist: Gist

@@ -3,19 +3,23 @@
 from pathlib import Path
 from typing import Any, Self
 
+from seospider.pipelines.urls import site_of
+from seospider.store.clock import Clock
 from seospider.store.copies import Copies
 from seospider.store.feeds import Feeds
 from seospider.store.links import Links
+from seospider.store.mentions import Mentions
 from seospider.store.novelty import Novelty
 from seospider.store.opening import open_database
 from seospider.store.pages import Pages
+from seospider.store.removals import Removals
 from seospider.store.runs import Runs
 from seospider.store.schedule import Schedule
 from seospider.store.seeds import Seeds
 from seospider.store.sites import Sites
 from seospider.store.states import Reason
 from seospider.store.templates import Templates
-from seospider.store.urls import Urls
+from seospider.store.urls import Url, Urls
 
 
 class Store:
@@ -33,21 +37,37 @@ class Store:
         self.schedule = Schedule(db)
         self.runs = Runs(db)
         self.novelty = Novelty(db)
+        self.mentions = Mentions(db)
+        self.removals = Removals(db)
+        self.clock = Clock(db, self.schedule)
 
-    def withdraw(self, id_: int, reason: Reason, detail: str = "") -> None:
-        """Forget a page's text, snapshot, links and visits, and take it out of the index."""
+    def purge(self, url: Url) -> None:
+        """Forget a URL's text, snapshot and visits. Its state and its links stay."""
+        if self.schedule.drop(url.id):
+            self.sites.uncount(site_of(url.url), url.reason)
+        self.pages.purge(url.id)
+        self.novelty.forget(url.id)
+
+    def unlink(self, url: Url) -> None:
+        """Forget where a URL leads."""
+        self.mentions.replace(url.url, [])
+        self.urls.delete_unlinked(edge.target for edge in self.links.replace(url.id, []))
+
+    def reset(self, url: Url, reason: Reason, detail: str = "") -> None:
+        """Make it as if the URL had never been fetched."""
         with self.transaction():
-            self.urls.set_state(id_, reason, detail)
-            self.pages.purge(id_)
-            self.pages.revise([id_])
-            self.links.replace(id_, [])
-            self.schedule.drop(id_)
+            self.purge(url)
+            self.urls.set_unfetched(url.id, reason, detail)
+            self.unlink(url)
 
     def note(self, name: str) -> Any:
         return self._db.value("SELECT value FROM notes WHERE name = ?", name)
 
     def write_note(self, name: str, value: str | float) -> None:
         self._db.execute("REPLACE INTO notes VALUES (?, ?)", (name, value))
+
+    def drop_note(self, name: str) -> None:
+        self._db.execute("DELETE FROM notes WHERE name = ?", (name,))
 
     def sync(self) -> None:
         """Make what is committed survive a power cut too."""

@@ -36,8 +36,8 @@ class Feeds:
         row = self._db.execute(f"SELECT {_COLUMNS} FROM feeds WHERE url = ?", (url,)).fetchone()
         return Feed(*row) if row else None
 
-    def address(self, id_: int) -> str:
-        return str(self._db.value("SELECT url FROM feeds WHERE id = ?", id_))
+    def addresses(self) -> list[str]:
+        return self._db.column("SELECT url FROM feeds")
 
     def next_due(self, site: str, by: float, taken: Collection[str]) -> Feed | None:
         """The feed that has been due the longest."""
@@ -60,10 +60,6 @@ class Feeds:
     def hasten(self, site: str) -> None:
         self._db.execute("UPDATE feeds SET due = 0 WHERE site = ?", (site,))
 
-    def drop(self, site: str) -> None:
-        self._db.execute(
-            "UPDATE urls SET listed_in = NULL"
-            " WHERE listed_in IN (SELECT id FROM feeds WHERE site = ?)",
-            (site,),
-        )
-        self._db.execute("DELETE FROM feeds WHERE site = ?", (site,))
+    def drop(self, url: str) -> None:
+        self._db.execute("DELETE FROM mentions WHERE source = ?", (url,))
+        self._db.execute("DELETE FROM feeds WHERE url = ?", (url,))

@@ -52,7 +52,9 @@ class Links:
                 ((source, position, *edge) for position, edge in enumerate(edges)),
             )
             targets = {edge.target for edge in set(before).symmetric_difference(edges)}
-            self._db.executemany("INSERT OR IGNORE INTO relinked VALUES (?)", zip(targets))
+            self._db.executemany(
+                "INSERT OR IGNORE INTO relinked VALUES (?)", zip({source, *targets})
+            )
         return before
 
     def anchors(self, target: int) -> list[str]:
@@ -67,15 +69,20 @@ class Links:
         )
 
     def into(self, target: int, limit: int) -> list[Inlink]:
-        """The first link from each of the other pages that lead here."""
+        """The first link from each of the other pages that lead here, the nearest a seed first."""
         rows = self._db.execute(
             "SELECT source, anchor, region, nofollow, min(position) FROM links"
-            " WHERE target = ?1 AND source != ?1 GROUP BY source LIMIT ?2",
+            " CROSS JOIN urls ON id = source WHERE target = ?1 AND source != ?1"
+            " GROUP BY source ORDER BY depth, url LIMIT ?2",
             (target, limit),
         )
         return [
             Inlink(source, text, Region(region), bool(no)) for source, text, region, no, _ in rows
         ]
+
+    def targets(self, source: int, *, nofollow: bool) -> list[int]:
+        sql = "SELECT target FROM links WHERE source = ? AND nofollow = ?"
+        return self._db.column(sql, source, nofollow)
 
     def all(self) -> Iterator[tuple[str, str, str, int, Region, bool]]:
         """Source, target, anchor, position, region and nofollow."""
@@ -89,15 +96,18 @@ class Links:
         return self._db.execute("SELECT source, target FROM links ORDER BY source, position")
 
     def followed(self) -> Iterator[tuple[int, int, int]]:
-        """The source, target and region of every link that is not nofollow."""
-        return self._db.execute("SELECT source, target, region FROM links WHERE NOT nofollow")
+        """The source, target and region of every link that a fetched page vouches for."""
+        return self._db.execute(
+            "SELECT source, target, region FROM urls CROSS JOIN links ON source = id"
+            " WHERE fetched_at NOT NULL AND reason != 'imported' AND NOT nofollow"
+        )
 
     def count_into(self, target: int) -> int:
         sql = "SELECT count(DISTINCT source) FROM links WHERE target = ?1 AND source != ?1"
         return int(self._db.value(sql, target))
 
     def take_relinked(self) -> list[int]:
-        """The pages in the index whose incoming links have changed since the last call."""
+        """The pages in the index whose links, in or out, have changed since the last call."""
         self._db.execute(
             "INSERT OR IGNORE INTO relinked SELECT target FROM relinked CROSS JOIN urls USING (id)"
             " CROSS JOIN links ON source = id WHERE reason = 'redirect'"

@@ -1,6 +1,7 @@
 """What each site has already said, and which families of its links have stopped paying."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from seospider.store.database import Database, json_list
@@ -16,12 +17,15 @@ class Novelty:
         self._db = db
 
     def unseen(self, fingerprints: Iterable[int]) -> set[int]:
-        sql = "SELECT value FROM json_each(?) WHERE value NOT IN seen"
+        sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT fingerprint FROM seen)"
         return set(self._db.column(sql, json_list(fingerprints)))
 
-    def see(self, fingerprints: Iterable[int]) -> None:
-        sql = "INSERT OR IGNORE INTO seen SELECT value FROM json_each(?)"
-        self._db.execute(sql, (json_list(fingerprints),))
+    def see(self, owners: Mapping[int, int]) -> None:
+        """Note each fingerprint, with the URL that showed it first."""
+        self._db.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", owners.items())
+
+    def forget(self, owner: int) -> None:
+        self._db.execute("DELETE FROM seen WHERE owner = ?", (owner,))
 
     def streak(self, site: str, family: str) -> Streak:
         sql = "SELECT barren, paid FROM families WHERE site = ? AND family = ?"
@@ -31,3 +35,26 @@ class Novelty:
         before = self.streak(site, family)
         after = Streak(before.barren + 1, before.paid) if barren else Streak(0, paid=True)
         self._db.execute("REPLACE INTO families VALUES (?, ?, ?, ?)", (site, family, *after))
+
+    def prune(self) -> None:
+        """Count no more barren pages against a family, or a site, than it still has."""
+        members = self._db.execute(
+            "SELECT name, family, count(*) FROM urls JOIN sites ON sites.id = site"
+            " WHERE family NOT NULL AND urls.id IN (SELECT id FROM schedule) GROUP BY site, family"
+        )
+        sizes = {(site, family): count for site, family, count in members}
+        by_site = Counter[str]()
+        for site, family in self._db.execute("SELECT site, family FROM families").fetchall():
+            by_site[site] += (size := sizes.get((site, family), 0))
+            change = (
+                "UPDATE families SET barren = min(barren, :size)"
+                if size
+                else "DELETE FROM families"
+            )
+            self._db.execute(
+                f"{change} WHERE site = :site AND family = :family",
+                {"size": size, "site": site, "family": family},
+            )
+        for site in self._db.column("SELECT name FROM sites WHERE wasted"):
+            sql = "UPDATE sites SET wasted = min(wasted, ?) WHERE name = ?"
+            self._db.execute(sql, (by_site[site], site))

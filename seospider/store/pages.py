@@ -38,6 +38,9 @@ class Pages:
     def has(self, id_: int) -> bool:
         return bool(self._db.value("SELECT 1 FROM pages WHERE id = ?", id_))
 
+    def count(self) -> int:
+        return int(self._db.value("SELECT total(searchable) FROM sites"))
+
     def save(self, id_: int, page: Page) -> None:
         encoded = msgspec.json.encode(
             replace(page, links=(), feeds=(), forms=()), order="deterministic"
@@ -68,7 +71,9 @@ class Pages:
     def save_snapshot(self, id_: int, snapshot: Snapshot) -> None:
         packed = zstandard.compress(snapshot.body)
         self._db.execute(
-            "REPLACE INTO snapshots VALUES (?, ?, ?)", (id_, snapshot.content_type, packed)
+            "INSERT INTO snapshots VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE"
+            " SET content_type = ?2, body = ?3 WHERE content_type != ?2 OR body != ?3",
+            (id_, snapshot.content_type, packed),
         )
 
     def drop_snapshot(self, id_: int) -> None:

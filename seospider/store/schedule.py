@@ -33,6 +33,7 @@ class Watch(NamedTuple):
     etag: str = ""
     last_modified: str = ""
     doubted_since: float | None = None
+    lost_at: float | None = None  # when the page that we held went, or gave way to another text
 
     def visited(self, visit: Visited) -> "Watch":
         return self._replace(history=(*self.history, visit)[-HISTORY:])
@@ -70,8 +71,23 @@ class Schedule:
             if watch := self.get(id_):
                 self.save(id_, watch.pin(0, why))
 
-    def drop(self, id_: int) -> None:
-        self._db.execute("DELETE FROM schedule WHERE id = ?", (id_,))
+    def rewind(self, now: float) -> None:
+        """Make due whatever was visited after `now`, by a clock that was wrong."""
+        for id_, encoded in self._db.execute("SELECT id, watch FROM schedule").fetchall():
+            watch = _WATCH.decode(encoded)
+            if any(visit.at > now for visit in watch.history):
+                rewound = watch._replace(
+                    history=tuple(v._replace(at=min(v.at, now)) for v in watch.history),
+                    changed_at=min(watch.changed_at, now),
+                    saved_at=min(watch.saved_at, now),
+                    doubted_since=watch.doubted_since and min(watch.doubted_since, now),
+                    lost_at=watch.lost_at and min(watch.lost_at, now),
+                )
+                self.save(id_, rewound.pin(0, "the clock was wrong at its last visit"))
+
+    def drop(self, id_: int) -> bool:
+        """True if it had been fetched."""
+        return bool(self._db.execute("DELETE FROM schedule WHERE id = ?", (id_,)).rowcount)
 
     def of_site(self, site: str) -> list[tuple[int, Watch]]:
         rows = self._db.execute(f"SELECT id, watch FROM schedule WHERE {OF_SITE}", (site,))
@@ -93,15 +109,21 @@ class Schedule:
         )
         return id_
 
-    def undoubted(self, site: str) -> int | None:
-        """A page of the site that answered well the last time, the home page if possible."""
-        sql = f"SELECT id FROM schedule JOIN pages USING (id, site) WHERE schedule.{OF_SITE}"
-        id_: int | None = self._db.value(f"{sql} AND NOT doubted ORDER BY id LIMIT 1", site)
-        return id_
+    def doubted(self, site: str) -> list[int]:
+        return self._db.column(f"SELECT id FROM schedule WHERE {OF_SITE} AND doubted", site)
 
-    def is_linked_from_working_page(self, id_: int) -> bool:
-        sql = "SELECT 1 FROM links JOIN schedule ON id = source WHERE target = ? AND NOT doubted"
-        return bool(self._db.value(sql, id_))
+    def draw(self, site: str, lot: int, count: int) -> list[tuple[int, Watch]]:
+        """Some of the site's HTML pages. Another `lot` draws others."""
+        sql = "SELECT id, watch FROM pages CROSS JOIN schedule USING (id, site)"
+        rows = [
+            row
+            for side in (">=", "<")
+            for row in self._db.execute(
+                f"{sql} WHERE pages.{OF_SITE} AND lot {side} ? ORDER BY lot LIMIT ?",
+                (site, lot, count),
+            )
+        ]
+        return [(id_, _WATCH.decode(encoded)) for id_, encoded in rows[:count]]
 
     def sites_due(self, by: float) -> list[str]:
         due = "SELECT 1 FROM schedule WHERE site = sites.id AND next_visit <= ?"

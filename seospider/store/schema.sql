@@ -21,6 +21,8 @@ CREATE TABLE sites (
     plan_ranks   INTEGER NOT NULL DEFAULT 0,  -- were last planned
     dropped      INTEGER NOT NULL DEFAULT 0,
     down_since   REAL,                      -- set during an outage
+    trouble      TEXT NOT NULL DEFAULT '',  -- what it answers meanwhile
+    refreshing   INTEGER NOT NULL DEFAULT 0,  -- refresh=all was asked for, and is not done yet
     -- Its record: see SiteRecord.
     endorsement  REAL NOT NULL DEFAULT 0,
     answers      INTEGER NOT NULL DEFAULT 0,
@@ -53,7 +55,11 @@ CREATE TABLE feeds (
 CREATE INDEX feeds_by_site ON feeds (site, due);
 
 -- Fingerprints of the phrases and links that each site has shown, for telling traps.
-CREATE TABLE seen (fingerprint INTEGER PRIMARY KEY);
+CREATE TABLE seen (
+    fingerprint  INTEGER PRIMARY KEY,
+    owner        INTEGER NOT NULL REFERENCES urls  -- the first to show it
+);
+CREATE INDEX seen_by_owner ON seen (owner);
 
 CREATE TABLE families (
     site    TEXT NOT NULL,
@@ -66,7 +72,8 @@ CREATE TABLE families (
 CREATE TABLE robots (
     origin      TEXT PRIMARY KEY,
     body        BLOB NOT NULL,
-    fetched_at  REAL NOT NULL
+    fetched_at  REAL NOT NULL,
+    expires     REAL NOT NULL DEFAULT 0
 );
 
 CREATE TABLE urls (
@@ -79,8 +86,7 @@ CREATE TABLE urls (
     detail      TEXT NOT NULL DEFAULT '',
     depth       INTEGER NOT NULL,      -- clicks from the nearest seed
     found_on    INTEGER REFERENCES urls,
-    listed_in   INTEGER REFERENCES feeds,
-    modified    REAL,                  -- according to that feed
+    modified    REAL,                  -- according to a sitemap or a feed
     value       REAL NOT NULL DEFAULT 0,
     priority    REAL NOT NULL DEFAULT 0,
     strayed     INTEGER NOT NULL DEFAULT 0,  -- off-topic pages in a row on the way here
@@ -91,11 +97,36 @@ CREATE TABLE urls (
     status      INTEGER,
     fetched_at  REAL,
     seconds     REAL,
-    rank        REAL                   -- PageRank, where the mean is 1
+    rank        REAL,                  -- PageRank, where the mean is 1
+    unlinked_since  REAL               -- set while no path from a seed leads to it
 );
 CREATE INDEX queue ON urls (site, priority DESC) WHERE class = 'waiting';
 CREATE INDEX redirects ON urls (detail) WHERE reason = 'redirect';
 CREATE INDEX urls_by_site ON urls (site, reason);
+
+-- These two states are in the index without having a page.
+CREATE TRIGGER address_only_changed AFTER UPDATE OF reason ON urls
+WHEN old.reason != new.reason
+    AND (old.reason IN ('robots', 'unreadable') OR new.reason IN ('robots', 'unreadable'))
+BEGIN
+    REPLACE INTO revisions (id) VALUES (new.id);
+END;
+
+CREATE TRIGGER url_deleted AFTER DELETE ON urls BEGIN
+    DELETE FROM seen WHERE owner = old.id;
+    DELETE FROM links WHERE target = old.id;
+    REPLACE INTO revisions (id) SELECT old.id WHERE old.reason IN ('robots', 'unreadable');
+END;
+
+-- What `seospider remove` keeps out.
+CREATE TABLE removals (
+    address    TEXT NOT NULL,     -- a key without its scheme and `www.`
+    is_prefix  INTEGER NOT NULL,
+    request    TEXT NOT NULL,     -- the same for all the addresses of one page
+    digest     INTEGER,           -- of the page, by which it is known at a new address
+    PRIMARY KEY (is_prefix, address)
+) WITHOUT ROWID;
+CREATE INDEX removals_by_digest ON removals (digest);
 
 CREATE TABLE snapshots (
     id            INTEGER PRIMARY KEY REFERENCES urls,
@@ -189,11 +220,20 @@ CREATE TABLE links (
 ) WITHOUT ROWID;
 CREATE INDEX links_by_target ON links (target);
 
+-- The ways other than a link in which an address is named.
+CREATE TABLE mentions (
+    source  TEXT NOT NULL,  -- a page's key, a feed's address, or the origin of a robots.txt
+    target  TEXT NOT NULL,
+    kind    TEXT NOT NULL,
+    PRIMARY KEY (source, target, kind)
+) WITHOUT ROWID;
+CREATE INDEX mentions_by_target ON mentions (target);
+
 -- The latest change to each page. The index remembers the last revision that it holds.
 CREATE TABLE revisions (
     revision  INTEGER PRIMARY KEY AUTOINCREMENT,
-    id        INTEGER NOT NULL UNIQUE REFERENCES urls
+    id        INTEGER NOT NULL UNIQUE REFERENCES urls  -- which may have been deleted since
 );
 
--- Pages that gained or lost links, whose anchor text the index has yet to hear of.
+-- Pages that gained or lost links, in or out, which the index has yet to hear of.
 CREATE TABLE relinked (id INTEGER PRIMARY KEY REFERENCES urls);

@@ -1,9 +1,10 @@
 """Sites: their clocks, their records and their robots.txt."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from seospider.store.database import Database
-from seospider.store.templates import Template, Templates
+from seospider.store.states import READ, Reason
 
 OF_SITE = "site = (SELECT id FROM sites WHERE name = ?)"
 
@@ -11,6 +12,12 @@ OF_SITE = "site = (SELECT id FROM sites WHERE name = ?)"
 class RobotsFile(NamedTuple):
     body: bytes
     fetched_at: float
+    expires: float
+
+
+class Outage(NamedTuple):
+    since: float
+    trouble: str  # what the site answers
 
 
 class SiteRecord(NamedTuple):
@@ -52,6 +59,14 @@ class Sites:
     def count(self, name: str, more: SiteRecord) -> None:
         self._db.execute(f"UPDATE sites SET {_ADD_TO_RECORD} WHERE name = ?", (*more, name))
 
+    def uncount(self, name: str, reason: Reason) -> None:
+        """Take a fetched URL in this state out of the site's record."""
+        self._db.execute(
+            "UPDATE sites SET spent = max(spent - ?1, 0), pages = max(pages - ?2, 0),"
+            " novel = min(novel, max(pages - ?2, 0)) WHERE name = ?3",
+            (reason is not Reason.REDIRECT, reason in READ, name),
+        )
+
     def endorse(self, name: str, domain: str, weight: float) -> bool:
         """A domain counts once, at the most that it has weighed. True if that is news."""
         sql = "SELECT weight FROM endorsements WHERE site = ? AND domain = ?"
@@ -60,6 +75,15 @@ class Sites:
             self._db.execute("REPLACE INTO endorsements VALUES (?, ?, ?)", (name, domain, weight))
             self.count(name, SiteRecord(endorsement=gain))
         return gain > 0
+
+    def keep_endorsements(self, current: Container[tuple[str, str]]) -> None:
+        """Withdraw each endorsement whose (site, domain) is not among these."""
+        for name, domain, weight in self._db.execute("SELECT * FROM endorsements").fetchall():
+            if (name, domain) not in current:
+                sql = "DELETE FROM endorsements WHERE site = ? AND domain = ?"
+                self._db.execute(sql, (name, domain))
+                sql = "UPDATE sites SET endorsement = max(endorsement - ?, 0) WHERE name = ?"
+                self._db.execute(sql, (weight, name))
 
     def weights(self) -> dict[str, float]:
         return dict(self._db.execute("SELECT name, weight FROM sites WHERE spent"))
@@ -76,15 +100,12 @@ class Sites:
         sql = "UPDATE sites SET weight = ?, merit = ?, slope = ? WHERE name = ?"
         self._db.execute(sql, (weight, merit, slope, name))
 
-    def template(self, name: str) -> tuple[Template, int]:
-        return Templates(self._db).get(name)
-
     def crawled(self) -> list[str]:
         """The sites that were crawled or imported, and not just linked to."""
         return self._db.column(
-            "SELECT name FROM sites WHERE NOT dropped AND (searchable OR answers OR failures"
-            " OR EXISTS (SELECT 1 FROM urls WHERE site = sites.id AND reason = 'robots'))"
-            " ORDER BY name"
+            "SELECT name FROM sites WHERE searchable OR EXISTS (SELECT 1 FROM urls"
+            " WHERE site = sites.id AND unlinked_since IS NULL"
+            " AND (fetched_at NOT NULL OR reason = 'robots')) ORDER BY name"
         )
 
     def with_pages(self) -> list[str]:
@@ -110,8 +131,27 @@ class Sites:
         return bool(self._db.value("SELECT dropped FROM sites WHERE name = ?", name))
 
     def set_dropped(self, name: str, *, dropped: bool) -> None:
-        sql = "UPDATE sites SET dropped = ?, spent = 0, terms = '' WHERE name = ?"
+        sql = "UPDATE sites SET dropped = ?, terms = '' WHERE name = ?"
         self._db.execute(sql, (dropped, name))
+
+    def clear_record(self, name: str) -> None:
+        """Let the site start anew. Who links to it, and the pages that it holds, stay counted."""
+        zeroes = (f"{f} = 0" for f in SiteRecord._fields if f not in ("endorsement", "searchable"))
+        self._db.execute(f"UPDATE sites SET {', '.join(zeroes)} WHERE name = ?", (name,))
+
+    def outages(self) -> dict[str, Outage]:
+        sql = "SELECT name, down_since, trouble FROM sites WHERE down_since NOT NULL ORDER BY name"
+        return {name: Outage(*rest) for name, *rest in self._db.execute(sql)}
+
+    def set_outage(self, name: str, outage: Outage | None) -> None:
+        sql = "UPDATE sites SET down_since = ?, trouble = ? WHERE name = ?"
+        self._db.execute(sql, (*(outage or (None, "")), name))
+
+    def refreshing(self) -> list[str]:
+        return self._db.column("SELECT name FROM sites WHERE refreshing")
+
+    def set_refreshing(self, name: str, *, refreshing: bool) -> None:
+        self._db.execute("UPDATE sites SET refreshing = ? WHERE name = ?", (refreshing, name))
 
     def agree(self, name: str, terms: str) -> bool:
         """Note the terms that the site's URLs are judged under. True if they are new."""
@@ -125,13 +165,22 @@ class Sites:
         self._db.execute("UPDATE sites SET next_at = ? WHERE name = ?", (next_at, name))
 
     def robots(self, origin: str) -> RobotsFile | None:
-        sql = "SELECT body, fetched_at FROM robots WHERE origin = ?"
+        sql = "SELECT body, fetched_at, expires FROM robots WHERE origin = ?"
         row = self._db.execute(sql, (origin,)).fetchone()
         return RobotsFile(*row) if row else None
 
     def save_robots(self, origin: str, file: RobotsFile) -> None:
-        self._db.execute("REPLACE INTO robots VALUES (?, ?, ?)", (origin, *file))
+        self._db.execute("REPLACE INTO robots VALUES (?, ?, ?, ?)", (origin, *file))
+
+    def with_expired_robots(self, now: float) -> list[str]:
+        """Of the sites whose robots.txt is keeping us from some URL."""
+        return self._db.column(
+            "SELECT name FROM robots CROSS JOIN sites"
+            " ON name = substr(origin, instr(origin, '/') + 2) WHERE expires <= ? AND EXISTS"
+            " (SELECT 1 FROM urls WHERE site = sites.id AND reason = 'robots')",
+            now,
+        )
 
     def expire_robots(self, name: str) -> None:
-        sql = "UPDATE robots SET fetched_at = 0 WHERE origin IN ('http://' || ?1, 'https://' || ?1)"
+        sql = "UPDATE robots SET expires = 0 WHERE origin IN ('http://' || ?1, 'https://' || ?1)"
         self._db.execute(sql, (name,))

@@ -43,6 +43,7 @@ class Reason(StrEnum):
     NOT_A_PAGE = "not a page", UrlClass.CRAWLABLE
     DROPPED = "site dropped", UrlClass.CRAWLABLE
     REMOVED = "removed", UrlClass.CRAWLABLE
+    UNLINKED = "unlinked", UrlClass.CRAWLABLE
 
     ROBOTS = "robots", UrlClass.DARK
     LOGIN = "login", UrlClass.DARK
@@ -61,7 +62,7 @@ class Outcome(StrEnum):
 
 
 # What the user decided, and no fetch may undo.
-BY_HAND = frozenset({Reason.IMPORTED, Reason.REMOVED, Reason.DROPPED})
+BY_HAND = frozenset({Reason.IMPORTED, Reason.REMOVED})
 # Its text was read, whether or not it was then indexed.
 READ = frozenset({Reason.INDEXED, Reason.NOINDEX, Reason.IRRELEVANT})
 # Unread, yet findable by its address and the links to it.

@@ -11,6 +11,9 @@ from seospider.store.states import Reason, UrlClass
 NO_PATH = 2**40  # the depth of a URL that nothing leads to yet
 
 
+_HITS = (Reason.INDEXED, Reason.IMPORTED, Reason.UNREADABLE)
+
+
 class Url(NamedTuple):
     id: int
     url: str
@@ -29,14 +32,29 @@ class Url(NamedTuple):
     value: float
     strayed: int
     family: str | None
-    listed_in: int | None
     modified: float | None
+    unlinked_since: float | None
+
+    @property
+    def is_history(self) -> bool:
+        """Nothing leads to it any more, and it is no hit. It is kept only to be asked about."""
+        return self.unlinked_since is not None and self.reason not in _HITS
 
 
 _COLUMNS = ", ".join(Url._fields).replace("address", "coalesce(address, url)")
 _REASONS = {reason.value: reason for reason in Reason}
 # Takes the taken keys, then `schemes` of the closed origins.
 AVAILABLE = f"url NOT {AMONG} AND substr(url, 1, 5) NOT {AMONG}"
+_CURRENT = f"(unlinked_since IS NULL OR reason IN {tuple(map(str, _HITS))})"
+_DISPOSABLE = (
+    Reason.NEW,
+    Reason.OUT_OF_SCOPE,
+    Reason.TRAP,
+    Reason.NOFOLLOW,
+    Reason.NOT_A_PAGE,
+    Reason.DROPPED,
+    Reason.ROBOTS,
+)
 _OPEN_TO_FETCH = f"class = 'waiting' AND {OF_SITE} AND {AVAILABLE}"
 
 
@@ -54,6 +72,20 @@ class Urls:
     def by_id(self, id_: int) -> Url:
         return next(self._select("id = ?", id_))
 
+    def parent_of(self, url: Url) -> Url | None:
+        """The page that it was found on, if that is still known."""
+        return next(self._select("id = ?", url.found_on), None) if url.found_on else None
+
+    def hops(self, url: Url) -> list[Url]:
+        """The URL, then each that its redirects lead through, as far as they are known."""
+        hops = [url]
+        while hops[-1].reason is Reason.REDIRECT:
+            target = self.get(hops[-1].detail)
+            if target is None or target in hops:
+                break
+            hops.append(target)
+        return hops
+
     def among(self, ids: Iterable[int]) -> list[Url]:
         return list(self._select(f"id {AMONG}", json_list(ids)))
 
@@ -62,6 +94,9 @@ class Urls:
 
     def of_site(self, site: str, reasons: Iterable[Reason]) -> list[Url]:
         return list(self._select(f"{OF_SITE} AND reason {AMONG}", site, json_list(reasons)))
+
+    def with_reason(self, reason: Reason) -> list[Url]:
+        return list(self._select("site IN (SELECT id FROM sites) AND reason = ?", reason))
 
     def know(
         self,
@@ -90,14 +125,15 @@ class Urls:
         """Give a URL this state, whether or not it is known."""
         [url] = self.know([address], now).values()
         self.set_state(url.id, reason)
+        self.set_unlinked(url.id, None)
         return url.id
 
     def place(self, rows: Iterable[tuple[Url, float]]) -> None:
         """Save each URL's reason and what its links say of it, with its priority."""
         self._db.executemany(
             "UPDATE urls SET class = ?1, detail = iif(reason = ?2, detail, ''), reason = ?2,"
-            " depth = ?3, found_on = ?4, value = ?5, strayed = ?6, family = ?7, priority = ?8"
-            " WHERE id = ?9",
+            " depth = ?3, found_on = ?4, value = ?5, strayed = ?6, family = ?7, priority = ?8,"
+            " unlinked_since = ?9 WHERE id = ?10",
             (
                 (
                     u.reason.url_class,
@@ -108,23 +144,26 @@ class Urls:
                     u.strayed,
                     u.family,
                     priority,
+                    u.unlinked_since,
                     u.id,
                 )
                 for u, priority in rows
             ),
         )
 
-    def forget_unlinked(self, ids: Iterable[int]) -> None:
-        """Of these, delete the URLs that were never queued and that nothing leads to any more."""
+    def delete_unlinked(self, ids: Iterable[int]) -> None:
+        """Of these, delete the URLs that were never fetched and that nothing names any more."""
         self._db.execute(
             f"DELETE FROM urls WHERE id {AMONG} AND reason {AMONG} AND fetched_at IS NULL"
-            " AND listed_in IS NULL AND NOT EXISTS (SELECT 1 FROM links WHERE target = urls.id)"
-            " AND id NOT IN (SELECT id FROM revisions)",
-            (
-                json_list(ids),
-                json_list((Reason.OUT_OF_SCOPE, Reason.TRAP, Reason.NOFOLLOW, Reason.NOT_A_PAGE)),
-            ),
+            " AND depth > 0 AND NOT EXISTS (SELECT 1 FROM links WHERE target = urls.id)"
+            " AND NOT EXISTS (SELECT 1 FROM mentions WHERE target = url)"
+            " AND NOT EXISTS (SELECT 1 FROM pages WHERE pages.id = urls.id)",
+            (json_list(ids), json_list(_DISPOSABLE)),
         )
+
+    def delete(self, id_: int) -> None:
+        """Purge it first."""
+        self._db.execute("DELETE FROM urls WHERE id = ?", (id_,))
 
     def reorder(self, site: str, priority: Callable[[str, float, int], float]) -> None:
         sql = f"SELECT id, url, value, depth FROM urls WHERE {OF_SITE} AND reason {AMONG}"
@@ -139,11 +178,19 @@ class Urls:
     def set_modified(self, id_: int, modified: float) -> None:
         self._db.execute("UPDATE urls SET modified = ? WHERE id = ?", (modified, id_))
 
-    def set_listed(self, ids: Iterable[int], feed: str) -> None:
+    def set_unlinked(self, id_: int, since: float | None) -> None:
+        self._db.execute("UPDATE urls SET unlinked_since = ? WHERE id = ?", (since, id_))
+
+    def set_path(self, id_: int, depth: int, found_on: int | None) -> None:
+        sql = "UPDATE urls SET depth = ?, found_on = ?, unlinked_since = NULL WHERE id = ?"
+        self._db.execute(sql, (depth, found_on, id_))
+
+    def set_unfetched(self, id_: int, reason: Reason, detail: str = "") -> None:
+        self.set_state(id_, reason, detail)
         self._db.execute(
-            "UPDATE urls SET listed_in = (SELECT id FROM feeds WHERE url = ?)"
-            f" WHERE id {AMONG} AND listed_in IS NULL",
-            (feed, json_list(ids)),
+            "UPDATE urls SET status = NULL, seconds = NULL, fetched_at = NULL, rank = NULL"
+            " WHERE id = ?",
+            (id_,),
         )
 
     def set_state(
@@ -168,7 +215,15 @@ class Urls:
         return list(self._select(f"id IN ({targets}) AND depth > ?", source, deeper_than))
 
     def redirecting_to(self, target: Url) -> list[Url]:
-        return list(self._select("reason = 'redirect' AND detail = ?", target.address))
+        """Including those that count as login walls because `target` is one."""
+        sources = "SELECT source FROM links WHERE target = ? AND position = 0"
+        return list(
+            self._select(f"id IN ({sources}) AND reason IN ('redirect', 'login')", target.id)
+        )
+
+    def sites_by_id(self) -> dict[int, str]:
+        names = dict(self._db.execute("SELECT id, name FROM sites"))
+        return {id_: names[site] for id_, site in self._db.execute("SELECT id, site FROM urls")}
 
     def next_waiting(
         self, site: str, now: float, taken: Collection[str], closed: Collection[str]
@@ -184,7 +239,9 @@ class Urls:
 
     def crawled(self) -> Iterator[tuple[int, int]]:
         """The id and the site of every fetched page."""
-        return self._db.execute("SELECT id, site FROM urls WHERE class = 'crawled' ORDER BY id")
+        return self._db.execute(
+            f"SELECT id, site FROM urls WHERE class = 'crawled' AND {_CURRENT} ORDER BY id"
+        )
 
     def ranks(self) -> Iterator[tuple[int, float]]:
         return self._db.execute("SELECT id, rank FROM urls WHERE rank IS NOT NULL")
@@ -205,7 +262,9 @@ class Urls:
         return int(self._db.value(f"{sql} AND reason = ?", json_list(sites), reason))
 
     def count_by_reason(self) -> dict[Reason, int]:
-        counts = dict(self._db.execute("SELECT reason, count(*) FROM urls GROUP BY reason"))
+        counts = dict(
+            self._db.execute(f"SELECT reason, count(*) FROM urls WHERE {_CURRENT} GROUP BY reason")
+        )
         return {reason: counts[reason] for reason in Reason if reason in counts}
 
     def count_by_class(self) -> dict[UrlClass, int]:

@@ -13,7 +13,7 @@ def save(folder, pages):
             if page:
                 store.pages.save(id_, page)
             else:
-                store.withdraw(id_, Reason.GONE)
+                store.reset(store.urls.by_id(id_), Reason.GONE)
     indexing.settle(folder)
 
 
@@ -24,5 +24,5 @@ def article(text, picture=None, **fields):
 
 def delete_url(folder, id_):
     with folder.open_store() as store:
-        store.withdraw(id_, Reason.GONE)
-        store._db.execute("DELETE FROM urls WHERE id = ?", (id_,))
+        store.reset(store.urls.by_id(id_), Reason.GONE)
+        store.urls.delete(id_)

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from seospider import SearchEngine, editing, reports
+from seospider import SearchEngine, reports
+from seospider.admin.removing import remove
 from seospider.corpus.duplicates import update_duplicates
 from seospider.folder import DataFolder
 from seospider.pipelines.urls import site_of
@@ -77,7 +78,7 @@ def test_a_copy_is_found_by_its_own_text_and_site_and_replaces_a_lost_original(i
         {"url": f"{B}/copy", "title": "新闻", "text": f"{ARTICLE}来源：参观指南"},
     )
     assert hits(folder, "鳄鱼 参观") == hits(folder, "鳄鱼 site:b.cn") == [(f"{B}/copy", f"{A}/1")]
-    editing.remove(folder, [f"{A}/1"])
+    remove(folder, [f"{A}/1"])
     assert hits(folder, "鳄鱼") == [(f"{B}/copy",)]
     assert reports.inspect(folder, f"{B}/copy")["duplicate_of"] is None
 

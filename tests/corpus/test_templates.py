@@ -1,6 +1,7 @@
 import pytest
 
-from seospider import SearchEngine, editing
+from seospider import SearchEngine
+from seospider.admin.removing import remove
 from seospider.audit import exports
 from seospider.corpus import templates
 from seospider.frontier.policy import Policy
@@ -67,7 +68,7 @@ def test_a_repeated_paragraph_stays_found_while_its_pages_change_or_go(folder, f
     assert found(f'"{prose(first.rpartition("/")[2])[-5:]}{NOTICE[:5]}"') == [first]
     save(folder, {first: article(prose("edited"))})
     [second] = found("提前储水")
-    editing.remove(folder, [second])
+    remove(folder, [second])
     [third] = found("提前储水")
     assert len({first, second, third}) == 3
     save(folder, with_notice(3, 14))
@@ -117,7 +118,7 @@ def test_a_change_of_carrier_revises_no_other_page(folder, found):
     save(folder, with_notice(30, 30))
     with folder.open_store() as store:
         before = store.pages.latest_revision()
-        editing.remove(folder, found("提前储水"))
+        remove(folder, found("提前储水"))
         assert len(store.pages.revisions(before, 100)) == 2
 
 

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from seospider import SearchEngine, editing, reports
+from seospider import SearchEngine, reports
 from seospider.admin.reindexing import reindex
+from seospider.admin.removing import remove
+from seospider.admin.submitting import submit
 from seospider.audit import exports
 from seospider.backup import back_up
 from seospider.folder import DataFolder
@@ -49,11 +51,11 @@ def test_a_running_crawl_can_be_searched_and_edited_but_not_doubled(
     crawl = cli.start_crawl(site.url, settings={"DOWNLOAD_DELAY": 0.1, "INDEX_INTERVAL": 0.2})
     wait_for(lambda: reports.count_indexed(folder))
     assert "already running" in cli.crawl(site.url, status=1).stderr
-    editing.remove(folder, [site.url])
+    remove(folder, [site.url])
     assert site.url not in found('"第0页"')
     imported({"url": "http://intranet.cn/1", "title": "内部通告"})
     assert found("内部通告") == ["http://intranet.cn/1"]
-    editing.submit(folder, [other.url])
+    submit(folder, [other.url])
     reindex(folder)
     copy = DataFolder.at(folder.path.with_name("copy"))
     back_up(folder, copy.path)

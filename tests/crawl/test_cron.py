@@ -3,7 +3,8 @@ import subprocess
 
 import pytest
 
-from seospider import editing, reports
+from seospider import reports
+from seospider.admin.submitting import submit
 from seospider.folder import DataFolder
 from tests.waiting import wait_for
 from tests.web import Reply, html, tree
@@ -58,6 +59,6 @@ def test_forever_keeps_running_and_the_next_cron_run_steps_aside(cli, serve, fol
     wait_for(lambda: reports.count_indexed(folder))
     aside = cli.crawl(spider="incremental")
     assert aside.stdout == aside.stderr == ""
-    editing.submit(folder, [f"{site.url}late"])
+    submit(folder, [f"{site.url}late"])
     wait_for(lambda: reports.count_indexed(folder) == 2)
     assert crawl.poll() is None

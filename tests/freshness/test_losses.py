@@ -40,7 +40,8 @@ def test_a_page_that_has_gone_is_purged_at_once(simulation, site, found, change,
 def test_a_lone_404_is_believed_once_another_page_answers(simulation, site):
     del site.pages["/p1.html"]
     simulation.store.schedule.hasten([simulation.url(P1).id], "due")
-    assert simulation.incremental() == [P1, f"{A}/"]
+    first, canary, second = simulation.incremental()
+    assert first == second == P1 != canary
     assert simulation.reason(P1) is Reason.GONE
 
 
@@ -81,13 +82,20 @@ def test_an_outage_removes_nothing(simulation, site, found, outage):
     assert simulation.store.schedule.get(simulation.url(P1).id).changes == 0
 
 
-@pytest.mark.parametrize("outage", ["404", "500"])
-def test_an_outage_that_lasts_is_believed(simulation, site, found, outage):
-    site.pages = {"/robots.txt": "", "*": OUTAGES[outage]}
+@pytest.mark.parametrize("outage", OUTAGES)
+def test_after_thirty_days_of_outage_the_pages_go_and_then_return_with_the_site(
+    simulation, site, found, outage
+):
+    pages, site.pages = site.pages, {"/robots.txt": "", "*": OUTAGES[outage]}
     simulation.incremental(refresh=True)
-    for _ in range(6):
-        simulation.incremental(after=DAY + 1)
+    simulation.incremental(after=29 * DAY)
+    assert len(found("intitle:第")) == 12
+    simulation.incremental(after=2 * DAY)
     assert found("intitle:第") == []
+    simulation.incremental(after=9 * DAY)
+    site.pages = pages
+    simulation.incremental(after=DAY)
+    assert (len(found("intitle:第")), found("假期")) == (12, [])
 
 
 def test_one_notice_in_place_of_the_articles_is_doubted_though_the_home_page_works(

@@ -4,9 +4,10 @@ from itertools import count
 
 import pytest
 
-from seospider import SearchEngine, editing, reports
+from seospider import SearchEngine, reports
+from seospider.admin.dropping import drop
+from seospider.admin.removing import remove
 from seospider.freshness.changes import differs
-from seospider.index.commit import latest_generation
 from seospider.pipelines.page import Block, Page
 from seospider.store import searches
 from tests.frontier.test_discovery import sitemap
@@ -52,7 +53,7 @@ def test_an_edit_is_indexed_counted_and_brings_the_next_visit_forward(
     assert next_visit(folder, "/p1.html") < next_visit(folder, "/p2.html")
 
 
-def test_adverts_counters_and_clocks_are_no_change_and_cost_nothing(simulation, folder):
+def test_adverts_counters_and_clocks_are_indexed_but_are_no_change(simulation, folder, found):
     ticks = count(10)
 
     def page(request):
@@ -63,11 +64,12 @@ def test_adverts_counters_and_clocks_are_no_change_and_cost_nothing(simulation, 
     simulation.site(A, {"/": html("首页", links=["/p"]), "/p": page})
     simulation.crawl(A)
     simulation.index()
-    before = latest_generation(folder.index), simulation.store.urls.count_by_reason()
+    before = simulation.store.urls.count_by_reason()
     for _ in range(3):
         assert len(simulation.incremental(refresh=True)) == 2
     assert reports.inspect(folder, f"{A}/p")["changes"] == 0
-    assert (latest_generation(folder.index), simulation.store.urls.count_by_reason()) == before
+    assert simulation.store.urls.count_by_reason() == before
+    assert found('"浏览次数：13"') == [f"{A}/p"]
 
 
 def test_being_shown_and_then_clicked_each_bring_a_visit_forward(simulation, site, folder):
@@ -152,14 +154,16 @@ def test_a_list_is_walked_until_a_page_brings_nothing_new(simulation, pager):
 
 
 def test_what_was_removed_or_dropped_does_not_come_back_by_itself(simulation, site, folder, found):
-    editing.remove(folder, [f"{A}/p1.html"])
+    remove(folder, [f"{A}/p1.html"])
     assert f"{A}/p1.html" not in simulation.incremental(refresh=True)
     simulation.site("http://b.cn", {"/": html("乙", links=[f"{A}/p2.html", f"{A}/other"])})
-    assert editing.drop(folder, "www.a.cn") == 8
+    assert drop(folder, "www.a.cn").pages == 8
     assert simulation.crawl("http://b.cn", scope="web") == ["http://b.cn/"]
     assert found("site:a.cn") == []
     assert [seed["url"] for seed in reports.seeds(folder)] == ["http://b.cn/"]
-    assert len(simulation.crawl(A)) == 8
+    simulation.crawl(A)
+    simulation.index()
+    assert len(found("site:a.cn")) == 8
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ def test_a_sitemap_expands_no_entities_and_is_bounded(tmp_path):
 def test_a_pager_written_by_script_stands_for_all_its_pages(simulation):
     pager = '<script>createPageHTML(120, 0, "index", "html");</script>'
     simulation.site(A, {"/news/": html("新闻", footer=pager)})
-    assert set(simulation.crawl(f"{A}/news/")[1:]) == {
+    assert set(simulation.crawl(f"{A}/news/")) - {f"{A}/news/"} == {
         f"{A}/news/index_{n}.html" for n in range(1, 120)
     }
 

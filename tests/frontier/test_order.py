@@ -39,7 +39,7 @@ def test_a_heavy_site_is_followed_deeper_sooner_but_all_are_finished(
     pages = {"/": html(links=[f"/{n}" for n in range(20)]), "/0": html("零", links=["/deep"])}
     simulation.site(A, pages)
     fetched = paths(simulation.crawl(A, Policy(site_weights={"a.cn": weight})))
-    assert len(fetched) == 22
+    assert len(set(fetched)) == 22
     assert fetched.index("/deep") == (2 if deep_comes_first else 21)
 
 

@@ -110,4 +110,4 @@ def test_pages_that_differ_only_in_their_figures_are_no_trap(simulation, says):
 
     site = simulation.site(A, {"/robots.txt": "", "/sitemap.xml": "", "*": page})
     simulation.crawl(f"{A}/list/0")
-    assert len(site.fetched) == 252
+    assert len(set(site.fetched)) == 252

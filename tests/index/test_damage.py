@@ -140,14 +140,15 @@ def test_a_bug_in_a_search_is_not_called_damage(engine_of, monkeypatch):
         *(
             ("search", {"query": "学校", name: wrong})
             for name in ("page", "per_page")
-            for wrong in ("1", 1.0, None, True)
+            for wrong in ("1", 1.0, None)
         ),
         *(
             (method, {"query": "学校", name: wrong})
             for method in ("search", "facets")
             for name in ("since", "until", "site", "filetype", "sort", "address_only", "forbidden")
-            for wrong in (2024, [])
+            for wrong in (2024.0, [])
         ),
+        ("search", {"query": "学校", "since": 2024}),
         ("complete", {"prefix": None}),
         ("complete", {"prefix": "学", "limit": "8"}),
         ("snapshot", {"url": b"http://a.cn/"}),

@@ -156,6 +156,7 @@ def test_credit_canonical_images_and_emphasis_survive_json():
     assert page.images == (
         Image("http://a.cn/news/a.jpg", "东门外景"),
         Image("http://a.cn/news/b.jpg", "阅览室"),
+        Image("http://a.cn/news/c.jpg", ""),
     )
     assert page.text.endswith("东门外景\n阅览室")
     assert ("按时", "东门") in [block.emphasis for block in page.blocks]

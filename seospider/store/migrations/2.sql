@@ -1,3 +1,109 @@
 -- From format 1 to format 2.
 
 ALTER TABLE sites ADD COLUMN down_since REAL;
+ALTER TABLE sites ADD COLUMN trouble TEXT NOT NULL DEFAULT '';
+ALTER TABLE sites ADD COLUMN refreshing INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE urls ADD COLUMN unlinked_since REAL;
+
+INSERT INTO notes SELECT 'clock', max(
+    (SELECT ifnull(max(fetched_at), 0) FROM urls),
+    (SELECT ifnull(max(started), 0) FROM runs)
+);
+
+-- Every robots.txt is read again. Format 1 said so by a time of 0.
+ALTER TABLE robots ADD COLUMN expires REAL NOT NULL DEFAULT 0;
+UPDATE robots SET fetched_at = (SELECT value FROM notes WHERE name = 'clock') WHERE NOT fetched_at;
+
+-- Where a seed redirects is no longer stored as a seed.
+DELETE FROM seeds WHERE json_extract(seed, '$.redirected_from') NOT NULL;
+
+CREATE TABLE mentions (
+    source  TEXT NOT NULL,
+    target  TEXT NOT NULL,
+    kind    TEXT NOT NULL,
+    PRIMARY KEY (source, target, kind)
+) WITHOUT ROWID;
+CREATE INDEX mentions_by_target ON mentions (target);
+INSERT INTO mentions SELECT feeds.url, urls.url, 'entry' FROM urls JOIN feeds ON feeds.id = listed_in;
+INSERT INTO mentions SELECT page.url, form.url, 'form'
+    FROM urls AS form JOIN urls AS page ON page.id = form.found_on
+    WHERE form.reason = 'behind a form';
+-- What named each feed was not kept, so its own origin stands in until that is read again.
+INSERT INTO mentions SELECT substr(url, 1, instr(url, '/') + 1) || site, url, 'feed' FROM feeds;
+ALTER TABLE urls DROP COLUMN listed_in;
+
+-- Format 1 left out changes that it took for counters, so a 304 would vouch for the wrong text.
+UPDATE feeds SET etag = '', last_modified = '', digest = 0;
+UPDATE schedule SET watch = CAST(json_set(CAST(watch AS TEXT), '$[9]', '', '$[10]', '') AS BLOB);
+
+CREATE TABLE removals (
+    address    TEXT NOT NULL,
+    is_prefix  INTEGER NOT NULL,
+    request    TEXT NOT NULL,
+    digest     INTEGER,
+    PRIMARY KEY (is_prefix, address)
+) WITHOUT ROWID;
+CREATE INDEX removals_by_digest ON removals (digest);
+INSERT OR IGNORE INTO removals
+    SELECT address, false, address, NULL FROM (
+        SELECT iif(rest LIKE 'www.%', substr(rest, 5), rest) AS address
+        FROM (SELECT substr(url, instr(url, '/') + 2) AS rest FROM urls WHERE reason = 'removed')
+    );
+-- A removed page keeps its links now, so that what was found through it stays reachable.
+INSERT OR IGNORE INTO links
+    SELECT found_on, row_number() OVER (PARTITION BY found_on) - 1, id, '', 0, reason = 'nofollow'
+    FROM urls WHERE reason != 'behind a form'
+    AND found_on IN (SELECT id FROM urls WHERE reason = 'removed');
+
+DROP TABLE seen;
+CREATE TABLE seen (
+    fingerprint  INTEGER PRIMARY KEY,
+    owner        INTEGER NOT NULL REFERENCES urls
+);
+CREATE INDEX seen_by_owner ON seen (owner);
+
+CREATE TRIGGER address_only_changed AFTER UPDATE OF reason ON urls
+WHEN old.reason != new.reason
+    AND (old.reason IN ('robots', 'unreadable') OR new.reason IN ('robots', 'unreadable'))
+BEGIN
+    REPLACE INTO revisions (id) VALUES (new.id);
+END;
+
+CREATE TRIGGER url_deleted AFTER DELETE ON urls BEGIN
+    DELETE FROM seen WHERE owner = old.id;
+    DELETE FROM links WHERE target = old.id;
+    REPLACE INTO revisions (id) SELECT old.id WHERE old.reason IN ('robots', 'unreadable');
+END;
+
+-- Templates, copies and ranks are worked out again.
+DELETE FROM notes WHERE name IN ('templates at', 'compared at', 'copies published', 'ranked at');
+DELETE FROM templates;
+DROP TABLE sketches;
+DROP TABLE bands;
+DROP TABLE copies;
+CREATE TABLE template_pages (
+    site  TEXT NOT NULL,
+    id    INTEGER NOT NULL,
+    kept  BLOB NOT NULL,
+    PRIMARY KEY (site, id)
+) WITHOUT ROWID;
+CREATE INDEX template_pages_by_id ON template_pages (id);
+CREATE TABLE signatures (
+    id          INTEGER PRIMARY KEY REFERENCES urls,
+    digest      INTEGER NOT NULL,
+    variant     INTEGER NOT NULL,
+    url         TEXT NOT NULL,
+    canonical   TEXT,
+    credits     INTEGER NOT NULL,
+    published   TEXT,
+    first_seen  REAL NOT NULL
+);
+CREATE INDEX signatures_by_digest ON signatures (digest);
+CREATE TABLE ungrouped (digest INTEGER PRIMARY KEY);
+CREATE TABLE copies (
+    id         INTEGER PRIMARY KEY REFERENCES urls,
+    digest     INTEGER NOT NULL,
+    original   INTEGER NOT NULL,
+    seniority  INTEGER NOT NULL
+);
+CREATE INDEX copies_by_digest ON copies (digest);

@@ -1,0 +1,25 @@
+"""The URLs that a person means by a typed address."""
+
+from seospider.frontier.seeds import parse_seed
+from seospider.index.errors import InputError
+from seospider.pipelines.urls import bare, has_scheme
+from seospider.store import Store
+from seospider.store.seeds import Rules
+from seospider.store.urls import Url
+
+
+def twins_of(store: Store, address: str) -> list[Url]:
+    """The known URLs that differ from it only in their scheme or in `www.`."""
+    spellings = (f"{s}://{www}{bare(address)}" for www in ("", "www.") for s in ("http", "https"))
+    return list(filter(None, map(store.urls.get, dict.fromkeys([address, *spellings]))))
+
+
+def find_url(store: Store, typed: str) -> Url:
+    """The known URL that a person means, who may have left out its scheme."""
+    address = parse_seed(typed, Rules()).url
+    url = store.urls.get(address)
+    if not has_scheme(typed) and not (url and store.pages.has(url.id)):
+        url = store.urls.get(address.replace("http:", "https:", 1)) or url
+    if url is None:
+        raise InputError(f"{address} is not known. To have it fetched, use `seospider submit`.")
+    return url

@@ -1,0 +1,166 @@
+"""Taking pages down. It goes through the store, so it works during a crawl."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from seospider import indexing
+from seospider.admin.lookup import twins_of
+from seospider.corpus.likeness import digest_of
+from seospider.engine import SearchEngine
+from seospider.folder import DataFolder
+from seospider.frontier.admission import UNLINKED_TO
+from seospider.frontier.seeds import parse_seed
+from seospider.frontier.takedowns import identity_of, take_down
+from seospider.index.document import PageType
+from seospider.index.errors import InputError
+from seospider.index.query import MAX_QUERY_LENGTH
+from seospider.pipelines.urls import bare, key, readable, site_of
+from seospider.pipelines.write import title_from_links
+from seospider.store import Store
+from seospider.store.removals import is_under
+from seospider.store.seeds import Rules
+from seospider.store.states import ADDRESS_ONLY, Reason
+from seospider.store.urls import Url
+
+MOST_QUOTING = 10  # pages named for each title
+# A URL in one of these states is judged again before it can become a page.
+_LEFT_ALONE = UNLINKED_TO | {Reason.REDIRECT}
+
+
+@dataclass(slots=True)
+class Removal:
+    pages: int = 0  # that could be found until now
+    addresses: int = 0  # at which they could
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    copies: list[str] = field(default_factory=list)  # on other sites, and still in the index
+    quoting: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # pages, by the title that they hold
+
+
+def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) -> Removal:
+    """Take pages, or whole sections, out of the index until they are submitted or imported."""
+    removal = Removal()
+    with folder.open_store() as store:
+        indexing.settle(folder)  # so that the copies of a page that has just been fetched are known
+        with store.transaction():
+            for entry in typed:
+                try:
+                    address = key(parse_seed(entry, Rules()).url)
+                    (_remove_section if prefix else _remove_page)(store, address, removal)
+                except InputError as error:
+                    removal.problems.append(str(error))
+        indexing.settle(folder)
+        copies = filter(None, map(store.urls.get, dict.fromkeys(removal.copies)))
+        removal.copies = [url.url for url in copies if _is_hit(store, url)]
+    with SearchEngine(folder.path, log=False) as engine:
+        removal.quoting = {
+            title: urls
+            for title in removal.quoting
+            if (urls := [url for url in _quoting(engine, title) if url not in removal.copies])
+        }
+    return removal
+
+
+def _is_hit(store: Store, url: Url) -> bool:
+    return url.reason in ADDRESS_ONLY or store.pages.has(url.id)
+
+
+def _is_on_site(url: Url, address: str) -> bool:
+    return bare(site_of(url.url)) == bare(site_of(address))
+
+
+def _remove_page(store: Store, address: str, removal: Removal) -> None:
+    twins = twins_of(store, address)
+    if not twins and not store.removals.covers(address):
+        raise InputError(f"{readable(address)} is not known, so nothing was removed.")
+    ends, hubs = list[Url](), list[Url]()
+    for twin in twins:
+        end = store.urls.hops(twin)[-1]
+        page = store.pages.get(end.id)
+        # Deleted articles are often sent to the home page or to their list.
+        is_hub = page and page.page_type is not PageType.CONTENT and bare(end.url) != bare(address)
+        (hubs if is_hub else ends).append(end)
+    found = {url.id: url for end in ends for url in (end, *_aliases(store, end))}
+    hits = [url for url in found.values() if _is_hit(store, url)]
+    if hits:
+        removal.pages, removal.addresses = removal.pages + 1, removal.addresses + len(hits)
+        page = store.pages.get(hits[0].id)
+        title = page.title if page else ""
+        removal.quoting[
+            title or title_from_links(hits[0].url, store.links.anchors(hits[0].id))
+        ] = []
+    elif hubs:
+        removal.notes.append(
+            f"{readable(address)} only redirects to {readable(hubs[0].url)}, which is a home or a "
+            "list page and was left. To remove that, name it."
+        )
+    else:
+        already = store.removals.covers(address)
+        state = (
+            "had been removed already" if already else "was not in the index, and will be kept out"
+        )
+        removal.notes.append(f"{readable(address)} {state}.")
+    _take_down(store, list(found.values()), address, removal)
+    store.removals.add(address, address)
+
+
+def _aliases(store: Store, url: Url) -> Iterator[Url]:
+    """The other addresses of its site that give the same page."""
+    yield from (twin for twin in twins_of(store, url.url) if twin.reason is not Reason.REDIRECT)
+    if (page := store.pages.get(url.id)) is None:
+        return
+    yield from (
+        copy for copy in store.urls.among(store.copies.of(url.id)) if _is_on_site(copy, url.url)
+    )
+    original = key(page.canonical or url.url)
+    related = map(store.urls.get, [original, *store.mentions.naming_as_canonical(original)])
+    for other in filter(None, related):
+        theirs = store.pages.get(other.id)
+        if theirs and _is_on_site(other, url.url) and digest_of(theirs) == digest_of(page):
+            yield other
+
+
+def _remove_section(store: Store, prefix: str, removal: Removal) -> None:
+    sites = [site for site in store.sites.names() if bare(site) == bare(site_of(prefix))]
+    if not sites:
+        raise InputError(f"{site_of(prefix)} is not a known site. `seospider status` lists them.")
+    urls = [
+        url
+        for site in sites
+        for url in store.urls.of_site(site, Reason)
+        if is_under(url.url, prefix)
+    ]
+    hits = [url for url in urls if _is_hit(store, url)]
+    removal.pages += len({store.copies.head_of(url.id) for url in hits})
+    removal.addresses += len(hits)
+    if not hits:
+        removal.notes.append(
+            f"Nothing under {readable(prefix)} was in the index. It will be kept out."
+        )
+    store.removals.add_prefix(prefix)
+    for url in urls:
+        removal.copies += (copy.url for copy in store.urls.among(store.copies.of(url.id)))
+        if url.reason not in _LEFT_ALONE:
+            take_down(store, url)
+
+
+def _take_down(store: Store, urls: list[Url], request: str, removal: Removal) -> None:
+    for url in urls:
+        removal.copies += (copy.url for copy in store.urls.among(store.copies.of(url.id)))
+        page = store.pages.get(url.id)
+        store.removals.add(url.url, request, identity_of(url, page) if page else None)
+        if url.reason is not Reason.REDIRECT:
+            take_down(store, url)
+
+
+def _quoting(engine: SearchEngine, title: str) -> list[str]:
+    phrase = max(re.split('["＂“”]', title), key=len)[: MAX_QUERY_LENGTH - 2]
+    results = engine.search(f'"{phrase}"', per_page=MOST_QUOTING)
+    return (
+        []
+        if results.corrected
+        else [url for hit in results.hits for url in (hit.url, *hit.duplicates)]
+    )

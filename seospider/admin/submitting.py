@@ -1,0 +1,45 @@
+"""Queueing entry points by hand. It goes through the store, so it works during a crawl."""
+
+import time
+from collections.abc import Sequence
+
+from seospider.admin.outcome import Outcome
+from seospider.crawl.planting import remember_seeds
+from seospider.folder import DataFolder
+from seospider.frontier.scope import Scope
+from seospider.frontier.seeds import parse_seed
+from seospider.index.errors import InputError
+from seospider.pipelines.urls import site_of
+from seospider.store import Store
+from seospider.store.seeds import Rules, Seed
+from seospider.store.states import Reason
+
+
+def submit(folder: DataFolder, typed: Sequence[str]) -> Outcome:
+    """One on a known site keeps that site's rules. It undoes `remove`."""
+    addresses, problems = [], []
+    for entry in typed:
+        try:
+            addresses.append(parse_seed(entry, Rules()).url)
+        except InputError as error:
+            problems.append(str(error))
+    if addresses:
+        with folder.open_store(create=True) as store, store.transaction():
+            scope, known = Scope(store.seeds.all()), {s.url: s for s in store.seeds.typed()}
+            for address in addresses:
+                rules = next(iter(scope.own_rules(site_of(address))), Rules())
+                remember_seeds(store, [known.get(address, Seed(address, rules, submitted=True))])
+                _queue(store, address)
+    return Outcome(len(addresses), problems)
+
+
+def _queue(store: Store, address: str) -> None:
+    if store.removals.lift(address):
+        for url in store.urls.with_reason(Reason.REMOVED):
+            if not store.removals.covers(url.url) and url.unlinked_since is None:
+                store.urls.set_state(url.id, Reason.NEW)
+    known = store.urls.get(address)
+    if known and known.reason is Reason.REDIRECT and not known.is_history:
+        store.schedule.hasten([known.id], "it was submitted")
+    else:
+        store.urls.put(address, Reason.NEW, time.time())
