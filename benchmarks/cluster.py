@@ -5,12 +5,12 @@ import time
 from pathlib import Path
 
 from benchmarks.harness import scratch, table
-from seospider import reports
-from seospider.folder import DataFolder
+from seospider.admin import reports
+from seospider.core.folder import DataFolder
 from tests.conftest import Cli
 from tests.redis_server import RedisServer
+from tests.sites import Reply, Site, html, prose
 from tests.waiting import wait_for
-from tests.web import Reply, Site, html, prose
 
 HOSTS, LATENCY, CONCURRENCY = 32, 0.4, 8
 SECONDS = 15

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import records, scratch, table
-from seospider.folder import DataFolder
+from seospider.core.folder import DataFolder
 from seospider.frontier.policy import Policy
 from tests.simulation import Simulation
-from tests.web import html
+from tests.sites import html
 
 SITE = "http://graph.example"
 

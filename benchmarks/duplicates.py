@@ -14,6 +14,7 @@ from pathlib import Path
 import rjieba
 
 from benchmarks.harness import imported, records, scratch, table
+from seospider.indexer.opening import open_store
 
 
 def variants(text, other, chance):
@@ -53,7 +54,7 @@ def main(data):
     with scratch() as path:
         lines = (json.dumps({"url": url, "text": text}) for url, text in pages.items())
         (path / "pages.jsonl").write_text("\n".join(lines))
-        with imported(path / "pages.jsonl") as folder, folder.open_store() as store:
+        with imported(path / "pages.jsonl") as folder, open_store(folder) as store:
             groups = {store.urls.by_id(m.id).url: m.original for m in store.copies.all()}
 
     def pairs(labels):

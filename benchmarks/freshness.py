@@ -9,9 +9,9 @@ import heapq
 import numpy as np
 
 from benchmarks.harness import table
-from seospider.freshness import intervals
-from seospider.freshness.intervals import Look, Prospect
-from seospider.index.document import PageType
+from seospider.core.page import PageType
+from seospider.ingest.recrawl import intervals
+from seospider.ingest.recrawl.intervals import Look, Prospect
 from seospider.store.schedule import HISTORY
 
 PAGES, DAYS, WARM_UP = 3_000, 540, 180

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from seospider.admin.importing import import_pages
-from seospider.folder import DataFolder
+from seospider.core.folder import DataFolder
 
 
 def records(path):

@@ -16,15 +16,17 @@ from itertools import accumulate
 import jieba
 
 from benchmarks.harness import latencies, scratch, table, timed
-from seospider import SearchEngine, indexing
-from seospider.folder import DataFolder
+from seospider import SearchEngine
+from seospider.core.fetching import Answer, Purpose, Visit
+from seospider.core.folder import DataFolder
+from seospider.core.page import Link, Page
 from seospider.frontier.frontier import Frontier
 from seospider.frontier.policy import Policy
-from seospider.pipelines.page import Link, Page
-from seospider.pipelines.visit import Answer, Purpose, Visit
+from seospider.indexer import sync as indexing
+from seospider.indexer.opening import open_store
 from seospider.store.seeds import Seed
 from tests.simulation import Simulation
-from tests.web import html
+from tests.sites import html
 
 SITE, HOSTS, BATCH = "http://site.example", 10_000, 3_000
 
@@ -111,7 +113,7 @@ def frontier(size):
     """The time to lease a URL and record its visit, which finds one new URL and ten known ones."""
     each, now = size // HOSTS, 0.0
 
-    with scratch() as path, DataFolder.at(path).open_store(create=True) as store:
+    with scratch() as path, open_store(DataFolder.at(path), create=True) as store:
         queue = Frontier(store, Policy(delay=1, obey_robots=False))
         queue.plant([Seed(f"http://host{n}.example/") for n in range(HOSTS)], now)
 

@@ -15,18 +15,18 @@ from whoosh.index import create_in
 
 from benchmarks.harness import latencies, scratch, table, timed
 from seospider import SearchEngine, extract
-from seospider.index.commit import read_commit
-from seospider.index.contents import Manifest
+from seospider.core.text import fold
+from seospider.index.analysis.lexicon import Lexicon
+from seospider.index.analysis.words import cut, without_stop_words
 from seospider.index.document import Field, Zone
-from seospider.index.lexicon import Lexicon
-from seospider.index.query import parse
-from seospider.index.request import Request
-from seospider.index.searcher import Searcher
-from seospider.index.terms import Shape, terms_of
-from seospider.index.text import fold
-from seospider.index.words import cut, without_stop_words
-from seospider.index.writer import open_writer
-from seospider.pipelines.write import to_document
+from seospider.index.query.request import Request
+from seospider.index.query.syntax import parse
+from seospider.index.query.terms import Shape, terms_of
+from seospider.index.whoosh.commit import read_commit
+from seospider.index.whoosh.contents import Manifest
+from seospider.index.whoosh.writer import open_writer
+from seospider.indexer.documents import to_document
+from seospider.search.searcher import Searcher
 
 SEARCHED_PAGES = 20_000
 QUERIES = 300

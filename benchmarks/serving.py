@@ -17,8 +17,8 @@ from urllib.parse import quote, urlsplit
 import numpy as np
 
 from benchmarks.harness import scratch, table
-from seospider.index.commit import latest_generation
-from tests.web import WORDS, Site, prose, tree
+from seospider.index.whoosh.commit import latest_generation
+from tests.sites import WORDS, Site, prose, tree
 
 PAGES, VISITORS, SECONDS = 5_000, 4, 6
 PATHS = ("/", "/api/search", "/api/complete")

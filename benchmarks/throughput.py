@@ -6,7 +6,8 @@ import sys
 import time
 
 from benchmarks.harness import scratch, table
-from seospider.folder import DataFolder
+from seospider.core.folder import DataFolder
+from seospider.indexer.opening import open_store
 
 
 def run(*command, given=""):
@@ -26,7 +27,7 @@ def main(seeds):
     with scratch() as path:
         arguments = ("-a", f"seeds={','.join(seeds)}", "-s", "DOWNLOAD_DELAY=0", "--data", path)
         _, *times = run("seospider", "crawl", "batch", *arguments)
-        with DataFolder.at(path).open_store() as store:
+        with open_store(DataFolder.at(path)) as store:
             fetched = [url.address for url in store.urls.all() if url.fetched_at]
     rows = [("seospider", len(fetched), *times)]
     for name in ("usual", "tuned", "fetching"):

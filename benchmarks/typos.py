@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import imported, records, table, timed
-from seospider.index.lexicon import Lexicon
-from seospider.index.live import LiveIndex
-from seospider.index.request import Request
+from seospider.index.analysis.lexicon import Lexicon
+from seospider.index.query.request import Request
+from seospider.search.live import LiveIndex
 
 
 def plain(query):

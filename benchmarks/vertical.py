@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from benchmarks.harness import scratch, table
 from seospider import extract
-from seospider.folder import DataFolder
+from seospider.core.folder import DataFolder
 from seospider.frontier.policy import Policy
 from tests.simulation import Simulation
 

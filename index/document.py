@@ -6,8 +6,9 @@ from enum import IntEnum, StrEnum
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from seospider.index.text import fingerprint, fold, tokens
-from seospider.index.words import STANDARD, Segmenter, without_stop_words
+from seospider.core.page import PageType
+from seospider.core.text import fingerprint, fold, tokens
+from seospider.index.analysis.words import STANDARD, Segmenter, without_stop_words
 
 
 class Field(StrEnum):
@@ -32,13 +33,6 @@ class Zone(IntEnum):
 
 
 ZONE_SHIFT = 24  # leaves room for 16 million tokens in a zone
-
-
-class PageType(StrEnum):
-    HOME = "home"
-    LIST = "list"
-    TOPIC = "topic"
-    CONTENT = "content"
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,10 @@ import asyncio
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol, Self, cast
 
-from seospider.index.text import fold
-from seospider.index.words import Segmenter
-from seospider.pipelines.page import Role
-from seospider.pipelines.visit import Visit
+from seospider.core.fetching import Visit
+from seospider.core.page import Role
+from seospider.core.text import fold
+from seospider.index.analysis.words import Segmenter
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from seospider.index.words import without_stop_words
-from seospider.pipelines.visit import Visit
+from seospider.core.fetching import Visit
+from seospider.index.analysis.words import without_stop_words
 
 
 class RemoveStopWords:

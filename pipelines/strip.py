@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
-from seospider.pipelines.directives import directives
-from seospider.pipelines.feeds import is_feed, read_feed
-from seospider.pipelines.reading import read
-from seospider.pipelines.sandbox import ChildError, OverLimitError, Sandbox
-from seospider.pipelines.unreadable import NotADocumentError, UnreadableError
-from seospider.pipelines.visit import Answer, Failure, Purpose, Visit
+from seospider.core.directives import directives
+from seospider.core.fetching import Answer, Failure, Purpose, Visit
+from seospider.pipelines.extract.feeds import is_feed, read_feed
+from seospider.pipelines.extract.reading import read
+from seospider.pipelines.extract.sandbox import ChildError, OverLimitError, Sandbox
+from seospider.pipelines.extract.unreadable import NotADocumentError, UnreadableError
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler

@@ -4,22 +4,12 @@ The page goes to the store at once, so that a crash loses nothing. The index fol
 in batches, taking each page in the form that `to_document` gives it.
 """
 
-import re
-from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Protocol, Self, cast
 
-from seospider.index.document import Document
-from seospider.pipelines.page import Page, Role
-from seospider.pipelines.urls import readable
-from seospider.pipelines.visit import Visit
+from seospider.core.fetching import Visit
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
-
-MOST_EMPHASIS = 0.3  # a page that stresses more than this share of its text stresses nothing
-_SAYS_NOTHING = re.compile(
-    r"(?:点击|这里|此处|附件|下载|查看|详情|更多|链接|download|click|here|[\W\d])*", re.IGNORECASE
-)
 
 
 class Recorder(Protocol):
@@ -37,60 +27,3 @@ class Write:
     def process_item(self, item: Visit) -> Visit:
         self._recorder.record(item)
         return item
-
-
-def to_document(
-    id_: int, url: str, page: Page, anchors: Sequence[str], edition: int = 0
-) -> Document:
-    """Its words are passed on if they were cut with this `edition` of the dictionary."""
-    content = [block for block in page.blocks if block.role is not Role.ASIDE]
-    words = [block.words for block in content if block.words is not None]
-    text = "\n".join(block.text for block in content)
-    emphasis = [run for block in content for run in block.emphasis]
-    return Document(
-        id=id_,
-        url=url,
-        title=page.title or title_from_links(url, anchors),
-        text=text,
-        headings=_apart(block.text for block in content if block.role is Role.HEADING),
-        emphasis=_apart(emphasis) if sum(map(len, emphasis)) <= MOST_EMPHASIS * len(text) else "",
-        keywords=page.keywords,
-        description=page.description,
-        anchors=_apart(anchors),
-        aside="\n".join(block.text for block in page.blocks if block.role is Role.ASIDE),
-        published=page.published,
-        filetype=page.filetype,
-        page_type=page.page_type.value,
-        archivable="noarchive" not in page.robots,
-        images=tuple((image.url, image.label) for image in page.images if image.label),
-        words=" ".join(words) if len(words) == len(content) and page.edition == edition else None,
-    )
-
-
-def _apart(texts: Iterable[str]) -> str:
-    """Joined so that no phrase runs from one text into the next."""
-    return " | ".join(dict.fromkeys(texts))
-
-
-def address_only_document(
-    id_: int, url: str, anchors: Sequence[str], *, forbidden: bool
-) -> Document:
-    """For a page that could not be read: what its address and the links to it say."""
-    extension = re.search(r"\.(pdf|docx?|wps|xlsx?|pptx?|txt)$", url.lower())
-    return Document(
-        id=id_,
-        url=url,
-        title=title_from_links(url, anchors),
-        text=readable(url),
-        anchors=_apart(anchors),
-        filetype=extension[1] if extension else "html",
-        address_only=True,
-        forbidden=forbidden,
-    )
-
-
-def title_from_links(url: str, anchors: Sequence[str]) -> str:
-    """For a page with no title: the fullest thing that a link calls it, or else its file name."""
-    telling = [anchor for anchor in anchors if not _SAYS_NOTHING.fullmatch(anchor)]
-    file_name = readable(url).rpartition("/")[2]
-    return max(telling, key=len, default="" if file_name.isascii() else file_name)

@@ -5,12 +5,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from seospider.engine import SearchEngine
-    from seospider.index.errors import InputError, NoIndexError, SeospiderError
-    from seospider.index.results import Hit, Results
-    from seospider.inspector import Inspector
-    from seospider.pipelines.markup import extract
-    from seospider.pipelines.page import Page
+    from seospider.audit.inspector import Inspector
+    from seospider.core.errors import InputError, NoIndexError, SeospiderError
+    from seospider.core.page import Page
+    from seospider.pipelines.extract.html import extract
+    from seospider.search.engine import SearchEngine
+    from seospider.search.results import Hit, Results
 
 __version__ = "0.1.0"
 __all__ = [
@@ -27,15 +27,15 @@ __all__ = [
 
 # Imported on first use, so that each command and child process loads only what it needs.
 _HOMES = {
-    "Hit": "index.results",
-    "InputError": "index.errors",
-    "Inspector": "inspector",
-    "NoIndexError": "index.errors",
-    "Page": "pipelines.page",
-    "Results": "index.results",
-    "SearchEngine": "engine",
-    "SeospiderError": "index.errors",
-    "extract": "pipelines.markup",
+    "Hit": "search.results",
+    "InputError": "core.errors",
+    "Inspector": "audit.inspector",
+    "NoIndexError": "core.errors",
+    "Page": "core.page",
+    "Results": "search.results",
+    "SearchEngine": "search.engine",
+    "SeospiderError": "core.errors",
+    "extract": "pipelines.extract.html",
 }
 
 # Whoosh and jieba predate these warnings, which Python gives when it first compiles them.

@@ -1,106 +1,17 @@
-"""Every setting with its default. Override any in the data folder's `settings.toml` or by -s."""
+"""The Scrapy project's settings."""
 
-from seospider import __version__
-
-# The data folder. Unset means $SEOSPIDER_DATA, or else ./data.
-DATA_DIR = None
-
-# Manners
-
-# It says what we are. Add a contact address, so that site owners can reach you.
-USER_AGENT = f"seospider/{__version__} (self-hosted search engine)"
-# robots.txt is obeyed. Turn this off only for sites that are yours.
-ROBOTSTXT_OBEY = True
-# Seconds from one answer to the next request to the same site. Crawl-delay can raise it.
-DOWNLOAD_DELAY = 1.0
-# Requests at once to one site when there is no delay. With a delay it is always one.
-CONCURRENT_REQUESTS_PER_DOMAIN = 8
-# Requests at once over all sites: enough that a few stuck sites leave room for the rest.
-CONCURRENT_REQUESTS = 64
-# Sites that serve several languages should give us Chinese.
-DEFAULT_REQUEST_HEADERS = {
-    "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
-    "Accept-Language": "zh-CN,zh;q=0.9,en;q=0.5",
-}
-
-# Order and budgets
-
-# From 0 (pure breadth-first) to 1 (pure depth-first). In between, links and site weight count.
-DEPTH_BIAS = 0.5
-# Weights from 0 to 1 in place of the computed ones, by site or domain. "*" stands for all others.
-SITE_WEIGHTS: dict[str, float] = {}
-# The most pages to fetch, in all, by site or domain. A seed's own sites have no limit otherwise.
-SITE_BUDGETS: dict[str, int] = {}
-
-# Freshness
-
-# Revisits a day for each site's content pages. Unset means one a page a week.
-REVISITS_PER_DAY = None
-# Note which pages are shown and clicked, and what is searched for. Read from settings.toml only.
-SEARCH_LOG = True
-
-# Safety
-
-# CIDRs that may be fetched although they are not public.
-ALLOWED_NETWORKS: list[str] = []
-# Hosts whose TLS certificates are not checked.
-TLS_UNVERIFIED_HOSTS: list[str] = []
-# Bytes in one answer, before and after decompression: room for a long government PDF.
-DOWNLOAD_MAXSIZE = 32 * 2**20
-# Seconds for one whole answer.
-DOWNLOAD_TIMEOUT = 60
-# Seconds and megabytes that reading one page may take.
-READ_TIMEOUT = 30
-READ_MEMORY_MB = 1024
-
-# Rendering
-
-# Pages that arrive as an empty JavaScript shell are rendered, given the `render` extra.
-RENDER = True
-# Chromium's name or path. Unset means the one on PATH.
-RENDER_BROWSER = None
-# Seconds that rendering one page may take.
-RENDER_TIMEOUT = 30
-# Pages rendered at once. Each takes a process of its own.
-RENDER_PAGES = 2
-
-# The search page. Read from settings.toml only.
-
-# Its name. Unset means 站内搜索, or Site search.
-SITE_NAME = ""
-# Origins whose scripts may read the JSON API, as "https://www.example.cn". "*" stands for all.
-CORS_ORIGINS: list[str] = []
-# Whether `forbidden=1` lets visitors list what robots.txt forbids, by address and link text.
-SHOW_FORBIDDEN = False
-
-# Cluster
-
-# With this, a crawl fetches through workers: redis://:password@host:6379/0, or rediss:// for TLS.
-REDIS_URL = None
-# Seconds of silence after which a worker's sites go to the others.
-WORKER_TIMEOUT = 15
-# Seconds without a crawl to work for after which a worker exits. 0 means never.
-MAX_IDLE_TIME_BEFORE_CLOSE = 0
-
-# Speed
-
-# Processes that read pages. With two, one slow file does not hold up the rest.
-READ_PROCESSES = 2
-# Seconds between index commits at first. In a long crawl it grows to ten times this.
-INDEX_INTERVAL = 3
-
-# Scrapy's own messages are for debugging: use -L INFO or -L DEBUG.
-LOG_LEVEL = "ERROR"
+from seospider.core.defaults import *  # noqa: F403
+from seospider.core.defaults import DOWNLOAD_MAXSIZE
 
 # Wiring. The frontier does what the disabled components would, and survives a crash.
 
 BOT_NAME = "seospider"
 SPIDER_MODULES = ["seospider.spiders"]
 COMMANDS_MODULE = "seospider.commands"
-SCHEDULER = "seospider.frontier.scheduler.FrontierScheduler"
+SCHEDULER = "seospider.spiders.scheduler.FrontierScheduler"
 ITEM_PIPELINES = {
     "seospider.pipelines.strip.StripNoise": 200,
-    "seospider.fetch.rendering.Render": 300,
+    "seospider.pipelines.render.Render": 300,
     "seospider.pipelines.segment.Segment": 400,
     "seospider.pipelines.stopwords.RemoveStopWords": 600,
     "seospider.pipelines.write.Write": 800,

@@ -11,10 +11,10 @@ from hypothesis import settings
 from seospider import SearchEngine
 from seospider.admin.importing import import_pages
 from seospider.cli import main
-from seospider.folder import DataFolder
+from seospider.core.folder import DataFolder
 from tests.redis_server import RedisServer
 from tests.simulation import Simulation
-from tests.web import Site
+from tests.sites import Site
 
 ROOT = Path(__file__).parent.parent
 

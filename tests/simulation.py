@@ -3,23 +3,24 @@
 import time
 from dataclasses import replace
 
-from seospider import indexing
+from seospider.core.fetching import Answer, Failure, Purpose, Visit
+from seospider.core.urls import origin_of, path_of
 from seospider.crawl.job import Job, parse_job
-from seospider.crawl.planting import first_seeds
+from seospider.crawl.seeds import first_seeds
 from seospider.crawl.upkeep import find_due
 from seospider.frontier.frontier import Frontier
 from seospider.frontier.policy import Policy
 from seospider.frontier.site import PATIENCE
+from seospider.indexer import sync as indexing
+from seospider.indexer.opening import open_store
 from seospider.pipelines.strip import strip_noise
-from seospider.pipelines.urls import origin_of, path_of
-from seospider.pipelines.visit import Answer, Failure, Purpose, Visit
-from tests.web import Pages, Seen
+from tests.sites import Pages, Seen
 
 
 class Simulation:
     def __init__(self, folder):
         self.folder = folder
-        self.store = folder.open_store(create=True)
+        self.store = open_store(folder, create=True)
         self.sites = {}
         self.indexes = True  # after each incremental crawl
         self.now = time.time()

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from seospider import settings
 from seospider.cli import main
 from seospider.cli.arguments import make_parser, parse_arguments
+from seospider.core import defaults
 from seospider.spiders.incremental import IncrementalSpider
 from seospider.spiders.vertical import VerticalSpider
 from seospider.store.states import Reason
 from tests.conftest import ROOT
-from tests.web import html
+from tests.sites import html
 
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
 MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
@@ -36,7 +36,7 @@ def test_every_command_and_option_is_documented(command):
 
 
 def test_every_setting_argument_and_reason_is_documented():
-    meant_for_users = Path(settings.__file__).read_text("utf-8").partition("# Wiring")[0]
+    meant_for_users = Path(defaults.__file__).read_text("utf-8")
     names = [
         *re.findall(r"(?m)^[A-Z_]+", meant_for_users),
         *IncrementalSpider.arguments,
@@ -55,7 +55,7 @@ def test_every_link_leads_somewhere():
 def test_the_settings_examples_name_real_settings():
     names = {name for example in examples("toml") for name in tomllib.loads(example)}
     assert names
-    assert names <= set(dir(settings))
+    assert names <= set(dir(defaults))
 
 
 def test_the_examples_run(cli, serve, folder, monkeypatch, tmp_path):

@@ -5,7 +5,7 @@ import sys
 import zipfile
 
 from tests.conftest import ROOT
-from tests.web import tree
+from tests.sites import tree
 
 
 def test_the_wheel_is_whole_and_works_beside_a_users_own_index_py(tmp_path, cli, serve):

@@ -7,16 +7,16 @@ from itertools import chain, islice
 
 import numpy as np
 
+from seospider.core.text import fold, tokens
+from seospider.index.analysis.words import HAN, Segmenter
 from seospider.index.document import ZONE_SHIFT, Field, Zone
-from seospider.index.query import loose_spans
-from seospider.index.reader import Reader
-from seospider.index.scoring import Floats, zones_of
+from seospider.index.query.syntax import loose_spans
 from seospider.index.spelling import lattices
 from seospider.index.spelling.decoding import WIDE_BEAM, decoder_of
 from seospider.index.spelling.evidence import Evidence
 from seospider.index.spelling.lattices import Pinyin
-from seospider.index.text import fold, tokens
-from seospider.index.words import HAN, Segmenter
+from seospider.index.whoosh.reader import Reader
+from seospider.index.whoosh.scoring import Floats, zones_of
 
 # These bound the time of a keystroke.
 LONGEST_PREFIX = 32  # characters

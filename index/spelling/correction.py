@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from seospider.core.text import LETTERS, Folded, fold
+from seospider.index.analysis.lexicon import Lexicon
+from seospider.index.analysis.words import HAN, stem
 from seospider.index.document import Field, Zone
-from seospider.index.lexicon import Lexicon
-from seospider.index.matching import Mask
-from seospider.index.query import MAX_QUERY_LENGTH, loose_spans
-from seospider.index.reader import Reader
-from seospider.index.scoring import zones_of
+from seospider.index.query.syntax import MAX_QUERY_LENGTH, loose_spans
 from seospider.index.spelling import lattices
 from seospider.index.spelling.decoding import WIDE_BEAM, Decoder, decoder_of
 from seospider.index.spelling.evidence import Evidence
 from seospider.index.spelling.lattices import Pinyin
 from seospider.index.spelling.slips import one_key_from
-from seospider.index.text import LETTERS, Folded, fold
-from seospider.index.words import HAN, stem
+from seospider.index.whoosh.matching import Mask
+from seospider.index.whoosh.reader import Reader
+from seospider.index.whoosh.scoring import zones_of
 
 # In nats, tuned on the even-numbered queries of the typos benchmark.
 BENEFIT_OF_THE_DOUBT = 2.9  # most queries have no slip at all

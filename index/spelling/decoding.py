@@ -11,9 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seospider.index.inversion import Ints
-from seospider.index.reader import Reader
-from seospider.index.scoring import Floats
+from seospider.core.arrays import Ints
 from seospider.index.spelling.grams import (
     NO_SYMBOL,
     SYMBOL_BITS,
@@ -23,6 +21,8 @@ from seospider.index.spelling.grams import (
     symbols_of,
 )
 from seospider.index.spelling.slips import Choices
+from seospider.index.whoosh.reader import Reader
+from seospider.index.whoosh.scoring import Floats
 
 # Tuned on the even-numbered queries of the typos benchmark.
 BEAM = 10  # guesses kept at each place

@@ -8,12 +8,12 @@ import re
 
 import numpy as np
 
+from seospider.core.arrays import Ints, run_starts
+from seospider.core.text import LETTERS, Folded, tokens
 from seospider.index.document import Zone
-from seospider.index.inversion import Ints, run_starts
-from seospider.index.matching import Mask
-from seospider.index.reader import Reader
-from seospider.index.scoring import zones_of
-from seospider.index.text import LETTERS, Folded, tokens
+from seospider.index.whoosh.matching import Mask
+from seospider.index.whoosh.reader import Reader
+from seospider.index.whoosh.scoring import zones_of
 
 _PAGES_TRIED = 3  # a page can have the tokens in a row with spaces between them
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from seospider.index.inversion import Ints
-from seospider.index.text import fold
-from seospider.index.words import HAN
+from seospider.core.arrays import Ints
+from seospider.core.text import fold
+from seospider.index.analysis.words import HAN
 
 SYMBOL_BITS = 15
 NO_SYMBOL = 0  # anything but a Chinese character; a gram that ends in it never occurs

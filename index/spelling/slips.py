@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seospider.index.inversion import Ints
-from seospider.index.scoring import Floats
+from seospider.core.arrays import Ints
 from seospider.index.spelling.grams import symbols_of
 from seospider.index.spelling.shapes import shapes
 from seospider.index.spelling.sounds import sounds
+from seospider.index.whoosh.scoring import Floats
 
 # Tuned on the even-numbered queries of the typos benchmark.
 SAME_SOUND = 4.7

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import msgspec
 
-from seospider.index.text import fold_characters
-from seospider.index.words import HAN
+from seospider.core.text import fold_characters
+from seospider.index.analysis.words import HAN
 
 LONGEST_SYLLABLE = len("zhuang")
 # The "fuzzy pinyin" that input methods offer: zh/z, ch/c, sh/s, n/l, f/h, and -ng/-n.

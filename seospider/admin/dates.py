@@ -5,7 +5,7 @@ import unicodedata
 from contextlib import suppress
 from datetime import datetime
 
-from seospider.index.errors import InputError
+from seospider.core.errors import InputError
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _YEAR, _DAY = r"(?P<year>\d{4})", r"(?P<day>\d\d?)"

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
-from seospider import indexing
-from seospider.folder import DataFolder
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.urls import bare, path_of, site_of
 from seospider.frontier.scope import Scope
-from seospider.frontier.seeds import parse_seed
-from seospider.index.errors import InputError
-from seospider.pipelines.urls import bare, path_of, site_of
+from seospider.indexer import sync as indexing
+from seospider.indexer.opening import open_store
+from seospider.ingest.seeds import parse_seed
 from seospider.store import Store
 from seospider.store.seeds import Rules
 from seospider.store.states import Reason
@@ -29,7 +30,7 @@ def drop(folder: DataFolder, typed: str) -> Dropped:
             f"`seospider remove --prefix {address}`, and for one page, `seospider remove`."
         )
     wanted = bare(site_of(address))
-    with folder.open_store() as store, store.transaction():
+    with open_store(folder) as store, store.transaction():
         sites = [site for site in store.sites.names() if bare(site) == wanted]
         if not sites:
             raise InputError(f"{wanted} is not a known site. `seospider status` lists them.")

@@ -4,11 +4,12 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from seospider import indexing
 from seospider.admin.outcome import Outcome
 from seospider.admin.records import Place, Record, read_records
-from seospider.corpus.templates import OwnPages
-from seospider.folder import DataFolder
+from seospider.core.folder import DataFolder
+from seospider.indexer import sync as indexing
+from seospider.indexer.opening import open_store
+from seospider.indexer.templates import OwnPages
 from seospider.store import Store
 from seospider.store.states import Reason
 
@@ -22,7 +23,7 @@ def import_pages(folder: DataFolder, path: Path) -> Outcome:
     records = read_records(path, problems)
     done: set[int] = set()
     while batch := list(islice(records, IMPORT_BATCH)):
-        with folder.open_store(create=True) as store, store.transaction():
+        with open_store(folder, create=True) as store, store.transaction():
             for record in batch:
                 if not record.page.text and _has_text(store, record.address):
                     problems[record.place] = _WOULD_ERASE

@@ -1,8 +1,8 @@
 """The URLs that a person means by a typed address."""
 
-from seospider.frontier.seeds import parse_seed
-from seospider.index.errors import InputError
-from seospider.pipelines.urls import bare, has_scheme
+from seospider.core.errors import InputError
+from seospider.core.urls import bare, has_scheme, host_of, site_of
+from seospider.ingest.seeds import parse_seed
 from seospider.store import Store
 from seospider.store.seeds import Rules
 from seospider.store.urls import Url
@@ -23,3 +23,16 @@ def find_url(store: Store, typed: str) -> Url:
     if url is None:
         raise InputError(f"{address} is not known. To have it fetched, use `seospider submit`.")
     return url
+
+
+def choose_sites(store: Store, typed: str | None) -> list[str]:
+    """The crawled sites, or the one that a person names, with or without `www.`."""
+    sites = store.sites.crawled()
+    if typed is None:
+        return sites
+    wanted = site_of(parse_seed(typed, Rules()).url).removeprefix("www.")
+    if chosen := [
+        s for s in sites if wanted in (s.removeprefix("www."), host_of(s).removeprefix("www."))
+    ]:
+        return chosen
+    raise InputError(f"{wanted} has not been crawled. `seospider status` lists the sites.")

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from seospider.admin.dates import parse_date
-from seospider.files import read_lines
-from seospider.index.errors import InputError
-from seospider.index.text import tidy
-from seospider.pipelines.page import MAX_LABEL, MAX_TEXT, Block, Page
-from seospider.pipelines.urls import key, typed_address
+from seospider.core.errors import InputError
+from seospider.core.page import MAX_LABEL, MAX_TEXT, Block, Page
+from seospider.core.text import tidy
+from seospider.core.text_files import read_lines
+from seospider.core.urls import key, typed_address
 
 
 class Place(NamedTuple):

@@ -4,19 +4,20 @@ import asyncio
 from collections.abc import Iterator
 from dataclasses import replace
 
-from seospider import indexing
-from seospider.dictionaries import read_user_words
-from seospider.folder import DataFolder
-from seospider.frontier.verdict import judge_visit
-from seospider.index.words import segmenter_for
-from seospider.pipelines.page import Page
+from seospider.core.configuration import DEFAULTS, check_numbers
+from seospider.core.fetching import Answer, Purpose, Task, Visit
+from seospider.core.folder import DataFolder
+from seospider.core.page import Page
+from seospider.core.urls import readable
+from seospider.index.analysis.dictionaries import read_user_words
+from seospider.index.analysis.words import segmenter_for
+from seospider.indexer import sync as indexing
+from seospider.indexer.opening import open_store
+from seospider.ingest.verdict import judge_visit
+from seospider.pipelines.extract.unreadable import UnreadableError
 from seospider.pipelines.segment import Segment
 from seospider.pipelines.stopwords import RemoveStopWords
 from seospider.pipelines.strip import StripNoise
-from seospider.pipelines.unreadable import UnreadableError
-from seospider.pipelines.urls import readable
-from seospider.pipelines.visit import Answer, Purpose, Task, Visit
-from seospider.settings_checks import DEFAULTS, check_numbers
 from seospider.store import Store
 from seospider.store.pages import Snapshot
 from seospider.store.states import Reason
@@ -30,7 +31,7 @@ def reindex(folder: DataFolder) -> list[str]:
 
     Returns a message for each snapshot that failed, whose page keeps its last reading.
     """
-    with folder.open_store() as store:
+    with open_store(folder) as store:
         problems = asyncio.run(_Rereading(folder, store).run())
     indexing.rebuild(folder)
     return problems

@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from seospider import indexing
 from seospider.admin.lookup import twins_of
-from seospider.corpus.likeness import digest_of
-from seospider.engine import SearchEngine
-from seospider.folder import DataFolder
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.page import PageType
+from seospider.core.urls import bare, key, readable, site_of
 from seospider.frontier.admission import UNLINKED_TO
-from seospider.frontier.seeds import parse_seed
-from seospider.frontier.takedowns import identity_of, take_down
-from seospider.index.document import PageType
-from seospider.index.errors import InputError
-from seospider.index.query import MAX_QUERY_LENGTH
-from seospider.pipelines.urls import bare, key, readable, site_of
-from seospider.pipelines.write import title_from_links
+from seospider.index.query.syntax import MAX_QUERY_LENGTH
+from seospider.indexer import sync as indexing
+from seospider.indexer.documents import title_from_links
+from seospider.indexer.likeness import digest_of
+from seospider.indexer.opening import open_store
+from seospider.ingest.seeds import parse_seed
+from seospider.ingest.takedowns import identity_of, take_down
+from seospider.search.engine import SearchEngine
 from seospider.store import Store
 from seospider.store.removals import is_under
 from seospider.store.seeds import Rules
@@ -43,7 +44,7 @@ class Removal:
 def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) -> Removal:
     """Take pages, or whole sections, out of the index until they are submitted or imported."""
     removal = Removal()
-    with folder.open_store() as store:
+    with open_store(folder) as store:
         indexing.settle(folder)  # so that the copies of a page that has just been fetched are known
         with store.transaction():
             for entry in typed:

@@ -4,12 +4,12 @@ import time
 from collections.abc import Sequence
 
 from seospider.admin.outcome import Outcome
-from seospider.crawl.planting import remember_seeds
-from seospider.folder import DataFolder
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.urls import site_of
 from seospider.frontier.scope import Scope
-from seospider.frontier.seeds import parse_seed
-from seospider.index.errors import InputError
-from seospider.pipelines.urls import site_of
+from seospider.indexer.opening import open_store
+from seospider.ingest.seeds import parse_seed, remember_seeds
 from seospider.store import Store
 from seospider.store.seeds import Rules, Seed
 from seospider.store.states import Reason
@@ -24,7 +24,7 @@ def submit(folder: DataFolder, typed: Sequence[str]) -> Outcome:
         except InputError as error:
             problems.append(str(error))
     if addresses:
-        with folder.open_store(create=True) as store, store.transaction():
+        with open_store(folder, create=True) as store, store.transaction():
             scope, known = Scope(store.seeds.all()), {s.url: s for s in store.seeds.typed()}
             for address in addresses:
                 rules = next(iter(scope.own_rules(site_of(address))), Rules())

@@ -9,11 +9,12 @@ from seospider.audit import url_checks
 from seospider.audit.findings import Finding, Kind, Language
 from seospider.audit.page_checks import page_findings
 from seospider.audit.survey import Survey
-from seospider.authority.weight import weight_parts
-from seospider.folder import DataFolder
+from seospider.core.folder import DataFolder
+from seospider.core.urls import host_of, path_of, readable, site_of
 from seospider.frontier.scope import Scope
-from seospider.pipelines.urls import host_of, path_of, readable, site_of
-from seospider.searchlog import LoggedSearches
+from seospider.frontier.weight import weight_parts
+from seospider.indexer.opening import open_store
+from seospider.search.log import LoggedSearches
 from seospider.store.searches import Asked
 from seospider.store.states import Reason, UrlClass
 
@@ -72,7 +73,7 @@ class Audit:
 
 
 def run_audit(folder: DataFolder, site: str | None = None, agent: str | None = None) -> Audit:
-    with folder.open_store() as store, store.transaction(writing=False):
+    with open_store(folder) as store, store.transaction(writing=False):
         survey, types = Survey(store, site), Counter[str]()
         findings = [
             *url_checks.dead_links(survey),

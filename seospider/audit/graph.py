@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from seospider.index.inversion import Ints, count_up
+from seospider.core.arrays import Ints, count_up
 from seospider.store import Store
 from seospider.store.states import Reason
 from seospider.store.urls import Url

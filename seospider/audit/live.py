@@ -7,20 +7,20 @@ from urllib.request import getproxies, proxy_bypass
 
 from scrapy.settings import Settings
 
-from seospider.audit.story import reading_of, robots_verdict
+from seospider.admin.reports import Report
+from seospider.admin.story import reading_of, robots_verdict
+from seospider.core.directives import AGENT
+from seospider.core.fetching import Purpose, Task, Visit
+from seospider.core.folder import DataFolder
+from seospider.core.urls import origin_of, site_of
 from seospider.crawl.configuration import load_user_settings
+from seospider.fetch.conversion import answered, failed, to_request
 from seospider.fetch.handler import FetchError, GuardedHandler
-from seospider.fetch.visits import answered, failed, to_request
-from seospider.folder import DataFolder
-from seospider.frontier.gate import Gate
+from seospider.frontier.robots_state import Gate
 from seospider.frontier.scope import Scope
-from seospider.frontier.seeds import parse_seed
-from seospider.frontier.verdict import RETRY_PAUSES, Verdict, judge_visit
-from seospider.pipelines.directives import AGENT
+from seospider.ingest.seeds import parse_seed
+from seospider.ingest.verdict import RETRY_PAUSES, Verdict, judge_visit
 from seospider.pipelines.strip import StripNoise
-from seospider.pipelines.urls import origin_of, site_of
-from seospider.pipelines.visit import Purpose, Task, Visit
-from seospider.reports import Report
 from seospider.store.seeds import MAX_REDIRECTS, Rules
 from seospider.store.states import Reason
 

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 
 from seospider.audit.findings import MOST_RELATED, Finding, Kind
 from seospider.audit.survey import Survey
-from seospider.corpus.duplicates import defers
-from seospider.corpus.likeness import overlap, place_of
-from seospider.corpus.templates import OwnPages
-from seospider.index.document import PageType
-from seospider.index.text import fold, tokens
-from seospider.index.words import cut, without_stop_words
-from seospider.pipelines.page import Page
-from seospider.pipelines.urls import site_of
+from seospider.core.page import Page, PageType
+from seospider.core.text import fold, tokens
+from seospider.core.urls import site_of
+from seospider.index.analysis.words import cut, without_stop_words
+from seospider.indexer.duplicates import defers
+from seospider.indexer.likeness import overlap, place_of
+from seospider.indexer.templates import OwnPages
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 

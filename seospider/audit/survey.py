@@ -2,14 +2,12 @@
 
 from collections import Counter
 
+from seospider.admin.lookup import choose_sites
 from seospider.audit.findings import MOST_RELATED
 from seospider.audit.graph import Graph
+from seospider.core.urls import key, path_of, site_of
 from seospider.frontier import traps
-from seospider.frontier.seeds import parse_seed
-from seospider.index.errors import InputError
-from seospider.pipelines.urls import host_of, key, path_of, site_of
 from seospider.store import Store
-from seospider.store.seeds import Rules
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 
@@ -23,19 +21,6 @@ _UNFINISHED = (
     Reason.OUT_OF_SCOPE,
     Reason.REMOVED,
 )
-
-
-def choose_sites(store: Store, typed: str | None) -> list[str]:
-    """The crawled sites, or the one that a person names, with or without `www.`."""
-    sites = store.sites.crawled()
-    if typed is None:
-        return sites
-    wanted = site_of(parse_seed(typed, Rules()).url).removeprefix("www.")
-    if chosen := [
-        s for s in sites if wanted in (s.removeprefix("www."), host_of(s).removeprefix("www."))
-    ]:
-        return chosen
-    raise InputError(f"{wanted} has not been crawled. `seospider status` lists the sites.")
 
 
 class Survey:

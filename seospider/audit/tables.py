@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TextIO
 
-from seospider.index.text import tidy
+from seospider.core.text import tidy
 
 LONGEST_CELL = 32_000  # characters; Excel breaks the row at 32,767
 _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")

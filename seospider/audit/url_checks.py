@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from seospider.audit.findings import Finding, Kind
 from seospider.audit.graph import UNREACHED
 from seospider.audit.survey import Survey, trap_of
+from seospider.core.urls import origin_of
 from seospider.frontier.robots import Robots, parse_robots
-from seospider.pipelines.urls import origin_of
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 from seospider.cli.arguments import parse_arguments
 from seospider.cli.encoding import check_decoded, restart_in_utf8_if_needed
-from seospider.folder import DataFolder
-from seospider.index.errors import SeospiderError
-from seospider.terminal import complain
+from seospider.core.errors import SeospiderError
+from seospider.core.folder import DataFolder
+from seospider.core.terminal import complain
+from seospider.store.failures import explaining_failures
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -23,7 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     folder = DataFolder.at(options.data)
     try:
         check_decoded(argv)
-        with folder.explaining_failures():
+        with explaining_failures(folder):
             status = options.run(folder, options) or 0
             sys.stdout.flush()
             return status

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from seospider import __version__
-from seospider.folder import DataFolder
+from seospider.core.folder import DataFolder
 
 _DATA_HELP = "the data folder (default: $SEOSPIDER_DATA, or ./data)"
 

@@ -6,14 +6,14 @@ from itertools import groupby
 
 from seospider.audit.audit import Audit, Query
 from seospider.audit.findings import Language
+from seospider.audit.inspector import Inspector
 from seospider.audit.report import render_report
 from seospider.audit.tables import write_csv
 from seospider.cli.output import writing_to
-from seospider.folder import DataFolder
-from seospider.index.errors import InputError
-from seospider.inspector import Inspector
-from seospider.pipelines.urls import readable
-from seospider.terminal import BOLD, DIM, counted, say, styled, to_json
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.terminal import BOLD, DIM, counted, say, styled, to_json
+from seospider.core.urls import readable
 
 EXAMPLES, SITES_NAMED = 2, 5
 _COLUMNS = ("kind", "severity", "url", "evidence", "related", "advice")

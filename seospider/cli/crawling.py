@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from scrapy.cmdline import execute
 
-from seospider.folder import DataFolder
+from seospider.core.folder import DataFolder
 
 
 def run_crawl(folder: DataFolder, options: Namespace) -> None:

@@ -3,17 +3,18 @@
 from argparse import Namespace
 from pathlib import Path
 
+from seospider.admin.backup import back_up
 from seospider.admin.dropping import drop
 from seospider.admin.importing import import_pages
 from seospider.admin.outcome import Outcome
 from seospider.admin.reindexing import reindex
 from seospider.admin.removing import remove
+from seospider.admin.reports import count_indexed
 from seospider.admin.submitting import submit
-from seospider.backup import back_up
-from seospider.folder import DataFolder
-from seospider.pipelines.urls import readable
-from seospider.reports import count_indexed
-from seospider.terminal import complain, counted, say, styled
+from seospider.core.folder import DataFolder
+from seospider.core.terminal import complain, counted, say, styled
+from seospider.core.urls import readable
+from seospider.indexer.opening import needs_upgrade
 
 MOST_PROBLEMS = 20  # printed one by one
 
@@ -70,7 +71,7 @@ def run_drop(folder: DataFolder, options: Namespace) -> None:
 def run_backup(folder: DataFolder, options: Namespace) -> None:
     copy = DataFolder.at(options.destination)
     back_up(folder, copy.path)
-    if copy.needs_upgrade():
+    if needs_upgrade(copy):
         say(f"Copied {folder.path} to {copy.path} as it is. Each is upgraded when it is next used.")
     else:
         say(f"Copied {counted(count_indexed(copy), 'page')} to {copy.path}.")

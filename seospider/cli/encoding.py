@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable
 
-from seospider.index.errors import InputError
+from seospider.core.errors import InputError
 
 _UNDECODED = re.compile("[\udc80-\udcff]")  # how Python hands over such a byte (PEP 383)
 

@@ -3,13 +3,13 @@
 from argparse import Namespace
 from pathlib import Path
 
-from seospider.audit.exports import LINK_COLUMNS, PAGE_COLUMNS, File
+from seospider.admin.exports import LINK_COLUMNS, PAGE_COLUMNS, File
+from seospider.audit.inspector import Inspector
 from seospider.audit.tables import write_csv
 from seospider.cli.output import writing_to
-from seospider.folder import DataFolder
-from seospider.index.errors import InputError
-from seospider.inspector import Inspector
-from seospider.terminal import complain, say, to_json
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.terminal import complain, say, to_json
 
 
 def run_export(folder: DataFolder, options: Namespace) -> None:

@@ -4,12 +4,12 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from seospider.folder import DataFolder
-from seospider.index.errors import InputError
-from seospider.inspector import Inspector
-from seospider.pipelines.urls import readable
-from seospider.reports import Report
-from seospider.terminal import DIM, styled, to_json
+from seospider.admin.reports import Report
+from seospider.audit.inspector import Inspector
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.terminal import DIM, styled, to_json
+from seospider.core.urls import readable
 
 MOST_LINES, LONGEST_LINE = 8, 160  # of one entry; --json has the rest
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from seospider.index.errors import InputError
+from seospider.core.errors import InputError
 
 
 @contextmanager

@@ -2,11 +2,11 @@
 
 from argparse import Namespace
 
-from seospider import reports
-from seospider.folder import DataFolder
-from seospider.pipelines.urls import readable
+from seospider.admin import reports
+from seospider.core.folder import DataFolder
+from seospider.core.terminal import DIM, RED, counted, say, styled, to_json
+from seospider.core.urls import readable
 from seospider.store.states import UrlClass
-from seospider.terminal import DIM, RED, counted, say, styled, to_json
 
 SITES_SHOWN = 20  # the largest; --json has them all
 

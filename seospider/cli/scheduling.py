@@ -4,9 +4,9 @@ import shlex
 import sys
 from argparse import Namespace
 
-from seospider.folder import DataFolder
-from seospider.index.errors import InputError
-from seospider.index.text import fingerprint
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.text import fingerprint
 
 
 def run_cron(folder: DataFolder, _: Namespace) -> None:

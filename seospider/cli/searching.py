@@ -4,12 +4,12 @@ import math
 from argparse import Namespace
 from dataclasses import asdict
 
-from seospider.engine import SearchEngine
-from seospider.folder import DataFolder
-from seospider.index.results import Hit, Results
-from seospider.index.snippets import Passage
-from seospider.pipelines.urls import readable
-from seospider.terminal import BOLD, DIM, GREEN, RED, complain, counted, say, styled, to_json
+from seospider.core.folder import DataFolder
+from seospider.core.terminal import BOLD, DIM, GREEN, RED, complain, counted, say, styled, to_json
+from seospider.core.urls import readable
+from seospider.search.engine import SearchEngine
+from seospider.search.results import Hit, Results
+from seospider.search.snippets import Passage
 
 
 def run_search(folder: DataFolder, options: Namespace) -> None:

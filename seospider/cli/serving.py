@@ -8,10 +8,10 @@ from argparse import Namespace
 
 import waitress
 
-from seospider.folder import DataFolder
-from seospider.index.errors import DamagedIndexError, InputError, NoIndexError
-from seospider.settings_checks import warn_of_misspellings
-from seospider.terminal import complain
+from seospider.core.configuration import warn_of_misspellings
+from seospider.core.errors import DamagedIndexError, InputError, NoIndexError
+from seospider.core.folder import DataFolder
+from seospider.core.terminal import complain
 from seospider.web import create_app
 from seospider.web.service import Service
 

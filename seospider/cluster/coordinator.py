@@ -12,12 +12,12 @@ from scrapy import Spider
 
 from seospider import __version__
 from seospider.cluster.dispatch import Dispatcher
-from seospider.cluster.link import Board, Mailbox
 from seospider.cluster.messages import SHARED_SETTINGS, Briefing, Notice, Order, Reply
+from seospider.cluster.transport import Board, Mailbox
+from seospider.core.terminal import complain
+from seospider.core.text import fingerprint
 from seospider.crawl.run import Run
-from seospider.index.text import fingerprint
-from seospider.index.words import UserWord
-from seospider.terminal import complain
+from seospider.index.analysis.words import UserWord
 
 logger = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from dataclasses import dataclass, field, replace
 from itertools import count, islice
 
 from seospider.cluster.messages import Lease, Order, Report, Result, RollCall
-from seospider.pipelines.urls import site_of
-from seospider.pipelines.visit import Failure, Task, Visit
+from seospider.core.fetching import Failure, Task, Visit
+from seospider.core.urls import site_of
 
 MOST_DEATHS, MOST_LOSSES = (
     3,

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from seospider.index.words import UserWord
-from seospider.pipelines.visit import Task, Visit
+from seospider.core.fetching import Task, Visit
+from seospider.index.analysis.words import UserWord
 
 # The coordinator's settings that workers fetch and read by. None of them can name code to run.
 SHARED_SETTINGS = (

@@ -16,11 +16,11 @@ from scrapy import Spider
 
 from seospider import __version__
 from seospider.cluster.coordinator import BEAT, COORDINATOR
-from seospider.cluster.link import Board, ClusterError, Mailbox
 from seospider.cluster.messages import Briefing, Lease, Notice, Order, Report, Result
-from seospider.index.text import fingerprint
-from seospider.pipelines.visit import Task, Visit
-from seospider.terminal import complain
+from seospider.cluster.transport import Board, ClusterError, Mailbox
+from seospider.core.fetching import Task, Visit
+from seospider.core.terminal import complain
+from seospider.core.text import fingerprint
 
 LOOK = 0.25  # seconds between looks for a crawl, and the longest wait on an empty mailbox
 WANDERLUST = 0.2  # the chance at each beat of moving to a needier crawl, so that not all move

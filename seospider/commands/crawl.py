@@ -8,15 +8,15 @@ from typing import cast
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
-from seospider.admin import upgrading
+from seospider.core.errors import SeospiderError
+from seospider.core.terminal import complain, say
 from seospider.crawl.configuration import load_user_settings
 from seospider.crawl.run import BusyError
 from seospider.crawl.summary import Ending
-from seospider.index.errors import SeospiderError
+from seospider.indexer import upgrade as upgrading
 from seospider.spiders.crawling import FrontierSpider
 from seospider.spiders.incremental import IncrementalSpider
 from seospider.spiders.worker import WorkerSpider
-from seospider.terminal import complain, say
 
 INTERRUPTED = 130  # as a shell reports Ctrl-C
 

@@ -4,14 +4,14 @@ import math
 
 from scrapy.settings import BaseSettings
 
+from seospider.core.configuration import check_numbers
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.urls import site_of, typed_address
 from seospider.crawl.job import Job
 from seospider.fetch.addresses import parse_networks
-from seospider.fetch.rendering import can_render, find_browser
-from seospider.folder import DataFolder
 from seospider.frontier.policy import Policy
-from seospider.index.errors import InputError
-from seospider.pipelines.urls import site_of, typed_address
-from seospider.settings_checks import check_numbers
+from seospider.pipelines.render import can_render, find_browser
 
 _FILE_PRIORITY = 35  # above the project's and the spider's settings, below -s
 

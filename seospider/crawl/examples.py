@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from seospider.core.errors import InputError
 from seospider.crawl.job import Job
 from seospider.frontier.scope import Scope
 from seospider.frontier.topic import words_of_examples
-from seospider.index.errors import InputError
 from seospider.store import Store
 
 

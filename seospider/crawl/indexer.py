@@ -4,10 +4,10 @@ import asyncio
 import time
 from contextlib import suppress
 
-from seospider import indexing
-from seospider.folder import DataFolder
-from seospider.index.errors import DataFolderError
-from seospider.pipelines.sandbox import ChildError, Sandbox
+from seospider.core.errors import DataFolderError
+from seospider.core.folder import DataFolder
+from seospider.indexer import sync as indexing
+from seospider.pipelines.extract.sandbox import ChildError, Sandbox
 
 SLOWEST = 10  # times the first interval between commits
 SETTLE_EVERY = 600  # seconds between the passes that bring link text and authority up to date

@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from seospider.core.errors import InputError
 from seospider.frontier.patterns import check_pattern
-from seospider.frontier.seeds import parse_seed, read_seeds
-from seospider.index.errors import InputError
+from seospider.ingest.seeds import parse_seed, read_seeds
 from seospider.store.seeds import Reach, Rules, Seed
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}

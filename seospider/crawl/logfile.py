@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 
-from seospider.folder import DataFolder
+from seospider.core.folder import DataFolder
 
 LOG_BYTES, OLD_LOGS = 2**20, 3
 logger = logging.getLogger("seospider.crawl")

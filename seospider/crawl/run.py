@@ -8,23 +8,25 @@ from dataclasses import replace
 
 from filelock import FileLock, Timeout
 
+from seospider.core.errors import DataFolderError, SeospiderError
+from seospider.core.fetching import Task, Visit
+from seospider.core.folder import DataFolder
+from seospider.core.terminal import counted, show_progress
+from seospider.core.text import tidy
 from seospider.crawl.examples import learn_topic
 from seospider.crawl.indexer import keep_indexing
 from seospider.crawl.job import Job
 from seospider.crawl.logfile import logger, logging_to
-from seospider.crawl.planting import first_seeds
+from seospider.crawl.seeds import first_seeds
 from seospider.crawl.summary import Ending, Summary, summarise
 from seospider.crawl.upkeep import find_due
-from seospider.folder import DataFolder
 from seospider.frontier.frontier import Frontier
 from seospider.frontier.policy import Policy
 from seospider.frontier.site import PATIENCE
-from seospider.index.errors import DataFolderError, SeospiderError
-from seospider.index.text import tidy
-from seospider.pipelines.visit import Task, Visit
+from seospider.indexer.opening import open_store
 from seospider.store.clock import STEP
+from seospider.store.failures import explaining_failures
 from seospider.store.seeds import Seed
-from seospider.terminal import counted, show_progress
 
 GRACE = 3  # seconds past max_time for the answers that are on their way
 LOOK_AGAIN = 10  # seconds between looks for what has fallen due, when running for ever
@@ -45,8 +47,8 @@ class Run:
         self.summary: Summary | None = None
         self._started = time.time()
         self._finished = asyncio.Event()
-        with folder.explaining_failures(), ExitStack() as resources:
-            self.store = resources.enter_context(folder.open_store(create=bool(job.seeds)))
+        with explaining_failures(folder), ExitStack() as resources:
+            self.store = resources.enter_context(open_store(folder, create=bool(job.seeds)))
             try:
                 resources.enter_context(FileLock(folder.path / "crawl.lock", blocking=False))
             except Timeout:
@@ -102,7 +104,7 @@ class Run:
     @contextmanager
     def keeping_errors(self) -> Iterator[None]:
         try:
-            with self.folder.explaining_failures():
+            with explaining_failures(self.folder):
                 yield
         except SeospiderError as error:
             self.error = self.error or error

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import islice
 
+from seospider.admin.reports import count_indexed, site_warnings
+from seospider.core.folder import DataFolder
+from seospider.core.terminal import counted
+from seospider.core.urls import readable, site_of
 from seospider.crawl.job import Job
-from seospider.fetch.rendering import HOW_TO_INSTALL, has_extra
-from seospider.folder import DataFolder
 from seospider.frontier.frontier import Frontier
-from seospider.pipelines.urls import readable, site_of
-from seospider.reports import count_indexed, site_warnings
+from seospider.pipelines.render import HOW_TO_INSTALL, has_extra
 from seospider.store import Store
 from seospider.store.states import BY_HAND, Outcome, Reason
-from seospider.terminal import counted
 
 MOST_NAMED = 5  # sites or seeds named in one summary
 _REACHED = BY_HAND | {

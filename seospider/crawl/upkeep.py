@@ -1,11 +1,11 @@
 """What an incremental crawl does before it fetches: work out what is due."""
 
+from seospider.core.folder import DataFolder
 from seospider.crawl.job import Job
-from seospider.folder import DataFolder
-from seospider.freshness import planning
 from seospider.frontier.frontier import Frontier
 from seospider.frontier.site import Horizon
-from seospider.searchlog import LoggedSearches
+from seospider.ingest.recrawl import planning
+from seospider.search.log import LoggedSearches
 from seospider.store import Store
 
 FEED_REST = 900  # seconds between readings of a feed, for a crawl that runs for ever

@@ -13,9 +13,9 @@ from contextlib import suppress
 from playwright.async_api import Browser, BrowserContext, Playwright, async_playwright
 from scrapy.settings import BaseSettings
 
+from seospider.core.fetching import Visit
 from seospider.fetch.relay import Allowance, RefusedError
 from seospider.fetch.tab import GLANCE, Rendered, Tab
-from seospider.pipelines.visit import Visit
 
 START_SECONDS = 60  # a cold start on a small, busy machine
 CLOSE_SECONDS = 10  # closing takes well under one, unless the browser is stuck

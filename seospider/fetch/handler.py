@@ -16,9 +16,9 @@ from scrapy.http import Headers, Response
 from scrapy.settings import BaseSettings
 from yarl import URL
 
+from seospider.core.fetching import Failure, Permit, Purpose, Task
 from seospider.fetch.addresses import Clearance, Range, parse_networks, range_of, unwrap
 from seospider.frontier.robots import MAX_ROBOTS_BYTES
-from seospider.pipelines.visit import Failure, Permit, Purpose, Task
 
 CONNECT_SECONDS = 10
 # The clearance of the request being made, and the refusals that it has met.

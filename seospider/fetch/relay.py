@@ -12,11 +12,11 @@ from cachetools import LRUCache, TTLCache
 from scrapy import Request
 from scrapy.http import Response
 
+from seospider.core.fetching import Failure, Permit, Purpose, Task, Visit
+from seospider.core.urls import absolute, origin_of, site_of
+from seospider.fetch.conversion import answered, failed, to_request
 from seospider.fetch.throttle import PageClock, Throttle, TooLongError
-from seospider.fetch.visits import answered, failed, to_request
-from seospider.frontier.gate import MAX_REDIRECTS, Gate
-from seospider.pipelines.urls import absolute, origin_of, site_of
-from seospider.pipelines.visit import Failure, Permit, Purpose, Task, Visit
+from seospider.frontier.robots_state import MAX_REDIRECTS, Gate
 
 MAX_REQUESTS = 100  # for one page: an application split into chunks asks for a few dozen
 MAX_BYTES = 20 * 2**20  # for one page: an unminified bundle runs to several megabytes

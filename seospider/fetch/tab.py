@@ -7,10 +7,10 @@ from typing import NamedTuple
 from playwright.async_api import BrowserContext, Error, Page, Route
 from scrapy.http import Response
 
+from seospider.core.fetching import Visit
+from seospider.core.urls import absolute, origin_of, readable
+from seospider.fetch.conversion import header
 from seospider.fetch.relay import Allowance, RefusedError
-from seospider.fetch.visits import header
-from seospider.pipelines.urls import absolute, origin_of, readable
-from seospider.pipelines.visit import Visit
 
 GLANCE = 0.1  # seconds between looks at the text
 QUIET = 0.5  # seconds without a request or a change; Playwright's own measure of an idle page

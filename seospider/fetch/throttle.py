@@ -5,8 +5,8 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
 
-from seospider.frontier.pace import retry_after
-from seospider.pipelines.visit import Answer
+from seospider.core.fetching import Answer
+from seospider.frontier.politeness import retry_after
 
 MAX_WAIT = 300  # seconds for one page: ten requests under Crawl-delay: 30
 _OVERLOADED = (429, 503)

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable
 
+from seospider.core.text import fingerprint
+from seospider.core.urls import key, site_of
 from seospider.frontier import traps
+from seospider.frontier.budgets import Standings
 from seospider.frontier.order import priority
 from seospider.frontier.policy import Policy
 from seospider.frontier.scope import Scope
-from seospider.frontier.standings import Standings
 from seospider.frontier.topic import TUNNEL
-from seospider.index.text import fingerprint
-from seospider.pipelines.urls import key, site_of
 from seospider.store import Store
 from seospider.store.seeds import Seed
 from seospider.store.states import Reason

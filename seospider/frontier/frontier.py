@@ -8,19 +8,18 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from seospider.core.fetching import Entry, Failure, Purpose, Task, Visit
+from seospider.core.urls import key, origin_of, resolve, site_of
 from seospider.frontier.admission import Admission
-from seospider.frontier.discovery import Discovery
-from seospider.frontier.listings import record_feed
-from seospider.frontier.outages import Outages
+from seospider.frontier.host_queue import Turns
 from seospider.frontier.policy import Policy
-from seospider.frontier.recording import Recording
-from seospider.frontier.revisiting import Revisiting
 from seospider.frontier.site import Horizon, Site
-from seospider.frontier.sweep import is_sweep_due, rules_have_changed, sweep
-from seospider.frontier.turns import Turns
-from seospider.pipelines.feeds import Entry
-from seospider.pipelines.urls import key, origin_of, resolve, site_of
-from seospider.pipelines.visit import Failure, Purpose, Task, Visit
+from seospider.ingest.discovery import Discovery
+from seospider.ingest.outages.monitor import Outages
+from seospider.ingest.recording import Recording
+from seospider.ingest.revisiting import Revisiting
+from seospider.ingest.sitemaps import record_feed
+from seospider.ingest.sweep import is_sweep_due, rules_have_changed, sweep
 from seospider.store import Store
 from seospider.store.clock import STEP
 from seospider.store.seeds import Seed

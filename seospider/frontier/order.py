@@ -14,8 +14,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from seospider.pipelines.page import Region
-from seospider.pipelines.urls import path_of
+from seospider.core.page import Region
+from seospider.core.urls import path_of
 
 SEED_VALUE = 1.0
 LISTED_VALUE = 0.01  # a sitemap entry: like one of a hundred links on a page

@@ -2,8 +2,8 @@
 
 import regex
 
-from seospider.index.errors import InputError
-from seospider.pipelines.urls import readable
+from seospider.core.errors import InputError
+from seospider.core.urls import readable
 
 LONGEST_MATCH = 1.0  # seconds for one URL; an ordinary pattern takes microseconds
 # Shaped like the addresses on which nested repeats take exponential time.

@@ -12,8 +12,8 @@ from urllib.parse import unquote_to_bytes
 
 from w3lib.encoding import html_to_unicode
 
-from seospider.pipelines.directives import AGENT
-from seospider.pipelines.urls import path_of
+from seospider.core.directives import AGENT
+from seospider.core.urls import path_of
 
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
 _LINE = re.compile(r"\s*([a-z-]+)\s*[:：]\s*([^#]*)", re.IGNORECASE)

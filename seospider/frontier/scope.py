@@ -9,9 +9,9 @@ from itertools import takewhile
 
 from tldextract import TLDExtract
 
+from seospider.core.fetching import Permit
+from seospider.core.urls import host_of, key, site_of
 from seospider.frontier.patterns import matches
-from seospider.pipelines.urls import host_of, key, site_of
-from seospider.pipelines.visit import Permit
 from seospider.store.seeds import Reach, Rules, Seed
 from seospider.store.states import Reason
 

@@ -4,13 +4,13 @@ from collections import deque
 from enum import Enum, auto
 from typing import NamedTuple
 
+from seospider.core.fetching import Answer, Failure, Purpose, Task, Visit
+from seospider.core.urls import host_of, key, origin_of
 from seospider.frontier.admission import Admission
-from seospider.frontier.gate import GIVE_UP, Gate
-from seospider.frontier.listings import NO_FEED_INTERVAL
-from seospider.frontier.pace import LONGEST_PAUSE, Pace
 from seospider.frontier.policy import Policy
-from seospider.pipelines.urls import host_of, key, origin_of
-from seospider.pipelines.visit import Answer, Failure, Purpose, Task, Visit
+from seospider.frontier.politeness import LONGEST_PAUSE, Pace
+from seospider.frontier.robots_state import GIVE_UP, Gate
+from seospider.ingest.sitemaps import NO_FEED_INTERVAL
 from seospider.store import Store
 from seospider.store.schedule import Watch
 from seospider.store.states import READ, Reason

@@ -7,9 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote
 
-from seospider.index.text import fold
-from seospider.index.words import cut, without_stop_words
-from seospider.pipelines.page import Link, Page
+from seospider.core.page import Link, Page
+from seospider.core.text import fold
+from seospider.index.analysis.words import cut, without_stop_words
 
 TUNNEL = 2  # off-topic pages in a row that the spider passes through
 ON_TOPIC = 0.5

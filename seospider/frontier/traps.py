@@ -9,7 +9,7 @@ keep coming out barren. A link that is not suspect is always followed.
 
 import re
 
-from seospider.pipelines.urls import path_of
+from seospider.core.urls import path_of
 from seospider.store.novelty import Streak
 
 BARREN_RUN = 50  # pages in a row that close a family: four years of an empty calendar

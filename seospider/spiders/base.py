@@ -11,11 +11,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure as TwistedFailure
 
-from seospider.fetch.rendering import Abandoned
-from seospider.fetch.visits import answered, failed, to_request
-from seospider.frontier.scheduler import wake
-from seospider.index.words import Segmenter
-from seospider.pipelines.visit import Failure, Task, Visit
+from seospider.core.fetching import Failure, Task, Visit
+from seospider.fetch.conversion import answered, failed, to_request
+from seospider.index.analysis.words import Segmenter
+from seospider.pipelines.render import Abandoned
+from seospider.spiders.scheduler import wake
 
 
 class TaskSpider(Spider, ABC):

@@ -7,16 +7,16 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from seospider.cluster.coordinator import Coordinator
-from seospider.cluster.link import check, connect
+from seospider.cluster.transport import check, connect
+from seospider.core.configuration import warn_of_misspellings
+from seospider.core.fetching import Task, Visit
+from seospider.core.terminal import complain
 from seospider.crawl.configuration import folder_of, load_user_settings, policy_for
 from seospider.crawl.job import ARGUMENTS, Job, parse_job
 from seospider.crawl.run import Run
-from seospider.dictionaries import read_user_words
-from seospider.index.words import segmenter_for
-from seospider.pipelines.visit import Task, Visit
-from seospider.settings_checks import warn_of_misspellings
+from seospider.index.analysis.dictionaries import read_user_words
+from seospider.index.analysis.words import segmenter_for
 from seospider.spiders.base import TaskSpider
-from seospider.terminal import complain
 
 
 class FrontierSpider(TaskSpider):

@@ -4,14 +4,14 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy_redis.spiders import RedisMixin
 
-from seospider.cluster.link import check, connect
 from seospider.cluster.messages import SHARED_SETTINGS, Briefing
+from seospider.cluster.transport import check, connect
 from seospider.cluster.worker import WorkerLink
+from seospider.core.configuration import warn_of_misspellings
+from seospider.core.errors import InputError
+from seospider.core.fetching import Task, Visit
 from seospider.crawl.configuration import check_settings
-from seospider.index.errors import InputError
-from seospider.index.words import segmenter_for
-from seospider.pipelines.visit import Task, Visit
-from seospider.settings_checks import warn_of_misspellings
+from seospider.index.analysis.words import segmenter_for
 from seospider.spiders.base import TaskSpider
 
 _ABOVE_ALL = 50  # a settings priority

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any, Self
 
-from seospider.pipelines.urls import site_of
+from seospider.core.urls import site_of
 from seospider.store.clock import Clock
-from seospider.store.copies import Copies
+from seospider.store.duplicates import Copies
 from seospider.store.feeds import Feeds
 from seospider.store.links import Links
 from seospider.store.mentions import Mentions

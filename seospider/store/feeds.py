@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from seospider.pipelines.urls import site_of
+from seospider.core.urls import site_of
 from seospider.store.database import AMONG, Database, json_list
 
 MOST_FEEDS = 1_000  # on one site; at 50,000 URLs each, more than one machine can crawl

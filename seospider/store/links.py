@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from seospider.pipelines.page import Region
+from seospider.core.page import Region
 from seospider.store.database import Database
 
 # A page with more links than this is linked from a menu, and the rest repeat the first.

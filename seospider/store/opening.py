@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from enum import Enum, auto
 from pathlib import Path
 
-from seospider.index.errors import DataFolderError, SeospiderError
+from seospider.core.errors import DataFolderError, SeospiderError
 from seospider.store.database import DAMAGE, Database, result_code
 from seospider.store.migrations import FORMAT, UPGRADING, migrate
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import msgspec
 import zstandard
 
-from seospider.index.text import fingerprint
-from seospider.pipelines.page import Page
+from seospider.core.page import Page
+from seospider.core.text import fingerprint
 from seospider.store.database import Database
 from seospider.store.sites import OF_SITE
 from seospider.store.states import Reason

@@ -1,6 +1,6 @@
 """The pages and sections that the owner has taken down."""
 
-from seospider.pipelines.urls import bare
+from seospider.core.urls import bare
 from seospider.store.database import Database
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from seospider.index.document import PageType
+from seospider.core.page import PageType
 from seospider.store.database import Database, json_list
 from seospider.store.searches import Interest
 from seospider.store.sites import OF_SITE

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from seospider.index.query import Kind, parse
-from seospider.pipelines.urls import site_of, typed_address
+from seospider.core.urls import site_of, typed_address
+from seospider.index.query.syntax import Kind, parse
 from seospider.store.database import Database
 
 MOST_ROWS = 50_000  # in each table; the least recently used go first

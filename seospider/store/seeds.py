@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import msgspec
 
-from seospider.pipelines.urls import key
+from seospider.core.urls import key
 from seospider.store.database import Database
 
 MAX_REDIRECTS = 10  # in a row; browsers give up at 20, search engines at 5 to 10

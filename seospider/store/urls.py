@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from seospider.pipelines.urls import key, site_of
+from seospider.core.urls import key, site_of
 from seospider.store.database import AMONG, Database, json_list
 from seospider.store.sites import OF_SITE, Sites
 from seospider.store.states import Reason, UrlClass

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from flask import Blueprint, Response, request
 
-from seospider.terminal import to_json
+from seospider.core.terminal import to_json
 from seospider.web.form import number, text
 from seospider.web.service import Service
 

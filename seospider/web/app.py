@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from flask import Flask, Response, request
 
-from seospider.folder import DataFolder
+from seospider.core.folder import DataFolder
 from seospider.web import api, failures, pages
 from seospider.web.service import Service
 

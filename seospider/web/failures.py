@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, current_app, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from seospider.index.errors import NoIndexError, SeospiderError
+from seospider.core.errors import NoIndexError, SeospiderError
 from seospider.web import api
 from seospider.web.form import FormError
 from seospider.web.phrases import say

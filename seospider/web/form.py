@@ -5,9 +5,9 @@ from dataclasses import dataclass, fields
 from datetime import date
 from typing import Self
 
-from seospider.engine import Options
-from seospider.index.query import MAX_QUERY_LENGTH
-from seospider.index.request import Sort
+from seospider.index.query.request import Sort
+from seospider.index.query.syntax import MAX_QUERY_LENGTH
+from seospider.search.engine import Options
 
 MOST_PER_PAGE = 100  # each hit costs a snippet
 DEEPEST_HIT = 1_000  # where the large engines also stop

@@ -8,7 +8,7 @@ from typing import Any
 
 from flask import url_for
 
-from seospider.engine import SearchEngine
+from seospider.search.engine import SearchEngine
 from seospider.web.form import DEEPEST_HIT, Form
 from seospider.web.phrases import say
 

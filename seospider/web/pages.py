@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 from flask import Blueprint, Response, redirect, render_template, request
 from werkzeug import Response as BaseResponse
 
-from seospider.index.query import MAX_QUERY_LENGTH
-from seospider.pipelines.urls import readable
+from seospider.core.urls import readable
+from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.web import navigation
 from seospider.web.failures import failure
 from seospider.web.phrases import LANGUAGES, chosen_language, language, say

@@ -8,9 +8,9 @@ from typing import cast
 
 from flask import Flask, current_app
 
-from seospider.engine import SearchEngine
-from seospider.folder import DataFolder
-from seospider.index.errors import InputError
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.search.engine import SearchEngine
 from seospider.web.form import Form
 
 _ORIGIN = re.compile(r"https?://[^\s/?#@*]+/?|\*", re.IGNORECASE)

@@ -6,7 +6,7 @@ import pytest
 from seospider import InputError, Inspector
 from seospider.admin.dates import parse_date
 from seospider.admin.importing import import_pages
-from tests.web import html, prose
+from tests.sites import html, prose
 
 A = "http://a.cn"
 PAGES = [{"url": f"{A}/{n}", "title": f"第{n}篇", "text": "共同的正文"} for n in (1, 2)]

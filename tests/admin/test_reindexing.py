@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from seospider.admin.reindexing import reindex
+from seospider.indexer.opening import open_store
 from seospider.store.pages import Snapshot
-from tests.web import Reply, html, prose, tree
+from tests.sites import Reply, html, prose, tree
 
 A = "http://a.cn"
 
@@ -17,7 +18,7 @@ def test_a_page_comes_out_as_the_crawl_stored_it(cli, serve, folder):
         "/a.txt": Reply(prose(1), headers={"Content-Type": "text/plain"}),
     }
     cli.crawl(serve(pages | {"/": html("首页", links=pages)}).url)
-    with folder.open_store() as store:
+    with open_store(folder) as store:
         crawled = {id_: store.pages.get(id_) for id_ in store.pages.with_snapshots()}
         for id_, page in crawled.items():
             store.pages.save(id_, replace(page, title="旧的读法", blocks=()))

@@ -1,7 +1,7 @@
 import pytest
 
 from seospider import Inspector
-from tests.web import html, prose
+from tests.sites import html, prose
 
 A = "http://a.cn"
 

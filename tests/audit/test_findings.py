@@ -5,9 +5,9 @@ import json
 from seospider.audit.findings import Kind
 from seospider.cli import main
 from tests.audit.conftest import A, good
-from tests.frontier.test_discovery import sitemap
 from tests.frontier.test_traps import calendar
-from tests.web import WORDS, Reply, html, prose, redirect
+from tests.ingest.test_discovery import sitemap
+from tests.sites import WORDS, Reply, html, prose, redirect
 
 CLEAN = {
     "/about": good("简介", links=["/", "/index.html"]),

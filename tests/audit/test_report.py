@@ -12,8 +12,8 @@ from seospider.audit.report import charts, render_report
 from seospider.audit.report.listings import PAGE_SIZE
 from seospider.audit.report.page import words
 from seospider.cli import main
-from seospider.fetch.rendering import HOW_TO_INSTALL, find_browser, has_extra
-from seospider.index.errors import InputError
+from seospider.core.errors import InputError
+from seospider.pipelines.render import HOW_TO_INSTALL, find_browser, has_extra
 from seospider.store.states import Reason, UrlClass
 from tests.audit.conftest import A, good
 

@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 
 from seospider import SearchEngine
-from seospider.folder import DataFolder
-from seospider.searchlog import LoggedSearches, back_up_searches
-from seospider.store import searches
+from seospider.core.folder import DataFolder
+from seospider.search.log import LoggedSearches, back_up_searches
+from seospider.store import searches_ as searches
 from seospider.store.searches import Asked, Interest, Searches
 from tests.audit.conftest import A, good
 

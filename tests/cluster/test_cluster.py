@@ -6,14 +6,13 @@ from itertools import pairwise
 import pytest
 import trustme
 
-from seospider import reports
-from seospider.audit import exports
-from seospider.cluster.link import Board
+from seospider.admin import exports, reports
 from seospider.cluster.messages import Notice
-from seospider.folder import DataFolder
+from seospider.cluster.transport import Board
+from seospider.core.folder import DataFolder
 from tests.redis_server import PASSWORD, RedisServer, free_port
+from tests.sites import Reply, html, tree
 from tests.waiting import wait_for
-from tests.web import Reply, html, tree
 
 QUICK = {"WORKER_TIMEOUT": 3}
 

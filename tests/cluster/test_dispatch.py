@@ -4,7 +4,7 @@ import pytest
 
 from seospider.cluster.dispatch import MOST_DEATHS, Dispatcher
 from seospider.cluster.messages import Report, Result
-from seospider.pipelines.visit import Purpose, Task, Visit
+from seospider.core.fetching import Purpose, Task, Visit
 
 
 class Cluster:

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import pytest
 
-from seospider import SearchEngine, reports
+from seospider import SearchEngine
+from seospider.admin import exports, reports
+from seospider.admin.backup import back_up
 from seospider.admin.reindexing import reindex
 from seospider.admin.removing import remove
 from seospider.admin.submitting import submit
-from seospider.audit import exports
-from seospider.backup import back_up
-from seospider.folder import DataFolder
+from seospider.core.folder import DataFolder
 from tests.conftest import ROOT
+from tests.sites import Reply, html, redirect, tree
 from tests.waiting import wait_for
-from tests.web import Reply, html, redirect, tree
 
 
 @pytest.mark.usefixtures("either_mode")

@@ -3,11 +3,11 @@ import subprocess
 
 import pytest
 
-from seospider import reports
+from seospider.admin import reports
 from seospider.admin.submitting import submit
-from seospider.folder import DataFolder
+from seospider.core.folder import DataFolder
+from tests.sites import Reply, html, tree
 from tests.waiting import wait_for
-from tests.web import Reply, html, tree
 
 
 @pytest.fixture

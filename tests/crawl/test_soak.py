@@ -6,10 +6,11 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from seospider import Inspector, SearchEngine, reports
-from seospider.folder import DataFolder
+from seospider import Inspector, SearchEngine
+from seospider.admin import reports
+from seospider.core.folder import DataFolder
+from tests.sites import WORDS, tree
 from tests.waiting import wait_for
-from tests.web import WORDS, tree
 
 KILLS = int(os.environ.get("SOAK_KILLS", "6"))
 

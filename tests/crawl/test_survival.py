@@ -3,9 +3,9 @@ import signal
 
 import pytest
 
-from seospider import reports
+from seospider.admin import reports
+from tests.sites import tree
 from tests.waiting import wait_for
-from tests.web import tree
 
 PAGES = 400
 

@@ -1,8 +1,8 @@
 import pytest
 
-from seospider.pipelines.page import Region
+from seospider.core.page import Region
 from seospider.store.states import Reason
-from tests.web import Reply, html, prose, redirect, tree
+from tests.sites import Reply, html, prose, redirect, tree
 
 A, B = "http://a.cn", "http://b.cn"
 

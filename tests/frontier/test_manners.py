@@ -6,7 +6,7 @@ import pytest
 from seospider import SearchEngine
 from seospider.frontier.policy import Policy
 from seospider.store.states import Reason
-from tests.web import Reply, html, prose, redirect, tree
+from tests.sites import Reply, html, prose, redirect, tree
 
 A = "http://a.cn"
 NO_P1 = "User-agent: *\nDisallow: /p1"

@@ -2,10 +2,10 @@ from collections import Counter
 
 import pytest
 
+from seospider.core.urls import origin_of
 from seospider.frontier.policy import Policy
-from seospider.pipelines.urls import origin_of
 from seospider.store.states import Reason
-from tests.web import html, prose, tree
+from tests.sites import html, prose, tree
 
 A, B, C = "http://a.cn", "http://b.cn", "http://c.cn"
 

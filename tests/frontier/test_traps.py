@@ -4,7 +4,7 @@ import re
 import pytest
 
 from seospider.store.states import Reason
-from tests.web import html, prose, tree
+from tests.sites import html, prose, tree
 
 A = "http://a.cn"
 chance = random.Random(1)

@@ -1,8 +1,8 @@
 import pytest
 
-from seospider import reports
+from seospider.admin import reports
 from seospider.store.states import Reason
-from tests.web import html, prose
+from tests.sites import html, prose
 
 A = "http://a.cn"
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from seospider import SearchEngine
-from seospider.index.contents import Manifest
 from seospider.index.document import Document
-from seospider.index.writer import open_writer
+from seospider.index.whoosh.contents import Manifest
+from seospider.index.whoosh.writer import open_writer
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@
 import math
 from itertools import pairwise
 
-from seospider.index import scoring
+from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.document import Field, Zone
-from seospider.index.lexicon import Lexicon
-from seospider.index.terms import VOTES_FOR_A_HIT, Shape, terms_of, title_quorum
+from seospider.index.query.terms import VOTES_FOR_A_HIT, Shape, terms_of, title_quorum
+from seospider.index.whoosh import scoring
 
 TEXT = (Zone.TITLE, Zone.CONTENT)
 

@@ -9,13 +9,16 @@ import numpy as np
 import pytest
 from whoosh.filedb.filetables import OrderedHashWriter
 
-from seospider import InputError, SearchEngine, indexing
-from seospider.backup import back_up
-from seospider.index import contents, searcher, segment, writer
-from seospider.index.document import Document, PageType
-from seospider.index.errors import DamagedIndexError
-from seospider.index.signals import Signal, read_signal, write_signal
-from tests.web import prose
+from seospider import InputError, SearchEngine
+from seospider.admin.backup import back_up
+from seospider.core.errors import DamagedIndexError
+from seospider.core.page import PageType
+from seospider.index.document import Document
+from seospider.index.whoosh import contents, segment, writer
+from seospider.index.whoosh.signals import Signal, read_signal, write_signal
+from seospider.indexer import sync as indexing
+from seospider.search import searcher
+from tests.sites import prose
 
 A = "http://a.cn"
 

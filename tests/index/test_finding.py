@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from seospider import InputError
-from tests.web import prose
+from tests.sites import prose
 
 
 def test_a_quoted_run_finds_exactly_the_pages_that_a_scan_finds(engine_of):

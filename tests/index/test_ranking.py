@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from seospider import SearchEngine
-from seospider.authority.pagerank import pagerank
-from seospider.pipelines.page import Region
-from tests.web import html, prose
+from seospider.core.page import Region
+from seospider.indexer.pagerank import pagerank
+from tests.sites import html, prose
 
 A = "http://a.cn"
 TEXT = f"{prose(1, 3)}这里提到光伏电站。{prose(2, 3)}"

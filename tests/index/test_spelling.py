@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from seospider.index.errors import InputError
+from seospider.core.errors import InputError
+from seospider.core.text import fold, fold_characters
 from seospider.index.spelling.grams import GramCounts, gram_table, grams_of, symbols_of
-from seospider.index.text import fold, fold_characters
 
 PAGES = {
     "wall": {"title": "防火墙入门", "text": "Set up firewall policies. 修改配置文件之后重启。"},

@@ -10,12 +10,12 @@ from whoosh import analysis, fields, query
 from whoosh.index import create_in, open_dir
 
 from seospider import SearchEngine
-from seospider.index import reader
-from seospider.index.commit import read_commit
 from seospider.index.document import ZONE_SHIFT, Document, Field
-from seospider.index.merging import MERGE_FACTOR
+from seospider.index.whoosh import reader
+from seospider.index.whoosh.commit import read_commit
+from seospider.index.whoosh.merging import MERGE_FACTOR
 from tests.index import exhaustive
-from tests.web import WORDS, prose
+from tests.sites import WORDS, prose
 
 
 def document(id_, version=0):

@@ -4,13 +4,13 @@ import time
 
 import pytest
 
-from seospider.index.words import STANDARD
-from seospider.pipelines.directives import directives
-from seospider.pipelines.page import Block, Page
-from seospider.pipelines.sandbox import ChildError, Sandbox
+from seospider.core.directives import directives
+from seospider.core.fetching import Purpose, Task, Visit
+from seospider.core.page import Block, Page
+from seospider.index.analysis.words import STANDARD
+from seospider.pipelines.extract.sandbox import ChildError, Sandbox
 from seospider.pipelines.segment import segment
 from seospider.pipelines.stopwords import RemoveStopWords
-from seospider.pipelines.visit import Purpose, Task, Visit
 
 
 def test_words_lose_their_stop_words_while_the_text_keeps_them():

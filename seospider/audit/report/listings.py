@@ -11,7 +11,7 @@ from itertools import count
 
 from seospider.audit.audit import Audit
 from seospider.audit.findings import Kind, Language
-from seospider.pipelines.urls import readable
+from seospider.core.urls import readable
 
 PAGE_SIZE = 10  # rows; keeps all the kinds together to a few thousand elements
 

@@ -12,7 +12,7 @@ from seospider.audit.audit import OTHER, Audit
 from seospider.audit.findings import Language
 from seospider.audit.report import charts
 from seospider.audit.report.listings import PAGE_SIZE, Listings
-from seospider.index.errors import InputError
+from seospider.core.errors import InputError
 
 _HERE = Path(__file__).parent
 

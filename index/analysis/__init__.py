@@ -1,0 +1,1 @@
+"""How text becomes words, for pages and for queries alike."""

@@ -1,0 +1,61 @@
+"""The word lists that users keep in the data folder.
+
+`userdict.txt` changes how pages are cut, so the index is rebuilt for it and keeps its own copy.
+`synonyms.txt` and `stopwords.txt` only change how queries are read, so they apply at once.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.text import fold
+from seospider.index.analysis.lexicon import Lexicon
+from seospider.index.analysis.words import HAN, Segmenter, UserWord, stem, stop_words
+
+USER_WORDS, SYNONYMS, STOP_WORDS = "userdict.txt", "synonyms.txt", "stopwords.txt"
+_CHINESE = re.compile(f"[{HAN}]{{2,}}")
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    if path.is_file():
+        from seospider.core.text_files import read_lines  # most searches need no decoder
+
+        for number, line in enumerate(read_lines(path), start=1):
+            if line := re.sub(r"(?:^|\s)#.*", "", fold(line)).strip():
+                yield number, line
+
+
+def read_user_words(folder: DataFolder) -> tuple[UserWord, ...]:
+    """jieba's format: a word, then optionally its frequency and its part of speech."""
+    words = {}
+    for _, line in _lines(folder.path / USER_WORDS):
+        frequency = re.search(r"[\s,](\d{1,9})(?:[\s,]+[a-z]+)?$", line)
+        # Latin words and numbers are never cut, so only the Chinese of an entry matters.
+        for word in _CHINESE.findall(line):
+            words[word] = UserWord(word, int(frequency[1]) if frequency else None)
+    return tuple(words[word] for word in sorted(words, key=lambda word: (len(word), word)))
+
+
+def read_lexicon(folder: DataFolder, segmenter: Segmenter) -> Lexicon:
+    lines = (line for _, line in _lines(folder.path / STOP_WORDS))
+    stopped = {stem(word) for line in lines for word in re.split(r"[\s,、;]+", line)}
+    plain, synonyms = Lexicon(segmenter), defaultdict[str, dict[str, None]](dict)
+    path = folder.path / SYNONYMS
+    for number, line in _lines(path):
+        # Spaces part the words only on a line that has nothing else to do it.
+        separator = r"=>?|[,、;|\t]" if re.search(r"[=,、;|\t]", line) else r"\s"
+        phrases = [phrase.strip() for phrase in re.split(separator, line) if plain.key_of(phrase)]
+        if len(phrases) < 2:
+            raise InputError(
+                f"{path}, line {number}: expected two or more words, as in 北大 = 北京大学."
+            )
+        for phrase in phrases:
+            synonyms[plain.key_of(phrase)] |= dict.fromkeys(
+                other for other in phrases if other != phrase
+            )
+    return Lexicon(
+        segmenter, stop_words() | stopped, {key: tuple(s) for key, s in synonyms.items()}
+    )

@@ -1,0 +1,112 @@
+"""Words: jieba's cut for Chinese, singular forms for English, and the stop list."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from seospider.core.text import LETTERS, fingerprint, folding_rules
+
+HAN = "\u4e00-\u9fd5"  # the range that jieba cuts by dictionary
+_RUN = re.compile(rf"([{HAN}]+)|([{LETTERS}0-9]{{1,64}}(?:\+\+|#)?)")
+# Singular and plural lose their endings together, so caches meets cache and boxes meets box.
+_PLURAL_RULES = (
+    (re.compile(r"(?<=..)ies?$"), "y"),
+    (re.compile(r"(?<=.[sxz]|[cs]h)es?$"), ""),
+    (re.compile(r"(?<=..[^su])(?<!new)s$"), ""),
+)
+
+
+class UserWord(NamedTuple):
+    word: str
+    frequency: int | None = None  # without one, just enough for it to be cut whole
+
+
+class Segmenter:
+    """jieba's dictionary with the user's words added. Get one from `segmenter_for`."""
+
+    def __init__(self, user_words: tuple[UserWord, ...]) -> None:
+        self.user_words = user_words
+        self._cut_chinese: Callable[..., list[str]] | None = None
+
+    @cached_property
+    def edition(self) -> int:
+        """Words that were cut earlier can be reused only if this number has not changed."""
+        return fingerprint(str(analysis_fingerprint()), repr(self.user_words))
+
+    def _load(self) -> Callable[..., list[str]]:
+        # rjieba is jieba's algorithm and dictionary in Rust. It differs on ASCII, so it only
+        # sees Chinese runs. Importing it loads the dictionary, which most commands never need.
+        import rjieba
+
+        jieba = rjieba.Jieba() if self.user_words else rjieba
+        for word, frequency in self.user_words:
+            jieba.add_word(word, frequency, None)
+        cut_chinese: Callable[..., list[str]] = jieba.cut
+        self._cut_chinese = cut_chinese
+        return cut_chinese
+
+    def cut(self, folded: str) -> list[str]:
+        """The words of folded text, in order, without its punctuation."""
+        cut_chinese = self._cut_chinese or self._load()
+        words: list[str] = []
+        for chinese, other in _RUN.findall(folded):
+            if chinese:
+                words += cut_chinese(chinese)
+            else:
+                words.append(stem(other))
+        return words
+
+    def dictionary_words(self, chinese: str) -> list[str]:
+        """A cut that makes up no words: what the dictionary lacks is left as single characters."""
+        return (self._cut_chinese or self._load())(chinese, hmm=False)
+
+
+segmenter_for = lru_cache(maxsize=2)(Segmenter)
+STANDARD = Segmenter(())
+cut = STANDARD.cut
+
+
+@cache
+def stop_words() -> frozenset[str]:
+    listed = Path(__file__).with_name("stopwords.txt").read_text("utf-8").split()
+    return frozenset(listed)
+
+
+@cache
+def analysis_fingerprint() -> int:
+    """Stands for the data and the libraries that decide which terms a text has.
+
+    A query finds a page only if both were analysed alike, so the index is rebuilt when this
+    changes. The same versions give the same number on any machine.
+    """
+    plurals = [f"{ending.pattern} {replacement}" for ending, replacement in _PLURAL_RULES]
+    return fingerprint(
+        *folding_rules(), _RUN.pattern, *plurals, *sorted(stop_words()), *_rjieba_release()
+    )
+
+
+def _rjieba_release() -> list[str]:
+    """Its dictionary is compiled in. Importing it, or `importlib.metadata`, would take longer."""
+    spec = find_spec("rjieba")
+    assert spec and spec.origin
+    return sorted(path.name for path in Path(spec.origin).parents[1].glob("rjieba-*-info"))
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    """The form that an English word shares with its plural."""
+    if word in stop_words():
+        return word
+    for ending, replacement in _PLURAL_RULES:
+        stemmed, changed = ending.subn(replacement, word)
+        if changed:
+            return stemmed
+    return word
+
+
+def without_stop_words(words: Iterable[str]) -> list[str]:
+    stop = stop_words()
+    return [word for word in words if word not in stop]

@@ -1,0 +1,1 @@
+"""What a query means: its syntax, its filters and its terms."""

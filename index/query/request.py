@@ -1,0 +1,72 @@
+"""A search as it is asked for, checked."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from numbers import Integral
+from types import UnionType
+from typing import Literal
+
+from seospider.core.errors import InputError
+from seospider.index.whoosh.schema import seconds
+
+MAX_PER_PAGE = 1_000
+Sort = Literal["relevance", "date"]
+Moment = date | str | None
+
+
+def check_type(name: str, value: object, kind: type | UnionType, expected: str) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be {expected}, not {value!r}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    query: str
+    page: int = 1
+    per_page: int = 10
+    site: str | None = None
+    filetype: str | None = None
+    since: Moment = None
+    until: Moment = None
+    sort: Sort = "relevance"
+    address_only: bool = True  # whether unread pages may be hits
+    forbidden: bool = True  # whether those that robots.txt forbids may be
+
+    def __post_init__(self) -> None:
+        check_type("query", self.query, str, "a string")
+        check_type("sort", self.sort, str, "'relevance' or 'date'")
+        for names, kind, expected in (
+            (("page", "per_page"), Integral, "a whole number"),
+            (("site", "filetype"), str | None, "a string"),
+            (("since", "until"), Moment, "a date, or a string like '2024-03-05'"),
+            (("address_only", "forbidden"), Integral, "True or False"),
+        ):
+            for name in names:
+                check_type(name, getattr(self, name), kind, expected)
+        if self.page < 1:
+            raise InputError(f"Pages are numbered from 1, so there is no page {self.page}.")
+        if not 1 <= self.per_page <= MAX_PER_PAGE:
+            raise InputError(f"per_page must be from 1 to {MAX_PER_PAGE}, not {self.per_page}.")
+        if self.sort not in ("relevance", "date"):
+            raise InputError(f"sort must be 'relevance' or 'date', not {self.sort!r}.")
+
+    def period(self) -> tuple[int, int] | None:
+        """The first and the last second that a hit may be dated. Both days are included."""
+        if not self.since and not self.until:
+            return None
+        first = _moment(self.since or date.min, time.min)
+        last = _moment(self.until or date.max, time.max)
+        if first > last:
+            raise InputError(f"The period ends ({self.until}) before it starts ({self.since}).")
+        return seconds(first), seconds(last)
+
+
+def _moment(given: date | str, time_of_day: time) -> datetime:
+    if isinstance(given, str):
+        try:
+            given = (date if len(given) <= len("2024-03-05") else datetime).fromisoformat(given)
+        except ValueError:
+            raise InputError(f"A date must look like 2024-03-05, not {given!r}.") from None
+    if isinstance(given, datetime):
+        return given.replace(tzinfo=None)
+    return datetime.combine(given, time_of_day)

@@ -1,0 +1,109 @@
+"""The query syntax. Every string of an allowed length means something."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from seospider.core.errors import InputError
+from seospider.core.text import fold
+
+MAX_QUERY_LENGTH = 500  # characters
+
+
+class Kind(StrEnum):
+    TEXT = "text"
+    PHRASE = "phrase"
+    TITLE = "intitle"
+    ADDRESS = "inurl"
+    SITE = "site"
+    FILETYPE = "filetype"
+
+
+@dataclass(frozen=True, slots=True)
+class Atom:
+    kind: Kind
+    text: str
+    # For an exclusion, how it reads with the word before it, if that may be meant: `dpkg -i`.
+    verbatim: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str  # the loose words, of which a hit needs enough
+    required: tuple[tuple[Atom, ...], ...]  # a hit matches one atom of each group
+    excluded: tuple[Atom, ...]
+
+    def narrowed(self, site: str | None, filetype: str | None) -> "Query":
+        """A filter narrows a query, but makes none of an empty one."""
+        filters = [Atom(Kind.SITE, site or ""), Atom(Kind.FILETYPE, filetype or "")]
+        groups = [(atom,) for atom in filters if atom.text and (self.text or self.required)]
+        return Query(self.text, (*self.required, *groups), self.excluded)
+
+
+_PART = re.compile(
+    r"""
+      (?P<either> [|｜] )
+    | (?P<minus> (?<!\S) [-－] (?![-－\s]) (?! (?<=^.) \d ) )?
+      (?: (?P<operator> site | inurl | intitle | filetype ) [:：] \s* )?
+      (?: ["＂] (?P<straight> [^"＂]* ) (?: ["＂] | $ )
+        | [“”] (?P<curly> (?: “[^“”]*” (?=[^“]*”) | [^“”] )*+ ) (?: [“”] | $ )
+        | (?P<bare> [^\s"＂“”|｜]+? )  # Chinese needs no space before an operator
+          (?= [\s"＂“”|｜] | $ | (?<![\x00-\x7f]) (?: site | inurl | intitle | filetype ) [:：] ) )
+    """,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+
+
+def _parts(typed: str) -> Iterator[re.Match[str]]:
+    if len(typed) > MAX_QUERY_LENGTH:
+        raise InputError(f"The query has {len(typed)} characters; the limit is {MAX_QUERY_LENGTH}.")
+    return _PART.finditer(re.sub(r"\s", " ", typed))
+
+
+def loose_spans(typed: str) -> list[tuple[int, int]]:
+    """Where the text stands that is not quoted, excluded or given to an operator."""
+    plain = (part for part in _parts(typed) if not part["minus"] and not part["operator"])
+    return [part.span("bare") for part in plain if part["bare"]]
+
+
+def parse(typed: str) -> Query:
+    groups: list[list[Atom]] = []
+    excluded = []
+    joining, previous = False, ""
+    for part in _parts(typed):
+        if part["either"]:
+            joining = bool(groups)
+            continue
+        text = re.sub(" +", " ", part["bare"] or part["straight"] or part["curly"] or "")
+        if not fold(text).strip():
+            continue
+        unmarked = Kind.TEXT if part["bare"] else Kind.PHRASE
+        kind = Kind(part["operator"].lower()) if part["operator"] else unmarked
+        if kind in (Kind.SITE, Kind.FILETYPE) or (part["minus"] and part["bare"]):
+            text = text.strip("()（）,，。;；") or text
+        atom = Atom(kind, text)
+        if part["minus"]:
+            pasted = f"{previous} -{text}" if previous and kind is Kind.TEXT else ""
+            excluded.append(Atom(kind, text, pasted))
+        elif joining:
+            groups[-1].append(atom)
+        else:
+            _group_for(atom, groups).append(atom)
+        joining, previous = False, text if kind is Kind.TEXT and not part["minus"] else ""
+    loose = [group for group in groups if len(group) == 1 and group[0].kind is Kind.TEXT]
+    return Query(
+        text=" ".join(group[0].text for group in loose),
+        required=tuple(tuple(group) for group in groups if group not in loose),
+        excluded=tuple(excluded),
+    )
+
+
+def _group_for(atom: Atom, groups: list[list[Atom]]) -> list[Atom]:
+    """A new group, except that no page has two sites or two types, so those mean "either"."""
+    if atom.kind in (Kind.SITE, Kind.FILETYPE):
+        for group in groups:
+            if all(other.kind is atom.kind for other in group):
+                return group
+    groups.append([])
+    return groups[-1]

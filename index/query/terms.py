@@ -1,0 +1,95 @@
+"""The terms that a stretch of query text is scored by, and the evidence that makes a hit.
+
+Characters find everything, bigrams reward order, words reward a whole-word match, and pairs of
+words reward closeness. Characters alone are weak evidence, since any long page has most of
+them. So terms also carry votes, and a page is a hit when it collects `VOTES_FOR_A_HIT`: one
+whole word of the query, two of its bigrams, or one bigram and a title that has much of the query.
+"""
+
+import re
+from enum import StrEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from seospider.core.text import LETTERS, fold, tokens
+from seospider.index.analysis.lexicon import Lexicon
+
+VOTES_FOR_A_HIT = 2
+# What a reader takes as one symbol: C++ and C#, a Latin word, 3.14, a Chinese character.
+_UNIT = re.compile(rf"[{LETTERS}]{{1,64}}(?:\+\+|#)?|[0-9]{{1,64}}(?:\.[0-9]{{1,64}})*|[^\W_]")
+_ALPHANUMERIC = re.compile(f"[{LETTERS}0-9]")
+
+
+class Shape(StrEnum):
+    CHARACTER = "characters"
+    BIGRAM = "bigrams"
+    WORD = "words"
+    PAIR = "closeness"
+
+
+class Term(NamedTuple):
+    shape: Shape
+    tokens: tuple[str, ...]
+    partner: tuple[str, ...] = ()  # the second word of a pair
+
+
+def title_quorum(characters: int) -> int:
+    """How many of a query's characters a title needs to earn a vote: more than a stray two."""
+    return max(3, (characters + 1) // 2)
+
+
+def terms_of(text: str, lexicon: Lexicon) -> dict[Term, int]:
+    """Each term of `text`, with its votes."""
+    pieces = fold(text).split()
+    words = [word for piece in pieces for word in lexicon.segmenter.cut(piece)]
+    telling = [word for word in words if word not in lexicon.stop_words]
+    ignored = set(words).difference(telling) if telling else set()
+    terms: dict[Term, int] = {}
+    for piece in pieces:
+        terms |= _terms_of_piece(piece, set(words) - ignored, ignored)
+        if _ALPHANUMERIC.fullmatch(piece) and any(word[1:] for word in telling):
+            terms[Term(Shape.CHARACTER, (piece,))] = 0  # the 3 of "python 3" makes no hit alone
+    # Lone characters count as words only in a query such as 猫和狗, which has nothing longer.
+    apart = not any(one + other in piece for one, other in pairwise(telling) for piece in pieces)
+    only_lone = apart and all(len(word) == 1 for word in telling)
+    for word in telling:
+        strong = (
+            len(word) > 1 or (only_lone and not word.isascii())
+        ) and not word.isdecimal()  # a number votes as a unit
+        terms[Term(Shape.WORD, (word,))] = VOTES_FOR_A_HIT if strong else 0
+    for first, second in pairwise(telling):
+        if first != second:
+            terms[Term(Shape.PAIR, tuple(tokens(first)), tuple(tokens(second)))] = 0
+    if not terms:  # nothing but punctuation or emoji
+        return {Term(Shape.CHARACTER, tuple(tokens(p))): VOTES_FOR_A_HIT for p in pieces}
+    return terms
+
+
+def _terms_of_piece(piece: str, words: set[str], ignored: set[str]) -> dict[Term, int]:
+    """The characters and bigrams of text that was typed without a space."""
+    units = [] if piece in ignored else list(_UNIT.finditer(piece))
+    terms = {}
+    for unit in units:
+        if unit[0] in ignored and unit[0].isascii():
+            continue
+        whole = unit[0] not in ignored and (len(unit[0]) > 1 or len(units) == 1)
+        terms[Term(Shape.CHARACTER, tuple(tokens(unit[0])))] = VOTES_FOR_A_HIT if whole else 0
+    for left, right in pairwise(units):
+        bigram = piece[left.start() : right.end()]
+        # Punctuation binds apt-get and 〔2024〕12号 together, but parts two Chinese clauses.
+        if left.end() < right.start() and not _ALPHANUMERIC.search(bigram):
+            continue
+        if bigram in words or len(units) == 2:
+            votes = VOTES_FOR_A_HIT
+        else:
+            votes = int(any(bigram in word for word in words) or not _touches(bigram, ignored))
+        terms[Term(Shape.BIGRAM, tuple(tokens(bigram)))] = votes
+    if len(units) > 1 and sum(terms.values()) < VOTES_FOR_A_HIT:
+        # Stop words or punctuation left it without a vote, yet a page with it verbatim is a hit.
+        verbatim = tokens(piece[units[0].start() : units[-1].end()])
+        terms[Term(Shape.BIGRAM, tuple(verbatim))] = VOTES_FOR_A_HIT
+    return terms
+
+
+def _touches(bigram: str, stopped: set[str]) -> bool:
+    return any(bigram in word or bigram[0] == word[-1] or bigram[-1] == word[0] for word in stopped)

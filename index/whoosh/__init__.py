@@ -1,0 +1,1 @@
+"""The embedded back end: a Whoosh index, written and read with numpy."""

@@ -1,0 +1,91 @@
+"""A commit: the segments that make up the index at one instant, published atomically."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from whoosh.filedb.filestore import FileStorage
+from whoosh.index import TOC, clean_files
+
+from seospider.core.errors import DamagedIndexError, NoIndexError, OutdatedIndexError
+from seospider.index.whoosh.contents import Contents, Manifest, read_contents, write_contents
+from seospider.index.whoosh.segment import Segment
+
+_NAME, _STAGED = "MAIN", "STAGED"
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    generation: int = -1
+    segments: list[Segment] = field(default_factory=list)
+    manifest: Manifest = field(default_factory=Manifest)
+
+
+def contents_path(folder: Path, generation: int) -> Path:
+    return folder / str(TOC._filename(_NAME, generation))
+
+
+def latest_generation(folder: Path) -> int:
+    return int(TOC._latest_generation(FileStorage(str(folder)), _NAME)) if folder.is_dir() else -1
+
+
+def read_commit(folder: Path) -> Commit:
+    def read(generation: int) -> Commit:
+        manifest, segments = read_contents(contents_path(folder, generation))
+        return Commit(generation, [Segment(folder, info) for info in segments], manifest)
+
+    return _read_latest(folder, read)
+
+
+def is_outdated(folder: Path) -> bool:
+    """Whether there is an index, but of an older format or from another analysis."""
+    try:
+        _read_latest(folder, lambda generation: read_contents(contents_path(folder, generation)))
+    except (NoIndexError, DamagedIndexError):
+        return False
+    except OutdatedIndexError:
+        return True
+    return False
+
+
+def _read_latest(folder: Path, read: Callable[[int], _T]) -> _T:
+    while (generation := latest_generation(folder)) >= 0:
+        try:
+            return read(generation)
+        except DamagedIndexError:
+            # A writer may have committed and swept the files away while we were opening them.
+            if latest_generation(folder) == generation:
+                raise
+    raise NoIndexError(
+        f"There is no index in {folder.parent}. "
+        "Crawl a site with `seospider crawl batch -a seeds=URL`, or, if it has been deleted, "
+        "rebuild it with `seospider reindex`."
+    )
+
+
+def write_commit(folder: Path, commit: Commit, new_files: list[Path]) -> None:
+    """Publish `commit` durably, then delete whatever it does not use.
+
+    Whoosh never syncs, so the table of contents is staged under a name that readers ignore.
+    """
+    segments = [segment.info for segment in commit.segments]
+    for leftover in folder.glob(f"_{_STAGED}_*"):
+        leftover.unlink()
+    staged = write_contents(folder, _STAGED, commit.generation, Contents(commit.manifest, segments))
+    for path in (*new_files, staged, folder):
+        sync(path)
+    staged.replace(contents_path(folder, commit.generation))
+    sync(folder)
+    in_use = [info.to_whoosh() for info in segments]
+    clean_files(FileStorage(str(folder)), _NAME, commit.generation, in_use)
+
+
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

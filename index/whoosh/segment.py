@@ -1,0 +1,194 @@
+"""One immutable Whoosh segment: its files, written in bulk and read through memory maps.
+
+This module, `blocks`, `contents` and `commit` hold every use of Whoosh's internals.
+"""
+
+import mmap
+import os
+import pickle
+import struct
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime, timedelta, timezone
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from isal import isal_zlib
+from whoosh.codec.whoosh3 import W3Codec, W3Segment
+from whoosh.columns import VarBytesColumn
+from whoosh.filedb.filetables import OrderedHashReader, OrderedHashWriter
+from whoosh.filedb.structfile import StructFile
+from whoosh.util.numeric import length_to_byte
+
+from seospider.core.arrays import Ints
+from seospider.index.analysis.words import Segmenter
+from seospider.index.document import Document, Field
+from seospider.index.spelling.grams import gram_table
+from seospider.index.whoosh import blocks
+from seospider.index.whoosh.decoding import ChecksumError, Decoding, Unpickler
+from seospider.index.whoosh.inversion import Inverter
+from seospider.index.whoosh.schema import FACTS, facts_of
+
+_TERMS, _POSTINGS, _STORED, _FACTS = ".trm", ".pst", "._stored.col", ".facts.col"
+_GRAMS = ".grams"
+_READ = (_TERMS, _POSTINGS, _STORED, _FACTS, _GRAMS)
+_SEALED = 2**14  # bytes
+_STORED_CLASSES = {f"datetime.{kind.__name__}": kind for kind in (datetime, timedelta, timezone)}
+_FIELD_NUMBERS = {field.value: number for number, field in enumerate(Field)}
+_PREFIXES = {field: struct.pack("!H", _FIELD_NUMBERS[field]) for field in Field}
+
+
+class SegmentInfo(msgspec.Struct):
+    """A segment's entry in the table of contents, where its fields have Whoosh's names."""
+
+    id: str = msgspec.field(name="segid")
+    count: int = msgspec.field(name="_doccount")
+    deleted: set[int] = msgspec.field(name="_deleted", default_factory=set)
+    field_lengths: dict[str, int] = msgspec.field(name="_fieldlengths", default_factory=dict)
+    seal: list[tuple[int, int]] = []
+
+    def path(self, folder: Path, suffix: str) -> Path:
+        return folder / f"MAIN_{self.id}{suffix}"
+
+    def to_whoosh(self) -> W3Segment:
+        segment = W3Segment(W3Codec(), "MAIN", self.count, self.id, self.deleted)
+        segment._fieldlengths, segment.seal = self.field_lengths, self.seal
+        return segment
+
+
+def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmenter) -> SegmentInfo:
+    """Write the files of a new segment. Nothing reads them until a commit lists it."""
+    info = SegmentInfo(os.urandom(8).hex(), len(documents))
+    path = partial(info.path, folder)
+    inverters = {field: Inverter() for field in Field}
+    facts = []
+    with path(_STORED).open("wb") as file:
+        column = VarBytesColumn(allow_offsets=False).writer(StructFile(file))
+        for number, document in enumerate(documents):
+            terms = document.terms(segmenter)
+            for field, zones in terms.items():
+                inverters[field].add(zones)
+            facts.append(facts_of(document, terms))
+            column.add(number, isal_zlib.compress(pickle.dumps(document.stored(), 4)))
+        column.finish(len(documents))
+    path(_FACTS).write_bytes(np.array(facts, FACTS).tobytes())
+    read = (document for document in documents if not document.address_only)
+    table = gram_table(f"{document.title}\n{document.text}" for document in read)
+    path(_GRAMS).write_bytes(table.astype("<i8", copy=False).data)
+
+    with path(_POSTINGS).open("wb") as postings_file:
+        # In memory, since Whoosh asks twice for each term where in the file it is.
+        buffer = BytesIO()
+        dictionary = OrderedHashWriter(
+            StructFile(buffer, onclose=lambda _: path(_TERMS).write_bytes(buffer.getvalue()))
+        )
+        dictionary.extras["fieldmap"] = _FIELD_NUMBERS
+        for field in Field:
+            postings = inverters.pop(field).postings()
+            lengths = np.array([length_to_byte(length) for length in postings.lengths], np.uint8)
+            path(f"._{field}_len.col").write_bytes(lengths.tobytes())
+            info.field_lengths[field.value] = sum(postings.lengths)
+            for term, entry, block in blocks.encode(postings, lengths, postings_file.tell()):
+                dictionary.add(_key(field, term), entry)
+                postings_file.write(block)
+        dictionary.close()
+    info.seal = _seal({suffix: _map(path(suffix)) for suffix in _READ})
+    return info
+
+
+def _key(field: Field, term: str) -> bytes:
+    return _PREFIXES[field] + term.encode()
+
+
+def _map(path: Path) -> mmap.mmap:
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _seal(files: Mapping[str, mmap.mmap]) -> list[tuple[int, int]]:
+    """Sizes, and checksums of both ends: enough to notice most damage without reading it all.
+
+    The facts are read whole anyway. Postings and stored pages have checksums of their own.
+    """
+    return [
+        (len(file), isal_zlib.crc32(file if suffix == _FACTS else file[:_SEALED] + file[-_SEALED:]))
+        for suffix, file in files.items()
+    ]
+
+
+class _MappedFile(StructFile):  # type: ignore[misc]
+    """Whoosh reads by seeking, which threads cannot share. This reads by slicing."""
+
+    def get(self, position: int, length: int) -> bytes:
+        return bytes(self.file[position : position + length])
+
+    def read_pickle(self) -> Any:
+        return Unpickler(self.file, {}).load()
+
+
+class Segment:
+    """A segment as one commit saw it. It stays readable after a merge deletes its files."""
+
+    def __init__(self, folder: Path, info: SegmentInfo) -> None:
+        self.info = info
+        self._decoding = Decoding(folder)
+        with self._decoding:
+            files = {suffix: _map(info.path(folder, suffix)) for suffix in _READ}
+            if _seal(files) != info.seal:
+                raise ChecksumError(f"segment {info.id}")
+            terms, self._postings, stored, facts, grams = files.values()
+            self.facts = np.frombuffer(facts, FACTS, info.count).copy()
+            self.grams = np.frombuffer(grams, "<i8")
+            self._dictionary = OrderedHashReader(_MappedFile(terms), len(terms))
+            # The column ends with each value's size, then a letter for the type of those sizes.
+            size_type = np.dtype(f">{stored[-1:].decode()}")
+            sizes = np.frombuffer(stored[-1 - info.count * size_type.itemsize : -1], size_type)
+        self._stored = stored
+        self._stored_at = np.concatenate([[0], sizes.cumsum(dtype=np.int64)])
+        self.live = np.ones(info.count, dtype=bool)
+        self.live[list(info.deleted)] = False
+
+    def files(self, folder: Path) -> list[Path]:
+        return list(folder.glob(self.info.path(folder, ".*").name))
+
+    def block(self, field: Field, term: str, first_page: int) -> blocks.Block | None:
+        key = _key(field, term)
+        with self._decoding:
+            if (entry := self._dictionary.get(key)) is None:
+                return None
+            info = blocks.TermInfo.unpack(entry)
+            content = info.block_in(self._postings)
+        return blocks.Block(content, info.page_count, first_page)
+
+    def has(self, field: Field, term: str) -> bool:
+        key = _key(field, term)
+        with self._decoding:
+            return self._dictionary.get(key) is not None
+
+    def starting(self, field: Field, prefix: str) -> Iterator[tuple[str, int]]:
+        """The terms that start with `prefix`, in order, each with its number of pages."""
+        wanted, skipped = _key(field, prefix), len(_PREFIXES[field])
+        with self._decoding:
+            for key, entry in self._dictionary.items_from(wanted):
+                if not key.startswith(wanted):
+                    return
+                yield key[skipped:].decode(), blocks.TermInfo.unpack(entry).page_count
+
+    def document(self, number: int) -> Document:
+        stored = self._stored[self._stored_at[number] : self._stored_at[number + 1]]
+        with self._decoding:
+            fields = Unpickler(BytesIO(isal_zlib.decompress(stored)), _STORED_CLASSES).load()
+            return msgspec.convert(fields, Document)
+
+    def documents(self) -> Iterator[Document]:
+        return map(self.document, np.flatnonzero(self.live).tolist())
+
+    def delete(self, numbers: Ints) -> None:
+        self.live[numbers] = False
+        self.info.deleted.update(numbers.tolist())
+
+    def live_size(self) -> int:
+        return int(self.facts["size"][self.live].sum())

@@ -1,0 +1,57 @@
+"""Word, RTF and PowerPoint, through anydoc's document model."""
+
+from collections.abc import Iterable, Iterator
+
+import anydoc
+
+from seospider.core.page import Block, Role
+from seospider.core.text import tidy
+from seospider.pipelines.extract.filetype import Format
+from seospider.pipelines.extract.unreadable import UnreadableError, encrypted
+
+
+def blocks(body: bytes, kind: Format) -> Iterator[Block]:
+    try:
+        document = anydoc.to_document(body, anydoc.format_from_extension(kind.name.lower()))
+    except anydoc.EncryptedError as error:
+        raise encrypted() from error
+    except anydoc.ResourceLimitError as error:
+        raise UnreadableError(f"oversized: {error}") from error
+    yield from _flattened(document.blocks)
+    for note in document.notes:
+        yield from _flattened(note.blocks)
+
+
+def _flattened(parts: Iterable[anydoc.Block]) -> Iterator[Block]:
+    for part in parts:
+        if table := part.table:
+            for row in table.grid:
+                yield from _row(row)
+        elif listing := part.list:
+            for item in listing.items:
+                yield from _flattened(item.blocks)
+        elif quoted := part.blocks:
+            yield from _flattened(quoted)
+        else:
+            runs = part.content or []
+            if text := tidy(part.text or _text(runs)):
+                role = Role.HEADING if part.kind == "heading" else Role.CONTENT
+                yield Block(text, role, _emphasis(runs))
+
+
+def _row(slots: Iterable[anydoc.CellSlot]) -> Iterator[Block]:
+    cells = filter(None, (slot.cell for slot in slots))
+    if inner := [block for cell in cells for block in _flattened(cell.blocks)]:
+        emphasis = tuple(run for block in inner for run in block.emphasis)
+        yield Block(" ".join(block.text for block in inner), emphasis=emphasis)
+
+
+def _text(runs: Iterable[anydoc.Inline]) -> str:
+    return "".join(
+        " " if run.kind == "line_break" else run.text or _text(run.content or ()) for run in runs
+    )
+
+
+def _emphasis(runs: Iterable[anydoc.Inline]) -> tuple[str, ...]:
+    stressed = (run for run in runs if (style := run.style) and (style.bold or style.italic))
+    return tuple(filter(None, (tidy(run.text or "") for run in stressed)))

@@ -1,0 +1,132 @@
+"""What kind of file some bytes are.
+
+Servers mislabel, so the bytes decide. The Content-Type only settles what they leave open: a
+fragment of a page, a note and a style sheet are all just text.
+"""
+
+import re
+from enum import Enum, auto
+from io import BytesIO
+from zipfile import BadZipFile, ZipFile
+
+import msgspec
+
+from seospider.pipelines.extract.unreadable import NotADocumentError, damaged_on_error
+
+ZIP = b"PK\x03\x04"
+OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_HEAD = 8192  # bytes looked at: room for the blank lines and comments that open a page
+_PDF_SLACK = 1024  # bytes of rubbish that PDF viewers allow at either end
+_CONTROL_SHARE = 0.02  # of text at most; compressed data has five times that
+
+
+class Format(Enum):
+    HTML = auto()
+    MHT = auto()
+    TXT = auto()
+    PDF = auto()
+    RTF = auto()
+    DOC = auto()
+    DOCX = auto()
+    XLS = auto()
+    XLSX = auto()
+    PPT = auto()
+    PPTX = auto()
+
+
+_OLE_STREAMS = {
+    "WordDocument": Format.DOC,
+    "Workbook": Format.XLS,
+    "Book": Format.XLS,
+    "PowerPoint Document": Format.PPT,
+    "EncryptedPackage": Format.DOCX,  # or .xlsx or .pptx: only the password would tell
+}
+_ZIP_FOLDERS = {b"word": Format.DOCX, b"xl": Format.XLSX, b"ppt": Format.PPTX}
+_ZIP_ENTRY = re.compile(rb"PK\x03\x04.{26}(word|xl|ppt)/", re.DOTALL)
+_PADDING = re.compile(rb"(?:\s|\xef\xbb\xbf)*+")
+_PAGE_START = re.compile(
+    r"(?:\s|\ufeff|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|title|meta|link|base"
+    r"|script|style|i?frame|frameset|div|span|table|form|center|font|h[1-6]|ul|img|br|[abp])[\s/>]",
+    re.IGNORECASE | re.DOTALL,
+)
+_MHT_START = re.compile(r"(?im)^content-type:\s*multipart/related")
+_HEADER = re.compile(r"[\w-]+:")
+_CONTROL = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+_VAGUE_LABEL = re.compile(
+    r"^$|^text/(?:plain|csv|markdown)|octet-stream|download|unknown|pdf|word|excel|officedocument"
+)
+
+
+def unpadded(body: bytes) -> bytes:
+    """A file without the blank lines that a download script printed before it."""
+    padding = _PADDING.match(body)
+    return body[padding.end() :] if padding else body
+
+
+def format_of(body: bytes, content_type: str) -> Format:
+    """Raises `NotADocumentError` for anything that we do not read."""
+    file = unpadded(body)
+    label = content_type.partition(";")[0].strip().lower()
+    if not file:
+        return Format.HTML
+    found = _by_signature(file) if _has_signature(file) else _of_text(file, label)
+    if found is None:
+        raise NotADocumentError(f"not a document (labelled {label or 'nothing'})")
+    return found
+
+
+def _has_signature(file: bytes) -> bool:
+    return file.startswith((ZIP, OLE, b"%PDF-", b"{\\rtf")) or (
+        b"%PDF-" in file[:_PDF_SLACK] and file[-_PDF_SLACK:].rstrip().endswith(b"%%EOF")
+    )
+
+
+def _by_signature(file: bytes) -> Format | None:
+    if file.startswith(ZIP):
+        return _of_zip(file)
+    if file.startswith(OLE):
+        return _of_ole(file)
+    return Format.RTF if file.startswith(b"{\\rtf") else Format.PDF
+
+
+def _of_zip(file: bytes) -> Format | None:
+    with damaged_on_error():
+        try:
+            folders = [
+                name.partition("/")[0].encode() for name in ZipFile(BytesIO(file)).namelist()
+            ]
+        except BadZipFile:  # cut short, so the directory at its end is missing
+            folders = [b"[Content_Types].xml", *_ZIP_ENTRY.findall(file)]
+    if b"[Content_Types].xml" not in folders:
+        return None
+    return next(filter(None, map(_ZIP_FOLDERS.get, folders)), None)
+
+
+def _of_ole(file: bytes) -> Format | None:
+    from olefile import OleFileIO
+
+    with damaged_on_error(), OleFileIO(BytesIO(file)) as storage:
+        return next((kind for name, kind in _OLE_STREAMS.items() if storage.exists(name)), None)
+
+
+def _of_text(file: bytes, label: str) -> Format | None:
+    wide = file.startswith((b"\xff\xfe", b"\xfe\xff"))
+    head = file[:_HEAD].decode("utf-16" if wide else "latin-1", "replace")
+    if _PAGE_START.match(head):
+        return Format.HTML
+    if "\0" in head or len(_CONTROL.findall(head)) > 1 + _CONTROL_SHARE * len(head):
+        return None
+    if _HEADER.match(head) and _MHT_START.search(head):
+        return Format.MHT
+    if head.startswith("<svg") or _is_json(file):
+        return None
+    if "html" in label:
+        return Format.HTML
+    return Format.TXT if _VAGUE_LABEL.search(label) and not head.startswith("<?xml") else None
+
+
+def _is_json(file: bytes) -> bool:
+    try:
+        return file.startswith((b"{", b"[")) and bool(msgspec.json.decode(file, type=msgspec.Raw))
+    except (msgspec.DecodeError, RecursionError):
+        return False

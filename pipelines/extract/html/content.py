@@ -1,0 +1,270 @@
+"""Which lines are the main content.
+
+Prose counts for a box, and links and noise count against it. The best box is narrowed to the
+child that holds nearly all of its prose, then cleared of credits, controls and lists of links.
+"""
+
+from dataclasses import dataclass
+from itertools import accumulate
+from operator import mul
+
+from seospider.pipelines.extract.html.layout import HEADINGS, Box, Layout, Line
+from seospider.pipelines.extract.html.threads import posts_in, without_furniture
+from seospider.pipelines.extract.html.vocabulary import (
+    ATTACHMENT,
+    CONTROL,
+    CREDIT,
+    FURTHER_READING,
+    LEGAL,
+    LEGAL_HINT,
+    Part,
+)
+
+# Tuned on half of the benchmark's hosts, and checked on the other half. Sizes are in bytes.
+WRAPPER = 0.5  # share of the prose at which a box holds the page, whatever it calls itself
+LABEL = 0.2  # worth of unpunctuated text, against prose
+LINK = 0.6  # cost of a line of links
+NOISE = 0.3  # cost of a line of noise
+FAR = 0.4  # weight of text before the headline
+HALVING = 400  # of prose in a box with the headline, which halves the weight of what follows it
+FARTHEST = 0.1  # the least weight
+NEAR = 12  # lines between the headline and the text that it heads
+NEARLY_ALL = 0.8  # share of a box's worth at which a child takes its place
+LEAD = 100  # the shortest summary
+NOTE = 150  # the longest credit or control
+SMALL_PRINT = 600  # the longest legal notice
+_SECTIONS = frozenset("section sect1 sect2 sect3 chapter appendix preface refentry".split())
+_PASSAGES = frozenset("p pre blockquote ul ol li dl dt dd tbody tr th".split())
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    lines: list[int]
+    span: range  # of the box that holds them
+    links: list[int]  # further lines in that box, of links that belong with the content
+    parts: dict[Box, Part]  # the part of the page that each box really lies in
+
+
+def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]:
+    prose = [0, *accumulate([line.prose for line in layout.lines])]
+    comments, covered = 0, 0
+    for box in layout.boxes:
+        if box.part and box.part is Part.COMMENTS and box.start >= covered:
+            comments, covered = comments + prose[box.stop] - prose[box.start], box.stop
+    only_comments = forum or prose[-1] - comments < min(NOTE * 2, comments)
+    total = prose[-1] if only_comments else prose[-1] - comments
+    plain = [0, *accumulate([line.size - line.linked for line in layout.lines])]
+    texts = {line.box.parent for line in layout.lines if line.prose > LEAD and not line.box.part}
+
+    def is_misnamed(box: Box) -> bool:
+        held = prose[box.stop] - prose[box.start]
+        titled = headline is not None and box.start <= headline < box.stop
+        if box.tag in ("html", "body") or _opens_section(box, layout):
+            return True
+        if box.part is Part.COMMENTS:
+            return only_comments or (titled and held > NOTE)
+        if box.part is Part.SIDEBAR and _is_inset(box, texts) and held > NOTE / 5:
+            return True
+        if titled and held > min(NOTE * 2, WRAPPER * total):
+            return True
+        near = headline is None or box.start < headline + NEAR
+        least = SMALL_PRINT if near and box.part is not Part.NAVIGATION else 4 * SMALL_PRINT
+        return box.tag != "footer" and (held > max(WRAPPER * total, least) or _is_page(box, plain))
+
+    parts: dict[Box, Part] = {}
+    for box in layout.boxes:
+        outer = parts[box.parent] if box.parent else box.part
+        parts[box] = box.part if box.part > outer and not is_misnamed(box) else outer
+    return parts
+
+
+def _is_page(box: Box, plain: list[int]) -> bool:
+    """Whether a box holds nearly every line, with more unlinked text than a menu has."""
+    most = box.stop - box.start > NEARLY_ALL * len(plain)
+    return most and plain[box.stop] - plain[box.start] > max(SMALL_PRINT, WRAPPER * plain[-1])
+
+
+def _is_inset(box: Box, texts: set[Box | None]) -> bool:
+    """Whether a sidebar stands between paragraphs, as in a book."""
+    parent = box.parent
+    if parent is None or parent.tag == "body":
+        return False
+    return parent in texts or parent.classes.startswith("sect")
+
+
+def _opens_section(box: Box, layout: Layout) -> bool:
+    """Documentation names a section after its subject, which may be menus or comments."""
+    if box.tag in HEADINGS:
+        return not box.classes
+    return (
+        box.start < box.stop
+        and layout.lines[box.start].box.tag in HEADINGS
+        and (box.classes in _SECTIONS or (box.tag == "section" and not box.classes))
+    )
+
+
+def _whole_section(box: Box, layout: Layout, headline: int | None) -> Box:
+    """The section of a manual that `box` is in: all of it is content, however many its links."""
+    outer: Box | None = box
+    while outer:
+        if outer.classes in _SECTIONS and _opens_section(outer, layout):
+            box = outer if headline in (None, outer.start) else box
+        outer = outer.parent
+    return box
+
+
+def _is_noise(line: Line) -> bool:
+    if line.size > SMALL_PRINT or line.box.tag == "pre":
+        return False
+    text = line.text
+    if ("ight" in text or (not text.isascii() and LEGAL_HINT.search(text))) and LEGAL.search(text):
+        return True
+    return line.size < NOTE and bool(
+        CONTROL.match(text)
+        or (("：" in text or ":" in text) and "。" not in text and CREDIT.search(text))
+    )
+
+
+def _nearness(layout: Layout, noise: list[bool], headline: int | None) -> list[float]:
+    """A weight for each line, which falls each time a box around the headline closes on prose."""
+    lines = layout.lines
+    if headline is None:
+        return [1.0] * len(lines)
+    weights, weight = [FAR] * headline + [1.0], 1.0
+    box: Box | None = lines[headline].box
+    while box:
+        numbers = range(len(weights), box.stop)
+        weights += [weight] * len(numbers)
+        read = sum(lines[n].prose for n in numbers if not noise[n])
+        weight = max(weight / (1 + read / HALVING), FARTHEST)
+        box = box.parent
+    return weights
+
+
+def _worth(line: Line, is_noise: bool) -> float:
+    if is_noise:
+        return -NOISE * (line.size if line.size < NOTE else NOTE)
+    if line.is_link:
+        return 0 if line.box.in_contents else -LINK * line.linked
+    return 0 if line.is_alt else line.prose or LABEL * (line.size - line.linked)
+
+
+def _best_box(layout: Layout, worths: list[float], headline: int | None) -> Box:
+    net = [0, *accumulate(worths)]
+    gross = [0, *accumulate([worth if worth > 0 else 0 for worth in worths])]
+    totals = [net[box.stop] - net[box.start] for box in layout.boxes]
+    best = layout.boxes[totals.index(max(totals))]
+    if net[best.stop] - net[best.start] <= 0:
+        return layout.boxes[0]
+    # A single paragraph is never the whole story: links beside it do not disown its neighbours.
+    while best.parent and best.tag in _PASSAGES:
+        best = best.parent
+    enough = NEARLY_ALL * (gross[best.stop] - gross[best.start])
+    for box in layout.boxes:
+        if box.parent is best and gross[box.stop] - gross[box.start] >= enough:
+            if _continues_outside(layout.lines, worths, box, best, headline):
+                break
+            best = box
+    return best
+
+
+def _continues_outside(
+    lines: list[Line], worths: list[float], inner: Box, outer: Box, headline: int | None
+) -> bool:
+    """Whether `inner` is only a section, a table or a paragraph of the text in `outer`."""
+    if (inner.start, inner.stop) == (outer.start, outer.stop):
+        return False
+    titled = headline in range(inner.start, inner.stop)
+    if (inner.tag in _PASSAGES and not titled) or inner.stop - inner.start < 2:
+        return True
+    if lines[inner.start].box.tag in HEADINGS and headline in range(outer.start, inner.start):
+        return True
+    outside = (*range(outer.start, inner.start), *range(inner.stop, outer.stop))
+    for number in outside:
+        box = lines[number].box
+        if worths[number] > 0:
+            if lines[number].prose and (box is outer or (box.parent is outer and box.tag == "p")):
+                return True
+            while box.parent and box.parent is not outer:
+                box = box.parent
+            if (box.classes or box.tag == "section") and (box.tag, box.classes) == (
+                inner.tag,
+                inner.classes,
+            ):
+                return True
+    return False
+
+
+def _without_further_reading(lines: list[Line], kept: list[int]) -> list[int]:
+    body, related = [], False
+    for number in kept:
+        line = lines[number]
+        if line.size < NOTE and FURTHER_READING.fullmatch(line.text):
+            related = True
+        elif not (related and (line.is_link or not line.prose)):
+            related = False
+            body.append(number)
+    return body
+
+
+def _stray_links(lines: list[Line], kept: list[int]) -> set[int]:
+    """Links amid the text are part of it, as are attachments. Others lead or trail it."""
+    links = {n for n in kept if lines[n].is_link and lines[n].prose < NOTE / 5}
+    texts = [n for n in kept if n not in links]
+    if not texts:
+        return set()
+    prose = [n for n in texts if lines[n].prose] or texts
+    announced = lines[prose[-1]].text.endswith((":", "："))
+    amid = range(prose[0], len(lines) if announced else prose[-1])
+    return {
+        n
+        for n in links
+        if not (n in amid or lines[n].box.in_contents or ATTACHMENT.search(lines[n].text))
+    }
+
+
+def _lead(lines: list[Line], headline: int | None, span: range) -> list[int]:
+    """The summary that some sites set between the headline and the box of the text."""
+    if headline is None or span.start - headline > NEAR:
+        return []
+    return [n for n in range(headline + 1, span.start) if lines[n].prose > LEAD]
+
+
+def _is_echo(lines: list[Line], number: int) -> bool:
+    """Whether this is alt text that a caption or the picture before has said already."""
+    line = lines[number]
+    if not line.is_alt:
+        return False
+    beside = (*lines[max(number - 2, 0) : number], *lines[number + 1 : number + 3])
+    return any(
+        line.text in other.text and (not other.is_alt or other is lines[number - 1])
+        for other in beside
+    )
+
+
+def find_content(layout: Layout, headline: int | None, forum: bool) -> Content:
+    """On a `forum`, comments are content."""
+    lines = layout.lines
+    parts = _parts(layout, headline, forum)
+    noise = [bool(parts[line.box]) or (not line.is_link and _is_noise(line)) for line in lines]
+    weights = _nearness(layout, noise, headline)
+    worths = list(map(mul, map(_worth, lines, noise), weights))
+    if headline is not None:
+        worths[headline] = 0
+    box = _whole_section(_best_box(layout, worths, headline), layout, headline)
+    span = range(box.start, box.stop)
+    if headline is not None and headline in span:
+        before, after = (
+            sum(worth for worth in side if worth > 0)
+            for side in (worths[box.start : headline], worths[headline : box.stop])
+        )
+        if before < after / 4:
+            span = range(headline, box.stop)
+    posts = posts_in(layout, noise, headline or 0, span)
+    numbers = posts or [*_lead(lines, headline, span), *span]
+    span = range(numbers[0], numbers[-1] + 1) if posts else span
+    kept = [n for n in numbers if not (noise[n] or n == headline or _is_echo(lines, n))]
+    kept = _without_further_reading(lines, without_furniture(lines, kept, forum))
+    stray = set() if box.classes in _SECTIONS else _stray_links(lines, kept)
+    trailing = [n for n in sorted(stray) if not CONTROL.match(lines[n].text)]
+    return Content([n for n in kept if n not in stray], span, trailing, parts)

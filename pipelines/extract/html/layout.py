@@ -1,0 +1,300 @@
+"""One walk over the tree, which flattens it into lines of text and the boxes around them."""
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field
+
+from seospider.core.page import MAX_LABEL, MAX_LINKS
+from seospider.core.text import tidy
+from seospider.pipelines.extract.html.parsing import BOXES, Element, Tree
+from seospider.pipelines.extract.html.styles import hides, is_emphatic, style_of
+from seospider.pipelines.extract.html.vocabulary import PART_TAGS, SENTENCE, Part, part_named
+
+HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
+_UNSEEN = frozenset(
+    "title script style noscript template svg select button textarea canvas video audio iframe "
+    "noembed noframes datalist rp rt".split()
+)
+_EMPHASIS = frozenset("b strong i em big mark u".split())
+_LINKS = frozenset("a area frame iframe".split())
+_NOTABLE = frozenset("style hidden onclick".split())  # attributes, which few elements have
+_FILE_NAME = re.compile(r".*\.(?:jpe?g|png|gif|webp|svg)|图片?|image|img", re.IGNORECASE)
+_RUNS_ON = re.compile(r"[A-Za-z]{2}|\d\d")
+_ONE_CLICK_AWAY = re.compile(r"\btab[-_]?(?:pane|con|item|body)|accordion", re.IGNORECASE)
+_PLAIN = Part.PLAIN  # reading a member of an enum costs as much as a call
+_CELL = 1_000  # bytes: a longer cell is a column of the page, not part of a row of data
+_LINK = 600  # bytes: a longer link was left open, or wraps the article itself
+_MOST_ANCHORS = 5 * MAX_LINKS  # leaves room for those that lead nowhere
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    """A block-level element, and the lines that it spans."""
+
+    tag: str
+    classes: str
+    part: Part
+    parent: "Box | None"
+    start: int
+    stop: int = 0
+    in_contents: bool = False  # within a document's table of contents
+
+
+@dataclass(slots=True)
+class Line:
+    text: str
+    size: int  # in UTF-8, where a Chinese character rightly weighs as much as three letters
+    linked: int  # of its size, inside links
+    prose: int  # of its size, outside links, if it is punctuated
+    box: Box
+    emphasis: tuple[str, ...] = ()
+    is_link: bool = False  # more than half of it
+    is_alt: bool = False  # the text of an image
+
+
+@dataclass(slots=True)
+class Placed:
+    """A link or an image."""
+
+    element: Element
+    line: int | None  # None if hidden
+    box: Box
+    href: str = ""
+    text: str = ""  # that a visitor sees in the link
+
+
+@dataclass(slots=True)
+class Layout:
+    lines: list[Line] = field(default_factory=list)
+    boxes: list[Box] = field(default_factory=list)  # parents before their children
+    anchors: list[Placed] = field(default_factory=list)
+    images: list[Placed] = field(default_factory=list)
+    hidden: list[Element] = field(default_factory=list)
+    clickable: list[Element] = field(default_factory=list)  # with an onclick handler
+
+
+class _Walker:
+    def __init__(self, has_sheets: bool, shown: Container[Element]) -> None:
+        self._has_sheets, self._shown = has_sheets, shown
+        self._box = Box("", "", Part.PLAIN, None, 0)
+        self._layout = Layout(boxes=[self._box])
+        self._pieces: list[str] = []
+        self._alts: list[str] = []
+        self._emphasis: list[str] = []
+        self._link_pieces: list[str] = []
+        self._linked = self._link_size = 0
+        # The outermost open element of each kind.
+        self._link: Placed | None = None
+        self._emphatic: Element | None = None
+        self._pre: Box | None = None
+        self._emphatic_from = 0
+        self._rows: list[tuple[int, int, int]] = []
+
+    def walk(self, root: Element) -> Layout:
+        # Not recursive, as pages nest more deeply than Python does.
+        path: list[tuple[Element, str, int]] = []  # each with the number of its children to come
+        pieces, elements = self._pieces, root.iter()
+        for element in elements:
+            if self._enter(element, tag := str(element.tag)):
+                text, children = element.text, len(element)
+            else:
+                self._pass_over(element, elements)
+                tag, text, children = "", None, 0
+            while True:  # take in text and leave elements, until one has a child to come
+                if text and (self._link or self._pre):
+                    self._add(text)
+                elif text and (pieces or not text.isspace()):
+                    pieces.append(text)
+                if children:
+                    path.append((element, tag, children - 1))
+                    break
+                if element is self._emphatic:
+                    self._end_emphasis()
+                    self._emphatic = None
+                if tag in BOXES:
+                    self._close()
+                elif self._link and element is self._link.element:
+                    self._link.text, self._link = "".join(self._link_pieces), None
+                if not path:
+                    break
+                text = element.tail
+                element, tag, children = path.pop()
+        self._end_line()
+        self._box.stop = len(self._layout.lines)
+        return self._layout
+
+    def _enter(self, element: Element, tag: str) -> bool:
+        """Whether a visitor sees it."""
+        if tag in _UNSEEN:
+            return False
+        keys, style = element.keys(), ""
+        if tag == "font" or (keys and not _NOTABLE.isdisjoint(keys)):
+            style = style_of(element)
+            if self._is_hidden(element, style, keys):
+                self._layout.hidden.append(element)
+                return False
+            if "onclick" in keys:
+                self._layout.clickable.append(element)
+        if tag in BOXES:
+            self._open(element, tag, keys)
+        elif tag in _LINKS:
+            self._open_link(element, tag, keys)
+        elif tag == "img":
+            self._image(element)
+        elif tag == "br" or tag == "hr":
+            self._end_line()
+        elif (
+            tag == "sup"
+            and self._pieces
+            and _RUNS_ON.match(f"{self._pieces[-1][-1:]}{element.text or ''}")
+        ):
+            self._pieces.append(" ")  # a footnote mark is no part of the word or the number
+        if (tag in _EMPHASIS or (style and is_emphatic(style))) and self._emphatic is None:
+            self._emphatic, self._emphatic_from = element, len(self._pieces)
+        return True
+
+    def _is_hidden(self, element: Element, style: str, keys: Container[object]) -> bool:
+        hidden = "hidden" in keys or (bool(style) and hides(element, style, self._has_sheets))
+        if not hidden or element.tag in ("html", "body") or element in self._shown:
+            return False
+        return not _ONE_CLICK_AWAY.search(f"{element.get('role', '')} {element.get('class', '')}")
+
+    def _pass_over(self, element: Element, following: Iterator[Element]) -> None:
+        """Skip an element. Text that is not seen may still hold links, as a folded menu does."""
+        nodes = list(element.iter()) if len(element) else [element]
+        for _ in nodes[1:]:
+            next(following)
+        for node in nodes[:1] if element.tag == "svg" else nodes:
+            if node.tag in _LINKS:
+                self._place(node, None)
+            if "onclick" in node.keys():  # noqa: SIM118 (an element is no dict)
+                self._layout.clickable.append(node)
+
+    def _place(self, link: Element, line: int | None) -> Placed:
+        anchor = Placed(link, line, self._box, link.get("href") or link.get("src") or "")
+        if len(self._layout.anchors) < _MOST_ANCHORS:
+            self._layout.anchors.append(anchor)
+        return anchor
+
+    def _open_link(self, element: Element, tag: str, keys: Container[object]) -> None:
+        anchor = self._place(element, len(self._layout.lines))
+        if self._link is None and tag == "a" and "href" in keys:
+            self._link, self._link_size, self._link_pieces = anchor, 0, []
+
+    def _image(self, element: Element) -> None:
+        self._layout.images.append(Placed(element, len(self._layout.lines), self._box))
+        if self._link is None and (alt := alt_text(element)):
+            self._alts.append(alt)
+
+    def _open(self, element: Element, tag: str, keys: Container[object]) -> None:
+        if self._pieces or self._alts:
+            self._end_line()
+        layout, parent = self._layout, self._box
+        classes, part = "", _PLAIN
+        if keys:
+            if "class" in keys:
+                part = part_named(classes := element.get("class", "")[:MAX_LABEL])
+            if "id" in keys and not part:
+                part = part_named(element.get("id", "")[:MAX_LABEL])
+            if "role" in keys and not part:
+                part = part_named(element.get("role", "")[:MAX_LABEL])
+        if tag in PART_TAGS:
+            part = PART_TAGS[tag]
+        listed = parent.in_contents or classes == "toc"
+        self._box = box = Box(tag, classes, part, parent, len(layout.lines), 0, listed)
+        layout.boxes.append(box)
+        if tag == "tr":
+            self._rows.append((len(layout.boxes), len(layout.anchors), len(layout.images)))
+        elif tag == "pre" and self._pre is None:
+            self._pre = box
+
+    def _close(self) -> None:
+        if self._pieces or self._alts:
+            self._end_line()
+        box = self._box
+        if box.tag == "tr":
+            self._join_row(*self._rows.pop())
+        elif box is self._pre:
+            self._pre = None
+        box.stop = len(self._layout.lines)
+        self._box = box.parent or box
+
+    def _join_row(self, boxes: int, anchors: int, images: int) -> None:
+        """Make one line of a row of data. A row that lays out the page stays as it is."""
+        layout, row = self._layout, self._box
+        if len(layout.lines) - row.start < 2:
+            return
+        for number in range(boxes, len(layout.boxes)):
+            box = layout.boxes[number]
+            if box.stop - box.start > 1 or box.tag == "tr":
+                return
+        cells = layout.lines[row.start :]
+        if any(cell.size > _CELL for cell in cells):
+            return
+        size, linked = sum(cell.size for cell in cells), sum(cell.linked for cell in cells)
+        line = Line(
+            " ".join(cell.text for cell in cells),
+            size,
+            linked,
+            sum(cell.prose for cell in cells),
+            row,
+            tuple(run for cell in cells for run in cell.emphasis),
+            is_link=linked * 2 > size,
+        )
+        layout.lines[row.start :] = [line]
+        del layout.boxes[boxes:]
+        for placed in (*layout.anchors[anchors:], *layout.images[images:]):
+            placed.line, placed.box = placed.line and row.start, row
+
+    def _add(self, text: str) -> None:
+        """Text in a link, or in preformatted lines."""
+        if self._link:
+            self._link_pieces.append(text)
+        if not self._pieces and text.isspace():
+            return
+        if self._pre:
+            *whole, text = text.split("\n")
+            for piece in whole:
+                self._pieces.append(piece)
+                self._end_line()
+        self._pieces.append(text)
+        if self._link:
+            size = len(text.strip().encode())
+            self._link_size += size
+            self._linked += size if self._link_size < _LINK else 0
+
+    def _end_emphasis(self) -> None:
+        if run := tidy("".join(self._pieces[self._emphatic_from :])):
+            self._emphasis.append(run)
+        self._emphatic_from = 0
+
+    def _end_line(self) -> None:
+        if pieces := self._pieces:
+            if self._emphatic is not None:
+                self._end_emphasis()
+            if text := tidy("".join(pieces)):
+                size = len(text.encode())
+                own = size - self._linked if size > self._linked else 0
+                prose = own if own and (self._pre or SENTENCE.search(text)) else 0
+                runs = tuple(self._emphasis) if self._emphasis else ()
+                line = Line(text, size, size - own, prose, self._box, runs, own * 2 < size)
+                self._layout.lines.append(line)
+            pieces.clear()
+            self._emphasis.clear()
+            self._linked = 0
+        if self._alts:
+            text = " ".join(self._alts)
+            self._layout.lines.append(Line(text, len(text.encode()), 0, 0, self._box, is_alt=True))
+            self._alts.clear()
+
+
+def alt_text(image: Element) -> str:
+    alt = tidy(image.get("alt", ""))
+    return "" if _FILE_NAME.fullmatch(alt) else alt
+
+
+def lay_out(tree: Tree, shown: Container[Element] = ()) -> Layout:
+    """The page as a visitor sees it, with the hidden elements in `shown` made visible."""
+    sheets = ("stylesheet" in link.get("rel", "").lower() for link in tree.all("link"))
+    has_sheets = next(tree.all("style"), None) is not None or any(sheets)
+    return _Walker(has_sheets, shown).walk(tree.root)

@@ -1,0 +1,131 @@
+"""Pages that stand in the way of the real one. Only a page with next to no text can be one."""
+
+import re
+from itertools import accumulate
+
+from seospider.core.page import Obstacle, Page, Role
+from seospider.core.urls import resolve
+from seospider.pipelines.extract.html.parsing import Tree
+from seospider.pipelines.extract.html.scripts import is_shell, script_redirect
+
+SIGNPOST = 60  # characters: "this page has moved" and a link
+WALL = 150  # characters: a form's labels and a line of instructions
+FEW_WORDS = 6  # characters
+LONGEST_COUNTDOWN = 10  # seconds; a later refresh ends a session or renews a page
+_REFRESH = re.compile(
+    r"""\s*+(\d{0,9})[\d.]*+\s*+[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE
+)
+_MOVING = re.compile(
+    r"跳[转轉]|[转轉][向到]|[迁遷]移|搬|新[网網]?址|进入|[加载載]{2}|稍[候等]|[点點][击擊此]|redirect|moved|loading|click",
+    re.IGNORECASE,
+)
+_SENTENCE = re.compile(r"[^。！\n]{5,}[。！]")
+_LOGIN_TITLE = re.compile(
+    r"(?:登[录陆錄入]|身份认证|log ?[io]n|sign ?in)(?:[页頁]面?|平台|系统|中心)?(?:$| ?[-_|])",
+    re.IGNORECASE,
+)
+_LOGIN_DEMAND = re.compile(
+    r"[请請需须][先要您]{0,2}登[录陆錄入]|登[录陆錄]后|[权權]限|please (?:log|sign) ?[io]n",
+    re.IGNORECASE,
+)
+_CAPTCHA_TITLE = re.compile(
+    r".{0,6}(?:[验驗][证證][码碼]|(?:安全|人机|访问)验证|captcha)(?: ?[-_|].*)?", re.IGNORECASE
+)
+_CAPTCHA_DEMAND = re.compile(
+    r"(?:[输輸]入|填写|完成|拖动|通过).{0,10}(?:[验驗][证證]|滑块)"
+    r"|^[验驗][证證][码碼]\W*$|captcha|(?:not a|you are a?) ?(?:robot|human)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_GONE = re.compile(
+    r"(?:[页頁]面|[网網][页頁]|[内內]容|文章|信息|新闻|稿件|文件|[资資]源|帖子|主题|链接|地址)[^。！!]{0,10}?"
+    r"(?:不存在|已[经經]?被?.{0,3}(?:[删刪]除|下线|移除|失效)|被[删刪]除|[未没]有?找到|找不到|走丢|不见了)"
+    r"|(?:找不到|[未没]有?找到|无法找到)[^。！!]{0,8}(?:[页頁]面?|[网網][页頁]|文章)"
+    r"|^\W*(?:error |http )?404(?:\W*$|\W+(?:not found|error)|\s?错误\W*$)|^not found$"
+    r"|(?:page|file|url)\b.{0,60}\b(?:not (?:be )?found|does(?: not|n.t) exist|no longer exists)",
+    re.IGNORECASE,
+)
+_ABOUT_ERRORS = re.compile(
+    r"如何|怎[么样办]|为什么|解决|修复|表示|how|why|fix|means",
+    re.IGNORECASE,
+)
+_PREAMBLE = re.compile(
+    r"(?:[\W\d很非常抱歉对對不起您你所要访问訪問查看找请求請浏览的该該此这這个個篇当前本提示错误錯誤系统出了啊哎呀]"
+    r"|sorry|oops|error|the|this|that|requested)*+",
+    re.IGNORECASE,
+)
+_APOLOGETIC = re.compile(
+    r"抱歉|[对對]不起|返回|首[页頁]|[错錯]|sorry|oops|home|back|nginx|found", re.IGNORECASE
+)
+DATELINE = 20  # characters
+APOLOGY = 100  # characters besides the notice: advice to check the address, and a countdown
+
+
+def _is_notice(line: str) -> bool:
+    found = _GONE.search(line) if len(line) < WALL else None
+    return bool(
+        found and _PREAMBLE.fullmatch(line[: found.start()]) and not _ABOUT_ERRORS.search(line)
+    )
+
+
+def is_gone(title: str, content: list[str], beside: list[str], *, dated: bool) -> bool:
+    """Whether a page says no more than that it does not exist.
+
+    So short a notice can lose to any stray line, so the text `beside` the content counts too.
+    """
+    if sum(map(len, content)) > WALL + APOLOGY or _ABOUT_ERRORS.search(title):
+        return False
+    rest = "".join(line for line in content if not _is_notice(line))
+    # An article has a date. An error page has one only from the site's header, and says no more.
+    if len(rest) > (DATELINE if dated else APOLOGY) or _ABOUT_ERRORS.search(rest):
+        return False
+    # "This rule has lapsed; see the new one" is a notice, not an error.
+    lapsed = re.search("参[照见阅]", "".join(content))
+    notices = [line for line in (title, *content[:3], *beside) if _is_notice(line)]
+    if rest and not _APOLOGETIC.search(rest):  # article number 404
+        notices = [line for line in notices if not line.isdecimal()]
+    return any(not (lapsed and "失效" in line) for line in notices)
+
+
+def _says_more_than(page: Page, characters: int) -> bool:
+    """`len(page.text) > characters`, without reading a long page to its end."""
+    aside = Role.ASIDE
+    lengths = (len(block.text) + 1 for block in page.blocks if block.role is not aside)
+    return any(length - 1 > characters for length in accumulate(lengths))
+
+
+def redirect_of(tree: Tree, page: Page, base: str, encoding: str) -> str | None:
+    if _says_more_than(page, SIGNPOST):
+        return None
+    # A line of news is content too, however short. A signpost speaks of moving, or hardly at all.
+    signpost = len(page.text) <= FEW_WORDS or _MOVING.search(page.text)
+    for meta in tree.all("meta"):
+        refresh = _REFRESH.match(meta.get("content", ""))
+        # A refresh in <noscript> is not for browsers, unless there is nothing else to see.
+        fallback = page.blocks and next(meta.iterancestors("noscript"), None) is not None
+        if meta.get("http-equiv", "").lower() == "refresh" and refresh and not fallback:
+            delay = int(refresh[1] or 0)
+            prompt = delay <= 1 or (signpost and delay <= LONGEST_COUNTDOWN)
+            return resolve(refresh[2], base, encoding) if prompt else None
+    return script_redirect(tree, base, encoding) if signpost and len(page.links) <= 1 else None
+
+
+def obstacle_of(tree: Tree, page: Page) -> Obstacle | None:
+    if _says_more_than(page, WALL):
+        return None
+    fields = {field.get("type", "text").lower() for field in tree.root.iter("input")}
+    # A notice beside the site's login or search box has a sentence that is about something else.
+    sentences = _SENTENCE.findall(page.text)
+
+    def only_asks(demand: re.Pattern[str]) -> bool:
+        return all(map(demand.search, sentences))
+
+    if "password" in fields:
+        titled, bare = (
+            _LOGIN_TITLE.search(page.title),
+            len(page.links) < 5 and len(page.text) < SIGNPOST,
+        )
+        wall = titled or (only_asks(_LOGIN_DEMAND) and (bare or _LOGIN_DEMAND.search(page.text)))
+        return Obstacle.LOGIN if wall else None
+    if _CAPTCHA_TITLE.fullmatch(page.title) or (fields and _CAPTCHA_DEMAND.search(page.text)):
+        return Obstacle.CAPTCHA
+    return Obstacle.JAVASCRIPT if is_shell(tree, page) else None

@@ -1,0 +1,103 @@
+"""Home, list, topic or content, and the main list of a page that is one."""
+
+import re
+from itertools import accumulate
+
+from seospider.core.page import PageType
+from seospider.core.urls import path_of
+from seospider.pipelines.extract.html.content import Content
+from seospider.pipelines.extract.html.layout import HEADINGS, Layout, Line
+from seospider.pipelines.extract.html.vocabulary import ATTACHMENT, CREDIT
+
+_ROOT = re.compile(r"/(?:(?:index|default|main|home)\.\w{2,5})?", re.IGNORECASE)
+_TOPIC_PATH = re.compile(r"[/.](?:zt\w{0,4}|zhuanti|specials?|topics?)[/._]", re.IGNORECASE)
+_TOPIC_TITLE = re.compile(r"[专專][题題](?:网站?|页|专栏|报道)?(?:$|[\s_|:：】-])")
+_ENTRY = 18  # bytes of link text: six Chinese characters, more than a menu's item
+_FEWEST_ENTRIES = 4
+_ARTICLE = 300  # bytes of prose: two or three sentences
+_CONTENTS = 4  # times the prose, at which a table of contents is what a page is for
+_SUMMARY = 700  # bytes of prose that a list may give to each entry
+
+
+def is_home(url: str | None) -> bool:
+    return bool(url and _ROOT.fullmatch(path_of(url)))
+
+
+def _is_entry(line: Line) -> bool:
+    return line.linked >= _ENTRY and line.linked * 3 > line.size
+
+
+def main_list(layout: Layout, content: Content, headline: int | None) -> list[int]:
+    """The lines of the list that the page exists to show, if it is such a page."""
+    lines, parts = layout.lines, content.parts
+    entries = [not parts[line.box] and _is_entry(line) for line in lines]
+    prose = sum(lines[n].prose for n in content.lines if not entries[n])
+    if sum(line.linked for line in lines if line.box.in_contents) > _CONTENTS * max(
+        prose, _ARTICLE
+    ):
+        return [n for n, line in enumerate(lines) if not parts[line.box] and n != headline]
+    within = sum(entries[content.span.start : content.span.stop])
+    if prose > _ARTICLE:
+        return list(content.span) if _are_summaries(lines, entries, content, prose) else []
+    opens = headline is not None and any(
+        lines[n].prose > _ARTICLE / 5 and not entries[n]
+        for n in content.lines
+        if 0 < n - headline < 8
+    )
+    if (opens and within < 3 * _FEWEST_ENTRIES) or _has_byline(lines, headline):
+        return []
+    worths = (
+        line.linked if entry else -line.linked - (line.size if parts[line.box] else 0)
+        for line, entry in zip(lines, entries, strict=True)
+    )
+    totals = [0, *accumulate(worths)]
+    box = max(reversed(layout.boxes), key=lambda box: totals[box.stop] - totals[box.start])
+    if (
+        sum(entries[box.start : box.stop]) < _FEWEST_ENTRIES
+        or totals[box.stop] - totals[box.start] < 2 * prose
+    ):
+        return content.lines if _only_links(layout, content) else []
+    return [n for n in range(box.start, box.stop) if not parts[lines[n].box] and n != headline]
+
+
+def _has_byline(lines: list[Line], headline: int | None) -> bool:
+    """A notice may be no more than a picture or an attachment, under a headline and a credit."""
+    if headline is None or lines[headline].size < _ENTRY * 1.5:
+        return False
+    return any(CREDIT.search(line.text) for line in lines[headline + 1 : headline + 4])
+
+
+def _only_links(layout: Layout, content: Content) -> bool:
+    """A list of entries too short to be told from a menu, with nothing else on the page."""
+    numbers = set(content.lines)
+    lines = [layout.lines[n] for n in numbers]
+    return (
+        sum(anchor.line in numbers for anchor in layout.anchors) > _FEWEST_ENTRIES
+        and all(line.is_link or line.box.tag in HEADINGS for line in lines)
+        and not any(ATTACHMENT.search(line.text) for line in lines)
+    )
+
+
+def _are_summaries(lines: list[Line], entries: list[bool], content: Content, prose: int) -> bool:
+    """Whether the prose comes in short pieces, each under a link to the rest of it."""
+    pieces = [0]
+    for number in content.span:
+        if entries[number] and not lines[number].prose:
+            pieces.append(0)
+        elif not content.parts[lines[number].box]:
+            pieces[-1] += lines[number].prose
+    summaries = [piece for piece in pieces[1:] if 0 < piece < _SUMMARY]
+    return (
+        len(summaries) > _FEWEST_ENTRIES
+        and sum(summaries) > 0.85 * prose
+        and max(pieces) < _SUMMARY
+    )
+
+
+def page_type(url: str | None, html_title: str, is_list: bool) -> PageType:
+    if is_home(url):
+        return PageType.HOME
+    if not is_list:
+        return PageType.CONTENT
+    topical = _TOPIC_TITLE.search(html_title) or (url and _TOPIC_PATH.search(url))
+    return PageType.TOPIC if topical else PageType.LIST

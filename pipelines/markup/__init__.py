@@ -1,5 +1,0 @@
-"""Reading HTML with lxml: what is content, what is noise, and where the links lead."""
-
-from seospider.pipelines.markup.extraction import extract
-
-__all__ = ["extract"]

@@ -1,0 +1,135 @@
+"""The stage after strip: a page that is an empty JavaScript shell is rendered, and read again."""
+
+import logging
+import math
+import shutil
+import time
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Protocol, Self, cast
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from seospider.core.fetching import Answer, Visit
+from seospider.core.page import Obstacle
+from seospider.fetch.handler import GuardedHandler
+from seospider.fetch.relay import MAX_BYTES, Allowance, RefusedError, Relay
+from seospider.pipelines.strip import StripNoise
+
+if TYPE_CHECKING:
+    from seospider.fetch.browser import Chromium
+
+logger = logging.getLogger(__name__)
+
+HOW_TO_INSTALL = "install Chromium and the render extra (in a clone: pip install '.[render]')"
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+
+class Abandoned(DropItem):
+    """The crawl is ending. Nothing is recorded of this page, so it stays waiting."""
+
+
+class HasCutOff(Protocol):
+    @property
+    def cut_off(self) -> float: ...
+
+
+def has_extra() -> bool:
+    return find_spec("playwright") is not None
+
+
+def find_browser(settings: BaseSettings) -> str | None:
+    names = [str(settings["RENDER_BROWSER"])] if settings["RENDER_BROWSER"] else _BROWSERS
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def can_render(settings: BaseSettings) -> bool:
+    return settings.getbool("RENDER") and has_extra() and find_browser(settings) is not None
+
+
+def _is_shell(visit: Visit) -> bool:
+    page = visit.page
+    return page is not None and page.obstacle is Obstacle.JAVASCRIPT and not page.redirect
+
+
+class Render:
+    """A shell that cannot be rendered goes on as it came, with the reason as its `detail`."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._settings = crawler, crawler.settings
+        self._handler = GuardedHandler(self._settings)
+        self._relay = Relay(
+            self._download,
+            self._settings.getfloat("DOWNLOAD_DELAY"),
+            obey_robots=self._settings.getbool("ROBOTSTXT_OBEY"),
+        )
+        self._chromium: Chromium | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_item(self, item: Visit) -> Visit:
+        if not _is_shell(item):
+            return item
+        try:
+            return await self._render(item)
+        except RefusedError as error:
+            logger.info("%s was not rendered: %s", item.task.address, error)
+            if seconds := self._relay.throttle(item.task.address).retry_in():
+                # As if the page itself had been refused: its site rests, and it is tried again.
+                return Visit(item.task, Answer(429, retry_after=str(math.ceil(seconds))))
+            return replace(item, detail=f"not rendered: {error}")
+
+    async def _render(self, shell: Visit) -> Visit:
+        browser, allowance = self._browser(), Allowance(self._relay, shell.task)
+        rendered = await browser.render(shell, allowance, self._abandon_if_ending)
+        if len(rendered.html) > MAX_BYTES:
+            raise RefusedError(f"it grew to more than {MAX_BYTES >> 20} MB")
+        answer = replace(shell.answer, body=rendered.html, content_type="text/html; charset=utf-8")
+        answer = replace(answer, etag="", last_modified="")  # they vouch only for the shell
+        strip = self._crawler.get_item_pipeline(StripNoise)
+        assert strip and shell.page
+        visit = await strip.process_item(Visit(shell.task, answer))
+        if not _is_shell(visit):
+            return replace(visit, page=visit.page and replace(visit.page, rendered=True))
+        if rendered.redirect:
+            return replace(shell, page=replace(shell.page, redirect=rendered.redirect))
+        lacking = rendered.refusal and f" without {rendered.refusal}"
+        raise RefusedError(f"it stayed empty{lacking}")
+
+    def _abandon_if_ending(self) -> None:
+        """Scrapy waits for its pipelines before it closes, and has no signal that it is waiting."""
+        slot, spider = self._crawler.engine._slot, cast("HasCutOff", self._crawler.spider)
+        if slot is None or slot.closing is not None or time.time() >= spider.cut_off:
+            raise Abandoned("the crawl ended before it was rendered", log_level="INFO")
+
+    def _browser(self) -> "Chromium":
+        if self._chromium is None:
+            if not self._settings.getbool("RENDER"):
+                raise RefusedError("RENDER is off")
+            if not has_extra():
+                raise RefusedError(HOW_TO_INSTALL)
+            if not (executable := find_browser(self._settings)):
+                raise RefusedError("Chromium is not on PATH; install it, or set RENDER_BROWSER")
+            from seospider.fetch.browser import Chromium  # only now is Playwright imported
+
+            self._chromium = Chromium(executable, self._settings)
+        return self._chromium
+
+    async def _download(self, request: Request) -> Response:
+        """With the crawl's headers, proxy and decompression, but not in its per-site queues."""
+        middlewares = self._crawler.engine.downloader.middleware
+        response = await middlewares.download_async(self._handler.download_request, request)
+        if not isinstance(response, Response):
+            raise RefusedError("a downloader middleware replaced the request")
+        return response
+
+    async def close_spider(self) -> None:
+        if self._chromium:
+            await self._chromium.close()
+        await self._handler.close()

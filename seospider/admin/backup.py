@@ -1,0 +1,71 @@
+"""A consistent copy of a data folder, made while crawls and searches go on."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from filelock import FileLock
+
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.locking import locked
+from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, USER_WORDS
+from seospider.index.whoosh.commit import sync
+from seospider.indexer import sync as indexing
+from seospider.indexer.opening import needs_upgrade
+from seospider.search.log import back_up_searches
+from seospider.store import failures
+from seospider.store.opening import copy_database
+
+STAGING = ".backup-unfinished-"
+
+
+def back_up(folder: DataFolder, destination: Path) -> None:
+    """The copy is a data folder itself. It appears whole, or not at all.
+
+    The source is only read, and one that needs an upgrade is copied as it is.
+    """
+    folder.require_store()
+    if destination.exists() and (destination.is_file() or any(destination.iterdir())):
+        raise InputError(f"{destination} is in use. Name a new or an empty folder.")
+    if destination.resolve().is_relative_to(folder.path.resolve()):
+        raise InputError(f"A backup belongs outside {folder.path}.")
+    needs_upgrade(folder)  # refuses a folder that is too new
+    with (
+        failures.explained(f"write a backup to {destination}", folder.store, folder.searches),
+        _staging(destination.parent) as staging,
+    ):
+        copy = DataFolder.at(staging / "data")
+        with locked(folder.path, shared=True):  # so that no upgrade falls between two files
+            _copy_files(folder, copy)
+        if not needs_upgrade(copy):
+            indexing.settle(copy)
+        for path in copy.path.rglob("*"):
+            sync(path)
+        copy.path.replace(destination)
+
+
+def _copy_files(folder: DataFolder, copy: DataFolder) -> None:
+    # The index first: it may lag behind the store, but must not be ahead of it.
+    copy.index.mkdir(parents=True)
+    with locked(folder.index / "write.lock", shared=True):
+        for path in filter(Path.is_file, folder.index.glob("*")):
+            shutil.copyfile(path, copy.index / path.name)
+    copy_database(folder.store, copy.store)
+    back_up_searches(folder, copy)
+    for name in ("settings.toml", USER_WORDS, SYNONYMS, STOP_WORDS):
+        if (folder.path / name).exists():
+            shutil.copy2(folder.path / name, copy.path)
+
+
+@contextmanager
+def _staging(parent: Path) -> Iterator[Path]:
+    """A temporary folder, locked while in use. Those that killed backups left are deleted."""
+    parent.mkdir(parents=True, exist_ok=True)
+    for other in parent.glob(f"{STAGING}*"):
+        with suppress(OSError), FileLock(other / "lock", blocking=False):
+            shutil.rmtree(other)
+    with TemporaryDirectory(dir=parent, prefix=STAGING) as name, FileLock(Path(name, "lock")):
+        yield Path(name)

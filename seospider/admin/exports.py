@@ -1,0 +1,106 @@
+"""Pages and links as rows, and the sitemap and dead-link files that Baidu takes."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date
+from typing import NamedTuple
+from xml.sax.saxutils import escape
+
+from seospider.admin.lookup import choose_sites
+from seospider.admin.reports import Report
+from seospider.core.folder import DataFolder
+from seospider.core.urls import key, site_of
+from seospider.indexer.documents import title_from_links
+from seospider.indexer.opening import open_store
+from seospider.indexer.templates import OwnPages
+from seospider.store import Store
+from seospider.store.states import Reason
+
+MOST_URLS, MOST_BYTES = 50_000, 10_000_000  # in one file
+PAGE_COLUMNS = ("url", "title", "text", "keywords", "description", "published", "page_type")
+LINK_COLUMNS = ("source", "target", "anchor", "position", "region", "nofollow")
+_OPENING = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_OPENING += '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n'
+_CLOSING = "</urlset>\n"
+
+
+class File(NamedTuple):
+    name: str
+    text: str
+
+
+def pages(folder: DataFolder, site: str | None = None) -> Iterator[Report]:
+    """Every searchable page, in the form that `import` takes."""
+    with open_store(folder) as store, store.transaction(writing=False):
+        own_pages, sites = OwnPages(store), site and choose_sites(store, site)
+        for url in store.urls.all():
+            if (not sites or site_of(url.url) in sites) and (page := own_pages.get(url)):
+                published = page.published and page.published.isoformat()
+                title = page.title or title_from_links(url.url, store.links.anchors(url.id))
+                row = (
+                    url.url,
+                    title,
+                    page.text,
+                    page.keywords,
+                    page.description,
+                    published,
+                    page.page_type,
+                )
+                yield dict(zip(PAGE_COLUMNS, row, strict=True))
+
+
+def links(folder: DataFolder, site: str | None = None) -> Iterator[Report]:
+    with open_store(folder) as store, store.transaction(writing=False):
+        sites = set(choose_sites(store, site))
+        for source, target, anchor, position, region, nofollow in store.links.all():
+            if site_of(source) in sites:
+                row = (source, target, anchor, position, region.name.lower(), nofollow)
+                yield dict(zip(LINK_COLUMNS, row, strict=True))
+
+
+def sitemaps(folder: DataFolder, site: str | None = None) -> Iterator[File]:
+    """Each site's indexed pages, less its copies and those that name another as canonical."""
+    with open_store(folder) as store, store.transaction(writing=False):
+        for name in choose_sites(store, site):
+            yield from _files(
+                name, "sitemap.xml", _sitemap_entries(store, name), _OPENING, _CLOSING
+            )
+
+
+def _sitemap_entries(store: Store, site: str) -> Iterator[str]:
+    for url in store.urls.of_site(site, [Reason.INDEXED]):
+        page, watch = store.pages.get(url.id), store.schedule.get(url.id)
+        original = store.urls.by_id(store.copies.head_of(url.id)).url
+        preferred = (original, key(page.canonical or url.url)) if page else ()
+        if page and not any(other != url.url and site_of(other) == site for other in preferred):
+            # When we first saw a page says nothing of when it changed.
+            changed = date.fromtimestamp(watch.changed_at) if watch and watch.changes else None
+            modified = changed or (page.published and page.published.date())
+            lastmod = f"<lastmod>{modified}</lastmod>" if modified else ""
+            yield f"<url><loc>{escape(url.address)}</loc>{lastmod}</url>\n"
+
+
+def dead_links(folder: DataFolder, site: str | None = None) -> Iterator[File]:
+    """One URL a line. Baidu checks each for an error status, so soft 404s are left out."""
+    with open_store(folder) as store, store.transaction(writing=False):
+        for name in choose_sites(store, site):
+            gone = store.urls.of_site(name, [Reason.GONE])
+            lines = (f"{url.address}\n" for url in gone if url.status in (404, 410))
+            yield from _files(name, "dead-links.txt", lines)
+
+
+def _files(
+    site: str, name: str, entries: Iterable[str], opening: str = "", closing: str = ""
+) -> Iterator[File]:
+    """Entries are ASCII, so their length is their size."""
+    batches: list[list[str]] = []
+    room = 0
+    for entry in entries:
+        if len(entry) > room or len(batches[-1]) == MOST_URLS:
+            batches.append([])
+            room = MOST_BYTES - len(opening + closing)
+        batches[-1].append(entry)
+        room -= len(entry)
+    prefix = re.sub(r"[^\w.-]", "_", site)
+    for number, batch in enumerate(batches, start=1):
+        yield File(f"{prefix}-{number}-{name}", opening + "".join(batch) + closing)

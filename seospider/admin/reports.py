@@ -1,0 +1,155 @@
+"""What the store knows, as plain data: the whole crawl, its seeds, or one URL."""
+
+import json
+import time
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from seospider.admin.lookup import find_url
+from seospider.core.errors import DamagedIndexError, NoIndexError
+from seospider.core.folder import DataFolder
+from seospider.core.terminal import counted
+from seospider.core.urls import site_of
+from seospider.frontier.order import UNLINKED
+from seospider.index.whoosh.commit import read_commit
+from seospider.indexer.opening import open_store
+from seospider.ingest.outages.health import OUTAGE_LIMIT
+from seospider.ingest.recrawl.planning import DAY, plan
+from seospider.search.log import LoggedSearches
+from seospider.store import Store
+from seospider.store.states import Reason, UrlClass
+from seospider.store.urls import Url
+
+RUNS_SHOWN = 5
+WORKERS_LIFETIME = 15  # seconds
+Report = dict[str, Any]
+
+
+def iso(moment: float | None) -> str | None:
+    if not moment:
+        return None
+    return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="seconds")
+
+
+def count_indexed(folder: DataFolder) -> int:
+    """The pages whose text can be searched right now."""
+    try:
+        segments = read_commit(folder.index).segments
+    except (NoIndexError, DamagedIndexError):
+        return 0
+    return sum(int((s.live & ~s.facts["address_only"]).sum()) for s in segments)
+
+
+def status(folder: DataFolder) -> Report:
+    with open_store(folder) as store, store.transaction(writing=False):
+        reasons, outages = store.urls.count_by_reason(), store.sites.outages()
+        if copies := store.copies.count_fetched_copies():
+            reasons |= {Reason.INDEXED: reasons[Reason.INDEXED] - copies, Reason.DUPLICATE: copies}
+        return {
+            **{str(name): count for name, count in store.urls.count_by_class().items()},
+            "indexed": count_indexed(folder),
+            "reasons": reasons,
+            "seeds": [seed.url for seed in store.seeds.typed()],
+            "warnings": site_warnings(store),
+            "workers": _workers(store),
+            "runs": [
+                run._asdict() | {"started": iso(run.started)}
+                for run in store.runs.latest(RUNS_SHOWN)
+            ],
+            "sites": [
+                {
+                    "site": site,
+                    "pages": pages,
+                    "overdue": overdue,
+                    "in_doubt": doubted,
+                    "down_since": iso(outages[site].since) if site in outages else None,
+                    "oldest_visit": iso(oldest),
+                    "latest_visit": iso(latest),
+                }
+                for site, pages, overdue, doubted, oldest, latest in store.schedule.staleness(
+                    time.time()
+                )
+            ],
+        }
+
+
+def site_warnings(store: Store) -> list[Report]:
+    """The sites that are in an outage, of those that have a seed or pages."""
+    seeded, warnings = {site_of(seed.url) for seed in store.seeds.all()}, []
+    for site, (since, trouble) in store.sites.outages().items():
+        message = (
+            f"{site} has been down since {datetime.fromtimestamp(since):%Y-%m-%d %H:%M}: {trouble}."
+        )
+        if kept := store.sites.record(site).searchable:
+            until = datetime.fromtimestamp(since + OUTAGE_LIMIT)
+            message += f" It keeps its {counted(kept, 'page')} until {until:%Y-%m-%d}."
+        if kept or site in seeded:
+            warnings.append({"kind": "site-down", "site": site, "message": message})
+    return warnings
+
+
+def _workers(store: Store) -> list[Report]:
+    """As the coordinator last noted them, unless it has stopped."""
+    noted = json.loads(store.note("workers") or "{}")
+    return noted["workers"] if noted and time.time() - noted["at"] < WORKERS_LIFETIME else []
+
+
+def seeds(folder: DataFolder) -> list[Report]:
+    with open_store(folder) as store:
+        remembered = store.seeds.all()
+    return [
+        {"url": s.url, **asdict(s.rules), "redirected_from": s.redirected_from} for s in remembered
+    ]
+
+
+def _visits(folder: DataFolder, store: Store, url: Url) -> Report:
+    """With the next visit as the next incremental crawl will plan it, given the latest searches."""
+    watch = store.schedule.get(url.id)
+    if watch is None or url.reason.url_class is UrlClass.WAITING:
+        waiting = url.reason.url_class is UrlClass.WAITING
+        due, why = (max(url.due, time.time()), "it is queued") if waiting else (None, None)
+    elif watch.pinned:
+        due, why = watch.next_visit or time.time(), watch.pinned
+    else:
+        latest = watch._replace(interest=LoggedSearches(folder).interest(url.url))
+        days, why = plan(url, latest, store.sites.price(site_of(url.url)), time.time())
+        due = (url.fetched_at or 0) + days * DAY
+    return {
+        "changes": watch.changes if watch else 0,
+        "visits": [
+            visit._asdict() | {"at": iso(visit.at)} for visit in (watch.history if watch else ())
+        ],
+        "next_visit": iso(due),
+        "next_visit_why": why,
+    }
+
+
+def inspect(folder: DataFolder, typed: str) -> Report:
+    with open_store(folder) as store, store.transaction(writing=False):
+        url = find_url(store, typed)
+        page, head = store.pages.get(url.id), store.copies.head_of(url.id)
+        parent = store.urls.parent_of(url)
+        original = store.urls.by_id(head).url if head != url.id else None
+        return {
+            "url": url.url,
+            "class": url.reason.url_class,
+            "reason": Reason.DUPLICATE if original else url.reason,
+            "duplicate_of": original,
+            "detail": url.detail,
+            "status": url.status,
+            "title": page and page.title,
+            "page_type": page and page.page_type,
+            "published": page and page.published and page.published.isoformat(),
+            "depth": url.depth if url.depth < UNLINKED else None,
+            "found_on": parent and parent.url,
+            "listed_in": store.mentions.listing(url.url),
+            "unlinked_since": iso(url.unlinked_since),
+            "value": round(url.value, 6),
+            "site_weight": round(store.sites.weight(site_of(url.url)), 3),
+            "links_in": store.links.count_into(url.id),
+            "anchors": store.links.anchors(url.id),
+            "first_seen": iso(url.first_seen),
+            "fetched_at": iso(url.fetched_at),
+            **_visits(folder, store, url),
+        }

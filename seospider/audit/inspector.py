@@ -1,0 +1,57 @@
+"""Asking the store questions from Python."""
+
+import os
+from collections.abc import Iterator
+
+from seospider.admin import exports, reports
+from seospider.admin.reports import Report
+from seospider.admin.story import story
+from seospider.audit.audit import MOST_QUERIES, Audit, Query, commonest, run_audit
+from seospider.audit.findings import Language
+from seospider.audit.report import render_report
+from seospider.core.folder import DataFolder
+from seospider.indexer.opening import ensure_current
+from seospider.search.log import LoggedSearches
+
+
+class Inspector:
+    """What `status`, `inspect`, `audit`, `queries` and `export` print, as data."""
+
+    def __init__(self, data: str | os.PathLike[str] | None = None) -> None:
+        self._folder = DataFolder.at(data)
+
+    def status(self) -> Report:
+        return reports.status(self._folder)
+
+    def inspect(self, url: str, *, query: str | None = None, agent: str | None = None) -> Report:
+        return story(self._folder, url, query, agent)
+
+    def inspect_live(self, url: str, *, agent: str | None = None) -> Report:
+        from seospider.audit.live import fetch_live  # only this needs Scrapy
+
+        return fetch_live(self._folder, url, agent)
+
+    def audit(self, site: str | None = None, *, agent: str | None = None) -> Audit:
+        return run_audit(self._folder, site, agent)
+
+    def audit_report(
+        self, site: str | None = None, *, agent: str | None = None, language: Language = "en"
+    ) -> str:
+        """The audit as one self-contained HTML page."""
+        return render_report(self.audit(site, agent=agent), language)
+
+    def queries(self, limit: int = MOST_QUERIES, *, fruitless: bool = False) -> list[Query]:
+        ensure_current(self._folder)
+        return commonest(LoggedSearches(self._folder).queries(), limit, fruitless=fruitless)
+
+    def pages(self, site: str | None = None) -> Iterator[Report]:
+        return exports.pages(self._folder, site)
+
+    def links(self, site: str | None = None) -> Iterator[Report]:
+        return exports.links(self._folder, site)
+
+    def sitemaps(self, site: str | None = None) -> Iterator[exports.File]:
+        return exports.sitemaps(self._folder, site)
+
+    def dead_links(self, site: str | None = None) -> Iterator[exports.File]:
+        return exports.dead_links(self._folder, site)

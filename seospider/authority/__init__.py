@@ -1,1 +1,0 @@
-"""What the link graph and a site's record say about a page: PageRank and site weight."""

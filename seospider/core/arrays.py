@@ -1,0 +1,27 @@
+"""Operations on runs in numpy arrays."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+
+
+def run_starts(values: NDArray[np.integer]) -> Ints:
+    """The places at which a sorted array takes a new value."""
+    changes = np.ones(len(values), dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:])
+    return np.flatnonzero(changes)
+
+
+def run_lengths(starts: Ints, total: int) -> Ints:
+    lengths = np.empty_like(starts)
+    lengths[:-1] = starts[1:]
+    lengths[-1:] = total
+    return lengths - starts
+
+
+def count_up(firsts: Ints, lengths: Ints) -> Ints:
+    """Runs of consecutive numbers, end to end: ([5, 20], [2, 3]) gives [5, 6, 20, 21, 22]."""
+    counted: Ints = np.repeat(firsts - (lengths.cumsum() - lengths), lengths)
+    counted += np.arange(len(counted))
+    return counted

@@ -1,0 +1,59 @@
+"""Checking the names and numbers in a user's settings, also for commands that need no Scrapy."""
+
+import math
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from seospider.core import defaults
+from seospider.core.errors import InputError
+from seospider.core.terminal import complain
+
+DEFAULTS = {name: value for name, value in vars(defaults).items() if name.isupper()}
+SIMILAR = 0.86  # difflib's ratio: takes in REDIS_URI for REDIS_URL, but not SEEDS for FEEDS
+# Scrapy reads this without declaring a default, and it resembles another name.
+_UNDECLARED = ("CONCURRENT_REQUESTS_PER_IP",)
+# The least and the most that each numeric setting can be.
+_RANGES = {
+    "CONCURRENT_REQUESTS": (1, math.inf),
+    "CONCURRENT_REQUESTS_PER_DOMAIN": (1, math.inf),
+    "DEPTH_BIAS": (0.0, 1),
+    "DOWNLOAD_DELAY": (0.0, math.inf),
+    "DOWNLOAD_MAXSIZE": (0, math.inf),
+    "DOWNLOAD_TIMEOUT": (0.001, math.inf),
+    "INDEX_INTERVAL": (0.01, math.inf),
+    "READ_MEMORY_MB": (0, math.inf),
+    "READ_PROCESSES": (1, math.inf),
+    "READ_TIMEOUT": (0.001, math.inf),
+    "REVISITS_PER_DAY": (0.0, math.inf),
+    "WORKER_TIMEOUT": (2.0, math.inf),
+    "RENDER_PAGES": (1, math.inf),
+    "RENDER_TIMEOUT": (0.001, math.inf),
+}
+
+
+def check_numbers(settings: Mapping[str, Any]) -> None:
+    for name, (least, most) in _RANGES.items():
+        kind = type(least)
+        try:
+            valid = settings[name] is None or least <= kind(settings[name]) <= most
+        except (TypeError, ValueError):
+            valid = False
+        if not valid:
+            number = "a whole number" if kind is int else "a number"
+            span = f"{least:g} up" if most == math.inf else f"{least:g} to {most:g}"
+            raise InputError(f"{name} must be {number} from {span}, not {settings[name]!r}.")
+
+
+def warn_of_misspellings(names: Iterable[str]) -> None:
+    """Only a warning, since a user's own components may have settings under any name."""
+    if not (strange := [name for name in names if name not in DEFAULTS]):
+        return
+    from scrapy.settings import default_settings  # slow to import, and seldom needed
+
+    known = {*DEFAULTS, *_UNDECLARED, *filter(str.isupper, dir(default_settings))}
+    for name in sorted(set(strange) - known):
+        for meant in get_close_matches(name.upper(), known, n=1, cutoff=SIMILAR):
+            # A real name with a word added, such as MY_USER_AGENT, is no slip.
+            if not set(meant.split("_")) < set(name.split("_")):
+                complain(f"{name} is not a setting, and has no effect. Did you mean {meant}?")

@@ -1,0 +1,87 @@
+"""The item that passes through the pipelines: one request and all that came of it."""
+
+from dataclasses import dataclass, field
+from email.utils import mktime_tz, parsedate_tz
+from enum import StrEnum
+from typing import NamedTuple
+
+from seospider.core.page import Page
+
+
+class Purpose(StrEnum):
+    PAGE = "page"
+    ROBOTS = "robots"
+    FEED = "feed"
+    CANARY = "canary"  # a page that is fetched only to learn whether its site works
+
+
+@dataclass(frozen=True, slots=True)
+class Permit:
+    """How far into the user's own network one request may reach."""
+
+    local: bool = False  # a seed names this very address and port
+    private_seeds: tuple[str, ...] = ()  # hosts of the seeds whose own scope holds this host
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A request that the frontier wants made."""
+
+    purpose: Purpose
+    subject: str  # a page's key, a feed's address, or the origin whose robots.txt this is
+    address: str
+    etag: str = ""  # with `last_modified`, of the version that we hold
+    last_modified: str = ""
+    permit: Permit = Permit()
+    delay: float = 0.0  # seconds that its site is given between requests
+
+
+class Failure(StrEnum):
+    UNREACHABLE = "unreachable"
+    INTERRUPTED = "interrupted"  # the answer began, but was late or broken
+    PRIVATE_ADDRESS = "private address"
+    TOO_LARGE = "too large"
+    UNREADABLE = "unreadable"
+    NOT_A_DOCUMENT = "not a document"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    status: int = 0
+    body: bytes = field(default=b"", repr=False)
+    content_type: str = ""
+    location: str = ""
+    robots_tags: tuple[str, ...] = ()
+    retry_after: str = ""
+    etag: str = ""
+    last_modified: str = ""
+    seconds: float = 0.0  # until the headers arrived
+
+
+class Entry(NamedTuple):
+    url: str
+    modified: float | None = None
+    is_feed: bool = False  # a sitemap, listed in an index
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    entries: tuple[Entry, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    task: Task
+    answer: Answer = Answer()
+    page: Page | None = field(default=None, repr=False)
+    listing: Listing | None = field(default=None, repr=False)
+    failure: Failure | None = None
+    detail: str = ""  # the failure, in words
+
+
+def http_date(header: str) -> float | None:
+    try:
+        parts = parsedate_tz(header)
+        return mktime_tz(parts) if parts else None
+    except (ValueError, OverflowError):
+        return None

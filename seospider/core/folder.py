@@ -1,0 +1,49 @@
+"""The data folder, which holds everything."""
+
+import os
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from seospider.core.errors import DataFolderError, InputError
+
+
+@dataclass(frozen=True, slots=True)
+class DataFolder:
+    path: Path
+
+    @classmethod
+    def at(cls, path: str | os.PathLike[str] | None = None) -> Self:
+        return cls(Path(path or os.environ.get("SEOSPIDER_DATA") or "data").expanduser().absolute())
+
+    @property
+    def index(self) -> Path:
+        return self.path / "index"
+
+    @property
+    def store(self) -> Path:
+        return self.path / "store.sqlite"
+
+    @property
+    def searches(self) -> Path:
+        return self.path / "searches.sqlite"
+
+    def require_store(self) -> None:
+        if not self.store.exists():
+            raise DataFolderError(
+                f"Nothing has been crawled into {self.path}. "
+                "Start with: seospider crawl batch -a seeds=https://example.cn"
+            )
+
+    def settings(self) -> dict[str, Any]:
+        """The user's `settings.toml`."""
+        path = self.path / "settings.toml"
+        if not path.is_file():
+            return {}
+        from seospider.core.text_files import read_lines
+
+        try:
+            return {k.upper(): v for k, v in tomllib.loads("\n".join(read_lines(path))).items()}
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{path} is not valid TOML: {error}.") from None

@@ -1,0 +1,91 @@
+"""What was read from a page."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+MAX_TEXT = 2_000_000  # characters read from one page or file
+MAX_LINKS = 10_000  # links read from one page
+MAX_LABEL = 300  # characters of a title, an anchor, keywords or a description
+MAX_IMAGES = 10  # images kept from one page
+
+
+class PageType(StrEnum):
+    HOME = "home"
+    LIST = "list"
+    TOPIC = "topic"
+    CONTENT = "content"
+
+
+class Role(IntEnum):
+    CONTENT = 0
+    HEADING = 1  # part of the content
+    ASIDE = 2  # on the page, outside the content
+
+
+class Region(IntEnum):
+    """Where a link stands."""
+
+    CONTENT = 0
+    ASIDE = 1
+    NAVIGATION = 2  # a header, a menu or a footer
+
+
+class Obstacle(StrEnum):
+    """What was served in place of the page."""
+
+    LOGIN = "login"
+    CAPTCHA = "captcha"
+    JAVASCRIPT = "needs JavaScript"
+    GONE = "gone"  # a 200 that only says so
+
+
+class Block(NamedTuple):
+    """A paragraph, a heading, a list item or a table row: one line of text."""
+
+    text: str
+    role: Role = Role.CONTENT
+    emphasis: tuple[str, ...] = ()  # the runs in bold, italic, larger or coloured type
+    words: str | None = None  # filled in by the segment stage
+
+
+class Link(NamedTuple):
+    url: str
+    anchor: str = ""
+    region: Region = Region.CONTENT
+    nofollow: bool = False
+
+
+class Image(NamedTuple):
+    url: str
+    label: str  # its alt text, or else its caption, if it has either
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    title: str = ""  # the headline
+    blocks: tuple[Block, ...] = ()
+    keywords: str = ""
+    description: str = ""
+    published: datetime | None = None
+    source: str = ""  # whom its 来源 line credits
+    canonical: str | None = None
+    page_type: PageType = PageType.CONTENT
+    filetype: str = "html"
+    links: tuple[Link, ...] = ()  # in the order in which they stand
+    feeds: tuple[str, ...] = ()
+    forms: tuple[str, ...] = ()  # where its forms lead
+    redirect: str | None = None  # where it sends a browser, having no content of its own
+    obstacle: Obstacle | None = None
+    rendered: bool = False  # it came as an empty shell, and was read from a browser
+    edition: int = 0  # of the dictionary that its words were cut with
+    robots: frozenset[str] = frozenset()  # noindex, nofollow, noarchive
+    html_title: str = ""  # the whole <title>
+    hidden_text: str = ""  # a sample of the prose that a visitor cannot see
+    images: tuple[Image, ...] = ()  # the first in the content, those with a label first
+
+    @property
+    def text(self) -> str:
+        """The main content, one block a line, without the headline."""
+        return "\n".join(block.text for block in self.blocks if block.role is not Role.ASIDE)

@@ -1,0 +1,42 @@
+"""Writing to a terminal. Text from pages passes through here, so it cannot drive one."""
+
+import json
+import os
+import re
+import sys
+from typing import TextIO
+
+from seospider.core.text import tidy
+
+BOLD, DIM, RED, GREEN = "1", "2", "1;31", "32"
+_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def styled(text: str, style: str = "") -> str:
+    """`text` made harmless, and in colour if a person is reading it."""
+    text = tidy(f"|{text}|")[1:-1]  # the bars keep a space at either end
+    coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return f"\x1b[{style}m{text}\x1b[0m" if style and text and coloured else text
+
+
+def say(message: str, stream: TextIO | None = None) -> None:
+    print(tidy(message), file=stream or sys.stdout)
+
+
+def complain(message: str) -> None:
+    say(f"seospider: {message}", sys.stderr)
+
+
+def to_json(value: object, indent: int | None = None) -> str:
+    text = json.dumps(value, ensure_ascii=False, indent=indent, default=lambda v: v.isoformat())
+    return _UNSAFE_IN_JSON.sub(lambda char: f"\\u{ord(char[0]):04x}", text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def show_progress(line: str) -> None:
+    """Replace the live line. An empty one clears it."""
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{tidy(line)}", end="", file=sys.stderr, flush=True)

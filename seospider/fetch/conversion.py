@@ -1,0 +1,55 @@
+"""Between our records and Scrapy's: a task becomes a request, and its outcome a visit."""
+
+import string
+from urllib.parse import quote
+
+from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+
+from seospider.core.fetching import Answer, Failure, Task, Visit
+from seospider.core.urls import site_of
+from seospider.fetch.handler import FetchError
+
+
+def to_request(task: Task) -> Request:
+    meta = {"task": task, "download_slot": site_of(task.address), "verbatim_url": True}
+    validators = {"If-None-Match": task.etag, "If-Modified-Since": task.last_modified}
+    headers = {
+        name: value
+        for name, value in validators.items()
+        if value and value.isascii() and value.isprintable()
+    }
+    return Request(task.address, headers=headers, meta=meta, dont_filter=True)
+
+
+def header(response: Response, name: str) -> str:
+    return (response.headers.get(name) or b"").decode("latin-1")
+
+
+def answered(task: Task, response: Response) -> Visit:
+    answer = Answer(
+        status=response.status,
+        body=response.body,
+        content_type=header(response, "Content-Type"),
+        # Byte for byte, since servers put raw UTF-8 or GBK here.
+        location=quote(header(response, "Location"), safe=string.punctuation, encoding="latin-1"),
+        robots_tags=tuple(
+            tag.decode("latin-1") for tag in response.headers.getlist("X-Robots-Tag")
+        ),
+        retry_after=header(response, "Retry-After"),
+        etag=header(response, "ETag"),
+        last_modified=header(response, "Last-Modified"),
+        seconds=response.meta.get("download_latency", 0.0),
+    )
+    return Visit(task, answer)
+
+
+def failed(task: Task, error: BaseException) -> Visit:
+    if isinstance(error, FetchError):
+        return Visit(task, failure=error.failure, detail=str(error))
+    if isinstance(error, IgnoreRequest) and "DOWNLOAD_MAXSIZE" in str(error):
+        return Visit(
+            task, failure=Failure.TOO_LARGE, detail="unpacks to more than DOWNLOAD_MAXSIZE"
+        )
+    return Visit(task, failure=Failure.UNREADABLE, detail=f"{type(error).__name__}: {error}"[:200])

@@ -1,0 +1,87 @@
+"""Each site's weight, budget and crawl order, kept current as its record grows."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from seospider.core.urls import host_of
+from seospider.frontier.order import Mix, mix_for, priority
+from seospider.frontier.policy import Policy
+from seospider.frontier.scope import Scope, domain_of
+from seospider.frontier.weight import budget, weight_parts
+from seospider.store import Store
+from seospider.store.sites import SiteRecord
+from seospider.store.states import Reason
+
+REORDER_AT = 0.15  # the change of slope that is worth sorting a site's whole queue again
+
+
+class Standing(NamedTuple):
+    weight: float
+    room: float  # pages left in its budget
+    mix: Mix
+    dropped: bool
+
+
+def _override(site: str, overrides: Mapping[str, float]) -> float | None:
+    """The user's figure for the site, its host or the nearest domain above it, or for `*`."""
+    labels = host_of(site).split(".")
+    names = (site, *(".".join(labels[start:]) for start in range(len(labels))), "*")
+    return next((overrides[name] for name in names if name in overrides), None)
+
+
+class Standings:
+    def __init__(
+        self,
+        store: Store,
+        policy: Policy,
+        scopes: tuple[Scope, ...],
+        on_room: Callable[[str], None],
+    ) -> None:
+        self._store, self._policy, self._scopes, self._on_room = store, policy, scopes, on_room
+        self._standings: dict[str, Standing] = {}
+
+    def of(self, site: str) -> Standing:
+        return self._standings.get(site) or self.refresh(site)
+
+    def forget(self) -> None:
+        """Have each standing worked out again when it is next needed."""
+        self._standings.clear()
+
+    def count(self, site: str, more: SiteRecord) -> None:
+        self._store.sites.count(site, more)
+        self.refresh(site)
+
+    def endorse(self, site: str, by: str) -> None:
+        if domain_of(site) != domain_of(by) and self._store.sites.endorse(
+            site, domain_of(by), round(self.of(by).weight, 1)
+        ):
+            self.refresh(site)
+
+    def refresh(self, site: str) -> Standing:
+        store, policy = self._store, self._policy
+        record, before = store.sites.record(site), self._standings.get(site)
+        seeded = any(scope.own_rules(site) for scope in self._scopes)
+        weight = _override(site, policy.site_weights)
+        if weight is None:
+            weight = sum(weight_parts(record, seeded=seeded).values())
+        allowed = _override(site, policy.site_budgets)
+        if allowed is None:
+            allowed = math.inf if seeded else budget(weight)
+
+        wanted, mix = mix_for(weight, policy.depth_bias), Mix(*store.sites.mix(site))
+        if wanted.merit != mix.merit or abs(wanted.slope - mix.slope) > REORDER_AT:
+            mix = wanted
+            store.urls.reorder(site, lambda url, value, depth: priority(url, value, depth, wanted))
+        store.sites.set_standing(site, weight, *mix)
+
+        self._standings[site] = standing = Standing(
+            weight, allowed - record.spent, mix, store.sites.is_dropped(site)
+        )
+        if standing.room <= 0:
+            store.urls.move(site, Reason.NEW, Reason.OVER_BUDGET)
+        elif (not before or before.room <= 0) and store.urls.move(
+            site, Reason.OVER_BUDGET, Reason.NEW
+        ):
+            self._on_room(site)
+        return standing

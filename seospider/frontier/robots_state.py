@@ -1,0 +1,75 @@
+"""The gate of one origin: shut until its robots.txt is known, and again when that grows old."""
+
+from dataclasses import dataclass, field
+
+from seospider.core.fetching import Failure, Visit
+from seospider.core.urls import absolute
+from seospider.frontier.robots import MAX_ROBOTS_BYTES, Robots, is_robots_file, parse_robots
+from seospider.store.sites import RobotsFile
+
+ROBOTS_LIFETIME = 20 * 3600  # seconds; RFC 9309, 2.4, allows up to 24 hours
+UNSURE_LIFETIME = 3600  # seconds, after an answer that a site may give by mistake
+LAST_GOOD_LIFETIME = 30 * 86400  # seconds; RFC 9309, 2.3.1.4
+MAX_REDIRECTS = 5  # RFC 9309, 2.3.1.2
+RETRY_PAUSES = (1, 3, 600, 3600)  # seconds: ride out a blip, then leave the site for a while
+GIVE_UP = 3  # the failure after which the pauses are long
+
+
+@dataclass(slots=True)
+class Gate:
+    origin: str
+    robots: Robots = field(default_factory=Robots)
+    expires: float = 0.0
+    retry_at: float = 0.0
+    trouble: str = ""  # why robots.txt could not be had
+    refusal: str = ""  # why the address rule keeps us out
+    _redirects: tuple[str, ...] = ()
+    failures: int = 0  # in a row
+    file: RobotsFile | None = None
+
+    def load(self, file: RobotsFile) -> None:
+        self.robots = parse_robots(file.body, self.origin)
+        self.file, self.expires = file, file.expires
+
+    def has_given_up(self, now: float) -> bool:
+        return self.retry_at > now and self.failures >= GIVE_UP
+
+    def next_address(self) -> str:
+        return self._redirects[-1] if self._redirects else f"{self.origin}/robots.txt"
+
+    def hear(self, visit: Visit, now: float) -> RobotsFile | None:
+        """Take in an answer to `next_address`. Returns the file once that is settled."""
+        answer, redirects = visit.answer, self._redirects
+        self._redirects = ()
+        if visit.failure is Failure.PRIVATE_ADDRESS and not redirects:
+            self.refusal = visit.detail
+            return None
+        if visit.failure or answer.status >= 500 or answer.status == 429:
+            self.trouble = visit.detail or f"HTTP {answer.status}"
+            self.retry_at = now + RETRY_PAUSES[min(self.failures, len(RETRY_PAUSES) - 1)]
+            self.failures += 1
+            return None
+        moved = (
+            answer.status in range(300, 400) and answer.location and len(redirects) < MAX_REDIRECTS
+        )
+        if moved and (target := absolute(answer.location, visit.task.address)):
+            self._redirects = (*redirects, target)
+            return None
+        file = self._file_from(visit, now)
+        self.trouble, self.failures = "", 0
+        self.load(file)
+        return file
+
+    def _file_from(self, visit: Visit, now: float) -> RobotsFile:
+        answer, last = visit.answer, self.file
+        body = answer.body[:MAX_ROBOTS_BYTES]
+        is_file = answer.status < 300 and is_robots_file(body, self.origin)
+        if is_file and body.strip():
+            return RobotsFile(body, now, now + ROBOTS_LIFETIME)
+        if not (last and last.body):
+            return RobotsFile(b"", now, now + ROBOTS_LIFETIME)
+        deleted = answer.status in (404, 410) and visit.task.address.endswith("/robots.txt")
+        if is_file or deleted or now - last.fetched_at > LAST_GOOD_LIFETIME:
+            return RobotsFile(b"", now, now + UNSURE_LIFETIME)
+        # A refusal, a captcha or a notice says nothing about the rules.
+        return last._replace(expires=now + UNSURE_LIFETIME)

@@ -1,0 +1,142 @@
+"""A site's template: the blocks that repeat across its pages, and so say nothing about any.
+
+It is learnt from a sample drawn by the hash of each address. So it costs the same for a site of
+any size, and depends on which pages the site has but not on the order in which they came.
+
+A hotline in every footer must still be found, though not on every page. So each block stays in
+the index on one page, its *carrier*: the home page where possible.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from itertools import pairwise
+
+from seospider.core.page import Block, Page, PageType, Role
+from seospider.core.urls import site_of
+from seospider.indexer.likeness import wording
+from seospider.store import Store
+from seospider.store.states import Reason
+from seospider.store.templates import Template
+from seospider.store.urls import Url
+
+SAMPLE = 200  # pages
+# (pages, share of the site) from which a block is template. The bar is high for content,
+# because dropping it hides a page that says it, and low for the text around it.
+CONTENT_BAR = (5, 0.5)
+ASIDE_BAR = (3, 0.1)
+
+
+def learn_template(pages: Iterable[Page]) -> Template:
+    # Pages that say the same count once: a notice posted in three columns is still news.
+    bodies: dict[str, set[str]] = {}
+    for page in pages:
+        body = wording(page) or page.text or page.title
+        bodies.setdefault(body, set()).update(block.text for block in page.blocks)
+    counts = Counter(text for texts in bodies.values() for text in texts)
+
+    def above(bar: tuple[int, float]) -> frozenset[str]:
+        return frozenset(text for text, n in counts.items() if _clears(bar, n, len(bodies)))
+
+    return Template(content=above(CONTENT_BAR), aside=above(ASIDE_BAR))
+
+
+def _clears(bar: tuple[int, float], count: int, total: int) -> bool:
+    least, share = bar
+    return count >= least and count > share * total
+
+
+def _is_template(block: Block, template: Template) -> bool:
+    return block.text in (template.aside if block.role is Role.ASIDE else template.content)
+
+
+def without_template(page: Page, template: Template, kept: Collection[str] = ()) -> Page:
+    blocks = (b for b in page.blocks if b.text in kept or not _is_template(b, template))
+    return replace(page, blocks=tuple(blocks))
+
+
+def choose_carriers(pages: Mapping[int, Page], template: Template) -> dict[int, frozenset[str]]:
+    """The template's blocks that each page keeps. Between equals, the earlier page is chosen.
+
+    Blocks that often stand together are also kept together, for a quote that runs across them.
+    """
+    runs = {id_: _runs(page, template) for id_, page in pages.items()}
+    counts = Counter(run for page_runs in runs.values() for run in page_runs)
+    wanted = {run for run, n in counts.items() if len(run) == 1 or _clears(ASIDE_BAR, n, len(runs))}
+
+    def precedence(id_: int) -> tuple[bool, bool]:
+        """Home pages first, then pages that would otherwise be left with no text."""
+        page = pages[id_]
+        emptied = bool(page.text) and not without_template(page, template).text
+        return page.page_type is not PageType.HOME, not emptied
+
+    kept = {}
+    for id_ in sorted(pages, key=precedence):
+        kept[id_] = frozenset(text for run in runs[id_] & wanted for text in run)
+        wanted -= runs[id_]
+    return kept
+
+
+def _runs(page: Page, template: Template) -> set[tuple[str, ...]]:
+    """Its template blocks, alone and in pairs that are neighbours in the index."""
+    runs: set[tuple[str, ...]] = set()
+    for aside in (False, True):
+        blocks = [block for block in page.blocks if (block.role is Role.ASIDE) is aside]
+        texts = [block.text if _is_template(block, template) else "" for block in blocks]
+        runs.update(filter(all, zip(texts)), filter(all, pairwise(texts)))
+    return runs
+
+
+def update_templates(store: Store, *, settling: bool) -> None:
+    """Learn again for the sites that have changed, and have their pages indexed again if need be.
+
+    In the middle of a crawl a site is only looked at once it has doubled, which bounds the rework.
+    """
+    since, latest = store.note("templates at") or 0, store.pages.latest_revision()
+    for site in store.templates.sites_revised(since):
+        sample = store.pages.sample(site, SAMPLE)
+        if settling or len(sample) >= 2 * store.templates.get(site)[1]:
+            _update_site(store, site, sample)
+    if settling and latest != since:
+        store.write_note("templates at", latest)
+
+
+def _update_site(store: Store, site: str, sample: list[int]) -> None:
+    # A large site's sample seldom has its home page.
+    roots = (store.urls.get(f"{scheme}://{site}/") for scheme in ("https", "http"))
+    ids = dict.fromkeys([*(u.id for u in roots if u and u.reason is Reason.INDEXED), *sample])
+    pages = {id_: page for id_ in ids if (page := store.pages.get(id_)) and page.filetype == "html"}
+    template = learn_template(pages[id_] for id_ in sample if id_ in pages)
+    kept = choose_carriers(pages, template)
+    with store.transaction():
+        (before, learnt_from), kept_before = store.templates.get(site), store.templates.pages(site)
+        if (template, len(sample), kept) != (before, learnt_from, kept_before):
+            store.templates.save(site, template, len(sample), kept)
+        if template != before:
+            store.pages.revise_site(site)
+        else:
+            store.pages.revise(sorted({id_ for id_, k in kept.items() ^ kept_before.items() if k}))
+
+
+class OwnPages:
+    """Reads stored pages without their site's template."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._templates: dict[str, Template] = {}
+
+    def get(self, url: Url) -> Page | None:
+        page = self._store.pages.get(url.id)
+        return page and self.own(url, page)
+
+    def for_index(self, url: Url) -> Page | None:
+        """Like `get`, but with the blocks that this page is the carrier of."""
+        page = self._store.pages.get(url.id)
+        return page and self.own(url, page, self._store.templates.kept_on(site_of(url.url), url.id))
+
+    def own(self, url: Url, page: Page, kept: Collection[str] = ()) -> Page:
+        if url.reason is Reason.IMPORTED or page.filetype != "html":
+            return page
+        if (site := site_of(url.url)) not in self._templates:
+            self._templates[site] = self._store.templates.get(site)[0]
+        return without_template(page, self._templates[site], kept)

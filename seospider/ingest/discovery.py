@@ -1,0 +1,236 @@
+"""How URLs become known: as seeds, as links, or from a sitemap or a feed."""
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from seospider.core.fetching import Entry
+from seospider.core.page import Link
+from seospider.core.text import fingerprint
+from seospider.core.urls import key, origin_of, site_of
+from seospider.frontier import order, traps
+from seospider.frontier.admission import BY_RULE, UNLINKED_TO, Admission
+from seospider.frontier.topic import ANCHOR
+from seospider.ingest.verdict import leads_to_a_wall
+from seospider.store import Store
+from seospider.store.links import Edge
+from seospider.store.mentions import Mention, MentionKind
+from seospider.store.seeds import Seed
+from seospider.store.states import BY_HAND, Reason
+from seospider.store.urls import Url
+
+# A seed in one of these states has had its answer. Any other is tried again.
+_ANSWERED = BY_HAND | {
+    Reason.INDEXED,
+    Reason.REDIRECT,
+    Reason.NOINDEX,
+    Reason.IRRELEVANT,
+    Reason.FEED,
+}
+_UNFETCHED = BY_RULE | UNLINKED_TO
+
+
+class Trail(NamedTuple):
+    """What a fetched page passes on to its links, besides its value."""
+
+    barren: bool = False
+    strayed: int = 0  # off-topic pages in a row, this one included
+    promises: Sequence[float] = ()  # for each link
+
+
+class _Lead(NamedTuple):
+    url: Url
+    link: Link
+    promise: float
+
+
+class Discovery:
+    """Call its methods inside a transaction."""
+
+    def __init__(self, store: Store, admission: Admission) -> None:
+        self._store, self._scope, self._admission = store, admission.scope, admission
+
+    def plant(self, seed: Seed, now: float) -> None:
+        """Queue a seed of this crawl, unless it has had its answer."""
+        [url] = self._store.urls.know([seed.url], now).values()
+        answered = (url.reason in _ANSWERED or leads_to_a_wall(url)) and not _is_unfetched(url)
+        url = url._replace(
+            reason=url.reason if answered else Reason.NEW,
+            depth=0,
+            found_on=url.found_on if seed.redirected_from else None,
+            value=max(url.value, order.SEED_VALUE),
+            strayed=0,
+            family=None,
+            unlinked_since=None,
+        )
+        self._admission.place([url])
+        self._relax([url])
+
+    def follow_seed_redirect(self, before: Url, after: Url, now: float) -> None:
+        """The site that a seed redirects to is in scope for as long as it does."""
+        admission, known = self._admission, set(self._scope.seeds)
+        if before.reason in (Reason.REDIRECT, Reason.LOGIN):
+            admission.load_seeds()
+        for seed in self._store.seeds.with_redirects([self._scope.seeds[after.url]]):
+            if key(seed.url) not in known:
+                admission.adopt(seed)
+                self.plant(seed, now)
+                admission.reconsider(site_of(seed.url))
+
+    def follow(self, source: Url, links: Sequence[Link], trail: Trail, now: float) -> None:
+        """Record `links` as all that `source` links to."""
+        store = self._store
+        keys = [key(link.url) for link in links]
+        known = store.urls.know((link.url for link in links), now, source.id)
+        edges = [Edge(known[k].id, *link[1:]) for link, k in zip(links, keys, strict=True)]
+        before = store.links.replace(source.id, edges)
+        given_before = {edge.target for edge in before if not edge.nofollow}
+
+        promises = trail.promises or [0.0] * len(links)
+        followed = [
+            _Lead(known[target], link, promise)
+            for link, target, promise in zip(links, keys, promises, strict=True)
+            if not link.nofollow and target != source.url
+        ]
+        gifts = order.gifts(source.value, ((lead.url.url, lead.link.region) for lead in followed))
+        # A page gives once to each URL, through its most promising link, or else its first.
+        leads: dict[str, _Lead] = {}
+        for lead in sorted(followed, key=lambda lead: -lead.promise):
+            if lead.url.id not in given_before:
+                leads.setdefault(lead.url.url, lead)
+        self._meet_sites(set(map(origin_of, leads)), source, now)
+        self._reward(source, list(leads.values()), gifts, trail)
+        store.urls.delete_unlinked({edge.target for edge in before} - {e.target for e in edges})
+
+    def _reward(
+        self, source: Url, leads: list[_Lead], gifts: dict[str, float], trail: Trail
+    ) -> None:
+        unfetched = [lead for lead in leads if _is_unfetched(lead.url)]
+        families = self._families(source, trail, unfetched)
+        raised = []
+        for url, _, promise in unfetched:
+            gift = gifts[url.url] * math.exp(promise) * self._trust(source, url)
+            strayed = 0 if promise >= ANCHOR else trail.strayed
+            raised.append(_linked(url, source, gift, strayed, families[url.url]))
+        depth = depth_below(source)
+        nearer = [
+            url._replace(depth=depth, found_on=source.id)
+            for url, _, _ in leads
+            if not _is_unfetched(url) and url.depth > depth
+        ]
+        self._admission.place([*raised, *nearer])
+        self._relax(nearer)
+
+    def _trust(self, source: Url, target: Url) -> float:
+        """Between sites, a link is worth as much as the site that it stands on."""
+        site = site_of(source.url)
+        return 1.0 if site == site_of(target.url) else self._admission.standings.of(site).weight
+
+    def _families(self, source: Url, trail: Trail, leads: list[_Lead]) -> dict[str, str | None]:
+        """The trap family of each link that is suspect."""
+        anchors = {lead.url.url: lead.link.anchor for lead in leads}
+        if source.reason is Reason.REDIRECT:
+            return dict.fromkeys(anchors, source.family)
+        if trail.barren:
+            return {url: traps.outline(url) for url in anchors}
+        shapes = {url: traps.shape(url) for url in anchors}
+        prints = {url: fingerprint(site_of(url), shapes[url], anchors[url]) for url in anchors}
+        unseen = self._store.novelty.unseen(prints.values())
+        self._store.novelty.see(
+            {prints[u.url]: u.id for u, _, _ in leads if prints[u.url] in unseen}
+        )
+        return {url: None if prints[url] in unseen else shapes[url] for url in anchors}
+
+    def _meet_sites(self, origins: set[str], source: Url, now: float) -> None:
+        """Count the endorsement of each site linked to, and start a new one at its home page."""
+        for origin in sorted(origins - {origin_of(source.url)}):
+            site = site_of(origin)
+            self._admission.standings.endorse(site, site_of(source.url))
+            scope = self._admission.scope_for(site)
+            discovered = scope.rules_for(site) and not scope.own_rules(site)
+            if discovered and not self._store.sites.record(site).spent:
+                [home] = self._store.urls.know([f"{origin}/"], now, source.id).values()
+                if home.reason in UNLINKED_TO:
+                    home = _linked(home, source, order.LISTED_VALUE, source.strayed, None)
+                    self._admission.place([home])
+
+    def take_listing(self, source: str, entries: Sequence[Entry], now: float) -> None:
+        kinds = {True: MentionKind.FEED, False: MentionKind.ENTRY}
+        self.mention(source, [Mention(entry.url, kinds[entry.is_feed]) for entry in entries], now)
+
+    def mention(
+        self, source: str, mentions: Sequence[Mention], now: float, page: int | None = None
+    ) -> None:
+        """Record `mentions` as all the addresses that `source` names other than by links."""
+        store, named = self._store, defaultdict[MentionKind, list[str]](list)
+        store.mentions.replace(
+            source,
+            (Mention(t if kind is MentionKind.FEED else key(t), kind) for t, kind in mentions),
+        )
+        for target, kind in mentions:
+            named[kind].append(target)
+        if forms := named[MentionKind.FORM]:
+            store.urls.know(forms, now, page, Reason.BEHIND_A_FORM)
+        for feed in named[MentionKind.FEED]:
+            self._add_feed(feed)
+        canonical = (
+            url for url in named[MentionKind.CANONICAL] if self._admission.admits(key(url))
+        )
+        if listed := [*named[MentionKind.ENTRY], *canonical]:
+            self._admission.place(
+                url._replace(
+                    reason=Reason.NEW,
+                    depth=min(url.depth, order.UNLINKED),
+                    value=max(url.value, order.LISTED_VALUE),
+                    strayed=0,
+                    family=None,
+                    unlinked_since=None,
+                )
+                for url in store.urls.know(listed, now).values()
+                if url.reason in (*UNLINKED_TO, Reason.TRAP)
+                or (url.is_history and _is_unfetched(url))
+            )
+
+    def _add_feed(self, url: str) -> None:
+        site = site_of(url)
+        if self._admission.reads_feeds(site) and self._admission.standings.of(site).room > 1:
+            self._store.feeds.add(url)
+            self._admission.on_queued(site)
+
+    def _relax(self, nearer: Iterable[Url]) -> None:
+        """Pass a shorter path down the links, so that depth does not depend on crawl order."""
+        pending = deque(nearer)
+        while pending:
+            source = pending.popleft()
+            depth = depth_below(source)
+            deeper = self._store.urls.linked_from(source.id, deeper_than=depth)
+            moved = [url._replace(depth=depth, found_on=source.id) for url in deeper]
+            self._admission.place(moved)
+            pending += (url for url in moved if url.reason not in _UNFETCHED)
+
+
+def _is_unfetched(url: Url) -> bool:
+    """One that is linked again after nothing led to it starts anew."""
+    return url.reason in _UNFETCHED or (url.is_history and url.reason not in BY_HAND)
+
+
+def depth_below(source: Url) -> int:
+    return source.depth + (
+        source.reason not in (Reason.REDIRECT, Reason.LOGIN)
+    )  # a redirect is no click
+
+
+def _linked(url: Url, source: Url, gift: float, strayed: int, family: str | None) -> Url:
+    """An unfetched URL, once one more page links to it. The best of its links speaks for it."""
+    first = url.reason in UNLINKED_TO or url.is_history
+    nearer = first or depth_below(source) < url.depth
+    return url._replace(
+        reason=Reason.NEW,
+        value=url.value + gift,
+        depth=depth_below(source) if nearer else url.depth,
+        found_on=source.id if nearer else url.found_on,
+        strayed=strayed if first else min(url.strayed, strayed),
+        family=family if first or family is None else url.family,
+        unlinked_since=None,
+    )

@@ -1,0 +1,89 @@
+"""Whether a page says anything that its site has not said already.
+
+New words always count. So do new pictures, as in a gallery, and new figures in familiar words, as
+in a daily report. But where the page looks like a calendar, or the trail has grown very long, a
+date or a number that only repeats the address does not: a script can make those for ever.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date
+from itertools import chain, islice
+from urllib.parse import unquote
+
+from seospider.core.page import Image, Page, Role
+from seospider.core.text import fingerprint
+from seospider.core.urls import path_of, site_of
+from seospider.core.volatile import without_dates, without_ticking, without_tokens
+from seospider.frontier.order import levels
+from seospider.store.novelty import Novelty
+from seospider.store.urls import Url
+
+OPENING, MOST_PIECES = 24, 1_000  # phrases looked at first, and remembered from one page at most
+LONG_TRAIL = 25  # clicks
+
+_CALENDAR = re.compile(
+    r"cal(?:endar|\b)|rili|(?:date|day|week|month|year)[=/]"
+    r"|(?<!id)=(?:19|2\d)\d\d(?:[-/&]|$|\d\d$)|/(?:19|2\d)\d\d[-/]\d\d?(?:[-/]\d\d?)?(?:/|\.\w+)?$",
+    re.IGNORECASE,
+)
+_WORD = re.compile("[A-Za-z0-9]+")
+_PHRASE = re.compile(r"[A-Za-z]+(?: [A-Za-z]+){0,3}|[^\W\d_]+")
+_CALENDAR_TITLE = re.compile("日[历曆程]|月[历曆]|calendar", re.IGNORECASE)
+_BARE_NUMBER = re.compile(r"(?<![A-Za-z\d])-?\d+(?![A-Za-z\d])")
+_NUMBER = re.compile(r"-?\d+")
+
+
+def says_something_new(novelty: Novelty, url: Url, page: Page, today: date) -> bool:
+    """It looks no further than it must: nearly every page is new from its first lines."""
+
+    def any_new(texts: Iterable[str]) -> bool:
+        unseen = novelty.unseen(fingerprint(site_of(url.url), text) for text in texts)
+        novelty.see(dict.fromkeys(sorted(unseen)[:MOST_PIECES], url.id))
+        return bool(unseen)
+
+    path = unquote(path_of(url.url))
+    content = [page.title, *(block.text for block in page.blocks if block.role is not Role.ASIDE)]
+    aside = (block.text for block in page.blocks if block.role is Role.ASIDE)
+    is_calendar = bool(_CALENDAR.search(path) or _CALENDAR_TITLE.search(page.title))
+    new_picture = not is_calendar and any_new(map(_picture_name, page.images))
+    if not any_new(["\n".join(content)]):
+        return new_picture or any_new(_phrases(path, aside))
+    if (
+        new_picture
+        or any_new(islice(_phrases(path, content), OPENING))
+        or any_new(_phrases(path, chain(content, aside)))
+    ):
+        return True
+    endless = is_calendar or levels(url.depth) > LONG_TRAIL
+    # Only lines of a known form count, or a list of old goods would be new in every new order.
+    figures = [*_figures(path, content, today, endless=endless)]
+    known = [line for line in figures if not any_new([_NUMBER.sub("0", line)])]
+    return any_new(known)
+
+
+def _picture_name(image: Image) -> str:
+    """Without the timestamp or the token that makes a counter or a captcha new each time."""
+    path, _, query = image.url.partition("?")
+    return path + re.sub(r"\d{9,}", "", without_tokens(query))
+
+
+def _phrases(path: str, texts: Iterable[str]) -> Iterator[str]:
+    """Runs of words, less those that echo the address."""
+    echoes = {word for word in _WORD.findall(path) if word.isalpha()}
+    for text in map(without_tokens, texts):
+        if any(word in text for word in echoes):
+            text = _WORD.sub(lambda word: " " if word[0] in echoes else word[0], text)
+        yield from _PHRASE.findall(text)
+
+
+def _figures(path: str, lines: Iterable[str], today: date, *, endless: bool) -> Iterator[str]:
+    echoes = _NUMBER.findall(path)
+    masked = set(echoes) if endless or len(_NUMBER.findall(path.partition("?")[2])) > 2 else set()
+    for line in filter(_NUMBER.search, lines):
+        line = re.sub(r"\S*=\S*", " ", without_tokens(without_ticking(line, today)), flags=re.ASCII)
+        if endless:
+            line = re.sub(
+                r"(?<!\d)(?:[12]?\d|3[01])(?: \d\d?){6,}", " ", without_dates(line)
+            )  # a month's grid
+        yield _BARE_NUMBER.sub(lambda number: " " if number[0] in masked else number[0], line)

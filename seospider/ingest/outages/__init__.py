@@ -1,0 +1,1 @@
+"""Telling a page that has gone from a site that is down."""

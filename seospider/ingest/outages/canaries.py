@@ -1,0 +1,162 @@
+"""Asking a site for pages that we know, to learn whether it works. Nothing they say is stored."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from seospider.core.page import Page, PageType
+from seospider.core.text import fingerprint
+from seospider.core.urls import key, site_of
+from seospider.frontier.scope import Scope
+from seospider.ingest.outages.gist import Form, Gist, gist_of_page
+from seospider.ingest.outages.health import MASS_COUNT, Group, Health
+from seospider.ingest.recrawl.changes import is_replaced
+from seospider.ingest.verdict import Reading
+from seospider.store import Store
+from seospider.store.states import Reason
+from seospider.store.urls import Url
+
+ENOUGH = 4  # failed canaries, when not even the home page works
+LINKS_TRIED = 3  # of a page that has been replaced
+MOST_HOPS = 5  # redirects followed
+
+
+class Diagnosis(Enum):
+    WORKING = auto()
+    ARTICLES_FAILING = auto()  # only its home page or its lists answer as before
+    OUTAGE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Canary:
+    address: str
+    page: Page | None = None  # what it said before, without the site's template
+    links: frozenset[str] = frozenset()  # where it led before
+    is_seed: bool = False
+    redirects: tuple[Group, ...] = ()  # the responses that led to `address`
+
+    @property
+    def is_article(self) -> bool:
+        return (
+            not self.is_seed and self.page is not None and self.page.page_type is PageType.CONTENT
+        )
+
+    def is_telling(self, health: Health) -> bool:
+        """Whether its response could show anything about the site."""
+        if self.page is None:
+            return True
+        gist = gist_of_page(self.address, self.page)
+        if gist.sounds_like_outage:  # only by still being what every address says
+            return self.is_seed and health.is_suspect(gist)
+        return self.is_seed or not health.is_suspect(gist)
+
+
+class Check:
+    """One round of canaries for one site."""
+
+    def __init__(self, canaries: list[Canary], health: Health, scope: Scope) -> None:
+        self._health, self._scope = health, scope
+        self._queue = deque(canaries)
+        self._holds_one_page = len(canaries) == 1
+        self._links: dict[str, None] = {}  # of the pages that were replaced
+        self._asked: set[str] = set()
+        self._moved_to: set[str] = set()  # the sites that its seed redirects to
+        self._failed: list[Group] = []  # the responses of the canaries that we had a page for
+        self._others: list[Group] = []
+        self._article_works = self._hub_works = False
+        self.current = self._queue.popleft()
+
+    def hear(self, reading: Reading) -> Diagnosis | None:
+        """Take in the response to `current`. None means that there is a new `current` to fetch."""
+        canary, gist, page = self.current, reading.gist, reading.page
+        self._asked.add(key(canary.address))
+        if reading.verdict.reason is Reason.REDIRECT and self._follow(reading.verdict.detail, gist):
+            return None
+        read = page if gist.form is Form.PAGE else None
+        if not (read and canary.page) or is_replaced(
+            canary.address, canary.page, read, canary.links
+        ):
+            self._note_failure(canary, gist, read)
+        elif not self._health.is_suspect(gist):  # as the home page is, if it is at every address
+            self._health.note_good(key(canary.address), gist, is_article=False)
+            self._hub_works, self._article_works = True, canary.is_article
+            for group in canary.redirects if canary.is_article else ():
+                group.is_move = True
+        elif gist.sounds_like_outage:  # we first met the site with its notice up
+            self._note_failure(canary, gist, None)
+        return self._advance()
+
+    def _follow(self, target: str, gist: Gist) -> bool:
+        canary, site = self.current, site_of(target)
+        if canary.is_seed:
+            self._moved_to.add(site)
+        allowed = site in self._moved_to or self._scope.judge(key(target), 0) is Reason.NEW
+        loops = any(hop.gist.is_like(gist) for hop in canary.redirects)
+        if not allowed or loops or len(canary.redirects) >= MOST_HOPS:
+            return False
+        group = self._health.group(key(canary.address), gist)
+        self.current = replace(canary, address=target, redirects=(*canary.redirects, group))
+        return True
+
+    def _note_failure(self, canary: Canary, gist: Gist, page: Page | None) -> None:
+        group = self._health.group(key(canary.address), gist)
+        (self._failed if canary.page or canary.is_seed else self._others).append(group)
+        if page and canary.is_seed:
+            site = site_of(canary.address)
+            own = (link.url for link in page.links if site_of(link.url) == site)
+            self._links |= {
+                url: None for url in own if self._scope.judge(key(url), 0) is Reason.NEW
+            }
+
+    def _advance(self) -> Diagnosis | None:
+        if self._article_works:
+            return Diagnosis.WORKING
+        links = (url for url in self._links if key(url) not in self._asked)
+        if self._queue and (self._hub_works or len(self._failed) < ENOUGH):
+            self.current = self._queue.popleft()
+        elif not self._hub_works and len(self._others) < LINKS_TRIED and (url := next(links, None)):
+            self.current = Canary(url)
+        else:
+            return self._conclude()
+        return None
+
+    def _conclude(self) -> Diagnosis:
+        groups = {*self._failed, *self._others, *(d.group for d in self._health.doubts.values())}
+        distinct_pages = sum(
+            group.gist.form is Form.PAGE
+            and len(group.urls) == 1
+            and not group.gist.sounds_like_outage
+            for group in groups
+        )
+        # A site that has been built anew has none of its old pages, but its new ones differ.
+        if distinct_pages >= (1 if self._holds_one_page else 2) or not self._failed:
+            return Diagnosis.WORKING
+        blocked = all(map(self._health.blocks_new_pages, self._failed))
+        return Diagnosis.ARTICLES_FAILING if self._hub_works and not blocked else Diagnosis.OUTAGE
+
+    @property
+    def trouble(self) -> str:
+        gist = self._failed[-1].gist
+        return gist.summary if gist.is_error else f"{gist.summary} in place of its pages"
+
+
+def choose_canaries(
+    store: Store, scope: Scope, site: str, latest_good: str | None, now: float
+) -> list[Url]:
+    """An article, a seed, a list, then more articles: those that answered well last time first."""
+    drawn = store.schedule.draw(site, fingerprint(str(now // 3600)), 3 * MASS_COUNT)
+    drawn.sort(key=lambda row: bool(row[1].doubted_since or row[1].lost_at))
+    latest = store.urls.get(latest_good) if latest_good else None
+    articles, lists = [latest] if latest else [], list[Url]()
+    for id_, watch in drawn:
+        (articles if watch.page_type is PageType.CONTENT else lists).append(store.urls.by_id(id_))
+    seeds = filter(None, (store.urls.get(url) for url in scope.seeds if site_of(url) == site))
+    known = [url for url in seeds if url.reason in (Reason.INDEXED, Reason.REDIRECT)]
+    home = sorted(known, key=lambda url: len(url.url))[:1]
+    articles, lists = (
+        [url for url in urls if url.reason is Reason.INDEXED and url not in home]
+        for urls in (articles, lists)
+    )
+    return [
+        *dict.fromkeys([*articles[:1], *home, *lists[:1], *articles[1:MASS_COUNT], *lists[1:3]])
+    ]

@@ -1,0 +1,95 @@
+"""What a response amounts to, so that it can be compared with the site's other responses.
+
+A site in trouble gives the same response at every address: one error, one redirect, or one
+notice. Request ids, clocks and echoes of the address make no difference to that.
+"""
+
+import re
+from collections.abc import Collection
+from enum import Enum, auto
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from seospider.core.fetching import Visit
+from seospider.core.page import Page
+from seospider.store.states import READ, Reason
+
+OPENING = 1_000  # characters compared; one notice is told from another well before that
+ALIKE = 0.6  # of their phrases, by length; what a notice says of the request is much less
+NOTICE = 300  # characters; a longer text that mentions maintenance is probably an article
+
+# An id is a long number, or eight or more letters and digits together.
+_ID = re.compile(r"\b(?=[a-z-]{0,40}\d)[a-z\d-]{8,}\b|\d{5,}", re.IGNORECASE | re.ASCII)
+_PHRASE = re.compile(r"\w{2,}")
+_OUTAGE_WORDS = re.compile(
+    r"[维維][护護]|升[级級]|[暂暫][停时時]|[关關][闭閉]|繁忙|[错錯][误誤]|稍[后後]|[频頻]繁|[拦攔]截"
+    r"|maintenance|unavailable|error|blocked",
+    re.IGNORECASE,
+)
+
+
+class Form(Enum):
+    PAGE = auto()
+    REDIRECT = auto()
+    NOT_FOUND = auto()
+    REFUSED = auto()  # a 401 or a 403, a login wall, or a file that we cannot read
+    FAILED = auto()  # no response, a server's error or a challenge: no word on the page itself
+
+
+class Gist(NamedTuple):
+    form: Form
+    phrases: frozenset[str]
+    summary: str  # for people
+    sounds_like_outage: bool = False
+
+    @property
+    def is_error(self) -> bool:
+        return self.form not in (Form.PAGE, Form.REDIRECT)
+
+    def is_like(self, other: "Gist") -> bool:
+        return self.form is other.form and overlap(self.phrases, other.phrases) >= ALIKE
+
+
+def phrases_of(text: str) -> frozenset[str]:
+    return frozenset(_PHRASE.findall(_ID.sub(" ", text)))
+
+
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    """The share of the larger that both have."""
+    larger = max(_length(one), _length(other))
+    return _length(one & other) / larger if larger else 1.0
+
+
+def _length(phrases: Collection[str]) -> int:
+    return sum(map(len, phrases))
+
+
+def gist_of_page(address: str, page: Page) -> Gist:
+    text, echo = page.text, unquote(address)
+    said = text[:OPENING] or " ".join([page.title, *(image.url for image in page.images)])
+    phrases = frozenset(phrase for phrase in phrases_of(said) if phrase not in echo)
+    alarming = len(text) < NOTICE and bool(_OUTAGE_WORDS.search(f"{page.title} {text}"))
+    return Gist(Form.PAGE, phrases, f"the page “{page.title or text[:30]}”", alarming)
+
+
+def gist_of(visit: Visit, page: Page | None, reason: Reason, detail: str) -> Gist:
+    """`page` is the visit's page without its site's template."""
+    status = visit.answer.status
+    if page and reason in READ:
+        return gist_of_page(visit.task.address, page)
+    if reason in (Reason.REDIRECT, Reason.FEED):
+        target = detail.partition("?")[0] if detail else visit.task.address
+        return Gist(Form.REDIRECT, frozenset([_without_tokens(target)]), f"a redirect to {target}")
+    if reason is Reason.GONE:
+        form = Form.NOT_FOUND
+    elif reason in (Reason.LOGIN, Reason.UNREADABLE, Reason.NOT_A_DOCUMENT):
+        form = Form.REFUSED
+    else:
+        refusal = reason is Reason.FAILED and status in (400, 403, 405, 451)
+        form = Form.REFUSED if refusal else Form.FAILED
+    return Gist(form, frozenset([str(status)]), detail or reason)
+
+
+def _without_tokens(address: str) -> str:
+    """Its numbers stay: they may be all that tells one article from the next."""
+    return re.sub(r"(?i)\b(?=\d*[a-z])(?=[a-z]*\d)[a-z\d]{16,}\b", "", address)

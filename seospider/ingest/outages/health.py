@@ -1,0 +1,174 @@
+"""Telling a page that has gone from a site that is having a bad day.
+
+One 404 on a working site means that the page was deleted. The same 404 on every page means that
+the site is broken, and so does one notice, one redirect or one block page. So a response that
+contradicts the store is held *in doubt*, and the page is kept. Then *canaries* are fetched: pages
+that we know. If one answers as it used to, the site works, and each page in doubt is fetched once
+more and believed if it says the same again. If none does, the site is in an *outage*, and is left
+alone until the next run.
+
+A run of errors, or of one page at many new addresses, sends out canaries too. That is how a
+firewall's block is noticed in a first crawl.
+"""
+
+from collections import Counter, deque
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from seospider.ingest.outages.gist import Form, Gist
+
+DAY = 86400
+OUTAGE_LIMIT = 30 * DAY  # a site's pages are kept this long: more than any holiday
+FAILURE_LIMIT = 5 * DAY  # and one failing page of a working site, this long
+# Bad responses in a row that send out canaries. Each false alarm doubles it, up to the last.
+STREAK, NOT_FOUND_STREAK, LONGEST_STREAK = 3, 20, 200
+# This many alike, and this share of the responses, is a broken site whatever else works.
+MASS_COUNT, MASS_SHARE = 10, 0.8
+REVIEW_AFTER = 50  # responses for which a page stays in doubt while its site is still busy
+_GROUPS_KEPT = 8  # more than the requests in flight that can come between two alike responses
+
+
+@dataclass(slots=True, eq=False)
+class Group:
+    """Responses that are alike."""
+
+    gist: Gist
+    urls: set[str] = field(default_factory=set)
+    new: set[str] = field(default_factory=set)  # those of first fetches since the last good canary
+    is_move: bool = False  # redirects, of which one was seen to end at the page that it replaced
+
+
+class Doubt(NamedTuple):
+    group: Group
+    since: float
+    at_stake: bool  # believing it would lose a page or its links
+
+
+class Health:
+    """What one site's responses have shown in this run."""
+
+    def __init__(self) -> None:
+        self.doubts: dict[str, Doubt] = {}
+        self.unchecked = False  # no article has answered well since the latest doubt
+        self.articles_work = False
+        self.lists_read = False  # those that link to the pages in doubt
+        self._confirming: dict[str, Group] = {}
+        self._groups: deque[Group] = deque(maxlen=_GROUPS_KEPT)
+        self._streak: dict[str, Group] = {}
+        self._alarms: Counter[bool] = Counter()  # false ones, by whether they were about 404s
+        self._good: deque[tuple[str, Gist]] = deque(maxlen=_GROUPS_KEPT)
+        self._good_count = self._since_review = 0
+
+    def group(self, url: str, gist: Gist) -> Group:
+        """Put a response with those that it is like."""
+        group = next((group for group in self._groups if group.gist.is_like(gist)), Group(gist))
+        if group in self._groups:
+            self._groups.remove(group)
+        self._groups.appendleft(group)
+        group.urls.add(url)
+        return group
+
+    def is_suspect(self, gist: Gist) -> bool:
+        """Whether this is what other addresses are giving in place of their pages."""
+        return any(group.gist.is_like(gist) for group in set(self._streak.values()))
+
+    def note_good(self, url: str, gist: Gist, *, is_article: bool) -> None:
+        """A page that we hold has answered as it used to."""
+        self.doubts.pop(url, None)
+        self._confirming.pop(url, None)
+        self._since_review += bool(self.doubts)
+        if not self.is_suspect(gist):
+            self._good_count += 1
+            if is_article:
+                self._good.appendleft((url, gist))
+                self._streak.clear()
+                self.unchecked, self.articles_work = False, True
+
+    def note_new(self, url: str, gist: Gist) -> None:
+        """A URL has been fetched for the first time."""
+        group = self.group(url, gist)
+        group.new.add(url)
+        self._since_review += bool(self.doubts)
+        if gist.is_error or len(group.urls) > 1:
+            self._streak[url] = group
+        else:
+            self._streak.clear()
+            if gist.form is Form.PAGE:
+                self._good.appendleft((url, gist))
+
+    def confirms(self, url: str, gist: Gist) -> bool:
+        """Whether this is the second look at a page in doubt, and bears out the first."""
+        first = self._confirming.get(url)
+        if first is None or first.gist.form is not gist.form:
+            return False
+        # A page may say something else each time, but not what other pages are saying.
+        if first.gist.is_like(gist) or not (gist.is_error or len(self.group(url, gist).urls) > 1):
+            del self._confirming[url]
+            return True
+        return False
+
+    def doubt(self, url: str, gist: Gist, since: float, *, at_stake: bool) -> None:
+        self._streak[url] = group = self.group(url, gist)
+        if not self._confirming.pop(url, None):  # two looks are all that it gets in one run
+            self.doubts[url] = Doubt(group, since, at_stake)
+            self.unchecked, self._since_review = True, self._since_review + 1
+
+    def needs_canaries(self, *, idle: bool) -> bool:
+        """`idle` means that the site has nothing else to fetch."""
+        not_found = sum(group.gist.form is Form.NOT_FOUND for group in self._streak.values())
+        others = len(self._streak) - not_found
+        if idle:
+            return self.unchecked or others > 1
+        return not_found >= self._patience(not_found=True) or others >= self._patience(
+            not_found=False
+        )
+
+    def _patience(self, *, not_found: bool) -> int:
+        first = NOT_FOUND_STREAK if not_found else STREAK
+        return min(first << self._alarms[not_found], LONGEST_STREAK)
+
+    def latest_good(self) -> str | None:
+        return next((url for url, gist in self._good if not self.is_suspect(gist)), None)
+
+    def blocks_new_pages(self, group: Group) -> bool:
+        return group.gist.form is not Form.NOT_FOUND and not group.new.isdisjoint(self._streak)
+
+    def note_working(self, *, articles_work: bool) -> None:
+        """The canaries found no outage."""
+        if latest := next(reversed(self._streak.values()), None):
+            self._alarms[latest.gist.form is Form.NOT_FOUND] += 1
+        self._streak.clear()
+        for group in self._groups:
+            group.new.clear()
+        self.unchecked, self.articles_work = False, articles_work
+
+    def first_fetches_to_undo(self) -> set[str]:
+        """The URLs whose first fetch met the outage."""
+        if len(self._streak) < 2:  # one URL that always fails must use up its tries
+            return set()
+        groups = set(self._streak.values())
+        not_found = (g.new & self._streak.keys() for g in groups if g.gist.form is Form.NOT_FOUND)
+        return set().union(
+            *not_found, *(g.new for g in groups if g.gist.form is not Form.NOT_FOUND)
+        )
+
+    def take_credible(self, now: float, *, idle: bool) -> list[str]:
+        """The pages in doubt that now deserve a second look."""
+        if self.unchecked or not (idle or self._since_review >= REVIEW_AFTER):
+            return []
+        self._since_review = 0
+        credible = [url for url, doubt in self.doubts.items() if self._is_credible(doubt, now)]
+        self._confirming |= {url: self.doubts.pop(url).group for url in credible}
+        return credible
+
+    def _is_credible(self, doubt: Doubt, now: float) -> bool:
+        group, age = doubt.group, now - doubt.since
+        alike = 1 if group.is_move else len(group.urls)
+        if age >= OUTAGE_LIMIT or (group.gist.is_error and not doubt.at_stake):
+            return True
+        if alike >= MASS_COUNT and alike > MASS_SHARE * (alike + self._good_count):
+            return False
+        if group.gist.form is Form.FAILED or (alike > 1 and group.gist.sounds_like_outage):
+            return self.articles_work and age >= FAILURE_LIMIT
+        # A site may send its few deleted pages to one address, or to one notice.
+        return group.gist.is_error or alike == 1 or self.articles_work

@@ -1,0 +1,161 @@
+"""Watching each site's health: sending canaries, and starting and ending an outage."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from functools import cache
+
+from seospider.core.fetching import Visit
+from seospider.core.page import Page
+from seospider.core.urls import key, site_of
+from seospider.frontier.admission import Admission
+from seospider.frontier.politeness import OVERLOADED
+from seospider.frontier.site import Site
+from seospider.indexer.templates import without_template
+from seospider.ingest.outages.canaries import Canary, Check, Diagnosis, choose_canaries
+from seospider.ingest.outages.gist import gist_of
+from seospider.ingest.outages.health import OUTAGE_LIMIT, Health
+from seospider.ingest.verdict import RETRY_PAUSES, Reading, Verdict, judge_visit
+from seospider.store import Store
+from seospider.store.sites import Outage
+from seospider.store.states import BY_HAND, Reason
+from seospider.store.urls import Url
+
+OUTAGE_PAUSE = 600  # seconds before a crawl that is still running tries the site again
+
+
+class Outages:
+    """Call its methods inside a transaction."""
+
+    def __init__(self, store: Store, admission: Admission, site: Callable[[str], Site]) -> None:
+        self.health: defaultdict[str, Health] = defaultdict(Health)
+        self._store, self._admission, self._site = store, admission, site
+        self._began = 0.0
+        self._checks: dict[str, Check] = {}
+        self._outages = store.sites.outages()
+        self._template = cache(lambda name: store.templates.get(name)[0])
+
+    def without_template(self, site: str, page: Page) -> Page:
+        return without_template(page, self._template(site))
+
+    def read(self, site: str, visit: Visit, verdict: Verdict) -> Reading:
+        page = visit.page and self.without_template(site, visit.page)
+        return Reading(verdict, page, gist_of(visit, page, verdict.reason, verdict.detail))
+
+    def links_of(self, url: Url) -> frozenset[str]:
+        targets = (edge.target for edge in self._store.links.out_of(url.id))
+        return frozenset(target.url for target in self._store.urls.among(targets))
+
+    def check_first(self, site: Site, now: float) -> None:
+        """A site that was last seen in an outage gets canaries before anything else."""
+        self._began = self._began or now
+        if site.name in self._outages and site.name not in self.health and now >= site.paused_until:
+            self._start_check(site, now)
+
+    def review(self, site: Site, now: float, *, idle: bool) -> bool:
+        """Send canaries, or take a second look at pages in doubt. True if that makes work."""
+        health = self.health.get(site.name)
+        if health is None or site.name in self._checks:
+            return False
+        if health.needs_canaries(idle=idle) and self._start_check(site, now):
+            return True
+        site.refetches += health.take_credible(now, idle=idle)
+        if idle and health.doubts and not health.lists_read:
+            health.lists_read = True
+            site.refetches += self._lists_of(health.doubts)
+        return bool(site.refetches)
+
+    def _lists_of(self, in_doubt: Collection[str]) -> list[str]:
+        """The pages that linked to these. If they no longer do, the sweep settles the doubt."""
+        urls = self._store.urls
+        pages = (url for url in map(urls.get, in_doubt) if url and url.reason is Reason.INDEXED)
+        parents = {
+            parent.url
+            for page in pages
+            if (parent := urls.parent_of(page)) and site_of(parent.url) == site_of(page.url)
+            if (parent.fetched_at or 0) < self._began
+        }
+        return sorted(parents.difference(in_doubt))
+
+    def _start_check(self, site: Site, now: float) -> bool:
+        health, scope = self.health[site.name], self._admission.remembered
+        urls = choose_canaries(self._store, scope, site.name, health.latest_good(), now)
+        canaries = [canary for canary in map(self._canary, urls) if canary.is_telling(health)]
+        if not canaries:
+            health.note_working(articles_work=False)
+            if self._store.sites.record(site.name).searchable:  # nothing but notices
+                self.end(site.name, now)
+            return False
+        self._checks[site.name] = check = Check(canaries, health, scope)
+        site.awaits_canaries = True
+        self._send(check)
+        return True
+
+    def _canary(self, url: Url) -> Canary:
+        """Where the URL was a redirect already, it is expected to end at the same page."""
+        is_seed, end = url.url in self._admission.remembered.seeds, self._store.urls.hops(url)[-1]
+        page = self._store.pages.get(end.id)
+        page = page and self.without_template(site_of(url.url), page)
+        return Canary(url.address, page, self.links_of(end), is_seed)
+
+    def _send(self, check: Check) -> None:
+        address = check.current.address
+        self._site(site_of(address)).canaries.append(address)
+        self._admission.on_queued(site_of(address))
+
+    def hear_canary(self, visit: Visit, now: float) -> None:
+        for name, check in self._checks.items():
+            if key(check.current.address) == visit.task.subject:
+                verdict = judge_visit(visit, attempts=len(RETRY_PAUSES))
+                diagnosis = check.hear(self.read(name, visit, verdict))
+                if diagnosis is None:
+                    self._send(check)
+                elif diagnosis is Diagnosis.OUTAGE:
+                    self.begin(self._site(name), check.trouble, now)
+                else:
+                    self._pass(self._site(name), diagnosis, now)
+                return
+
+    def _pass(self, site: Site, diagnosis: Diagnosis, now: float) -> None:
+        self._stop_check(site)
+        self.health[site.name].note_working(articles_work=diagnosis is Diagnosis.WORKING)
+        self.end(site.name, now)
+        self._admission.on_queued(site.name)
+
+    def _stop_check(self, site: Site) -> None:
+        self._checks.pop(site.name, None)
+        site.awaits_canaries = False
+
+    def begin(self, site: Site, trouble: str, now: float) -> None:
+        """Leave the site alone. Its queue waits, and its pages stay until `OUTAGE_LIMIT`."""
+        store, name = self._store, site.name
+        self._stop_check(site)
+        site.pause(now + OUTAGE_PAUSE, trouble)
+        undone = self.health.pop(name, Health()).first_fetches_to_undo()
+        earlier = self._outages.get(name)
+        self._outages[name] = outage = Outage(earlier.since if earlier else now, trouble)
+        store.sites.set_outage(name, outage)
+        if now - outage.since >= OUTAGE_LIMIT:
+            undone |= {url.url for url in store.urls.of_site(name, Reason) if url.fetched_at}
+            store.drop_note("swept at")
+        for url in map(store.urls.get, sorted(undone)):
+            if url and url.reason not in BY_HAND:
+                store.reset(url, Reason.NEW)
+        if undone:
+            store.novelty.prune()
+            self._admission.load_seeds()
+        self._admission.on_queued(name)
+
+    def end(self, name: str, now: float) -> None:
+        """If the site was in an outage, ask again for what it answered then."""
+        store = self._store
+        if name in self._checks or self._outages.pop(name, None) is None:
+            return
+        store.sites.set_outage(name, None)
+        store.feeds.hasten(name)
+        for id_ in store.schedule.doubted(name):
+            watch = store.schedule.get(id_)
+            # One that asks for a long pause each time would keep all the others waiting.
+            if watch and watch.history[-1].status not in OVERLOADED:
+                store.schedule.save(
+                    id_, watch._replace(doubted_since=now).pin(0, "its site is back")
+                )

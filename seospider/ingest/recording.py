@@ -1,0 +1,171 @@
+"""Writing down one visit to a page: its state, snapshot, text and links."""
+
+from datetime import date
+
+from seospider.core.fetching import Visit
+from seospider.core.page import Link, Page, PageType
+from seospider.core.urls import key, resolve, site_of
+from seospider.frontier.admission import Admission
+from seospider.frontier.topic import ON_TOPIC, Topic
+from seospider.ingest.discovery import Discovery, Trail
+from seospider.ingest.novelty import says_something_new
+from seospider.ingest.takedowns import is_taken_down, take_down
+from seospider.ingest.verdict import (
+    RETRY_PAUSES,
+    TO_A_WALL,
+    Verdict,
+    judge_visit,
+    leads_to_a_wall,
+    try_again,
+)
+from seospider.store import Store
+from seospider.store.mentions import Mention, MentionKind
+from seospider.store.pages import Snapshot
+from seospider.store.seeds import MAX_REDIRECTS
+from seospider.store.sites import SiteRecord
+from seospider.store.states import READ, Reason
+from seospider.store.urls import Url
+
+_NO_ANSWER = (Reason.RETRY, Reason.FAILED, Reason.PRIVATE_ADDRESS)
+
+
+class Recording:
+    """Call `record` inside a transaction."""
+
+    def __init__(self, store: Store, admission: Admission, discovery: Discovery) -> None:
+        self._store, self._scope = store, admission.scope
+        self._admission, self._discovery = admission, discovery
+
+    def record(
+        self, before: Url, visit: Visit, verdict: Verdict, now: float, *, again: bool, edited: bool
+    ) -> None:
+        store, answer = self._store, visit.answer
+        retrying = verdict.reason is Reason.RETRY
+        store.urls.set_fetched(before.id, answer.status, answer.seconds, now)
+        store.urls.set_state(
+            before.id,
+            verdict.reason,
+            verdict.detail,
+            due=now + verdict.pause if retrying else 0,
+            attempts=before.attempts + 1 if retrying else 0,
+        )
+        url = before._replace(reason=verdict.reason, detail=verdict.detail)
+        if edited:
+            store.novelty.forget(url.id)
+        more = self._take_answer(url, visit, now, judging=edited or not again)
+        if again:
+            more = SiteRecord(answers=more.answers, failures=more.failures)
+        if Reason.LOGIN in (before.reason, url.reason) or url.url in self._scope.seeds:
+            self._update_redirects_to(url)
+        if url.url in self._scope.seeds and before.detail != url.detail:
+            self._discovery.follow_seed_redirect(before, url, now)
+        self._admission.standings.count(site_of(url.url), more)
+
+    def verdict(self, url: Url, visit: Visit, *, final: bool = False) -> Verdict:
+        """With `final`, a failure is not to be retried in this run."""
+        verdict = judge_visit(visit, len(RETRY_PAUSES) if final else url.attempts)
+        if verdict.reason is Reason.REDIRECT:
+            return self._check_redirect(url, verdict.detail)
+        if verdict.reason is not Reason.INDEXED or visit.page is None:
+            return verdict
+        if url.url not in self._scope.seeds and is_taken_down(self._store, url, visit.page):
+            return Verdict(Reason.REMOVED)
+        # A page that some other seed wants whatever its subject is not thrown out by this topic.
+        scope = self._admission.remembered if self._store.pages.has(url.id) else self._scope
+        words = scope.topic_for(site_of(url.url))
+        if words and Topic(words).relevance(visit.page) < ON_TOPIC:
+            return Verdict(Reason.IRRELEVANT, " ".join(words))
+        return verdict
+
+    def _take_answer(self, url: Url, visit: Visit, now: float, *, judging: bool) -> SiteRecord:
+        store, page = self._store, visit.page
+        if url.reason is Reason.REMOVED:
+            take_down(store, url)
+            return SiteRecord(answers=1)
+        if url.reason is Reason.INDEXED and page:
+            store.pages.save_snapshot(
+                url.id, Snapshot(visit.answer.content_type, visit.answer.body)
+            )
+            store.pages.save(url.id, page)
+        else:
+            store.pages.purge(url.id)
+        if url.reason in READ and page:
+            return self._take_page(url, page, now, judging=judging)
+        if url.reason is Reason.REDIRECT or leads_to_a_wall(url):
+            target = Link(url.detail.removeprefix(TO_A_WALL))
+            self._discovery.follow(url, [target], Trail(strayed=url.strayed), now)
+            self._discovery.mention(url.url, [], now)
+            return SiteRecord(answers=1)
+        if visit.answer.status != 304:  # which, with noindex, leaves its links as they were
+            self._discovery.follow(url, [], Trail(), now)
+            self._discovery.take_listing(
+                url.url, visit.listing.entries if visit.listing else (), now
+            )
+        if url.reason in _NO_ANSWER:
+            return SiteRecord(failures=1, spent=url.reason is Reason.FAILED)
+        return SiteRecord(answers=1, spent=1)
+
+    def _update_redirects_to(self, url: Url) -> None:
+        """A redirect to a login wall counts as one, for as long as the wall stands."""
+        is_wall = url.reason is Reason.LOGIN and not leads_to_a_wall(url)
+        state = (Reason.LOGIN, TO_A_WALL + url.url) if is_wall else (Reason.REDIRECT, url.address)
+        for source in self._store.urls.redirecting_to(url):
+            self._store.urls.set_state(source.id, *state)
+
+    def _take_page(self, url: Url, page: Page, now: float, *, judging: bool) -> SiteRecord:
+        links = list(page.links)
+        if "nofollow" in page.robots:
+            links = [link._replace(nofollow=True) for link in links]
+        barren = (judging or url.family is not None) and not says_something_new(
+            self._store.novelty, url, page, date.fromtimestamp(now)
+        )
+        if judging:
+            self._count_in_family(url, barren=barren)
+        trail = Trail(barren)
+        if words := self._scope.topic_for(site_of(url.url)):
+            strayed = url.strayed + 1 if url.reason is Reason.IRRELEVANT and url.depth else 0
+            trail = Trail(barren, strayed, Topic(words).promises(page, links))
+        self._discovery.follow(url, links, trail, now)
+        self._discovery.mention(url.url, _mentions_on(url, page), now, url.id)
+        wasted = barren and url.family is not None
+        return SiteRecord(answers=1, spent=1, pages=1, novel=not barren, wasted=wasted)
+
+    def _count_in_family(self, url: Url, *, barren: bool) -> None:
+        # A list of bare links says nothing itself, but earns its keep if they lead to news.
+        for member in (url, None if barren else self._store.urls.parent_of(url)):
+            if member and member.family is not None:
+                was_closed = self._admission.is_trap(member)
+                site = site_of(member.url)
+                self._store.novelty.extend_streak(site, member.family, barren=barren)
+                if was_closed and not barren:
+                    self._admission.place(self._store.urls.of_site(site, [Reason.TRAP]))
+
+    def _check_redirect(self, url: Url, location: str) -> Verdict:
+        target = resolve(location, location)
+        if target is None:
+            return Verdict(Reason.FAILED, "redirects to an address that is too long")
+        if key(target) == url.url:
+            # The server insists on its own spelling, or on a session id.
+            self._store.urls.set_address(url.id, location)
+            return try_again("redirects to itself", url.attempts)._replace(pause=0)
+        if self._redirects_before(url) >= MAX_REDIRECTS:
+            return Verdict(Reason.FAILED, f"more than {MAX_REDIRECTS} redirects in a row")
+        known = self._store.urls.get(target)
+        if known and known.reason is Reason.LOGIN and not leads_to_a_wall(known):
+            return Verdict(Reason.LOGIN, TO_A_WALL + known.url)
+        return Verdict(Reason.REDIRECT, target)
+
+    def _redirects_before(self, url: Url) -> int:
+        hops, parent = 0, self._store.urls.parent_of(url)
+        while parent and parent.reason is Reason.REDIRECT and hops < MAX_REDIRECTS:
+            hops, parent = hops + 1, self._store.urls.parent_of(parent)
+        return hops
+
+
+def _mentions_on(url: Url, page: Page) -> list[Mention]:
+    mentions = [Mention(action, MentionKind.FORM) for action in page.forms]
+    if page.canonical and key(page.canonical) != url.url:
+        mentions.append(Mention(page.canonical, MentionKind.CANONICAL))
+    if page.page_type is not PageType.CONTENT or not url.depth:  # an article's feed lists comments
+        mentions += (Mention(feed, MentionKind.FEED) for feed in page.feeds)
+    return mentions

@@ -1,0 +1,1 @@
+"""What counts as a change to a page, and when to fetch it again."""

@@ -1,0 +1,50 @@
+"""What counts as a change, and which page of a list to look at next."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from datetime import date
+
+from seospider.core.page import Link, Page, PageType
+from seospider.core.urls import key
+from seospider.core.volatile import without_ticking
+from seospider.ingest.outages.gist import overlap, phrases_of
+
+KEPT = 1 / 3  # of its phrases; a page that keeps less has been replaced, and not edited
+_NEXT = re.compile(r"[下后後]一?[页頁]|更早|next|older|^\s*[>›»]\s*$", re.IGNORECASE)
+_NUMBERED = re.compile(r"\W*第?\s*\d*\s*[页頁]?\W*")
+
+
+def differs(old: Page, new: Page, seen: date, today: date) -> bool:
+    """Whether it says something else than on the day it was `seen`, adverts and counters aside."""
+
+    def labels(page: Page) -> tuple[object, ...]:
+        return page.title, page.keywords, page.description, page.robots, page.canonical
+
+    # A page that always claims today is showing a clock.
+    redated = old.published != new.published and bool(
+        new.published and abs((new.published.date() - today).days) > 1
+    )
+    if redated or labels(old) != labels(new):
+        return True
+    return without_ticking(old.text, seen).split() != without_ticking(new.text, today).split()
+
+
+def is_replaced(url: str, old: Page, new: Page, old_links: Container[str]) -> bool:
+    """Whether the text has given way to another, which may be a notice about an outage."""
+    if old.text == new.text:
+        return not old.text and old.title != new.title
+    # A list whose entries have all moved on keeps its title and its pager.
+    pager = (key(link.url) for link in pagination(url, new.links) if link.anchor)
+    same_list = old.page_type is not PageType.CONTENT and old.title == new.title
+    if same_list and any(target in old_links for target in pager):
+        return False
+    return overlap(phrases_of(old.text), phrases_of(new.text)) < KEPT
+
+
+def pagination(url: str, links: Sequence[Link]) -> Iterator[Link]:
+    """The links that may lead on through a list, the likeliest first."""
+    yield from (link for link in links if _NEXT.search(link.anchor))
+    folder = url.partition("?")[0].rpartition("/")[0].rpartition("/")[0]
+    yield from (
+        link for link in links if _NUMBERED.fullmatch(link.anchor) and link.url.startswith(folder)
+    )

@@ -1,0 +1,50 @@
+"""Acting on a sitemap or a feed: what is new in it, and what it says has changed."""
+
+from collections.abc import Sequence
+
+from seospider.core.fetching import Entry, Visit
+from seospider.core.text import fingerprint
+from seospider.core.urls import key, resolve, site_of
+from seospider.ingest.discovery import Discovery
+from seospider.ingest.recrawl.intervals import DAILY
+from seospider.ingest.recrawl.planning import DAY
+from seospider.store import Store
+from seospider.store.feeds import Feed
+
+NO_FEED_INTERVAL = DAILY * DAY  # seconds between tries of an address that listed nothing
+# A site's first few feeds are read on every run. Each further one adds a minute between readings.
+FREE_FEEDS, FEED_COST = 10, 60
+ALWAYS_NOW = 20  # a listing this long, in which most dates move at once, is only printing the time
+
+
+def record_feed(store: Store, discovery: Discovery, visit: Visit, now: float) -> None:
+    url, answer = visit.task.subject, visit.answer
+    before = store.feeds.get(url)
+    if before is None:  # its site has been dropped meanwhile
+        return
+    listed = visit.listing.entries if visit.listing else ()
+    moved = answer.location and resolve(answer.location, url)
+    entries = (Entry(moved, is_feed=True),) if moved else listed
+    if answer.status == 304:
+        after = before
+    else:
+        after = Feed(url, answer.etag, answer.last_modified, fingerprint(repr(entries)))
+    if after.digest != before.digest:
+        discovery.take_listing(url, entries, now)
+        _hasten_modified(store, entries)
+    rest = max(store.feeds.count(site_of(url)) - FREE_FEEDS, 0) * FEED_COST
+    store.feeds.save(after, now + (rest if listed or answer.status == 304 else NO_FEED_INTERVAL))
+
+
+def _hasten_modified(store: Store, entries: Sequence[Entry]) -> None:
+    dates = {key(entry.url): entry.modified for entry in entries if entry.modified}
+    modified = []
+    for address, date in dates.items():
+        url = store.urls.get(address)
+        if url and date != url.modified:
+            # A date with no time of day may lie before the visit and still be news.
+            if url.fetched_at and (url.modified is not None or date > url.fetched_at):
+                modified.append(url.id)
+            store.urls.set_modified(url.id, date)
+    if len(modified) < max(ALWAYS_NOW, len(dates) / 2):
+        store.schedule.hasten(modified, "a sitemap or a feed says that it has changed")

@@ -1,0 +1,74 @@
+"""What a visit makes of a URL."""
+
+from typing import NamedTuple
+
+from seospider.core.fetching import Failure, Visit
+from seospider.core.page import Page
+from seospider.core.urls import absolute
+from seospider.ingest.outages.gist import Gist
+from seospider.store.states import Reason
+from seospider.store.urls import Url
+
+RETRY_PAUSES = (2, 8)  # seconds before the second and third tries; then it has failed
+_PASSING = (408, 425, 429)  # with the 5xx, the statuses that may be different next time
+TO_A_WALL = "redirects to "  # starts the detail of a URL that counts as the login wall it leads to
+_FINAL_FAILURES = {
+    Failure.PRIVATE_ADDRESS: Reason.PRIVATE_ADDRESS,
+    Failure.NOT_A_DOCUMENT: Reason.NOT_A_DOCUMENT,
+    Failure.TOO_LARGE: Reason.UNREADABLE,
+    Failure.UNREADABLE: Reason.UNREADABLE,
+}
+
+
+class Verdict(NamedTuple):
+    reason: Reason
+    detail: str = ""  # for a redirect, where it leads
+    pause: float = 0.0  # for a retry, how long to wait
+
+
+def judge_visit(visit: Visit, attempts: int) -> Verdict:
+    """`attempts` counts the tries that have already failed."""
+    status = visit.answer.status
+    detail = visit.detail or f"HTTP {status}"
+    if visit.failure in _FINAL_FAILURES:
+        return Verdict(_FINAL_FAILURES[visit.failure], detail)
+    if visit.failure or status >= 500 or status in _PASSING:
+        return try_again(detail, attempts)
+    if visit.listing is not None:
+        return Verdict(Reason.FEED)
+    if visit.page is not None:
+        return _judge_page(visit.page, visit.detail)
+    if 300 <= status < 400 and visit.answer.location:
+        target = absolute(visit.answer.location, visit.task.address)
+        if target is None:
+            return Verdict(Reason.FAILED, "redirects to something that is not http or https")
+        return Verdict(Reason.REDIRECT, target)
+    if status in (404, 410):
+        return Verdict(Reason.GONE, detail)
+    return Verdict(Reason.LOGIN if status == 401 else Reason.FAILED, detail)
+
+
+def _judge_page(page: Page, detail: str) -> Verdict:
+    if page.redirect:
+        return Verdict(Reason.REDIRECT, page.redirect)
+    if page.obstacle:
+        return Verdict(Reason(page.obstacle), detail)
+    return Verdict(Reason.NOINDEX if "noindex" in page.robots else Reason.INDEXED)
+
+
+def leads_to_a_wall(url: Url) -> bool:
+    return url.reason is Reason.LOGIN and url.detail.startswith(TO_A_WALL)
+
+
+def try_again(detail: str, attempts: int) -> Verdict:
+    if attempts < len(RETRY_PAUSES):
+        return Verdict(Reason.RETRY, detail, RETRY_PAUSES[attempts])
+    return Verdict(Reason.FAILED, detail)
+
+
+class Reading(NamedTuple):
+    """A visit, made ready to be compared with the store and with other visits."""
+
+    verdict: Verdict
+    page: Page | None  # without its site's template
+    gist: Gist

@@ -1,0 +1,68 @@
+"""What a search returns."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from seospider.search.snippets import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    url: str
+    title: str
+    snippet: str
+    score: float
+    published: datetime | None
+    filetype: str
+    highlights: tuple[Span, ...]  # (start, end) in `snippet`
+    title_highlights: tuple[Span, ...]
+    snippet_html: str  # escaped, with <mark> around the matches
+    title_html: str
+    parts: dict[str, float]  # they add up to `score`
+    address_only: bool  # the spider could not read the page
+    duplicates: tuple[str, ...]  # the addresses of the copies that are folded into this hit
+    has_snapshot: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    url: str
+    label: str  # its alt text or caption
+    page_url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """Hits of one kind, to show with the first page of results."""
+
+    kind: str  # site, documents, news or pictures
+    hits: list[Hit]
+    pictures: list[Picture] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    query: str
+    total: int
+    page: int
+    per_page: int
+    hits: list[Hit]
+    blocks: list[Block] = field(default_factory=list)
+    suggestion: str | None = None  # a corrected query
+    corrected: bool = False  # the query found nothing, so the hits are the suggestion's
+
+
+@dataclass(frozen=True, slots=True)
+class Facets:
+    """How a query's hits divide, the commonest first."""
+
+    sites: dict[str, int]
+    filetypes: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class TextSnapshot:
+    url: str
+    title: str
+    text: str  # the main content, one block a line
+    published: datetime | None

@@ -1,0 +1,29 @@
+"""Pages put straight into a store, for histories that would take a crawl many days."""
+
+from seospider.core.page import Block, Image, Page
+from seospider.indexer import sync as indexing
+from seospider.indexer.opening import open_store
+from seospider.store.states import Reason
+
+
+def save(folder, pages):
+    """Store pages as if fetched, or withdraw those that are None, and settle."""
+    with open_store(folder, create=True) as store, store.transaction():
+        for address, page in pages.items():
+            id_ = store.urls.put(address, Reason.INDEXED, 0)
+            if page:
+                store.pages.save(id_, page)
+            else:
+                store.reset(store.urls.by_id(id_), Reason.GONE)
+    indexing.settle(folder)
+
+
+def article(text, picture=None, **fields):
+    images = (Image(picture, ""),) if picture else ()
+    return Page("新闻", tuple(map(Block, text.split("\n"))), images=images, **fields)
+
+
+def delete_url(folder, id_):
+    with open_store(folder) as store:
+        store.reset(store.urls.by_id(id_), Reason.GONE)
+        store.urls.delete(id_)

@@ -1,0 +1,191 @@
+import random
+
+import pytest
+
+from seospider import SearchEngine
+from seospider.admin import reports
+from seospider.admin.removing import remove
+from seospider.core.folder import DataFolder
+from seospider.core.urls import site_of
+from seospider.indexer.duplicates import update_duplicates
+from seospider.indexer.opening import open_store
+from seospider.store.pages import Pages
+from tests.indexer.stored import article, delete_url, save
+from tests.sites import html, prose
+
+A, B = "http://a.cn", "http://b.cn"
+ARTICLE = f"{prose(1, 6)}鳄鱼保护区今天开放。{prose(2, 6)}"
+
+
+def hits(folder, query):
+    return [(hit.url, *hit.duplicates) for hit in SearchEngine(folder.path).search(query).hits]
+
+
+@pytest.mark.parametrize(
+    "reprint",
+    [
+        ARTICLE,
+        f"2024-03-06 09:30\n来源：青岚日报\n{ARTICLE}\n责任编辑：某",
+    ],
+    ids=["mirror", "header"],
+)
+def test_a_reprint_folds_into_its_original(imported, folder, reprint):
+    imported(
+        {"url": f"{B}/1", "title": "转载：新闻", "text": reprint, "published": "2024-03-06"},
+        {"url": f"{A}/original", "title": "新闻", "text": ARTICLE, "published": "2024-03-05"},
+    )
+    assert hits(folder, "鳄鱼") == [(f"{A}/original", f"{B}/1")]
+    report = reports.inspect(folder, f"{B}/1")
+    assert (report["reason"], report["duplicate_of"]) == ("duplicate", f"{A}/original")
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        (ARTICLE, ARTICLE.replace("今天开放", "今天不开放")),
+        ("鳄鱼栏目暂无内容", "鳄鱼栏目暂无内容"),
+        (ARTICLE, f"{prose(7, 20)}{ARTICLE}"),
+    ],
+    ids=["corrected", "short", "quoted"],
+)
+def test_these_are_different_pages(imported, folder, texts):
+    imported(*({"url": f"{A}/{n}", "title": "通知", "text": text} for n, text in enumerate(texts)))
+    assert sorted(hits(folder, "鳄鱼")) == [(f"{A}/0",), (f"{A}/1",)]
+
+
+def test_pages_with_other_titles_that_share_a_passage_are_different(imported, folder):
+    imported(
+        *(
+            {"url": f"{A}/{name}", "title": name, "text": prose(name, 3) + ARTICLE}
+            for name in ("MONTH", "DAYS")
+        )
+    )
+    assert len(hits(folder, "鳄鱼")) == 2
+
+
+@pytest.mark.parametrize("names", [("张伟", "王芳"), ("化学学院", "物理学院")])
+def test_a_name_at_the_end_of_a_title_tells_one_sites_notices_apart(imported, folder, names):
+    imported(
+        *(
+            {"url": f"{A}/{n}", "title": f"答辩公告-{name}", "text": ARTICLE}
+            for n, name in enumerate(names)
+        )
+    )
+    assert len(hits(folder, "鳄鱼")) == 2
+
+
+def test_a_copy_is_found_by_its_own_text_and_site_and_replaces_a_lost_original(imported, folder):
+    imported(
+        {"url": f"{A}/1", "title": "新闻", "text": ARTICLE},
+        {"url": f"{B}/copy", "title": "新闻", "text": f"{ARTICLE}来源：参观指南"},
+    )
+    assert hits(folder, "鳄鱼 参观") == hits(folder, "鳄鱼 site:b.cn") == [(f"{B}/copy", f"{A}/1")]
+    remove(folder, [f"{A}/1"])
+    assert hits(folder, "鳄鱼") == [(f"{B}/copy",)]
+    assert reports.inspect(folder, f"{B}/copy")["duplicate_of"] is None
+
+
+def test_a_page_that_changes_leaves_its_group(imported, folder):
+    imported(*({"url": f"{A}/{n}", "title": "新闻", "text": ARTICLE} for n in range(3)))
+    imported({"url": f"{A}/0", "title": "新闻", "text": f"鳄鱼{prose(9, 12)}"})
+    assert sorted(hits(folder, "鳄鱼")) == [(f"{A}/0",), (f"{A}/1", f"{A}/2")]
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        html("新闻", ARTICLE, head=f'<link rel="canonical" href="{A}/the/original">'),
+        html("新闻", f"来源：青岚日报<p>{ARTICLE}"),
+    ],
+    ids=["canonical", "credit"],
+)
+def test_a_page_that_names_its_source_is_the_copy(simulation, folder, copy):
+    simulation.site(A, {"/1": copy, "/the/original": html("新闻", ARTICLE)})
+    simulation.crawl(f"{A}/1,{A}/the/original")
+    simulation.index()
+    assert hits(folder, "鳄鱼") == [(f"{A}/the/original", f"{A}/1")]
+    assert reports.status(folder)["indexed"] == 2
+
+
+def test_a_short_home_page_folds_with_its_index_file(simulation, folder):
+    simulation.site(A, dict.fromkeys(("/", "/index.html"), html("鳄鱼", "欢迎", ["/index.html"])))
+    simulation.crawl(A)
+    simulation.index()
+    assert hits(folder, "鳄鱼") == [(f"{A}/", f"{A}/index.html")]
+
+
+def test_a_group_that_dissolves_leaves_every_page_a_hit(folder):
+    save(folder, {f"{A}/{n}": article(ARTICLE) for n in range(3)})
+    assert len(hits(folder, "鳄鱼")) == 1
+    save(folder, {f"{A}/{n}": article(f"鳄鱼{prose(n)}") for n in range(3)})
+    assert len(hits(folder, "鳄鱼")) == 3
+
+
+def test_pictures_tell_one_sites_pages_apart_but_not_a_reprint(folder):
+    save(folder, {url: article(ARTICLE, picture=f"{url}.jpg") for url in (f"{A}/1", f"{B}/copy")})
+    assert hits(folder, "鳄鱼") == [(f"{A}/1", f"{B}/copy")]
+    save(folder, {f"{A}/2": article(ARTICLE, picture=f"{A}/2.jpg"), f"{B}/copy": None})
+    assert sorted(hits(folder, "鳄鱼")) == [(f"{A}/1",), (f"{A}/2",)]
+
+
+def test_attachments_tell_one_sites_pages_apart(simulation, folder):
+    files = {"/1": "/old.pdf", "/2": "/new.pdf", "/3": "/new.pdf"}
+    pages = {path: html("新闻", ARTICLE, [(file, "附件")]) for path, file in files.items()}
+    simulation.site(A, {"/": html("首页", links=files), **pages})
+    simulation.crawl(A)
+    simulation.index()
+    assert sorted(hits(folder, "鳄鱼")) == [(f"{A}/1",), (f"{A}/2", f"{A}/3")]
+
+
+def test_a_page_whose_url_is_deleted_leaves_its_group(folder):
+    save(folder, {f"{A}/{n}": article(ARTICLE) for n in range(3)})
+    with open_store(folder) as store:
+        first, second, third = (store.urls.get(f"{A}/{n}").id for n in range(3))
+        assert store.copies.of(second) == [first, third]
+        delete_url(folder, first)
+        assert store.copies.head_of(third) != first
+        update_duplicates(store, folder.index)
+        assert (store.copies.head_of(third), store.copies.of(second)) == (second, [third])
+
+
+def test_the_original_follows_the_weights_of_the_sites(simulation, folder):
+    for origin in (A, B):
+        simulation.site(origin, {"/": html("新闻", ARTICLE)})
+    simulation.crawl(f"{A},{B}")
+    for heavy, light in ((A, B), (B, A)):
+        simulation.store.sites.set_standing(site_of(f"{heavy}/"), 0.9, 0, 0)
+        simulation.store.sites.set_standing(site_of(f"{light}/"), 0.1, 0, 0)
+        simulation.index()
+        assert hits(folder, "鳄鱼") == [(f"{heavy}/", f"{light}/")]
+
+
+def test_a_change_to_a_large_group_reads_only_the_changed_page(folder, monkeypatch):
+    save(folder, {f"{A}/{n}": article(ARTICLE, filetype="txt") for n in range(1, 300)})
+    read, get = set(), Pages.get
+    monkeypatch.setattr(Pages, "get", lambda pages, id_: read.add(id_) or get(pages, id_))
+    save(folder, {f"{A}/0": article(ARTICLE, filetype="txt")})
+    assert len(read) == 1
+    assert [hit[0] for hit in hits(folder, "鳄鱼")] == [f"{A}/0"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_history_ends_as_a_fresh_folder_does(folder, tmp_path, seed):
+    chance, pages = random.Random(seed), {}
+    addresses = [f"{origin}/{n}" for origin in (A, B) for n in range(12)]
+
+    def any_page():
+        text = f"鳄鱼{prose(chance.randrange(7))}" + "\n风险自担。" * (chance.random() < 0.7)
+        picture = chance.choice([None, None, None, f"{A}/1.jpg"])
+        return article(text, picture, canonical=chance.choice([None, None, addresses[5]]))
+
+    for _ in range(6):
+        changes = {
+            address: any_page() if chance.random() < 0.85 else None
+            for address in chance.sample(addresses, 10)
+        }
+        pages |= changes
+        save(folder, changes)
+    fresh = DataFolder.at(tmp_path / "fresh")
+    save(fresh, pages)
+    for query in ("鳄鱼", '"风险自担"'):
+        assert hits(folder, query) == hits(fresh, query)

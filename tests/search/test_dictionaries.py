@@ -1,0 +1,92 @@
+import jieba
+import pytest
+from whoosh.index import open_dir
+
+from seospider import InputError, SearchEngine
+from seospider.admin.reindexing import reindex
+from seospider.index.analysis.words import Segmenter, UserWord
+from seospider.indexer import sync as indexing
+from tests.sites import html
+
+A = "http://a.cn"
+
+
+def words(folder):
+    with open_dir(folder.index).reader() as reader:
+        return set(reader.field_terms("words"))
+
+
+def test_the_index_notices_a_new_user_dictionary_and_is_rebuilt(imported, folder):
+    imported({"url": A, "text": "欢迎来到青岚湖大学城参观"})
+    engine = SearchEngine(folder.path)
+    before = engine.search("青岚湖大学城").hits
+    (folder.path / "userdict.txt").write_bytes(
+        "# 地名\r\n青嵐湖大學城 5 ns\r\n".encode("utf-8-sig")
+    )
+    assert engine.needs_reindex
+    assert engine.search("青岚湖大学城").hits == before
+    indexing.settle(folder)
+    assert not engine.needs_reindex
+    assert "青岚湖大学城" in words(folder)
+    assert engine.search("青岚湖大学城").hits[0].parts["words"] > 0
+
+
+@pytest.mark.usefixtures("either_mode")
+def test_a_crawl_cuts_with_the_user_dictionary_and_reindex_without(cli, serve, folder):
+    folder.path.mkdir()
+    (folder.path / "userdict.txt").write_text("青岚湖大学城")
+    cli.crawl(serve({"/": html("首页", "欢迎来到青岚湖大学城参观")}).url)
+    assert "青岚湖大学城" in words(folder)
+    (folder.path / "userdict.txt").unlink()
+    reindex(folder)
+    assert "青岚湖大学城" not in words(folder)
+
+
+def test_user_words_cut_as_in_jieba(tmp_path):
+    added = (
+        UserWord("云计算", 5),
+        UserWord("江大桥", 20000),
+        UserWord("创新办"),
+        UserWord("市长江"),
+    )
+    reference = jieba.Tokenizer()
+    reference.tmp_dir = str(tmp_path)
+    for word in added:
+        reference.add_word(*word)
+    segmenter = Segmenter(added)
+    for text in (
+        "李小福是创新办主任也是云计算方面的专家",
+        "江州市长江大桥参加了长江大桥的通车仪式",
+    ):
+        assert segmenter.cut(text) == reference.lcut(text)
+
+
+@pytest.mark.parametrize(
+    "line", ["北大 = 北京大学", "北京大学，北大，Peking University", "北大　北京大學"]
+)
+def test_synonyms_apply_at_once_both_ways_and_to_whole_words(imported, folder, line):
+    texts = {"short": "北大招生", "long": "北京大学招生", "other": "鳄鱼保护"}
+    imported(*({"url": f"{A}/{name}", "text": text} for name, text in texts.items()))
+    engine = SearchEngine(folder.path)
+    assert engine.search("北大").total == 1
+    (folder.path / "synonyms.txt").write_text(line)
+    exact, synonym = engine.search("北大").hits
+    assert (exact.url, synonym.snippet_html) == (f"{A}/short", "<mark>北京大学</mark>招生")
+    assert sum(synonym.parts.values()) == pytest.approx(synonym.score)
+    assert [hit.url for hit in engine.search("北京大学").hits] == [f"{A}/long", f"{A}/short"]
+    assert (engine.search('"北大"').total, engine.search("北大 | 鳄鱼").total) == (1, 3)
+    assert f"{A}/long" not in [hit.url for hit in engine.search("东北大米").hits]
+
+
+def test_a_bad_synonym_line_is_named(imported, folder):
+    imported({"url": A, "text": "正文"})
+    (folder.path / "synonyms.txt").write_text("北大 = 北京大学\n清华 =")
+    with pytest.raises(InputError, match="line 2"):
+        SearchEngine(folder.path)
+
+
+def test_stop_words_apply_at_once_but_not_inside_quotes(imported, folder, found):
+    imported({"url": f"{A}/1", "text": "关于停水"}, {"url": f"{A}/2", "text": "关于放假"})
+    assert len(found("关于 停水")) == 2
+    (folder.path / "stopwords.txt").write_text("有关、关于")
+    assert (found("关于 停水"), len(found('"关于"'))) == ([f"{A}/1"], 2)

@@ -1,0 +1,111 @@
+import os
+
+import pytest
+
+from seospider.pipelines.render import HOW_TO_INSTALL, find_browser, has_extra
+from tests.conftest import Cli
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (has_extra() and (executable := find_browser({"RENDER_BROWSER": None}))):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(HOW_TO_INSTALL)
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=["--no-proxy-server"])
+
+
+@pytest.fixture(scope="module")
+def address(crawled):
+    cli = Cli(crawled)
+    yield cli.start("serve", "--port", 0).stdout.readline().split()[1]
+    cli.stop_all()
+
+
+@pytest.fixture
+def visit(browser, address):
+    def open_page(path="", **options):
+        page = browser.new_page(**{"locale": "zh-CN"} | options)
+        page.set_default_timeout(10_000)
+        page.goto(address + path)
+        return page
+
+    yield open_page
+    for context in browser.contexts:
+        context.close()
+
+
+def test_from_the_box_to_a_hit_by_keyboard(visit, site):
+    page = visit()
+    page.wait_for_selector("[name=q]:focus")
+    page.keyboard.type("保护校园")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    for key in ["Tab", "Enter", *["Tab"] * 5]:  # the skip link, four menus, the first hit
+        page.keyboard.press(key)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    assert page.url == f"{site.url}firewall.html"
+
+
+def test_shortcuts(visit):
+    page = visit("?q=防火墙")
+    page.press("#sort summary", "Enter")
+    assert page.is_visible("#sort .menu")
+    page.keyboard.press("Escape")
+    assert not page.is_visible("#sort .menu")
+    page.keyboard.press("/")
+    page.keyboard.type("a/b")
+    assert page.input_value(".box [name=q]") == "a/b"
+
+
+def test_completion_by_keyboard_and_mouse(visit):
+    page = visit()
+    box, option = page.get_by_role("combobox"), page.get_by_role("option").first
+    box.fill("防火")
+    completion = option.inner_text()
+    assert completion.startswith("防火墙")
+    box.dispatch_event("keydown", {"key": "ArrowDown", "isComposing": True})
+    assert box.input_value() == "防火"
+    box.press("ArrowDown")
+    assert (box.input_value(), option.get_attribute("aria-selected")) == (completion, "true")
+    box.press("Escape")
+    assert (box.input_value(), option.is_visible()) == ("防火", False)
+    box.fill("fanghuo")
+    completion = option.inner_text()
+    with page.expect_navigation():
+        option.click()
+    assert page.title().startswith(completion)
+
+
+def test_searching_and_filtering_without_javascript(visit):
+    page = visit(java_script_enabled=False)
+    page.fill("[name=q]", "防火墙")
+    page.click(".box button")
+    page.click("#period summary")
+    page.fill("[type=date][name=since]", "2024-01-01")
+    with page.expect_navigation():
+        page.click("#period button")
+    assert page.locator(".hits h2").all_inner_texts() == ["防火墙配置"]
+
+
+def test_the_policy_allows_the_page_and_nothing_added_to_it(visit, site):
+    page, messages = visit("?q=转义"), []
+    page.on("console", lambda message: messages.append(message.text))
+    page.reload()
+    assert messages == []
+    added = f'<img src="{site.url}added.png" onerror="document.title = 1">'
+    with page.expect_console_message(lambda message: "inline event handler" in message.text):
+        page.evaluate("html => document.body.insertAdjacentHTML('beforeend', html)", added)
+    assert page.title().startswith("转义")
+    assert "/added.png" not in site.fetched
+
+
+@pytest.mark.parametrize("locale", ["zh-CN", "en-US"])
+def test_nothing_is_wider_than_a_small_phone(visit, locale):
+    for path in ("", "?q=讲座&page=2", f"?q={'w' * 200}&site={'w' * 200}"):
+        page = visit(path, locale=locale, viewport={"width": 320, "height": 600})
+        if path:
+            page.click("#period summary")
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
