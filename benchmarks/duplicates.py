@@ -55,7 +55,7 @@ def main(data):
         lines = (json.dumps({"url": url, "text": text}) for url, text in pages.items())
         (path / "pages.jsonl").write_text("\n".join(lines))
         with imported(path / "pages.jsonl") as folder, open_store(folder) as store:
-            groups = {store.urls.by_id(m.id).url: m.original for m in store.copies.all()}
+            groups = {store.urls.by_id(m.id).url: m.original for m in store.duplicates.all()}
 
     def pairs(labels):
         return {(a, b) for a, b in combinations(sorted(labels), 2) if labels[a] == labels[b]}

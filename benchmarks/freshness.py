@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks.harness import table
 from seospider.core.page import PageType
 from seospider.ingest.recrawl import intervals
-from seospider.ingest.recrawl.intervals import Look, Prospect
+from seospider.ingest.recrawl.intervals import Observation, Prospect
 from seospider.store.schedule import HISTORY
 
 PAGES, DAYS, WARM_UP = 3_000, 540, 180
@@ -25,7 +25,7 @@ class Uniform:
     def each_week(self):
         pass
 
-    def interval(self, page, look):
+    def interval(self, page, observation):
         return self.intervals[page]
 
 
@@ -37,9 +37,9 @@ class Nutch(Uniform):
     def each_week(self):
         self.shortest *= (1 / self.intervals).sum() / BUDGET
 
-    def interval(self, page, look):
-        if look:
-            adapted = self.intervals[page] * (0.8 if look.changed else 1.4)
+    def interval(self, page, observation):
+        if observation:
+            adapted = self.intervals[page] * (0.8 if observation.changed else 1.4)
             self.intervals[page] = np.clip(adapted, self.shortest, 365)
         return self.intervals[page]
 
@@ -60,23 +60,23 @@ class Oracle(Uniform):
 
 class Ours:
     def __init__(self, rates, importance):
-        self.looks = [()] * PAGES
+        self.observations = [()] * PAGES
         self.pages = [Prospect(intervals.gain_curve(PageType.CONTENT, ()), w) for w in importance]
         self.each_week()
 
     def each_week(self):
         self.price = intervals.find_price(self.pages, BUDGET)
 
-    def interval(self, page, look):
+    def interval(self, page, observation):
         known = self.pages[page]
-        if look:
+        if observation:
             planned = intervals.content_interval(
                 known.curve, known.importance, self.price, known.ceiling
             )
-            self.looks[page] = (*self.looks[page], look)[1 - HISTORY :]
+            self.observations[page] = (*self.observations[page], observation)[1 - HISTORY :]
             self.pages[page] = known = known._replace(
-                curve=intervals.gain_curve(PageType.CONTENT, self.looks[page]),
-                ceiling=intervals.ceiling_after(look, planned),
+                curve=intervals.gain_curve(PageType.CONTENT, self.observations[page]),
+                ceiling=intervals.ceiling_after(observation, planned),
             )
         return intervals.content_interval(known.curve, known.importance, self.price, known.ceiling)
 
@@ -98,7 +98,7 @@ def simulate(kind):
                 week = now // 7
                 policy.each_week()
             visits += now >= WARM_UP
-            wait = policy.interval(page, Look(now - last, changed_at < now))
+            wait = policy.interval(page, Observation(now - last, changed_at < now))
             heapq.heappush(queue, (now + wait, now, page))
     scored = PAGES * (DAYS - WARM_UP)
     return kind.__name__, 7 * visits / scored, stale / scored

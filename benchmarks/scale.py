@@ -17,12 +17,12 @@ import jieba
 
 from benchmarks.harness import latencies, scratch, table, timed
 from seospider import SearchEngine
-from seospider.core.fetching import Answer, Purpose, Visit
+from seospider.core.fetching import FetchResult, HttpResponse, Purpose
 from seospider.core.folder import DataFolder
 from seospider.core.page import Link, Page
 from seospider.frontier.frontier import Frontier
 from seospider.frontier.policy import Policy
-from seospider.indexer import sync as indexing
+from seospider.indexer import sync
 from seospider.indexer.opening import open_store
 from seospider.store.seeds import Seed
 from tests.simulation import Simulation
@@ -70,7 +70,7 @@ def pages(size):
 
     def crawl():
         while simulation.crawl(f"{SITE}/0", max_pages=BATCH):
-            indexing.catch_up(simulation.folder)
+            sync.catch_up(simulation.folder)
         simulation.index()
 
     with scratch() as path:
@@ -81,7 +81,7 @@ def pages(size):
         simulation.incremental()  # the first one plans every page
         edited.update(range(size // 2, size // 2 + 10))
         with simulation.store.transaction():
-            simulation.store.schedule.hasten(
+            simulation.store.schedule.make_due(
                 (simulation.url(f"{SITE}/{n}").id for n in edited), "edited"
             )
         small_run = timed(simulation.incremental)
@@ -115,7 +115,7 @@ def frontier(size):
 
     with scratch() as path, open_store(DataFolder.at(path), create=True) as store:
         queue = Frontier(store, Policy(delay=1, obey_robots=False))
-        queue.plant([Seed(f"http://host{n}.example/") for n in range(HOSTS)], now)
+        queue.inject([Seed(f"http://host{n}.example/") for n in range(HOSTS)], now)
 
         def visit_one(targets):
             nonlocal now
@@ -124,12 +124,12 @@ def frontier(size):
                 if not (task := queue.lease(now)):
                     continue
                 if task.purpose is not Purpose.PAGE:
-                    queue.record(Visit(task, Answer(404)), now)
+                    queue.record(FetchResult(task, HttpResponse(404)), now)
                     continue
                 site = task.address.rpartition("/")[0]
                 links = tuple(Link(f"{site}/{target}", str(target)) for target in targets)
                 page = Page(writer.text(chance, 8), links=links)
-                return queue.record(Visit(task, Answer(200), page), now)
+                return queue.record(FetchResult(task, HttpResponse(200), page), now)
 
         writer, chance = Writer(), random.Random(0)
         for _ in range(HOSTS):

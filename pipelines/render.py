@@ -14,7 +14,7 @@ from scrapy.exceptions import DropItem
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from seospider.core.fetching import Answer, Visit
+from seospider.core.fetching import FetchResult, HttpResponse
 from seospider.core.page import Obstacle
 from seospider.fetch.handler import GuardedHandler
 from seospider.fetch.relay import MAX_BYTES, Allowance, RefusedError, Relay
@@ -51,8 +51,8 @@ def can_render(settings: BaseSettings) -> bool:
     return settings.getbool("RENDER") and has_extra() and find_browser(settings) is not None
 
 
-def _is_shell(visit: Visit) -> bool:
-    page = visit.page
+def _is_shell(result: FetchResult) -> bool:
+    page = result.page
     return page is not None and page.obstacle is Obstacle.JAVASCRIPT and not page.redirect
 
 
@@ -73,7 +73,7 @@ class Render:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    async def process_item(self, item: Visit) -> Visit:
+    async def process_item(self, item: FetchResult) -> FetchResult:
         if not _is_shell(item):
             return item
         try:
@@ -82,21 +82,25 @@ class Render:
             logger.info("%s was not rendered: %s", item.task.address, error)
             if seconds := self._relay.throttle(item.task.address).retry_in():
                 # As if the page itself had been refused: its site rests, and it is tried again.
-                return Visit(item.task, Answer(429, retry_after=str(math.ceil(seconds))))
+                return FetchResult(
+                    item.task, HttpResponse(429, retry_after=str(math.ceil(seconds)))
+                )
             return replace(item, detail=f"not rendered: {error}")
 
-    async def _render(self, shell: Visit) -> Visit:
+    async def _render(self, shell: FetchResult) -> FetchResult:
         browser, allowance = self._browser(), Allowance(self._relay, shell.task)
         rendered = await browser.render(shell, allowance, self._abandon_if_ending)
         if len(rendered.html) > MAX_BYTES:
             raise RefusedError(f"it grew to more than {MAX_BYTES >> 20} MB")
-        answer = replace(shell.answer, body=rendered.html, content_type="text/html; charset=utf-8")
-        answer = replace(answer, etag="", last_modified="")  # they vouch only for the shell
+        response = replace(
+            shell.response, body=rendered.html, content_type="text/html; charset=utf-8"
+        )
+        response = replace(response, etag="", last_modified="")  # they vouch only for the shell
         strip = self._crawler.get_item_pipeline(StripNoise)
         assert strip and shell.page
-        visit = await strip.process_item(Visit(shell.task, answer))
-        if not _is_shell(visit):
-            return replace(visit, page=visit.page and replace(visit.page, rendered=True))
+        result = await strip.process_item(FetchResult(shell.task, response))
+        if not _is_shell(result):
+            return replace(result, page=result.page and replace(result.page, rendered=True))
         if rendered.redirect:
             return replace(shell, page=replace(shell.page, redirect=rendered.redirect))
         lacking = rendered.refusal and f" without {rendered.refusal}"

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol, Self, cast
 
-from seospider.core.fetching import Visit
+from seospider.core.fetching import FetchResult
 from seospider.core.page import Role
 from seospider.core.text import fold
 from seospider.index.analysis.words import Segmenter
@@ -20,19 +20,19 @@ class HasSegmenter(Protocol):
     def segmenter(self) -> Segmenter: ...
 
 
-def segment(visit: Visit, segmenter: Segmenter) -> Visit:
-    if visit.page is None:
-        return visit
+def segment(result: FetchResult, segmenter: Segmenter) -> FetchResult:
+    if result.page is None:
+        return result
     blocks = tuple(
         block._replace(words=" ".join(segmenter.cut(fold(block.text))))
         if block.role is not Role.ASIDE
         else block
-        for block in visit.page.blocks
+        for block in result.page.blocks
     )
-    return replace(visit, page=replace(visit.page, blocks=blocks, edition=segmenter.edition))
+    return replace(result, page=replace(result.page, blocks=blocks, edition=segmenter.edition))
 
 
-class Segment:
+class SegmentWords:
     def __init__(self, spider: HasSegmenter) -> None:
         self._spider = spider
 
@@ -40,7 +40,7 @@ class Segment:
     def from_crawler(cls, crawler: "Crawler") -> Self:
         return cls(cast("HasSegmenter", crawler.spider))
 
-    async def process_item(self, item: Visit) -> Visit:
+    async def process_item(self, item: FetchResult) -> FetchResult:
         if item.page and sum(len(block.text) for block in item.page.blocks) > LONG:
             return await asyncio.to_thread(segment, item, self._spider.segmenter)
         return segment(item, self._spider.segmenter)

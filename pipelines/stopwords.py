@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from seospider.core.fetching import Visit
+from seospider.core.fetching import FetchResult
 from seospider.index.analysis.words import without_stop_words
 
 
 class RemoveStopWords:
-    def process_item(self, item: Visit) -> Visit:
+    def process_item(self, item: FetchResult) -> FetchResult:
         if item.page is None:
             return item
         blocks = tuple(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 from seospider.core.directives import directives
-from seospider.core.fetching import Answer, Failure, Purpose, Visit
+from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose
 from seospider.pipelines.extract.feeds import is_feed, read_feed
 from seospider.pipelines.extract.reading import read
 from seospider.pipelines.extract.sandbox import ChildError, OverLimitError, Sandbox
@@ -15,32 +15,34 @@ if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
 
-def _needs_reading(visit: Visit) -> bool:
-    return visit.task.purpose is not Purpose.ROBOTS and 200 <= visit.answer.status < 300
+def _needs_reading(result: FetchResult) -> bool:
+    return result.task.purpose is not Purpose.ROBOTS and 200 <= result.response.status < 300
 
 
-def strip_noise(visit: Visit) -> Visit:
-    if not _needs_reading(visit):
-        return visit
-    answer = visit.answer
-    if visit.task.purpose is Purpose.FEED or is_feed(answer.body):
+def strip_noise(result: FetchResult) -> FetchResult:
+    if not _needs_reading(result):
+        return result
+    response = result.response
+    if result.task.purpose is Purpose.FEED or is_feed(response.body):
         return replace(
-            visit, listing=read_feed(answer.body, visit.task.address, answer.content_type)
+            result, listing=read_feed(response.body, result.task.address, response.content_type)
         )
     try:
-        page = read(answer.body, visit.task.address, answer.content_type)
+        page = read(response.body, result.task.address, response.content_type)
     except NotADocumentError as error:
-        return replace(visit, failure=Failure.NOT_A_DOCUMENT, detail=str(error))
+        return replace(result, failure=Failure.NOT_A_DOCUMENT, detail=str(error))
     except UnreadableError as error:
-        return replace(visit, failure=Failure.UNREADABLE, detail=str(error))
-    return replace(visit, page=replace(page, robots=page.robots | directives(answer.robots_tags)))
+        return replace(result, failure=Failure.UNREADABLE, detail=str(error))
+    return replace(
+        result, page=replace(page, robots=page.robots | directives(response.robots_tags))
+    )
 
 
-def _strip_for_parent(visit: Visit, *, links: bool) -> Visit:
+def _strip_for_parent(result: FetchResult, *, links: bool) -> FetchResult:
     """Without the answer, which the parent still has. Links are most of the cost of the rest."""
-    visit = strip_noise(visit)
-    page = visit.page if links else visit.page and replace(visit.page, links=())
-    return replace(visit, answer=Answer(), page=page)
+    result = strip_noise(result)
+    page = result.page if links else result.page and replace(result.page, links=())
+    return replace(result, response=HttpResponse(), page=page)
 
 
 class StripNoise:
@@ -63,7 +65,7 @@ class StripNoise:
             )
         )
 
-    async def process_item(self, item: Visit, *, links: bool = True) -> Visit:
+    async def process_item(self, item: FetchResult, *, links: bool = True) -> FetchResult:
         if not _needs_reading(item):
             return item
         try:
@@ -71,7 +73,7 @@ class StripNoise:
         except ChildError as error:
             flaw = "oversized" if isinstance(error, OverLimitError) else "damaged"
             return replace(item, failure=Failure.UNREADABLE, detail=f"{flaw}: reading it {error}")
-        return replace(stripped, answer=item.answer)
+        return replace(stripped, response=item.response)
 
     async def close_spider(self) -> None:
         await self._sandbox.close()

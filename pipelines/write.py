@@ -6,14 +6,14 @@ in batches, taking each page in the form that `to_document` gives it.
 
 from typing import TYPE_CHECKING, Protocol, Self, cast
 
-from seospider.core.fetching import Visit
+from seospider.core.fetching import FetchResult
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
 
 class Recorder(Protocol):
-    def record(self, visit: Visit) -> None: ...
+    def record(self, result: FetchResult) -> None: ...
 
 
 class Write:
@@ -24,6 +24,6 @@ class Write:
     def from_crawler(cls, crawler: "Crawler") -> Self:
         return cls(cast("Recorder", crawler.spider))
 
-    def process_item(self, item: Visit) -> Visit:
+    def process_item(self, item: FetchResult) -> FetchResult:
         self._recorder.record(item)
         return item

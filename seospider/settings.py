@@ -12,7 +12,7 @@ SCHEDULER = "seospider.spiders.scheduler.FrontierScheduler"
 ITEM_PIPELINES = {
     "seospider.pipelines.strip.StripNoise": 200,
     "seospider.pipelines.render.Render": 300,
-    "seospider.pipelines.segment.Segment": 400,
+    "seospider.pipelines.segment.SegmentWords": 400,
     "seospider.pipelines.stopwords.RemoveStopWords": 600,
     "seospider.pipelines.write.Write": 800,
 }

@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from seospider.core.fetching import Answer, Failure, Purpose, Visit
+from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose
 from seospider.core.urls import origin_of, path_of
 from seospider.crawl.job import Job, parse_job
 from seospider.crawl.seeds import first_seeds
@@ -11,7 +11,7 @@ from seospider.crawl.upkeep import find_due
 from seospider.frontier.frontier import Frontier
 from seospider.frontier.policy import Policy
 from seospider.frontier.site import PATIENCE
-from seospider.indexer import sync as indexing
+from seospider.indexer import sync
 from seospider.indexer.opening import open_store
 from seospider.pipelines.strip import strip_noise
 from tests.sites import Pages, Seen
@@ -33,13 +33,13 @@ class Simulation:
         """Returns the addresses of the pages asked for, in order."""
         job = parse_job({"seeds": seeds, **arguments}, ("seeds", *arguments))
         self.frontier = Frontier(self.store, replace(policy or Policy(), max_pages=job.max_pages))
-        self.frontier.plant(first_seeds(self.store, job), self.now)
+        self.frontier.inject(first_seeds(self.store, job), self.now)
         return self._run()
 
     def incremental(self, *, after=1, refresh=False, budget=None):
         self.now += after
         self.frontier = Frontier(self.store, Policy())
-        self.frontier.plant(first_seeds(self.store, Job()), self.now)
+        self.frontier.inject(first_seeds(self.store, Job()), self.now)
         if refresh:
             self.frontier.refresh()
         find_due(self.folder, self.store, self.frontier, Job(), budget, self.now)
@@ -64,11 +64,11 @@ class Simulation:
     def fetch(self, task):
         site = self.sites.get(origin_of(task.address))
         if site is None:
-            return Visit(task, failure=Failure.UNREACHABLE, detail="connection refused")
+            return FetchResult(task, failure=Failure.UNREACHABLE, detail="connection refused")
         reply = site.reply(Seen(path_of(task.address), self.now, {"If-None-Match": task.etag}))
         self.now += reply.seconds or 0.001
         header = reply.headers.get
-        answer = Answer(
+        response = HttpResponse(
             status=reply.status,
             body=reply.body,
             content_type=header("Content-Type"),
@@ -78,7 +78,7 @@ class Simulation:
             etag=header("ETag", ""),
             seconds=reply.seconds,
         )
-        return strip_noise(Visit(task, answer))
+        return strip_noise(FetchResult(task, response))
 
     def url(self, address):
         return self.store.urls.get(address)
@@ -87,4 +87,4 @@ class Simulation:
         return self.url(address).reason
 
     def index(self):
-        indexing.settle(self.folder)
+        sync.sync_all(self.folder)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from w3lib.encoding import html_to_unicode
 
-from seospider.core.page import MAX_TEXT, Block, Page
+from seospider.core.page import MAX_TEXT, Page, TextBlock
 from seospider.core.text import tidy
 from seospider.pipelines.extract.files import open_file, page_in_archive
 from seospider.pipelines.extract.filetype import Format, format_of, unpadded
@@ -30,7 +30,7 @@ def read(body: bytes, url: str, content_type: str) -> Page:
         return replace(page, blocks=_within_limit(page.blocks))
     if kind is Format.TXT:
         lines = re.finditer(r"[^\r\n]+", html_to_unicode(content_type, body, url=url)[1])
-        blocks = (Block(text) for line in lines if (text := tidy(line[0])))
+        blocks = (TextBlock(text) for line in lines if (text := tidy(line[0])))
         return Page(blocks=_within_limit(blocks), filetype="txt")
     return _read_file(unpadded(body), kind)
 
@@ -44,7 +44,7 @@ def _read_file(body: bytes, kind: Format) -> Page:
     return Page(title=file.title, blocks=blocks, filetype=filetype)
 
 
-def _within_limit(blocks: Iterable[Block]) -> tuple[Block, ...]:
+def _within_limit(blocks: Iterable[TextBlock]) -> tuple[TextBlock, ...]:
     """The readers are lazy, so what is not taken here is not read."""
     room, kept = MAX_TEXT, []
     for block in blocks:

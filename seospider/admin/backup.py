@@ -13,8 +13,8 @@ from seospider.core.folder import DataFolder
 from seospider.core.locking import locked
 from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, USER_WORDS
 from seospider.index.whoosh.commit import sync
-from seospider.indexer import sync as indexing
 from seospider.indexer.opening import needs_upgrade
+from seospider.indexer.sync import sync_all
 from seospider.search.log import back_up_searches
 from seospider.store import failures
 from seospider.store.opening import copy_database
@@ -41,7 +41,7 @@ def back_up(folder: DataFolder, destination: Path) -> None:
         with locked(folder.path, shared=True):  # so that no upgrade falls between two files
             _copy_files(folder, copy)
         if not needs_upgrade(copy):
-            indexing.settle(copy)
+            sync_all(copy)
         for path in copy.path.rglob("*"):
             sync(path)
         copy.path.replace(destination)

@@ -6,7 +6,7 @@ from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.urls import bare, path_of, site_of
 from seospider.frontier.scope import Scope
-from seospider.indexer import sync as indexing
+from seospider.indexer import sync
 from seospider.indexer.opening import open_store
 from seospider.ingest.seeds import parse_seed
 from seospider.store import Store
@@ -41,7 +41,7 @@ def drop(folder: DataFolder, typed: str) -> Dropped:
         stranded = [
             s for s in store.sites.with_pages() if before.rules_for(s) and not after.rules_for(s)
         ]
-    indexing.settle(folder)
+    sync.sync_all(folder)
     return Dropped(pages, stranded)
 
 

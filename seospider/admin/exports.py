@@ -69,12 +69,14 @@ def sitemaps(folder: DataFolder, site: str | None = None) -> Iterator[File]:
 
 def _sitemap_entries(store: Store, site: str) -> Iterator[str]:
     for url in store.urls.of_site(site, [Reason.INDEXED]):
-        page, watch = store.pages.get(url.id), store.schedule.get(url.id)
-        original = store.urls.by_id(store.copies.head_of(url.id)).url
+        page, recrawl = store.pages.get(url.id), store.schedule.get(url.id)
+        original = store.urls.by_id(store.duplicates.head_of(url.id)).url
         preferred = (original, key(page.canonical or url.url)) if page else ()
         if page and not any(other != url.url and site_of(other) == site for other in preferred):
             # When we first saw a page says nothing of when it changed.
-            changed = date.fromtimestamp(watch.changed_at) if watch and watch.changes else None
+            changed = (
+                date.fromtimestamp(recrawl.changed_at) if recrawl and recrawl.changes else None
+            )
             modified = changed or (page.published and page.published.date())
             lastmod = f"<lastmod>{modified}</lastmod>" if modified else ""
             yield f"<url><loc>{escape(url.address)}</loc>{lastmod}</url>\n"

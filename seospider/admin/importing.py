@@ -7,7 +7,7 @@ from pathlib import Path
 from seospider.admin.outcome import Outcome
 from seospider.admin.records import Place, Record, read_records
 from seospider.core.folder import DataFolder
-from seospider.indexer import sync as indexing
+from seospider.indexer import sync
 from seospider.indexer.opening import open_store
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
@@ -30,7 +30,7 @@ def import_pages(folder: DataFolder, path: Path) -> Outcome:
                 else:
                     done.add(_save(store, record))
     if done:
-        indexing.settle(folder)
+        sync.sync_all(folder)
     return Outcome(len(done), [f"{path}, {at}: {why}" for at, why in sorted(problems.items())])
 
 

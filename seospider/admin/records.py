@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from seospider.admin.dates import parse_date
 from seospider.core.errors import InputError
-from seospider.core.page import MAX_LABEL, MAX_TEXT, Block, Page
+from seospider.core.page import MAX_LABEL, MAX_TEXT, Page, TextBlock
 from seospider.core.text import tidy
 from seospider.core.text_files import read_lines
 from seospider.core.urls import key, typed_address
@@ -85,7 +85,7 @@ def _parse_record(value: object) -> tuple[str, Page]:
         raise InputError(f'"text" is longer than {MAX_TEXT:,} characters')
     return text_of("url"), Page(
         title=tidy(text_of("title"))[:MAX_LABEL],
-        blocks=tuple(map(Block, filter(None, map(tidy, text_of("text").splitlines())))),
+        blocks=tuple(map(TextBlock, filter(None, map(tidy, text_of("text").splitlines())))),
         keywords=tidy(text_of("keywords"))[:MAX_LABEL],
         description=tidy(text_of("description"))[:MAX_LABEL],
         published=_published(str(record.get("published", ""))),

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from seospider.core.configuration import DEFAULTS, check_numbers
-from seospider.core.fetching import Answer, Purpose, Task, Visit
+from seospider.core.fetching import FetchResult, HttpResponse, Purpose, Task
 from seospider.core.folder import DataFolder
 from seospider.core.page import Page
 from seospider.core.urls import readable
 from seospider.index.analysis.dictionaries import read_user_words
 from seospider.index.analysis.words import segmenter_for
-from seospider.indexer import sync as indexing
+from seospider.indexer import sync
 from seospider.indexer.opening import open_store
 from seospider.ingest.verdict import judge_visit
 from seospider.pipelines.extract.unreadable import UnreadableError
-from seospider.pipelines.segment import Segment
+from seospider.pipelines.segment import SegmentWords
 from seospider.pipelines.stopwords import RemoveStopWords
 from seospider.pipelines.strip import StripNoise
 from seospider.store import Store
@@ -33,7 +33,7 @@ def reindex(folder: DataFolder) -> list[str]:
     """
     with open_store(folder) as store:
         problems = asyncio.run(_Rereading(folder, store).run())
-    indexing.rebuild(folder)
+    sync.rebuild(folder)
     return problems
 
 
@@ -42,7 +42,7 @@ class _Rereading:
         settings = DEFAULTS | folder.settings()
         check_numbers(settings)
         self.segmenter = segmenter_for(read_user_words(folder))
-        self._strip, self._segment = StripNoise.configured_by(settings), Segment(self)
+        self._strip, self._segment = StripNoise.configured_by(settings), SegmentWords(self)
         self._at_once = AHEAD * int(settings["READ_PROCESSES"])
         self._store = store
         self._problems: list[str] = []
@@ -66,15 +66,15 @@ class _Rereading:
 
     async def _read(self, url: Url, snapshot: Snapshot) -> Page:
         task = Task(Purpose.PAGE, url.url, url.address)
-        answer = Answer(200, snapshot.body, snapshot.content_type)
+        response = HttpResponse(200, snapshot.body, snapshot.content_type)
         try:
-            visit = await self._strip.process_item(Visit(task, answer), links=False)
+            result = await self._strip.process_item(FetchResult(task, response), links=False)
         except Exception as error:  # as in a crawl, a parser's bug costs only that page
             raise UnreadableError(f"damaged: {error!r}"[:200]) from error
-        verdict = judge_visit(visit, attempts=0)
+        verdict = judge_visit(result, attempts=0)
         if verdict.reason is not Reason.INDEXED:
-            raise UnreadableError(visit.detail or f"its snapshot now reads as {verdict.reason}")
-        page = RemoveStopWords().process_item(await self._segment.process_item(visit)).page
+            raise UnreadableError(result.detail or f"its snapshot now reads as {verdict.reason}")
+        page = RemoveStopWords().process_item(await self._segment.process_item(result)).page
         assert page
         return page
 

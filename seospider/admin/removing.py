@@ -11,7 +11,7 @@ from seospider.core.page import PageType
 from seospider.core.urls import bare, key, readable, site_of
 from seospider.frontier.admission import UNLINKED_TO
 from seospider.index.query.syntax import MAX_QUERY_LENGTH
-from seospider.indexer import sync as indexing
+from seospider.indexer import sync
 from seospider.indexer.documents import title_from_links
 from seospider.indexer.likeness import digest_of
 from seospider.indexer.opening import open_store
@@ -35,7 +35,7 @@ class Removal:
     addresses: int = 0  # at which they could
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    copies: list[str] = field(default_factory=list)  # on other sites, and still in the index
+    duplicates: list[str] = field(default_factory=list)  # on other sites, and still in the index
     quoting: dict[str, list[str]] = field(
         default_factory=dict
     )  # pages, by the title that they hold
@@ -45,7 +45,7 @@ def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) ->
     """Take pages, or whole sections, out of the index until they are submitted or imported."""
     removal = Removal()
     with open_store(folder) as store:
-        indexing.settle(folder)  # so that the copies of a page that has just been fetched are known
+        sync.sync_all(folder)  # so that the copies of a page that has just been fetched are known
         with store.transaction():
             for entry in typed:
                 try:
@@ -53,14 +53,14 @@ def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) ->
                     (_remove_section if prefix else _remove_page)(store, address, removal)
                 except InputError as error:
                     removal.problems.append(str(error))
-        indexing.settle(folder)
-        copies = filter(None, map(store.urls.get, dict.fromkeys(removal.copies)))
-        removal.copies = [url.url for url in copies if _is_hit(store, url)]
+        sync.sync_all(folder)
+        duplicates = filter(None, map(store.urls.get, dict.fromkeys(removal.duplicates)))
+        removal.duplicates = [url.url for url in duplicates if _is_hit(store, url)]
     with SearchEngine(folder.path, log=False) as engine:
         removal.quoting = {
             title: urls
             for title in removal.quoting
-            if (urls := [url for url in _quoting(engine, title) if url not in removal.copies])
+            if (urls := [url for url in _quoting(engine, title) if url not in removal.duplicates])
         }
     return removal
 
@@ -114,7 +114,7 @@ def _aliases(store: Store, url: Url) -> Iterator[Url]:
     if (page := store.pages.get(url.id)) is None:
         return
     yield from (
-        copy for copy in store.urls.among(store.copies.of(url.id)) if _is_on_site(copy, url.url)
+        copy for copy in store.urls.among(store.duplicates.of(url.id)) if _is_on_site(copy, url.url)
     )
     original = key(page.canonical or url.url)
     related = map(store.urls.get, [original, *store.mentions.naming_as_canonical(original)])
@@ -135,7 +135,7 @@ def _remove_section(store: Store, prefix: str, removal: Removal) -> None:
         if is_under(url.url, prefix)
     ]
     hits = [url for url in urls if _is_hit(store, url)]
-    removal.pages += len({store.copies.head_of(url.id) for url in hits})
+    removal.pages += len({store.duplicates.head_of(url.id) for url in hits})
     removal.addresses += len(hits)
     if not hits:
         removal.notes.append(
@@ -143,14 +143,14 @@ def _remove_section(store: Store, prefix: str, removal: Removal) -> None:
         )
     store.removals.add_prefix(prefix)
     for url in urls:
-        removal.copies += (copy.url for copy in store.urls.among(store.copies.of(url.id)))
+        removal.duplicates += (copy.url for copy in store.urls.among(store.duplicates.of(url.id)))
         if url.reason not in _LEFT_ALONE:
             take_down(store, url)
 
 
 def _take_down(store: Store, urls: list[Url], request: str, removal: Removal) -> None:
     for url in urls:
-        removal.copies += (copy.url for copy in store.urls.among(store.copies.of(url.id)))
+        removal.duplicates += (copy.url for copy in store.urls.among(store.duplicates.of(url.id)))
         page = store.pages.get(url.id)
         store.removals.add(url.url, request, identity_of(url, page) if page else None)
         if url.reason is not Reason.REDIRECT:

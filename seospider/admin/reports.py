@@ -44,8 +44,11 @@ def count_indexed(folder: DataFolder) -> int:
 def status(folder: DataFolder) -> Report:
     with open_store(folder) as store, store.transaction(writing=False):
         reasons, outages = store.urls.count_by_reason(), store.sites.outages()
-        if copies := store.copies.count_fetched_copies():
-            reasons |= {Reason.INDEXED: reasons[Reason.INDEXED] - copies, Reason.DUPLICATE: copies}
+        if duplicates := store.duplicates.count_fetched_duplicates():
+            reasons |= {
+                Reason.INDEXED: reasons[Reason.INDEXED] - duplicates,
+                Reason.DUPLICATE: duplicates,
+            }
         return {
             **{str(name): count for name, count in store.urls.count_by_class().items()},
             "indexed": count_indexed(folder),
@@ -62,12 +65,12 @@ def status(folder: DataFolder) -> Report:
                     "site": site,
                     "pages": pages,
                     "overdue": overdue,
-                    "in_doubt": doubted,
+                    "in_doubt": pending,
                     "down_since": iso(outages[site].since) if site in outages else None,
                     "oldest_visit": iso(oldest),
                     "latest_visit": iso(latest),
                 }
-                for site, pages, overdue, doubted, oldest, latest in store.schedule.staleness(
+                for site, pages, overdue, pending, oldest, latest in store.schedule.staleness(
                     time.time()
                 )
             ],
@@ -105,20 +108,21 @@ def seeds(folder: DataFolder) -> list[Report]:
 
 def _visits(folder: DataFolder, store: Store, url: Url) -> Report:
     """With the next visit as the next incremental crawl will plan it, given the latest searches."""
-    watch = store.schedule.get(url.id)
-    if watch is None or url.reason.url_class is UrlClass.WAITING:
+    recrawl = store.schedule.get(url.id)
+    if recrawl is None or url.reason.url_class is UrlClass.WAITING:
         waiting = url.reason.url_class is UrlClass.WAITING
         due, why = (max(url.due, time.time()), "it is queued") if waiting else (None, None)
-    elif watch.pinned:
-        due, why = watch.next_visit or time.time(), watch.pinned
+    elif recrawl.fixed_because:
+        due, why = recrawl.next_visit or time.time(), recrawl.fixed_because
     else:
-        latest = watch._replace(interest=LoggedSearches(folder).interest(url.url))
+        latest = recrawl._replace(interest=LoggedSearches(folder).interest(url.url))
         days, why = plan(url, latest, store.sites.price(site_of(url.url)), time.time())
         due = (url.fetched_at or 0) + days * DAY
     return {
-        "changes": watch.changes if watch else 0,
+        "changes": recrawl.changes if recrawl else 0,
         "visits": [
-            visit._asdict() | {"at": iso(visit.at)} for visit in (watch.history if watch else ())
+            visit._asdict() | {"at": iso(visit.at)}
+            for visit in (recrawl.history if recrawl else ())
         ],
         "next_visit": iso(due),
         "next_visit_why": why,
@@ -128,7 +132,7 @@ def _visits(folder: DataFolder, store: Store, url: Url) -> Report:
 def inspect(folder: DataFolder, typed: str) -> Report:
     with open_store(folder) as store, store.transaction(writing=False):
         url = find_url(store, typed)
-        page, head = store.pages.get(url.id), store.copies.head_of(url.id)
+        page, head = store.pages.get(url.id), store.duplicates.head_of(url.id)
         parent = store.urls.parent_of(url)
         original = store.urls.by_id(head).url if head != url.id else None
         return {
@@ -145,7 +149,7 @@ def inspect(folder: DataFolder, typed: str) -> Report:
             "found_on": parent and parent.url,
             "listed_in": store.mentions.listing(url.url),
             "unlinked_since": iso(url.unlinked_since),
-            "value": round(url.value, 6),
+            "value": round(url.cash, 6),
             "site_weight": round(store.sites.weight(site_of(url.url)), 3),
             "links_in": store.links.count_into(url.id),
             "anchors": store.links.anchors(url.id),

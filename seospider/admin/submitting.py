@@ -40,6 +40,6 @@ def _queue(store: Store, address: str) -> None:
                 store.urls.set_state(url.id, Reason.NEW)
     known = store.urls.get(address)
     if known and known.reason is Reason.REDIRECT and not known.is_history:
-        store.schedule.hasten([known.id], "it was submitted")
+        store.schedule.make_due([known.id], "it was submitted")
     else:
         store.urls.put(address, Reason.NEW, time.time())

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from seospider.audit import url_checks
-from seospider.audit.findings import Finding, Kind, Language
+from seospider.audit.findings import Finding, FindingKind, Language
 from seospider.audit.page_checks import page_findings
 from seospider.audit.survey import Survey
 from seospider.core.folder import DataFolder
@@ -84,7 +84,7 @@ def run_audit(folder: DataFolder, site: str | None = None, agent: str | None = N
             *url_checks.hard_to_reach(survey),
             *page_findings(survey, types),
         ]
-        urgency = {kind: place for place, kind in enumerate(Kind)}
+        urgency = {kind: place for place, kind in enumerate(FindingKind)}
         findings.sort(key=lambda f: (urgency[f.kind], -f.importance, f.url))
         reasons, scope = Counter(url.reason for url in survey.urls), Scope(store.seeds.all())
         clicks = Counter(int(survey.clicks[url.id]) for url in survey.having(Reason.INDEXED))

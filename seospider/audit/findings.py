@@ -11,7 +11,7 @@ Language = Literal["en", "zh"]
 MOST_RELATED = 10
 
 
-class Kind(StrEnum):
+class FindingKind(StrEnum):
     """The most urgent first."""
 
     DEAD_LINK = "dead-link"
@@ -54,7 +54,7 @@ def _table() -> dict[str, Any]:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    kind: Kind
+    kind: FindingKind
     url: str  # the page at fault
     value: str = ""  # what was measured or seen
     related: tuple[str, ...] = ()  # the linking pages, the hops, or the pages that it repeats

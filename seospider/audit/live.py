@@ -10,13 +10,13 @@ from scrapy.settings import Settings
 from seospider.admin.reports import Report
 from seospider.admin.story import reading_of, robots_verdict
 from seospider.core.directives import AGENT
-from seospider.core.fetching import Purpose, Task, Visit
+from seospider.core.fetching import FetchResult, Purpose, Task
 from seospider.core.folder import DataFolder
 from seospider.core.urls import origin_of, site_of
 from seospider.crawl.configuration import load_user_settings
-from seospider.fetch.conversion import answered, failed, to_request
+from seospider.fetch.conversion import from_error, from_response, to_request
 from seospider.fetch.handler import FetchError, GuardedHandler
-from seospider.frontier.robots_state import Gate
+from seospider.frontier.robots_state import RobotsState
 from seospider.frontier.scope import Scope
 from seospider.ingest.seeds import parse_seed
 from seospider.ingest.verdict import RETRY_PAUSES, Verdict, judge_visit
@@ -39,13 +39,13 @@ class _Probe:
         self._settings, self._agent = settings, agent
         self._seed = parse_seed(typed, Rules())
         self._handler, self._strip = GuardedHandler(settings), StripNoise.configured_by(settings)
-        self._robots: dict[str, tuple[Gate, bytes | None]] = {}
+        self._robots: dict[str, tuple[RobotsState, bytes | None]] = {}
 
     async def report(self) -> Report:
         hops = [self._seed.url]
         try:
             while True:
-                verdict, visit = await self._visit(hops[-1])
+                verdict, result = await self._visit(hops[-1])
                 if verdict.reason is not Reason.REDIRECT or len(hops) > MAX_REDIRECTS:
                     break
                 hops.append(verdict.detail)
@@ -58,34 +58,38 @@ class _Probe:
             "class": verdict.reason.url_class,
             "reason": verdict.reason,
             "detail": verdict.detail,
-            "status": visit and (visit.answer.status or None),
-            "seconds": visit and round(visit.answer.seconds, 3),
+            "status": result and (result.response.status or None),
+            "seconds": result and round(result.response.seconds, 3),
             "robots": robots_verdict(self._robots[origin_of(hops[-1])][1], hops[-1], self._agent),
-            **(reading_of(visit.page) if visit and visit.page else {}),
+            **(reading_of(result.page) if result and result.page else {}),
         }
 
-    async def _visit(self, url: str) -> tuple[Verdict, Visit | None]:
-        gate = await self._gate(origin_of(url))
-        if gate.refusal:
-            return Verdict(Reason.PRIVATE_ADDRESS, gate.refusal), None
+    async def _visit(self, url: str) -> tuple[Verdict, FetchResult | None]:
+        robots_state = await self._robots_state(origin_of(url))
+        if robots_state.refusal:
+            return Verdict(Reason.PRIVATE_ADDRESS, robots_state.refusal), None
         if self._settings.getbool("ROBOTSTXT_OBEY"):
-            if gate.trouble:
-                return Verdict(Reason.FAILED, f"robots.txt is unreachable: {gate.trouble}"), None
-            if rule := gate.robots.forbidding(url):
+            if robots_state.trouble:
+                return Verdict(
+                    Reason.FAILED, f"robots.txt is unreachable: {robots_state.trouble}"
+                ), None
+            if rule := robots_state.robots.forbidding(url):
                 return Verdict(Reason.ROBOTS, rule), None
-        visit = await self._strip.process_item(await self._fetch(Task(Purpose.PAGE, url, url)))
-        return judge_visit(visit, attempts=len(RETRY_PAUSES)), visit
+        result = await self._strip.process_item(await self._fetch(Task(Purpose.PAGE, url, url)))
+        return judge_visit(result, attempts=len(RETRY_PAUSES)), result
 
-    async def _gate(self, origin: str) -> Gate:
+    async def _robots_state(self, origin: str) -> RobotsState:
         if origin not in self._robots:
-            gate, file = Gate(origin), None
-            while not (file or gate.refusal or gate.trouble):
-                visit = await self._fetch(Task(Purpose.ROBOTS, origin, gate.next_address()))
-                file = gate.hear(visit, time.time())
-            self._robots[origin] = gate, file.body if file else None
+            robots_state, file = RobotsState(origin), None
+            while not (file or robots_state.refusal or robots_state.trouble):
+                result = await self._fetch(
+                    Task(Purpose.ROBOTS, origin, robots_state.next_address())
+                )
+                file = robots_state.observe(result, time.time())
+            self._robots[origin] = robots_state, file.body if file else None
         return self._robots[origin][0]
 
-    async def _fetch(self, task: Task) -> Visit:
+    async def _fetch(self, task: Task) -> FetchResult:
         task = replace(task, permit=Scope([self._seed]).permit(task.address))
         request = to_request(task)
         request.headers.update(self._settings.getdict("DEFAULT_REQUEST_HEADERS"))
@@ -93,6 +97,6 @@ class _Probe:
         if not proxy_bypass(site_of(task.address)):
             request.meta["proxy"] = getproxies().get(task.address.partition(":")[0])
         try:
-            return answered(task, await self._handler.download_request(request))
+            return from_response(task, await self._handler.download_request(request))
         except FetchError as error:
-            return failed(task, error)
+            return from_error(task, error)

@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from seospider.audit.findings import MOST_RELATED, Finding, Kind
+from seospider.audit.findings import MOST_RELATED, Finding, FindingKind
 from seospider.audit.survey import Survey
 from seospider.core.page import Page, PageType
 from seospider.core.text import fold, tokens
@@ -38,10 +38,12 @@ def page_findings(survey: Survey, types: Counter[str]) -> Iterator[Finding]:
         if survey.is_in_a_trap(url):
             continue
         yield from _canonical_conflict(survey, pages, url, page)
-        original = survey.all[survey.store.copies.head_of(url.id)]
+        original = survey.all[survey.store.duplicates.head_of(url.id)]
         if original is not url:  # whatever else is wrong with it is said of the original
             if not defers(url, page) and place_of(url.url) != place_of(original.url):
-                yield Finding(Kind.DUPLICATE_CONTENT, url.url, "", (original.url,), url.rank or 0)
+                yield Finding(
+                    FindingKind.DUPLICATE_CONTENT, url.url, "", (original.url,), url.rank or 0
+                )
         elif page.filetype == "html":
             yield from (
                 Finding(kind, url.url, value, (), url.rank or 0) for kind, value in _flaws(page)
@@ -50,28 +52,28 @@ def page_findings(survey: Survey, types: Counter[str]) -> Iterator[Finding]:
     for (_, title), urls in titles.items():
         for url in urls if title and urls[1:] else ():
             others = tuple(other.url for other in urls[: MOST_RELATED + 1] if other is not url)
-            yield Finding(Kind.DUPLICATE_TITLE, url.url, title, others, len(urls))
+            yield Finding(FindingKind.DUPLICATE_TITLE, url.url, title, others, len(urls))
 
 
-def _flaws(page: Page) -> Iterator[tuple[Kind, str]]:
+def _flaws(page: Page) -> Iterator[tuple[FindingKind, str]]:
     if not page.html_title:
-        yield Kind.MISSING_TITLE, ""
+        yield FindingKind.MISSING_TITLE, ""
     if display_width(page.html_title) > WIDEST_TITLE:
-        yield Kind.LONG_TITLE, page.html_title
+        yield FindingKind.LONG_TITLE, page.html_title
     if not page.description:
-        yield Kind.MISSING_DESCRIPTION, ""
+        yield FindingKind.MISSING_DESCRIPTION, ""
     if page.hidden_text:
-        yield Kind.HIDDEN_TEXT, page.hidden_text
+        yield FindingKind.HIDDEN_TEXT, page.hidden_text
     if page.rendered:
-        yield Kind.JAVASCRIPT_ONLY, ""
+        yield FindingKind.JAVASCRIPT_ONLY, ""
     if (
         page.page_type is PageType.CONTENT
         and not page.images
         and (size := substance(page.text)) < THIN
     ):
-        yield Kind.THIN_CONTENT, str(size)
+        yield FindingKind.THIN_CONTENT, str(size)
     if stuffed := _stuffed(page):
-        yield Kind.KEYWORD_STUFFING, stuffed
+        yield FindingKind.KEYWORD_STUFFING, stuffed
 
 
 def display_width(text: str) -> int:
@@ -122,4 +124,4 @@ def _canonical_conflict(survey: Survey, pages: OwnPages, url: Url, page: Page) -
         problem = "different content"
     else:
         return
-    yield Finding(Kind.CANONICAL_CONFLICT, url.url, problem, (target.url,), url.rank or 0)
+    yield Finding(FindingKind.CANONICAL_CONFLICT, url.url, problem, (target.url,), url.rank or 0)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from seospider.audit.findings import Finding, Kind
+from seospider.audit.findings import Finding, FindingKind
 from seospider.audit.graph import UNREACHED
 from seospider.audit.survey import Survey, trap_of
 from seospider.core.urls import origin_of
@@ -15,7 +15,7 @@ DEEP = 4  # clicks; spiders visit what lies deeper less often
 SLOW = 1.5  # seconds to the first byte; Baidu asks for the whole first screen in that time
 
 
-def _linked(survey: Survey, kind: Kind, url: Url, value: str = "") -> Finding:
+def _linked(survey: Survey, kind: FindingKind, url: Url, value: str = "") -> Finding:
     return Finding(kind, url.url, value, survey.linking(url), survey.store.links.count_into(url.id))
 
 
@@ -23,7 +23,7 @@ def dead_links(survey: Survey) -> Iterator[Finding]:
     for url in survey.having(Reason.GONE, Reason.FAILED):
         if not _redirects(url):
             finding = _linked(
-                survey, Kind.DEAD_LINK, url, url.detail or f"HTTP {url.status}, soft 404"
+                survey, FindingKind.DEAD_LINK, url, url.detail or f"HTTP {url.status}, soft 404"
             )
             if finding.related:
                 yield finding
@@ -53,15 +53,19 @@ def redirect_chains(survey: Survey) -> Iterator[Finding]:
         if endless or len(hops) > 2:
             value = "∞" if endless else str(len(hops) - 1)
             yield Finding(
-                Kind.REDIRECT_CHAIN, start.url, value, tuple(hop.url for hop in hops[1:]), endless
+                FindingKind.REDIRECT_CHAIN,
+                start.url,
+                value,
+                tuple(hop.url for hop in hops[1:]),
+                endless,
             )
 
 
 def closed_pages(survey: Survey) -> Iterator[Finding]:
     for url in survey.having(Reason.NOINDEX):
-        yield _linked(survey, Kind.NOINDEX, url)
+        yield _linked(survey, FindingKind.NOINDEX, url)
     for url in survey.having(Reason.JAVASCRIPT):
-        yield _linked(survey, Kind.JAVASCRIPT_ONLY, url)
+        yield _linked(survey, FindingKind.JAVASCRIPT_ONLY, url)
 
 
 def blocked_pages(survey: Survey, agent: str | None) -> Iterator[Finding]:
@@ -73,7 +77,7 @@ def blocked_pages(survey: Survey, agent: str | None) -> Iterator[Finding]:
             file = survey.store.sites.robots(origin)
             files[origin] = parse_robots(file.body if file else b"", origin, agent)
         if rule := files[origin].forbidding(url.url) if agent else url.detail:
-            yield _linked(survey, Kind.BLOCKED, url, rule)
+            yield _linked(survey, FindingKind.BLOCKED, url, rule)
 
 
 def spider_traps(survey: Survey) -> Iterator[Finding]:
@@ -82,7 +86,7 @@ def spider_traps(survey: Survey) -> Iterator[Finding]:
         families[trap_of(url)].append(url)
     for first, *others in families.values():
         yield Finding(
-            Kind.TRAP, first.url, str(1 + len(others)), survey.linking(first), len(others)
+            FindingKind.TRAP, first.url, str(1 + len(others)), survey.linking(first), len(others)
         )
 
 
@@ -92,9 +96,9 @@ def hard_to_reach(survey: Survey) -> Iterator[Finding]:
         if survey.is_in_a_trap(url):
             continue
         if url.seconds and url.seconds > SLOW:
-            yield Finding(Kind.SLOW_PAGE, url.url, f"{url.seconds:.1f}", (), url.seconds)
+            yield Finding(FindingKind.SLOW_PAGE, url.url, f"{url.seconds:.1f}", (), url.seconds)
         clicks = int(survey.clicks[url.id])
         if survey.is_complete(url) and clicks == UNREACHED:
-            yield _linked(survey, Kind.ORPHAN, url)
+            yield _linked(survey, FindingKind.ORPHAN, url)
         elif survey.is_complete(url) and clicks > DEEP:
-            yield Finding(Kind.DEEP_PAGE, url.url, str(clicks), survey.linking(url), clicks)
+            yield Finding(FindingKind.DEEP_PAGE, url.url, str(clicks), survey.linking(url), clicks)

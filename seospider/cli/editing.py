@@ -44,7 +44,7 @@ def run_remove(folder: DataFolder, options: Namespace) -> int:
     status = _report(Outcome(removal.pages, removal.problems), f"Removed {{}}{several}.", "page")
     for note in removal.notes:
         say(note)
-    _list("Copies that are still in the index:", removal.copies)
+    _list("Copies that are still in the index:", removal.duplicates)
     for title, urls in removal.quoting.items():
         _list(f"Pages that still quote “{title}”:", urls)
     return status

@@ -49,7 +49,7 @@ def _links(links: list[Report]) -> Iterator[str]:
 
 
 def _visits(visits: list[Report]) -> Iterator[str]:
-    outcomes = {True: ", changed", False: "", None: ", in doubt"}
+    outcomes = {True: ", changed", False: "", None: ", pending"}
     return (f"{v['at']} HTTP {v['status']}{outcomes[v['changed']]}" for v in reversed(visits))
 
 

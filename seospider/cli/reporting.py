@@ -31,7 +31,7 @@ def run_status(folder: DataFolder, options: Namespace) -> None:
     for site in status["sites"][:SITES_SHOWN]:
         print(
             f"  {styled(site['site'])}: {counted(site['pages'], 'page')}, "
-            f"{site['overdue']:,} overdue, {site['in_doubt']:,} in doubt; "
+            f"{site['overdue']:,} overdue, {site['in_doubt']:,} pending; "
             f"the oldest visit was on {site['oldest_visit'][:10]}"
         )
     if status["workers"]:

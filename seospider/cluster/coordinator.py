@@ -12,8 +12,8 @@ from scrapy import Spider
 
 from seospider import __version__
 from seospider.cluster.dispatch import Dispatcher
-from seospider.cluster.messages import SHARED_SETTINGS, Briefing, Notice, Order, Reply
-from seospider.cluster.transport import Board, Mailbox
+from seospider.cluster.messages import SHARED_SETTINGS, Announcement, Order, Reply, WorkerConfig
+from seospider.cluster.transport import Mailbox, Registry
 from seospider.core.terminal import complain
 from seospider.core.text import fingerprint
 from seospider.crawl.run import Run
@@ -36,10 +36,10 @@ class Coordinator:
         self._crawl = f"{fingerprint(socket.gethostname(), str(run.folder.path)) % 2**64:016x}"
         settings = spider.settings.copy_to_dict()
         shared = {name: settings[name] for name in SHARED_SETTINGS}
-        self._briefing = msgspec.json.encode(Briefing(self._crawl, shared, user_words))
-        self._edition = fingerprint(self._briefing.decode())
+        self._config = msgspec.json.encode(WorkerConfig(self._crawl, shared, user_words))
+        self._config_id = fingerprint(self._config.decode())
         self._timeout = spider.settings.getfloat("WORKER_TIMEOUT")
-        self._board, self._inbox = Board(server), self._mailbox(COORDINATOR)
+        self._registry, self._inbox = Registry(server), self._mailbox(COORDINATOR)
         self.dispatcher = Dispatcher(run.lease, run.record)
         self._next_beat = self._staffed_at = self._listening_since = time.monotonic()
         self._complaint = ""
@@ -53,7 +53,7 @@ class Coordinator:
     async def stop(self) -> None:
         self._loop.cancel()
         with suppress(RedisError):
-            await asyncio.to_thread(self._board.withdraw, self._crawl)
+            await asyncio.to_thread(self._registry.withdraw, self._crawl)
         with self._run.keeping_errors():
             self._run.store.write_note("workers", "{}")
 
@@ -77,7 +77,7 @@ class Coordinator:
         wait = min(due - time.time(), LONGEST_WAIT) if due is not None else LONGEST_WAIT
         for reply in await asyncio.to_thread(self._inbox.collect, Reply, wait):
             try:
-                self.dispatcher.hear(reply, time.monotonic())
+                self.dispatcher.handle(reply, time.monotonic())
             except (
                 ValueError,
                 LookupError,
@@ -90,11 +90,11 @@ class Coordinator:
             self._listening_since = now
         self._next_beat = now + BEAT
         if now - self._listening_since > self._timeout:
-            for name in dispatcher.bury(silent_since=now - self._timeout):
+            for name in dispatcher.remove_dead(silent_since=now - self._timeout):
                 logger.warning("Worker %s fell silent. Its sites go to the others.", name)
-        notice = Notice(__version__, self._edition, len(dispatcher.workers))
-        await asyncio.to_thread(self._board.announce, self._crawl, notice, self._briefing)
-        await asyncio.to_thread(self._send, dispatcher.roll_call())
+        announcement = Announcement(__version__, self._config_id, len(dispatcher.workers))
+        await asyncio.to_thread(self._registry.announce, self._crawl, announcement, self._config)
+        await asyncio.to_thread(self._send, dispatcher.ping())
         if dispatcher.workers or not dispatcher.backlog:
             self._staffed_at, self._complaint = now, ""
         elif now - self._staffed_at > GRACE:

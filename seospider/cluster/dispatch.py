@@ -12,8 +12,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import count, islice
 
-from seospider.cluster.messages import Lease, Order, Report, Result, RollCall
-from seospider.core.fetching import Failure, Task, Visit
+from seospider.cluster.messages import Completion, Heartbeat, Lease, Order, Ping
+from seospider.core.fetching import Failure, FetchResult, Task
 from seospider.core.urls import site_of
 
 MOST_DEATHS, MOST_LOSSES = (
@@ -30,7 +30,7 @@ class _Assignment:
     task: Task
     deaths: int = 0
     losses: int = 0
-    roll_calls_before: int = 0
+    pings_before: int = 0
 
 
 @dataclass(slots=True)
@@ -57,42 +57,42 @@ class Worker:
 
 
 class Dispatcher:
-    def __init__(self, lease: Callable[[], Task | None], record: Callable[[Visit], None]) -> None:
+    def __init__(
+        self, lease: Callable[[], Task | None], record: Callable[[FetchResult], None]
+    ) -> None:
         self.workers: dict[str, Worker] = {}
         self.backlog: dict[str, deque[_Assignment]] = {}  # by site
         self._lease, self._record = lease, record
         self._last_worker: dict[str, str] = {}
         self._run = uuid.uuid4().hex[:8]  # so that nothing meant for an earlier run fits this one
         self._numbers = count()
-        self._roll_calls = 0
+        self._pings = 0
 
-    def hear(self, reply: Result | Report, now: float) -> None:
-        if isinstance(reply, Result):
-            self._take_result(reply, now)
+    def handle(self, reply: Completion | Heartbeat, now: float) -> None:
+        if isinstance(reply, Completion):
+            self._take_completion(reply, now)
             return
         worker = self.workers.setdefault(reply.worker, Worker(reply.worker, reply.capacity, now))
         worker.heard_at = now
-        run, _, number = reply.roll_call.partition(":")
+        run, _, number = reply.ping.partition(":")
         heard = int(number) if run == self._run and number.isdecimal() else 0
         for lease, assignment in list(worker.leases.items()):
-            if reply.leaving or (
-                assignment.roll_calls_before < heard and lease not in reply.holding
-            ):
+            if reply.leaving or (assignment.pings_before < heard and lease not in reply.holding):
                 assignment.losses += not reply.leaving
                 self._put_back(self._release(worker, lease))
         if reply.leaving:
             del self.workers[worker.name]
 
-    def _take_result(self, result: Result, now: float) -> None:
+    def _take_completion(self, completion: Completion, now: float) -> None:
         """A result for a lease that has been taken back is dropped."""
         for worker in self.workers.values():
-            if assignment := worker.leases.get(result.lease):
-                self._record(replace(result.visit, task=assignment.task))
-                self._release(worker, result.lease)
+            if assignment := worker.leases.get(completion.lease):
+                self._record(replace(completion.result, task=assignment.task))
+                self._release(worker, completion.lease)
                 worker.heard_at = now
                 worker.answered_at.append(now)
 
-    def bury(self, silent_since: float) -> list[str]:
+    def remove_dead(self, silent_since: float) -> list[str]:
         """Take back the tasks of the workers that have said nothing since then."""
         dead = [worker for worker in self.workers.values() if worker.heard_at < silent_since]
         for worker in dead:
@@ -110,7 +110,7 @@ class Dispatcher:
     def _put_back(self, assignment: _Assignment) -> None:
         if assignment.deaths >= MOST_DEATHS or assignment.losses >= MOST_LOSSES:
             detail = "set aside: it keeps killing workers, or they never answer"
-            self._record(Visit(assignment.task, failure=Failure.UNREADABLE, detail=detail))
+            self._record(FetchResult(assignment.task, failure=Failure.UNREADABLE, detail=detail))
         else:
             self.backlog.setdefault(site_of(assignment.task.subject), deque()).append(assignment)
 
@@ -120,9 +120,9 @@ class Dispatcher:
             *islice((site for site, name in self._last_worker.items() if name == worker.name), 100)
         ]
 
-    def roll_call(self) -> dict[str, list[Order]]:
-        self._roll_calls += 1
-        return {name: [RollCall(f"{self._run}:{self._roll_calls}")] for name in self.workers}
+    def ping(self) -> dict[str, list[Order]]:
+        self._pings += 1
+        return {name: [Ping(f"{self._run}:{self._pings}")] for name in self.workers}
 
     def dispatch(self) -> dict[str, list[Order]]:
         """New leases, by worker."""
@@ -150,7 +150,7 @@ class Dispatcher:
             if worker is None:
                 return False
             assignment, lease = queue.popleft(), f"{self._run}:{next(self._numbers)}"
-            assignment.roll_calls_before = self._roll_calls
+            assignment.pings_before = self._pings
             worker.leases[lease] = assignment
             worker.sites[site] += 1
             self._last_worker[site] = worker.name

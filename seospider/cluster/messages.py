@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from seospider.core.fetching import Task, Visit
+from seospider.core.fetching import FetchResult, Task
 from seospider.index.analysis.words import UserWord
 
 # The coordinator's settings that workers fetch and read by. None of them can name code to run.
@@ -27,16 +27,16 @@ SHARED_SETTINGS = (
 
 
 @dataclass(frozen=True, slots=True)
-class Notice:
+class Announcement:
     """A running crawl's sign of life. Every version must be able to read `version` from it."""
 
     version: str
-    briefing: int = 0  # a fingerprint
+    config: int = 0  # a fingerprint
     workers: int = 0
 
 
 @dataclass(frozen=True, slots=True)
-class Briefing:
+class WorkerConfig:
     crawl: str
     settings: dict[str, Any]
     user_words: tuple[UserWord, ...]
@@ -47,26 +47,26 @@ class Lease(Struct, frozen=True, tag=True):
     task: Task
 
 
-class RollCall(Struct, frozen=True, tag=True):
+class Ping(Struct, frozen=True, tag=True):
     """Asks a worker which leases it holds."""
 
     id: str
 
 
-class Result(Struct, frozen=True, tag=True):
+class Completion(Struct, frozen=True, tag=True):
     lease: str
-    visit: Visit
+    result: FetchResult
 
 
-class Report(Struct, frozen=True, tag=True):
+class Heartbeat(Struct, frozen=True, tag=True):
     """A worker's sign of life. It follows every result that the worker has finished."""
 
     worker: Annotated[str, Meta(pattern=r"^[\w.-]{1,100}$")]
     capacity: Annotated[int, Meta(ge=1, le=100_000)]
-    roll_call: str  # the last that it heard
+    ping: str  # the last that it heard
     holding: frozenset[str]
     leaving: bool = False
 
 
-Order = Lease | RollCall
-Reply = Result | Report
+Order = Lease | Ping
+Reply = Completion | Heartbeat

@@ -17,13 +17,13 @@ from scrapy.settings import BaseSettings
 from scrapy_redis import connection
 from scrapy_redis.queue import FifoQueue
 
-from seospider.cluster.messages import Briefing, Notice
+from seospider.cluster.messages import Announcement, WorkerConfig
 from seospider.core.errors import InputError, SeospiderError
 
 logger = logging.getLogger(__name__)
 _T = TypeVar("_T")
 
-NOTICE_LIFETIME, KEY_LIFETIME = 10, 300  # seconds
+ANNOUNCEMENT_LIFETIME, KEY_LIFETIME = 10, 300  # seconds
 _CRAWLS = "seospider:crawls"
 _BATCH = 16  # messages taken at once
 
@@ -79,18 +79,20 @@ class Mailbox(FifoQueue):  # type: ignore[misc]
         return [message for one in encoded or () if (message := _decode(one, kind))]
 
 
-class Board:
+class Registry:
     """Where the running crawls announce themselves."""
 
     def __init__(self, server: Redis) -> None:
         self._server = server
 
-    def announce(self, crawl: str, notice: Notice, briefing: bytes) -> None:
-        key = f"seospider:{crawl}:briefing:{notice.briefing}"
-        if not self._server.expire(key, NOTICE_LIFETIME):
-            self._server.set(key, briefing, ex=NOTICE_LIFETIME)
+    def announce(self, crawl: str, announcement: Announcement, config: bytes) -> None:
+        key = f"seospider:{crawl}:briefing:{announcement.config}"
+        if not self._server.expire(key, ANNOUNCEMENT_LIFETIME):
+            self._server.set(key, config, ex=ANNOUNCEMENT_LIFETIME)
         steps = self._server.pipeline()
-        steps.set(f"seospider:{crawl}:notice", msgspec.json.encode(notice), ex=NOTICE_LIFETIME)
+        steps.set(
+            f"seospider:{crawl}:notice", msgspec.json.encode(announcement), ex=ANNOUNCEMENT_LIFETIME
+        )
         steps.sadd(_CRAWLS, crawl)
         steps.expire(_CRAWLS, KEY_LIFETIME)
         steps.execute()
@@ -99,10 +101,16 @@ class Board:
         self._server.srem(_CRAWLS, crawl)
         self._server.delete(f"seospider:{crawl}:notice")
 
-    def notices(self) -> dict[str, Notice]:
+    def announcements(self) -> dict[str, Announcement]:
         crawls = sorted(map(os.fsdecode, self._server.smembers(_CRAWLS)))
-        read = (_decode(self._server.get(f"seospider:{c}:notice"), Notice) for c in crawls)
-        return {crawl: notice for crawl, notice in zip(crawls, read, strict=True) if notice}
+        read = (_decode(self._server.get(f"seospider:{c}:notice"), Announcement) for c in crawls)
+        return {
+            crawl: announcement
+            for crawl, announcement in zip(crawls, read, strict=True)
+            if announcement
+        }
 
-    def briefing(self, crawl: str, notice: Notice) -> Briefing | None:
-        return _decode(self._server.get(f"seospider:{crawl}:briefing:{notice.briefing}"), Briefing)
+    def config(self, crawl: str, announcement: Announcement) -> WorkerConfig | None:
+        return _decode(
+            self._server.get(f"seospider:{crawl}:briefing:{announcement.config}"), WorkerConfig
+        )

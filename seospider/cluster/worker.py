@@ -16,21 +16,34 @@ from scrapy import Spider
 
 from seospider import __version__
 from seospider.cluster.coordinator import BEAT, COORDINATOR
-from seospider.cluster.messages import Briefing, Lease, Notice, Order, Report, Result
-from seospider.cluster.transport import Board, ClusterError, Mailbox
-from seospider.core.fetching import Task, Visit
+from seospider.cluster.messages import (
+    Announcement,
+    Completion,
+    Heartbeat,
+    Lease,
+    Order,
+    WorkerConfig,
+)
+from seospider.cluster.transport import ClusterError, Mailbox, Registry
+from seospider.core.fetching import FetchResult, Task
 from seospider.core.terminal import complain
 from seospider.core.text import fingerprint
 
 LOOK = 0.25  # seconds between looks for a crawl, and the longest wait on an empty mailbox
-WANDERLUST = 0.2  # the chance at each beat of moving to a needier crawl, so that not all move
+MOVE_CHANCE = 0.2  # the chance at each beat of moving to a needier crawl, so that not all move
 
 
-def choose_crawl(notices: dict[str, Notice], current: str | None, *, restless: bool) -> str | None:
+def choose_crawl(
+    announcements: dict[str, Announcement], current: str | None, *, may_move: bool
+) -> str | None:
     """The crawl with the fewest workers. Ours is left only for one that has two fewer."""
-    usable = {crawl: notice for crawl, notice in notices.items() if notice.version == __version__}
-    if notices and not usable:
-        theirs = next(iter(notices.values())).version
+    usable = {
+        crawl: announcement
+        for crawl, announcement in announcements.items()
+        if announcement.version == __version__
+    }
+    if announcements and not usable:
+        theirs = next(iter(announcements.values())).version
         raise ClusterError(
             f"The coordinator runs seospider {theirs[:30]}, and this worker {__version__}. "
             "Install the same version on both."
@@ -40,7 +53,7 @@ def choose_crawl(notices: dict[str, Notice], current: str | None, *, restless: b
         return neediest
     return (
         neediest
-        if restless and usable[neediest].workers + 2 <= usable[current].workers
+        if may_move and usable[neediest].workers + 2 <= usable[current].workers
         else current
     )
 
@@ -52,14 +65,14 @@ class WorkerLink:
         self,
         spider: Spider,
         server: Redis,
-        briefing: Briefing | None,
+        config: WorkerConfig | None,
         wake: Callable[[], None],
-        leave: Callable[[Briefing | Exception], None],
+        leave: Callable[[WorkerConfig | Exception], None],
     ) -> None:
         self.busy_at = time.monotonic()
-        self._wake, self._leave, self._board = wake, leave, Board(server)
-        self._crawl = briefing.crawl if briefing else None
-        self._edition = fingerprint(msgspec.json.encode(briefing).decode())
+        self._wake, self._leave, self._registry = wake, leave, Registry(server)
+        self._crawl = config.crawl if config else None
+        self._config_id = fingerprint(msgspec.json.encode(config).decode())
         host = re.sub(r"[^\w.-]", "", socket.gethostname())[:60]
         self._name = f"{host}-{os.getpid()}-{os.urandom(2).hex()}"
         self._capacity = spider.settings.getint("CONCURRENT_REQUESTS")
@@ -67,7 +80,7 @@ class WorkerLink:
         self._coordinator = Mailbox(server, spider, self._crawl or "", COORDINATOR)
         self._waiting: deque[Task] = deque()
         self._leases: dict[Task, str] = {}
-        self._roll_call = ""
+        self._ping = ""
         self._outbox: list[bytes] = []
         self._has_mail = asyncio.Event()
         self._cut_off = False
@@ -82,17 +95,17 @@ class WorkerLink:
         for loop in self._loops:
             loop.cancel()
         if self._crawl:
-            self._report(leaving=True)
+            self._send_heartbeat(leaving=True)
             with suppress(RedisError):
                 await self._send()
 
     def next_task(self) -> Task | None:
         return self._waiting.popleft() if self._waiting else None
 
-    def answer(self, visit: Visit) -> None:
-        if lease := self._leases.get(visit.task):
-            self._post(Result(lease, visit))
-            del self._leases[visit.task]
+    def send_result(self, result: FetchResult) -> None:
+        if lease := self._leases.get(result.task):
+            self._post(Completion(lease, result))
+            del self._leases[result.task]
 
     async def _repeat(self, step: Callable[[], Awaitable[None]]) -> None:
         while True:
@@ -108,16 +121,18 @@ class WorkerLink:
                 return
 
     async def _look_around(self) -> None:
-        notices = await asyncio.to_thread(self._board.notices)
+        announcements = await asyncio.to_thread(self._registry.announcements)
         self._cut_off = False
-        crawl = choose_crawl(notices, self._crawl, restless=random.random() < WANDERLUST)
+        crawl = choose_crawl(announcements, self._crawl, may_move=random.random() < MOVE_CHANCE)
         if crawl:
             self.busy_at = time.monotonic()
-            if notices[crawl].briefing == self._edition:
-                self._report()
+            if announcements[crawl].config == self._config_id:
+                self._send_heartbeat()
                 await asyncio.sleep(BEAT - LOOK)
-            elif briefing := await asyncio.to_thread(self._board.briefing, crawl, notices[crawl]):
-                self._leave(briefing)
+            elif config := await asyncio.to_thread(
+                self._registry.config, crawl, announcements[crawl]
+            ):
+                self._leave(config)
         await asyncio.sleep(LOOK)
 
     async def _receive(self) -> None:
@@ -128,13 +143,13 @@ class WorkerLink:
                 self._leases[order.task] = order.id
                 self._wake()
             else:
-                self._roll_call = order.id
+                self._ping = order.id
 
-    def _report(self, *, leaving: bool = False) -> None:
+    def _send_heartbeat(self, *, leaving: bool = False) -> None:
         holding = frozenset(self._leases.values())
-        self._post(Report(self._name, self._capacity, self._roll_call, holding, leaving))
+        self._post(Heartbeat(self._name, self._capacity, self._ping, holding, leaving))
 
-    def _post(self, reply: Result | Report) -> None:
+    def _post(self, reply: Completion | Heartbeat) -> None:
         self._outbox.append(msgspec.json.encode(reply))
         self._has_mail.set()
 

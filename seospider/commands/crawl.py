@@ -13,7 +13,7 @@ from seospider.core.terminal import complain, say
 from seospider.crawl.configuration import load_user_settings
 from seospider.crawl.run import BusyError
 from seospider.crawl.summary import Ending
-from seospider.indexer import upgrade as upgrading
+from seospider.indexer import upgrade
 from seospider.spiders.crawling import FrontierSpider
 from seospider.spiders.incremental import IncrementalSpider
 from seospider.spiders.worker import WorkerSpider
@@ -43,7 +43,7 @@ class Command(crawl.Command):
         if len(args) != 1 or args[0] not in names:
             raise UsageError(f"name one spider: {', '.join(names)}", print_help=False)
         # Scrapy's LOG_LEVEL would hide the notice. With no handler, it goes to standard error.
-        upgrading.logger.propagate = False
+        upgrade.logger.propagate = False
         # Under cron any output is mail, so an incremental crawl speaks only if it must.
         quiet = args[0] == IncrementalSpider.name and not sys.stdout.isatty()
         try:
@@ -70,8 +70,8 @@ class Command(crawl.Command):
         def follow(task: asyncio.Task[None], spider: WorkerSpider) -> None:
             if error := task.exception() or spider.error:
                 errors.append(error)
-            elif spider.next_briefing:
-                begin(briefing=spider.next_briefing)
+            elif spider.next_config:
+                begin(config=spider.next_config)
 
         begin(**arguments)
         process.start()

@@ -46,7 +46,7 @@ class Failure(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class HttpResponse:
     status: int = 0
     body: bytes = field(default=b"", repr=False)
     content_type: str = ""
@@ -70,9 +70,9 @@ class Listing:
 
 
 @dataclass(frozen=True, slots=True)
-class Visit:
+class FetchResult:
     task: Task
-    answer: Answer = Answer()
+    response: HttpResponse = HttpResponse()
     page: Page | None = field(default=None, repr=False)
     listing: Listing | None = field(default=None, repr=False)
     failure: Failure | None = None

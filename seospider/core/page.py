@@ -41,7 +41,7 @@ class Obstacle(StrEnum):
     GONE = "gone"  # a 200 that only says so
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     """A paragraph, a heading, a list item or a table row: one line of text."""
 
     text: str
@@ -65,7 +65,7 @@ class Image(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Page:
     title: str = ""  # the headline
-    blocks: tuple[Block, ...] = ()
+    blocks: tuple[TextBlock, ...] = ()
     keywords: str = ""
     description: str = ""
     published: datetime | None = None

@@ -74,10 +74,10 @@ def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
 
 def key(address: str) -> str:
     """The same for all the ways of escaping one address (RFC 3986, 6.2.2)."""
-    return _ESCAPE.sub(_settle_escape, address) if "%" in address else address
+    return _ESCAPE.sub(_normalise_escape, address) if "%" in address else address
 
 
-def _settle_escape(escape: re.Match[str]) -> str:
+def _normalise_escape(escape: re.Match[str]) -> str:
     if escape[0] == "%":
         return "%25"
     char = chr(int(escape[0][1:], 16))

@@ -6,11 +6,11 @@ from contextlib import suppress
 
 from seospider.core.errors import DataFolderError
 from seospider.core.folder import DataFolder
-from seospider.indexer import sync as indexing
+from seospider.indexer import sync
 from seospider.pipelines.extract.sandbox import ChildError, Sandbox
 
 SLOWEST = 10  # times the first interval between commits
-SETTLE_EVERY = 600  # seconds between the passes that bring link text and authority up to date
+FULL_SYNC_EVERY = 600  # seconds between the passes that bring link text and authority up to date
 
 
 async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.Event) -> None:
@@ -19,15 +19,15 @@ async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.E
     started = settled = time.monotonic()
     try:
         while not finished.is_set():
-            if time.monotonic() - settled > SETTLE_EVERY:
-                await child.call(indexing.settle, folder)
+            if time.monotonic() - settled > FULL_SYNC_EVERY:
+                await child.call(sync.sync_all, folder)
                 settled = time.monotonic()
-            await child.call(indexing.catch_up, folder)
+            await child.call(sync.catch_up, folder)
             # Larger batches cost less for each page, and mean fewer merges.
             pause = min(max(interval, (time.monotonic() - started) / 2), SLOWEST * interval)
             with suppress(TimeoutError):
                 await asyncio.wait_for(finished.wait(), pause)
-        await child.call(indexing.settle, folder)
+        await child.call(sync.sync_all, folder)
     except ChildError as error:
         raise DataFolderError(f"Indexing {error}. Run the same command again.") from None
     finally:

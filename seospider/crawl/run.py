@@ -9,7 +9,7 @@ from dataclasses import replace
 from filelock import FileLock, Timeout
 
 from seospider.core.errors import DataFolderError, SeospiderError
-from seospider.core.fetching import Task, Visit
+from seospider.core.fetching import FetchResult, Task
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import counted, show_progress
 from seospider.core.text import tidy
@@ -57,7 +57,7 @@ class Run:
                     "or hand it your URLs with `seospider submit`."
                 ) from None
             self.frontier = Frontier(self.store, policy)
-            self._plant(lambda: job.examples or first_seeds(self.store, job))
+            self._inject(lambda: job.examples or first_seeds(self.store, job))
             if job.refresh:
                 self.frontier.refresh()
             if job.revisits:
@@ -66,9 +66,9 @@ class Run:
             self.store.runs.start(spider, self._started)
             self._resources = resources.pop_all()
 
-    def _plant(self, choose: Callable[[], list[Seed]]) -> None:
+    def _inject(self, choose: Callable[[], list[Seed]]) -> None:
         with self.store.transaction():  # so that no seed is submitted unnoticed in between
-            self.frontier.plant(choose(), time.time())
+            self.frontier.inject(choose(), time.time())
             self._seeds_seen = self.store.seeds.version()
 
     def _start_anew(self) -> None:
@@ -76,7 +76,7 @@ class Run:
         outcomes = self.frontier.fetched
         limit = self.job.max_pages and self.job.max_pages - outcomes.total()
         self.frontier = Frontier(self.store, replace(self._policy, max_pages=limit), outcomes)
-        self._plant(lambda: first_seeds(self.store, self.job))
+        self._inject(lambda: first_seeds(self.store, self.job))
 
     def _start_on_topic(self) -> None:
         self.job = learn_topic(self.store, self.job, self.frontier.scope)
@@ -99,7 +99,7 @@ class Run:
     def _take_submissions(self) -> None:
         """And notice a site that has been dropped."""
         if self.store.seeds.version() != self._seeds_seen:
-            self._plant(lambda: self.store.seeds.typed(after=self._seeds_seen[0]))
+            self._inject(lambda: self.store.seeds.typed(after=self._seeds_seen[0]))
 
     @contextmanager
     def keeping_errors(self) -> Iterator[None]:
@@ -171,11 +171,11 @@ class Run:
                 return self.frontier.lease(time.time())
         return None
 
-    def record(self, visit: Visit) -> None:
-        if visit.failure and time.time() >= self.cut_off:
+    def record(self, result: FetchResult) -> None:
+        if result.failure and time.time() >= self.cut_off:
             return
         with self.keeping_errors():
-            self.frontier.record(visit, time.time())
+            self.frontier.record(result, time.time())
 
     async def finish(self, reason: str) -> None:
         """`reason` is Scrapy's."""

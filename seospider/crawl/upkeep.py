@@ -3,7 +3,7 @@
 from seospider.core.folder import DataFolder
 from seospider.crawl.job import Job
 from seospider.frontier.frontier import Frontier
-from seospider.frontier.site import Horizon
+from seospider.frontier.site import DueBy
 from seospider.ingest.recrawl import planning
 from seospider.search.log import LoggedSearches
 from seospider.store import Store
@@ -30,4 +30,4 @@ def find_due(
         if sites:
             store.write_note("priced under", terms)
             store.write_note("priced in", period)
-    frontier.revisit(Horizon(now, now - FEED_REST * job.forever), now)
+    frontier.revisit(DueBy(now, now - FEED_REST * job.forever), now)

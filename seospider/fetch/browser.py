@@ -13,7 +13,7 @@ from contextlib import suppress
 from playwright.async_api import Browser, BrowserContext, Playwright, async_playwright
 from scrapy.settings import BaseSettings
 
-from seospider.core.fetching import Visit
+from seospider.core.fetching import FetchResult
 from seospider.fetch.relay import Allowance, RefusedError
 from seospider.fetch.tab import GLANCE, Rendered, Tab
 
@@ -45,7 +45,7 @@ class Chromium:
         self._broken = ""  # why it does not start
 
     async def render(
-        self, visit: Visit, allowance: Allowance, checkpoint: Callable[[], None]
+        self, result: FetchResult, allowance: Allowance, checkpoint: Callable[[], None]
     ) -> Rendered:
         """`checkpoint` is called often, and can end the rendering by raising."""
         async with self._turns:
@@ -60,7 +60,7 @@ class Chromium:
                     service_workers="block",
                     accept_downloads=False,
                 )
-                return await Tab(visit, allowance).render(context, PATIENCE * self._seconds)
+                return await Tab(result, allowance).render(context, PATIENCE * self._seconds)
 
             deadline = allowance.clock.now() + self._seconds
             rendering = asyncio.create_task(in_new_context())

@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from seospider.core.fetching import Answer, Failure, Task, Visit
+from seospider.core.fetching import Failure, FetchResult, HttpResponse, Task
 from seospider.core.urls import site_of
 from seospider.fetch.handler import FetchError
 
@@ -27,8 +27,8 @@ def header(response: Response, name: str) -> str:
     return (response.headers.get(name) or b"").decode("latin-1")
 
 
-def answered(task: Task, response: Response) -> Visit:
-    answer = Answer(
+def from_response(task: Task, response: Response) -> FetchResult:
+    http = HttpResponse(
         status=response.status,
         body=response.body,
         content_type=header(response, "Content-Type"),
@@ -42,14 +42,16 @@ def answered(task: Task, response: Response) -> Visit:
         last_modified=header(response, "Last-Modified"),
         seconds=response.meta.get("download_latency", 0.0),
     )
-    return Visit(task, answer)
+    return FetchResult(task, http)
 
 
-def failed(task: Task, error: BaseException) -> Visit:
+def from_error(task: Task, error: BaseException) -> FetchResult:
     if isinstance(error, FetchError):
-        return Visit(task, failure=error.failure, detail=str(error))
+        return FetchResult(task, failure=error.failure, detail=str(error))
     if isinstance(error, IgnoreRequest) and "DOWNLOAD_MAXSIZE" in str(error):
-        return Visit(
+        return FetchResult(
             task, failure=Failure.TOO_LARGE, detail="unpacks to more than DOWNLOAD_MAXSIZE"
         )
-    return Visit(task, failure=Failure.UNREADABLE, detail=f"{type(error).__name__}: {error}"[:200])
+    return FetchResult(
+        task, failure=Failure.UNREADABLE, detail=f"{type(error).__name__}: {error}"[:200]
+    )

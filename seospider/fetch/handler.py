@@ -134,21 +134,21 @@ class GuardedHandler:
             ssl=url.scheme == "https" and self._tls_for(url),
             proxy=request.meta.get("proxy"),
             proxy_headers=proxy_headers,
-        ) as answer:
+        ) as received:
             request.meta["download_latency"] = time.monotonic() - started
-            body = await self._read(answer, request) if answer.status < 300 else b""
-            received = Headers(answer.raw_headers)
+            body = await self._read(received, request) if received.status < 300 else b""
+            received_headers = Headers(received.raw_headers)
             if not body:
-                received.pop("Content-Encoding", None)
-            return Response(request.url, answer.status, received, body, request=request)
+                received_headers.pop("Content-Encoding", None)
+            return Response(request.url, received.status, received_headers, body, request=request)
 
-    async def _read(self, answer: aiohttp.ClientResponse, request: Request) -> bytes:
+    async def _read(self, received: aiohttp.ClientResponse, request: Request) -> bytes:
         is_robots = request.meta["task"].purpose is Purpose.ROBOTS
         most = min(self._max_size or math.inf, request.meta.get("download_maxsize", math.inf))
         limit = MAX_ROBOTS_BYTES if is_robots else most
         body = bytearray()
-        if is_robots or (answer.content_length or 0) <= limit:
-            async for chunk in answer.content.iter_any():
+        if is_robots or (received.content_length or 0) <= limit:
+            async for chunk in received.content.iter_any():
                 body += chunk
                 if len(body) > limit:
                     break

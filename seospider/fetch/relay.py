@@ -12,16 +12,16 @@ from cachetools import LRUCache, TTLCache
 from scrapy import Request
 from scrapy.http import Response
 
-from seospider.core.fetching import Failure, Permit, Purpose, Task, Visit
+from seospider.core.fetching import Failure, FetchResult, Permit, Purpose, Task
 from seospider.core.urls import absolute, origin_of, site_of
-from seospider.fetch.conversion import answered, failed, to_request
+from seospider.fetch.conversion import from_error, from_response, to_request
 from seospider.fetch.throttle import PageClock, Throttle, TooLongError
-from seospider.frontier.robots_state import MAX_REDIRECTS, Gate
+from seospider.frontier.robots_state import MAX_REDIRECTS, RobotsState
 
 MAX_REQUESTS = 100  # for one page: an application split into chunks asks for a few dozen
 MAX_BYTES = 20 * 2**20  # for one page: an unminified bundle runs to several megabytes
 AT_ONCE = 4  # requests for one page; a browser makes six to a host
-GATES_KEPT = 256  # origins; the pages of one site draw on a handful
+ROBOTS_STATES_KEPT = 256  # origins; the pages of one site draw on a handful
 THROTTLES_KEPT = 4096  # sites; far more than can have a page waiting for the browser
 SCRIPT_BYTES_KEPT = 32 * 2**20  # the bundles of the few sites being rendered at any time
 SCRIPT_LIFETIME = 600  # seconds: short, so that a new release of a site is soon seen
@@ -45,27 +45,33 @@ class Relay:
         self._delay, self._obey_robots = delay, obey_robots
         self._throttles = LRUCache[str, Throttle](THROTTLES_KEPT)
         # By permit too, or one page's permit would open a gate for another page.
-        self._gates = LRUCache[tuple[str, Permit], tuple[Gate, asyncio.Lock]](GATES_KEPT)
+        self._robots_states = LRUCache[tuple[str, Permit], tuple[RobotsState, asyncio.Lock]](
+            ROBOTS_STATES_KEPT
+        )
 
     def throttle(self, url: str) -> Throttle:
         return self._throttles.setdefault(site_of(url), Throttle(self._delay))
 
     async def forbidding(
-        self, task: Task, fetch_robots: Callable[[Gate], Awaitable[Visit]]
+        self, task: Task, fetch_robots: Callable[[RobotsState], Awaitable[FetchResult]]
     ) -> str | None:
         """Why robots.txt forbids the request, if it does. Its Crawl-delay applies from now on."""
         if not self._obey_robots:
             return None
         origin = origin_of(task.address)
-        gate, lock = self._gates.setdefault((origin, task.permit), (Gate(origin), asyncio.Lock()))
+        robots_state, lock = self._robots_states.setdefault(
+            (origin, task.permit), (RobotsState(origin), asyncio.Lock())
+        )
         async with lock:
-            while gate.expires <= time.time():
-                if gate.refusal or gate.retry_at > time.time():
-                    return gate.refusal or f"robots.txt is unreachable: {gate.trouble}"
-                gate.hear(await fetch_robots(gate), time.time())
+            while robots_state.expires <= time.time():
+                if robots_state.refusal or robots_state.retry_at > time.time():
+                    return (
+                        robots_state.refusal or f"robots.txt is unreachable: {robots_state.trouble}"
+                    )
+                robots_state.observe(await fetch_robots(robots_state), time.time())
         throttle = self.throttle(task.address)
-        throttle.delay = max(throttle.delay, gate.robots.crawl_delay)
-        line = gate.robots.forbidding(task.address)
+        throttle.delay = max(throttle.delay, robots_state.robots.crawl_delay)
+        line = robots_state.robots.forbidding(task.address)
         return line and f"robots.txt says {line}"
 
 
@@ -102,7 +108,7 @@ class Allowance:
                 response = await self._get_one(task, headers, is_script=is_script)
             if not 300 <= response.status < 400:
                 return response
-            address = absolute(answered(task, response).answer.location, address)
+            address = absolute(from_response(task, response).response.location, address)
         raise RefusedError(f"more than {MAX_REDIRECTS} redirects in a row")
 
     def _permit_for(self, url: str) -> Permit:
@@ -124,15 +130,15 @@ class Allowance:
         self._bytes -= len(response.body)
         return response
 
-    async def _fetch_robots(self, gate: Gate) -> Visit:
-        address = gate.next_address()
-        task = Task(Purpose.ROBOTS, gate.origin, address, permit=self._permit_for(address))
+    async def _fetch_robots(self, robots_state: RobotsState) -> FetchResult:
+        address = robots_state.next_address()
+        task = Task(Purpose.ROBOTS, robots_state.origin, address, permit=self._permit_for(address))
         try:
-            return answered(task, await self._send(task, to_request(task)))
+            return from_response(task, await self._send(task, to_request(task)))
         except TooLongError as error:  # which says nothing about robots.txt
             raise RefusedError(str(error)) from None
         except Exception as error:  # noqa: BLE001 - as for any download
-            return failed(task, error)
+            return from_error(task, error)
 
     async def _download(self, task: Task, headers: Mapping[str, str]) -> Response:
         request = to_request(task)
@@ -143,11 +149,11 @@ class Allowance:
         except TooLongError as error:
             raise RefusedError(str(error)) from None
         except Exception as error:
-            visit = failed(task, error)
-            if visit.failure is Failure.TOO_LARGE:
+            result = from_error(task, error)
+            if result.failure is Failure.TOO_LARGE:
                 self._bytes -= room
                 raise RefusedError("too large") from error
-            raise RefusedError(visit.detail) from error
+            raise RefusedError(result.detail) from error
 
     async def _send(self, task: Task, request: Request) -> Response:
         """In the site's turn, and once more after a Retry-After."""
@@ -156,6 +162,6 @@ class Allowance:
             async with throttle.turn(self.clock.wait_left()):
                 with self.clock.downloading():
                     response = await self._relay.download(request.copy())
-                if not throttle.obey_retry_after(answered(task, response).answer):
+                if not throttle.obey_retry_after(from_response(task, response).response):
                     break
         return response

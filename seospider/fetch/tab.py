@@ -7,7 +7,7 @@ from typing import NamedTuple
 from playwright.async_api import BrowserContext, Error, Page, Route
 from scrapy.http import Response
 
-from seospider.core.fetching import Visit
+from seospider.core.fetching import FetchResult
 from seospider.core.urls import absolute, origin_of, readable
 from seospider.fetch.conversion import header
 from seospider.fetch.relay import Allowance, RefusedError
@@ -33,8 +33,8 @@ class Rendered(NamedTuple):
 
 
 class Tab:
-    def __init__(self, visit: Visit, allowance: Allowance) -> None:
-        self._visit, self._allowance, self._clock = visit, allowance, allowance.clock
+    def __init__(self, result: FetchResult, allowance: Allowance) -> None:
+        self._result, self._allowance, self._clock = result, allowance, allowance.clock
         self._opened = self._finished = False
         self._redirect: str | None = None
         self._refusal = ""
@@ -46,8 +46,8 @@ class Tab:
         try:
             await context.route("**/*", self._route)
             page = await context.new_page()
-            await page.goto(self._visit.task.address, wait_until="commit", timeout=0)
-            await self._settle(page, deadline)
+            await page.goto(self._result.task.address, wait_until="commit", timeout=0)
+            await self._wait_until_quiet(page, deadline)
             html = await page.content()
             return Rendered(html.encode(errors="replace"), self._redirect, self._refusal)
         finally:
@@ -55,7 +55,7 @@ class Tab:
             for task in self._fetching:
                 task.cancel()
 
-    async def _settle(self, page: Page, deadline: float) -> None:
+    async def _wait_until_quiet(self, page: Page, deadline: float) -> None:
         length, since = 0, self._clock.now()
         while (now := self._clock.now()) < deadline:
             latest = await page.evaluate("document.body ? document.body.innerText.length : 0")
@@ -83,17 +83,17 @@ class Tab:
                 await route.abort()
 
     async def _navigate(self, route: Route) -> None:
-        request, answer = route.request, self._visit.answer
+        request, response = route.request, self._result.response
         if not self._opened:
             self._opened = True
             headers = {
-                "Content-Type": answer.content_type or "text/html",
+                "Content-Type": response.content_type or "text/html",
                 "Content-Security-Policy": _POLICY,
             }
-            await route.fulfill(headers=headers, body=answer.body)
+            await route.fulfill(headers=headers, body=response.body)
             return
         target = absolute(request.url, request.url)
-        if request.frame.parent_frame is None and target != self._visit.task.address:
+        if request.frame.parent_frame is None and target != self._result.task.address:
             self._redirect = target  # for the frontier to follow, or not
         await route.fulfill(status=204)  # which leaves the browser where it is
 
@@ -118,7 +118,7 @@ class Tab:
         is_script = request.resource_type == "script"
         response = await self._allowance.get(request.url, headers, is_script=is_script)
         # The browser never sees a redirect, so it cannot apply the same-origin policy to one.
-        own = origin_of(self._visit.task.address)
+        own = origin_of(self._result.task.address)
         moved = origin_of(response.url) not in (own, origin_of(request.url))
         if moved and not is_script and header(response, _SHARED_WITH) not in ("*", own):
             raise RefusedError("redirects to an origin that does not share its answers")

@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
 
-from seospider.core.fetching import Answer
+from seospider.core.fetching import HttpResponse
 from seospider.frontier.politeness import retry_after
 
 MAX_WAIT = 300  # seconds for one page: ten requests under Crawl-delay: 30
@@ -27,9 +27,9 @@ class Throttle:
     def restart_delay(self) -> None:
         self._last_response = time.monotonic()
 
-    def obey_retry_after(self, answer: Answer) -> bool:
-        """Hold back all requests if `answer` asks for that. True if it does."""
-        seconds = retry_after(answer, time.time()) if answer.status in _OVERLOADED else 0
+    def obey_retry_after(self, response: HttpResponse) -> bool:
+        """Hold back all requests if `response` asks for that. True if it does."""
+        seconds = retry_after(response, time.time()) if response.status in _OVERLOADED else 0
         self._retry_at = max(self._retry_at, time.monotonic() + seconds)
         return seconds > 0
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from seospider.core.text import fingerprint
 from seospider.core.urls import key, site_of
 from seospider.frontier import traps
-from seospider.frontier.budgets import Standings
+from seospider.frontier.budgets import Budgets
 from seospider.frontier.order import priority
 from seospider.frontier.policy import Policy
 from seospider.frontier.scope import Scope
@@ -39,7 +39,7 @@ class Admission:
         self._store, self._policy, self.on_queued = store, policy, on_queued
         self.scope = Scope()  # of this crawl's seeds
         self.remembered = Scope(store.seeds.all())
-        self.standings = Standings(store, policy, (self.scope, self.remembered), on_queued)
+        self.budgets = Budgets(store, policy, (self.scope, self.remembered), on_queued)
         self._typed: dict[str, Seed] = {}
 
     def load_seeds(self, more: Iterable[Seed] = ()) -> None:
@@ -49,7 +49,7 @@ class Admission:
         ours = (s for s in self._typed.values() if not store.sites.is_dropped(site_of(s.url)))
         self.scope.reset(store.seeds.with_redirects(ours))
         self.remembered.reset(store.seeds.all())
-        self.standings.forget()
+        self.budgets.forget()
 
     def adopt(self, seed: Seed) -> None:
         """Take in an address that a seed of this crawl redirects to."""
@@ -69,7 +69,7 @@ class Admission:
     def reads_feeds(self, site: str) -> bool:
         """No number of clicks leads to what only a feed lists, so max_depth leaves that out."""
         rules = self.remembered.rules_for(site) or self.scope.rules_for(site)
-        return any(r.max_depth is None for r in rules) and not self.standings.of(site).dropped
+        return any(r.max_depth is None for r in rules) and not self.budgets.of(site).dropped
 
     def scope_for(self, site: str) -> Scope:
         """A link into another remembered site waits for that site's next crawl."""
@@ -87,13 +87,13 @@ class Admission:
             return Reason.REMOVED
         if (reason := scope.judge(url.url, url.depth)) is not Reason.NEW:
             return reason
-        if self.standings.of(site).dropped:
+        if self.budgets.of(site).dropped:
             return Reason.DROPPED
-        if url.strayed > TUNNEL and scope.topic_for(site):
+        if url.off_topic_hops > TUNNEL and scope.topic_for(site):
             return Reason.OFF_TOPIC
         if self.is_trap(url):
             return Reason.TRAP
-        return Reason.NEW if self.standings.of(site).room > 0 else Reason.OVER_BUDGET
+        return Reason.NEW if self.budgets.of(site).room > 0 else Reason.OVER_BUDGET
 
     def is_trap(self, url: Url) -> bool:
         if url.family is None:
@@ -110,7 +110,7 @@ class Admission:
             reason = self.judge(url) if url.reason in BY_RULE else url.reason
             if reason is Reason.NEW:
                 self.on_queued(site)
-            rank = priority(url.url, url.value, url.depth, self.standings.of(site).mix)
+            rank = priority(url.url, url.cash, url.depth, self.budgets.of(site).mix)
             rows.append((url._replace(reason=reason), rank))
         self._store.urls.place(rows)
 
@@ -129,7 +129,7 @@ class Admission:
 
     def reconsider(self, site: str) -> None:
         """Judge the site's unfetched URLs again, under this crawl's rules."""
-        self.standings.refresh(site)
+        self.budgets.refresh(site)
         topic = " ".join(self.scope.topic_for(site))
         reasons = [*BY_RULE, Reason.PRIVATE_ADDRESS, Reason.ROBOTS, Reason.IRRELEVANT]
         urls = self._store.urls.of_site(site, reasons + [Reason.JAVASCRIPT] * self._policy.renders)

@@ -8,7 +8,7 @@ from seospider.core.urls import host_of
 from seospider.frontier.order import Mix, mix_for, priority
 from seospider.frontier.policy import Policy
 from seospider.frontier.scope import Scope, domain_of
-from seospider.frontier.weight import budget, weight_parts
+from seospider.frontier.weight import pages_for_weight, weight_parts
 from seospider.store import Store
 from seospider.store.sites import SiteRecord
 from seospider.store.states import Reason
@@ -16,7 +16,7 @@ from seospider.store.states import Reason
 REORDER_AT = 0.15  # the change of slope that is worth sorting a site's whole queue again
 
 
-class Standing(NamedTuple):
+class Budget(NamedTuple):
     weight: float
     room: float  # pages left in its budget
     mix: Mix
@@ -30,7 +30,7 @@ def _override(site: str, overrides: Mapping[str, float]) -> float | None:
     return next((overrides[name] for name in names if name in overrides), None)
 
 
-class Standings:
+class Budgets:
     def __init__(
         self,
         store: Store,
@@ -39,14 +39,14 @@ class Standings:
         on_room: Callable[[str], None],
     ) -> None:
         self._store, self._policy, self._scopes, self._on_room = store, policy, scopes, on_room
-        self._standings: dict[str, Standing] = {}
+        self._budgets: dict[str, Budget] = {}
 
-    def of(self, site: str) -> Standing:
-        return self._standings.get(site) or self.refresh(site)
+    def of(self, site: str) -> Budget:
+        return self._budgets.get(site) or self.refresh(site)
 
     def forget(self) -> None:
         """Have each standing worked out again when it is next needed."""
-        self._standings.clear()
+        self._budgets.clear()
 
     def count(self, site: str, more: SiteRecord) -> None:
         self._store.sites.count(site, more)
@@ -58,30 +58,30 @@ class Standings:
         ):
             self.refresh(site)
 
-    def refresh(self, site: str) -> Standing:
+    def refresh(self, site: str) -> Budget:
         store, policy = self._store, self._policy
-        record, before = store.sites.record(site), self._standings.get(site)
+        record, before = store.sites.record(site), self._budgets.get(site)
         seeded = any(scope.own_rules(site) for scope in self._scopes)
         weight = _override(site, policy.site_weights)
         if weight is None:
             weight = sum(weight_parts(record, seeded=seeded).values())
         allowed = _override(site, policy.site_budgets)
         if allowed is None:
-            allowed = math.inf if seeded else budget(weight)
+            allowed = math.inf if seeded else pages_for_weight(weight)
 
         wanted, mix = mix_for(weight, policy.depth_bias), Mix(*store.sites.mix(site))
         if wanted.merit != mix.merit or abs(wanted.slope - mix.slope) > REORDER_AT:
             mix = wanted
-            store.urls.reorder(site, lambda url, value, depth: priority(url, value, depth, wanted))
-        store.sites.set_standing(site, weight, *mix)
+            store.urls.reorder(site, lambda url, cash, depth: priority(url, cash, depth, wanted))
+        store.sites.set_weight(site, weight, *mix)
 
-        self._standings[site] = standing = Standing(
+        self._budgets[site] = budget = Budget(
             weight, allowed - record.spent, mix, store.sites.is_dropped(site)
         )
-        if standing.room <= 0:
+        if budget.room <= 0:
             store.urls.move(site, Reason.NEW, Reason.OVER_BUDGET)
         elif (not before or before.room <= 0) and store.urls.move(
             site, Reason.OVER_BUDGET, Reason.NEW
         ):
             self._on_room(site)
-        return standing
+        return budget

@@ -8,12 +8,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from seospider.core.fetching import Entry, Failure, Purpose, Task, Visit
+from seospider.core.fetching import Entry, Failure, FetchResult, Purpose, Task
 from seospider.core.urls import key, origin_of, resolve, site_of
 from seospider.frontier.admission import Admission
-from seospider.frontier.host_queue import Turns
+from seospider.frontier.host_queue import HostQueue
 from seospider.frontier.policy import Policy
-from seospider.frontier.site import Horizon, Site
+from seospider.frontier.site import DueBy, Site
 from seospider.ingest.discovery import Discovery
 from seospider.ingest.outages.monitor import Outages
 from seospider.ingest.recording import Recording
@@ -35,10 +35,10 @@ class Frontier:
         self.evicted = 0  # pages that have left the index because of the rules or the links
         self._store, self._policy = store, policy
         self._outcomes = Counter(fetched)
-        self._in_doubt: set[str] = set()
-        self._pages_handed_out = 0
+        self._pending: set[str] = set()
+        self._pages_leased = 0
         self._sites: dict[str, Site] = {}
-        self._turns = Turns(policy.delay / SITES_AT_ONCE, policy.concurrency * SITES_AT_ONCE)
+        self._hosts = HostQueue(policy.delay / SITES_AT_ONCE, policy.concurrency * SITES_AT_ONCE)
         self._queued: dict[str, None] = {}
         self._admission = admission = Admission(store, policy, self._queued.setdefault)
         self.scope = admission.scope
@@ -46,28 +46,28 @@ class Frontier:
         self._outages = Outages(store, admission, self._site)
         recording = Recording(store, admission, self._discovery)
         self._revisiting = Revisiting(store, admission, recording, self._outages)
-        self._horizon = Horizon()
+        self._due_by = DueBy()
         self._swept = False
         self._looked_at_answers, self._looked_at = -1, 0.0
 
     @property
     def fetched(self) -> Counter[str]:
         """What came of the pages fetched so far."""
-        return self._outcomes + Counter({Outcome.IN_DOUBT: len(self._in_doubt)})
+        return self._outcomes + Counter({Outcome.PENDING: len(self._pending)})
 
-    def plant(self, seeds: Sequence[Seed], now: float) -> None:
+    def inject(self, seeds: Sequence[Seed], now: float) -> None:
         """Add seeds to this crawl, and take up whatever is waiting within their scope."""
         store = self._store
         with store.transaction():
             store.clock.set(now)
             self._admission.load_seeds(seeds)
             for seed in store.seeds.with_redirects(seeds):
-                self._discovery.plant(seed, now)
+                self._discovery.inject(seed, now)
             if rules_have_changed(store):
                 self.evicted += sweep(store, self._admission, (), now)
             for site in filter(self.scope.rules_for, store.sites.names()):
                 if self._admission.review(site) and site in self._sites:
-                    self._sites[site].gates.clear()
+                    self._sites[site].robots_states.clear()
             for origin in {origin_of(url) for url in self.scope.seeds}:
                 self._add_sitemaps(self._site(site_of(origin)), origin, now)
             with_work = [*store.urls.waiting_by_site(), *store.feeds.sites_due(0)]
@@ -79,8 +79,8 @@ class Frontier:
         store = self._store
         with store.transaction():
             for site in filter(self.scope.rules_for, store.sites.names()):
-                store.schedule.hasten(dict(store.schedule.of_site(site)), "refresh=all")
-                store.feeds.hasten(site)
+                store.schedule.make_due(dict(store.schedule.of_site(site)), "refresh=all")
+                store.feeds.make_due(site)
                 store.sites.set_refreshing(site, refreshing=True)
                 self._site(site).expire_robots()
                 self._admission.place(
@@ -88,12 +88,12 @@ class Frontier:
                     for url in store.urls.of_site(site, [Reason.PRIVATE_ADDRESS])
                 )
 
-    def revisit(self, horizon: Horizon, now: float) -> None:
-        """Also fetch again whatever is due by `horizon`."""
-        store, self._horizon = self._store, horizon
+    def revisit(self, due_by: DueBy, now: float) -> None:
+        """Also fetch again whatever is due by `due_by`."""
+        store, self._due_by = self._store, due_by
         if (not self.tasks_out and self.next_at() is None) or not self._revisiting.round_began:
             self._revisiting.round_began = now
-        due = [*store.schedule.sites_due(horizon.pages), *store.feeds.sites_due(horizon.feeds)]
+        due = [*store.schedule.sites_due(due_by.pages), *store.feeds.sites_due(due_by.feeds)]
         due += store.sites.with_expired_robots(now)
         with store.transaction():
             self._queued.update(dict.fromkeys(due))
@@ -102,35 +102,35 @@ class Frontier:
     @property
     def spent(self) -> bool:
         limit = self._policy.max_pages
-        return limit is not None and self._pages_handed_out >= limit
+        return limit is not None and self._pages_leased >= limit
 
     def next_at(self) -> float | None:
         """When `lease` may next have a task, unless a visit comes back first."""
-        return None if self.spent else self._turns.next_at()
+        return None if self.spent else self._hosts.next_at()
 
     def lease(self, now: float) -> Task | None:
-        while not self.spent and (name := self._turns.take(now)):
+        while not self.spent and (name := self._hosts.take(now)):
             site = self._sites[name]
             if site.is_full():
                 continue  # its next answer brings it back
-            if site.pace.ready_at() > now:
-                self._turns.offer(name, site.pace.ready_at())
+            if site.politeness.ready_at() > now:
+                self._hosts.offer(name, site.politeness.ready_at())
                 self._fail_canaries(site, now)
             elif task := self._next_task(site, now):
-                if visit := site.answer_locally(task, now):
-                    self._commit(site, visit, now, sent=False)
+                if result := site.result_without_request(task, now):
+                    self._commit(site, result, now, sent=False)
                 else:
-                    return self._hand_out(site, task, now)
+                    return self._lease_task(site, task, now)
             elif (at := site.next_at(now)) is not None:
-                self._turns.offer(name, at)
+                self._hosts.offer(name, at)
         return None
 
     def _next_task(self, site: Site, now: float) -> Task | None:
         self._outages.check_first(site, now)
-        task = site.next_task(now, self._horizon)
+        task = site.next_task(now, self._due_by)
         idle = not task and not site.out and site.is_open(now)
         if idle and self._outages.review(site, now, idle=True):
-            task = site.next_task(now, self._horizon)
+            task = site.next_task(now, self._due_by)
         self._wake_queued(now)
         return task
 
@@ -139,8 +139,8 @@ class Frontier:
         while site.canaries and site.is_unreachable(now):
             address = site.canaries.popleft()
             task = Task(Purpose.CANARY, key(address), address)
-            visit = Visit(task, failure=Failure.UNREACHABLE, detail=site.trouble(now))
-            self._commit(site, visit, now, sent=False)
+            result = FetchResult(task, failure=Failure.UNREACHABLE, detail=site.trouble(now))
+            self._commit(site, result, now, sent=False)
 
     def sweep(self, now: float) -> None:
         """If it is time to, let go of what the seeds no longer lead to. That may queue URLs."""
@@ -155,51 +155,51 @@ class Frontier:
                 if not self._admission.remembered.rules_for(name) or self._site(name).is_done(now)
             ]
             # Pages that stay in doubt on a working site may have been deleted with their links.
-            held = any(health.doubts for health in self._outages.health.values())
-            routine = self._horizon.pages > 0 and is_sweep_due(store, now)
+            held = any(health.pending for health in self._outages.health.values())
+            routine = self._due_by.pages > 0 and is_sweep_due(store, now)
             if refreshed or routine or rules_have_changed(store) or (held and not self._swept):
                 self._swept = True
                 self.evicted += sweep(store, self._admission, refreshed, now)
                 self._wake_queued(now)
 
-    def _hand_out(self, site: Site, task: Task, now: float) -> Task:
+    def _lease_task(self, site: Site, task: Task, now: float) -> Task:
         site.out[task.subject] = task.purpose
-        site.pace.start(now)
+        site.politeness.start(now)
         site.save_clock(now)
         self.tasks_out += 1
-        self._pages_handed_out += task.purpose in (Purpose.PAGE, Purpose.CANARY)
-        self._turns.started(site.name, now)
-        self._turns.offer(site.name, site.pace.ready_at())
-        return replace(task, permit=self.scope.permit(task.address), delay=site.pace.delay)
+        self._pages_leased += task.purpose in (Purpose.PAGE, Purpose.CANARY)
+        self._hosts.started(site.name, now)
+        self._hosts.offer(site.name, site.politeness.ready_at())
+        return replace(task, permit=self.scope.permit(task.address), delay=site.politeness.delay)
 
-    def record(self, visit: Visit, now: float) -> None:
+    def record(self, result: FetchResult, now: float) -> None:
         """Commit all that a visit changes, or none of it. A second report of it is ignored."""
-        task = visit.task
+        task = result.task
         site = self._sites[site_of(task.subject)]
         if task.subject not in site.out:
             return
-        self._commit(site, visit, now, sent=True)
+        self._commit(site, result, now, sent=True)
         del site.out[task.subject]
-        self._turns.ended(site.name)
+        self._hosts.ended(site.name)
         self.tasks_out -= 1
-        self.answers += 0 < visit.answer.status < 500
+        self.answers += 0 < result.response.status < 500
 
-    def _commit(self, site: Site, visit: Visit, now: float, *, sent: bool) -> None:
+    def _commit(self, site: Site, result: FetchResult, now: float, *, sent: bool) -> None:
         with self._store.transaction():
             self._store.clock.set(now)
             if sent:
-                site.pace.hear(visit, now)
-            if visit.task.purpose is Purpose.ROBOTS:
-                if site.hear_robots(visit, now):
-                    self._add_sitemaps(site, visit.task.subject, now)
-            elif visit.task.purpose is Purpose.CANARY:
-                self._outages.hear_canary(visit, now)
+                site.politeness.observe(result, now)
+            if result.task.purpose is Purpose.ROBOTS:
+                if site.observe_robots(result, now):
+                    self._add_sitemaps(site, result.task.subject, now)
+            elif result.task.purpose is Purpose.CANARY:
+                self._outages.observe_canary(result, now)
             elif now < site.paused_until:
                 pass  # it was on its way when the outage was noticed, and stays due
-            elif visit.task.purpose is Purpose.FEED:
-                self._record_feed(site, visit, now)
+            elif result.task.purpose is Purpose.FEED:
+                self._record_feed(site, result, now)
             else:
-                self._record_page(site, visit, now)
+                self._record_page(site, result, now)
             if (
                 now >= site.paused_until
                 and self.scope.rules_for(site.name)
@@ -210,26 +210,26 @@ class Frontier:
             self._queued[site.name] = None
             self._wake_queued(now)
 
-    def _record_page(self, site: Site, visit: Visit, now: float) -> None:
-        outcome = self._revisiting.record(visit, now)
-        self._in_doubt.discard(visit.task.subject)
-        if outcome is Outcome.IN_DOUBT:
-            self._in_doubt.add(visit.task.subject)
+    def _record_page(self, site: Site, result: FetchResult, now: float) -> None:
+        outcome = self._revisiting.record(result, now)
+        self._pending.discard(result.task.subject)
+        if outcome is Outcome.PENDING:
+            self._pending.add(result.task.subject)
         elif outcome:
             self._outcomes[outcome] += 1
         self._outages.review(site, now, idle=False)
 
     def _add_sitemaps(self, site: Site, origin: str, now: float) -> None:
-        listed = (*site.gate(origin).robots.sitemaps, "/sitemap.xml")
+        listed = (*site.robots_state(origin).robots.sitemaps, "/sitemap.xml")
         addresses = filter(None, (resolve(address, origin) for address in listed))
         self._discovery.take_listing(origin, [Entry(url, is_feed=True) for url in addresses], now)
 
-    def _record_feed(self, site: Site, visit: Visit, now: float) -> None:
-        no_answer = visit.failure in (Failure.UNREACHABLE, Failure.INTERRUPTED)
-        if no_answer or visit.answer.status >= 429:
-            site.failed_feeds[visit.task.subject] = now
+    def _record_feed(self, site: Site, result: FetchResult, now: float) -> None:
+        no_answer = result.failure in (Failure.UNREACHABLE, Failure.INTERRUPTED)
+        if no_answer or result.response.status >= 429:
+            site.failed_feeds[result.task.subject] = now
         else:
-            record_feed(self._store, self._discovery, visit, now)
+            record_feed(self._store, self._discovery, result, now)
 
     def _site(self, name: str) -> Site:
         if name not in self._sites:
@@ -242,10 +242,12 @@ class Frontier:
                 name in self._sites and self._sites[name].canaries
             ):
                 continue
-            pace = self._site(name).pace
+            politeness = self._site(name).politeness
             # A site that has never had a turn goes before all that have, the heaviest first.
-            untried = -self._admission.standings.of(name).weight
-            self._turns.offer(name, max(now, pace.ready_at()) if pace.ready_at() else untried)
+            untried = -self._admission.budgets.of(name).weight
+            self._hosts.offer(
+                name, max(now, politeness.ready_at()) if politeness.ready_at() else untried
+            )
         self._queued.clear()
 
     def waiting(self) -> dict[str, int]:

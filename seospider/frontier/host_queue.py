@@ -10,10 +10,10 @@ from seospider.frontier.scope import domain_of
 _Place = tuple[float, int]  # when, then who asked first
 
 
-class Turns:
+class HostQueue:
     def __init__(self, domain_delay: float, most_at_once: int) -> None:
         self._domain_delay, self._most_at_once = domain_delay, most_at_once
-        self._busy: Counter[str] = Counter()
+        self._retrying_origins: Counter[str] = Counter()
         self._domains: pqdict = pqdict()
         self._sites: dict[str, pqdict] = {}
         self._last_turn: dict[str, _Place] = {}
@@ -39,13 +39,13 @@ class Turns:
     def started(self, site: str, now: float) -> None:
         """`site` made a request with its turn, so its domain goes to the back of the line."""
         domain = domain_of(site)
-        self._busy[domain] += 1
+        self._retrying_origins[domain] += 1
         self._last_turn[domain] = (now + self._domain_delay, self._ticket())
         self._line_up(domain)
 
     def ended(self, site: str) -> None:
         domain = domain_of(site)
-        self._busy[domain] -= 1
+        self._retrying_origins[domain] -= 1
         self._line_up(domain)
 
     def next_at(self) -> float | None:
@@ -53,7 +53,7 @@ class Turns:
 
     def _line_up(self, domain: str) -> None:
         sites = self._sites.get(domain)
-        if sites and self._busy[domain] < self._most_at_once:
+        if sites and self._retrying_origins[domain] < self._most_at_once:
             self._domains[domain] = max(sites.topvalue(), self._last_turn.get(domain, (-1.0, 0)))
         else:
             self._domains.pop(domain, None)

@@ -17,8 +17,8 @@ from typing import NamedTuple
 from seospider.core.page import Region
 from seospider.core.urls import path_of
 
-SEED_VALUE = 1.0
-LISTED_VALUE = 0.01  # a sitemap entry: like one of a hundred links on a page
+SEED_CASH = 1.0
+LISTED_CASH = 0.01  # a sitemap entry: like one of a hundred links on a page
 INHERITANCE = 0.25  # the best of 0, 0.25 and 0.5 on the link-graph benchmark
 REGION_SHARES = {Region.CONTENT: 1.0, Region.ASIDE: 0.6, Region.NAVIGATION: 0.3}
 # The depth of a URL that no link leads to. It is ordered as if it were LISTED_DEPTH deep.
@@ -41,12 +41,12 @@ def mix_for(site_weight: float, depth_bias: float) -> Mix:
     return Mix(merit, merit * by_weight - 4 * math.cos(math.pi * depth_bias))
 
 
-def gifts(value: float, links: Iterable[tuple[str, Region]]) -> dict[str, float]:
-    """What a page worth `value` gives to each URL that it links to."""
+def cash_shares(cash: float, links: Iterable[tuple[str, Region]]) -> dict[str, float]:
+    """What a page worth `cash` gives to each URL that it links to."""
     shares: dict[str, float] = {}
     for url, region in links:
         shares[url] = max(shares.get(url, 0.0), REGION_SHARES[region])
-    each = max(value, 1e-9) ** INHERITANCE / max(sum(shares.values()), 1)
+    each = max(cash, 1e-9) ** INHERITANCE / max(sum(shares.values()), 1)
     return {url: share * each for url, share in shares.items()}
 
 
@@ -62,7 +62,7 @@ def levels(depth: int) -> int:
     return depth if depth < UNLINKED else depth - UNLINKED + LISTED_DEPTH
 
 
-def priority(url: str, value: float, depth: int, mix: Mix) -> float:
+def priority(url: str, cash: float, depth: int, mix: Mix) -> float:
     if depth == 0 or path_of(url) == "/":
         return math.inf
-    return mix.merit * math.log(max(value * form(url), 1e-12)) + mix.slope * levels(depth)
+    return mix.merit * math.log(max(cash * form(url), 1e-12)) + mix.slope * levels(depth)

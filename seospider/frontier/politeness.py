@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from seospider.core.fetching import Answer, Failure, Purpose, Visit, http_date
+from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose, http_date
 
 LONGEST_PAUSE = 24 * 3600  # seconds; a site that asks for more is asked again after this
 SLOW = 1.0  # seconds; a site that takes this long to answer gets one request at a time
@@ -14,7 +14,7 @@ OVERLOADED = (429, 503)
 
 
 @dataclass(slots=True)
-class Pace:
+class Politeness:
     delay: float  # seconds from one answer to the next request
     concurrency: int  # requests at once, while there is no delay
     next_at: float = 0.0  # the site's clock, which outlives the run
@@ -34,24 +34,24 @@ class Pace:
     def start(self, now: float) -> None:
         self.next_at = now + self.delay
 
-    def hear(self, visit: Visit, now: float) -> None:
-        answer, pause = visit.answer, 0.0
-        if answer.status in (*OVERLOADED, 502, 504) or visit.failure is Failure.UNREACHABLE:
+    def observe(self, result: FetchResult, now: float) -> None:
+        response, pause = result.response, 0.0
+        if response.status in (*OVERLOADED, 502, 504) or result.failure is Failure.UNREACHABLE:
             if now >= self.ready_at() - self.delay:  # requests sent together fail as one
                 self._failures += 1
             back_off = min(2.0 ** min(self._failures - 1, 20), LONGEST_PAUSE)
-            if answer.status in OVERLOADED:
-                pause = retry_after(answer, now) or back_off
+            if response.status in OVERLOADED:
+                pause = retry_after(response, now) or back_off
             else:
                 self.down_until = now + back_off - 1
-            self.trouble = visit.detail or f"HTTP {answer.status}"
+            self.trouble = result.detail or f"HTTP {response.status}"
             if self._failures >= GIVE_UP:
                 self.down_until = now + max(back_off, DOWN_PAUSE)
-        elif answer.status:
+        elif response.status:
             self._failures, self.trouble = 0, ""
             # A static robots.txt, a redirect or a 304 is quick on any site, and sets no standard.
-            if visit.task.purpose is Purpose.PAGE and answer.status == 200:
-                self._time(answer.seconds)
+            if result.task.purpose is Purpose.PAGE and response.status == 200:
+                self._time(response.seconds)
         self.next_at = max(self.next_at, now + max(pause, self.delay + self._strain()))
 
     def _time(self, seconds: float) -> None:
@@ -65,8 +65,8 @@ class Pace:
         return typical if typical > max(NOTICEABLE, STRAIN * self._best) else 0.0
 
 
-def retry_after(answer: Answer, now: float) -> float:
+def retry_after(response: HttpResponse, now: float) -> float:
     """The seconds that Retry-After asks for, given as a number or as a date."""
-    asked = answer.retry_after.strip()
+    asked = response.retry_after.strip()
     seconds = float(asked) if asked.isdecimal() else (http_date(asked) or now) - now
     return float(min(max(seconds, 0), LONGEST_PAUSE))

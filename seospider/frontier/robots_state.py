@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from seospider.core.fetching import Failure, Visit
+from seospider.core.fetching import Failure, FetchResult
 from seospider.core.urls import absolute
 from seospider.frontier.robots import MAX_ROBOTS_BYTES, Robots, is_robots_file, parse_robots
 from seospider.store.sites import RobotsFile
@@ -16,7 +16,7 @@ GIVE_UP = 3  # the failure after which the pauses are long
 
 
 @dataclass(slots=True)
-class Gate:
+class RobotsState:
     origin: str
     robots: Robots = field(default_factory=Robots)
     expires: float = 0.0
@@ -37,38 +37,40 @@ class Gate:
     def next_address(self) -> str:
         return self._redirects[-1] if self._redirects else f"{self.origin}/robots.txt"
 
-    def hear(self, visit: Visit, now: float) -> RobotsFile | None:
+    def observe(self, result: FetchResult, now: float) -> RobotsFile | None:
         """Take in an answer to `next_address`. Returns the file once that is settled."""
-        answer, redirects = visit.answer, self._redirects
+        response, redirects = result.response, self._redirects
         self._redirects = ()
-        if visit.failure is Failure.PRIVATE_ADDRESS and not redirects:
-            self.refusal = visit.detail
+        if result.failure is Failure.PRIVATE_ADDRESS and not redirects:
+            self.refusal = result.detail
             return None
-        if visit.failure or answer.status >= 500 or answer.status == 429:
-            self.trouble = visit.detail or f"HTTP {answer.status}"
+        if result.failure or response.status >= 500 or response.status == 429:
+            self.trouble = result.detail or f"HTTP {response.status}"
             self.retry_at = now + RETRY_PAUSES[min(self.failures, len(RETRY_PAUSES) - 1)]
             self.failures += 1
             return None
         moved = (
-            answer.status in range(300, 400) and answer.location and len(redirects) < MAX_REDIRECTS
+            response.status in range(300, 400)
+            and response.location
+            and len(redirects) < MAX_REDIRECTS
         )
-        if moved and (target := absolute(answer.location, visit.task.address)):
+        if moved and (target := absolute(response.location, result.task.address)):
             self._redirects = (*redirects, target)
             return None
-        file = self._file_from(visit, now)
+        file = self._file_from(result, now)
         self.trouble, self.failures = "", 0
         self.load(file)
         return file
 
-    def _file_from(self, visit: Visit, now: float) -> RobotsFile:
-        answer, last = visit.answer, self.file
-        body = answer.body[:MAX_ROBOTS_BYTES]
-        is_file = answer.status < 300 and is_robots_file(body, self.origin)
+    def _file_from(self, result: FetchResult, now: float) -> RobotsFile:
+        response, last = result.response, self.file
+        body = response.body[:MAX_ROBOTS_BYTES]
+        is_file = response.status < 300 and is_robots_file(body, self.origin)
         if is_file and body.strip():
             return RobotsFile(body, now, now + ROBOTS_LIFETIME)
         if not (last and last.body):
             return RobotsFile(b"", now, now + ROBOTS_LIFETIME)
-        deleted = answer.status in (404, 410) and visit.task.address.endswith("/robots.txt")
+        deleted = response.status in (404, 410) and result.task.address.endswith("/robots.txt")
         if is_file or deleted or now - last.fetched_at > LAST_GOOD_LIFETIME:
             return RobotsFile(b"", now, now + UNSURE_LIFETIME)
         # A refusal, a captcha or a notice says nothing about the rules.

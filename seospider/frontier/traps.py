@@ -12,7 +12,7 @@ import re
 from seospider.core.urls import path_of
 from seospider.store.novelty import Streak
 
-BARREN_RUN = 50  # pages in a row that close a family: four years of an empty calendar
+NO_NEW_CONTENT_RUN = 50  # pages in a row that close a family: four years of an empty calendar
 # Once a site has wasted this many fetches, a family that has never paid gets only a short try.
 WARY_AFTER, WARY_RUN = 80, 2
 
@@ -36,5 +36,5 @@ def outline(url: str) -> str:
 
 
 def is_closed(family: Streak, wasted_on_site: int) -> bool:
-    wary = wasted_on_site >= WARY_AFTER and not family.paid
-    return family.barren >= (WARY_RUN if wary else BARREN_RUN)
+    wary = wasted_on_site >= WARY_AFTER and not family.had_new_content
+    return family.no_new_content >= (WARY_RUN if wary else NO_NEW_CONTENT_RUN)

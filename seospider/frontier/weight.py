@@ -27,6 +27,6 @@ def weight_parts(record: SiteRecord, *, seeded: bool) -> dict[str, float]:
     return {"links": half} | {name: half * RECORD_SHARES[name] * s for name, s in shares.items()}
 
 
-def budget(weight: float) -> int:
+def pages_for_weight(weight: float) -> int:
     """Pages for a discovered site: 1, then about 10 at weight 0.4, 400 at 0.6, 17,000 at 0.8."""
     return 1 if weight < KNOWN else round(3 * 10 ** (8 * (weight - KNOWN)))

@@ -45,7 +45,7 @@ def _sign_revised_pages(store: Store) -> None:
             signatures = {url.id: _signature(store, pages, url) for url in urls}
         with store.transaction():
             for _, id_ in revisions:
-                store.copies.set_signature(id_, signatures.get(id_))
+                store.duplicates.set_signature(id_, signatures.get(id_))
             store.write_note("compared at", revisions[-1].number)
 
 
@@ -78,13 +78,15 @@ def _regroup(store: Store) -> None:
     weights = {site: round(weight, 1) for site, weight in store.sites.weights().items()}
     if store.note("grouped with") != (digest := fingerprint(repr(sorted(weights.items())))):
         with store.transaction():
-            store.copies.ungroup_across_sites()
+            store.duplicates.ungroup_across_sites()
             store.write_note("grouped with", digest)
-    while digests := store.copies.ungrouped(BATCH):
+    while digests := store.duplicates.ungrouped(BATCH):
         with store.transaction():
             for digest in digests:
-                groups = _groups(store.copies.with_digest(digest))
-                if store.copies.set_groups(digest, (_by_seniority(g, weights) for g in groups)):
+                groups = _groups(store.duplicates.with_digest(digest))
+                if store.duplicates.set_groups(
+                    digest, (_by_canonical_rank(g, weights) for g in groups)
+                ):
                     store.write_note("copies published", 0)
 
 
@@ -103,11 +105,11 @@ def _groups(same_words: list[Signature]) -> Collection[list[Signature]]:
     return by_variant.values()
 
 
-def _by_seniority(group: list[Signature], weights: Mapping[str, float]) -> list[int]:
+def _by_canonical_rank(group: list[Signature], weights: Mapping[str, float]) -> list[int]:
     named = {page.canonical for page in group}
     earliest = min((page.first_seen for page in group), default=0)
 
-    def seniority(page: Signature) -> tuple[object, ...]:
+    def canonical_rank(page: Signature) -> tuple[object, ...]:
         return (
             page.canonical is not None,
             page.url not in named,
@@ -119,7 +121,7 @@ def _by_seniority(group: list[Signature], weights: Mapping[str, float]) -> list[
             page.url,
         )
 
-    return [page.id for page in sorted(group, key=seniority)]
+    return [page.id for page in sorted(group, key=canonical_rank)]
 
 
 def _publish(store: Store, index: Path) -> None:
@@ -127,7 +129,7 @@ def _publish(store: Store, index: Path) -> None:
         missing = not all(s.path(index).exists() for s in (Signal.GROUP, Signal.SENIORITY))
         if missing or not store.note("copies published"):
             with store.transaction():
-                members = store.copies.all()
+                members = store.duplicates.all()
                 store.write_note("copies published", 1)
-                write_signal(index, Signal.SENIORITY, {m.id: m.seniority for m in members})
+                write_signal(index, Signal.SENIORITY, {m.id: m.canonical_rank for m in members})
                 write_signal(index, Signal.GROUP, {m.id: m.original for m in members})

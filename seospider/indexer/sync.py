@@ -28,24 +28,24 @@ BATCH_PAGES = 10_000
 def catch_up(folder: DataFolder) -> None:
     """Index what the index lacks. Other writers can take their turn between batches."""
     with Store(folder.store) as store:
-        update_templates(store, settling=False)
+        update_templates(store, final=False)
         _catch_up(store, folder)
 
 
-def settle(folder: DataFolder) -> None:
+def sync_all(folder: DataFolder) -> None:
     """Catch up, with all that a page owes to others: templates, anchors, copies and ranks."""
     with Store(folder.store) as store:
-        settle_store(store, folder)
+        sync_store(store, folder)
 
 
 def rebuild(folder: DataFolder) -> None:
     """Settle, with a new index."""
     with Store(folder.store) as store:
-        settle_store(store, folder, anew=True)
+        sync_store(store, folder, anew=True)
 
 
-def settle_store(store: Store, folder: DataFolder, *, anew: bool = False) -> None:
-    update_templates(store, settling=True)
+def sync_store(store: Store, folder: DataFolder, *, anew: bool = False) -> None:
+    update_templates(store, final=True)
     with store.transaction():
         store.pages.revise(store.links.take_relinked())
     if anew or _catch_up(store, folder).user_words != read_user_words(folder):

@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
-from seospider.core.page import Block, Page, PageType, Role
+from seospider.core.page import Page, PageType, Role, TextBlock
 from seospider.core.urls import site_of
 from seospider.indexer.likeness import wording
 from seospider.store import Store
@@ -46,7 +46,7 @@ def _clears(bar: tuple[int, float], count: int, total: int) -> bool:
     return count >= least and count > share * total
 
 
-def _is_template(block: Block, template: Template) -> bool:
+def _is_template(block: TextBlock, template: Template) -> bool:
     return block.text in (template.aside if block.role is Role.ASIDE else template.content)
 
 
@@ -87,7 +87,7 @@ def _runs(page: Page, template: Template) -> set[tuple[str, ...]]:
     return runs
 
 
-def update_templates(store: Store, *, settling: bool) -> None:
+def update_templates(store: Store, *, final: bool) -> None:
     """Learn again for the sites that have changed, and have their pages indexed again if need be.
 
     In the middle of a crawl a site is only looked at once it has doubled, which bounds the rework.
@@ -95,9 +95,9 @@ def update_templates(store: Store, *, settling: bool) -> None:
     since, latest = store.note("templates at") or 0, store.pages.latest_revision()
     for site in store.templates.sites_revised(since):
         sample = store.pages.sample(site, SAMPLE)
-        if settling or len(sample) >= 2 * store.templates.get(site)[1]:
+        if final or len(sample) >= 2 * store.templates.get(site)[1]:
             _update_site(store, site, sample)
-    if settling and latest != since:
+    if final and latest != since:
         store.write_note("templates at", latest)
 
 

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from seospider.core.errors import DataFolderError
 from seospider.core.folder import DataFolder
 from seospider.core.locking import locked
-from seospider.indexer import sync as indexing
+from seospider.indexer import sync
 from seospider.store import Store
 from seospider.store.migrations import FORMAT, UPGRADING
 from seospider.store.opening import State, migrate_database, state_of
@@ -43,7 +43,7 @@ def upgrade(folder: DataFolder) -> None:
         logger.warning(_NOTICES[state], folder.path)
         with Store(folder.store) as store:
             store.write_note(UPGRADING, True)
-            indexing.settle_store(store, folder, anew=True)
+            sync.sync_store(store, folder, anew=True)
             store.write_note(UPGRADING, False)
 
 

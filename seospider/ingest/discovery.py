@@ -21,7 +21,7 @@ from seospider.store.states import BY_HAND, Reason
 from seospider.store.urls import Url
 
 # A seed in one of these states has had its answer. Any other is tried again.
-_ANSWERED = BY_HAND | {
+_FETCHED_WELL = BY_HAND | {
     Reason.INDEXED,
     Reason.REDIRECT,
     Reason.NOINDEX,
@@ -31,15 +31,15 @@ _ANSWERED = BY_HAND | {
 _UNFETCHED = BY_RULE | UNLINKED_TO
 
 
-class Trail(NamedTuple):
+class SourceState(NamedTuple):
     """What a fetched page passes on to its links, besides its value."""
 
-    barren: bool = False
-    strayed: int = 0  # off-topic pages in a row, this one included
+    no_new_content: bool = False
+    off_topic_hops: int = 0  # off-topic pages in a row, this one included
     promises: Sequence[float] = ()  # for each link
 
 
-class _Lead(NamedTuple):
+class _Outlink(NamedTuple):
     url: Url
     link: Link
     promise: float
@@ -51,16 +51,16 @@ class Discovery:
     def __init__(self, store: Store, admission: Admission) -> None:
         self._store, self._scope, self._admission = store, admission.scope, admission
 
-    def plant(self, seed: Seed, now: float) -> None:
+    def inject(self, seed: Seed, now: float) -> None:
         """Queue a seed of this crawl, unless it has had its answer."""
         [url] = self._store.urls.know([seed.url], now).values()
-        answered = (url.reason in _ANSWERED or leads_to_a_wall(url)) and not _is_unfetched(url)
+        answered = (url.reason in _FETCHED_WELL or leads_to_a_wall(url)) and not _is_unfetched(url)
         url = url._replace(
             reason=url.reason if answered else Reason.NEW,
             depth=0,
             found_on=url.found_on if seed.redirected_from else None,
-            value=max(url.value, order.SEED_VALUE),
-            strayed=0,
+            cash=max(url.cash, order.SEED_CASH),
+            off_topic_hops=0,
             family=None,
             unlinked_since=None,
         )
@@ -75,48 +75,56 @@ class Discovery:
         for seed in self._store.seeds.with_redirects([self._scope.seeds[after.url]]):
             if key(seed.url) not in known:
                 admission.adopt(seed)
-                self.plant(seed, now)
+                self.inject(seed, now)
                 admission.reconsider(site_of(seed.url))
 
-    def follow(self, source: Url, links: Sequence[Link], trail: Trail, now: float) -> None:
+    def follow(
+        self, source: Url, links: Sequence[Link], source_state: SourceState, now: float
+    ) -> None:
         """Record `links` as all that `source` links to."""
         store = self._store
         keys = [key(link.url) for link in links]
         known = store.urls.know((link.url for link in links), now, source.id)
         edges = [Edge(known[k].id, *link[1:]) for link, k in zip(links, keys, strict=True)]
         before = store.links.replace(source.id, edges)
-        given_before = {edge.target for edge in before if not edge.nofollow}
+        linked_before = {edge.target for edge in before if not edge.nofollow}
 
-        promises = trail.promises or [0.0] * len(links)
+        promises = source_state.promises or [0.0] * len(links)
         followed = [
-            _Lead(known[target], link, promise)
+            _Outlink(known[target], link, promise)
             for link, target, promise in zip(links, keys, promises, strict=True)
             if not link.nofollow and target != source.url
         ]
-        gifts = order.gifts(source.value, ((lead.url.url, lead.link.region) for lead in followed))
+        cash_shares = order.cash_shares(
+            source.cash, ((outlink.url.url, outlink.link.region) for outlink in followed)
+        )
         # A page gives once to each URL, through its most promising link, or else its first.
-        leads: dict[str, _Lead] = {}
-        for lead in sorted(followed, key=lambda lead: -lead.promise):
-            if lead.url.id not in given_before:
-                leads.setdefault(lead.url.url, lead)
-        self._meet_sites(set(map(origin_of, leads)), source, now)
-        self._reward(source, list(leads.values()), gifts, trail)
+        outlinks: dict[str, _Outlink] = {}
+        for outlink in sorted(followed, key=lambda outlink: -outlink.promise):
+            if outlink.url.id not in linked_before:
+                outlinks.setdefault(outlink.url.url, outlink)
+        self._note_linked_sites(set(map(origin_of, outlinks)), source, now)
+        self._distribute_cash(source, list(outlinks.values()), cash_shares, source_state)
         store.urls.delete_unlinked({edge.target for edge in before} - {e.target for e in edges})
 
-    def _reward(
-        self, source: Url, leads: list[_Lead], gifts: dict[str, float], trail: Trail
+    def _distribute_cash(
+        self,
+        source: Url,
+        outlinks: list[_Outlink],
+        cash_shares: dict[str, float],
+        source_state: SourceState,
     ) -> None:
-        unfetched = [lead for lead in leads if _is_unfetched(lead.url)]
-        families = self._families(source, trail, unfetched)
+        unfetched = [outlink for outlink in outlinks if _is_unfetched(outlink.url)]
+        families = self._families(source, source_state, unfetched)
         raised = []
         for url, _, promise in unfetched:
-            gift = gifts[url.url] * math.exp(promise) * self._trust(source, url)
-            strayed = 0 if promise >= ANCHOR else trail.strayed
-            raised.append(_linked(url, source, gift, strayed, families[url.url]))
+            cash = cash_shares[url.url] * math.exp(promise) * self._trust(source, url)
+            off_topic_hops = 0 if promise >= ANCHOR else source_state.off_topic_hops
+            raised.append(_linked(url, source, cash, off_topic_hops, families[url.url]))
         depth = depth_below(source)
         nearer = [
             url._replace(depth=depth, found_on=source.id)
-            for url, _, _ in leads
+            for url, _, _ in outlinks
             if not _is_unfetched(url) and url.depth > depth
         ]
         self._admission.place([*raised, *nearer])
@@ -125,34 +133,36 @@ class Discovery:
     def _trust(self, source: Url, target: Url) -> float:
         """Between sites, a link is worth as much as the site that it stands on."""
         site = site_of(source.url)
-        return 1.0 if site == site_of(target.url) else self._admission.standings.of(site).weight
+        return 1.0 if site == site_of(target.url) else self._admission.budgets.of(site).weight
 
-    def _families(self, source: Url, trail: Trail, leads: list[_Lead]) -> dict[str, str | None]:
+    def _families(
+        self, source: Url, source_state: SourceState, outlinks: list[_Outlink]
+    ) -> dict[str, str | None]:
         """The trap family of each link that is suspect."""
-        anchors = {lead.url.url: lead.link.anchor for lead in leads}
+        anchors = {outlink.url.url: outlink.link.anchor for outlink in outlinks}
         if source.reason is Reason.REDIRECT:
             return dict.fromkeys(anchors, source.family)
-        if trail.barren:
+        if source_state.no_new_content:
             return {url: traps.outline(url) for url in anchors}
         shapes = {url: traps.shape(url) for url in anchors}
         prints = {url: fingerprint(site_of(url), shapes[url], anchors[url]) for url in anchors}
         unseen = self._store.novelty.unseen(prints.values())
         self._store.novelty.see(
-            {prints[u.url]: u.id for u, _, _ in leads if prints[u.url] in unseen}
+            {prints[u.url]: u.id for u, _, _ in outlinks if prints[u.url] in unseen}
         )
         return {url: None if prints[url] in unseen else shapes[url] for url in anchors}
 
-    def _meet_sites(self, origins: set[str], source: Url, now: float) -> None:
+    def _note_linked_sites(self, origins: set[str], source: Url, now: float) -> None:
         """Count the endorsement of each site linked to, and start a new one at its home page."""
         for origin in sorted(origins - {origin_of(source.url)}):
             site = site_of(origin)
-            self._admission.standings.endorse(site, site_of(source.url))
+            self._admission.budgets.endorse(site, site_of(source.url))
             scope = self._admission.scope_for(site)
             discovered = scope.rules_for(site) and not scope.own_rules(site)
             if discovered and not self._store.sites.record(site).spent:
                 [home] = self._store.urls.know([f"{origin}/"], now, source.id).values()
                 if home.reason in UNLINKED_TO:
-                    home = _linked(home, source, order.LISTED_VALUE, source.strayed, None)
+                    home = _linked(home, source, order.LISTED_CASH, source.off_topic_hops, None)
                     self._admission.place([home])
 
     def take_listing(self, source: str, entries: Sequence[Entry], now: float) -> None:
@@ -182,8 +192,8 @@ class Discovery:
                 url._replace(
                     reason=Reason.NEW,
                     depth=min(url.depth, order.UNLINKED),
-                    value=max(url.value, order.LISTED_VALUE),
-                    strayed=0,
+                    cash=max(url.cash, order.LISTED_CASH),
+                    off_topic_hops=0,
                     family=None,
                     unlinked_since=None,
                 )
@@ -194,7 +204,7 @@ class Discovery:
 
     def _add_feed(self, url: str) -> None:
         site = site_of(url)
-        if self._admission.reads_feeds(site) and self._admission.standings.of(site).room > 1:
+        if self._admission.reads_feeds(site) and self._admission.budgets.of(site).room > 1:
             self._store.feeds.add(url)
             self._admission.on_queued(site)
 
@@ -221,16 +231,16 @@ def depth_below(source: Url) -> int:
     )  # a redirect is no click
 
 
-def _linked(url: Url, source: Url, gift: float, strayed: int, family: str | None) -> Url:
+def _linked(url: Url, source: Url, cash: float, off_topic_hops: int, family: str | None) -> Url:
     """An unfetched URL, once one more page links to it. The best of its links speaks for it."""
     first = url.reason in UNLINKED_TO or url.is_history
     nearer = first or depth_below(source) < url.depth
     return url._replace(
         reason=Reason.NEW,
-        value=url.value + gift,
+        cash=url.cash + cash,
         depth=depth_below(source) if nearer else url.depth,
         found_on=source.id if nearer else url.found_on,
-        strayed=strayed if first else min(url.strayed, strayed),
+        off_topic_hops=off_topic_hops if first else min(url.off_topic_hops, off_topic_hops),
         family=family if first or family is None else url.family,
         unlinked_since=None,
     )

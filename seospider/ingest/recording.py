@@ -2,12 +2,12 @@
 
 from datetime import date
 
-from seospider.core.fetching import Visit
+from seospider.core.fetching import FetchResult
 from seospider.core.page import Link, Page, PageType
 from seospider.core.urls import key, resolve, site_of
 from seospider.frontier.admission import Admission
 from seospider.frontier.topic import ON_TOPIC, Topic
-from seospider.ingest.discovery import Discovery, Trail
+from seospider.ingest.discovery import Discovery, SourceState
 from seospider.ingest.novelty import says_something_new
 from seospider.ingest.takedowns import is_taken_down, take_down
 from seospider.ingest.verdict import (
@@ -37,11 +37,18 @@ class Recording:
         self._admission, self._discovery = admission, discovery
 
     def record(
-        self, before: Url, visit: Visit, verdict: Verdict, now: float, *, again: bool, edited: bool
+        self,
+        before: Url,
+        result: FetchResult,
+        verdict: Verdict,
+        now: float,
+        *,
+        again: bool,
+        edited: bool,
     ) -> None:
-        store, answer = self._store, visit.answer
+        store, response = self._store, result.response
         retrying = verdict.reason is Reason.RETRY
-        store.urls.set_fetched(before.id, answer.status, answer.seconds, now)
+        store.urls.set_fetched(before.id, response.status, response.seconds, now)
         store.urls.set_state(
             before.id,
             verdict.reason,
@@ -52,39 +59,41 @@ class Recording:
         url = before._replace(reason=verdict.reason, detail=verdict.detail)
         if edited:
             store.novelty.forget(url.id)
-        more = self._take_answer(url, visit, now, judging=edited or not again)
+        more = self._record_response(url, result, now, judging=edited or not again)
         if again:
             more = SiteRecord(answers=more.answers, failures=more.failures)
         if Reason.LOGIN in (before.reason, url.reason) or url.url in self._scope.seeds:
             self._update_redirects_to(url)
         if url.url in self._scope.seeds and before.detail != url.detail:
             self._discovery.follow_seed_redirect(before, url, now)
-        self._admission.standings.count(site_of(url.url), more)
+        self._admission.budgets.count(site_of(url.url), more)
 
-    def verdict(self, url: Url, visit: Visit, *, final: bool = False) -> Verdict:
+    def verdict(self, url: Url, result: FetchResult, *, final: bool = False) -> Verdict:
         """With `final`, a failure is not to be retried in this run."""
-        verdict = judge_visit(visit, len(RETRY_PAUSES) if final else url.attempts)
+        verdict = judge_visit(result, len(RETRY_PAUSES) if final else url.attempts)
         if verdict.reason is Reason.REDIRECT:
             return self._check_redirect(url, verdict.detail)
-        if verdict.reason is not Reason.INDEXED or visit.page is None:
+        if verdict.reason is not Reason.INDEXED or result.page is None:
             return verdict
-        if url.url not in self._scope.seeds and is_taken_down(self._store, url, visit.page):
+        if url.url not in self._scope.seeds and is_taken_down(self._store, url, result.page):
             return Verdict(Reason.REMOVED)
         # A page that some other seed wants whatever its subject is not thrown out by this topic.
         scope = self._admission.remembered if self._store.pages.has(url.id) else self._scope
         words = scope.topic_for(site_of(url.url))
-        if words and Topic(words).relevance(visit.page) < ON_TOPIC:
+        if words and Topic(words).relevance(result.page) < ON_TOPIC:
             return Verdict(Reason.IRRELEVANT, " ".join(words))
         return verdict
 
-    def _take_answer(self, url: Url, visit: Visit, now: float, *, judging: bool) -> SiteRecord:
-        store, page = self._store, visit.page
+    def _record_response(
+        self, url: Url, result: FetchResult, now: float, *, judging: bool
+    ) -> SiteRecord:
+        store, page = self._store, result.page
         if url.reason is Reason.REMOVED:
             take_down(store, url)
             return SiteRecord(answers=1)
         if url.reason is Reason.INDEXED and page:
             store.pages.save_snapshot(
-                url.id, Snapshot(visit.answer.content_type, visit.answer.body)
+                url.id, Snapshot(result.response.content_type, result.response.body)
             )
             store.pages.save(url.id, page)
         else:
@@ -93,13 +102,15 @@ class Recording:
             return self._take_page(url, page, now, judging=judging)
         if url.reason is Reason.REDIRECT or leads_to_a_wall(url):
             target = Link(url.detail.removeprefix(TO_A_WALL))
-            self._discovery.follow(url, [target], Trail(strayed=url.strayed), now)
+            self._discovery.follow(
+                url, [target], SourceState(off_topic_hops=url.off_topic_hops), now
+            )
             self._discovery.mention(url.url, [], now)
             return SiteRecord(answers=1)
-        if visit.answer.status != 304:  # which, with noindex, leaves its links as they were
-            self._discovery.follow(url, [], Trail(), now)
+        if result.response.status != 304:  # which, with noindex, leaves its links as they were
+            self._discovery.follow(url, [], SourceState(), now)
             self._discovery.take_listing(
-                url.url, visit.listing.entries if visit.listing else (), now
+                url.url, result.listing.entries if result.listing else (), now
             )
         if url.reason in _NO_ANSWER:
             return SiteRecord(failures=1, spent=url.reason is Reason.FAILED)
@@ -116,28 +127,34 @@ class Recording:
         links = list(page.links)
         if "nofollow" in page.robots:
             links = [link._replace(nofollow=True) for link in links]
-        barren = (judging or url.family is not None) and not says_something_new(
+        no_new_content = (judging or url.family is not None) and not says_something_new(
             self._store.novelty, url, page, date.fromtimestamp(now)
         )
         if judging:
-            self._count_in_family(url, barren=barren)
-        trail = Trail(barren)
+            self._count_in_family(url, no_new_content=no_new_content)
+        source_state = SourceState(no_new_content)
         if words := self._scope.topic_for(site_of(url.url)):
-            strayed = url.strayed + 1 if url.reason is Reason.IRRELEVANT and url.depth else 0
-            trail = Trail(barren, strayed, Topic(words).promises(page, links))
-        self._discovery.follow(url, links, trail, now)
+            off_topic_hops = (
+                url.off_topic_hops + 1 if url.reason is Reason.IRRELEVANT and url.depth else 0
+            )
+            source_state = SourceState(
+                no_new_content, off_topic_hops, Topic(words).promises(page, links)
+            )
+        self._discovery.follow(url, links, source_state, now)
         self._discovery.mention(url.url, _mentions_on(url, page), now, url.id)
-        wasted = barren and url.family is not None
-        return SiteRecord(answers=1, spent=1, pages=1, novel=not barren, wasted=wasted)
+        wasted = no_new_content and url.family is not None
+        return SiteRecord(answers=1, spent=1, pages=1, novel=not no_new_content, wasted=wasted)
 
-    def _count_in_family(self, url: Url, *, barren: bool) -> None:
+    def _count_in_family(self, url: Url, *, no_new_content: bool) -> None:
         # A list of bare links says nothing itself, but earns its keep if they lead to news.
-        for member in (url, None if barren else self._store.urls.parent_of(url)):
+        for member in (url, None if no_new_content else self._store.urls.parent_of(url)):
             if member and member.family is not None:
                 was_closed = self._admission.is_trap(member)
                 site = site_of(member.url)
-                self._store.novelty.extend_streak(site, member.family, barren=barren)
-                if was_closed and not barren:
+                self._store.novelty.extend_streak(
+                    site, member.family, no_new_content=no_new_content
+                )
+                if was_closed and not no_new_content:
                     self._admission.place(self._store.urls.of_site(site, [Reason.TRAP]))
 
     def _check_redirect(self, url: Url, location: str) -> Verdict:

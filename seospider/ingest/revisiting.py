@@ -4,7 +4,7 @@ from datetime import date
 from itertools import islice
 
 from seospider.core.directives import directives
-from seospider.core.fetching import Answer, Visit, http_date
+from seospider.core.fetching import FetchResult, HttpResponse, http_date
 from seospider.core.page import Page, PageType, Region
 from seospider.core.urls import key, site_of
 from seospider.frontier.admission import Admission
@@ -13,11 +13,11 @@ from seospider.ingest.outages.health import OUTAGE_LIMIT
 from seospider.ingest.outages.monitor import Outages
 from seospider.ingest.recording import Recording
 from seospider.ingest.recrawl import changes, planning
-from seospider.ingest.recrawl.intervals import DAILY, Look, ceiling_after
+from seospider.ingest.recrawl.intervals import DAILY, Observation, ceiling_after
 from seospider.ingest.recrawl.planning import DAY, retry_pause
 from seospider.ingest.verdict import Reading, Verdict
 from seospider.store import Store
-from seospider.store.schedule import Visited, Watch
+from seospider.store.schedule import RecrawlState, Visit
 from seospider.store.sites import SiteRecord
 from seospider.store.states import BY_HAND, READ, Outcome, Reason, UrlClass
 from seospider.store.urls import Url
@@ -37,44 +37,44 @@ class Revisiting:
         self._recording, self._outages = recording, outages
         self.round_began = 0.0  # a page fetched since then has been seen as it is now
 
-    def record(self, visit: Visit, now: float) -> str | None:
+    def record(self, result: FetchResult, now: float) -> str | None:
         """Returns what came of it, for the crawl's summary."""
-        url = self._store.urls.get(visit.task.subject)
+        url = self._store.urls.get(result.task.subject)
         if url is None or url.reason in _RULED_OUT:
             return None
         site, old = site_of(url.url), self._store.pages.get(url.id)
-        watch = self._store.schedule.get(url.id) or Watch(changed_at=now)
+        recrawl = self._store.schedule.get(url.id) or RecrawlState(changed_at=now)
         health = self._outages.health[site]
         if old is None and url.reason.url_class in (UrlClass.WAITING, UrlClass.CRAWLABLE):
-            reading = self._outages.read(site, visit, self._recording.verdict(url, visit))
+            reading = self._outages.read(site, result, self._recording.verdict(url, result))
             health.note_new(url.url, reading.gist)
-            if 0 < visit.answer.status < 500 and not reading.gist.sounds_like_outage:
+            if 0 < result.response.status < 500 and not reading.gist.sounds_like_outage:
                 self._outages.end(site, now)
             if reading.gist.sounds_like_outage:  # in case it is one, come back soon
-                watch = watch._replace(lost_at=now)
-            return self._accept(url, watch, visit, reading.verdict, now)
+                recrawl = recrawl._replace(lost_at=now)
+            return self._accept(url, recrawl, result, reading.verdict, now)
 
         old = old and self._outages.without_template(site, old)
-        if old and visit.answer.status == 304:
-            return self._not_modified(url, watch, visit, old, now)
-        reading = self._outages.read(site, visit, self._recording.verdict(url, visit, final=True))
-        if self._agrees(url, old, visit, reading):
+        if old and result.response.status == 304:
+            return self._not_modified(url, recrawl, result, old, now)
+        reading = self._outages.read(site, result, self._recording.verdict(url, result, final=True))
+        if self._agrees(url, old, result, reading):
             if old and reading.page:
                 health.note_good(url.url, reading.gist, is_article=_is_article(url, old))
-                days = map(date.fromtimestamp, (watch.saved_at, now))
+                days = map(date.fromtimestamp, (recrawl.saved_at, now))
                 edited = changes.differs(old, reading.page, *days)
-                return self._accept(url, watch, visit, reading.verdict, now, edited=edited)
-            health.doubts.pop(url.url, None)
-            return self._accept(url, watch, visit, reading.verdict, now)
-        if visit.answer.status == 410 or health.confirms(url.url, reading.gist):
+                return self._accept(url, recrawl, result, reading.verdict, now, edited=edited)
+            health.pending.pop(url.url, None)
+            return self._accept(url, recrawl, result, reading.verdict, now)
+        if result.response.status == 410 or health.confirms(url.url, reading.gist):
             if old and reading.verdict.reason is Reason.INDEXED:
-                watch = watch._replace(lost_at=watch.lost_at or now)
-            return self._accept(url, watch, visit, reading.verdict, now, edited=True)
+                recrawl = recrawl._replace(lost_at=recrawl.lost_at or now)
+            return self._accept(url, recrawl, result, reading.verdict, now, edited=True)
         at_stake = url.reason in _LEADS_ON or old is not None or url.depth == 0
-        health.doubt(url.url, reading.gist, watch.doubted_since or now, at_stake=at_stake)
-        return self._doubt(url, watch, visit, reading, now)
+        health.hold(url.url, reading.gist, recrawl.pending_since or now, at_stake=at_stake)
+        return self._hold(url, recrawl, result, reading, now)
 
-    def _agrees(self, url: Url, old: Page | None, visit: Visit, reading: Reading) -> bool:
+    def _agrees(self, url: Url, old: Page | None, result: FetchResult, reading: Reading) -> bool:
         """Whether the response is what the store would expect, edits aside."""
         reason, detail, _ = reading.verdict
         if old:
@@ -84,35 +84,37 @@ class Revisiting:
             return not changes.is_replaced(url.url, old, reading.page, links)
         if reason is Reason.REDIRECT:
             return url.reason is reason and key(detail) == key(url.detail)
-        return reason is url.reason and (visit.answer.status or None) == url.status
+        return reason is url.reason and (result.response.status or None) == url.status
 
-    def _not_modified(self, url: Url, watch: Watch, visit: Visit, old: Page, now: float) -> str:
-        store, answer, site = self._store, visit.answer, site_of(url.url)
-        if "noindex" in directives(answer.robots_tags):
-            return self._accept(url, watch, visit, Verdict(Reason.NOINDEX), now)
+    def _not_modified(
+        self, url: Url, recrawl: RecrawlState, result: FetchResult, old: Page, now: float
+    ) -> str:
+        store, response, site = self._store, result.response, site_of(url.url)
+        if "noindex" in directives(response.robots_tags):
+            return self._accept(url, recrawl, result, Verdict(Reason.NOINDEX), now)
         gist = gist_of_page(url.address, old)
         self._outages.health[site].note_good(url.url, gist, is_article=_is_article(url, old))
-        store.urls.set_fetched(url.id, url.status or 200, answer.seconds, now)
+        store.urls.set_fetched(url.id, url.status or 200, response.seconds, now)
         store.urls.set_state(url.id, Reason.INDEXED)
-        self._admission.standings.count(site, SiteRecord(answers=1, revisits=1))
-        self._plan(url, watch, Visited(now, answer.status, changed=False))
+        self._admission.budgets.count(site, SiteRecord(answers=1, revisits=1))
+        self._plan(url, recrawl, Visit(now, response.status, changed=False))
         return Outcome.UNCHANGED
 
     def _accept(
         self,
         url: Url,
-        watch: Watch,
-        visit: Visit,
+        recrawl: RecrawlState,
+        result: FetchResult,
         verdict: Verdict,
         now: float,
         *,
         edited: bool = False,
     ) -> str:
         """Store what the page says now. `edited` only decides how soon to come back."""
-        store, page, again = self._store, visit.page, bool(watch.history)
+        store, page, again = self._store, result.page, bool(recrawl.history)
         held = again and store.pages.has(url.id)
         before = store.links.out_of(url.id) if again else []
-        self._recording.record(url, visit, verdict, now, again=again, edited=edited)
+        self._recording.record(url, result, verdict, now, again=again, edited=edited)
         if verdict.reason in (Reason.RETRY, Reason.REMOVED):
             return verdict.reason
         changed, indexed = edited, verdict.reason is Reason.INDEXED
@@ -124,17 +126,17 @@ class Revisiting:
             self._walk_on(url, page, {edge.target for edge in edges} - known)
             store.sites.count(site_of(url.url), SiteRecord(revisits=1, changes=changed))
         if again and held != indexed:
-            watch = watch._replace(lost_at=now if held else None)
-        watch = _with_validators(watch, visit.answer, now)._replace(
-            page_type=page.page_type if page and indexed else watch.page_type,
+            recrawl = recrawl._replace(lost_at=now if held else None)
+        recrawl = _with_validators(recrawl, result.response, now)._replace(
+            page_type=page.page_type if page and indexed else recrawl.page_type,
             saved_at=now,
-            changes=watch.changes + changed,
-            changed_at=now if changed else watch.changed_at,
+            changes=recrawl.changes + changed,
+            changed_at=now if changed else recrawl.changed_at,
         )
-        self._plan(url, watch, Visited(now, visit.answer.status, changed))
+        self._plan(url, recrawl, Visit(now, result.response.status, changed))
         if indexed and again and not held and (planned := store.schedule.get(url.id)):
             soon = min(planned.next_visit, now + DAILY * DAY)
-            store.schedule.save(url.id, planned.pin(soon, "to see that it has come to stay"))
+            store.schedule.save(url.id, planned.fixed_at(soon, "to see that it has come to stay"))
         if held and indexed:
             return Outcome.CHANGED if changed else Outcome.UNCHANGED
         return verdict.reason
@@ -147,36 +149,42 @@ class Revisiting:
                 None, (urls.get(link.url) for link in changes.pagination(url.url, page.links))
             )
             stale = (p.id for p in further if 0 < (p.fetched_at or 0) < self.round_began)
-            self._store.schedule.hasten(
+            self._store.schedule.make_due(
                 islice(stale, 1), "the page before it in a list has new links"
             )
 
-    def _plan(self, url: Url, watch: Watch, visited: Visited) -> None:
+    def _plan(self, url: Url, recrawl: RecrawlState, visited: Visit) -> None:
         ceiling = None
-        if visited.changed and (earlier := [v for v in watch.history if v.changed is not None]):
+        if visited.changed and (earlier := [v for v in recrawl.history if v.changed is not None]):
             price = self._store.sites.price(site_of(url.url))
-            look = Look((visited.at - earlier[-1].at) / DAY, changed=True)
-            ceiling = ceiling_after(look, planning.plan(url, watch, price, visited.at).days)
-        lost_at = watch.lost_at
+            observation = Observation((visited.at - earlier[-1].at) / DAY, changed=True)
+            ceiling = ceiling_after(
+                observation, planning.plan(url, recrawl, price, visited.at).days
+            )
+        lost_at = recrawl.lost_at
         if lost_at and visited.at - lost_at > OUTAGE_LIMIT and visited.status < 400:
             lost_at = None  # it has been a redirect, or another text, for long enough
-        watch = watch.visited(visited)._replace(
-            pinned=None, doubted_since=None, lost_at=lost_at, ceiling=ceiling
+        recrawl = recrawl.visited(visited)._replace(
+            fixed_because=None, pending_since=None, lost_at=lost_at, ceiling=ceiling
         )
-        planning.schedule(self._store, self._store.urls.by_id(url.id), watch, visited.at)
+        planning.schedule(self._store, self._store.urls.by_id(url.id), recrawl, visited.at)
 
-    def _doubt(self, url: Url, watch: Watch, visit: Visit, reading: Reading, now: float) -> str:
+    def _hold(
+        self, url: Url, recrawl: RecrawlState, result: FetchResult, reading: Reading, now: float
+    ) -> str:
         """Keep the URL as it was, for now."""
-        store, since = self._store, watch.doubted_since or now
+        store, since = self._store, recrawl.pending_since or now
         if reading.gist.form is Form.FAILED:
-            self._admission.standings.count(site_of(url.url), SiteRecord(failures=1))
+            self._admission.budgets.count(site_of(url.url), SiteRecord(failures=1))
         if store.pages.has(url.id):
             detail = f"kept, though it now gives {reading.gist.summary}"
             store.urls.set_state(url.id, Reason.INDEXED, detail)
-        watch = watch._replace(doubted_since=since).visited(Visited(now, visit.answer.status, None))
+        recrawl = recrawl._replace(pending_since=since).visited(
+            Visit(now, result.response.status, None)
+        )
         why = "to confirm what it answered last time"
-        store.schedule.save(url.id, watch.pin(now + retry_pause(now - since), why))
-        return Outcome.IN_DOUBT
+        store.schedule.save(url.id, recrawl.fixed_at(now + retry_pause(now - since), why))
+        return Outcome.PENDING
 
 
 def _is_article(url: Url, page: Page) -> bool:
@@ -184,7 +192,9 @@ def _is_article(url: Url, page: Page) -> bool:
     return url.depth > 0 and page.page_type is PageType.CONTENT and page.filetype == "html"
 
 
-def _with_validators(watch: Watch, answer: Answer, now: float) -> Watch:
+def _with_validators(recrawl: RecrawlState, response: HttpResponse, now: float) -> RecrawlState:
     """Last-Modified counts whole seconds, so it would hide a second change within this one."""
-    settled = (http_date(answer.last_modified) or now) < now - 2
-    return watch._replace(etag=answer.etag, last_modified=answer.last_modified if settled else "")
+    settled = (http_date(response.last_modified) or now) < now - 2
+    return recrawl._replace(
+        etag=response.etag, last_modified=response.last_modified if settled else ""
+    )

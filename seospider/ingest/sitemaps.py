@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from seospider.core.fetching import Entry, Visit
+from seospider.core.fetching import Entry, FetchResult
 from seospider.core.text import fingerprint
 from seospider.core.urls import key, resolve, site_of
 from seospider.ingest.discovery import Discovery
@@ -17,26 +17,26 @@ FREE_FEEDS, FEED_COST = 10, 60
 ALWAYS_NOW = 20  # a listing this long, in which most dates move at once, is only printing the time
 
 
-def record_feed(store: Store, discovery: Discovery, visit: Visit, now: float) -> None:
-    url, answer = visit.task.subject, visit.answer
+def record_feed(store: Store, discovery: Discovery, result: FetchResult, now: float) -> None:
+    url, response = result.task.subject, result.response
     before = store.feeds.get(url)
     if before is None:  # its site has been dropped meanwhile
         return
-    listed = visit.listing.entries if visit.listing else ()
-    moved = answer.location and resolve(answer.location, url)
+    listed = result.listing.entries if result.listing else ()
+    moved = response.location and resolve(response.location, url)
     entries = (Entry(moved, is_feed=True),) if moved else listed
-    if answer.status == 304:
+    if response.status == 304:
         after = before
     else:
-        after = Feed(url, answer.etag, answer.last_modified, fingerprint(repr(entries)))
+        after = Feed(url, response.etag, response.last_modified, fingerprint(repr(entries)))
     if after.digest != before.digest:
         discovery.take_listing(url, entries, now)
-        _hasten_modified(store, entries)
+        _make_modified_due(store, entries)
     rest = max(store.feeds.count(site_of(url)) - FREE_FEEDS, 0) * FEED_COST
-    store.feeds.save(after, now + (rest if listed or answer.status == 304 else NO_FEED_INTERVAL))
+    store.feeds.save(after, now + (rest if listed or response.status == 304 else NO_FEED_INTERVAL))
 
 
-def _hasten_modified(store: Store, entries: Sequence[Entry]) -> None:
+def _make_modified_due(store: Store, entries: Sequence[Entry]) -> None:
     dates = {key(entry.url): entry.modified for entry in entries if entry.modified}
     modified = []
     for address, date in dates.items():
@@ -47,4 +47,4 @@ def _hasten_modified(store: Store, entries: Sequence[Entry]) -> None:
                 modified.append(url.id)
             store.urls.set_modified(url.id, date)
     if len(modified) < max(ALWAYS_NOW, len(dates) / 2):
-        store.schedule.hasten(modified, "a sitemap or a feed says that it has changed")
+        store.schedule.make_due(modified, "a sitemap or a feed says that it has changed")

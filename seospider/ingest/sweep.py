@@ -81,7 +81,7 @@ class _Sweep:
             store.sites.set_outage(site, None)
         store.sites.keep_endorsements(reach.endorsements)
         store.novelty.prune()
-        admission.standings.forget()
+        admission.budgets.forget()
         self._judge_unfetched()
 
     def _is_spared(self, url: Url) -> bool:
@@ -91,9 +91,9 @@ class _Sweep:
             return False
         if site in self._outages:
             return True
-        watch = self._store.schedule.get(url.id)
+        recrawl = self._store.schedule.get(url.id)
         if self._now - (url.unlinked_since or self._now) >= GRACE or (
-            watch and watch.doubted_since
+            recrawl and recrawl.pending_since
         ):
             return False
         return site not in self._refreshed or self._is_cut_off(url)
@@ -112,8 +112,10 @@ class _Sweep:
         return self._leads_nowhere[above.id]
 
     def _is_broken_hub(self, url: Url) -> bool:
-        store, watch = self._store, self._store.schedule.get(url.id)
-        if not (watch and watch.lost_at) or (url.depth and watch.page_type is PageType.CONTENT):
+        store, recrawl = self._store, self._store.schedule.get(url.id)
+        if not (recrawl and recrawl.lost_at) or (
+            url.depth and recrawl.page_type is PageType.CONTENT
+        ):
             return False
         end = store.urls.hops(url)[-1]
         if path_of(end.url) == "/" != path_of(url.url):
@@ -147,7 +149,7 @@ class _Sweep:
         if url.reason in BY_HAND:
             store.urls.set_unlinked(url.id, None if named else url.unlinked_since or self._now)
             return
-        watch = store.schedule.get(url.id)
+        recrawl = store.schedule.get(url.id)
         store.purge(url)
         refusal = self._admission.refusal(url.url, url.depth)
         expired = url.is_history and self._now - (url.unlinked_since or 0) >= GRACE
@@ -157,7 +159,7 @@ class _Sweep:
         elif expired or not (url.fetched_at or url.is_history):
             store.urls.delete(url.id)
         elif not url.is_history:
-            status = watch.history[-1].status if watch and watch.history else 0
+            status = recrawl.history[-1].status if recrawl and recrawl.history else 0
             if status in (404, 410):
                 store.urls.set_state(url.id, Reason.GONE, f"HTTP {status}")
                 store.urls.set_fetched(url.id, status, url.seconds or 0, url.fetched_at or 0)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from seospider.core.fetching import Failure, Visit
+from seospider.core.fetching import Failure, FetchResult
 from seospider.core.page import Page
 from seospider.core.urls import absolute
 from seospider.ingest.outages.gist import Gist
@@ -26,20 +26,20 @@ class Verdict(NamedTuple):
     pause: float = 0.0  # for a retry, how long to wait
 
 
-def judge_visit(visit: Visit, attempts: int) -> Verdict:
+def judge_visit(result: FetchResult, attempts: int) -> Verdict:
     """`attempts` counts the tries that have already failed."""
-    status = visit.answer.status
-    detail = visit.detail or f"HTTP {status}"
-    if visit.failure in _FINAL_FAILURES:
-        return Verdict(_FINAL_FAILURES[visit.failure], detail)
-    if visit.failure or status >= 500 or status in _PASSING:
+    status = result.response.status
+    detail = result.detail or f"HTTP {status}"
+    if result.failure in _FINAL_FAILURES:
+        return Verdict(_FINAL_FAILURES[result.failure], detail)
+    if result.failure or status >= 500 or status in _PASSING:
         return try_again(detail, attempts)
-    if visit.listing is not None:
+    if result.listing is not None:
         return Verdict(Reason.FEED)
-    if visit.page is not None:
-        return _judge_page(visit.page, visit.detail)
-    if 300 <= status < 400 and visit.answer.location:
-        target = absolute(visit.answer.location, visit.task.address)
+    if result.page is not None:
+        return _judge_page(result.page, result.detail)
+    if 300 <= status < 400 and result.response.location:
+        target = absolute(result.response.location, result.task.address)
         if target is None:
             return Verdict(Reason.FAILED, "redirects to something that is not http or https")
         return Verdict(Reason.REDIRECT, target)

@@ -11,8 +11,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure as TwistedFailure
 
-from seospider.core.fetching import Failure, Task, Visit
-from seospider.fetch.conversion import answered, failed, to_request
+from seospider.core.fetching import Failure, FetchResult, Task
+from seospider.fetch.conversion import from_error, from_response, to_request
 from seospider.index.analysis.words import Segmenter
 from seospider.pipelines.render import Abandoned
 from seospider.spiders.scheduler import wake
@@ -34,7 +34,7 @@ class TaskSpider(Spider, ABC):
     def opened(self) -> None: ...
 
     @abstractmethod
-    def record(self, visit: Visit) -> None: ...
+    def record(self, result: FetchResult) -> None: ...
 
     @abstractmethod
     def fail(self, error: Exception) -> None:
@@ -58,25 +58,27 @@ class TaskSpider(Spider, ABC):
         request.errback = self._download_failed
         return request
 
-    def parse(self, response: Response) -> list[Visit]:
-        return [answered(response.meta["task"], response)]
+    def parse(self, response: Response) -> list[FetchResult]:
+        return [from_response(response.meta["task"], response)]
 
-    def _download_failed(self, failure: TwistedFailure) -> list[Visit]:
+    def _download_failed(self, failure: TwistedFailure) -> list[FetchResult]:
         assert failure.value
-        return [failed(failure.request.meta["task"], failure.value)]  # type: ignore[attr-defined]
+        return [from_error(failure.request.meta["task"], failure.value)]  # type: ignore[attr-defined]
 
     def _replaced(self, request: Request) -> None:
         """A middleware swapped our request for its own, which the frontier cannot vouch for."""
         if task := request.meta.get("task"):
             self.record(
-                Visit(task, failure=Failure.UNREADABLE, detail="a middleware replaced the request")
+                FetchResult(
+                    task, failure=Failure.UNREADABLE, detail="a middleware replaced the request"
+                )
             )
 
-    def _dropped(self, item: Visit, exception: Exception) -> None:
+    def _dropped(self, item: FetchResult, exception: Exception) -> None:
         if not isinstance(exception, Abandoned):
             self._not_written(item)
 
-    def _not_written(self, item: Visit, failure: TwistedFailure | None = None) -> None:
+    def _not_written(self, item: FetchResult, failure: TwistedFailure | None = None) -> None:
         """A pipeline raised or dropped the page. Record that, so that the crawl moves on."""
         detail = (
             f"a pipeline failed: {failure.value!r}"[:200] if failure else "dropped by a pipeline"

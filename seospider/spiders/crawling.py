@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 from seospider.cluster.coordinator import Coordinator
 from seospider.cluster.transport import check, connect
 from seospider.core.configuration import warn_of_misspellings
-from seospider.core.fetching import Task, Visit
+from seospider.core.fetching import FetchResult, Task
 from seospider.core.terminal import complain
 from seospider.crawl.configuration import folder_of, load_user_settings, policy_for
 from seospider.crawl.job import ARGUMENTS, Job, parse_job
@@ -75,8 +75,8 @@ class FrontierSpider(TaskSpider):
         request.meta["seconds_left"] = self.cut_off - time.time() + 0.1
         return request
 
-    def record(self, visit: Visit) -> None:
-        self.run.record(visit)
+    def record(self, result: FetchResult) -> None:
+        self.run.record(result)
 
     def fail(self, error: Exception) -> None:
         self.run.error = error

@@ -4,12 +4,12 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy_redis.spiders import RedisMixin
 
-from seospider.cluster.messages import SHARED_SETTINGS, Briefing
+from seospider.cluster.messages import SHARED_SETTINGS, WorkerConfig
 from seospider.cluster.transport import check, connect
 from seospider.cluster.worker import WorkerLink
 from seospider.core.configuration import warn_of_misspellings
 from seospider.core.errors import InputError
-from seospider.core.fetching import Task, Visit
+from seospider.core.fetching import FetchResult, Task
 from seospider.crawl.configuration import check_settings
 from seospider.index.analysis.words import segmenter_for
 from seospider.spiders.base import TaskSpider
@@ -25,20 +25,20 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
     """
 
     name = "worker"
-    next_briefing: Briefing | None = None
+    next_config: WorkerConfig | None = None
     error: Exception | None = None
     _link: WorkerLink
 
     @classmethod
     def from_crawler(
-        cls, crawler: Crawler, *args: Any, briefing: Briefing | None = None, **kwargs: Any
+        cls, crawler: Crawler, *args: Any, config: WorkerConfig | None = None, **kwargs: Any
     ) -> Self:
         if kwargs:
             raise InputError("A worker takes no arguments: give them to the coordinator's crawl.")
         settings = crawler.settings
         server = connect(settings)
-        if briefing:
-            shared = {name: v for name, v in briefing.settings.items() if name in SHARED_SETTINGS}
+        if config:
+            shared = {name: v for name, v in config.settings.items() if name in SHARED_SETTINGS}
             settings.setdict(shared, _ABOVE_ALL)
             check_settings(settings)
         else:
@@ -46,8 +46,8 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
             check(server)
         spider = super().from_crawler(crawler, *args)
         spider.setup_redis(crawler)
-        spider.segmenter = segmenter_for(briefing.user_words if briefing else ())
-        spider._link = WorkerLink(spider, spider.server, briefing, spider.wake, spider._leave)
+        spider.segmenter = segmenter_for(config.user_words if config else ())
+        spider._link = WorkerLink(spider, spider.server, config, spider.wake, spider._leave)
         return spider
 
     def opened(self) -> None:
@@ -56,7 +56,7 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
     async def closed(self, reason: str) -> None:
         await self._link.stop()
         if reason != "finished":
-            self.next_briefing = None
+            self.next_config = None
 
     def lease(self) -> Task | None:
         return self._link.next_task() if self.has_work() else None
@@ -65,22 +65,22 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
         return None
 
     def has_work(self) -> bool:
-        bored = 0 < self.max_idle_time < time.monotonic() - self._link.busy_at
-        return not (self.next_briefing or self.error or bored)
+        idle_too_long = 0 < self.max_idle_time < time.monotonic() - self._link.busy_at
+        return not (self.next_config or self.error or idle_too_long)
 
     def spider_idle(self) -> None:
         """`has_work` decides when to close, and there are no start URLs to read."""
 
-    def record(self, visit: Visit) -> None:
-        self._link.answer(visit)
+    def record(self, result: FetchResult) -> None:
+        self._link.send_result(result)
 
     def fail(self, error: Exception) -> None:
         self.error = error
         self.wake()
 
-    def _leave(self, cause: Briefing | Exception) -> None:
+    def _leave(self, cause: WorkerConfig | Exception) -> None:
         if isinstance(cause, Exception):
             self.fail(cause)
         else:
-            self.next_briefing = cause
+            self.next_config = cause
             self.wake()

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from seospider.core.urls import site_of
 from seospider.store.clock import Clock
-from seospider.store.duplicates import Copies
+from seospider.store.duplicates import Duplicates
 from seospider.store.feeds import Feeds
 from seospider.store.links import Links
 from seospider.store.mentions import Mentions
@@ -33,7 +33,7 @@ class Store:
         self.links = Links(db)
         self.feeds = Feeds(db)
         self.templates = Templates(db)
-        self.copies = Copies(db)
+        self.duplicates = Duplicates(db)
         self.schedule = Schedule(db)
         self.runs = Runs(db)
         self.novelty = Novelty(db)

@@ -23,10 +23,10 @@ class Signature(NamedTuple):
 class Member(NamedTuple):
     id: int
     original: int
-    seniority: int  # 0 for the original
+    canonical_rank: int  # 0 for the original
 
 
-class Copies:
+class Duplicates:
     def __init__(self, db: Database) -> None:
         self._db = db
 
@@ -53,42 +53,49 @@ class Copies:
 
     def ungroup_across_sites(self) -> None:
         self._db.execute(
-            "INSERT OR IGNORE INTO ungrouped SELECT digest FROM copies JOIN urls USING (id)"
+            "INSERT OR IGNORE INTO ungrouped SELECT digest FROM duplicates JOIN urls USING (id)"
             " GROUP BY digest HAVING min(site) != max(site)"
         )
 
     def set_groups(self, digest: int, groups: Iterable[Sequence[int]]) -> bool:
         """Replace a digest's groups, each given with its original first. True if they differ."""
-        old = set(self._db.execute("SELECT * FROM copies WHERE digest = ?", (digest,)))
+        old = set(self._db.execute("SELECT * FROM duplicates WHERE digest = ?", (digest,)))
         new = {
-            (id_, digest, group[0], seniority)
+            (id_, digest, group[0], canonical_rank)
             for group in groups
             if len(group) > 1
-            for seniority, id_ in enumerate(group)
+            for canonical_rank, id_ in enumerate(group)
         }
-        self._db.executemany("DELETE FROM copies WHERE id = ?", (row[:1] for row in old - new))
-        self._db.executemany("REPLACE INTO copies VALUES (?, ?, ?, ?)", sorted(new - old))
+        self._db.executemany("DELETE FROM duplicates WHERE id = ?", (row[:1] for row in old - new))
+        self._db.executemany("REPLACE INTO duplicates VALUES (?, ?, ?, ?)", sorted(new - old))
         self._db.execute("DELETE FROM ungrouped WHERE digest = ?", (digest,))
         return old != new
 
     def head_of(self, id_: int) -> int:
         """The original of the page's group, or the page itself if it has no copies."""
         # The join leaves out an original that was deleted since the last grouping.
-        sql = "SELECT original FROM copies JOIN urls ON urls.id = original WHERE copies.id = ?"
+        sql = (
+            "SELECT original FROM duplicates JOIN urls ON urls.id = original WHERE"
+            " duplicates.id = ?"
+        )
         return int(self._db.value(sql, id_) or id_)
 
     def of(self, id_: int) -> list[int]:
         """The other members of the page's group, the most senior first."""
         return self._db.column(
-            "SELECT other.id FROM copies AS one JOIN copies AS other USING (digest, original)"
-            " WHERE one.id = ?1 AND other.id != ?1 ORDER BY other.seniority",
+            "SELECT other.id FROM duplicates AS one JOIN duplicates AS other USING"
+            " (digest, original)"
+            " WHERE one.id = ?1 AND other.id != ?1 ORDER BY other.canonical_rank",
             id_,
         )
 
     def all(self) -> list[Member]:
-        rows = self._db.execute("SELECT id, original, seniority FROM copies")
+        rows = self._db.execute("SELECT id, original, canonical_rank FROM duplicates")
         return list(map(Member._make, rows))
 
-    def count_fetched_copies(self) -> int:
-        sql = "SELECT count(*) FROM copies JOIN urls USING (id) WHERE seniority AND reason = ?"
+    def count_fetched_duplicates(self) -> int:
+        sql = (
+            "SELECT count(*) FROM duplicates JOIN urls USING (id) WHERE canonical_rank"
+            " AND reason = ?"
+        )
         return int(self._db.value(sql, Reason.INDEXED))

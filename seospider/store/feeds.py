@@ -57,7 +57,7 @@ class Feeds:
             (*feed, due),
         )
 
-    def hasten(self, site: str) -> None:
+    def make_due(self, site: str) -> None:
         self._db.execute("UPDATE feeds SET due = 0 WHERE site = ?", (site,))
 
     def drop(self, url: str) -> None:

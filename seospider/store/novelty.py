@@ -8,8 +8,8 @@ from seospider.store.database import Database, json_list
 
 
 class Streak(NamedTuple):
-    barren: int = 0  # the latest pages in a row that said nothing new
-    paid: bool = False  # whether any page of the family ever did
+    no_new_content: int = 0  # the latest pages in a row that said nothing new
+    had_new_content: bool = False  # whether any page of the family ever did
 
 
 class Novelty:
@@ -28,16 +28,20 @@ class Novelty:
         self._db.execute("DELETE FROM seen WHERE owner = ?", (owner,))
 
     def streak(self, site: str, family: str) -> Streak:
-        sql = "SELECT barren, paid FROM families WHERE site = ? AND family = ?"
+        sql = "SELECT no_new_content, had_new_content FROM families WHERE site = ? AND family = ?"
         return Streak(*self._db.execute(sql, (site, family)).fetchone() or ())
 
-    def extend_streak(self, site: str, family: str, *, barren: bool) -> None:
+    def extend_streak(self, site: str, family: str, *, no_new_content: bool) -> None:
         before = self.streak(site, family)
-        after = Streak(before.barren + 1, before.paid) if barren else Streak(0, paid=True)
+        after = (
+            Streak(before.no_new_content + 1, before.had_new_content)
+            if no_new_content
+            else Streak(0, had_new_content=True)
+        )
         self._db.execute("REPLACE INTO families VALUES (?, ?, ?, ?)", (site, family, *after))
 
     def prune(self) -> None:
-        """Count no more barren pages against a family, or a site, than it still has."""
+        """Count no more no_new_content pages against a family, or a site, than it still has."""
         members = self._db.execute(
             "SELECT name, family, count(*) FROM urls JOIN sites ON sites.id = site"
             " WHERE family NOT NULL AND urls.id IN (SELECT id FROM schedule) GROUP BY site, family"
@@ -47,7 +51,7 @@ class Novelty:
         for site, family in self._db.execute("SELECT site, family FROM families").fetchall():
             by_site[site] += (size := sizes.get((site, family), 0))
             change = (
-                "UPDATE families SET barren = min(barren, :size)"
+                "UPDATE families SET no_new_content = min(no_new_content, :size)"
                 if size
                 else "DELETE FROM families"
             )

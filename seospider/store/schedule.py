@@ -14,17 +14,17 @@ from seospider.store.urls import AVAILABLE, schemes
 HISTORY = 20  # visits kept for each URL
 
 
-class Visited(NamedTuple):
+class Visit(NamedTuple):
     at: float
     status: int
     changed: bool | None  # None if the answer could not tell
 
 
-class Watch(NamedTuple):
+class RecrawlState(NamedTuple):
     next_visit: float = 0.0
-    pinned: str | None = None  # why the next visit is fixed, and not planned
+    fixed_because: str | None = None  # why the next visit is fixed, and not planned
     page_type: PageType = PageType.CONTENT
-    history: tuple[Visited, ...] = ()
+    history: tuple[Visit, ...] = ()
     changes: int = 0
     changed_at: float = 0.0
     saved_at: float = 0.0  # when the version that we hold was fetched
@@ -32,66 +32,66 @@ class Watch(NamedTuple):
     interest: Interest = Interest()
     etag: str = ""
     last_modified: str = ""
-    doubted_since: float | None = None
+    pending_since: float | None = None
     lost_at: float | None = None  # when the page that we held went, or gave way to another text
 
-    def visited(self, visit: Visited) -> "Watch":
+    def visited(self, visit: Visit) -> "RecrawlState":
         return self._replace(history=(*self.history, visit)[-HISTORY:])
 
-    def pin(self, at: float, why: str) -> "Watch":
-        return self._replace(next_visit=at, pinned=why)
+    def fixed_at(self, at: float, why: str) -> "RecrawlState":
+        return self._replace(next_visit=at, fixed_because=why)
 
 
-_WATCH = msgspec.json.Decoder(Watch)
+_STATE = msgspec.json.Decoder(RecrawlState)
 
 
 class Schedule:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def get(self, id_: int) -> Watch | None:
-        encoded = self._db.value("SELECT watch FROM schedule WHERE id = ?", id_)
-        return None if encoded is None else _WATCH.decode(encoded)
+    def get(self, id_: int) -> RecrawlState | None:
+        encoded = self._db.value("SELECT state FROM schedule WHERE id = ?", id_)
+        return None if encoded is None else _STATE.decode(encoded)
 
-    def save(self, id_: int, watch: Watch) -> None:
+    def save(self, id_: int, recrawl: RecrawlState) -> None:
         self._db.execute(
             "INSERT INTO schedule SELECT id, site, ?2, ?3, ?4, ?5 FROM urls WHERE id = ?1"
-            " ON CONFLICT DO UPDATE SET next_visit = ?2, interest = ?3, doubted = ?4, watch = ?5",
+            " ON CONFLICT DO UPDATE SET next_visit = ?2, interest = ?3, pending = ?4, state = ?5",
             (
                 id_,
-                watch.next_visit,
-                watch.interest.level,
-                watch.doubted_since is not None,
-                msgspec.json.encode(watch),
+                recrawl.next_visit,
+                recrawl.interest.level,
+                recrawl.pending_since is not None,
+                msgspec.json.encode(recrawl),
             ),
         )
 
-    def hasten(self, ids: Iterable[int], why: str) -> None:
+    def make_due(self, ids: Iterable[int], why: str) -> None:
         for id_ in ids:
-            if watch := self.get(id_):
-                self.save(id_, watch.pin(0, why))
+            if recrawl := self.get(id_):
+                self.save(id_, recrawl.fixed_at(0, why))
 
     def rewind(self, now: float) -> None:
         """Make due whatever was visited after `now`, by a clock that was wrong."""
-        for id_, encoded in self._db.execute("SELECT id, watch FROM schedule").fetchall():
-            watch = _WATCH.decode(encoded)
-            if any(visit.at > now for visit in watch.history):
-                rewound = watch._replace(
-                    history=tuple(v._replace(at=min(v.at, now)) for v in watch.history),
-                    changed_at=min(watch.changed_at, now),
-                    saved_at=min(watch.saved_at, now),
-                    doubted_since=watch.doubted_since and min(watch.doubted_since, now),
-                    lost_at=watch.lost_at and min(watch.lost_at, now),
+        for id_, encoded in self._db.execute("SELECT id, state FROM schedule").fetchall():
+            recrawl = _STATE.decode(encoded)
+            if any(visit.at > now for visit in recrawl.history):
+                rewound = recrawl._replace(
+                    history=tuple(v._replace(at=min(v.at, now)) for v in recrawl.history),
+                    changed_at=min(recrawl.changed_at, now),
+                    saved_at=min(recrawl.saved_at, now),
+                    pending_since=recrawl.pending_since and min(recrawl.pending_since, now),
+                    lost_at=recrawl.lost_at and min(recrawl.lost_at, now),
                 )
-                self.save(id_, rewound.pin(0, "the clock was wrong at its last visit"))
+                self.save(id_, rewound.fixed_at(0, "the clock was wrong at its last visit"))
 
     def drop(self, id_: int) -> bool:
         """True if it had been fetched."""
         return bool(self._db.execute("DELETE FROM schedule WHERE id = ?", (id_,)).rowcount)
 
-    def of_site(self, site: str) -> list[tuple[int, Watch]]:
-        rows = self._db.execute(f"SELECT id, watch FROM schedule WHERE {OF_SITE}", (site,))
-        return [(id_, _WATCH.decode(encoded)) for id_, encoded in rows]
+    def of_site(self, site: str) -> list[tuple[int, RecrawlState]]:
+        rows = self._db.execute(f"SELECT id, state FROM schedule WHERE {OF_SITE}", (site,))
+        return [(id_, _STATE.decode(encoded)) for id_, encoded in rows]
 
     def most_wanted(self, site: str, limit: int) -> list[int]:
         sql = f"SELECT id FROM schedule WHERE {OF_SITE} AND interest > 0"
@@ -109,12 +109,12 @@ class Schedule:
         )
         return id_
 
-    def doubted(self, site: str) -> list[int]:
-        return self._db.column(f"SELECT id FROM schedule WHERE {OF_SITE} AND doubted", site)
+    def pending(self, site: str) -> list[int]:
+        return self._db.column(f"SELECT id FROM schedule WHERE {OF_SITE} AND pending", site)
 
-    def draw(self, site: str, lot: int, count: int) -> list[tuple[int, Watch]]:
+    def draw(self, site: str, lot: int, count: int) -> list[tuple[int, RecrawlState]]:
         """Some of the site's HTML pages. Another `lot` draws others."""
-        sql = "SELECT id, watch FROM pages CROSS JOIN schedule USING (id, site)"
+        sql = "SELECT id, state FROM pages CROSS JOIN schedule USING (id, site)"
         rows = [
             row
             for side in (">=", "<")
@@ -123,7 +123,7 @@ class Schedule:
                 (site, lot, count),
             )
         ]
-        return [(id_, _WATCH.decode(encoded)) for id_, encoded in rows[:count]]
+        return [(id_, _STATE.decode(encoded)) for id_, encoded in rows[:count]]
 
     def sites_due(self, by: float) -> list[str]:
         due = "SELECT 1 FROM schedule WHERE site = sites.id AND next_visit <= ?"
@@ -132,7 +132,7 @@ class Schedule:
     def staleness(self, now: float) -> list[tuple[str, int, int, int, float, float]]:
         """For each site: pages, those overdue, those in doubt, the oldest visit and the latest."""
         return self._db.execute(
-            "SELECT name, count(*), sum(next_visit <= ?), sum(doubted),"
+            "SELECT name, count(*), sum(next_visit <= ?), sum(pending),"
             " min(fetched_at), max(fetched_at)"
             " FROM schedule JOIN pages USING (id, site) JOIN urls USING (id, site)"
             " JOIN sites ON sites.id = site GROUP BY site ORDER BY count(*) DESC, name",

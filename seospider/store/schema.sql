@@ -16,7 +16,7 @@ CREATE TABLE sites (
     weight       REAL NOT NULL DEFAULT 0,
     merit        REAL NOT NULL DEFAULT 0,   -- the mix that its queue is sorted by
     slope        REAL NOT NULL DEFAULT 0,
-    price        REAL,                      -- of a revisit: see freshness/intervals.py
+    price        REAL,                      -- of a revisit: see ingest/recrawl/intervals.py
     plan_price   REAL NOT NULL DEFAULT 0,   -- the price and the ranks when all of its pages
     plan_ranks   INTEGER NOT NULL DEFAULT 0,  -- were last planned
     dropped      INTEGER NOT NULL DEFAULT 0,
@@ -64,8 +64,8 @@ CREATE INDEX seen_by_owner ON seen (owner);
 CREATE TABLE families (
     site    TEXT NOT NULL,
     family  TEXT NOT NULL,
-    barren  INTEGER NOT NULL,
-    paid    INTEGER NOT NULL,
+    no_new_content  INTEGER NOT NULL,
+    had_new_content    INTEGER NOT NULL,
     PRIMARY KEY (site, family)
 ) WITHOUT ROWID;
 
@@ -87,9 +87,9 @@ CREATE TABLE urls (
     depth       INTEGER NOT NULL,      -- clicks from the nearest seed
     found_on    INTEGER REFERENCES urls,
     modified    REAL,                  -- according to a sitemap or a feed
-    value       REAL NOT NULL DEFAULT 0,
+    cash        REAL NOT NULL DEFAULT 0,
     priority    REAL NOT NULL DEFAULT 0,
-    strayed     INTEGER NOT NULL DEFAULT 0,  -- off-topic pages in a row on the way here
+    off_topic_hops     INTEGER NOT NULL DEFAULT 0,  -- off-topic pages in a row on the way here
     family      TEXT,                  -- set if every link to it is suspect of being a trap
     first_seen  REAL NOT NULL,
     due         REAL NOT NULL DEFAULT 0,
@@ -152,10 +152,10 @@ END;
 CREATE TABLE schedule (
     id          INTEGER PRIMARY KEY REFERENCES urls,
     site        INTEGER NOT NULL REFERENCES sites,
-    next_visit  REAL NOT NULL,     -- these three repeat what `watch` says, for queries
+    next_visit  REAL NOT NULL,     -- these three repeat what `state` says, for queries
     interest    REAL NOT NULL,
-    doubted     INTEGER NOT NULL,
-    watch       BLOB NOT NULL      -- JSON
+    pending     INTEGER NOT NULL,
+    state       BLOB NOT NULL      -- JSON
 );
 CREATE INDEX schedule_by_time ON schedule (site, next_visit);
 CREATE INDEX schedule_by_interest ON schedule (site, interest) WHERE interest > 0;
@@ -201,13 +201,13 @@ CREATE INDEX signatures_by_digest ON signatures (digest);
 CREATE TABLE ungrouped (digest INTEGER PRIMARY KEY);
 
 -- Every page that has copies. Copies of one another share a digest and an original.
-CREATE TABLE copies (
+CREATE TABLE duplicates (
     id         INTEGER PRIMARY KEY REFERENCES urls,
     digest     INTEGER NOT NULL,  -- of what it says
     original   INTEGER NOT NULL,  -- the first of its group, which may be itself
-    seniority  INTEGER NOT NULL   -- its place in the group
+    canonical_rank  INTEGER NOT NULL   -- its place in the group
 );
-CREATE INDEX copies_by_digest ON copies (digest);
+CREATE INDEX duplicates_by_digest ON duplicates (digest);
 
 CREATE TABLE links (
     source    INTEGER NOT NULL REFERENCES urls,

@@ -96,7 +96,7 @@ class Sites:
         row = self._db.execute("SELECT merit, slope FROM sites WHERE name = ?", (name,)).fetchone()
         return row or (0, 0)
 
-    def set_standing(self, name: str, weight: float, merit: float, slope: float) -> None:
+    def set_weight(self, name: str, weight: float, merit: float, slope: float) -> None:
         sql = "UPDATE sites SET weight = ?, merit = ?, slope = ? WHERE name = ?"
         self._db.execute(sql, (weight, merit, slope, name))
 

@@ -58,7 +58,7 @@ class Outcome(StrEnum):
 
     UNCHANGED = "unchanged"
     CHANGED = "changed"
-    IN_DOUBT = "in doubt"
+    PENDING = "pending"
 
 
 # What the user decided, and no fetch may undo.

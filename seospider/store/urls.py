@@ -29,8 +29,8 @@ class Url(NamedTuple):
     fetched_at: float | None
     seconds: float | None
     rank: float | None
-    value: float
-    strayed: int
+    cash: float
+    off_topic_hops: int
     family: str | None
     modified: float | None
     unlinked_since: float | None
@@ -132,7 +132,8 @@ class Urls:
         """Save each URL's reason and what its links say of it, with its priority."""
         self._db.executemany(
             "UPDATE urls SET class = ?1, detail = iif(reason = ?2, detail, ''), reason = ?2,"
-            " depth = ?3, found_on = ?4, value = ?5, strayed = ?6, family = ?7, priority = ?8,"
+            " depth = ?3, found_on = ?4, cash = ?5, off_topic_hops = ?6, family = ?7,"
+            " priority = ?8,"
             " unlinked_since = ?9 WHERE id = ?10",
             (
                 (
@@ -140,8 +141,8 @@ class Urls:
                     u.reason,
                     u.depth,
                     u.found_on,
-                    u.value,
-                    u.strayed,
+                    u.cash,
+                    u.off_topic_hops,
                     u.family,
                     priority,
                     u.unlinked_since,
@@ -166,7 +167,7 @@ class Urls:
         self._db.execute("DELETE FROM urls WHERE id = ?", (id_,))
 
     def reorder(self, site: str, priority: Callable[[str, float, int], float]) -> None:
-        sql = f"SELECT id, url, value, depth FROM urls WHERE {OF_SITE} AND reason {AMONG}"
+        sql = f"SELECT id, url, cash, depth FROM urls WHERE {OF_SITE} AND reason {AMONG}"
         reasons = json_list((Reason.NEW, Reason.RETRY, Reason.OVER_BUDGET))
         rows = [(priority(*rest), id_) for id_, *rest in self._db.execute(sql, (site, reasons))]
         self._db.executemany("UPDATE urls SET priority = ? WHERE id = ?", rows)

@@ -2,7 +2,7 @@ import csv
 import io
 import json
 
-from seospider.audit.findings import Kind
+from seospider.audit.findings import FindingKind
 from seospider.cli import main
 from tests.audit.conftest import A, good
 from tests.frontier.test_traps import calendar
@@ -98,7 +98,7 @@ def test_each_planted_fault_is_found_once_at_the_page_at_fault(crawled, inspecto
         "thin-content": "/thin",
         "trap": "/trap?m",
     }
-    assert set(expected) == set(Kind)
+    assert set(expected) == set(FindingKind)
     assert found(audit) == [
         (kind, path) for kind, paths in expected.items() for path in paths.split()
     ]

@@ -7,7 +7,7 @@ import lxml.html
 import pytest
 
 from seospider.audit.audit import Audit, Overview, Query, Section
-from seospider.audit.findings import Finding, Kind
+from seospider.audit.findings import Finding, FindingKind
 from seospider.audit.report import charts, render_report
 from seospider.audit.report.listings import PAGE_SIZE
 from seospider.audit.report.page import words
@@ -35,7 +35,9 @@ def audit_of(findings=(), sites=("a.cn",), text="新闻"):
 
 
 def dead_links(count):
-    return [Finding(Kind.DEAD_LINK, f"{A}/{n}", "HTTP 404", (f"{A}/",)) for n in range(count)]
+    return [
+        Finding(FindingKind.DEAD_LINK, f"{A}/{n}", "HTTP 404", (f"{A}/",)) for n in range(count)
+    ]
 
 
 def parsed(audit, language="en"):
@@ -70,8 +72,8 @@ def test_a_partial_crawl_says_so():
 
 
 def test_the_chinese_report_has_none_of_the_english_words():
-    findings = [Finding(kind, A) for kind in Kind]
-    findings.append(Finding(Kind.CANONICAL_CONFLICT, A, "different content"))
+    findings = [Finding(kind, A) for kind in FindingKind]
+    findings.append(Finding(FindingKind.CANONICAL_CONFLICT, A, "different content"))
     text = shown(parsed(audit_of(findings), "zh"))
     english = [word for group in words("en").values() for word in group.values()]
     assert [word for word in english if word in text and word not in "PageRank"] == []
@@ -83,7 +85,7 @@ def test_an_unknown_language_is_refused():
 
 
 def test_text_from_pages_and_queries_stays_text():
-    finding = Finding(Kind.LONG_TITLE, f"{A}/{MARKUP}", MARKUP, ("javascript:void(0)",))
+    finding = Finding(FindingKind.LONG_TITLE, f"{A}/{MARKUP}", MARKUP, ("javascript:void(0)",))
     page = parsed(replace(audit_of([finding], [MARKUP], MARKUP), agent=MARKUP))
     assert not page.xpath("//img | //comment() | //a[starts-with(@href, 'javascript')]")
     assert page.xpath("//bdi/text()").count(MARKUP) == 4  # a section, the site and two queries
@@ -112,7 +114,7 @@ def test_a_browser_pages_and_filters_under_the_policy(tmp_path):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(HOW_TO_INSTALL)
     from playwright.sync_api import sync_playwright
 
-    odd = Finding(Kind.LONG_TITLE, f"{A}/{quote('新闻')}", MARKUP, ("javascript:void(0)",))
+    odd = Finding(FindingKind.LONG_TITLE, f"{A}/{quote('新闻')}", MARKUP, ("javascript:void(0)",))
     audit = audit_of([*dead_links(95), odd], [f"s{n}.cn" for n in range(30)])
     file, complaints, requests = tmp_path / "report.html", [], []
     file.write_text(render_report(audit), "utf-8")

@@ -8,7 +8,7 @@ import pytest
 from seospider import SearchEngine
 from seospider.core.folder import DataFolder
 from seospider.search.log import LoggedSearches, back_up_searches
-from seospider.store import searches_ as searches
+from seospider.store import searches
 from seospider.store.searches import Asked, Interest, Searches
 from tests.audit.conftest import A, good
 

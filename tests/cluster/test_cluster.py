@@ -7,8 +7,8 @@ import pytest
 import trustme
 
 from seospider.admin import exports, reports
-from seospider.cluster.messages import Notice
-from seospider.cluster.transport import Board
+from seospider.cluster.messages import Announcement
+from seospider.cluster.transport import Registry
 from seospider.core.folder import DataFolder
 from tests.redis_server import PASSWORD, RedisServer, free_port
 from tests.sites import Reply, html, tree
@@ -123,8 +123,8 @@ def test_two_crawls_share_a_redis_and_malformed_messages_are_skipped(
         cli.start_crawl(site.url, settings={"DATA_DIR": f.path})
         for site, f in zip(sites, folders, strict=True)
     ]
-    wait_for(lambda: len(Board(redis_server.client).notices()) == 2)
-    for name in Board(redis_server.client).notices():
+    wait_for(lambda: len(Registry(redis_server.client).announcements()) == 2)
+    for name in Registry(redis_server.client).announcements():
         redis_server.client.lpush(
             f"seospider:{name}:mail:coordinator", pickle.dumps({}), b'{"type": "Result"}'
         )
@@ -134,9 +134,11 @@ def test_two_crawls_share_a_redis_and_malformed_messages_are_skipped(
 
 
 def test_another_version_is_refused(cli, redis_server):
-    board = Board(redis_server.client)
+    board = Registry(redis_server.client)
     worker = cli.start_worker()
-    wait_for(lambda: board.announce("old", Notice("0.0.1"), b"{}") or worker.poll() is not None)
+    wait_for(
+        lambda: board.announce("old", Announcement("0.0.1"), b"{}") or worker.poll() is not None
+    )
     assert "0.0.1" in cli.finish(worker, status=1).stderr
 
 

@@ -3,8 +3,8 @@ from collections import deque
 import pytest
 
 from seospider.cluster.dispatch import MOST_DEATHS, Dispatcher
-from seospider.cluster.messages import Report, Result
-from seospider.core.fetching import Purpose, Task, Visit
+from seospider.cluster.messages import Completion, Heartbeat
+from seospider.core.fetching import FetchResult, Purpose, Task
 
 
 class Cluster:
@@ -17,11 +17,11 @@ class Cluster:
     def queue(self, *urls):
         self.tasks += (Task(Purpose.PAGE, f"http://{url}", f"http://{url}") for url in urls)
 
-    def report(self, worker, roll_call="", holding=(), leaving=False):
-        self.dispatcher.hear(Report(worker, 4, roll_call, frozenset(holding), leaving), 0)
+    def report(self, worker, ping="", holding=(), leaving=False):
+        self.dispatcher.handle(Heartbeat(worker, 4, ping, frozenset(holding), leaving), 0)
 
-    def answer(self, lease):
-        self.dispatcher.hear(Result(lease.id, Visit(lease.task)), 0)
+    def complete(self, lease):
+        self.dispatcher.handle(Completion(lease.id, FetchResult(lease.task)), 0)
 
     def sent(self):
         return {
@@ -42,7 +42,7 @@ def test_a_site_moves_to_a_new_worker_only_once_its_tasks_are_answered(cluster):
     cluster.report("new")
     cluster.queue("b/2")
     assert cluster.sent() == {}
-    cluster.answer(b1)
+    cluster.complete(b1)
     assert cluster.sent() == {"new": ["b/2"]}
 
 
@@ -57,15 +57,15 @@ def test_a_lease_that_misses_a_later_roll_call_goes_out_again_and_its_late_answe
     cluster,
 ):
     cluster.report("w")
-    [earlier] = cluster.dispatcher.roll_call()["w"]
+    [earlier] = cluster.dispatcher.ping()["w"]
     cluster.queue("a/1", "a/2")
     lost, held = cluster.dispatcher.dispatch()["w"]
     cluster.report("w", earlier.id)
     assert cluster.sent() == {}
-    [later] = cluster.dispatcher.roll_call()["w"]
+    [later] = cluster.dispatcher.ping()["w"]
     cluster.report("w", later.id, holding=[held.id])
     assert cluster.sent() == {"w": ["a/1"]}
-    cluster.answer(lost)
+    cluster.complete(lost)
     assert cluster.recorded == []
 
 
@@ -77,7 +77,7 @@ def test_only_the_page_that_kills_workers_is_set_aside(cluster):
             if any("poison" in lease.task.subject for lease in leases):
                 break
             for lease in leases:
-                cluster.answer(lease)
-        cluster.dispatcher.bury(silent_since=1)
-    outcomes = {visit.task.subject[7:]: visit.detail[:9] for visit in cluster.recorded}
+                cluster.complete(lease)
+        cluster.dispatcher.remove_dead(silent_since=1)
+    outcomes = {result.task.subject[7:]: result.detail[:9] for result in cluster.recorded}
     assert outcomes == {"a/1": "", "a/2": "", "a/poison": "set aside"}

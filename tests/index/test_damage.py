@@ -16,7 +16,7 @@ from seospider.core.page import PageType
 from seospider.index.document import Document
 from seospider.index.whoosh import contents, segment, writer
 from seospider.index.whoosh.signals import Signal, read_signal, write_signal
-from seospider.indexer import sync as indexing
+from seospider.indexer import sync
 from seospider.search import searcher
 from tests.sites import prose
 
@@ -184,7 +184,7 @@ def test_a_damaged_signal_stops_nothing_and_the_next_run_writes_it_again(
     damage(path)
     assert found("学校")
     back_up(folder, tmp_path / "copy")
-    indexing.settle(folder)
+    sync.sync_all(folder)
     assert path.read_bytes() == signal.path(tmp_path / "copy/index").read_bytes() == original
 
 

@@ -1,7 +1,7 @@
 """Pages put straight into a store, for histories that would take a crawl many days."""
 
-from seospider.core.page import Block, Image, Page
-from seospider.indexer import sync as indexing
+from seospider.core.page import Image, Page, TextBlock
+from seospider.indexer import sync
 from seospider.indexer.opening import open_store
 from seospider.store.states import Reason
 
@@ -15,12 +15,12 @@ def save(folder, pages):
                 store.pages.save(id_, page)
             else:
                 store.reset(store.urls.by_id(id_), Reason.GONE)
-    indexing.settle(folder)
+    sync.sync_all(folder)
 
 
 def article(text, picture=None, **fields):
     images = (Image(picture, ""),) if picture else ()
-    return Page("新闻", tuple(map(Block, text.split("\n"))), images=images, **fields)
+    return Page("新闻", tuple(map(TextBlock, text.split("\n"))), images=images, **fields)
 
 
 def delete_url(folder, id_):

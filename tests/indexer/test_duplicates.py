@@ -141,11 +141,11 @@ def test_a_page_whose_url_is_deleted_leaves_its_group(folder):
     save(folder, {f"{A}/{n}": article(ARTICLE) for n in range(3)})
     with open_store(folder) as store:
         first, second, third = (store.urls.get(f"{A}/{n}").id for n in range(3))
-        assert store.copies.of(second) == [first, third]
+        assert store.duplicates.of(second) == [first, third]
         delete_url(folder, first)
-        assert store.copies.head_of(third) != first
+        assert store.duplicates.head_of(third) != first
         update_duplicates(store, folder.index)
-        assert (store.copies.head_of(third), store.copies.of(second)) == (second, [third])
+        assert (store.duplicates.head_of(third), store.duplicates.of(second)) == (second, [third])
 
 
 def test_the_original_follows_the_weights_of_the_sites(simulation, folder):
@@ -153,8 +153,8 @@ def test_the_original_follows_the_weights_of_the_sites(simulation, folder):
         simulation.site(origin, {"/": html("新闻", ARTICLE)})
     simulation.crawl(f"{A},{B}")
     for heavy, light in ((A, B), (B, A)):
-        simulation.store.sites.set_standing(site_of(f"{heavy}/"), 0.9, 0, 0)
-        simulation.store.sites.set_standing(site_of(f"{light}/"), 0.1, 0, 0)
+        simulation.store.sites.set_weight(site_of(f"{heavy}/"), 0.9, 0, 0)
+        simulation.store.sites.set_weight(site_of(f"{light}/"), 0.1, 0, 0)
         simulation.index()
         assert hits(folder, "鳄鱼") == [(f"{heavy}/", f"{light}/")]
 

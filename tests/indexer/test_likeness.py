@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from seospider.core.page import Block, Image, Page, Role
+from seospider.core.page import Image, Page, Role, TextBlock
 from seospider.indexer.likeness import digest_of, words_digest
 from tests.sites import prose
 
@@ -17,7 +17,7 @@ anywhere = pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
 
 
 def page(text, title="通知"):
-    return Page(title, tuple(map(Block, text.split("\n"))))
+    return Page(title, tuple(map(TextBlock, text.split("\n"))))
 
 
 def digest(text, title="通知", url=f"{A}/1"):
@@ -147,7 +147,7 @@ def test_a_short_text_is_a_copy_only_at_another_address_of_its_page(one, other, 
 def test_one_page_has_one_digest_whatever_stands_around_it():
     one = page("当前位置：首页 > 通知\n浏览次数：12\n明日停水。")
     other = page("当前位置：首页 > 后勤\n浏览次数：13\n明日停水。")
-    other = replace(other, blocks=(Block("菜单", Role.ASIDE), *other.blocks))
+    other = replace(other, blocks=(TextBlock("菜单", Role.ASIDE), *other.blocks))
     assert digest_of(one) == digest_of(other)
     assert digest_of(one) != digest_of(replace(one, title="更正"))
     assert digest_of(one) != digest_of(replace(one, images=(Image(f"{A}/1.jpg", ""),)))

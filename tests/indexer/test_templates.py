@@ -128,5 +128,5 @@ def test_a_template_goes_with_its_pages_even_if_their_urls_are_deleted(folder):
     with open_store(folder) as store:
         for url in list(store.urls.all()):
             delete_url(folder, url.id)
-        templates.update_templates(store, settling=True)
+        templates.update_templates(store, final=True)
         assert (store.templates.get("a.cn"), store.templates.pages("a.cn")) == ((Template(), 0), {})

@@ -39,7 +39,7 @@ def test_a_page_that_has_gone_is_purged_at_once(simulation, site, found, change,
 
 def test_a_lone_404_is_believed_once_another_page_answers(simulation, site):
     del site.pages["/p1.html"]
-    simulation.store.schedule.hasten([simulation.url(P1).id], "due")
+    simulation.store.schedule.make_due([simulation.url(P1).id], "due")
     first, canary, second = simulation.incremental()
     assert first == second == P1 != canary
     assert simulation.reason(P1) is Reason.GONE
@@ -108,7 +108,7 @@ def test_one_notice_in_place_of_the_articles_is_doubted_though_the_home_page_wor
 
 def test_many_pages_deleted_along_with_their_links_are_purged(simulation, site, found):
     site.pages = {"/": html("第0页", links=["/new"]), "/new": html("新"), "/robots.txt": ""}
-    simulation.store.schedule.hasten(
+    simulation.store.schedule.make_due(
         [simulation.url(f"{A}/p{n}.html").id for n in range(1, 12)], "due"
     )
     simulation.incremental()

@@ -8,9 +8,9 @@ from seospider import SearchEngine
 from seospider.admin import reports
 from seospider.admin.dropping import drop
 from seospider.admin.removing import remove
-from seospider.core.page import Block, Page
+from seospider.core.page import Page, TextBlock
 from seospider.ingest.recrawl.changes import differs
-from seospider.store import searches_ as searches
+from seospider.store import searches
 from tests.ingest.test_discovery import sitemap
 from tests.sites import Reply, html, prose, tree
 
@@ -148,7 +148,7 @@ def test_a_list_is_walked_until_a_page_brings_nothing_new(simulation, pager):
     simulation.site(A, {"/robots.txt": "", "/sitemap.xml": "", "*": page})
     simulation.crawl(f"{A}/list/0")
     articles[:0] = range(100, 160)
-    simulation.store.schedule.hasten([simulation.url(f"{A}/list/0").id], "due")
+    simulation.store.schedule.make_due([simulation.url(f"{A}/list/0").id], "due")
     fetched = simulation.incremental()
     assert {url for url in fetched if "/a/" in url} == {f"{A}/a/{n}" for n in range(100, 160)}
     assert [url for url in fetched if "/list/" in url] == [f"{A}/list/{n}" for n in range(7)]
@@ -183,5 +183,5 @@ def test_what_was_removed_or_dropped_does_not_come_back_by_itself(simulation, si
     ids=range(9),
 )
 def test_a_changed_date_or_amount_is_a_change_but_what_ticks_is_not(line, is_change):
-    old, new = (Page(blocks=(Block(prose(1)), Block(line.format(n)))) for n in (11, 12))
+    old, new = (Page(blocks=(TextBlock(prose(1)), TextBlock(line.format(n)))) for n in (11, 12))
     assert differs(old, new, date.today(), date.today()) is is_change

@@ -5,8 +5,8 @@ import time
 import pytest
 
 from seospider.core.directives import directives
-from seospider.core.fetching import Purpose, Task, Visit
-from seospider.core.page import Block, Page
+from seospider.core.fetching import FetchResult, Purpose, Task
+from seospider.core.page import Page, TextBlock
 from seospider.index.analysis.words import STANDARD
 from seospider.pipelines.extract.sandbox import ChildError, Sandbox
 from seospider.pipelines.segment import segment
@@ -15,8 +15,8 @@ from seospider.pipelines.stopwords import RemoveStopWords
 
 def test_words_lose_their_stop_words_while_the_text_keeps_them():
     text = "他却慢慢地打开了數據庫的 The Firewalls 啊"
-    visit = Visit(Task(Purpose.PAGE, "", ""), page=Page(blocks=(Block(text),)))
-    [block] = RemoveStopWords().process_item(segment(visit, STANDARD)).page.blocks
+    result = FetchResult(Task(Purpose.PAGE, "", ""), page=Page(blocks=(TextBlock(text),)))
+    [block] = RemoveStopWords().process_item(segment(result, STANDARD)).page.blocks
     assert (block.text, block.words) == (text, "慢慢 打开 数据库 firewall")
 
 

@@ -5,7 +5,7 @@ from whoosh.index import open_dir
 from seospider import InputError, SearchEngine
 from seospider.admin.reindexing import reindex
 from seospider.index.analysis.words import Segmenter, UserWord
-from seospider.indexer import sync as indexing
+from seospider.indexer import sync
 from tests.sites import html
 
 A = "http://a.cn"
@@ -25,7 +25,7 @@ def test_the_index_notices_a_new_user_dictionary_and_is_rebuilt(imported, folder
     )
     assert engine.needs_reindex
     assert engine.search("青岚湖大学城").hits == before
-    indexing.settle(folder)
+    sync.sync_all(folder)
     assert not engine.needs_reindex
     assert "青岚湖大学城" in words(folder)
     assert engine.search("青岚湖大学城").hits[0].parts["words"] > 0

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 
 import anydoc
 
-from seospider.core.page import Block, Role
+from seospider.core.page import Role, TextBlock
 from seospider.core.text import tidy
 from seospider.pipelines.extract.filetype import Format
 from seospider.pipelines.extract.unreadable import UnreadableError, encrypted
 
 
-def blocks(body: bytes, kind: Format) -> Iterator[Block]:
+def blocks(body: bytes, kind: Format) -> Iterator[TextBlock]:
     try:
         document = anydoc.to_document(body, anydoc.format_from_extension(kind.name.lower()))
     except anydoc.EncryptedError as error:
@@ -22,7 +22,7 @@ def blocks(body: bytes, kind: Format) -> Iterator[Block]:
         yield from _flattened(note.blocks)
 
 
-def _flattened(parts: Iterable[anydoc.Block]) -> Iterator[Block]:
+def _flattened(parts: Iterable[anydoc.Block]) -> Iterator[TextBlock]:
     for part in parts:
         if table := part.table:
             for row in table.grid:
@@ -36,14 +36,14 @@ def _flattened(parts: Iterable[anydoc.Block]) -> Iterator[Block]:
             runs = part.content or []
             if text := tidy(part.text or _text(runs)):
                 role = Role.HEADING if part.kind == "heading" else Role.CONTENT
-                yield Block(text, role, _emphasis(runs))
+                yield TextBlock(text, role, _emphasis(runs))
 
 
-def _row(slots: Iterable[anydoc.CellSlot]) -> Iterator[Block]:
+def _row(slots: Iterable[anydoc.CellSlot]) -> Iterator[TextBlock]:
     cells = filter(None, (slot.cell for slot in slots))
     if inner := [block for cell in cells for block in _flattened(cell.blocks)]:
         emphasis = tuple(run for block in inner for run in block.emphasis)
-        yield Block(" ".join(block.text for block in inner), emphasis=emphasis)
+        yield TextBlock(" ".join(block.text for block in inner), emphasis=emphasis)
 
 
 def _text(runs: Iterable[anydoc.Inline]) -> str:

@@ -6,7 +6,7 @@ from io import BytesIO
 from typing import NamedTuple
 from zipfile import ZipFile
 
-from seospider.core.page import Block
+from seospider.core.page import TextBlock
 from seospider.pipelines.extract.files.titles import office_title, useful
 from seospider.pipelines.extract.filetype import ZIP, Format
 from seospider.pipelines.extract.unreadable import UnreadableError
@@ -16,7 +16,7 @@ MAX_UNPACKED = 512 * 2**20  # bytes: sheets pack about tenfold, and a download i
 
 class File(NamedTuple):
     title: str
-    blocks: Iterator[Block]
+    blocks: Iterator[TextBlock]
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pypdfium2 import PdfDocument, PdfiumError
 from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
 
-from seospider.core.page import Block
+from seospider.core.page import TextBlock
 from seospider.core.text import tidy
 from seospider.pipelines.extract.unreadable import encrypted
 
@@ -43,21 +43,21 @@ def title(document: PdfDocument) -> str:
     return ""
 
 
-def blocks(document: PdfDocument) -> Iterator[Block]:
+def blocks(document: PdfDocument) -> Iterator[TextBlock]:
     paragraph = ""
     for lines in _pages(document):
         widths = [len(line) + len(_WIDE.findall(line)) for line in lines]
         full = max(_FULL_SHARE * sorted(widths)[len(widths) * 4 // 5], _LEAST_WIDTH)
         for line, width in zip(lines, widths, strict=True):
             if paragraph and _ITEM_START.match(line):
-                yield Block(paragraph)
+                yield TextBlock(paragraph)
                 paragraph = ""
             paragraph = _joined(paragraph, line)
             if width < full or _SENTENCE_END.search(line) or len(paragraph) > _LONGEST_PARAGRAPH:
-                yield Block(paragraph)
+                yield TextBlock(paragraph)
                 paragraph = ""
     if paragraph:
-        yield Block(paragraph)
+        yield TextBlock(paragraph)
 
 
 def _joined(start: str, line: str) -> str:

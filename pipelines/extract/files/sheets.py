@@ -5,13 +5,13 @@ from io import BytesIO
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
 
-from seospider.core.page import Block, Role
+from seospider.core.page import Role, TextBlock
 from seospider.core.text import tidy
 from seospider.pipelines.extract.files.titles import useful
 from seospider.pipelines.extract.unreadable import UnreadableError, encrypted
 
 
-def blocks(body: bytes) -> Iterator[Block]:
+def blocks(body: bytes) -> Iterator[TextBlock]:
     try:
         with CalamineWorkbook.from_filelike(BytesIO(body)) as workbook:
             for sheet in workbook.sheets_metadata:
@@ -25,15 +25,15 @@ def blocks(body: bytes) -> Iterator[Block]:
         raise
 
 
-def _sheet(workbook: CalamineWorkbook, name: str) -> Iterator[Block]:
+def _sheet(workbook: CalamineWorkbook, name: str) -> Iterator[TextBlock]:
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
     if not sheet.height:
         return
     if heading := useful(name):
-        yield Block(heading, Role.HEADING)
+        yield TextBlock(heading, Role.HEADING)
     for row in sheet.iter_rows():
         if text := tidy(" ".join(_shown(cell) for cell in row if cell != "")):
-            yield Block(text)
+            yield TextBlock(text)
 
 
 def _shown(cell: object) -> str:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from w3lib.encoding import html_to_unicode
 
 from seospider.core.directives import AGENT, directives
-from seospider.core.page import MAX_LABEL, MAX_LINKS, Block, Obstacle, Page, PageType, Role
+from seospider.core.page import MAX_LABEL, MAX_LINKS, Obstacle, Page, PageType, Role, TextBlock
 from seospider.core.text import tidy
 from seospider.core.urls import absolute
 from seospider.pipelines.extract.html.byline import bylines, published, source
@@ -111,7 +111,9 @@ def _says_gone(layout: Layout, content: Content, headline: Headline, *, dated: b
     )
 
 
-def _blocks(layout: Layout, content: Content, headline: Headline, title: str) -> Iterator[Block]:
+def _blocks(
+    layout: Layout, content: Content, headline: Headline, title: str
+) -> Iterator[TextBlock]:
     main, aside, body = set(content.lines), Role.ASIDE, Role.CONTENT
     for number, line in enumerate(layout.lines):
         if line.text == title and (number == headline.line or number in main):
@@ -119,4 +121,4 @@ def _blocks(layout: Layout, content: Content, headline: Headline, title: str) ->
         role = aside
         if number in main:
             role = Role.HEADING if line.box.tag in HEADINGS else body
-        yield Block(line.text, role, line.emphasis)
+        yield TextBlock(line.text, role, line.emphasis)

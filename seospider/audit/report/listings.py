@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import count
 
 from seospider.audit.audit import Audit
-from seospider.audit.findings import Kind, Language
+from seospider.audit.findings import FindingKind, Language
 from seospider.core.urls import readable
 
 PAGE_SIZE = 10  # rows; keeps all the kinds together to a few thousand elements
@@ -22,13 +22,13 @@ class Listings:
         numbers: dict[str, int] = defaultdict(count().__next__)
         rows = defaultdict(list)
         for finding in audit.findings:
-            if finding.kind is Kind.CANONICAL_CONFLICT:
+            if finding.kind is FindingKind.CANONICAL_CONFLICT:
                 finding = replace(finding, value=states.get(finding.value, finding.value))
             texts = (finding.url, finding.evidence(language), *finding.related)
             rows[finding.kind].append([numbers[text] for text in texts])
         self.texts = [readable(text) for text in numbers]
         # A row is the URL, the evidence, then the related URLs.
-        self.findings = {kind: rows[kind] for kind in Kind if kind in rows}
+        self.findings = {kind: rows[kind] for kind in FindingKind if kind in rows}
 
         weights = audit.overview.site_weights
         self.weight_parts = list(next(iter(weights.values()), ()))

@@ -66,7 +66,7 @@ class Check:
         self._article_works = self._hub_works = False
         self.current = self._queue.popleft()
 
-    def hear(self, reading: Reading) -> Diagnosis | None:
+    def observe(self, reading: Reading) -> Diagnosis | None:
         """Take in the response to `current`. None means that there is a new `current` to fetch."""
         canary, gist, page = self.current, reading.gist, reading.page
         self._asked.add(key(canary.address))
@@ -121,7 +121,7 @@ class Check:
         return None
 
     def _conclude(self) -> Diagnosis:
-        groups = {*self._failed, *self._others, *(d.group for d in self._health.doubts.values())}
+        groups = {*self._failed, *self._others, *(d.group for d in self._health.pending.values())}
         distinct_pages = sum(
             group.gist.form is Form.PAGE
             and len(group.urls) == 1
@@ -145,11 +145,11 @@ def choose_canaries(
 ) -> list[Url]:
     """An article, a seed, a list, then more articles: those that answered well last time first."""
     drawn = store.schedule.draw(site, fingerprint(str(now // 3600)), 3 * MASS_COUNT)
-    drawn.sort(key=lambda row: bool(row[1].doubted_since or row[1].lost_at))
+    drawn.sort(key=lambda row: bool(row[1].pending_since or row[1].lost_at))
     latest = store.urls.get(latest_good) if latest_good else None
     articles, lists = [latest] if latest else [], list[Url]()
-    for id_, watch in drawn:
-        (articles if watch.page_type is PageType.CONTENT else lists).append(store.urls.by_id(id_))
+    for id_, recrawl in drawn:
+        (articles if recrawl.page_type is PageType.CONTENT else lists).append(store.urls.by_id(id_))
     seeds = filter(None, (store.urls.get(url) for url in scope.seeds if site_of(url) == site))
     known = [url for url in seeds if url.reason in (Reason.INDEXED, Reason.REDIRECT)]
     home = sorted(known, key=lambda url: len(url.url))[:1]

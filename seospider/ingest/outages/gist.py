@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from seospider.core.fetching import Visit
+from seospider.core.fetching import FetchResult
 from seospider.core.page import Page
 from seospider.store.states import READ, Reason
 
@@ -72,13 +72,13 @@ def gist_of_page(address: str, page: Page) -> Gist:
     return Gist(Form.PAGE, phrases, f"the page “{page.title or text[:30]}”", alarming)
 
 
-def gist_of(visit: Visit, page: Page | None, reason: Reason, detail: str) -> Gist:
+def gist_of(result: FetchResult, page: Page | None, reason: Reason, detail: str) -> Gist:
     """`page` is the visit's page without its site's template."""
-    status = visit.answer.status
+    status = result.response.status
     if page and reason in READ:
-        return gist_of_page(visit.task.address, page)
+        return gist_of_page(result.task.address, page)
     if reason in (Reason.REDIRECT, Reason.FEED):
-        target = detail.partition("?")[0] if detail else visit.task.address
+        target = detail.partition("?")[0] if detail else result.task.address
         return Gist(Form.REDIRECT, frozenset([_without_tokens(target)]), f"a redirect to {target}")
     if reason is Reason.GONE:
         form = Form.NOT_FOUND

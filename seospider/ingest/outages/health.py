@@ -38,7 +38,7 @@ class Group:
     is_move: bool = False  # redirects, of which one was seen to end at the page that it replaced
 
 
-class Doubt(NamedTuple):
+class PendingChange(NamedTuple):
     group: Group
     since: float
     at_stake: bool  # believing it would lose a page or its links
@@ -48,7 +48,7 @@ class Health:
     """What one site's responses have shown in this run."""
 
     def __init__(self) -> None:
-        self.doubts: dict[str, Doubt] = {}
+        self.pending: dict[str, PendingChange] = {}
         self.unchecked = False  # no article has answered well since the latest doubt
         self.articles_work = False
         self.lists_read = False  # those that link to the pages in doubt
@@ -74,9 +74,9 @@ class Health:
 
     def note_good(self, url: str, gist: Gist, *, is_article: bool) -> None:
         """A page that we hold has answered as it used to."""
-        self.doubts.pop(url, None)
+        self.pending.pop(url, None)
         self._confirming.pop(url, None)
-        self._since_review += bool(self.doubts)
+        self._since_review += bool(self.pending)
         if not self.is_suspect(gist):
             self._good_count += 1
             if is_article:
@@ -88,7 +88,7 @@ class Health:
         """A URL has been fetched for the first time."""
         group = self.group(url, gist)
         group.new.add(url)
-        self._since_review += bool(self.doubts)
+        self._since_review += bool(self.pending)
         if gist.is_error or len(group.urls) > 1:
             self._streak[url] = group
         else:
@@ -107,10 +107,10 @@ class Health:
             return True
         return False
 
-    def doubt(self, url: str, gist: Gist, since: float, *, at_stake: bool) -> None:
+    def hold(self, url: str, gist: Gist, since: float, *, at_stake: bool) -> None:
         self._streak[url] = group = self.group(url, gist)
         if not self._confirming.pop(url, None):  # two looks are all that it gets in one run
-            self.doubts[url] = Doubt(group, since, at_stake)
+            self.pending[url] = PendingChange(group, since, at_stake)
             self.unchecked, self._since_review = True, self._since_review + 1
 
     def needs_canaries(self, *, idle: bool) -> bool:
@@ -157,14 +157,14 @@ class Health:
         if self.unchecked or not (idle or self._since_review >= REVIEW_AFTER):
             return []
         self._since_review = 0
-        credible = [url for url, doubt in self.doubts.items() if self._is_credible(doubt, now)]
-        self._confirming |= {url: self.doubts.pop(url).group for url in credible}
+        credible = [url for url, hold in self.pending.items() if self._is_credible(hold, now)]
+        self._confirming |= {url: self.pending.pop(url).group for url in credible}
         return credible
 
-    def _is_credible(self, doubt: Doubt, now: float) -> bool:
-        group, age = doubt.group, now - doubt.since
+    def _is_credible(self, hold: PendingChange, now: float) -> bool:
+        group, age = hold.group, now - hold.since
         alike = 1 if group.is_move else len(group.urls)
-        if age >= OUTAGE_LIMIT or (group.gist.is_error and not doubt.at_stake):
+        if age >= OUTAGE_LIMIT or (group.gist.is_error and not hold.at_stake):
             return True
         if alike >= MASS_COUNT and alike > MASS_SHARE * (alike + self._good_count):
             return False

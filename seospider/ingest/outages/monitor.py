@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cache
 
-from seospider.core.fetching import Visit
+from seospider.core.fetching import FetchResult
 from seospider.core.page import Page
 from seospider.core.urls import key, site_of
 from seospider.frontier.admission import Admission
@@ -37,9 +37,9 @@ class Outages:
     def without_template(self, site: str, page: Page) -> Page:
         return without_template(page, self._template(site))
 
-    def read(self, site: str, visit: Visit, verdict: Verdict) -> Reading:
-        page = visit.page and self.without_template(site, visit.page)
-        return Reading(verdict, page, gist_of(visit, page, verdict.reason, verdict.detail))
+    def read(self, site: str, result: FetchResult, verdict: Verdict) -> Reading:
+        page = result.page and self.without_template(site, result.page)
+        return Reading(verdict, page, gist_of(result, page, verdict.reason, verdict.detail))
 
     def links_of(self, url: Url) -> frozenset[str]:
         targets = (edge.target for edge in self._store.links.out_of(url.id))
@@ -59,22 +59,22 @@ class Outages:
         if health.needs_canaries(idle=idle) and self._start_check(site, now):
             return True
         site.refetches += health.take_credible(now, idle=idle)
-        if idle and health.doubts and not health.lists_read:
+        if idle and health.pending and not health.lists_read:
             health.lists_read = True
-            site.refetches += self._lists_of(health.doubts)
+            site.refetches += self._lists_of(health.pending)
         return bool(site.refetches)
 
-    def _lists_of(self, in_doubt: Collection[str]) -> list[str]:
+    def _lists_of(self, pending: Collection[str]) -> list[str]:
         """The pages that linked to these. If they no longer do, the sweep settles the doubt."""
         urls = self._store.urls
-        pages = (url for url in map(urls.get, in_doubt) if url and url.reason is Reason.INDEXED)
+        pages = (url for url in map(urls.get, pending) if url and url.reason is Reason.INDEXED)
         parents = {
             parent.url
             for page in pages
             if (parent := urls.parent_of(page)) and site_of(parent.url) == site_of(page.url)
             if (parent.fetched_at or 0) < self._began
         }
-        return sorted(parents.difference(in_doubt))
+        return sorted(parents.difference(pending))
 
     def _start_check(self, site: Site, now: float) -> bool:
         health, scope = self.health[site.name], self._admission.remembered
@@ -102,11 +102,11 @@ class Outages:
         self._site(site_of(address)).canaries.append(address)
         self._admission.on_queued(site_of(address))
 
-    def hear_canary(self, visit: Visit, now: float) -> None:
+    def observe_canary(self, result: FetchResult, now: float) -> None:
         for name, check in self._checks.items():
-            if key(check.current.address) == visit.task.subject:
-                verdict = judge_visit(visit, attempts=len(RETRY_PAUSES))
-                diagnosis = check.hear(self.read(name, visit, verdict))
+            if key(check.current.address) == result.task.subject:
+                verdict = judge_visit(result, attempts=len(RETRY_PAUSES))
+                diagnosis = check.observe(self.read(name, result, verdict))
                 if diagnosis is None:
                     self._send(check)
                 elif diagnosis is Diagnosis.OUTAGE:
@@ -151,11 +151,11 @@ class Outages:
         if name in self._checks or self._outages.pop(name, None) is None:
             return
         store.sites.set_outage(name, None)
-        store.feeds.hasten(name)
-        for id_ in store.schedule.doubted(name):
-            watch = store.schedule.get(id_)
+        store.feeds.make_due(name)
+        for id_ in store.schedule.pending(name):
+            recrawl = store.schedule.get(id_)
             # One that asks for a long pause each time would keep all the others waiting.
-            if watch and watch.history[-1].status not in OVERLOADED:
+            if recrawl and recrawl.history[-1].status not in OVERLOADED:
                 store.schedule.save(
-                    id_, watch._replace(doubted_since=now).pin(0, "its site is back")
+                    id_, recrawl._replace(pending_since=now).fixed_at(0, "its site is back")
                 )

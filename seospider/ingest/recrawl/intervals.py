@@ -42,25 +42,27 @@ _LOG_PRIORS = {
 }
 
 
-class Look(NamedTuple):
+class Observation(NamedTuple):
     """One revisit."""
 
     after: float  # since the visit before
     changed: bool
 
 
-def hub_interval(looks: Sequence[Look], importance: float) -> float:
+def hub_interval(observations: Sequence[Observation], importance: float) -> float:
     interval = HUB_FIRST
-    for look in looks:
-        interval = min(max(interval * (0.5 if look.changed else 1.5), HUB_SHORTEST), HUB_LONGEST)
+    for observation in observations:
+        interval = min(
+            max(interval * (0.5 if observation.changed else 1.5), HUB_SHORTEST), HUB_LONGEST
+        )
     return float(min(max(interval / importance**0.25, HUB_SHORTEST), HUB_LONGEST))
 
 
 @lru_cache(maxsize=16)
-def gain_curve(kind: PageType, looks: tuple[Look, ...]) -> Curve:
+def gain_curve(kind: PageType, observations: tuple[Observation, ...]) -> Curve:
     """The expected gain at each of `_INTERVALS`."""
     belief = _LOG_PRIORS.get(kind, _LOG_PRIORS[PageType.CONTENT]).copy()
-    for after, changed in looks:
+    for after, changed in observations:
         expected = _RATES * max(after, 1e-6)
         belief += np.log(-np.expm1(-expected)) if changed else -expected
     chances = np.exp(belief - belief.max())
@@ -72,11 +74,11 @@ def content_interval(curve: Curve, importance: float, price: float, ceiling: flo
     return min(float(np.interp(price / importance, curve, _INTERVALS)), ceiling or LONGEST)
 
 
-def ceiling_after(look: Look, planned: float) -> float | None:
+def ceiling_after(observation: Observation, planned: float) -> float | None:
     """The longest that the next interval may be: a change never postpones a visit."""
-    if not look.changed:
+    if not observation.changed:
         return None
-    return max(planned * EARLY_CHANGE, 2 * HOUR) if look.after < planned / 2 else planned
+    return max(planned * EARLY_CHANGE, 2 * HOUR) if observation.after < planned / 2 else planned
 
 
 class Prospect(NamedTuple):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from seospider.core.page import PageType
 from seospider.core.urls import site_of
 from seospider.ingest.recrawl import intervals
-from seospider.ingest.recrawl.intervals import Look, Prospect
+from seospider.ingest.recrawl.intervals import Observation, Prospect
 from seospider.store import Store
-from seospider.store.schedule import Watch
+from seospider.store.schedule import RecrawlState
 from seospider.store.searches import Interest
 from seospider.store.states import READ, Reason
 from seospider.store.urls import Url
@@ -34,70 +34,72 @@ def retry_pause(elapsed: float) -> float:
     return min(max(elapsed, intervals.HOUR * DAY), intervals.DAILY * DAY)
 
 
-def _unchanged_for(watch: Watch) -> float:
+def _unchanged_for(recrawl: RecrawlState) -> float:
     """The seconds for which it has given the status that it gives now."""
-    latest = watch.history[-1]
-    *_, first = takewhile(lambda visit: visit.status == latest.status, reversed(watch.history))
+    latest = recrawl.history[-1]
+    *_, first = takewhile(lambda visit: visit.status == latest.status, reversed(recrawl.history))
     return latest.at - first.at
 
 
-def looks_of(watch: Watch) -> tuple[Look, ...]:
-    answered = [visit for visit in watch.history if visit.changed is not None]
-    return tuple(Look((b.at - a.at) / DAY, bool(b.changed)) for a, b in pairwise(answered))
+def observations_of(recrawl: RecrawlState) -> tuple[Observation, ...]:
+    answered = [visit for visit in recrawl.history if visit.changed is not None]
+    return tuple(Observation((b.at - a.at) / DAY, bool(b.changed)) for a, b in pairwise(answered))
 
 
-def _importance(url: Url, watch: Watch, now: float) -> float:
-    return float((url.rank or 1) ** 0.5 * (1 + watch.interest.at_time(now)))
+def _importance(url: Url, recrawl: RecrawlState, now: float) -> float:
+    return float((url.rank or 1) ** 0.5 * (1 + recrawl.interest.at_time(now)))
 
 
-def _is_hub(url: Url, watch: Watch) -> bool:
+def _is_hub(url: Url, recrawl: RecrawlState) -> bool:
     if url.reason is Reason.FEED or url.depth == 0:
         return True
-    if watch.page_type is PageType.TOPIC:
-        return (url.fetched_at or 0) - watch.changed_at < intervals.ACTIVE * DAY
-    return url.reason in READ and watch.page_type is not PageType.CONTENT
+    if recrawl.page_type is PageType.TOPIC:
+        return (url.fetched_at or 0) - recrawl.changed_at < intervals.ACTIVE * DAY
+    return url.reason in READ and recrawl.page_type is not PageType.CONTENT
 
 
-def plan(url: Url, watch: Watch, price: float | None, now: float) -> Plan:
-    looks, importance = looks_of(watch), _importance(url, watch, now)
+def plan(url: Url, recrawl: RecrawlState, price: float | None, now: float) -> Plan:
+    observations, importance = observations_of(recrawl), _importance(url, recrawl, now)
     signals = (
-        f"changed on {sum(look.changed for look in looks)} of its last {len(looks)} revisits; "
-        f"weight {url.rank or 1:.2f}; searchers' interest {watch.interest.at_time(now):.1f}"
+        f"changed on {sum(observation.changed for observation in observations)} of"
+        f" its last {len(observations)} revisits; "
+        f"weight {url.rank or 1:.2f}; searchers' interest {recrawl.interest.at_time(now):.1f}"
     )
-    if watch.lost_at:
-        days = retry_pause((url.fetched_at or now) - watch.lost_at) / DAY
-        if not _is_hub(url, watch) or days < intervals.hub_interval(looks, importance):
+    if recrawl.lost_at:
+        days = retry_pause((url.fetched_at or now) - recrawl.lost_at) / DAY
+        if not _is_hub(url, recrawl) or days < intervals.hub_interval(observations, importance):
             return Plan(days, "in case the page that was here comes back")
-    if _is_hub(url, watch):
-        kind = "seed" if url.depth == 0 else f"{watch.page_type} page"
+    if _is_hub(url, recrawl):
+        kind = "seed" if url.depth == 0 else f"{recrawl.page_type} page"
         return Plan(
-            intervals.hub_interval(looks, importance), f"a {kind}, hourly to daily; {signals}"
+            intervals.hub_interval(observations, importance),
+            f"a {kind}, hourly to daily; {signals}",
         )
     if url.reason not in READ:
         days = intervals.LONGEST
         if first := _FIRST_RETRY.get(url.reason):  # each wait is as long as all those before it
-            days = min(max(_unchanged_for(watch) / DAY, first), days)
+            days = min(max(_unchanged_for(recrawl) / DAY, first), days)
         return Plan(days, f"{url.reason}, and checked again in case that has changed")
-    curve = intervals.gain_curve(watch.page_type, looks)
+    curve = intervals.gain_curve(recrawl.page_type, observations)
     days = intervals.content_interval(
-        curve, importance, price or intervals.USUAL_PRICE, watch.ceiling
+        curve, importance, price or intervals.USUAL_PRICE, recrawl.ceiling
     )
-    return Plan(days, f"a {watch.page_type} page, within the site's budget; {signals}")
+    return Plan(days, f"a {recrawl.page_type} page, within the site's budget; {signals}")
 
 
-def schedule(store: Store, url: Url, watch: Watch, now: float) -> None:
-    """Save `watch` with its next visit, unless that is pinned."""
-    if watch.pinned is None:
-        days = plan(url, watch, store.sites.price(site_of(url.url)), now).days
-        watch = watch._replace(next_visit=(url.fetched_at or now) + days * DAY)
-    store.schedule.save(url.id, watch)
+def schedule(store: Store, url: Url, recrawl: RecrawlState, now: float) -> None:
+    """Save `recrawl` with its next visit, unless that is pinned."""
+    if recrawl.fixed_because is None:
+        days = plan(url, recrawl, store.sites.price(site_of(url.url)), now).days
+        recrawl = recrawl._replace(next_visit=(url.fetched_at or now) + days * DAY)
+    store.schedule.save(url.id, recrawl)
 
 
 def take_interest(store: Store, interests: dict[str, Interest], now: float) -> None:
     for address, interest in interests.items():
         url = store.urls.get(address)
-        if url and (watch := store.schedule.get(url.id)):
-            schedule(store, url, watch._replace(interest=interest), now)
+        if url and (recrawl := store.schedule.get(url.id)):
+            schedule(store, url, recrawl._replace(interest=interest), now)
 
 
 def plan_site(store: Store, site: str, visits_a_day: float | None, now: float) -> None:
@@ -107,13 +109,13 @@ def plan_site(store: Store, site: str, visits_a_day: float | None, now: float) -
     others = (store.sites.record(site).searchable - len(wanted)) / max(len(sample), 1)
     prospects = [
         Prospect(
-            intervals.gain_curve(watch.page_type, looks_of(watch)),
-            _importance(url, watch, now),
-            watch.ceiling,
+            intervals.gain_curve(recrawl.page_type, observations_of(recrawl)),
+            _importance(url, recrawl, now),
+            recrawl.ceiling,
             others if url.id in sample else 1,
         )
         for url in store.urls.among([*wanted, *sample])
-        if (watch := store.schedule.get(url.id)) and not _is_hub(url, watch)
+        if (recrawl := store.schedule.get(url.id)) and not _is_hub(url, recrawl)
     ]
     if visits_a_day is None:
         visits_a_day = sum(prospect.stands_for for prospect in prospects) / intervals.USUAL
@@ -122,6 +124,6 @@ def plan_site(store: Store, site: str, visits_a_day: float | None, now: float) -
     planned_price, planned_ranks = store.sites.planned_with(site)
     store.sites.set_price(site, price)
     if ranked != planned_ranks or not planned_price / REPLAN_AT < price < planned_price * REPLAN_AT:
-        for id_, watch in store.schedule.of_site(site):
-            schedule(store, store.urls.by_id(id_), watch, now)
+        for id_, recrawl in store.schedule.of_site(site):
+            schedule(store, store.urls.by_id(id_), recrawl, now)
         store.sites.set_planned_with(site, price, ranked)

@@ -5,6 +5,13 @@ ALTER TABLE sites ADD COLUMN trouble TEXT NOT NULL DEFAULT '';
 ALTER TABLE sites ADD COLUMN refreshing INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE urls ADD COLUMN unlinked_since REAL;
 
+ALTER TABLE urls RENAME value TO cash;
+ALTER TABLE urls RENAME strayed TO off_topic_hops;
+ALTER TABLE families RENAME barren TO no_new_content;
+ALTER TABLE families RENAME paid TO had_new_content;
+ALTER TABLE schedule RENAME doubted TO pending;
+ALTER TABLE schedule RENAME watch TO state;
+
 INSERT INTO notes SELECT 'clock', max(
     (SELECT ifnull(max(fetched_at), 0) FROM urls),
     (SELECT ifnull(max(started), 0) FROM runs)
@@ -34,7 +41,7 @@ ALTER TABLE urls DROP COLUMN listed_in;
 
 -- Format 1 left out changes that it took for counters, so a 304 would vouch for the wrong text.
 UPDATE feeds SET etag = '', last_modified = '', digest = 0;
-UPDATE schedule SET watch = CAST(json_set(CAST(watch AS TEXT), '$[9]', '', '$[10]', '') AS BLOB);
+UPDATE schedule SET state = CAST(json_set(CAST(state AS TEXT), '$[9]', '', '$[10]', '') AS BLOB);
 
 CREATE TABLE removals (
     address    TEXT NOT NULL,
@@ -100,10 +107,10 @@ CREATE TABLE signatures (
 );
 CREATE INDEX signatures_by_digest ON signatures (digest);
 CREATE TABLE ungrouped (digest INTEGER PRIMARY KEY);
-CREATE TABLE copies (
+CREATE TABLE duplicates (
     id         INTEGER PRIMARY KEY REFERENCES urls,
     digest     INTEGER NOT NULL,
     original   INTEGER NOT NULL,
-    seniority  INTEGER NOT NULL
+    canonical_rank  INTEGER NOT NULL
 );
-CREATE INDEX copies_by_digest ON copies (digest);
+CREATE INDEX duplicates_by_digest ON duplicates (digest);

@@ -15,7 +15,7 @@ import pypdfium2
 import pytest
 
 from seospider.admin import reports
-from seospider.core.fetching import Answer, Failure, Purpose, Task, Visit
+from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose, Task
 from seospider.core.page import Page, Role
 from seospider.pipelines.extract import reading
 from seospider.pipelines.extract.files import pdf
@@ -56,8 +56,8 @@ def read(body, label="text/html"):
     return reading.read(body, URL, label)
 
 
-def visit(body, label="text/html"):
-    return Visit(Task(Purpose.PAGE, URL, URL), Answer(200, body, label))
+def result(body, label="text/html"):
+    return FetchResult(Task(Purpose.PAGE, URL, URL), HttpResponse(200, body, label))
 
 
 def zipped(parts):
@@ -168,7 +168,7 @@ def test_an_empty_body_is_an_empty_page(label):
     ids=["png", "noise", "zip", "css", "script", "json", "svg"],
 )
 def test_other_things_are_not_documents(body, label):
-    assert strip_noise(visit(body, label)).failure is Failure.NOT_A_DOCUMENT
+    assert strip_noise(result(body, label)).failure is Failure.NOT_A_DOCUMENT
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_other_things_are_not_documents(body, label):
     ],
 )
 def test_an_unreadable_file_says_why(make, reason):
-    stripped = strip_noise(visit(make()))
+    stripped = strip_noise(result(make()))
     assert stripped.failure is Failure.UNREADABLE
     assert stripped.detail.startswith(reason)
 
@@ -203,7 +203,7 @@ def test_a_zip_bomb_is_refused_unopened():
 def stripped_in_sandbox(bodies):
     async def scenario():
         stage = StripNoise(Sandbox(seconds=30, memory=2**30))
-        visits = [await stage.process_item(visit(body)) for body in bodies]
+        visits = [await stage.process_item(result(body)) for body in bodies]
         await stage.close_spider()
         return visits
 
