@@ -84,6 +84,12 @@ class Page:
     html_title: str = ""  # the whole <title>
     hidden_text: str = ""  # a sample of the prose that a visitor cannot see
     images: tuple[Image, ...] = ()  # the first in the content, those with a label first
+    encoding: str = "utf-8"  # that its bytes were read in
+    site_name: str = ""  # what its site is called
+    column: str = ""  # the section of its site that it stands in
+    fields: tuple[tuple[str, str], ...] = ()  # further names and values, such as 文号
+    words: tuple[str, ...] | None = None  # to index in place of jieba's, if a pipeline gave others
+    overridden: frozenset[str] = frozenset()  # the attributes that a user's component has set
 
     @property
     def text(self) -> str:

@@ -7,13 +7,10 @@ so they do not depend on the order in which pages came, changed or went.
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from pathlib import Path
 
 from seospider.core.page import Page, Region
 from seospider.core.text import fingerprint
 from seospider.core.urls import key, site_of
-from seospider.index.whoosh.signals import Signal, write_signal
-from seospider.index.whoosh.writer import open_writer
 from seospider.indexer.likeness import variant_digest, words_digest
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
@@ -27,10 +24,9 @@ SAME_SIGHTING = 86400  # seconds; within a day, who was seen first is down to th
 _ATTACHMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|wps|zip|rar|7z)\b|附件|download", re.I)
 
 
-def update_duplicates(store: Store, index: Path) -> None:
+def update_duplicates(store: Store) -> None:
     _sign_revised_pages(store)
     _regroup(store)
-    _publish(store, index)
 
 
 def defers(url: Url, page: Page) -> bool:
@@ -122,14 +118,3 @@ def _by_canonical_rank(group: list[Signature], weights: Mapping[str, float]) -> 
         )
 
     return [page.id for page in sorted(group, key=canonical_rank)]
-
-
-def _publish(store: Store, index: Path) -> None:
-    with open_writer(index):
-        missing = not all(s.path(index).exists() for s in (Signal.GROUP, Signal.SENIORITY))
-        if missing or not store.note("copies published"):
-            with store.transaction():
-                members = store.duplicates.all()
-                store.write_note("copies published", 1)
-                write_signal(index, Signal.SENIORITY, {m.id: m.canonical_rank for m in members})
-                write_signal(index, Signal.GROUP, {m.id: m.original for m in members})

@@ -18,7 +18,7 @@ from seospider.index.whoosh.merging import SEGMENT_SIZE
 from seospider.index.whoosh.writer import Writer, open_writer
 from seospider.indexer.documents import document_for
 from seospider.indexer.duplicates import update_duplicates
-from seospider.indexer.signals import update_signals
+from seospider.indexer.signals import publish_duplicates, update_signals
 from seospider.indexer.templates import OwnPages, update_templates
 from seospider.store import Store
 
@@ -50,7 +50,8 @@ def sync_store(store: Store, folder: DataFolder, *, anew: bool = False) -> None:
         store.pages.revise(store.links.take_relinked())
     if anew or _catch_up(store, folder).user_words != read_user_words(folder):
         _rebuild(store, folder)
-    update_duplicates(store, folder.index)
+    update_duplicates(store)
+    publish_duplicates(store, folder.index)
     update_signals(store, folder.index)
 
 

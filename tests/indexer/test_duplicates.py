@@ -144,7 +144,7 @@ def test_a_page_whose_url_is_deleted_leaves_its_group(folder):
         assert store.duplicates.of(second) == [first, third]
         delete_url(folder, first)
         assert store.duplicates.head_of(third) != first
-        update_duplicates(store, folder.index)
+        update_duplicates(store)
         assert (store.duplicates.head_of(third), store.duplicates.of(second)) == (second, [third])
 
 
