@@ -85,7 +85,8 @@ class _Probe:
                 result = await self._fetch(
                     Task(Purpose.ROBOTS, origin, robots_state.next_address())
                 )
-                file = robots_state.observe(result, time.time())
+                if file := robots_state.observe(result, time.time()):
+                    robots_state.load(file)
             self._robots[origin] = robots_state, file.body if file else None
         return self._robots[origin][0]
 

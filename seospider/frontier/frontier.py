@@ -192,6 +192,7 @@ class Frontier:
             if result.task.purpose is Purpose.ROBOTS:
                 if site.observe_robots(result, now):
                     self._add_sitemaps(site, result.task.subject, now)
+                    self._outages.review(site, now, idle=False)
             elif result.task.purpose is Purpose.CANARY:
                 self._outages.observe_canary(result, now)
             elif now < site.paused_until:

@@ -31,6 +31,9 @@ class Politeness:
         unhurried = self.delay or self._failures or self._strain() or (self._typical or 0) > SLOW
         return 1 if unhurried else self.concurrency
 
+    def is_about_to_rest(self) -> bool:
+        return self._failures == GIVE_UP - 1
+
     def start(self, now: float) -> None:
         self.next_at = now + self.delay
 

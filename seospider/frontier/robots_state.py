@@ -57,10 +57,15 @@ class RobotsState:
         if moved and (target := absolute(response.location, result.task.address)):
             self._redirects = (*redirects, target)
             return None
-        file = self._file_from(result, now)
         self.trouble, self.failures = "", 0
-        self.load(file)
-        return file
+        return self._file_from(result, now)
+
+    def is_lifted_by(self, file: RobotsFile) -> bool:
+        return bool(self.robots.rules) and not parse_robots(file.body, self.origin).rules
+
+    def last_good(self, now: float) -> RobotsFile:
+        """The file that is in force, to be asked for again soon."""
+        return (self.file or RobotsFile(b"", now, 0))._replace(expires=now + UNSURE_LIFETIME)
 
     def _file_from(self, result: FetchResult, now: float) -> RobotsFile:
         response, last = result.response, self.file
@@ -74,4 +79,4 @@ class RobotsState:
         if is_file or deleted or now - last.fetched_at > LAST_GOOD_LIFETIME:
             return RobotsFile(b"", now, now + UNSURE_LIFETIME)
         # A refusal, a captcha or a notice says nothing about the rules.
-        return last._replace(expires=now + UNSURE_LIFETIME)
+        return self.last_good(now)

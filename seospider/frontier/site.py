@@ -13,6 +13,7 @@ from seospider.frontier.robots_state import GIVE_UP, RobotsState
 from seospider.ingest.sitemaps import NO_FEED_INTERVAL
 from seospider.store import Store
 from seospider.store.schedule import RecrawlState
+from seospider.store.sites import RobotsFile
 from seospider.store.states import READ, Reason
 from seospider.store.urls import Url
 
@@ -46,6 +47,9 @@ class Site:
         self.canaries: deque[str] = deque()  # addresses, which go before all else
         self.awaits_canaries = False  # its own, which may have been redirected to another site
         self.refetches: deque[str] = deque()  # the keys of pages in doubt
+        # Files that end all of an origin's rules, as a broken server's 404 does. They wait, by
+        # origin, until canaries have shown that the site works.
+        self.lifted_robots: dict[str, RobotsFile] = {}
         self.paused_until = 0.0  # by an outage
         self._outage = ""
         self._https = _Https.UNTRIED
@@ -65,6 +69,7 @@ class Site:
         """What it said of robots.txt meanwhile may be part of the outage, so that is read again."""
         self.paused_until, self._outage = until, outage
         self.refetches.clear()
+        self.lifted_robots.clear()
         self.expire_robots()
 
     def expire_robots(self) -> None:
@@ -256,17 +261,29 @@ class Site:
     def observe_robots(self, result: FetchResult, now: float) -> bool:
         """Take in an answer about robots.txt. True if that settles the file."""
         robots_state = self.robots_state(result.task.subject)
-        rules_before = robots_state.robots.rules
         file = robots_state.observe(result, now)
         self._consider_https(robots_state, result)
         if file is None:
             return False
+        if robots_state.is_lifted_by(file):
+            self.lifted_robots[robots_state.origin] = file
+            file = robots_state.last_good(now)
+        self._accept_robots(robots_state, file, now)
+        return True
+
+    def accept_lifted_robots(self, now: float) -> None:
+        while self.lifted_robots:
+            origin, file = self.lifted_robots.popitem()
+            self._accept_robots(self.robots_state(origin), file, now)
+
+    def _accept_robots(self, robots_state: RobotsState, file: RobotsFile, now: float) -> None:
+        rules_before = robots_state.robots.rules
+        robots_state.load(file)
         self._store.sites.save_robots(robots_state.origin, file)
         self._respect_crawl_delay()
         self.politeness.next_at = max(self.politeness.next_at, now + self.politeness.delay)
         if robots_state.robots.rules != rules_before:
             self._apply_rules(robots_state)
-        return True
 
     def _consider_https(self, robots_state: RobotsState, result: FetchResult) -> None:
         """A site whose http does not answer may have gone over to https, or never had http."""

@@ -47,10 +47,11 @@ class Revisiting:
         health = self._outages.health[site]
         if old is None and url.reason.url_class in (UrlClass.WAITING, UrlClass.CRAWLABLE):
             reading = self._outages.read(site, result, self._recording.verdict(url, result))
-            health.note_new(url.url, reading.gist)
+            alike = health.note_new(url.url, reading.gist).urls - {url.url}
             if 0 < result.response.status < 500 and not reading.gist.sounds_like_outage:
                 self._outages.end(site, now)
-            if reading.gist.sounds_like_outage:  # in case it is one, come back soon
+            like_a_seed = not alike.isdisjoint(self._admission.scope.seeds)
+            if reading.gist.sounds_like_outage or like_a_seed:  # it may be a notice: come back soon
                 recrawl = recrawl._replace(lost_at=now)
             return self._accept(url, recrawl, result, reading.verdict, now)
 

@@ -1,9 +1,10 @@
-"""The latest time that the store has seen, by which a clock that was set back is noticed."""
+"""The latest time that the store has seen, by which a wrong clock is noticed."""
 
 from seospider.store.database import Database
 from seospider.store.schedule import Schedule
 
 STEP = 60  # seconds; a smaller move of the clock, either way, does no harm
+LEAP = 180 * 86400  # seconds; after a longer gap the clock is more likely wrong than right
 
 # What was written under a clock that ran ahead would keep every request waiting until then.
 _REWIND = (
@@ -28,5 +29,7 @@ class Clock:
             for sql in _REWIND:
                 self._db.execute(sql, {"now": now})
             self._schedule.rewind(now)
+        elif latest and now > latest + LEAP:  # nobody saw a site stay down for all that time
+            self._db.execute("UPDATE sites SET down_since = ? WHERE down_since", (now,))
         if abs(now - latest) > STEP:
             self._db.execute("REPLACE INTO notes VALUES ('clock', ?)", (now,))

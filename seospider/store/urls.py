@@ -186,6 +186,9 @@ class Urls:
         sql = "UPDATE urls SET depth = ?, found_on = ?, unlinked_since = NULL WHERE id = ?"
         self._db.execute(sql, (depth, found_on, id_))
 
+    def send_to_back(self, id_: int) -> None:
+        self._db.execute("UPDATE urls SET priority = priority - 1e6 WHERE id = ?", (id_,))
+
     def set_unfetched(self, id_: int, reason: Reason, detail: str = "") -> None:
         self.set_state(id_, reason, detail)
         self._db.execute(

@@ -48,7 +48,9 @@ class Canary:
         gist = gist_of_page(self.address, self.page)
         if gist.sounds_like_outage:  # only by still being what every address says
             return self.is_seed and health.is_suspect(gist)
-        return self.is_seed or not health.is_suspect(gist)
+        return self.is_seed or not (
+            health.is_suspect(gist) or health.is_suspect_target(self.address)
+        )
 
 
 class Check:
@@ -57,7 +59,7 @@ class Check:
     def __init__(self, canaries: list[Canary], health: Health, scope: Scope) -> None:
         self._health, self._scope = health, scope
         self._queue = deque(canaries)
-        self._holds_one_page = len(canaries) == 1
+        self._holds_one_page = len({canary.page and canary.page.text for canary in canaries}) == 1
         self._links: dict[str, None] = {}  # of the pages that were replaced
         self._asked: set[str] = set()
         self._moved_to: set[str] = set()  # the sites that its seed redirects to

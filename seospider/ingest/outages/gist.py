@@ -11,18 +11,20 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from seospider.core.fetching import FetchResult
-from seospider.core.page import Page
+from seospider.core.page import Page, Region
 from seospider.store.states import READ, Reason
 
 OPENING = 1_000  # characters compared; one notice is told from another well before that
+POINTERS = 20  # images and links compared, of a page that has no text
 ALIKE = 0.6  # of their phrases, by length; what a notice says of the request is much less
 NOTICE = 300  # characters; a longer text that mentions maintenance is probably an article
 
 # An id is a long number, or eight or more letters and digits together.
 _ID = re.compile(r"\b(?=[a-z-]{0,40}\d)[a-z\d-]{8,}\b|\d{5,}", re.IGNORECASE | re.ASCII)
 _PHRASE = re.compile(r"\w{2,}")
+# Not 关闭 or 暂时 alone, which a page that has been withdrawn for good says as often.
 _OUTAGE_WORDS = re.compile(
-    r"[维維][护護]|升[级級]|[暂暫][停时時]|[关關][闭閉]|繁忙|[错錯][误誤]|稍[后後]|[频頻]繁|[拦攔]截"
+    r"[维維][护護]|升[级級]|[暂暫]停|[时時][关關][闭閉]|繁忙|[错錯][误誤]|稍[后後]|[频頻]繁|[拦攔]截"
     r"|maintenance|unavailable|error|blocked",
     re.IGNORECASE,
 )
@@ -66,10 +68,16 @@ def _length(phrases: Collection[str]) -> int:
 
 def gist_of_page(address: str, page: Page) -> Gist:
     text, echo = page.text, unquote(address)
-    said = text[:OPENING] or " ".join([page.title, *(image.url for image in page.images)])
+    # A title alone says nothing: a template whose database is down may still have that.
+    pointers = [image.url for image in page.images]
+    pointers += (link.url for link in page.links if link.region is Region.CONTENT)
+    said = text[:OPENING].replace(page.title, "", 1).strip() or " ".join(
+        re.sub(r"\W", "_", _without_tokens(url)) for url in pointers[:POINTERS]
+    )
     phrases = frozenset(phrase for phrase in phrases_of(said) if phrase not in echo)
     alarming = len(text) < NOTICE and bool(_OUTAGE_WORDS.search(f"{page.title} {text}"))
-    return Gist(Form.PAGE, phrases, f"the page “{page.title or text[:30]}”", alarming)
+    summary = f"the page “{page.title or text[:30]}”" if said else "an empty page"
+    return Gist(Form.PAGE, phrases, summary, alarming)
 
 
 def gist_of(result: FetchResult, page: Page | None, reason: Reason, detail: str) -> Gist:
@@ -78,8 +86,7 @@ def gist_of(result: FetchResult, page: Page | None, reason: Reason, detail: str)
     if page and reason in READ:
         return gist_of_page(result.task.address, page)
     if reason in (Reason.REDIRECT, Reason.FEED):
-        target = detail.partition("?")[0] if detail else result.task.address
-        return Gist(Form.REDIRECT, frozenset([_without_tokens(target)]), f"a redirect to {target}")
+        return gist_of_redirect(detail or result.task.address)
     if reason is Reason.GONE:
         form = Form.NOT_FOUND
     elif reason in (Reason.LOGIN, Reason.UNREADABLE, Reason.NOT_A_DOCUMENT):
@@ -88,6 +95,11 @@ def gist_of(result: FetchResult, page: Page | None, reason: Reason, detail: str)
         refusal = reason is Reason.FAILED and status in (400, 403, 405, 451)
         form = Form.REFUSED if refusal else Form.FAILED
     return Gist(form, frozenset([str(status)]), detail or reason)
+
+
+def gist_of_redirect(target: str) -> Gist:
+    target = target.partition("?")[0]
+    return Gist(Form.REDIRECT, frozenset([_without_tokens(target)]), f"a redirect to {target}")
 
 
 def _without_tokens(address: str) -> str:

@@ -15,7 +15,7 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from seospider.ingest.outages.gist import Form, Gist
+from seospider.ingest.outages.gist import Form, Gist, gist_of_redirect
 
 DAY = 86400
 OUTAGE_LIMIT = 30 * DAY  # a site's pages are kept this long: more than any holiday
@@ -57,7 +57,8 @@ class Health:
         self._streak: dict[str, Group] = {}
         self._alarms: Counter[bool] = Counter()  # false ones, by whether they were about 404s
         self._good: deque[tuple[str, Gist]] = deque(maxlen=_GROUPS_KEPT)
-        self._good_count = self._since_review = 0
+        self._good_urls: set[str] = set()
+        self._since_review = 0
 
     def group(self, url: str, gist: Gist) -> Group:
         """Put a response with those that it is like."""
@@ -78,23 +79,28 @@ class Health:
         self._confirming.pop(url, None)
         self._since_review += bool(self.pending)
         if not self.is_suspect(gist):
-            self._good_count += 1
+            self._good_urls.add(url)
             if is_article:
                 self._good.appendleft((url, gist))
                 self._streak.clear()
                 self.unchecked, self.articles_work = False, True
 
-    def note_new(self, url: str, gist: Gist) -> None:
+    def is_suspect_target(self, address: str) -> bool:
+        """Whether other addresses are redirecting here in place of giving their pages."""
+        return self.is_suspect(gist_of_redirect(address))
+
+    def note_new(self, url: str, gist: Gist) -> Group:
         """A URL has been fetched for the first time."""
         group = self.group(url, gist)
         group.new.add(url)
         self._since_review += bool(self.pending)
         if gist.is_error or len(group.urls) > 1:
             self._streak[url] = group
-        else:
+        elif not self.is_suspect_target(url):
             self._streak.clear()
             if gist.form is Form.PAGE:
                 self._good.appendleft((url, gist))
+        return group
 
     def confirms(self, url: str, gist: Gist) -> bool:
         """Whether this is the second look at a page in doubt, and bears out the first."""
@@ -128,7 +134,8 @@ class Health:
         return min(first << self._alarms[not_found], LONGEST_STREAK)
 
     def latest_good(self) -> str | None:
-        return next((url for url, gist in self._good if not self.is_suspect(gist)), None)
+        good = (url for url, gist in self._good if not self.is_suspect(gist))
+        return next((url for url in good if not self.is_suspect_target(url)), None)
 
     def blocks_new_pages(self, group: Group) -> bool:
         return group.gist.form is not Form.NOT_FOUND and not group.new.isdisjoint(self._streak)
@@ -166,7 +173,8 @@ class Health:
         alike = 1 if group.is_move else len(group.urls)
         if age >= OUTAGE_LIMIT or (group.gist.is_error and not hold.at_stake):
             return True
-        if alike >= MASS_COUNT and alike > MASS_SHARE * (alike + self._good_count):
+        good = len(self._good_urls) if self.articles_work else 0
+        if alike >= MASS_COUNT and alike > MASS_SHARE * (alike + good):
             return False
         if group.gist.form is Form.FAILED or (alike > 1 and group.gist.sounds_like_outage):
             return self.articles_work and age >= FAILURE_LIMIT

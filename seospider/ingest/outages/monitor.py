@@ -53,10 +53,19 @@ class Outages:
 
     def review(self, site: Site, now: float, *, idle: bool) -> bool:
         """Send canaries, or take a second look at pages in doubt. True if that makes work."""
-        health = self.health.get(site.name)
-        if health is None or site.name in self._checks:
+        if site.name in self._checks or not (site.name in self.health or site.lifted_robots):
             return False
-        if health.needs_canaries(idle=idle) and self._start_check(site, now):
+        health = self.health[site.name]
+        needed = (
+            site.lifted_robots
+            or health.needs_canaries(idle=idle)
+            # An article that answers keeps a few pages that always fail from resting their site.
+            or (
+                site.politeness.is_about_to_rest()
+                and any(canary.is_article for canary in self._canaries(site, now))
+            )
+        )
+        if needed and self._start_check(site, now):
             return True
         site.refetches += health.take_credible(now, idle=idle)
         if idle and health.pending and not health.lists_read:
@@ -76,16 +85,20 @@ class Outages:
         }
         return sorted(parents.difference(pending))
 
-    def _start_check(self, site: Site, now: float) -> bool:
+    def _canaries(self, site: Site, now: float) -> list[Canary]:
         health, scope = self.health[site.name], self._admission.remembered
         urls = choose_canaries(self._store, scope, site.name, health.latest_good(), now)
-        canaries = [canary for canary in map(self._canary, urls) if canary.is_telling(health)]
+        return [canary for canary in map(self._canary, urls) if canary.is_telling(health)]
+
+    def _start_check(self, site: Site, now: float) -> bool:
+        health, canaries = self.health[site.name], self._canaries(site, now)
         if not canaries:
             health.note_working(articles_work=False)
+            site.accept_lifted_robots(now)
             if self._store.sites.record(site.name).searchable:  # nothing but notices
                 self.end(site.name, now)
             return False
-        self._checks[site.name] = check = Check(canaries, health, scope)
+        self._checks[site.name] = check = Check(canaries, health, self._admission.remembered)
         site.awaits_canaries = True
         self._send(check)
         return True
@@ -118,6 +131,7 @@ class Outages:
     def _pass(self, site: Site, diagnosis: Diagnosis, now: float) -> None:
         self._stop_check(site)
         self.health[site.name].note_working(articles_work=diagnosis is Diagnosis.WORKING)
+        site.accept_lifted_robots(now)
         self.end(site.name, now)
         self._admission.on_queued(site.name)
 
@@ -131,19 +145,29 @@ class Outages:
         self._stop_check(site)
         site.pause(now + OUTAGE_PAUSE, trouble)
         undone = self.health.pop(name, Health()).first_fetches_to_undo()
-        earlier = self._outages.get(name)
+        earlier = store.sites.outages().get(name)
         self._outages[name] = outage = Outage(earlier.since if earlier else now, trouble)
         store.sites.set_outage(name, outage)
         if now - outage.since >= OUTAGE_LIMIT:
             undone |= {url.url for url in store.urls.of_site(name, Reason) if url.fetched_at}
             store.drop_note("swept at")
-        for url in map(store.urls.get, sorted(undone)):
-            if url and url.reason not in BY_HAND:
-                store.reset(url, Reason.NEW)
+        for url in filter(None, map(store.urls.get, sorted(undone))):
+            self._undo(url, now)
         if undone:
             store.novelty.prune()
             self._admission.load_seeds()
         self._admission.on_queued(name)
+
+    def _undo(self, url: Url, now: float) -> None:
+        """Queue it again, and forget a block page that only its redirect has led to."""
+        store = self._store
+        target = store.urls.get(url.detail) if url.reason is Reason.REDIRECT else None
+        if target and target.found_on == url.id and target.reason not in BY_HAND:
+            store.reset(target, Reason.UNLINKED)
+            store.urls.set_unlinked(target.id, now)
+        if url.reason not in BY_HAND:
+            store.reset(url, Reason.NEW)
+            store.urls.send_to_back(url.id)  # in case the fault was its own
 
     def end(self, name: str, now: float) -> None:
         """If the site was in an outage, ask again for what it answered then."""

@@ -268,3 +268,116 @@ def test_a_series_that_was_closed_as_a_trap_opens_when_it_gains_content(simulati
     site.pages["*"] = lambda request: page(request, prose)
     simulation.incremental(refresh=True)
     assert simulation.store.urls.count_by_reason() == {Reason.INDEXED: 100}
+
+
+CALM = html("提示", "重保期间本站仅限校内访问。", links=["/", "/c0/", "/c1/"])
+
+
+@pytest.mark.parametrize("allowance", [5, 8, 12])
+@pytest.mark.parametrize("block_page", [CALM, CAPTCHA], ids=["calm", "captcha"])
+def test_a_redirect_to_a_block_page_in_a_first_crawl_loses_nothing(
+    simulation, folder, allowance, block_page
+):
+    site, requests = EditableSite(A, 30), count()
+    simulation.site(
+        A,
+        {
+            "/waf/block.html": block_page,
+            "*": lambda seen: (
+                site(seen) if next(requests) < allowance else redirect("/waf/block.html", 302)
+            ),
+        },
+    )
+    simulation.crawl(A)
+    simulation.site(A, {"/waf/block.html": block_page, "*": site})
+    simulation.crawl(A)
+    simulation.index()
+    assert (articles(folder), hits(folder, "重保")) == (30, [])
+
+
+def test_a_site_first_met_with_a_notice_in_any_words_is_right_within_a_day(simulation, folder):
+    simulation.site(A, {"*": CALM})
+    simulation.crawl(A)
+    simulation.site(A, {"*": EditableSite(A, 20)})
+    simulation.incremental(after=DAY)
+    assert (articles(folder), hits(folder, "重保")) == (20, [])
+
+
+def pages_of(simulation, count=30):
+    paths = [f"/info/{n}.html" for n in range(count)]
+    pages = {path: html(f"第{n}号通知", prose(n)) for n, path in enumerate(paths)}
+    lists = {f"/list{n}/": html(f"栏目{n}", links=paths[n::6]) for n in range(6)}
+    site = simulation.site(A, pages | lists | {"/": html("首页", links=list(lists))})
+    simulation.crawl(A)
+    simulation.index()
+    return site, paths
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [lambda n: Reply(status=403), lambda n: Reply(status=404), lambda n: html(f"第{n}号通知", "")],
+    ids=["403", "404", "title alone"],
+)
+def test_articles_that_all_fail_alike_are_kept_while_the_lists_link_to_them(
+    simulation, folder, broken
+):
+    site, paths = pages_of(simulation)
+    before = everything(folder)["pages"]
+    site.pages |= {path: broken(n) for n, path in enumerate(paths)}
+    simulation.incremental(after=DAY, refresh=True)
+    assert everything(folder)["pages"] == before
+
+
+def test_a_few_articles_withdrawn_with_one_notice_go_at_once(simulation, folder):
+    site, paths = pages_of(simulation)
+    site.pages |= dict.fromkeys(paths[:2], html("提示", "公示期已结束，本页面已关闭。"))
+    simulation.incremental(after=DAY, refresh=True)
+    assert articles(folder) == 28
+
+
+@pytest.mark.parametrize(
+    "everywhere",
+    [Reply(status=404), "", "Blocked\nUser-Agent: seospider\n"],
+    ids=["404", "blank", "echo"],
+)
+def test_an_outage_does_not_lift_the_robots_rules(simulation, everywhere):
+    pages = {"/": html("首页", links=["/private/1", "/1"]), "/1": html("一", prose(1))}
+    site = simulation.site(A, pages | {"/robots.txt": PRIVATE})
+    simulation.crawl(A)
+    site.pages = {"*": everywhere, "/robots.txt": everywhere}
+    simulation.incremental(after=DAY, refresh=True)
+    site.pages = pages | {"/robots.txt": Reply(status=403)}
+    simulation.incremental(after=DAY, refresh=True)
+    assert "/private/1" not in site.fetched
+    del site.pages["/robots.txt"]
+    simulation.incremental(after=DAY, refresh=True)
+    assert "/private/1" in site.fetched
+
+
+def test_a_site_of_one_page_comes_back_from_a_redirect_to_a_notice(simulation, folder):
+    well = {"/": html("实验室", prose(1))}
+    site = simulation.site(A, well)
+    simulation.crawl(A)
+    for site.pages in ({"/": redirect("/wh.html", 302), "/wh.html": CALM}, well):
+        simulation.incremental(after=DAY, refresh=True)
+    assert (hits(folder, "实验室"), hits(folder, "重保")) == ([[f"{A}/"]], [])
+    assert Inspector(folder.path).status()["warnings"] == []
+
+
+def test_pages_that_always_give_503_do_not_stop_the_rest_of_their_site(simulation, folder):
+    paths = [f"/info/{n}.html" for n in range(26)]
+    pages = {path: html(f"第{n}号通知", prose(n)) for n, path in enumerate(paths)}
+    pages |= dict.fromkeys(paths[:20], Reply(status=503))
+    simulation.site(A, pages | {"/": html("首页", prose("首页"), links=paths)})
+    simulation.crawl(A)
+    for _ in range(12):
+        simulation.incremental(after=HOUR)
+    assert articles(folder) == 6
+    assert "site-down" not in str(Inspector(folder.path).status()["warnings"])
+
+
+def test_a_clock_a_year_ahead_does_not_make_an_outage_old(simulation, site, folder):
+    site.outage = "500"
+    for days in (1, 365):
+        simulation.incremental(after=days * DAY, refresh=True)
+    assert articles(folder) == 20
