@@ -85,8 +85,7 @@ class _Probe:
                 result = await self._fetch(
                     Task(Purpose.ROBOTS, origin, robots_state.next_address())
                 )
-                if file := robots_state.observe(result, time.time()):
-                    robots_state.load(file)
+                file = robots_state.observe(result, time.time())
             self._robots[origin] = robots_state, file.body if file else None
         return self._robots[origin][0]
 

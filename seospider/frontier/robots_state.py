@@ -57,11 +57,10 @@ class RobotsState:
         if moved and (target := absolute(response.location, result.task.address)):
             self._redirects = (*redirects, target)
             return None
+        file = self._file_from(result, now)
         self.trouble, self.failures = "", 0
-        return self._file_from(result, now)
-
-    def is_lifted_by(self, file: RobotsFile) -> bool:
-        return bool(self.robots.rules) and not parse_robots(file.body, self.origin).rules
+        self.load(file)
+        return file
 
     def last_good(self, now: float) -> RobotsFile:
         """The file that is in force, to be asked for again soon."""

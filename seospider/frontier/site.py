@@ -261,29 +261,28 @@ class Site:
     def observe_robots(self, result: FetchResult, now: float) -> bool:
         """Take in an answer about robots.txt. True if that settles the file."""
         robots_state = self.robots_state(result.task.subject)
+        rules_before, last_good = robots_state.robots.rules, robots_state.last_good(now)
         file = robots_state.observe(result, now)
         self._consider_https(robots_state, result)
         if file is None:
             return False
-        if robots_state.is_lifted_by(file):
+        if rules_before and not robots_state.robots.rules:
             self.lifted_robots[robots_state.origin] = file
-            file = robots_state.last_good(now)
-        self._accept_robots(robots_state, file, now)
-        return True
-
-    def accept_lifted_robots(self, now: float) -> None:
-        while self.lifted_robots:
-            origin, file = self.lifted_robots.popitem()
-            self._accept_robots(self.robots_state(origin), file, now)
-
-    def _accept_robots(self, robots_state: RobotsState, file: RobotsFile, now: float) -> None:
-        rules_before = robots_state.robots.rules
-        robots_state.load(file)
+            robots_state.load(file := last_good)
         self._store.sites.save_robots(robots_state.origin, file)
         self._respect_crawl_delay()
         self.politeness.next_at = max(self.politeness.next_at, now + self.politeness.delay)
         if robots_state.robots.rules != rules_before:
             self._apply_rules(robots_state)
+        return True
+
+    def accept_lifted_robots(self) -> None:
+        while self.lifted_robots:
+            origin, file = self.lifted_robots.popitem()
+            self.robots_state(origin).load(file)
+            self._store.sites.save_robots(origin, file)
+            self._respect_crawl_delay()
+            self._apply_rules(self.robots_state(origin))
 
     def _consider_https(self, robots_state: RobotsState, result: FetchResult) -> None:
         """A site whose http does not answer may have gone over to https, or never had http."""

@@ -94,7 +94,7 @@ class Outages:
         health, canaries = self.health[site.name], self._canaries(site, now)
         if not canaries:
             health.note_working(articles_work=False)
-            site.accept_lifted_robots(now)
+            site.accept_lifted_robots()
             if self._store.sites.record(site.name).searchable:  # nothing but notices
                 self.end(site.name, now)
             return False
@@ -131,7 +131,7 @@ class Outages:
     def _pass(self, site: Site, diagnosis: Diagnosis, now: float) -> None:
         self._stop_check(site)
         self.health[site.name].note_working(articles_work=diagnosis is Diagnosis.WORKING)
-        site.accept_lifted_robots(now)
+        site.accept_lifted_robots()
         self.end(site.name, now)
         self._admission.on_queued(site.name)
 
