@@ -20,7 +20,7 @@ from seospider import SearchEngine
 from seospider.core.fetching import FetchResult, HttpResponse, Purpose
 from seospider.core.folder import DataFolder
 from seospider.core.page import Link, Page
-from seospider.frontier.frontier import Frontier
+from seospider.crawl.loop import CrawlLoop
 from seospider.frontier.policy import Policy
 from seospider.indexer import sync
 from seospider.indexer.opening import open_store
@@ -114,13 +114,13 @@ def frontier(size):
     each, now = size // HOSTS, 0.0
 
     with scratch() as path, open_store(DataFolder.at(path), create=True) as store:
-        queue = Frontier(store, Policy(delay=1, obey_robots=False))
+        queue = CrawlLoop(store, Policy(delay=1, obey_robots=False))
         queue.inject([Seed(f"http://host{n}.example/") for n in range(HOSTS)], now)
 
         def visit_one(targets):
             nonlocal now
             while True:
-                now = max(now, queue.next_at())
+                now = max(now, queue.frontier.next_at())
                 if not (task := queue.lease(now)):
                     continue
                 if task.purpose is not Purpose.PAGE:

@@ -3,7 +3,6 @@
 import logging
 import math
 import shutil
-import time
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Protocol, Self, cast
@@ -18,6 +17,7 @@ from seospider.core.fetching import FetchResult, HttpResponse
 from seospider.core.page import Obstacle
 from seospider.fetch.handler import GuardedHandler
 from seospider.fetch.relay import MAX_BYTES, Allowance, RefusedError, Relay
+from seospider.pipelines.item import PageItem, result_of
 from seospider.pipelines.strip import StripNoise
 
 if TYPE_CHECKING:
@@ -33,9 +33,8 @@ class Abandoned(DropItem):
     """The crawl is ending. Nothing is recorded of this page, so it stays waiting."""
 
 
-class HasCutOff(Protocol):
-    @property
-    def cut_off(self) -> float: ...
+class Ending(Protocol):
+    def is_ending(self) -> bool: ...
 
 
 def has_extra() -> bool:
@@ -73,19 +72,24 @@ class Render:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    async def process_item(self, item: FetchResult) -> FetchResult:
-        if not _is_shell(item):
-            return item
+    async def process_item(self, item: object) -> object:
+        if isinstance(item, PageItem) and (result := result_of(item)) and _is_shell(result):
+            item.fill(await self.render(result))
+        return item
+
+    async def render(self, result: FetchResult) -> FetchResult:
+        if not _is_shell(result):
+            return result
         try:
-            return await self._render(item)
+            return await self._render(result)
         except RefusedError as error:
-            logger.info("%s was not rendered: %s", item.task.address, error)
-            if seconds := self._relay.throttle(item.task.address).retry_in():
+            logger.info("%s was not rendered: %s", result.task.address, error)
+            if seconds := self._relay.throttle(result.task.address).retry_in():
                 # As if the page itself had been refused: its site rests, and it is tried again.
                 return FetchResult(
-                    item.task, HttpResponse(429, retry_after=str(math.ceil(seconds)))
+                    result.task, HttpResponse(429, retry_after=str(math.ceil(seconds)))
                 )
-            return replace(item, detail=f"not rendered: {error}")
+            return replace(result, detail=f"not rendered: {error}")
 
     async def _render(self, shell: FetchResult) -> FetchResult:
         browser, allowance = self._browser(), Allowance(self._relay, shell.task)
@@ -98,7 +102,7 @@ class Render:
         response = replace(response, etag="", last_modified="")  # they vouch only for the shell
         strip = self._crawler.get_item_pipeline(StripNoise)
         assert strip and shell.page
-        result = await strip.process_item(FetchResult(shell.task, response))
+        result = await strip.strip(FetchResult(shell.task, response))
         if not _is_shell(result):
             return replace(result, page=result.page and replace(result.page, rendered=True))
         if rendered.redirect:
@@ -108,8 +112,7 @@ class Render:
 
     def _abandon_if_ending(self) -> None:
         """Scrapy waits for its pipelines before it closes, and has no signal that it is waiting."""
-        slot, spider = self._crawler.engine._slot, cast("HasCutOff", self._crawler.spider)
-        if slot is None or slot.closing is not None or time.time() >= spider.cut_off:
+        if cast("Ending", self._crawler.spider).is_ending():
             raise Abandoned("the crawl ended before it was rendered", log_level="INFO")
 
     def _browser(self) -> "Chromium":

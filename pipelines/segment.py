@@ -1,13 +1,13 @@
-"""Stage 2: cut the content into words with jieba."""
+"""Cut the content into words with jieba."""
 
 import asyncio
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol, Self, cast
 
-from seospider.core.fetching import FetchResult
-from seospider.core.page import Role
+from seospider.core.page import Page, Role
 from seospider.core.text import fold
 from seospider.index.analysis.words import Segmenter
+from seospider.pipelines.item import PageItem, result_of, with_changes, words_of
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -20,16 +20,14 @@ class HasSegmenter(Protocol):
     def segmenter(self) -> Segmenter: ...
 
 
-def segment(result: FetchResult, segmenter: Segmenter) -> FetchResult:
-    if result.page is None:
-        return result
+def segment(page: Page, segmenter: Segmenter) -> Page:
     blocks = tuple(
         block._replace(words=" ".join(segmenter.cut(fold(block.text))))
         if block.role is not Role.ASIDE
         else block
-        for block in result.page.blocks
+        for block in page.blocks
     )
-    return replace(result, page=replace(result.page, blocks=blocks, edition=segmenter.edition))
+    return replace(page, blocks=blocks, edition=segmenter.edition)
 
 
 class SegmentWords:
@@ -40,7 +38,13 @@ class SegmentWords:
     def from_crawler(cls, crawler: "Crawler") -> Self:
         return cls(cast("HasSegmenter", crawler.spider))
 
-    async def process_item(self, item: FetchResult) -> FetchResult:
-        if item.page and sum(len(block.text) for block in item.page.blocks) > LONG:
-            return await asyncio.to_thread(segment, item, self._spider.segmenter)
-        return segment(item, self._spider.segmenter)
+    async def process_item(self, item: object) -> object:
+        if isinstance(item, PageItem) and (result := result_of(item)) and result.page:
+            page, segmenter = with_changes(result.page, item), self._spider.segmenter
+            if sum(len(block.text) for block in page.blocks) > LONG:
+                page = await asyncio.to_thread(segment, page, segmenter)
+            else:
+                page = segment(page, segmenter)
+            item.fill(replace(result, page=page))
+            item.setdefault("words", words_of(page))
+        return item

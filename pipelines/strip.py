@@ -1,48 +1,16 @@
-"""Stage 1: strip the noise from an answer, leaving its title, text and links."""
+"""The first stage: strip the noise from a response, leaving its title, text and links."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
-from seospider.core.directives import directives
-from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose
-from seospider.pipelines.extract.feeds import is_feed, read_feed
-from seospider.pipelines.extract.reading import read
+from seospider.core.fetching import Failure, FetchResult
+from seospider.pipelines.extract.response import needs_reading, strip_for_parent
 from seospider.pipelines.extract.sandbox import ChildError, OverLimitError, Sandbox
-from seospider.pipelines.extract.unreadable import NotADocumentError, UnreadableError
+from seospider.pipelines.item import PageItem, result_of
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
-
-
-def _needs_reading(result: FetchResult) -> bool:
-    return result.task.purpose is not Purpose.ROBOTS and 200 <= result.response.status < 300
-
-
-def strip_noise(result: FetchResult) -> FetchResult:
-    if not _needs_reading(result):
-        return result
-    response = result.response
-    if result.task.purpose is Purpose.FEED or is_feed(response.body):
-        return replace(
-            result, listing=read_feed(response.body, result.task.address, response.content_type)
-        )
-    try:
-        page = read(response.body, result.task.address, response.content_type)
-    except NotADocumentError as error:
-        return replace(result, failure=Failure.NOT_A_DOCUMENT, detail=str(error))
-    except UnreadableError as error:
-        return replace(result, failure=Failure.UNREADABLE, detail=str(error))
-    return replace(
-        result, page=replace(page, robots=page.robots | directives(response.robots_tags))
-    )
-
-
-def _strip_for_parent(result: FetchResult, *, links: bool) -> FetchResult:
-    """Without the answer, which the parent still has. Links are most of the cost of the rest."""
-    result = strip_noise(result)
-    page = result.page if links else result.page and replace(result.page, links=())
-    return replace(result, response=HttpResponse(), page=page)
 
 
 class StripNoise:
@@ -65,15 +33,22 @@ class StripNoise:
             )
         )
 
-    async def process_item(self, item: FetchResult, *, links: bool = True) -> FetchResult:
-        if not _needs_reading(item):
-            return item
+    async def process_item(self, item: object) -> object:
+        if isinstance(item, PageItem) and (result := result_of(item)) and needs_reading(result):
+            item.fill(await self.strip(result))
+        return item
+
+    async def strip(self, result: FetchResult, *, links: bool = True) -> FetchResult:
+        if not needs_reading(result):
+            return result
         try:
-            stripped = await self._sandbox.call(_strip_for_parent, item, links=links)
+            stripped = await self._sandbox.call(strip_for_parent, result, links=links)
         except ChildError as error:
             flaw = "oversized" if isinstance(error, OverLimitError) else "damaged"
-            return replace(item, failure=Failure.UNREADABLE, detail=f"{flaw}: reading it {error}")
-        return replace(stripped, response=item.response)
+            return replace(result, failure=Failure.UNREADABLE, detail=f"{flaw}: reading it {error}")
+        except Exception as error:  # noqa: BLE001 - a parser's bug costs only this page
+            return replace(result, failure=Failure.UNREADABLE, detail=f"damaged: {error!r}"[:200])
+        return replace(stripped, response=result.response)
 
     async def close_spider(self) -> None:
         await self._sandbox.close()

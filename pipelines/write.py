@@ -1,29 +1,47 @@
-"""Stage 4: write the page down, and say what the index makes of it.
+"""The last stage: write the page to the store, as the pipelines before it have left it.
 
-The page goes to the store at once, so that a crash loses nothing. The index follows the store
-in batches, taking each page in the form that `to_document` gives it.
+That happens at once, so a crash loses nothing. The index follows the store in batches.
 """
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol, Self, cast
 
+from itemadapter import ItemAdapter
+
 from seospider.core.fetching import FetchResult
+from seospider.pipelines.item import PageItem, with_changes, with_words, words_of
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
 
-class Recorder(Protocol):
-    def record(self, result: FetchResult) -> None: ...
+class Tasks(Protocol):
+    def result_for(self, item: object) -> FetchResult | None: ...
+    def end(self, result: FetchResult) -> None: ...
+
+
+class HasTasks(Protocol):
+    open_tasks: Tasks
 
 
 class Write:
-    def __init__(self, recorder: Recorder) -> None:
-        self._recorder = recorder
+    def __init__(self, tasks: Tasks) -> None:
+        self._tasks = tasks
 
     @classmethod
     def from_crawler(cls, crawler: "Crawler") -> Self:
-        return cls(cast("Recorder", crawler.spider))
+        return cls(cast("HasTasks", crawler.spider).open_tasks)
 
-    def process_item(self, item: FetchResult) -> FetchResult:
-        self._recorder.record(item)
-        return item
+    def process_item(self, item: object) -> object:
+        """Feeds get the page as it is stored."""
+        if item is None:
+            raise ValueError("a pipeline's process_item did not return the item")
+        result = self._tasks.result_for(item)
+        if result is None or result.page is None:
+            return item
+        page, words = with_changes(result.page, item), ItemAdapter(item).get("words")
+        if words is not None and words != words_of(result.page):
+            page = with_words(page, words)
+        result = replace(result, page=page)
+        self._tasks.end(result)
+        return PageItem.of(result) if isinstance(item, PageItem) else item

@@ -128,11 +128,12 @@ class Cli:
         return self.start(*self.crawl_command(*args, **kwargs))
 
     def start_worker(self, **settings):
-        """In an empty folder of its own, since it shares no disk with the coordinator."""
+        """In an empty folder of its own, since it shares no data with the coordinator."""
         home = self.folder.path.parent / f"worker{len(self.started)}"
         home.mkdir()
+        modules = os.pathsep.join([str(ROOT), str(self.folder.path)])  # the user's own are there
         command = self.crawl_command(spider="worker", settings={"DOWNLOAD_DELAY": None} | settings)
-        return self.start(*command, cwd=home, env={"SEOSPIDER_DATA": "", "PYTHONPATH": str(ROOT)})
+        return self.start(*command, cwd=home, env={"SEOSPIDER_DATA": "", "PYTHONPATH": modules})
 
     def stop_all(self):
         for process in self.started:

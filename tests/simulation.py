@@ -1,4 +1,4 @@
-"""The real frontier, store and page reader, with a pretend clock and network."""
+"""The real crawl loop, store and page reader, with a pretend clock and network."""
 
 import time
 from dataclasses import replace
@@ -6,14 +6,14 @@ from dataclasses import replace
 from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose
 from seospider.core.urls import origin_of, path_of
 from seospider.crawl.job import Job, parse_job
+from seospider.crawl.loop import CrawlLoop
 from seospider.crawl.seeds import first_seeds
 from seospider.crawl.upkeep import find_due
-from seospider.frontier.frontier import Frontier
 from seospider.frontier.policy import Policy
 from seospider.frontier.site import PATIENCE
 from seospider.indexer import sync
 from seospider.indexer.opening import open_store
-from seospider.pipelines.strip import strip_noise
+from seospider.pipelines.extract.response import strip_noise
 from tests.sites import Pages, Seen
 
 
@@ -32,17 +32,16 @@ class Simulation:
     def crawl(self, seeds, policy=None, **arguments):
         """Returns the addresses of the pages asked for, in order."""
         job = parse_job({"seeds": seeds, **arguments}, ("seeds", *arguments))
-        self.frontier = Frontier(self.store, replace(policy or Policy(), max_pages=job.max_pages))
-        self.frontier.inject(first_seeds(self.store, job), self.now)
+        self.loop = CrawlLoop(self.store, replace(policy or Policy(), max_pages=job.max_pages))
+        self.loop.inject(first_seeds(self.store, job), self.now)
         return self._run()
 
     def incremental(self, *, after=1, refresh=False, budget=None):
         self.now += after
-        self.frontier = Frontier(self.store, Policy())
-        self.frontier.inject(first_seeds(self.store, Job()), self.now)
-        if refresh:
-            self.frontier.refresh()
-        find_due(self.folder, self.store, self.frontier, Job(), budget, self.now)
+        self.loop = CrawlLoop(self.store, Policy())
+        self.loop.inject(first_seeds(self.store, Job()), self.now)
+        self.loop.prepare(self.now, refresh=refresh)
+        find_due(self.folder, self.store, self.loop, Job(), budget, self.now)
         fetched = self._run()
         if self.indexes:
             self.index()
@@ -50,15 +49,15 @@ class Simulation:
 
     def _run(self):
         fetched = []
-        while self._has_work() or self.frontier.sweep(self.now) or self._has_work():
-            self.now = max(self.now, self.frontier.next_at())
-            if task := self.frontier.lease(self.now):
+        while self._has_work() or self.loop.sweep(self.now) or self._has_work():
+            self.now = max(self.now, self.loop.frontier.next_at())
+            if task := self.loop.lease(self.now):
                 fetched += [task.address] * (task.purpose in (Purpose.PAGE, Purpose.CANARY))
-                self.frontier.record(self.fetch(task), self.now)
+                self.loop.record(self.fetch(task), self.now)
         return fetched
 
     def _has_work(self):
-        at = self.frontier.next_at()
+        at = self.loop.frontier.next_at()
         return at is not None and at <= self.now + PATIENCE
 
     def fetch(self, task):

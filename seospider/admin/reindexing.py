@@ -4,7 +4,9 @@ import asyncio
 from collections.abc import Iterator
 from dataclasses import replace
 
-from seospider.core.configuration import DEFAULTS, check_numbers
+from zstandard import ZstdError
+
+from seospider.core.configuration import DEFAULTS, check_values
 from seospider.core.fetching import FetchResult, HttpResponse, Purpose, Task
 from seospider.core.folder import DataFolder
 from seospider.core.page import Page
@@ -15,8 +17,9 @@ from seospider.indexer import sync
 from seospider.indexer.opening import open_store
 from seospider.ingest.verdict import judge_visit
 from seospider.pipelines.extract.unreadable import UnreadableError
-from seospider.pipelines.segment import SegmentWords
-from seospider.pipelines.stopwords import RemoveStopWords
+from seospider.pipelines.item import keeping_changes
+from seospider.pipelines.segment import segment
+from seospider.pipelines.stopwords import remove_stop_words
 from seospider.pipelines.strip import StripNoise
 from seospider.store import Store
 from seospider.store.pages import Snapshot
@@ -40,9 +43,9 @@ def reindex(folder: DataFolder) -> list[str]:
 class _Rereading:
     def __init__(self, folder: DataFolder, store: Store) -> None:
         settings = DEFAULTS | folder.settings()
-        check_numbers(settings)
-        self.segmenter = segmenter_for(read_user_words(folder))
-        self._strip, self._segment = StripNoise.configured_by(settings), SegmentWords(self)
+        check_values(settings)
+        self._segmenter = segmenter_for(read_user_words(folder))
+        self._strip = StripNoise.configured_by(settings)
         self._at_once = AHEAD * int(settings["READ_PROCESSES"])
         self._store = store
         self._problems: list[str] = []
@@ -57,32 +60,29 @@ class _Rereading:
 
     async def _work_through(self, ids: Iterator[int]) -> None:
         for id_ in ids:
-            if snapshot := self._store.pages.snapshot(id_):  # unless it has gone meanwhile
-                url = self._store.urls.by_id(id_)
-                try:
+            try:
+                if snapshot := self._store.pages.snapshot(id_):  # unless it has gone meanwhile
+                    url = self._store.urls.by_id(id_)
                     self._save(url, snapshot, await self._read(url, snapshot))
-                except UnreadableError as error:
-                    self._problems.append(f"{readable(url.url)} keeps its last reading ({error})")
+            except (UnreadableError, ZstdError) as error:
+                address = readable(self._store.urls.by_id(id_).url)
+                self._problems.append(f"{address} keeps its last reading ({error})")
 
     async def _read(self, url: Url, snapshot: Snapshot) -> Page:
         task = Task(Purpose.PAGE, url.url, url.address)
         response = HttpResponse(200, snapshot.body, snapshot.content_type)
-        try:
-            result = await self._strip.process_item(FetchResult(task, response), links=False)
-        except Exception as error:  # as in a crawl, a parser's bug costs only that page
-            raise UnreadableError(f"damaged: {error!r}"[:200]) from error
+        result = await self._strip.strip(FetchResult(task, response), links=False)
         verdict = judge_visit(result, attempts=0)
-        if verdict.reason is not Reason.INDEXED:
+        if verdict.reason is not Reason.INDEXED or result.page is None:
             raise UnreadableError(result.detail or f"its snapshot now reads as {verdict.reason}")
-        page = RemoveStopWords().process_item(await self._segment.process_item(result)).page
-        assert page
-        return page
+        return result.page
 
     def _save(self, url: Url, snapshot: Snapshot, page: Page) -> None:
         pages = self._store.pages
-        with self._store.transaction():
-            # Unless a crawl has a newer snapshot by now, or the page has been removed.
-            if pages.snapshot(url.id) == snapshot and (before := pages.get(url.id)):
-                # A snapshot holds neither X-Robots-Tag nor a sign that it came from the browser.
-                robots = page.robots | before.robots
-                pages.save(url.id, replace(page, robots=robots, rendered=before.rendered))
+        if before := pages.get(url.id):
+            # A snapshot holds neither X-Robots-Tag nor a sign that it came from the browser.
+            page = replace(page, robots=page.robots | before.robots, rendered=before.rendered)
+            page = remove_stop_words(segment(keeping_changes(page, before), self._segmenter))
+            with self._store.transaction():
+                if pages.snapshot(url.id) == snapshot:  # or else a crawl has a newer one by now
+                    pages.save(url.id, page)

@@ -75,7 +75,7 @@ class _Probe:
                 ), None
             if rule := robots_state.robots.forbidding(url):
                 return Verdict(Reason.ROBOTS, rule), None
-        result = await self._strip.process_item(await self._fetch(Task(Purpose.PAGE, url, url)))
+        result = await self._strip.strip(await self._fetch(Task(Purpose.PAGE, url, url)))
         return judge_visit(result, attempts=len(RETRY_PAUSES)), result
 
     async def _robots_state(self, origin: str) -> RobotsState:

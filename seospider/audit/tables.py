@@ -1,26 +1,10 @@
 """CSV that Excel opens correctly, and in which no cell can run."""
 
 import csv
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TextIO
 
-from seospider.core.text import tidy
-
-LONGEST_CELL = 32_000  # characters; Excel breaks the row at 32,767
-_FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
-
-
-def _cell(value: object) -> object:
-    if not isinstance(value, str | tuple | list):
-        return value
-    lines = value.split("\n") if isinstance(value, str) else value
-    text = (
-        "\n".join(map(tidy, lines))
-        .encode("utf-16-le")[: 2 * LONGEST_CELL]
-        .decode("utf-16-le", "ignore")
-    )
-    return f"'{text}" if _FORMULA.match(text) else text
+from seospider.core.spreadsheets import cell
 
 
 def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
@@ -28,4 +12,4 @@ def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, 
     # All quoted, or an Excel that splits at semicolons would start a new cell inside one.
     writer = csv.writer(file, quoting=csv.QUOTE_ALL)
     writer.writerow(columns)
-    writer.writerows([_cell(row[column]) for column in columns] for row in rows)
+    writer.writerows([cell(row[column]) for column in columns] for row in rows)

@@ -4,7 +4,10 @@ import asyncio
 import logging
 import socket
 import time
+from collections import deque
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 
 import msgspec
 from redis import Redis, RedisError
@@ -12,46 +15,58 @@ from scrapy import Spider
 
 from seospider import __version__
 from seospider.cluster.dispatch import Dispatcher
-from seospider.cluster.messages import SHARED_SETTINGS, Announcement, Order, Reply, WorkerConfig
+from seospider.cluster.messages import Announcement, Order, Reply, WorkerConfig
 from seospider.cluster.transport import Mailbox, Registry
+from seospider.core.fetching import FetchResult
 from seospider.core.terminal import complain
 from seospider.core.text import fingerprint
 from seospider.crawl.run import Run
-from seospider.index.analysis.words import UserWord
 
 logger = logging.getLogger(__name__)
 
 COORDINATOR = "coordinator"  # the owner of its mailbox
-BEAT = 1.0  # seconds between notices and roll calls
+BEAT = 1.0  # seconds between announcements and pings
 LONGEST_WAIT = 0.25  # seconds on an empty mailbox
 GRACE = 2.5  # seconds without workers before that is worth saying
 
 
 class Coordinator:
     def __init__(
-        self, run: Run, spider: Spider, server: Redis, user_words: tuple[UserWord, ...]
+        self,
+        run: Run,
+        spider: Spider,
+        server: Redis,
+        config: WorkerConfig,
+        announce: Callable[[FetchResult], Awaitable[None]],
     ) -> None:
+        self.unannounced: deque[FetchResult] = deque()
+        self._announce = announce
         self._run, self._spider, self._server = run, spider, server
         # The same after a restart, so that its workers stay; another for any other data folder.
         self._crawl = f"{fingerprint(socket.gethostname(), str(run.folder.path)) % 2**64:016x}"
-        settings = spider.settings.copy_to_dict()
-        shared = {name: settings[name] for name in SHARED_SETTINGS}
-        self._config = msgspec.json.encode(WorkerConfig(self._crawl, shared, user_words))
+        self._config = msgspec.json.encode(replace(config, crawl=self._crawl))
         self._config_id = fingerprint(self._config.decode())
         self._timeout = spider.settings.getfloat("WORKER_TIMEOUT")
         self._registry, self._inbox = Registry(server), self._mailbox(COORDINATOR)
-        self.dispatcher = Dispatcher(run.lease, run.record)
+        self.dispatcher = Dispatcher(run.lease, self._record)
         self._next_beat = self._staffed_at = self._listening_since = time.monotonic()
         self._complaint = ""
+        self._loop: asyncio.Task[None] | None = None
 
     def _mailbox(self, owner: str) -> Mailbox:
         return Mailbox(self._server, self._spider, self._crawl, owner)
+
+    def _record(self, result: FetchResult) -> None:
+        self._run.record(result)
+        self.unannounced.append(result)
 
     def start(self) -> None:
         self._loop = asyncio.get_event_loop().create_task(self._keep_going())
 
     async def stop(self) -> None:
-        self._loop.cancel()
+        if self._loop:
+            self._loop.cancel()
+        await self._announce_all()
         with suppress(RedisError):
             await asyncio.to_thread(self._registry.withdraw, self._crawl)
         with self._run.keeping_errors():
@@ -78,11 +93,13 @@ class Coordinator:
         for reply in await asyncio.to_thread(self._inbox.collect, Reply, wait):
             try:
                 self.dispatcher.handle(reply, time.monotonic())
-            except (
-                ValueError,
-                LookupError,
-            ) as error:  # the next roll call hands the task out again
+            except (ValueError, LookupError) as error:  # the next ping hands the task out again
                 logger.error("Skipped a malformed result: %a", error)
+        await self._announce_all()
+
+    async def _announce_all(self) -> None:
+        while self.unannounced:
+            await self._announce(self.unannounced.popleft())
 
     async def _beat(self) -> None:
         dispatcher, now = self.dispatcher, time.monotonic()

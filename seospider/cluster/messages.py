@@ -8,23 +8,6 @@ from msgspec import Meta, Struct
 from seospider.core.fetching import FetchResult, Task
 from seospider.index.analysis.words import UserWord
 
-# The coordinator's settings that workers fetch and read by. None of them can name code to run.
-SHARED_SETTINGS = (
-    "ALLOWED_NETWORKS",
-    "CONCURRENT_REQUESTS_PER_DOMAIN",
-    "DEFAULT_REQUEST_HEADERS",
-    "DOWNLOAD_DELAY",
-    "DOWNLOAD_MAXSIZE",
-    "DOWNLOAD_TIMEOUT",
-    "READ_MEMORY_MB",
-    "READ_TIMEOUT",
-    "RENDER",
-    "RENDER_TIMEOUT",
-    "ROBOTSTXT_OBEY",
-    "TLS_UNVERIFIED_HOSTS",
-    "USER_AGENT",
-)
-
 
 @dataclass(frozen=True, slots=True)
 class Announcement:
@@ -37,9 +20,12 @@ class Announcement:
 
 @dataclass(frozen=True, slots=True)
 class WorkerConfig:
-    crawl: str
     settings: dict[str, Any]
     user_words: tuple[UserWord, ...]
+    components: dict[str, dict[str, int | None]]  # the user's, by the setting that lists them
+    spider: str | None  # the user's subclass, and its own arguments
+    arguments: dict[str, Any]
+    crawl: str = ""
 
 
 class Lease(Struct, frozen=True, tag=True):

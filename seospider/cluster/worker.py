@@ -84,6 +84,7 @@ class WorkerLink:
         self._outbox: list[bytes] = []
         self._has_mail = asyncio.Event()
         self._cut_off = False
+        self._loops: list[asyncio.Task[None]] = []
 
     def start(self) -> None:
         steps = (

@@ -1,1 +1,1 @@
-"""Scrapy commands, found through the COMMANDS_MODULE setting."""
+"""Scrapy's commands, as they work on a data folder. Scrapy names each after its module."""

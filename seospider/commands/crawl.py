@@ -3,17 +3,18 @@
 import argparse
 import asyncio
 import sys
-from typing import cast
+from typing import Any, cast
 
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
 from seospider.core.errors import SeospiderError
 from seospider.core.terminal import complain, say
-from seospider.crawl.configuration import load_user_settings
 from seospider.crawl.run import BusyError
 from seospider.crawl.summary import Ending
 from seospider.indexer import upgrade
+from seospider.spiders.base import TaskSpider
+from seospider.spiders.command import DataFolderCommand
 from seospider.spiders.crawling import FrontierSpider
 from seospider.spiders.incremental import IncrementalSpider
 from seospider.spiders.worker import WorkerSpider
@@ -21,48 +22,37 @@ from seospider.spiders.worker import WorkerSpider
 INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 
-class Command(crawl.Command):
-    def add_options(self, parser: argparse.ArgumentParser) -> None:
-        super().add_options(parser)
-        parser.add_argument("--data", metavar="FOLDER", help="the data folder (default: ./data)")
-
-    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
-        super().process_options(args, opts)
-        assert self.settings
-        if opts.data:
-            self.settings.set("DATA_DIR", opts.data, "cmdline")
-        try:
-            load_user_settings(self.settings)  # before logging starts, which they may configure
-        except SeospiderError as error:
-            complain(str(error))
-            sys.exit(1)
-
+class Command(DataFolderCommand, crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.crawler_process
         names = sorted(self.crawler_process.spider_loader.list())
         if len(args) != 1 or args[0] not in names:
             raise UsageError(f"name one spider: {', '.join(names)}", print_help=False)
+        spider = self.crawler_process.spider_loader.load(args[0])
+        if not issubclass(spider, TaskSpider):
+            super().run(args, opts)
+            return
         # Scrapy's LOG_LEVEL would hide the notice. With no handler, it goes to standard error.
         upgrade.logger.propagate = False
         # Under cron any output is mail, so an incremental crawl speaks only if it must.
-        quiet = args[0] == IncrementalSpider.name and not sys.stdout.isatty()
+        quiet = issubclass(spider, IncrementalSpider) and not sys.stdout.isatty()
         try:
-            if args[0] == WorkerSpider.name:
-                self._work(opts.spargs)
+            if issubclass(spider, WorkerSpider):
+                self._work(spider, opts.spargs)
             else:
                 self.exitcode = self._crawl(args[0], opts.spargs, quiet=quiet)
         except SeospiderError as error:
-            if not (quiet and isinstance(error, BusyError)):
+            if not (quiet and isinstance(error, BusyError) and not error.is_overdue):
                 complain(str(error))
                 self.exitcode = 1
 
-    def _work(self, arguments: dict[str, str]) -> None:
-        """Run one worker spider after another, each with the briefing that the last one found."""
+    def _work(self, worker: type[WorkerSpider], arguments: dict[str, str]) -> None:
+        """Run one worker spider after another, each as the last one was told to be configured."""
         process, errors = self.crawler_process, list[BaseException]()
         assert process
 
-        def begin(**given: object) -> None:
-            crawler = process.create_crawler(WorkerSpider)
+        def begin(spider: type[WorkerSpider], given: dict[str, Any]) -> None:
+            crawler = process.create_crawler(spider)
             task = process.crawl(crawler, **given)
             assert isinstance(task, asyncio.Task)
             task.add_done_callback(lambda _: follow(task, cast("WorkerSpider", crawler.spider)))
@@ -71,9 +61,12 @@ class Command(crawl.Command):
             if error := task.exception() or spider.error:
                 errors.append(error)
             elif spider.next_config:
-                begin(config=spider.next_config)
+                try:
+                    begin(worker.serving(spider.next_config), spider.next_config.arguments)
+                except SeospiderError as refusal:
+                    errors.append(refusal)
 
-        begin(**arguments)
+        begin(worker, arguments)
         process.start()
         if errors:
             raise errors[0]
@@ -96,4 +89,6 @@ class Command(crawl.Command):
             say(line)
         if run.summary.failure:
             raise SeospiderError(run.summary.failure)
+        if any("feedexport/failed_count" in name for name in crawler.stats.get_stats()):
+            raise SeospiderError("A feed could not be written. The index has all its pages.")
         return INTERRUPTED if run.summary.ending is Ending.INTERRUPTED else 0

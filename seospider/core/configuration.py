@@ -15,6 +15,7 @@ SIMILAR = 0.86  # difflib's ratio: takes in REDIS_URI for REDIS_URL, but not SEE
 _UNDECLARED = ("CONCURRENT_REQUESTS_PER_IP",)
 # The least and the most that each numeric setting can be.
 _RANGES = {
+    "COMPONENT_TIMEOUT": (0.1, math.inf),
     "CONCURRENT_REQUESTS": (1, math.inf),
     "CONCURRENT_REQUESTS_PER_DOMAIN": (1, math.inf),
     "DEPTH_BIAS": (0.0, 1),
@@ -32,12 +33,18 @@ _RANGES = {
 }
 
 
-def check_numbers(settings: Mapping[str, Any]) -> None:
+_SWITCHES = [name for name, value in DEFAULTS.items() if isinstance(value, bool)]
+
+
+def check_values(settings: Mapping[str, Any]) -> None:
+    for name in _SWITCHES:
+        if settings[name] not in (0, 1, "0", "1", "True", "true", "False", "false"):
+            raise InputError(f"{name} must be true or false, not {settings[name]!r}.")
     for name, (least, most) in _RANGES.items():
         kind = type(least)
         try:
             valid = settings[name] is None or least <= kind(settings[name]) <= most
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             valid = False
         if not valid:
             number = "a whole number" if kind is int else "a number"

@@ -52,6 +52,8 @@ DOWNLOAD_TIMEOUT = 60
 # Seconds and megabytes that reading one page may take.
 READ_TIMEOUT = 30
 READ_MEMORY_MB = 1024
+# Seconds that a pipeline, a middleware or an extension of your own may go without finishing a call.
+COMPONENT_TIMEOUT = 30
 
 # Rendering
 

@@ -1,4 +1,4 @@
-"""The item that passes through the pipelines: one request and all that came of it."""
+"""A request that the frontier wants made, and all that came of it."""
 
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
@@ -38,11 +38,13 @@ class Task:
 
 class Failure(StrEnum):
     UNREACHABLE = "unreachable"
-    INTERRUPTED = "interrupted"  # the answer began, but was late or broken
+    INTERRUPTED = "interrupted"  # the response began, but was late or broken
     PRIVATE_ADDRESS = "private address"
     TOO_LARGE = "too large"
     UNREADABLE = "unreadable"
     NOT_A_DOCUMENT = "not a document"
+    FILTERED = "filtered"  # a user's pipeline, middleware or spider turned it down
+    COMPONENT_ERROR = "component error"  # one of those failed on it
 
 
 @dataclass(frozen=True, slots=True)

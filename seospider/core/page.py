@@ -48,6 +48,7 @@ class TextBlock(NamedTuple):
     role: Role = Role.CONTENT
     emphasis: tuple[str, ...] = ()  # the runs in bold, italic, larger or coloured type
     words: str | None = None  # filled in by the segment stage
+    edited: bool = False  # a user's component wrote it, so it is no part of its site's template
 
 
 class Link(NamedTuple):

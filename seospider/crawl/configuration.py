@@ -1,10 +1,11 @@
 """Settings: the user's `settings.toml` laid over ours, and checked before anything is fetched."""
 
 import math
+import sys
 
 from scrapy.settings import BaseSettings
 
-from seospider.core.configuration import check_numbers
+from seospider.core.configuration import DEFAULTS, check_values
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.urls import site_of, typed_address
@@ -21,23 +22,29 @@ def folder_of(settings: BaseSettings) -> DataFolder:
 
 
 def load_user_settings(settings: BaseSettings) -> None:
+    """Modules beside `settings.toml` become importable, so that it can name their classes."""
     folder = folder_of(settings)
+    if str(folder.path) not in sys.path:
+        sys.path.append(str(folder.path))
     settings.setdict(folder.settings() | {"DATA_DIR": str(folder.path)}, _FILE_PRIORITY)
+    apply_defaults(settings)
     check_settings(settings)
 
 
+def apply_defaults(settings: BaseSettings) -> None:
+    """In place of Scrapy's, for a project that has not imported our settings."""
+    settings.setdict({k: v for k, v in DEFAULTS.items() if k != "LOG_LEVEL"}, "default")
+
+
 def check_settings(settings: BaseSettings) -> None:
-    check_numbers(settings)
+    check_values(settings)
     parse_networks(settings.getlist("ALLOWED_NETWORKS"))
     _check_rendering(settings)
 
 
 def _check_rendering(settings: BaseSettings) -> None:
-    try:
-        wanted = settings.getbool("RENDER")
-    except (TypeError, ValueError):
-        raise InputError(f"RENDER must be true or false, not {settings['RENDER']!r}.") from None
-    if wanted and (named := settings["RENDER_BROWSER"]) and not find_browser(settings):
+    named = settings["RENDER_BROWSER"]
+    if settings.getbool("RENDER") and named and not find_browser(settings):
         raise InputError(f"RENDER_BROWSER must be Chromium's name or path, not {named!r}.")
 
 

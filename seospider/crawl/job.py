@@ -26,6 +26,7 @@ class Job:
     revisits: bool = False
     refresh: bool = False  # revisit everything, due or not
     forever: bool = False
+    wants_items: bool = False  # the user's components or feeds would miss a page that gives a 304
 
 
 def parse_job(given: Mapping[str, object], accepted: tuple[str, ...] = ARGUMENTS) -> Job:

@@ -1,4 +1,4 @@
-"""A crawl in progress: it holds the data folder, feeds the frontier and decides when to stop."""
+"""A crawl in progress: it holds the data folder, drives the loop and decides when to stop."""
 
 import asyncio
 import time
@@ -17,10 +17,10 @@ from seospider.crawl.examples import learn_topic
 from seospider.crawl.indexer import keep_indexing
 from seospider.crawl.job import Job
 from seospider.crawl.logfile import logger, logging_to
+from seospider.crawl.loop import CrawlLoop
 from seospider.crawl.seeds import first_seeds
 from seospider.crawl.summary import Ending, Summary, summarise
 from seospider.crawl.upkeep import find_due
-from seospider.frontier.frontier import Frontier
 from seospider.frontier.policy import Policy
 from seospider.frontier.site import PATIENCE
 from seospider.indexer.opening import open_store
@@ -28,13 +28,24 @@ from seospider.store.clock import STEP
 from seospider.store.failures import explaining_failures
 from seospider.store.seeds import Seed
 
-GRACE = 3  # seconds past max_time for the answers that are on their way
+GRACE = 3  # seconds past max_time for the responses that are on their way
+OVERDUE = 86400  # seconds for which a cron run stays silent about another that holds the lock
 LOOK_AGAIN = 10  # seconds between looks for what has fallen due, when running for ever
 TICK = 0.5  # seconds between looks at submitted seeds, and between progress lines
 
 
 class BusyError(DataFolderError):
     """Another crawl holds the data folder."""
+
+    def __init__(self, folder: DataFolder, seconds: float) -> None:
+        self.is_overdue = seconds > OVERDUE
+        super().__init__(
+            f"Another crawl has been running in {folder.path} for {seconds / 3600:.0f} hours, "
+            "and keeps this one from starting. Stop it if it is stuck."
+            if self.is_overdue
+            else f"Another crawl is already running in {folder.path}. Wait for it to end, "
+            "or hand it your URLs with `seospider submit`."
+        )
 
 
 class Run:
@@ -47,19 +58,17 @@ class Run:
         self.summary: Summary | None = None
         self._started = time.time()
         self._finished = asyncio.Event()
+        self._indexing: asyncio.Task[None] | None = None
         with explaining_failures(folder), ExitStack() as resources:
             self.store = resources.enter_context(open_store(folder, create=bool(job.seeds)))
             try:
                 resources.enter_context(FileLock(folder.path / "crawl.lock", blocking=False))
             except Timeout:
-                raise BusyError(
-                    f"Another crawl is already running in {folder.path}. Wait for it to end, "
-                    "or hand it your URLs with `seospider submit`."
-                ) from None
-            self.frontier = Frontier(self.store, policy)
+                began = next((run.started for run in self.store.runs.latest(1)), self._started)
+                raise BusyError(folder, self._started - began) from None
+            self.loop = CrawlLoop(self.store, policy)
             self._inject(lambda: job.examples or first_seeds(self.store, job))
-            if job.refresh:
-                self.frontier.refresh()
+            self.loop.prepare(self._started, refresh=job.refresh, in_full=job.wants_items)
             if job.revisits:
                 self._find_due()
             resources.enter_context(logging_to(folder))
@@ -68,28 +77,28 @@ class Run:
 
     def _inject(self, choose: Callable[[], list[Seed]]) -> None:
         with self.store.transaction():  # so that no seed is submitted unnoticed in between
-            self.frontier.inject(choose(), time.time())
+            self.loop.inject(choose(), time.time())
             self._seeds_seen = self.store.seeds.version()
 
     def _start_anew(self) -> None:
-        """With a new frontier, which carries on the old one's count."""
-        outcomes = self.frontier.fetched
+        """With a new loop, which carries on the old one's count."""
+        outcomes = self.loop.fetched
         limit = self.job.max_pages and self.job.max_pages - outcomes.total()
-        self.frontier = Frontier(self.store, replace(self._policy, max_pages=limit), outcomes)
+        self.loop = CrawlLoop(self.store, replace(self._policy, max_pages=limit), outcomes)
         self._inject(lambda: first_seeds(self.store, self.job))
 
     def _start_on_topic(self) -> None:
-        self.job = learn_topic(self.store, self.job, self.frontier.scope)
+        self.job = learn_topic(self.store, self.job, self.loop.frontier.scope)
         self._start_anew()
 
     def _find_due(self) -> None:
         self._looked = time.time()
         budget = self._policy.revisits_per_day
-        find_due(self.folder, self.store, self.frontier, self.job, budget, self._looked)
+        find_due(self.folder, self.store, self.loop, self.job, budget, self._looked)
 
     def _look_again(self) -> None:
         elapsed = time.time() - self._looked
-        if elapsed < -STEP and not self.frontier.tasks_out:  # the clock has been set back
+        if elapsed < -STEP and not self.loop.frontier.tasks_out:  # the clock has been set back
             self._started += elapsed
             self._start_anew()
             self._find_due()
@@ -128,7 +137,7 @@ class Run:
                 self._take_submissions()
                 if self.job.forever:
                     self._look_again()
-            fetched, seconds = self.frontier.fetched.total(), time.time() - self._started
+            fetched, seconds = self.loop.fetched.total(), time.time() - self._started
             show_progress(
                 f"Crawling: {counted(fetched, 'page')} in {seconds:.0f} s "
                 f"({fetched / seconds:.1f} a second). Ctrl-C stops it safely."
@@ -137,7 +146,7 @@ class Run:
 
     def next_at(self) -> float | None:
         """When there may be another task, if this run should wait for it."""
-        at, now = self.frontier.next_at(), time.time()
+        at, now = self.loop.frontier.next_at(), time.time()
         if self.error or at is None or at > now + PATIENCE or self._out_of_time(max(at, now)):
             return None
         return at
@@ -156,32 +165,35 @@ class Run:
     def has_work(self) -> bool:
         with self.keeping_errors():
             self._take_submissions()
-            if self.next_at() is None and not self.frontier.tasks_out and not self.error:
+            if self.next_at() is None and not self.loop.frontier.tasks_out and not self.error:
                 if self.job.examples:
                     self._start_on_topic()
                 else:
-                    self.frontier.sweep(time.time())
-        staying = self.job.forever and not self.frontier.spent and not self.is_out_of_time()
-        awaited = self.frontier.tasks_out > 0 and time.time() < self.cut_off
+                    self.loop.sweep(time.time())
+        staying = self.job.forever and not self.loop.frontier.spent and not self.is_out_of_time()
+        awaited = self.loop.frontier.tasks_out > 0 and time.time() < self.cut_off
         return self.next_at() is not None or (not self.error and (staying or awaited))
 
     def lease(self) -> Task | None:
         if self.next_at() is not None:
             with self.keeping_errors():
-                return self.frontier.lease(time.time())
+                return self.loop.lease(time.time())
         return None
 
     def record(self, result: FetchResult) -> None:
         if result.failure and time.time() >= self.cut_off:
             return
         with self.keeping_errors():
-            self.frontier.record(result, time.time())
+            self.loop.record(result, time.time())
 
     async def finish(self, reason: str) -> None:
         """`reason` is Scrapy's."""
+        if self._indexing is None:  # one of the user's components failed to open
+            self._resources.close()
+            return
         self._ticking.cancel()
         with self.keeping_errors():
-            self.frontier.sweep(time.time())
+            self.loop.sweep(time.time())
         show_progress("Indexing the last pages…")
         self._finished.set()
         await self._indexing
@@ -189,20 +201,18 @@ class Run:
         with self.keeping_errors(), self._resources:
             ending = self._ending(reason)
             seconds = time.time() - self._started
-            self.summary = summarise(
-                self.folder, self.store, self.frontier, self.job, ending, seconds
-            )
+            self.summary = summarise(self.folder, self.store, self.loop, self.job, ending, seconds)
             failure = str(self.error or self.summary.failure or "")
             lines = [] if self.error else self.summary.lines
             logger.info(tidy(" ".join([*lines, failure])))
-            self.store.runs.end(seconds, self.frontier.fetched.total(), failure or ending)
+            self.store.runs.end(seconds, self.loop.fetched.total(), failure or ending)
 
     def _ending(self, reason: str) -> Ending:
         if reason != "finished":
             return Ending.CLOSESPIDER if reason.startswith("closespider") else Ending.INTERRUPTED
-        if self.frontier.spent:
+        if self.loop.frontier.spent:
             return Ending.MAX_PAGES
-        next_at = min(self.frontier.next_at() or 0, time.time() + PATIENCE)
+        next_at = min(self.loop.frontier.next_at() or 0, time.time() + PATIENCE)
         if self.is_out_of_time() or self._out_of_time(next_at):
             return Ending.MAX_TIME
         return Ending.FINISHED

@@ -10,6 +10,7 @@ from seospider.core.folder import DataFolder
 from seospider.core.terminal import counted
 from seospider.core.urls import readable, site_of
 from seospider.crawl.job import Job
+from seospider.crawl.loop import CrawlLoop
 from seospider.frontier.frontier import Frontier
 from seospider.pipelines.render import HOW_TO_INSTALL, has_extra
 from seospider.store import Store
@@ -21,6 +22,7 @@ _REACHED = BY_HAND | {
     Reason.NOINDEX,
     Reason.UNREADABLE,
     Reason.IRRELEVANT,
+    Reason.FILTERED,
     Reason.FEED,
     Reason.JAVASCRIPT,
     Reason.OVER_BUDGET,
@@ -43,27 +45,19 @@ class Summary:
 
 
 def summarise(
-    folder: DataFolder, store: Store, frontier: Frontier, job: Job, ending: Ending, seconds: float
+    folder: DataFolder, store: Store, loop: CrawlLoop, job: Job, ending: Ending, seconds: float
 ) -> Summary:
+    frontier = loop.frontier
     waiting = frontier.waiting()
     by_site = frontier.troubles(time.time())
     missed = _missed_seeds(store, frontier, by_site)
-    troubles = [f"{site}: {why}" for site, why in by_site.items()]
-    reached = any(
-        url and url.reason in _REACHED for url in map(store.urls.get, frontier.scope.seeds)
-    )
-    failure = None
-    if ending is not Ending.INTERRUPTED:
-        if missed and not reached and not frontier.fetched.keys() & {Reason.INDEXED, *Outcome}:
-            failure = f"None of the seeds could be reached. {'; '.join(missed[:MOST_NAMED])}."
-        elif troubles and not frontier.answers:
-            failure = f"No site answered. {'; '.join(troubles[:MOST_NAMED])}."
+    failure = None if ending is Ending.INTERRUPTED else _failure(store, loop, by_site, missed)
 
     searchable = f"{counted(count_indexed(folder), 'page')} searchable in {folder.path}."
-    if fetched := frontier.fetched:
+    if fetched := loop.fetched:
         kinds = ", ".join(f"{count:,} {reason}" for reason, count in fetched.most_common())
         lines = [f"Fetched {counted(fetched.total(), 'page')} in {seconds:.0f} s: {kinds}."]
-    elif waiting or troubles or failure:
+    elif waiting or by_site or failure:
         lines = ["Fetched no pages."]
     elif job.revisits:
         lines = ["Nothing is due."]
@@ -77,20 +71,38 @@ def summarise(
         lines += [f"Not reached: {seed}." for seed in missed[:MOST_NAMED]]
         down = (w["message"] for w in site_warnings(store) if w["site"] in by_site)
         lines += islice(down, MOST_NAMED)
-    if frontier.evicted:
+    if evicted := loop.ingest.evicted:
         lines.append(
-            f"{counted(frontier.evicted, 'page')} left the index, which the seeds' rules no longer "
+            f"{counted(evicted, 'page')} left the index, which the seeds' rules no longer "
             "admit or their links no longer reach."
         )
-    if shells := frontier.fetched[Reason.JAVASCRIPT]:
+    if shells := loop.fetched[Reason.JAVASCRIPT]:
         lines.append(_unrendered(shells))
-    if fetched and (trapped := store.urls.count(Reason.TRAP, frontier.sites())):
+    if fetched and (trapped := store.urls.count(Reason.TRAP, list(frontier.sites))):
         lines.append(
             f"{counted(trapped, 'URL')} left as spider traps; `seospider audit` shows where."
         )
     if waiting:
         lines.append(_left_over(waiting, ending))
     return Summary(ending, lines, failure)
+
+
+def _failure(
+    store: Store, loop: CrawlLoop, troubles: dict[str, str], missed: list[str]
+) -> str | None:
+    if errors := loop.component_errors:
+        return (
+            f"Your own code failed on {counted(len(errors), 'URL')}, which will be tried again. "
+            f"The first was {errors[0]}."
+        )
+    seeds = map(store.urls.get, loop.frontier.scope.seeds)
+    reached = any(url and url.reason in _REACHED for url in seeds)
+    if missed and not reached and not loop.fetched.keys() & {Reason.INDEXED, *Outcome}:
+        return f"None of the seeds could be reached. {'; '.join(missed[:MOST_NAMED])}."
+    if troubles and not loop.responses:
+        named = [f"{site}: {why}" for site, why in troubles.items()][:MOST_NAMED]
+        return f"No site answered. {'; '.join(named)}."
+    return None
 
 
 def _missed_seeds(store: Store, frontier: Frontier, troubles: dict[str, str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from seospider.core.folder import DataFolder
 from seospider.crawl.job import Job
-from seospider.frontier.frontier import Frontier
+from seospider.crawl.loop import CrawlLoop
 from seospider.frontier.site import DueBy
 from seospider.ingest.recrawl import planning
 from seospider.search.log import LoggedSearches
@@ -13,7 +13,7 @@ PRICE_LIFETIME = 6 * 3600  # seconds
 
 
 def find_due(
-    folder: DataFolder, store: Store, frontier: Frontier, job: Job, budget: float | None, now: float
+    folder: DataFolder, store: Store, loop: CrawlLoop, job: Job, budget: float | None, now: float
 ) -> None:
     interests = LoggedSearches(folder).interests(since=store.note("interest at") or 0)
     with store.transaction():
@@ -30,4 +30,4 @@ def find_due(
         if sites:
             store.write_note("priced under", terms)
             store.write_note("priced in", period)
-    frontier.revisit(DueBy(now, now - FEED_REST * job.forever), now)
+    loop.revisit(DueBy(now, now - FEED_REST * job.forever), now)

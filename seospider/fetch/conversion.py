@@ -1,4 +1,4 @@
-"""Between our records and Scrapy's: a task becomes a request, and its outcome a visit."""
+"""Between our records and Scrapy's: a task becomes a request, and its outcome a result."""
 
 import string
 from urllib.parse import quote
@@ -11,9 +11,12 @@ from seospider.core.fetching import Failure, FetchResult, HttpResponse, Task
 from seospider.core.urls import site_of
 from seospider.fetch.handler import FetchError
 
+# The frontier deals with redirects and errors, even if a user brings Scrapy's middlewares back.
+_AS_IT_COMES = dict.fromkeys(("verbatim_url", "dont_redirect", "handle_httpstatus_all"), True)
+
 
 def to_request(task: Task) -> Request:
-    meta = {"task": task, "download_slot": site_of(task.address), "verbatim_url": True}
+    meta = {"task": task, "download_slot": site_of(task.address), **_AS_IT_COMES}
     validators = {"If-None-Match": task.etag, "If-Modified-Since": task.last_modified}
     headers = {
         name: value

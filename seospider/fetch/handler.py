@@ -13,10 +13,12 @@ import certifi
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
 from scrapy.settings import BaseSettings
 from yarl import URL
 
-from seospider.core.fetching import Failure, Permit, Purpose, Task
+from seospider.core.fetching import Failure, Permit, Purpose
+from seospider.core.urls import origin_of
 from seospider.fetch.addresses import Clearance, Range, parse_networks, range_of, unwrap
 from seospider.frontier.robots import MAX_ROBOTS_BYTES
 
@@ -61,6 +63,9 @@ class GuardedHandler:
         }
         self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
+        bound = settings["DOWNLOAD_BIND_ADDRESS"]  # an address, or that and a port
+        self._bound = (bound, 0) if isinstance(bound, str) else bound and tuple(bound)
+        self._permits: dict[str, Permit] = {}  # by origin, those that reach a private network
         self._private_seeds: dict[str, bool] = {}
         self._tls: ssl.SSLContext | None = None
         self._session: aiohttp.ClientSession | None = None
@@ -70,10 +75,9 @@ class GuardedHandler:
         return cls(crawler.settings)
 
     async def download_request(self, request: Request) -> Response:
-        task: Task = request.meta["task"]
         refusals: list[str] = []
         try:
-            clearance = await self._clearance(task.permit)
+            clearance = await self._clearance(self._permit_for(request))
             if request.meta.get("proxy"):
                 # The proxy makes the connection, so the best that we can vet is our own lookup.
                 addresses = await _addresses(URL(request.url, encoded=True).raw_host or "")
@@ -103,6 +107,16 @@ class GuardedHandler:
             detail = f"broken answer ({type(error).__name__})"
             raise FetchError(_cut_short(request), detail) from error
 
+    def _permit_for(self, request: Request) -> Permit:
+        """A request of a user's component may go where a task has gone, and no further."""
+        origin, task = origin_of(request.url), request.meta.get("task")
+        if task is None or origin_of(task.address) != origin:
+            return self._permits.get(origin, Permit())
+        permit: Permit = task.permit
+        if permit != Permit():
+            self._permits[origin] = permit
+        return permit
+
     async def _clearance(self, permit: Permit) -> Clearance:
         for host in permit.private_seeds:
             if host not in self._private_seeds:
@@ -124,8 +138,10 @@ class GuardedHandler:
         proxy_headers = {"Proxy-Authorization": proxy_login} if proxy_login else {}
         seconds = min(self._timeout, request.meta.get("seconds_left", math.inf))
         started = time.monotonic()
-        async with self._open_session().get(
+        async with self._open_session().request(
+            request.method,
             url,
+            data=request.body or None,
             headers=headers | proxy_headers if url.scheme == "http" else headers,
             allow_redirects=False,
             timeout=aiohttp.ClientTimeout(
@@ -140,10 +156,11 @@ class GuardedHandler:
             received_headers = Headers(received.raw_headers)
             if not body:
                 received_headers.pop("Content-Encoding", None)
-            return Response(request.url, received.status, received_headers, body, request=request)
+            kind = responsetypes.from_args(received_headers, request.url, body=body)
+            return kind(request.url, received.status, received_headers, body, request=request)
 
     async def _read(self, received: aiohttp.ClientResponse, request: Request) -> bytes:
-        is_robots = request.meta["task"].purpose is Purpose.ROBOTS
+        is_robots = "task" in request.meta and request.meta["task"].purpose is Purpose.ROBOTS
         most = min(self._max_size or math.inf, request.meta.get("download_maxsize", math.inf))
         limit = MAX_ROBOTS_BYTES if is_robots else most
         body = bytearray()
@@ -167,7 +184,7 @@ class GuardedHandler:
     def _open_session(self) -> aiohttp.ClientSession:
         self._session = self._session or aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(
-                limit=0, ttl_dns_cache=300, socket_factory=_vetted_socket
+                limit=0, ttl_dns_cache=300, socket_factory=_vetted_socket, local_addr=self._bound
             ),
             cookie_jar=aiohttp.DummyCookieJar(),
             auto_decompress=False,  # Scrapy's middleware does it, within DOWNLOAD_MAXSIZE

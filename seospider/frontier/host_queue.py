@@ -13,7 +13,7 @@ _Place = tuple[float, int]  # when, then who asked first
 class HostQueue:
     def __init__(self, domain_delay: float, most_at_once: int) -> None:
         self._domain_delay, self._most_at_once = domain_delay, most_at_once
-        self._retrying_origins: Counter[str] = Counter()
+        self._in_flight: Counter[str] = Counter()
         self._domains: pqdict = pqdict()
         self._sites: dict[str, pqdict] = {}
         self._last_turn: dict[str, _Place] = {}
@@ -39,13 +39,13 @@ class HostQueue:
     def started(self, site: str, now: float) -> None:
         """`site` made a request with its turn, so its domain goes to the back of the line."""
         domain = domain_of(site)
-        self._retrying_origins[domain] += 1
+        self._in_flight[domain] += 1
         self._last_turn[domain] = (now + self._domain_delay, self._ticket())
         self._line_up(domain)
 
     def ended(self, site: str) -> None:
         domain = domain_of(site)
-        self._retrying_origins[domain] -= 1
+        self._in_flight[domain] -= 1
         self._line_up(domain)
 
     def next_at(self) -> float | None:
@@ -53,7 +53,7 @@ class HostQueue:
 
     def _line_up(self, domain: str) -> None:
         sites = self._sites.get(domain)
-        if sites and self._retrying_origins[domain] < self._most_at_once:
+        if sites and self._in_flight[domain] < self._most_at_once:
             self._domains[domain] = max(sites.topvalue(), self._last_turn.get(domain, (-1.0, 0)))
         else:
             self._domains.pop(domain, None)

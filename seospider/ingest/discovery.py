@@ -26,6 +26,7 @@ _FETCHED_WELL = BY_HAND | {
     Reason.REDIRECT,
     Reason.NOINDEX,
     Reason.IRRELEVANT,
+    Reason.FILTERED,
     Reason.FEED,
 }
 _UNFETCHED = BY_RULE | UNLINKED_TO

@@ -98,7 +98,7 @@ class Recording:
             store.pages.save(url.id, page)
         else:
             store.pages.purge(url.id)
-        if url.reason in READ and page:
+        if page and url.reason in (*READ, Reason.COMPONENT_ERROR):
             return self._take_page(url, page, now, judging=judging)
         if url.reason is Reason.REDIRECT or leads_to_a_wall(url):
             target = Link(url.detail.removeprefix(TO_A_WALL))

@@ -4,7 +4,7 @@ from datetime import date
 from itertools import islice
 
 from seospider.core.directives import directives
-from seospider.core.fetching import FetchResult, HttpResponse, http_date
+from seospider.core.fetching import Failure, FetchResult, HttpResponse, http_date
 from seospider.core.page import Page, PageType, Region
 from seospider.core.urls import key, site_of
 from seospider.frontier.admission import Admission
@@ -67,7 +67,8 @@ class Revisiting:
                 return self._accept(url, recrawl, result, reading.verdict, now, edited=edited)
             health.pending.pop(url.url, None)
             return self._accept(url, recrawl, result, reading.verdict, now)
-        if result.response.status == 410 or health.confirms(url.url, reading.gist):
+        unwanted = result.failure is Failure.FILTERED and not result.page  # whatever it says
+        if result.response.status == 410 or unwanted or health.confirms(url.url, reading.gist):
             if old and reading.verdict.reason is Reason.INDEXED:
                 recrawl = recrawl._replace(lost_at=recrawl.lost_at or now)
             return self._accept(url, recrawl, result, reading.verdict, now, edited=True)

@@ -6,12 +6,9 @@ from seospider.core.fetching import Entry, FetchResult
 from seospider.core.text import fingerprint
 from seospider.core.urls import key, resolve, site_of
 from seospider.ingest.discovery import Discovery
-from seospider.ingest.recrawl.intervals import DAILY
-from seospider.ingest.recrawl.planning import DAY
 from seospider.store import Store
-from seospider.store.feeds import Feed
+from seospider.store.feeds import NO_FEED_INTERVAL, Feed
 
-NO_FEED_INTERVAL = DAILY * DAY  # seconds between tries of an address that listed nothing
 # A site's first few feeds are read on every run. Each further one adds a minute between readings.
 FREE_FEEDS, FEED_COST = 10, 60
 ALWAYS_NOW = 20  # a listing this long, in which most dates move at once, is only printing the time

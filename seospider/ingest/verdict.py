@@ -17,6 +17,8 @@ _FINAL_FAILURES = {
     Failure.NOT_A_DOCUMENT: Reason.NOT_A_DOCUMENT,
     Failure.TOO_LARGE: Reason.UNREADABLE,
     Failure.UNREADABLE: Reason.UNREADABLE,
+    Failure.FILTERED: Reason.FILTERED,
+    Failure.COMPONENT_ERROR: Reason.COMPONENT_ERROR,
 }
 
 
@@ -46,6 +48,11 @@ def judge_visit(result: FetchResult, attempts: int) -> Verdict:
     if status in (404, 410):
         return Verdict(Reason.GONE, detail)
     return Verdict(Reason.LOGIN if status == 401 else Reason.FAILED, detail)
+
+
+def is_to_be_indexed(result: FetchResult) -> bool:
+    """As far as the response itself can say."""
+    return judge_visit(result, attempts=0).reason is Reason.INDEXED
 
 
 def _judge_page(page: Page, detail: str) -> Verdict:

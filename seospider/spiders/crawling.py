@@ -1,22 +1,29 @@
 """A spider that owns a data folder. It fetches for itself or, given REDIS_URL, through workers."""
 
-import time
-from typing import Any, ClassVar, Self
+import logging
+from dataclasses import replace
+from typing import Any, ClassVar
 
-from scrapy import Request
-from scrapy.crawler import Crawler
+from scrapy import signals
+from scrapy.http import Response
 
 from seospider.cluster.coordinator import Coordinator
 from seospider.cluster.transport import check, connect
-from seospider.core.configuration import warn_of_misspellings
-from seospider.core.fetching import FetchResult, Task
+from seospider.core.fetching import FetchResult, Purpose, Task
 from seospider.core.terminal import complain
-from seospider.crawl.configuration import folder_of, load_user_settings, policy_for
+from seospider.crawl.configuration import folder_of, policy_for
 from seospider.crawl.job import ARGUMENTS, Job, parse_job
 from seospider.crawl.run import Run
+from seospider.fetch.conversion import to_request
 from seospider.index.analysis.dictionaries import read_user_words
 from seospider.index.analysis.words import segmenter_for
+from seospider.ingest.verdict import is_to_be_indexed
+from seospider.pipelines.item import PageItem
 from seospider.spiders.base import TaskSpider
+from seospider.spiders.components import users_components
+from seospider.spiders.sharing import config_for_workers
+
+logger = logging.getLogger(__name__)
 
 
 class FrontierSpider(TaskSpider):
@@ -24,38 +31,40 @@ class FrontierSpider(TaskSpider):
     run: Run
     _coordinator: Coordinator | None = None
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        settings = crawler.settings
-        load_user_settings(settings)
-        warn_of_misspellings(settings)
-        job, folder = cls.choose_job(kwargs), folder_of(settings)
+    def take_job(self, arguments: dict[str, Any]) -> None:
+        settings, folder = self.settings, folder_of(self.settings)
+        job = self.choose_job(({"seeds": self.start_urls} if self.start_urls else {}) | arguments)
+        wants_items = self.users_classes() or any(users_components(settings)) or settings["FEEDS"]
+        job = replace(job, wants_items=bool(wants_items))
         for problem in job.bad_seeds:
             complain(f"skipped {problem}")
-        spider = super().from_crawler(crawler, *args)
-        spider.segmenter = segmenter_for(read_user_words(folder))
+        self.segmenter = segmenter_for(read_user_words(folder))
         if server := settings["REDIS_URL"] and connect(settings):
             check(server)
-        spider.run = Run(cls.name, folder, job, policy_for(job, settings))
+        self.run = Run(self.name, folder, job, policy_for(job, settings))
+        self.cut_off = self.run.cut_off
         if server:
-            spider._coordinator = Coordinator(
-                spider.run, spider, server, spider.segmenter.user_words
-            )
-        return spider
+            config = config_for_workers(self)
+            self._coordinator = Coordinator(self.run, self, server, config, self._announce)
 
     @classmethod
     def choose_job(cls, arguments: dict[str, Any]) -> Job:
         return parse_job(arguments, cls.arguments)
 
-    def opened(self) -> None:
+    def start_job(self) -> None:
         self.run.start(self.settings.getfloat("INDEX_INTERVAL"), self.wake)
         if self._coordinator:
             self._coordinator.start()
 
-    async def closed(self, reason: str) -> None:
+    async def finish_job(self, reason: str) -> None:
         if self._coordinator:
             await self._coordinator.stop()
         await self.run.finish(reason)
+        for outcome, count in self.run.loop.fetched.items():
+            self.crawler.stats.set_value(f"seospider/{outcome}", count)
+        failure = self.run.error or (self.run.summary and self.run.summary.failure)
+        if failure and self.settings["COMMANDS_MODULE"] != "seospider.commands":
+            logger.error("%s", failure)  # Scrapy's own command knows nothing of it
 
     def lease(self) -> Task | None:
         return None if self._coordinator else self.run.lease()
@@ -64,19 +73,21 @@ class FrontierSpider(TaskSpider):
         return None if self._coordinator else self.run.next_at()
 
     def has_work(self) -> bool:
-        return self.run.has_work()
-
-    @property
-    def cut_off(self) -> float:
-        return self.run.cut_off
-
-    def request_for(self, task: Task) -> Request:
-        request = super().request_for(task)
-        request.meta["seconds_left"] = self.cut_off - time.time() + 0.1
-        return request
+        return self.run.has_work() or bool(self._coordinator and self._coordinator.unannounced)
 
     def record(self, result: FetchResult) -> None:
         self.run.record(result)
 
-    def fail(self, error: Exception) -> None:
-        self.run.error = error
+    async def _announce(self, result: FetchResult) -> None:
+        """Signal what a worker has fetched, for this crawl's stats, limits and feeds."""
+        if not result.response.status:
+            return
+        request, send = to_request(result.task), self.crawler.signals
+        response = Response(request.url, result.response.status, request=request)
+        send.send_catch_log(
+            signals.response_received, response=response, request=request, spider=self
+        )
+        if result.task.purpose is Purpose.PAGE and is_to_be_indexed(result):
+            await send.send_catch_log_async(
+                signals.item_scraped, item=PageItem.of(result), response=response, spider=self
+            )

@@ -1,59 +1,61 @@
 import time
-from typing import Any, Self
+from typing import Any, ClassVar
 
-from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
 from scrapy_redis.spiders import RedisMixin
 
-from seospider.cluster.messages import SHARED_SETTINGS, WorkerConfig
+from seospider.cluster.messages import WorkerConfig
 from seospider.cluster.transport import check, connect
 from seospider.cluster.worker import WorkerLink
-from seospider.core.configuration import warn_of_misspellings
 from seospider.core.errors import InputError
 from seospider.core.fetching import FetchResult, Task
-from seospider.crawl.configuration import check_settings
 from seospider.index.analysis.words import segmenter_for
 from seospider.spiders.base import TaskSpider
-
-_ABOVE_ALL = 50  # a settings priority
+from seospider.spiders.sharing import adopt_settings, coordinators_class
 
 
 class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
     """Fetches and reads pages for whichever crawl announces itself on REDIS_URL.
 
-    Scrapy's settings are fixed for a spider's life, so it closes when it finds a new briefing and
-    the command starts another with that.
+    Scrapy's settings are fixed for a spider's life, so it closes when it finds a new configuration
+    and the command starts another with that.
     """
 
     name = "worker"
+    config: ClassVar[WorkerConfig | None] = None
     next_config: WorkerConfig | None = None
     error: Exception | None = None
     _link: WorkerLink
 
     @classmethod
-    def from_crawler(
-        cls, crawler: Crawler, *args: Any, config: WorkerConfig | None = None, **kwargs: Any
-    ) -> Self:
-        if kwargs:
-            raise InputError("A worker takes no arguments: give them to the coordinator's crawl.")
-        settings = crawler.settings
-        server = connect(settings)
-        if config:
-            shared = {name: v for name, v in config.settings.items() if name in SHARED_SETTINGS}
-            settings.setdict(shared, _ABOVE_ALL)
-            check_settings(settings)
-        else:
-            warn_of_misspellings(settings)
-            check(server)
-        spider = super().from_crawler(crawler, *args)
-        spider.setup_redis(crawler)
-        spider.segmenter = segmenter_for(config.user_words if config else ())
-        spider._link = WorkerLink(spider, spider.server, config, spider.wake, spider._leave)
-        return spider
+    def serving(cls, config: WorkerConfig) -> type["WorkerSpider"]:
+        """A worker that also derives from the coordinator's spider, if the user wrote that."""
+        theirs = config.spider and coordinators_class(config.spider, "spider")
+        if theirs and not issubclass(theirs, TaskSpider):
+            raise InputError(f"The coordinator's spider, {config.spider}, is not one of ours.")
+        bases = (cls, theirs) if theirs else (cls,)
+        return type(cls.__name__, bases, {"config": config, "__module__": __name__})
 
-    def opened(self) -> None:
+    @classmethod
+    def configure(cls, settings: BaseSettings) -> None:
+        if cls.config:
+            adopt_settings(settings, cls.config)
+        super().configure(settings)
+
+    def take_job(self, arguments: dict[str, Any]) -> None:
+        if arguments:
+            raise InputError("A worker takes no arguments: give them to the coordinator's crawl.")
+        server = connect(self.settings)
+        if not self.config:
+            check(server)
+        self.setup_redis(self.crawler)
+        self.segmenter = segmenter_for(self.config.user_words if self.config else ())
+        self._link = WorkerLink(self, self.server, self.config, self.wake, self._leave)
+
+    def start_job(self) -> None:
         self._link.start()
 
-    async def closed(self, reason: str) -> None:
+    async def finish_job(self, reason: str) -> None:
         await self._link.stop()
         if reason != "finished":
             self.next_config = None
@@ -74,13 +76,9 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
     def record(self, result: FetchResult) -> None:
         self._link.send_result(result)
 
-    def fail(self, error: Exception) -> None:
-        self.error = error
-        self.wake()
-
     def _leave(self, cause: WorkerConfig | Exception) -> None:
         if isinstance(cause, Exception):
-            self.fail(cause)
+            self.error = cause
         else:
             self.next_config = cause
-            self.wake()
+        self.wake()

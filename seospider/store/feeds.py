@@ -8,6 +8,8 @@ from seospider.store.database import AMONG, Database, json_list
 
 MOST_FEEDS = 1_000  # on one site; at 50,000 URLs each, more than one machine can crawl
 
+NO_FEED_INTERVAL = 20 * 3600  # seconds between tries of an address that listed nothing
+
 
 class Feed(NamedTuple):
     url: str

@@ -27,6 +27,8 @@ class Reason(StrEnum):
     UNREADABLE = "unreadable"
     NOT_A_DOCUMENT = "not a document"
     IRRELEVANT = "irrelevant"  # to the topic
+    FILTERED = "filtered"  # by a user's Scrapy component
+    COMPONENT_ERROR = "component error"  # one of those failed on it
     FEED = "feed"
     GONE = "gone"
     FAILED = "failed"
@@ -64,6 +66,6 @@ class Outcome(StrEnum):
 # What the user decided, and no fetch may undo.
 BY_HAND = frozenset({Reason.IMPORTED, Reason.REMOVED})
 # Its text was read, whether or not it was then indexed.
-READ = frozenset({Reason.INDEXED, Reason.NOINDEX, Reason.IRRELEVANT})
+READ = frozenset({Reason.INDEXED, Reason.NOINDEX, Reason.IRRELEVANT, Reason.FILTERED})
 # Unread, yet findable by its address and the links to it.
 ADDRESS_ONLY = frozenset({Reason.ROBOTS, Reason.UNREADABLE})

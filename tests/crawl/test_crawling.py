@@ -116,10 +116,13 @@ def test_settings_come_from_the_data_folder_and_then_from_the_command_line(cli, 
     assert site.seen[0].headers["User-Agent"] == "campus"
 
 
-def test_scrapys_own_settings_stop_a_crawl_cleanly_and_cannot_hang_it(cli, serve):
-    site = serve(tree(200) | {"/p1.html": redirect("/p2.html"), "/p3.html": Reply(status=500)})
-    settings = {"CLOSESPIDER_PAGECOUNT": 20, "REDIRECT_ENABLED": True, "RETRY_ENABLED": True}
-    assert "left waiting" in cli.crawl(site.url, settings=settings).stdout
+@pytest.mark.usefixtures("either_mode")
+def test_scrapys_own_limits_stop_a_crawl_cleanly(cli, serve):
+    site = serve(tree(200))
+    output = cli.crawl(site.url, settings={"CLOSESPIDER_ITEMCOUNT": 20}).stdout
+    assert "Stopped at a CLOSESPIDER limit" in output
+    cli.crawl(site.url)
+    assert set(site.fetched) == set(site.pages)
 
 
 @pytest.mark.usefixtures("either_mode")

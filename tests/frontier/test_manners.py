@@ -93,7 +93,7 @@ def test_a_site_that_goes_down_is_left_alone_with_its_queue_intact(simulation):
     )
     site.pages["/robots.txt"] = ""
     assert len(simulation.crawl(A)) < 12
-    assert simulation.frontier.waiting()["a.cn"] > 95
+    assert simulation.loop.frontier.waiting()["a.cn"] > 95
 
 
 def test_slowing_answers_earn_a_rest(simulation):

@@ -5,18 +5,16 @@ import time
 import pytest
 
 from seospider.core.directives import directives
-from seospider.core.fetching import FetchResult, Purpose, Task
 from seospider.core.page import Page, TextBlock
 from seospider.index.analysis.words import STANDARD
 from seospider.pipelines.extract.sandbox import ChildError, Sandbox
 from seospider.pipelines.segment import segment
-from seospider.pipelines.stopwords import RemoveStopWords
+from seospider.pipelines.stopwords import remove_stop_words
 
 
 def test_words_lose_their_stop_words_while_the_text_keeps_them():
     text = "他却慢慢地打开了數據庫的 The Firewalls 啊"
-    result = FetchResult(Task(Purpose.PAGE, "", ""), page=Page(blocks=(TextBlock(text),)))
-    [block] = RemoveStopWords().process_item(segment(result, STANDARD)).page.blocks
+    [block] = remove_stop_words(segment(Page(blocks=(TextBlock(text),)), STANDARD)).blocks
     assert (block.text, block.words) == (text, "慢慢 打开 数据库 firewall")
 
 

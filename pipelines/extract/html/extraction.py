@@ -70,6 +70,7 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
         source=source(meta, near) if kind is PageType.CONTENT else "",
         page_type=kind,
         robots=directives(meta.get("robots", []) + meta.get(AGENT, [])),
+        encoding=encoding,
         hidden_text=hidden_text or (planted_links(layout, url) if url else ""),
     )
     if url:

@@ -89,7 +89,7 @@ def gist_of(result: FetchResult, page: Page | None, reason: Reason, detail: str)
         return gist_of_redirect(detail or result.task.address)
     if reason is Reason.GONE:
         form = Form.NOT_FOUND
-    elif reason in (Reason.LOGIN, Reason.UNREADABLE, Reason.NOT_A_DOCUMENT):
+    elif reason in (Reason.LOGIN, Reason.UNREADABLE, Reason.NOT_A_DOCUMENT, Reason.FILTERED):
         form = Form.REFUSED
     else:
         refusal = reason is Reason.FAILED and status in (400, 403, 405, 451)

@@ -53,11 +53,11 @@ class Outages:
 
     def review(self, site: Site, now: float, *, idle: bool) -> bool:
         """Send canaries, or take a second look at pages in doubt. True if that makes work."""
-        if site.name in self._checks or not (site.name in self.health or site.lifted_robots):
+        if site.name in self._checks or not (site.name in self.health or site.origins.lifted):
             return False
         health = self.health[site.name]
         needed = (
-            site.lifted_robots
+            site.origins.lifted
             or health.needs_canaries(idle=idle)
             # An article that answers keeps a few pages that always fail from resting their site.
             or (
@@ -94,7 +94,7 @@ class Outages:
         health, canaries = self.health[site.name], self._canaries(site, now)
         if not canaries:
             health.note_working(articles_work=False)
-            site.accept_lifted_robots()
+            site.origins.accept_lifted()
             if self._store.sites.record(site.name).searchable:  # nothing but notices
                 self.end(site.name, now)
             return False
@@ -131,7 +131,7 @@ class Outages:
     def _pass(self, site: Site, diagnosis: Diagnosis, now: float) -> None:
         self._stop_check(site)
         self.health[site.name].note_working(articles_work=diagnosis is Diagnosis.WORKING)
-        site.accept_lifted_robots()
+        site.origins.accept_lifted()
         self.end(site.name, now)
         self._admission.on_queued(site.name)
 

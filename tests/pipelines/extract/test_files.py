@@ -21,8 +21,9 @@ from seospider.pipelines.extract import reading
 from seospider.pipelines.extract.files import pdf
 from seospider.pipelines.extract.files.titles import useful
 from seospider.pipelines.extract.reading import UnreadableError
+from seospider.pipelines.extract.response import strip_noise
 from seospider.pipelines.extract.sandbox import ChildError, Sandbox
-from seospider.pipelines.strip import StripNoise, strip_noise
+from seospider.pipelines.strip import StripNoise
 from tests.conftest import ROOT
 from tests.sites import Reply, html
 
@@ -203,7 +204,7 @@ def test_a_zip_bomb_is_refused_unopened():
 def stripped_in_sandbox(bodies):
     async def scenario():
         stage = StripNoise(Sandbox(seconds=30, memory=2**30))
-        visits = [await stage.process_item(result(body)) for body in bodies]
+        visits = [await stage.strip(result(body)) for body in bodies]
         await stage.close_spider()
         return visits
 

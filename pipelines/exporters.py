@@ -1,0 +1,27 @@
+"""Scrapy's CSV and XML feeds, made safe for text that comes from pages."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from scrapy import exporters
+
+from seospider.core.spreadsheets import cell
+from seospider.core.terminal import to_json
+
+
+class CsvItemExporter(exporters.CsvItemExporter):
+    """No cell is a formula, and a dict is written as JSON."""
+
+    def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
+        value = super().serialize_field(field, name, value)
+        return cell(to_json(value) if isinstance(value, dict) else value)
+
+
+class XmlItemExporter(exporters.XmlItemExporter):
+    """The names of a page's `fields` are text, since few would be valid as tags."""
+
+    def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
+        value = super().serialize_field(field, name, value)
+        if name == "fields" and isinstance(value, dict):
+            return [{"name": key, "text": text} for key, text in value.items()]
+        return "" if value is None else value

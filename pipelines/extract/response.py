@@ -1,0 +1,41 @@
+"""From a response to the page or the feed that it holds. The sandbox's children run this."""
+
+from dataclasses import replace
+
+from seospider.core.directives import directives
+from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose
+from seospider.pipelines.extract.feeds import is_feed, read_feed
+from seospider.pipelines.extract.reading import read
+from seospider.pipelines.extract.unreadable import NotADocumentError, UnreadableError
+
+
+def needs_reading(result: FetchResult) -> bool:
+    unread = not (result.page or result.listing or result.failure)
+    has_body = 200 <= result.response.status < 300
+    return unread and has_body and result.task.purpose is not Purpose.ROBOTS
+
+
+def strip_noise(result: FetchResult) -> FetchResult:
+    if not needs_reading(result):
+        return result
+    response = result.response
+    if result.task.purpose is Purpose.FEED or is_feed(response.body):
+        return replace(
+            result, listing=read_feed(response.body, result.task.address, response.content_type)
+        )
+    try:
+        page = read(response.body, result.task.address, response.content_type)
+    except NotADocumentError as error:
+        return replace(result, failure=Failure.NOT_A_DOCUMENT, detail=str(error))
+    except UnreadableError as error:
+        return replace(result, failure=Failure.UNREADABLE, detail=str(error))
+    return replace(
+        result, page=replace(page, robots=page.robots | directives(response.robots_tags))
+    )
+
+
+def strip_for_parent(result: FetchResult, *, links: bool) -> FetchResult:
+    """Without the response, which the parent still has. Links are most of the cost of the rest."""
+    result = strip_noise(result)
+    page = result.page if links else result.page and replace(result.page, links=())
+    return replace(result, response=HttpResponse(), page=page)

@@ -1,0 +1,172 @@
+"""A page as Scrapy's components see it, and how their changes reach the page that is stored."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import date, datetime, time
+from typing import Any, Self
+
+from itemadapter import ItemAdapter
+from scrapy import Field, Item
+from scrapy.exceptions import DropItem
+
+from seospider.core.fetching import FetchResult
+from seospider.core.page import MAX_LABEL, MAX_TEXT, Page, PageType, Role, TextBlock
+from seospider.core.text import fold, tidy
+
+
+class NotAPage(DropItem):
+    """What the response holds is not to be indexed, so no later pipeline sees it."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(why, log_level="DEBUG")
+
+
+class PageItem(Item):
+    """Every field but `url` can be changed. The strip stage fills them in."""
+
+    # Declared as a dict, because one of them has the name under which Scrapy keeps them all.
+    fields = {  # noqa: RUF012
+        "url": Field(),
+        "title": Field(),
+        "text": Field(),  # the main content, a paragraph a line
+        "published": Field(serializer=lambda when: when.isoformat() if when else None),
+        "page_type": Field(),
+        "site_name": Field(),
+        "column": Field(),
+        "fields": Field(),
+        "aside": Field(),  # the rest of what a visitor can read
+        "keywords": Field(),
+        "description": Field(),
+        "words": Field(),  # of the text, as they will be indexed; from the segment stage on
+    }
+
+    _result: FetchResult | None = None  # a copy of an item has none
+
+    @classmethod
+    def of(cls, result: FetchResult) -> Self:
+        item = cls(url=result.task.address)
+        item.fill(result)
+        return item
+
+    def fill(self, result: FetchResult) -> None:
+        """Take on `result`, and show what has been read from it."""
+        self._result = result
+        if result.page:
+            self.update(values_of(result.page))
+
+    def keep(self, result: FetchResult) -> None:
+        """Take on `result`, and leave the fields as they are."""
+        self._result = result
+
+
+def result_of(item: object) -> FetchResult | None:
+    """The fetch behind a page's item. None for any other item, which our stages let by."""
+    return item._result if isinstance(item, PageItem) else None
+
+
+def words_of(page: Page) -> list[str]:
+    return " ".join(block.words for block in page.blocks if block.words).split()
+
+
+def values_of(page: Page) -> dict[str, Any]:
+    return {
+        "title": page.title,
+        "text": page.text,
+        "published": page.published,
+        "page_type": page.page_type.value,
+        "site_name": page.site_name,
+        "column": page.column,
+        "fields": dict(page.fields),
+        "aside": "\n".join(block.text for block in page.blocks if block.role is Role.ASIDE),
+        "keywords": page.keywords,
+        "description": page.description,
+    }
+
+
+def with_changes(page: Page, item: object) -> Page:
+    """The page as the item now has it. A value of the wrong kind raises ValueError."""
+    adapter = ItemAdapter(item)
+    for name, before in values_of(page).items():
+        if (value := adapter.get(name)) != before:
+            page = _with_value(page, name, value)
+    return page
+
+
+def with_words(page: Page, words: object) -> Page:
+    """The page, to be indexed by these words in place of its own."""
+    return _with_value(page, "words", words)
+
+
+def keeping_changes(page: Page, earlier: Page) -> Page:
+    """A page that has been read again, with what the user's components made of it `earlier`."""
+    names = {"blocks" if name in ("text", "aside") else name for name in earlier.overridden}
+    kept = {name: getattr(earlier, name) for name in names}
+    return replace(page, overridden=earlier.overridden, **kept)
+
+
+def _with_value(page: Page, name: str, value: object) -> Page:
+    changes: dict[str, Any]
+    try:
+        if name in ("text", "aside"):
+            changes = {"blocks": _blocks_with(page, _string(value), aside=name == "aside")}
+        else:
+            changes = {name: _CONVERTERS.get(name, _label)(value)}
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"the item's {name} is not valid: {error}") from None
+    return replace(page, overridden=page.overridden | {name}, **changes)
+
+
+def _blocks_with(page: Page, text: str, *, aside: bool) -> tuple[TextBlock, ...]:
+    """A line that was there before keeps its emphasis and its words."""
+    known = {block.text: block for block in page.blocks if (block.role is Role.ASIDE) == aside}
+    others = [block for block in page.blocks if (block.role is Role.ASIDE) != aside]
+    role = Role.ASIDE if aside else Role.CONTENT
+    lines = filter(None, map(tidy, text[:MAX_TEXT].splitlines()))
+    blocks = [known.get(line) or TextBlock(line, role, edited=True) for line in lines]
+    return (*others, *blocks) if aside else (*blocks, *others)
+
+
+def _string(value: object) -> str:
+    if not isinstance(value, str | None):
+        raise TypeError(f"it must be a string, not {type(value).__name__}")
+    return value or ""
+
+
+def _label(value: object) -> str:
+    return tidy(_string(value))[:MAX_LABEL]
+
+
+def _moment(value: Any) -> datetime | None:
+    if not value:
+        return None
+    moment = value if isinstance(value, date) else datetime.fromisoformat(value)
+    if not isinstance(moment, datetime):
+        return datetime.combine(moment, time())
+    return moment.replace(tzinfo=None)  # like every other, it is the time as it was written
+
+
+def _fields(value: object) -> tuple[tuple[str, str], ...]:
+    if not isinstance(value, Mapping | None):
+        raise TypeError(f"it must be a dict, not {type(value).__name__}")
+    pairs = (
+        (
+            _label(str(name)),
+            _label(" ".join(map(str, v)) if isinstance(v, list | tuple) else str(v)),
+        )
+        for name, v in (value or {}).items()
+        if v is not None
+    )
+    return tuple(pair for pair in pairs if all(pair))
+
+
+def _words(value: Any) -> tuple[str, ...]:
+    words = value.split() if isinstance(value, str) else map(_string, value or ())
+    return tuple(part for word in words for part in fold(tidy(word)).split())
+
+
+_CONVERTERS: dict[str, Callable[[Any], Any]] = {
+    "published": _moment,
+    "page_type": PageType,
+    "fields": _fields,
+    "words": _words,
+}

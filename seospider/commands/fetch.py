@@ -1,0 +1,13 @@
+"""`scrapy fetch`, with the data folder's settings. It leaves the crawl's queue and pages alone."""
+
+from typing import Any, ClassVar
+
+from scrapy.commands import fetch
+
+from seospider.spiders.command import DataFolderCommand
+
+
+class Command(DataFolderCommand, fetch.Command):
+    default_settings: ClassVar[dict[str, Any]] = fetch.Command.default_settings | {
+        "FRONTIER_ENABLED": False
+    }

@@ -1,0 +1,20 @@
+"""Text for a spreadsheet, which must not take it for a formula."""
+
+import re
+
+from seospider.core.text import tidy
+
+LONGEST_CELL = 32_000  # characters; Excel breaks the row at 32,767
+_FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
+
+
+def cell(value: object) -> object:
+    if not isinstance(value, str | tuple | list):
+        return value
+    lines = value.split("\n") if isinstance(value, str) else value
+    text = (
+        "\n".join(map(tidy, lines))
+        .encode("utf-16-le")[: 2 * LONGEST_CELL]
+        .decode("utf-16-le", "ignore")
+    )
+    return f"'{text}" if _FORMULA.match(text) else text

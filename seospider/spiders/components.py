@@ -1,0 +1,38 @@
+"""Which of a crawl's pipelines, middlewares and extensions are the user's own."""
+
+from collections.abc import Iterator
+
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from seospider.core.errors import InputError
+
+LISTS = ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "EXTENSIONS")
+
+
+def listed(settings: BaseSettings, name: str) -> dict[str | type, int | None]:
+    try:
+        return dict(settings.getdict(name))
+    except (TypeError, ValueError, AttributeError):
+        raise InputError(f'{name} must give each class a number: {{"mine.Mine": 300}}.') from None
+
+
+def users_components(settings: BaseSettings, *names: str) -> Iterator[type]:
+    """Imports them, so that a wrong name is reported before anything is fetched."""
+    for name in names or LISTS:
+        for path, order in listed(settings, name).items():
+            if order is not None and path not in settings[f"{name}_BASE"]:
+                yield load_class(path, name)
+
+
+def load_class(path: str | type, named_in: str) -> type:
+    try:
+        found = load_object(path)
+    except (ImportError, NameError, ValueError) as error:
+        raise InputError(
+            f"{named_in} names {path}, which cannot be imported: {error}. "
+            "Put its module in the data folder, or on PYTHONPATH."
+        ) from None
+    if not isinstance(found, type):
+        raise InputError(f"{named_in} names {path}, which is not a class.")
+    return found

@@ -1,0 +1,39 @@
+"""All that we use of Scrapy's private API. A new version of Scrapy may need changes here alone."""
+
+from collections.abc import Callable, Container
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+Method = Callable[..., Any]
+
+
+def wake(crawler: Crawler) -> None:
+    """Have the engine ask for a request now. Left alone, it asks every five seconds."""
+    if slot := crawler.engine._slot:
+        slot.nextcall.schedule()
+
+
+def is_closing(crawler: Crawler) -> bool:
+    """Scrapy waits for its pipelines before it closes, and has no signal that it is waiting."""
+    slot = crawler.engine._slot
+    return slot is None or slot.closing is not None
+
+
+def requests_in_progress(crawler: Crawler) -> Container[Request]:
+    """A request is among them until its last item has left the pipelines."""
+    slot = crawler.engine._slot
+    return slot.inprogress if slot else ()
+
+
+def wrap_component_methods(crawler: Crawler, wrap: Callable[[Method], Method]) -> None:
+    """Replace each method of each pipeline and middleware with what `wrap` makes of it."""
+    engine = crawler.engine
+    for manager in (engine.downloader.middleware, engine.scraper.spidermw, engine.scraper.itemproc):
+        for methods in manager.methods.values():
+            for position, method in enumerate(list(methods)):
+                if method is not None:
+                    methods[position] = wrapped = wrap(method)
+                    if method in manager._mw_methods_requiring_spider:
+                        manager._mw_methods_requiring_spider.add(wrapped)

@@ -1,0 +1,50 @@
+"""What `parse_page` is given, and what is made of what it returns."""
+
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import replace
+from inspect import isawaitable
+from typing import Any
+
+from itemadapter import is_item
+from scrapy import Request
+from scrapy.http import HtmlResponse, Response
+from scrapy.utils.asyncgen import collect_asyncgen
+
+from seospider.core.page import MAX_LINKS, Link
+from seospider.core.urls import absolute
+from seospider.pipelines.item import PageItem, result_of
+
+
+def html_response(response: Response, item: PageItem) -> HtmlResponse | None:
+    """The page as it was read: rendered, if it was, and in the same encoding. None for a file."""
+    result = result_of(item)
+    if not (result and result.page and result.page.filetype == "html"):
+        return None
+    body, encoding = result.response.body, result.page.encoding
+    return response.replace(cls=HtmlResponse, body=body, encoding=encoding)
+
+
+async def outputs_of(returned: Any) -> list[Any]:
+    """Of a function, a generator, a coroutine or an asynchronous generator."""
+    if isinstance(returned, AsyncIterator):
+        return await collect_asyncgen(returned)
+    returned = await returned if isawaitable(returned) else returned
+    single = isinstance(returned, str | Request | Mapping) or is_item(returned)
+    return [returned] if single else list(returned or ())
+
+
+def take_links(item: PageItem, outputs: list[Any]) -> list[Any]:
+    """Make the addresses and requests among `outputs` links of the page. Returns the rest."""
+    links, rest = [], []
+    for output in outputs:
+        if isinstance(output, Request) and (output.callback or output.method != "GET"):
+            raise ValueError(f"{output} has a callback or a body; parse_page can only add URLs")
+        if isinstance(output, str | Request):
+            address = output if isinstance(output, str) else output.url
+            links += [Link(url)] if (url := absolute(address, item["url"])) else []
+        elif output is not item and output is not None:
+            rest.append(output)
+    if links and (result := result_of(item)) and result.page:
+        page = replace(result.page, links=(*links, *result.page.links)[:MAX_LINKS])
+        item.keep(replace(result, page=page))
+    return rest
