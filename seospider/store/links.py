@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from seospider.core.page import Region
+from seospider.core.page import Link, Region
 from seospider.store.database import Database
 
 # A page with more links than this is linked from a menu, and the rest repeat the first.
@@ -41,6 +41,15 @@ class Links:
         )
         rows = self._db.execute(sql, (source,))
         return [Edge(target, text, Region(region), bool(no)) for target, text, region, no in rows]
+
+    def on_page(self, source: int) -> list[Link]:
+        """Like `out_of`, with the key of each target in place of its id."""
+        rows = self._db.execute(
+            "SELECT url, anchor, region, nofollow FROM links CROSS JOIN urls ON id = target"
+            " WHERE source = ? ORDER BY position",
+            (source,),
+        )
+        return [Link(url, text, Region(region), bool(no)) for url, text, region, no in rows]
 
     def replace(self, source: int, edges: Sequence[Edge]) -> list[Edge]:
         """Returns the links that it had before."""
