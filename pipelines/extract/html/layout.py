@@ -1,6 +1,7 @@
 """One walk over the tree, which flattens it into lines of text and the boxes around them."""
 
 import re
+from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 
@@ -232,8 +233,13 @@ class _Walker:
         if any(cell.size > _CELL for cell in cells):
             return
         size, linked = sum(cell.size for cell in cells), sum(cell.linked for cell in cells)
+        # Each empty cell leaves an extra space, so that a value's column can still be told.
+        empty = Counter(
+            box.start for box in layout.boxes[boxes:] if box.tag == "td" and box.start == box.stop
+        )
+        texts = (" " * empty[n] + cell.text for n, cell in enumerate(cells, row.start))
         line = Line(
-            " ".join(cell.text for cell in cells),
+            " ".join(texts).lstrip(),
             size,
             linked,
             sum(cell.prose for cell in cells),
