@@ -2,18 +2,20 @@
 
 It is learnt from a sample drawn by the hash of each address. So it costs the same for a site of
 any size, and depends on which pages the site has but not on the order in which they came.
+Blocks are compared with their counters zeroed, so a footer that counts visitors is one block.
 
 A hotline in every footer must still be found, though not on every page. So each block stays in
 the index on one page, its *carrier*: the home page where possible.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
 from seospider.core.page import Page, PageType, Role, TextBlock
 from seospider.core.urls import site_of
+from seospider.core.volatile import counts_in, with_counts_zeroed
 from seospider.indexer.likeness import wording
 from seospider.store import Store
 from seospider.store.states import Reason
@@ -32,7 +34,7 @@ def learn_template(pages: Iterable[Page]) -> Template:
     bodies: dict[str, set[str]] = {}
     for page in pages:
         body = wording(page) or page.text or page.title
-        bodies.setdefault(body, set()).update(block.text for block in page.blocks)
+        bodies.setdefault(body, set()).update(map(_key, page.blocks))
     counts = Counter(text for texts in bodies.values() for text in texts)
 
     def above(bar: tuple[int, float]) -> frozenset[str]:
@@ -46,13 +48,30 @@ def _clears(bar: tuple[int, float], count: int, total: int) -> bool:
     return count >= least and count > share * total
 
 
-def _is_template(block: TextBlock, template: Template) -> bool:
-    return block.text in (template.aside if block.role is Role.ASIDE else template.content)
+def _key(block: TextBlock) -> str:
+    """The form in which a template holds the block."""
+    return with_counts_zeroed(block.text)
+
+
+def _template_key(block: TextBlock, template: Template) -> str | None:
+    """None for a block that is the page's own."""
+    keys = template.aside if block.role is Role.ASIDE else template.content
+    return key if keys and (key := _key(block)) in keys else None
 
 
 def without_template(page: Page, template: Template, kept: Collection[str] = ()) -> Page:
-    blocks = (b for b in page.blocks if b.text in kept or not _is_template(b, template))
-    return replace(page, blocks=tuple(blocks))
+    """`kept` holds the blocks that this page is the carrier of."""
+
+    def own_blocks() -> Iterator[TextBlock]:
+        for block in page.blocks:
+            key = _template_key(block, template)
+            if key is None or key in kept:
+                yield block
+            elif block.role is not Role.ASIDE and key != block.text:
+                # A count in the content, such as 访问人数：35, may be the page's own figure.
+                yield TextBlock(" ".join(counts_in(block.text)), block.role)
+
+    return replace(page, blocks=tuple(own_blocks()))
 
 
 def choose_carriers(pages: Mapping[int, Page], template: Template) -> dict[int, frozenset[str]]:
@@ -82,15 +101,15 @@ def _runs(page: Page, template: Template) -> set[tuple[str, ...]]:
     runs: set[tuple[str, ...]] = set()
     for aside in (False, True):
         blocks = [block for block in page.blocks if (block.role is Role.ASIDE) is aside]
-        texts = [block.text if _is_template(block, template) else "" for block in blocks]
+        texts = [_template_key(block, template) or "" for block in blocks]
         runs.update(filter(all, zip(texts)), filter(all, pairwise(texts)))
     return runs
 
 
 def update_templates(store: Store, *, final: bool) -> None:
-    """Learn again for the sites that have changed, and have their pages indexed again if need be.
+    """Learn the template of each changed site again, and reindex the pages that this affects.
 
-    In the middle of a crawl a site is only looked at once it has doubled, which bounds the rework.
+    Unless `final`, a site waits until its sample has doubled, which bounds the rework in a crawl.
     """
     since, latest = store.note("templates at") or 0, store.pages.latest_revision()
     for site in store.templates.sites_revised(since):
@@ -135,8 +154,12 @@ class OwnPages:
         return page and self.own(url, page, self._store.templates.kept_on(site_of(url.url), url.id))
 
     def own(self, url: Url, page: Page, kept: Collection[str] = ()) -> Page:
+        return without_template(page, self.template_of(url, page), kept)
+
+    def template_of(self, url: Url, page: Page) -> Template:
+        """Imported pages and files have an empty one."""
         if url.reason is Reason.IMPORTED or page.filetype != "html":
-            return page
+            return Template()
         if (site := site_of(url.url)) not in self._templates:
             self._templates[site] = self._store.templates.get(site)[0]
-        return without_template(page, self._templates[site], kept)
+        return self._templates[site]

@@ -11,7 +11,7 @@ _TEXTS = msgspec.json.Decoder(frozenset[str])
 
 
 class Template(NamedTuple):
-    """The texts of the blocks to drop from a site's content, and from around it."""
+    """The texts of the blocks to drop from a site's content and from around it, counts zeroed."""
 
     content: frozenset[str] = frozenset()
     aside: frozenset[str] = frozenset()

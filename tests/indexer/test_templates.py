@@ -3,6 +3,7 @@ import pytest
 from seospider import SearchEngine
 from seospider.admin import exports
 from seospider.admin.removing import remove
+from seospider.core.page import Page, Role, TextBlock
 from seospider.frontier.policy import Policy
 from seospider.indexer import templates
 from seospider.indexer.opening import open_store
@@ -59,6 +60,22 @@ def test_a_footer_is_found_on_the_home_page(simulation, folder, found, monkeypat
     assert "<mark>88886666</mark>" in hit.snippet_html
 
 
+@pytest.mark.parametrize("role", [Role.ASIDE, Role.CONTENT])
+@pytest.mark.parametrize("ticking", ["您是第{}位访客", "本页访问量：{}", "当前时间：10:{}:07"])
+def test_a_line_that_differs_only_in_what_ticks_is_found_once(folder, found, role, ticking):
+    def with_hotline(n):
+        hotline = TextBlock(f"咨询热线：0571-88886666 {ticking.format(n)}", role)
+        return Page("新闻", (TextBlock(prose(n)), hotline))
+
+    save(folder, {f"{A}/{n}": with_hotline(n) for n in range(10, 22)})
+    assert len(found('"0571-88886666"')) == 1
+
+
+def test_a_pages_own_figure_is_found_though_every_page_has_one(folder, found):
+    save(folder, {f"{A}/{n}": article(f"{prose(n)}\n今日访问人数：{n}") for n in range(30, 42)})
+    assert all(found(f'"访问人数：{n}"') == [f"{A}/{n}"] for n in range(30, 42))
+
+
 def with_notice(count, total):
     return {f"{A}/{n}": article(prose(n) + f"\n{NOTICE}" * (n < count)) for n in range(total)}
 
@@ -108,7 +125,7 @@ def test_a_sentence_that_is_template_still_tells_two_pages_apart(folder, found):
     assert len(found(f'"{prose(0)}"')) == 2
 
 
-def test_a_new_template_regroups_copies(folder, found):
+def test_a_new_template_regroups_duplicates(folder, found):
     save(folder, with_notice(1, 1) | {"http://b.cn/": article(prose(0))})
     assert len(found(f'"{prose(0)}"')) == 2
     save(folder, with_notice(8, 8))
