@@ -1,7 +1,7 @@
-"""Precision and recall of folding, on generated reprints. Takes the folder of labelled data.
+"""Precision and recall of collapsing, on generated reprints. Takes the folder of labelled data.
 
-Each labelled article gets four reprints, which should fold into it, and up to five revisions that
-say something else, which should not. None of them is a reprint found in the wild.
+Each labelled article gets five reprints, which should collapse into it, and up to six revisions
+that say something else, which should not. None of them is a reprint found in the wild.
 """
 
 import json
@@ -29,9 +29,11 @@ def variants(text, other, chance):
         "furniture",
         f"当前位置：首页 > 新闻\n作者：张三 点击数：12\n{text}\n【打印】【关闭】",
     )
+    yield True, "wechat", f"原标题：某某\n{text}\n（完）\n来源 | 某某大学\n编辑丨王芳"
     yield True, "typography", re.sub("，", ", ", text).replace("\n", "\n\n　　")
     yield False, "rewritten", "".join(sentences)
     yield False, "added", f"{text}\n以上安排因故取消。"
+    yield False, "field", re.sub("。(?=[^。]*。)", "。\n来源：企业自筹\n", text, count=1)
     yield False, "negated", re.sub("(?=[是会能可])", "不", text, count=1)
     yield False, "numbers", re.sub(r"\d+", lambda number: str(int(number[0]) + 1), text)
     names = [word for word, tag in rjieba.tag(text) if tag == "nr" and word[1:]]

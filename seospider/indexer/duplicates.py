@@ -1,27 +1,24 @@
-"""Keeping copies in groups, each with its original first.
+"""Grouping duplicates, so that a search can collapse each group into one hit.
 
 A page that changes is read once, for its signature. The groups follow from the signatures alone,
 so they do not depend on the order in which pages came, changed or went.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from seospider.core.page import Page, Region
+from seospider.core.page import Page
 from seospider.core.text import fingerprint
 from seospider.core.urls import key, site_of
-from seospider.indexer.likeness import variant_digest, words_digest
+from seospider.indexer.likeness import digest_of, normalised, words_digest
+from seospider.indexer.side_text import attachments, side_text
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
 from seospider.store.duplicates import Signature
 from seospider.store.urls import Url
 
 BATCH = 200  # pages or digests a transaction, so that a running crawl never waits long
-SAME_SIGHTING = 86400  # seconds; within a day, who was seen first is down to the crawl's order
-
-# In a link's address or its text.
-_ATTACHMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|wps|zip|rar|7z)\b|附件|download", re.I)
+SAME_SIGHTING = 86400  # seconds; pages first seen closer together than this count as equally old
 
 
 def update_duplicates(store: Store) -> None:
@@ -52,7 +49,7 @@ def _signature(store: Store, pages: OwnPages, url: Url) -> Signature | None:
     return Signature(
         id=url.id,
         digest=words_digest(url.url, pages.own(url, page)),
-        variant=variant_digest(page, _attachments(store, url)),
+        variant=_variant(store, pages, url, page),
         url=url.url,
         canonical=key(page.canonical) if page.canonical and defers(url, page) else None,
         credits=bool(page.source) and page.source not in page.html_title,
@@ -61,13 +58,14 @@ def _signature(store: Store, pages: OwnPages, url: Url) -> Signature | None:
     )
 
 
-def _attachments(store: Store, url: Url) -> list[str]:
-    anchors = {e.target: e.anchor for e in store.links.out_of(url.id) if e.region is Region.CONTENT}
-    return [
-        target.url
-        for target in store.urls.among(anchors)
-        if _ATTACHMENT.search(f"{target.url} {anchors[target.id]}")
-    ]
+def _variant(store: Store, pages: OwnPages, url: Url, page: Page) -> int:
+    """A digest of all that the page says: its text read strictly, its side text and its files."""
+    links, template = store.links.on_page(url.id), pages.template_of(url, page)
+    return fingerprint(
+        str(digest_of(page)),
+        normalised("\n".join(side_text(page, links, template))),
+        *sorted(attachments(links, template)),
+    )
 
 
 def _regroup(store: Store) -> None:
@@ -89,8 +87,8 @@ def _regroup(store: Store) -> None:
 def _groups(same_words: list[Signature]) -> Collection[list[Signature]]:
     """One group, unless some site has these words in two variants.
 
-    A reprint has its own addresses for pictures and files, so variants mean nothing between sites.
-    But if one site uses the words for two pages, only equal variants are copies.
+    A reprint has its own side text, pictures and files, so variants normally differ between sites.
+    But if one site has two, either may be a correction, and only equal variants are duplicates.
     """
     variants = {(site_of(page.url), page.variant) for page in same_words}
     if len(variants) == len({site for site, _ in variants}):
@@ -102,6 +100,7 @@ def _groups(same_words: list[Signature]) -> Collection[list[Signature]]:
 
 
 def _by_canonical_rank(group: list[Signature], weights: Mapping[str, float]) -> list[int]:
+    """The ids of the group, the likeliest original first."""
     named = {page.canonical for page in group}
     earliest = min((page.first_seen for page in group), default=0)
 

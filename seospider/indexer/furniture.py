@@ -1,88 +1,121 @@
 """Furniture: what a publisher puts around a text, such as credits, counters and breadcrumbs.
 
-Whatever is dropped here can no longer tell two pages apart, so the rules are strict: a field needs
-both a known label and a value of the right shape. 来源：新华社 goes; 资金来源：自筹 stays.
+What is dropped here can no longer tell two pages apart, so a line must pass three tests:
+
+- Shape. All of the line is furniture. 来源：新华社 goes, and 项目：修路 来源：自筹 stays.
+- Place. Most furniture stands at the head or the foot. Amid the text, the same words are content.
+- Strictness. Some lines, such as 作者：张三, may be either. A reprint on another site often adds
+  them, but between two pages of one site they are more likely the point. `strict` keeps them.
 
 The patterns are written for folded text, in which every opening bracket is `(` and `>` is `›`.
-Each repeat in them is bounded or possessive, so that they take linear time.
+They see at most `_LONGEST` characters at a time, so a text takes linear time.
 """
 
 import re
+from collections.abc import Collection, Sequence
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
 
-_LONGEST = 200  # characters; a longer line is never furniture as a whole
+_LONGEST = 200  # characters; a longer line is never furniture
+_SUBTITLES = 2  # lines that may stand between a headline and its byline
 
-_COLON = " ?: ?"
-_GAP = r"[ |/,、;()丨·-]"
-_DATE = r"\d{4} ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?(?: ?日)?"
-_TIME = r"(?: ?\d\d?:\d\d(?::\d\d)?)?"
 
-# Labels that are furniture wherever they stand.
-_SOURCE = "(?:文章|信息|稿件|本文|新闻|内容|图片)?来源于?|(?:本文)?转载?自|source"
-_EDITOR = "(?:责任|本期|值班|执行|网站)?编辑|责编|发布[人者]|录入[人者]?|editor"
-_POSTED = "(?:发布|发表|发稿|更新|添加|录入)(?:时间|日期)|发[布表]于|published|posted|updated"
-_COUNTER = "(?:浏览|点击|阅读|访问|查看)(?:次数|量|数|率)|浏览|点击|人气|views|hits"
-# Labels that a form or a table may use for what it says.
-_AUTHOR = "(?:本文)?作者|供稿(?:单位)?|发布(?:单位|部门|机构)|author"
-_STAFF = "撰稿人?|摄影|文字|图片|审核人?|审稿人?|[初复终一二三]审|校对|(?:学生)?记者|通讯员"
+class Place(IntEnum):
+    HEAD = 0
+    MIDDLE = 1
+    FOOT = 2
+
+
+# Labels.
+_SOURCE = "(?:文章|信息|稿件|本文|新闻|内容|图片)?来源于?|出处|(?:本文)?转载?自|source"
+_CHIEF_EDITOR = "(?:责任|本期|值班|执行|网站)编辑|责编"
+_EDITOR = f"{_CHIEF_EDITOR}|编辑|发布[人者]|录入[人者]?|editor"
+_STAFF = (
+    "撰稿人?|摄影|文字|图片|图文|文案|排版|美编|审核人?|审稿人?|[初复终一二三]审|校对|签发|监制"
+    "|(?:学生)?记者|通讯员"
+)
+_AUTHOR = "(?:本文)?作者|供[稿图](?:单位)?|发布(?:单位|部门|机构)|author"
+_POSTED = "(?:发布|发表|发稿)(?:时间|日期)|发[布表]于|published|posted"
+_ENTERED = "(?:更新|添加|录入)(?:时间|日期)|updated"  # by the editor, or else a reader's deadline
 _WHEN = "时间|日期|date"
+_COUNTER = "(?:浏览|点击|阅读|访问|查看)(?:次数|量|数|率)|浏览|点击|人气|views|hits"
+_LABEL = (
+    f"(?:{_SOURCE}|{_EDITOR}|{_STAFF}|{_AUTHOR}|{_POSTED}|{_ENTERED}|{_WHEN}|{_COUNTER}"
+    "|阅读|字[号体]) ?:"
+)
 
-_LABEL = f"(?:{_SOURCE}|{_EDITOR}|{_POSTED}|{_COUNTER}|{_AUTHOR}|{_STAFF}|{_WHEN}|阅读|字[号体]) ?:"
-_LETTER = rf"(?:(?!{_LABEL})[\w·.&-])"
-_ENDS = rf"(?={_LABEL}|[ |/()丨]|$)"
-_NAME = rf"{_LETTER}{{1,20}}+(?: [a-z]{{1,20}}+){{0,4}}{_ENDS}"
-_NAMES = rf"(?:{_LETTER}{{1,20}}+、){{0,5}}{_NAME}"
-# Two or three characters, and no verdict: 审核：张三, but not 审核：未通过.
-_PERSON = rf"(?![不未已待无]|通过|合格|同意|取消|驳回)(?:(?!{_LABEL})[一-鿿]){{2,3}}+"
-_PEOPLE = rf"{_PERSON}(?:[ 、,]{_PERSON}){{0,9}}{_ENDS}"
+# Values.
+_IS = " ?[:|丨] ?+"  # WeChat articles write 编辑丨王芳
+_GAP = r"[ |/,、;()丨·-]"
+_END = rf"(?={_LABEL}|[ |/()丨]|$)"
+_DATE = r"\d{4} ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?(?: ?日)?"
+_MOMENT = rf"{_DATE}(?: ?\d\d?:\d\d(?::\d\d)?)?"
 _COUNT = r"\d[\d,.]{0,12}+ ?万?(?: ?人?次)?"
+_URL = r"https?://[!-~]++"
+_LETTER = rf'(?:(?!{_LABEL})[\w·.&"-])'
+_NAME = rf"{_LETTER}{{1,20}}+(?: [a-z]{{1,20}}+){{0,4}}{_END}"
+_NAMES = rf"(?:{_LETTER}{{1,20}}+、){{0,5}}{_NAME}"
+_SHORT_NAME = rf"(?:[a-z][a-z\d .-]{{0,40}}+|{_LETTER}{{1,6}}+){_END}"  # too short for a sentence
+_PUBLISHER = (
+    rf"{_LETTER}{{0,20}}(?:[网站报社刊台号局厅部委院校馆会处室办系]|[大中小]学|政府|中心|频道|在线"
+    rf"|新闻|客户端|杂志|微信|微博|原创){_END}"
+)
+# Two or three characters, and no verdict: 审核：张三, but not 审核：未通过.
+_PERSON = rf"(?![不未已待无]|通过|合格|同意|取消|驳回|淘汰|入围)(?:(?!{_LABEL})[一-鿿]){{2,3}}+"
+_PEOPLE = rf"(?:{_PUBLISHER} )?{_PERSON}(?:[ 、,]{_PERSON}){{0,9}}{_END}"
+# 《人民日报》（2024年03月05日 12版）, or 2019年1月19日 经济日报 第1版.
+_PAPER = r"(?:\( ?\w{2,12} ?\)|[^\W\d]{1,10}(?:报|电讯)(?:海外版)?)"
+_DAY = r"(?:\d{4}[-/.年])?\d\d?[-/.月]\d\d?日?"
+_EDITION = rf"(?:{_PAPER}[ (]{{0,3}}{_DAY}|{_DAY} ?{_PAPER}) ?第? ?[a-z]?\d\d? ?版"
 
-_FIELD = "|".join(
+# Fields: a label with its value.
+_COUNTED = (
+    rf"(?:{_COUNTER})(?:[ :]{{0,3}}(?:{_COUNT}|\({_COUNT}\))| ?:){_END}"
+    rf"|(?:已?阅读|已浏览) ?(?:\d{{1,9}} ?)?次{_END}|{_COUNT} ?(?:浏览|阅读|views){_END}"
+)
+_CREDITED = "|".join(
     (
-        f"(?:{_SOURCE}){_COLON}(?:{_NAMES}|{_ENDS})",
-        f"(?:{_EDITOR}){_COLON}(?:{_PEOPLE}|{_NAMES}|{_ENDS})",
-        f"(?:{_POSTED})[ :]{{0,3}}{_DATE}{_TIME}{_ENDS}",
-        rf"(?:{_COUNTER})(?:[ :]{{0,3}}(?:{_COUNT}|\({_COUNT}\))| ?:){_ENDS}",
-        rf"(?:已?阅读|已浏览) ?(?:\d{{1,9}} ?)?次{_ENDS}|{_COUNT} ?(?:浏览|阅读|views){_ENDS}",
+        rf"(?:{_SOURCE}){_IS}(?:{_EDITION}|{_URL}|\(\w{{2,12}}\)|{_PUBLISHER}|{_END})|{_EDITION}",
+        f"(?:{_EDITOR}){_IS}(?:{_PEOPLE}|{_NAMES}|{_END})",
+        f"(?:{_STAFF}){_IS}(?:{_PEOPLE}|{_END})",
+        rf"(?:\w{{0,8}}记者|通讯员|摄影) {_PEOPLE}|[文图] ?[/:|丨] ?{_PEOPLE}|摄影报道",
+        rf"\w{{2,15}}? ?供[稿图]{_END}",
     )
 )
-_BYLINE_FIELD = "|".join(
+_PUBLISHED = f"(?:{_POSTED})[ :]{{0,3}}(?:{_MOMENT}{_END}|$)"
+_CERTAIN_FIELD = f"{_COUNTED}|{_CREDITED}|{_PUBLISHED}"
+_DOUBTFUL_FIELD = "|".join(
     (
-        f"(?:{_AUTHOR}){_COLON}(?:{_PEOPLE}|{_NAMES}|{_ENDS})",
-        rf"(?:{_STAFF}){_COLON}(?:{_PEOPLE}|{_ENDS})",
-        rf"(?:\w{{0,8}}记者|通讯员|摄影) {_PEOPLE}|[文图]/{_PEOPLE}|摄影报道",
-        rf"阅读[ :(]{{1,3}}{_COUNT}",
+        f"(?:{_SOURCE}){_IS}{_SHORT_NAME}",
+        f"(?:{_AUTHOR}){_IS}(?:{_PEOPLE}|{_NAMES}|{_END})",
+        f"(?:{_ENTERED})[ :]{{0,3}}{_MOMENT}{_END}",
     )
 )
-_STAMP = f"(?:(?:{_WHEN}){_COLON})?{_DATE}{_TIME}"
+# These are furniture only beside one of the above. By itself, 时间：… announces an event.
+_ATTENDANT_FIELD = (
+    f"(?:(?:{_WHEN}){_IS})?{_MOMENT}|(?:{_SOURCE}){_IS}{_NAMES}|阅读[ :(]{{1,3}}{_COUNT}"
+)
 _BUTTON = (
-    "分享[到至]?:?|打印(?:本[页文]|文章)?|关闭(?:窗口|本页|页面)?|返回(?:顶部|首页|列表)|收藏(?:本[页文])?"
-    "|字[号体](?:大小)?:?(?:[ (]{0,3}[大中小][ )]{0,3}){0,3}+|我要纠错"
+    "分享[到至]?:?|打印(?:本[页文]|文章)?|关闭(?:窗口|本页|页面)?|返回(?:顶部|首页|列表)"
+    "|收藏(?:本[页文])?|字[号体](?:大小)?:?(?:[ (]{0,3}[大中小][ )]{0,3}){0,3}+|我要纠错"
+    "|扫一扫在手机打开当前页面?"
 )
 _NETWORK = "微信|朋友圈|(?:新浪|腾讯)?微博|qq(?:空间|好友)?|人人网|豆瓣|更多"
+_FIELDS = f"(?:{_CERTAIN_FIELD}|{_DOUBTFUL_FIELD}|{_ATTENDANT_FIELD}|{_BUTTON}|{_GAP})++"
 
-_ANY_FIELD = re.compile(_FIELD)
-# Fields within a line. After a list's number, as in "2. 来源：自筹", a label belongs to the text.
-_FIELDS = re.compile(rf"(?<![^ |(。丨])(?<![.、)] )(?:{_FIELD})(?: ?(?:{_FIELD}))*+")
-_ASIDES = re.compile(
-    rf"\((?:(?:{_FIELD}|{_BYLINE_FIELD})[ |/]{{0,3}}+){{1,8}}+\)"  # (记者 张三 摄影 李四)
-    r"|^\w{1,10}[网报社]讯(?=[ (:])"  # 本报讯
+_TRAIL = r"(?:位置 ?: ?)?(?:\w{0,4}[首主]页|home) ?(?:-?›|[»→/])[^。,]*"
+_BREADCRUMB = (
+    r"\W{0,3}(?:[您你]?(?:当前|现在|所在)(?:所在)?的?|[您你]的)位置是?[ :›]{1,4}"
+    rf"(?=.{{0,12}}(?:[首主]页|›))[^。,]*+|{_TRAIL}正文"
 )
-_BYLINE = re.compile(rf"(?:{_FIELD}|{_BYLINE_FIELD}|{_BUTTON}|{_GAP})*+")
-_DATED_BYLINE = re.compile(rf"(?:{_FIELD}|{_BYLINE_FIELD}|{_STAMP}|{_BUTTON}|{_GAP})*+")
-_TIMESTAMP = re.compile(rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?{_TIME}")
-_NAVIGATION = re.compile(
-    "|".join(
-        (
-            r"\W{0,3}(?:[您你]?(?:当前|现在|所在)(?:所在)?的?|[您你]的)位置是?[ :›]{1,4}"
-            r"(?=.{0,12}(?:[首主]页|›))[^。,]*+",
-            r"(?:位置 ?: ?)?(?:\w{0,4}[首主]页|home) ?(?:-?›|[»→/])[^。,]*+",
-            r"\W{0,3}(?:[上下前后]一[篇条则]|previous|next) ?:.*+",
-            rf"{_GAP}*+(?:{_BUTTON})(?:{_BUTTON}|{_NETWORK}|{_GAP})*+",
-            r"(?:[上下]一[篇条页]|[ |()])++",
-        )
-    )
+_NEIGHBOURS = r"\W{0,3}(?:[上下前后]一[篇条则]|previous|next) ?:.*+|(?:[上下]一[篇条页]|[ |()])++"
+_TOOLBAR = rf"{_GAP}*+(?:{_BUTTON})(?:{_BUTTON}|{_NETWORK}|{_GAP})*+"
+_ORIGINAL = (
+    rf"\(?(?:原(?:标题|题为?) ?:.*+|(?:原文|本文|文章|新闻)(?:链接|地址|网址) ?: ?(?:{_URL})?)"
 )
-# A disclaimer is a sentence made of these clauses and nothing else.
+
+# A disclaimer is made of these clauses and nothing else.
 _US = "(?:本(?:网站?|站|平台|号|公众号)|我们)"
 _DISCLAIMING = (
     rf"{_US}?转载(?:此文|本文|该文|文章)?",
@@ -95,40 +128,96 @@ _DISCLAIMING = (
     r"(?:本文|文章)?(?:内容|观点)?仅代表作者(?:本人|个人)?的?观点",
     r"未经[^,。]{0,15}(?:许可|授权|允许),?(?:不得|禁止|请勿|严禁)转载|(?:如需)?转载,?请注明[^,。]{0,15}",
 )
-_DISCLAIMER = re.compile(
+_DISCLAIMER = (
     r"\(?(?:(?:免责|版权|特别|转载)?声明[:)] ?)?"
     rf"(?:(?:仅供(?:参考|学习交流),)?(?:{'|'.join(_DISCLAIMING)})(?:,仅供(?:参考|学习交流))?"
     r"(?:[,;。.!)] ?|$))++\)?"
 )
-_SENTENCE_END = re.compile("(?<=。)")
 
 
-def without_furniture(text: str, title: str = "") -> str:
-    """A folded text, less its furniture and any repeat of its folded title at the top."""
-    lines = (" ".join(line.split()) for line in text.split("\n"))
-    sentences = [
-        sentence.strip()
-        for line in lines
-        if not _is(_NAVIGATION, line)
-        for sentence in _SENTENCE_END.split(line)
-    ]
-    kept = [*filter(None, map(_without_fields, sentences))]
-    # An author or a date by itself is furniture only at an end, and a date only at the top:
-    # at the bottom it is the date of signature.
-    while kept and _is(_BYLINE, kept[-1]):
+class _Rule(NamedTuple):
+    places: Collection[Place]
+    whole_line: re.Pattern[str]
+    containing: re.Pattern[str]
+    doubtful: bool  # such a line may also be content
+
+
+def _rule(
+    places: Collection[Place], whole_line: str, containing: str = "", *, doubtful: bool = False
+) -> _Rule:
+    return _Rule(places, re.compile(whole_line), re.compile(containing), doubtful)
+
+
+_HEAD, _FOOT, _ENDS, _ANYWHERE = {Place.HEAD}, {Place.FOOT}, {Place.HEAD, Place.FOOT}, set(Place)
+_RULES = (
+    _rule(_ANYWHERE, f"{_BREADCRUMB}|{_NEIGHBOURS}|{_TOOLBAR}"),
+    _rule(_ANYWHERE, _FIELDS, containing=f"{_COUNTED}|{_CHIEF_EDITOR}"),
+    _rule(_ENDS, _FIELDS, containing=_CERTAIN_FIELD),
+    _rule(_ENDS, _FIELDS, containing=_DOUBTFUL_FIELD, doubtful=True),
+    _rule(_ENDS, f"{_DISCLAIMER}|{_ORIGINAL}|{_GAP}++"),
+    _rule(_HEAD, _TRAIL, doubtful=True),  # or an instruction: 首页→个人中心→缴费
+    _rule(_HEAD, rf"(?=\d+[-/.]){_MOMENT}"),  # at the foot, it is the date of signature
+    _rule(_FOOT, r"[( -]*+(?:全文完|完|(?:the )?end)[) -]*+"),
+)
+# Credits that share a line with the text: 本报讯（记者 张三）…, and …。（来源：青岚日报）
+_OPENING = re.compile(
+    rf"(?:\w{{1,10}}[网报社]讯(?=[ (:]):? ?|(?:{_CREDITED}) |\((?:(?:{_CREDITED})[ |/]*+)++\) ?)*+"
+)
+_ANY_BREADCRUMB = re.compile(f"{_BREADCRUMB}|{_TRAIL}")
+_ANY_LABEL = re.compile(_LABEL)
+_ANY_DATE = re.compile(_DATE)
+_SUBTITLE = re.compile(r"[^。:]{1,40}")
+
+
+def is_furniture(line: str, place: Place, *, strict: bool) -> bool:
+    return len(line) <= _LONGEST and _meets_a_rule(" ".join(line.split()), place, strict)
+
+
+@lru_cache(maxsize=10_000)  # a site repeats its furniture
+def _meets_a_rule(line: str, place: Place, strict: bool) -> bool:
+    return any(
+        rule.whole_line.fullmatch(line) and rule.containing.search(line)
+        for rule in _RULES
+        if place in rule.places and not (strict and rule.doubtful)
+    )
+
+
+def is_breadcrumb(line: str) -> bool:
+    return len(line) <= _LONGEST and _ANY_BREADCRUMB.fullmatch(line) is not None
+
+
+def has_credit_label(line: str) -> bool:
+    """Whether it has a label such as 来源：, whatever else it holds."""
+    return len(line) <= _LONGEST and _ANY_LABEL.search(line) is not None
+
+
+def without_furniture(lines: Sequence[str], title: str, *, strict: bool) -> list[str]:
+    """The folded lines of a text, less its furniture and any repeat of its title at the head."""
+    kept: list[str] = []
+    for line in lines:
+        place = Place.HEAD if not kept or _may_be_byline(line, kept) else Place.MIDDLE
+        if not (is_furniture(line, place, strict=strict) or (line == title and not kept)):
+            kept.append(line)
+    while kept and is_furniture(kept[-1], Place.FOOT, strict=strict):
         kept.pop()
-    for start, sentence in enumerate(kept):
-        if not (sentence == title or _is(_BYLINE, sentence) or _is(_TIMESTAMP, sentence)):
-            return "\n".join(kept[start:])
-    return ""
+    if kept:
+        kept[0] = _without_opening_credit(kept[0])
+        kept[-1] = _without_closing_credit(kept[-1], strict=strict)
+    return kept
 
 
-def _without_fields(sentence: str) -> str:
-    # Beside a source or a counter, an author and a date are furniture too.
-    if _is(_DISCLAIMER, sentence) or (_is(_DATED_BYLINE, sentence) and _ANY_FIELD.search(sentence)):
-        return ""
-    return _FIELDS.sub("", _ASIDES.sub("", sentence)).strip()
+def _may_be_byline(line: str, above: Sequence[str]) -> bool:
+    only_subtitles = len(above) <= _SUBTITLES and all(map(_SUBTITLE.fullmatch, above))
+    return only_subtitles and has_credit_label(line)
 
 
-def _is(rule: re.Pattern[str], text: str) -> bool:
-    return len(text) <= _LONGEST and rule.fullmatch(text) is not None
+def _without_opening_credit(line: str) -> str:
+    credit = _OPENING.match(line, endpos=_LONGEST)
+    return line[credit.end() :] if credit else line
+
+
+def _without_closing_credit(line: str, *, strict: bool) -> str:
+    """A date stays, since it may belong to the sentence before: 成绩即将公布。发布时间：…"""
+    text, stop, rest = line.rpartition("。")
+    is_credit = stop and is_furniture(rest, Place.FOOT, strict=strict)
+    return text + stop if is_credit and not _ANY_DATE.search(rest) else line

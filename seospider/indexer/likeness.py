@@ -1,33 +1,45 @@
-"""What a page says, as digests: equal for copies, and unequal after the smallest correction.
+"""What a page says, as digests: equal for duplicates, and unequal after the smallest correction.
 
 No measure of similarity can tell a reprint from a correction: 不可以 for 可以 is one character.
 So all that is known not to matter is normalised away, and what is left must be the same.
+
+`words_digest` compares pages of different sites, and overlooks what a reprint changes.
+`digest_of` compares pages of one site, and is strict: what may be content counts as content.
 """
 
 import re
-from collections.abc import Iterable
+from functools import lru_cache
 
-from seospider.core.page import Page
+from seospider.core.page import Page, Role
 from seospider.core.text import fingerprint, fold, tokens
 from seospider.core.urls import path_of
-from seospider.indexer.furniture import without_furniture
+from seospider.core.volatile import with_counts_zeroed
+from seospider.indexer.furniture import has_credit_label, without_furniture
 
 SHORT = 80  # characters; two texts this short can agree by chance, as "no content yet" does
+CORRECTION = re.compile("更正|修正|修订|勘误|补充|取消|延期|作废|废止|失效|撤销|撤回")
 
-# `fold` would take the first for brackets, and the last for an equals sign.
+# `fold` would turn < and > into brackets, and ≠ into =.
 _RELATIONS = {"<": "‹", "＜": "‹", ">": "›", "＞": "›", "≠": "¬="}
 _RELATION = re.compile(f"[{''.join(_RELATIONS)}]")
-# Where a mark stands counts, but not its kind. Signs and the marks inside a number are no marks.
+# The position of a punctuation mark counts, but not its kind. The . or : in a number is kept.
 _MARKS = (
     (re.compile(r"(?:[,、;。!?|]|(?<!\d)[.:]|[.:](?!\d))(?:[\s,、;。!?|]|[.:](?!\d))*+"), ","),
     (re.compile("[()']"), '"'),
     (re.compile("--+"), "-"),
 )
-_REPRINTED = re.compile(
-    r"^(?:\(转[载发自]?\)|转[载发]? ?[:|]"
-    r"|\w{0,10}(?:网|[日晚早晨时周]报|电讯|新华社|客户端|公众号|电视台|海外版):) ?| ?\(转[载发]?\)$"
+_EMPTY_CELL = re.compile(" (?= )")  # in the row of a table, each one leaves an extra space
+_PRESS = (
+    r"\w{1,10}(?:[日晚早晨时]报|新闻网?|电讯|客户端|公众号|电视台|海外版)"
+    "|新华社|(?:人民|新华|央视|央广|光明|中新)网"
 )
-_CORRECTED = re.compile("更正|修正|修订|勘误|补充|取消|延期|作废")
+_PERHAPS_PRESS = r"\w{1,10}[网报]"  # 校园网：暂停服务 names its subject, not its source
+_REPRINT_CREDIT = {
+    strict: re.compile(
+        rf"^(?:\((?:转[载发自]?|{press})\)|转[载发]? ?[:|]|(?:{press}) ?[:|丨]) ?| ?\(转[载发]?\)$"
+    )
+    for strict, press in ((True, _PRESS), (False, f"{_PRESS}|{_PERHAPS_PRESS}"))
+}
 _SITE_NAME = re.compile(
     r" ?[-_|丨]{1,2} ?\w{0,20}"
     r"(?:[网站报社局厅部委院校馆会处]|[大中小]学|政府|公司|集团|中心|门户|频道|在线|\.(?:com|cn|net|org))$"
@@ -39,26 +51,26 @@ _INCIDENTAL = re.compile(r"(?:wbtreeid|from|ref|spm|utm_\w+)=")
 
 
 def words_digest(url: str, page: Page) -> int:
-    """Equal for a page and its reprints. A short page has only other addresses, not reprints."""
+    """Equal for a page and its reprints. A short page equals only itself at another address."""
     words = wording(page)
     place = short_place(url) if len(words.replace(" ", "")) < SHORT else ""
-    return fingerprint(place, _normalised(_SITE_NAME.sub("", _title(page))), words)
+    return fingerprint(place, normalised(_SITE_NAME.sub("", _title(page, strict=False))), words)
 
 
 def digest_of(page: Page) -> int:
-    """Equal for one page under two addresses of a site. It covers title, text and pictures."""
-    pictures = (path_of(image.url) for image in page.images)
-    return fingerprint(_normalised(_title(page)), wording(page), *pictures)
+    """Equal for one page at two addresses of a site. It covers title, text, pictures and fields."""
+    return fingerprint(
+        normalised(_title(page, strict=True)),
+        wording(page, strict=True),
+        *(path_of(image.url) for image in page.images),
+        *map(repr, sorted(page.fields)),
+    )
 
 
-def variant_digest(page: Page, attachments: Iterable[str]) -> int:
-    """`digest_of`, and the files that the page links to."""
-    return fingerprint(str(digest_of(page)), *sorted(set(map(path_of, attachments))))
-
-
-def wording(page: Page) -> str:
+def wording(page: Page, *, strict: bool = False) -> str:
     """The tokens of its text, without furniture or differences of space, script and punctuation."""
-    return _normalised(without_furniture(_folded(page.text), _folded(page.title)))
+    text = "\n".join(without_furniture(_lines(page), folded(page.title), strict=strict))
+    return normalised(_EMPTY_CELL.sub("¦", text) if strict else text)
 
 
 def overlap(one: Page, other: Page) -> float:
@@ -80,20 +92,35 @@ def short_place(url: str) -> str:
     return f"{place_of(path)}?{'&'.join(p for p in parameters if not _INCIDENTAL.match(p))}"
 
 
-def _title(page: Page) -> str:
-    """Its headline without a reprint's credit, after any correction that only <title> mentions."""
-    headline = _REPRINTED.sub("", _folded(page.title))
-    corrections = [
-        word for word in _CORRECTED.findall(fold(page.html_title)) if word not in headline
-    ]
-    return "".join([*corrections, headline])
-
-
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
+    """`fold`, but keeping the signs that compare."""
     return fold(_RELATION.sub(lambda sign: _RELATIONS[sign[0]], text))
 
 
-def _normalised(folded: str) -> str:
+@lru_cache(maxsize=2)  # most pages read the same whether strictly or not
+def normalised(folded_text: str) -> str:
+    """Its tokens, with one spelling for all punctuation."""
     for marks, mark in _MARKS:
-        folded = marks.sub(mark, folded)
-    return " ".join(tokens(folded)).rstrip(" ,")
+        folded_text = marks.sub(mark, folded_text)
+    return " ".join(tokens(folded_text)).rstrip(" ,")
+
+
+def _title(page: Page, *, strict: bool) -> str:
+    """Its headline without a reprint's credit, after any correction that only <title> mentions."""
+    headline = _REPRINT_CREDIT[strict].sub("", folded(page.title))
+    corrections = CORRECTION.findall(fold(page.html_title))
+    return "".join([*(word for word in corrections if word not in headline), headline])
+
+
+def _lines(page: Page) -> list[str]:
+    """Its content, folded, with any line amid it that the extractor set aside as a credit."""
+    lines: list[str] = []
+    asides: list[str] = []
+    for block in page.blocks:
+        if block.role is not Role.ASIDE:
+            lines += (with_counts_zeroed(text) for text in asides if has_credit_label(folded(text)))
+            lines.append(block.text)
+            asides.clear()
+        elif lines:
+            asides.append(block.text)
+    return [*filter(None, map(str.strip, folded("\n".join(lines)).split("\n")))]

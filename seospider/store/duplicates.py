@@ -1,4 +1,4 @@
-"""Each page's signature, and the groups of copies that follow from the signatures."""
+"""Each page's signature, and the groups of duplicates that follow from the signatures."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ class Signature(NamedTuple):
 
     id: int
     digest: int  # of its words, which a reprint on another site shares
-    variant: int  # of what tells apart pages of one site that share their words
+    variant: int  # of all that it says, which only a duplicate on its own site shares
     url: str
     canonical: str | None  # the other page that it names as canonical
     credits: bool  # its source line names someone else
@@ -35,7 +35,7 @@ class Duplicates:
         return list(map(Signature._make, rows))
 
     def set_signature(self, id_: int, signature: Signature | None) -> None:
-        """None for a page that has gone. If that is news, its old and new digests are ungrouped."""
+        """None for a page that has gone. A change queues its old and new digests for regrouping."""
         old, new = self._signatures("id", id_), [signature] if signature else []
         if old != new:
             self._db.execute("DELETE FROM signatures WHERE id = ?", (id_,))
@@ -52,6 +52,7 @@ class Duplicates:
         return self._db.column("SELECT digest FROM ungrouped LIMIT ?", limit)
 
     def ungroup_across_sites(self) -> None:
+        """Queue for regrouping the groups whose order depends on the weights of sites."""
         self._db.execute(
             "INSERT OR IGNORE INTO ungrouped SELECT digest FROM duplicates JOIN urls USING (id)"
             " GROUP BY digest HAVING min(site) != max(site)"
@@ -72,7 +73,7 @@ class Duplicates:
         return old != new
 
     def head_of(self, id_: int) -> int:
-        """The original of the page's group, or the page itself if it has no copies."""
+        """The original of the page's group, or the page itself if it has no duplicates."""
         # The join leaves out an original that was deleted since the last grouping.
         sql = (
             "SELECT original FROM duplicates JOIN urls ON urls.id = original WHERE"
@@ -81,7 +82,7 @@ class Duplicates:
         return int(self._db.value(sql, id_) or id_)
 
     def of(self, id_: int) -> list[int]:
-        """The other members of the page's group, the most senior first."""
+        """The other members of the page's group, by canonical rank."""
         return self._db.column(
             "SELECT other.id FROM duplicates AS one JOIN duplicates AS other USING"
             " (digest, original)"

@@ -7,7 +7,7 @@ from seospider.store.states import Reason
 
 
 def save(folder, pages):
-    """Store pages as if fetched, or withdraw those that are None, and settle."""
+    """Store pages as if fetched, or withdraw those that are None, and index them."""
     with open_store(folder, create=True) as store, store.transaction():
         for address, page in pages.items():
             id_ = store.urls.put(address, Reason.INDEXED, 0)

@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import pytest
 
@@ -6,6 +7,7 @@ from seospider import SearchEngine
 from seospider.admin import reports
 from seospider.admin.removing import remove
 from seospider.core.folder import DataFolder
+from seospider.core.page import Page, Role, TextBlock
 from seospider.core.urls import site_of
 from seospider.indexer.duplicates import update_duplicates
 from seospider.indexer.opening import open_store
@@ -29,7 +31,7 @@ def hits(folder, query):
     ],
     ids=["mirror", "header"],
 )
-def test_a_reprint_folds_into_its_original(imported, folder, reprint):
+def test_a_reprint_collapses_into_its_original(imported, folder, reprint):
     imported(
         {"url": f"{B}/1", "title": "转载：新闻", "text": reprint, "published": "2024-03-06"},
         {"url": f"{A}/original", "title": "新闻", "text": ARTICLE, "published": "2024-03-05"},
@@ -74,7 +76,9 @@ def test_a_name_at_the_end_of_a_title_tells_one_sites_notices_apart(imported, fo
     assert len(hits(folder, "鳄鱼")) == 2
 
 
-def test_a_copy_is_found_by_its_own_text_and_site_and_replaces_a_lost_original(imported, folder):
+def test_a_duplicate_is_found_by_its_own_text_and_site_and_replaces_a_lost_original(
+    imported, folder
+):
     imported(
         {"url": f"{A}/1", "title": "新闻", "text": ARTICLE},
         {"url": f"{B}/copy", "title": "新闻", "text": f"{ARTICLE}来源：参观指南"},
@@ -99,7 +103,7 @@ def test_a_page_that_changes_leaves_its_group(imported, folder):
     ],
     ids=["canonical", "credit"],
 )
-def test_a_page_that_names_its_source_is_the_copy(simulation, folder, copy):
+def test_a_page_that_names_its_source_is_the_duplicate(simulation, folder, copy):
     simulation.site(A, {"/1": copy, "/the/original": html("新闻", ARTICLE)})
     simulation.crawl(f"{A}/1,{A}/the/original")
     simulation.index()
@@ -107,7 +111,7 @@ def test_a_page_that_names_its_source_is_the_copy(simulation, folder, copy):
     assert reports.status(folder)["indexed"] == 2
 
 
-def test_a_short_home_page_folds_with_its_index_file(simulation, folder):
+def test_a_short_home_page_collapses_with_its_index_file(simulation, folder):
     simulation.site(A, dict.fromkeys(("/", "/index.html"), html("鳄鱼", "欢迎", ["/index.html"])))
     simulation.crawl(A)
     simulation.index()
@@ -135,6 +139,78 @@ def test_attachments_tell_one_sites_pages_apart(simulation, folder):
     simulation.crawl(A)
     simulation.index()
     assert sorted(hits(folder, "鳄鱼")) == [(f"{A}/1",), (f"{A}/2", f"{A}/3")]
+
+
+def framed(above="", below="", within="", column="通知公告"):
+    """The article as a content management system shows it under a column."""
+    return (
+        f'<title>停水通知</title><div class="left"><h2>{column}栏</h2>'
+        f'<a href="/{column}">{column}</a></div>'
+        f'<div><a href="/">首页</a> &gt; <a href="/{column}">{column}</a> &gt; 正文</div>'
+        f"<div><h1>停水通知</h1><div>{above}</div>"
+        f'<div class="text"><p>{ARTICLE}</p>{within}<p>{prose(3)}</p></div></div><div>{below}</div>'
+    )
+
+
+def crawl_one_site(simulation, *bodies):
+    pages = {f"/{n}": body for n, body in enumerate(bodies)}
+    simulation.site(A, pages)
+    simulation.crawl(",".join(A + path for path in pages))
+    simulation.index()
+
+
+@pytest.mark.parametrize(
+    ("where", "markup", "one", "other"),
+    [
+        ("above", "发布时间：2024-03-05 截止时间：2024-03-{} 来源：教务处", "20", "28"),
+        ("above", "<table><tr><td>发布机构：教务处<td>有效性：{}</table>", "有效", "废止"),
+        ("above", "<dl><dt>截止<dd>2024-03-{} 17:00:00</dl>", "20", "28"),
+        ("below", "<table><tr><td>地点<td>{}</table>", "图书馆301", "行政楼502"),
+        ("below", "{}", "", "本活动已取消"),
+        ("below", '附件【<a href="/f.jsp">{}</a>】', "名单.pdf", "名单（更正）.pdf"),
+        ("below", '<a href="/{}.pdf">名单</a>', "old", "new"),
+        ("within", '<iframe src="/{}.pdf"></iframe>', "old", "new"),
+        ("within", '<p>请<a href="/{}">点击此处</a>报名参加本次活动。', "old", "new"),
+        ("within", "<table><tr><td>项目：道路改造<td>来源：{}</table>", "财政拨款", "企业自筹"),
+        ("within", "<p>更新时间：2024年3月{}日", "5", "9"),
+        ("within", "<table><tr><td>张三{}</table>", "<td>合格<td>", "<td><td>合格"),
+    ],
+)
+def test_a_correction_counts_wherever_it_stands(simulation, folder, where, markup, one, other):
+    crawl_one_site(simulation, *(framed(**{where: markup.format(v)}) for v in (one, other, other)))
+    assert sorted(hits(folder, "鳄鱼")) == [(f"{A}/0",), (f"{A}/1", f"{A}/2")]
+
+
+def test_one_article_under_two_columns_is_one_hit(simulation, folder):
+    def under(column, day):
+        above = f"<p>发布时间：2024-03-0{day} 来源：后勤处<p>紧急程度：高 浏览次数：{day}"
+        below = (
+            f'<p>上一篇：<a href="/p{day}">{column}的旧闻</a><p>下一篇：没有了'
+            f'<ul><li><a href="/n{day}">{column}的新闻</a> [03-0{day}]</ul>'
+            f'<p><a href="/a{day}">{column}甲</a> | <a href="/b{day}">{column}乙</a>'
+        )
+        return framed(above, below, column=column)
+
+    crawl_one_site(simulation, under("通知公告", 5), under("后勤服务", 6))
+    assert hits(folder, "鳄鱼") == [(f"{A}/0", f"{A}/1")]
+
+
+def test_a_status_counts_even_if_it_is_common_enough_to_be_template(folder):
+    def marked(text, status):
+        return Page("办法", (TextBlock(f"有效性：{status}", Role.ASIDE), TextBlock(text)))
+
+    texts = [ARTICLE, *map(prose, range(4))]
+    statuses = list(enumerate(product(texts, ("现行", "暂停"))))
+    save(folder, {f"{A}/{n}": marked(text, status) for n, (text, status) in statuses})
+    assert len(hits(folder, "鳄鱼")) == 2
+
+
+def test_fields_tell_one_sites_pages_apart_but_not_a_reprint(folder):
+    numbered = article(ARTICLE, fields=(("文号", "5号"),))
+    save(folder, {f"{A}/1": numbered, f"{B}/copy": article(ARTICLE)})
+    assert len(hits(folder, "鳄鱼")) == 1
+    save(folder, {f"{A}/2": article(ARTICLE, fields=(("文号", "6号"),)), f"{B}/copy": None})
+    assert len(hits(folder, "鳄鱼")) == 2
 
 
 def test_a_page_whose_url_is_deleted_leaves_its_group(folder):
