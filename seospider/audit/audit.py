@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from itertools import chain
 from typing import Any
 
 from seospider.audit import url_checks
@@ -13,6 +14,7 @@ from seospider.core.folder import DataFolder
 from seospider.core.urls import host_of, path_of, readable, site_of
 from seospider.frontier.scope import Scope
 from seospider.frontier.weight import weight_parts
+from seospider.index.query.syntax import Kind, parse
 from seospider.indexer.opening import open_store
 from seospider.search.log import LoggedSearches
 from seospider.store.searches import Asked
@@ -88,7 +90,9 @@ def run_audit(folder: DataFolder, site: str | None = None, agent: str | None = N
         findings.sort(key=lambda f: (urgency[f.kind], -f.importance, f.url))
         reasons, scope = Counter(url.reason for url in survey.urls), Scope(store.seeds.all())
         clicks = Counter(int(survey.clicks[url.id]) for url in survey.having(Reason.INDEXED))
-        asked = _searches_of(survey, LoggedSearches(folder).queries())
+        asked = LoggedSearches(folder).queries()
+        if site is not None or len(survey.sites) == 1:
+            asked = _searches_of(survey, asked)
         overview = Overview(
             classes={
                 c.value: {r.value: n for r, n in reasons.most_common() if r.url_class is c}
@@ -108,16 +112,23 @@ def run_audit(folder: DataFolder, site: str | None = None, agent: str | None = N
 
 
 def _searches_of(survey: Survey, asked: list[Asked]) -> list[Asked]:
-    """All of them if the audit covers the whole folder, and else those that name its sites."""
+    """Those for its site. If the folder has no other site, also those that name none."""
     others = set(survey.store.sites.crawled()).difference(survey.sites)
-    if not others:
-        return asked
 
     def names(sites: Iterable[str]) -> set[str]:
         return {name.removeprefix("www.") for site in sites for name in (site, host_of(site))}
 
     ours = names(survey.sites) - names(others)
-    return [search for search in asked if search.site in ours]
+    return [
+        search
+        for search in asked
+        if search.site in ours or not (others or search.site or _names_a_site(search.query))
+    ]
+
+
+def _names_a_site(query: str) -> bool:
+    parsed = parse(query)
+    return any(atom.kind is Kind.SITE for atom in chain(*parsed.required, parsed.excluded))
 
 
 def commonest(

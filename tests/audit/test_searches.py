@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from seospider import SearchEngine
+from seospider.admin.dropping import drop
 from seospider.core.folder import DataFolder
 from seospider.search.log import LoggedSearches, back_up_searches
 from seospider.store import searches
@@ -63,10 +64,26 @@ def test_a_sites_audit_holds_only_its_own_searches(two_sites, folder, inspector)
     assert (totals(whole.top_queries)["鳄鱼"], len(whole.top_queries)) == (3, 7)
 
 
-def test_in_a_folder_of_one_site_every_search_is_its_own(crawled, folder, inspector):
+def test_in_a_folder_of_one_site_a_search_that_names_none_is_its_own(crawled, folder, inspector):
     crawled({"/": good("鳄鱼", links=["http://b.cn/"])})
     search(folder, "鳄鱼")
     assert totals(inspector.audit("a.cn").overview.top_queries) == {"鳄鱼": 1}
+
+
+@pytest.mark.parametrize("site", ["a.cn", None])
+def test_searches_that_named_a_dropped_site_stay_out_of_the_other_sites_audit(
+    two_sites, folder, inspector, site
+):
+    search(folder, "鳄鱼", site="b.cn")
+    for query in (
+        "鳄鱼 site:b.cn",
+        "鳄鱼 site:b.cn site:c.cn",
+        "鳄鱼 -site:b.cn",
+        "鳄鱼 site:a.cn",
+    ):
+        search(folder, query)
+    drop(folder, "www.b.cn")
+    assert totals(inspector.audit(site).overview.top_queries) == {"鳄鱼 site:a.cn": 1}
 
 
 def test_the_first_format_is_read_untouched_and_migrated_whole_or_not_at_all(
