@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator
 from datetime import datetime
+from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +14,10 @@ from seospider.core.page import MAX_LABEL, MAX_TEXT, Page, TextBlock
 from seospider.core.text import tidy
 from seospider.core.text_files import read_lines
 from seospider.core.urls import key, typed_address
+
+_KEYS = frozenset("url title text keywords description published".split())
+# What other programs call the text. A key may also end in one, as `page_content` does.
+_TEXT_KEYS = tuple("text txt content body html article markdown 正文 内容 文本 全文".split())
 
 
 class Place(NamedTuple):
@@ -45,8 +51,7 @@ def read_records(path: Path, problems: dict[Place, str]) -> Iterator[Record]:
 
 def _json_values(path: Path, problems: dict[Place, str]) -> Iterator[tuple[Place, object]]:
     lines = read_lines(path)
-    opening = next(filter(None, map(str.strip, lines)), "")
-    if opening.startswith("[") or opening == "{":
+    if _is_one_document(lines):
         yield from _items("\n".join(lines), path)
         return
     for number, line in enumerate(lines, start=1):
@@ -56,6 +61,13 @@ def _json_values(path: Path, problems: dict[Place, str]) -> Iterator[tuple[Place
                 yield place, json.loads(line, strict=False)
             except (ValueError, RecursionError) as error:
                 problems[place] = f"not one JSON object on one line ({error})"
+
+
+def _is_one_document(lines: list[str]) -> bool:
+    """Whether the file opens an array or an indented object, which the rest of it continues."""
+    first, second, *_ = *islice(filter(None, map(str.strip, lines)), 2), "", ""
+    continued = not second or first.endswith(("[", "{", ",")) or second.startswith((",", "]", '"'))
+    return first == "{" or (first.startswith("[") and continued)
 
 
 def _items(document: str, path: Path) -> Iterator[tuple[Place, object]]:
@@ -79,6 +91,8 @@ def _parse_record(value: object) -> tuple[str, Page]:
             raise InputError(f'"{name}" must be a string')
         return text
 
+    if "text" not in record and (misnamed := _key_meant_for_text(record)):
+        raise InputError(f'it has no "text", and "{misnamed}" is not read. Rename that to "text"')
     if not text_of("url") or not record.keys() & {"title", "text"}:
         raise InputError('it needs a "url", and a "title" or a "text"')
     if len(text_of("text")) > MAX_TEXT:
@@ -90,6 +104,16 @@ def _parse_record(value: object) -> tuple[str, Page]:
         description=tidy(text_of("description"))[:MAX_LABEL],
         published=_published(str(record.get("published", ""))),
     )
+
+
+def _key_meant_for_text(record: dict[str, object]) -> str | None:
+    """An unknown key that is named like the text, or holds more than a label could."""
+    for name, given in record.items():
+        is_long = isinstance(given, str) and len(given) > MAX_LABEL
+        is_named_so = name.endswith(_TEXT_KEYS) or get_close_matches(name, _TEXT_KEYS, cutoff=0.75)
+        if given and name not in _KEYS and (is_long or is_named_so):
+            return tidy(name)[:MAX_LABEL]
+    return None
 
 
 def _published(typed: str) -> datetime | None:

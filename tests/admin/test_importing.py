@@ -60,6 +60,32 @@ def test_a_file_may_be_one_array(load, found, indent):
     assert (done, problem[:6], len(found("intitle:篇"))) == (2, "item 2", 2)
 
 
+@pytest.mark.parametrize("first", ["[1]", "[]", "[INFO] exported", lines(PAGES)])
+def test_a_first_line_in_brackets_is_one_bad_line(load, first):
+    done, [problem] = load(f"{first}\n{lines(*PAGES)}")
+    assert (done, problem[:6]) == (2, "line 1")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("content", "正文"),
+        ("page_content", "正文"),
+        ("正文", ["段"]),
+        ("txet", "正文"),
+        ("z", "长" * 400),
+    ],
+)
+def test_a_key_that_was_meant_for_the_text_is_named(load, name, value):
+    done, [problem] = load(lines({"url": f"{A}/new", "title": "标题", name: value}))
+    assert done == 0 and f'"{name}" is not read' in problem
+
+
+def test_other_unknown_keys_are_ignored(load):
+    bare = {"url": f"{A}/new", "title": "标题", "id": 7, "author": "张三", "content_type": "html"}
+    assert load(lines(bare, PAGES[0] | {"content": "另一份"})) == (2, [])
+
+
 def test_a_broken_array_is_located_and_imports_nothing(load, folder):
     with pytest.raises(InputError, match="line 11"):
         load(json.dumps(PAGES, indent=2)[:-2])
