@@ -45,17 +45,12 @@ def is_damaged(path: Path) -> bool:
 
 def copy_database(source: Path, destination: Path) -> None:
     """As it stood at one instant, while others go on writing. The source stays as it is."""
-    if _has_log(source):
-        mode = "mode=ro"  # or closing it would move the log into the file
-    elif os.access(source, os.W_OK) and os.access(source.parent, os.W_OK):
-        mode = "mode=rw"  # or the empty log that a reader makes would be left behind
+    if _is_writable(source) and not _has_log(source):
+        db = Database(f"{source.as_uri()}?mode=rw")  # a read-only one would leave an empty log
     else:
-        mode = "mode=ro&immutable=1"
-    modified = source.stat().st_mtime_ns
-    with closing(Database(f"{source.as_uri()}?{mode}")) as db:
+        db = _open_untouched(source)  # a writable one would move the log into the file on closing
+    with closing(db):
         db.execute("VACUUM INTO ?", (str(destination),))
-    if "immutable" in mode and source.stat().st_mtime_ns != modified:
-        raise DataFolderError(f"{source} changed while it was copied. Try again, as its owner.")
 
 
 def migrate_database(path: Path) -> None:
@@ -73,17 +68,19 @@ def migrate_database(path: Path) -> None:
 
 
 def open_database(path: Path) -> Database:
+    """Creates a missing file. One that cannot be written is opened for reading."""
     _check_sqlite()
-    db = Database(path)
+    writable = _is_writable(path) or not path.exists()
+    db = Database(path) if writable else _open_untouched(path)
     try:
-        _prepare(db, path)
+        _prepare(db, path, writable=writable)
     except BaseException:
         db.close()
         raise
     return db
 
 
-def _prepare(db: Database, path: Path) -> None:
+def _prepare(db: Database, path: Path, *, writable: bool) -> None:
     version = _check_format(db, path)
     if 0 < version < FORMAT:
         raise DataFolderError(f"{path} has not been upgraded. Run the same command again.")
@@ -91,13 +88,43 @@ def _prepare(db: Database, path: Path) -> None:
     db.execute("PRAGMA cache_size = -65536")  # KiB
     db.execute("PRAGMA wal_autocheckpoint = 8192")  # pages
     db.execute("PRAGMA journal_size_limit = 67108864")
-    db.execute("PRAGMA journal_mode = WAL")
+    if writable:
+        db.execute("PRAGMA journal_mode = WAL")
     if version == 0:
         with db.transaction():
             if db.value("PRAGMA user_version") == 0:  # or another process got there first
                 db.run_script(Path(__file__).with_name("schema.sql").read_text("utf-8"))
                 db.execute(f"PRAGMA user_version = {FORMAT}")
                 db.execute("INSERT INTO notes VALUES ('identity', ?)", (uuid.uuid4().hex,))
+
+
+class _Unlocked(Database):
+    """A file read without locks, which in WAL mode need a writable folder.
+
+    A user who can write to it may do so meanwhile. If that has happened, `close` raises.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._modified = path, path.stat().st_mtime_ns
+        super().__init__(f"{path.as_uri()}?mode=ro&immutable=1")
+        self.close = self._close_and_check
+
+    def _close_and_check(self) -> None:
+        self._connection.close()
+        if self._path.stat().st_mtime_ns != self._modified:
+            raise DataFolderError(
+                f"{self._path} changed while it was read, so the result may be wrong. "
+                "Try again, or run the command as a user who can write to it."
+            )
+
+
+def _open_untouched(path: Path) -> Database:
+    """To read all that is committed, without changing the file or making one beside it."""
+    return Database(f"{path.as_uri()}?mode=ro") if _has_log(path) else _Unlocked(path)
+
+
+def _is_writable(path: Path) -> bool:
+    return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
 
 
 def _open_to_read(path: Path, *, immutable: bool = False) -> Database:
