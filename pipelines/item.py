@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date, datetime, time
+from reprlib import Repr
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
@@ -47,6 +48,12 @@ class PageItem(Item):
         item = cls(url=result.task.address)
         item.fill(result)
         return item
+
+    def __repr__(self) -> str:
+        """Abridged, since Scrapy logs it with every error."""
+        abridged = Repr()
+        abridged.maxstring = MAX_LABEL
+        return f"PageItem({', '.join(f'{k}={abridged.repr(v)}' for k, v in self.items())})"
 
     def fill(self, result: FetchResult) -> None:
         """Take on `result`, and show what has been read from it."""

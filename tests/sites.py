@@ -68,6 +68,7 @@ class Seen(NamedTuple):
     path: str
     at: float
     headers: dict
+    client: str = ""
 
 
 class Pages:
@@ -123,7 +124,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.connections.add(self.connection)
-        reply = self.server.site.reply(Seen(self.path, time.time(), dict(self.headers)))
+        seen = Seen(self.path, time.time(), dict(self.headers), self.client_address[0])
+        reply = self.server.site.reply(seen)
         time.sleep(reply.seconds)
         if callable(reply.body):  # it speaks for itself, well or badly
             self.close_connection = True

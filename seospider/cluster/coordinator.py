@@ -51,7 +51,6 @@ class Coordinator:
         self.dispatcher = Dispatcher(run.lease, self._record)
         self._next_beat = self._staffed_at = self._listening_since = time.monotonic()
         self._complaint = ""
-        self._loop: asyncio.Task[None] | None = None
 
     def _mailbox(self, owner: str) -> Mailbox:
         return Mailbox(self._server, self._spider, self._crawl, owner)
@@ -64,8 +63,7 @@ class Coordinator:
         self._loop = asyncio.get_event_loop().create_task(self._keep_going())
 
     async def stop(self) -> None:
-        if self._loop:
-            self._loop.cancel()
+        self._loop.cancel()
         await self._announce_all()
         with suppress(RedisError):
             await asyncio.to_thread(self._registry.withdraw, self._crawl)

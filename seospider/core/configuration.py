@@ -10,6 +10,7 @@ from seospider.core.errors import InputError
 from seospider.core.terminal import complain
 
 DEFAULTS = {name: value for name, value in vars(defaults).items() if name.isupper()}
+COMPONENT_LISTS = ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "EXTENSIONS")
 SIMILAR = 0.86  # difflib's ratio: takes in REDIS_URI for REDIS_URL, but not SEEDS for FEEDS
 # Scrapy reads this without declaring a default, and it resembles another name.
 _UNDECLARED = ("CONCURRENT_REQUESTS_PER_IP",)

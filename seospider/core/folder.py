@@ -1,12 +1,11 @@
 """The data folder, which holds everything."""
 
 import os
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from seospider.core.errors import DataFolderError, InputError
+from seospider.core.errors import DataFolderError
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,12 +37,7 @@ class DataFolder:
 
     def settings(self) -> dict[str, Any]:
         """The user's `settings.toml`."""
-        path = self.path / "settings.toml"
-        if not path.is_file():
-            return {}
-        from seospider.core.text_files import read_lines
+        from seospider.core.settings_file import read_settings
 
-        try:
-            return {k.upper(): v for k, v in tomllib.loads("\n".join(read_lines(path))).items()}
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"{path} is not valid TOML: {error}.") from None
+        path = self.path / "settings.toml"
+        return read_settings(path) if path.is_file() else {}

@@ -5,6 +5,7 @@ import logging
 import math
 import time
 from collections.abc import AsyncIterator
+from functools import cached_property
 from inspect import signature
 from typing import Any, Self
 
@@ -50,9 +51,6 @@ class TaskSpider(Spider):
     deadlines: Deadlines
     cut_off = math.inf  # the time at which unfinished tasks are given up
     own_arguments: dict[str, Any]  # those that a user's subclass took
-    _reads_first = (
-        False  # the user's spider or spider middleware needs the page before pipelines do
-    )
     _idle_since = 0.0
 
     def parse_page(self, response: HtmlResponse, item: PageItem) -> Any:  # noqa: ARG002
@@ -93,34 +91,31 @@ class TaskSpider(Spider):
     # Setting up
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        settings = crawler.settings
-        cls.configure(settings)
-        own = {name: kwargs.pop(name) for name in list(kwargs) if cls._takes(name)}
-        modules = {component.__module__ for component in users_components(settings)}
-        modules |= {base.__module__ for base in cls.users_classes()}
-        deadlines = Deadlines(modules, settings.getfloat("COMPONENT_TIMEOUT"))
-        crawler.signals = LimitedSignals(crawler, deadlines)
-        spider = super().from_crawler(crawler, *args, **own)
-        spider.deadlines, spider.open_tasks = deadlines, OpenTasks(spider.record)
-        spider.own_arguments = own
-        spider._reads_first = bool(cls.users_classes()) or any(
-            users_components(settings, "SPIDER_MIDDLEWARES")
-        )
-        if not settings.getbool("FRONTIER_ENABLED", True):
-            spider._reads_first = True
-        else:
-            spider.take_job(kwargs)
-            spider._connect_signals()
-        return spider
-
-    @classmethod
-    def configure(cls, settings: BaseSettings) -> None:
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
         load_user_settings(settings)
         warn_of_misspellings(settings)
         wiring.install_pipelines(settings)
         if settings.getbool("FRONTIER_ENABLED", True):
             wiring.install_frontier(settings)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        settings = crawler.settings
+        own = {name: kwargs.pop(name) for name in list(kwargs) if cls._takes(name)}
+
+        def users_modules() -> set[str]:  # asked each time, since add-ons are yet to add theirs
+            return {c.__module__ for c in (*users_components(settings), *cls.users_classes())}
+
+        deadlines = Deadlines(users_modules, settings.getfloat("COMPONENT_TIMEOUT"))
+        crawler.signals = LimitedSignals(crawler, deadlines)
+        spider = super().from_crawler(crawler, *args, **own)
+        spider.deadlines, spider.own_arguments = deadlines, own
+        spider.open_tasks = OpenTasks(spider.record)
+        if settings.getbool("FRONTIER_ENABLED", True):
+            spider.take_job(kwargs)
+            spider._connect_signals()
+        return spider
 
     @classmethod
     def users_classes(cls) -> list[type]:
@@ -148,7 +143,6 @@ class TaskSpider(Spider):
             (self.deadlines.stop, signals.engine_stopped),
         ):
             self.crawler.signals.connect(handler, signal)
-        self.deadlines.start()
 
     def wake(self) -> None:
         engine.wake(self.crawler)
@@ -190,8 +184,17 @@ class TaskSpider(Spider):
             self._end_dropped(task, error)
         return []
 
+    @cached_property
+    def _reads_first(self) -> bool:
+        """Whether something that comes before the pipelines wants the page read."""
+        return (
+            bool(self.users_classes())
+            or any(users_components(self.settings, "SPIDER_MIDDLEWARES"))
+            or not self.settings.getbool("FRONTIER_ENABLED", True)
+        )
+
     async def _read(self, result: FetchResult) -> FetchResult:
-        """Run the first stages now: for what is no item, or for code that comes before them."""
+        """Run the first stages now. They then let the item by."""
         strip, render = map(self.crawler.get_item_pipeline, (StripNoise, Render))
         assert isinstance(strip, StripNoise)
         result = await strip.strip(result)

@@ -1,25 +1,26 @@
 """Which of a crawl's pipelines, middlewares and extensions are the user's own."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
+from seospider.core.configuration import COMPONENT_LISTS
 from seospider.core.errors import InputError
-
-LISTS = ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "EXTENSIONS")
 
 
 def listed(settings: BaseSettings, name: str) -> dict[str | type, int | None]:
-    try:
-        return dict(settings.getdict(name))
-    except (TypeError, ValueError, AttributeError):
-        raise InputError(f'{name} must give each class a number: {{"mine.Mine": 300}}.') from None
+    with suppress(TypeError, ValueError):
+        orders = dict(settings.getdict(name))
+        if all(isinstance(order, int | float | None) for order in orders.values()):
+            return orders
+    raise InputError(f'{name} must give each class a number: {{"mine.Mine": 300}}.')
 
 
 def users_components(settings: BaseSettings, *names: str) -> Iterator[type]:
     """Imports them, so that a wrong name is reported before anything is fetched."""
-    for name in names or LISTS:
+    for name in names or COMPONENT_LISTS:
         for path, order in listed(settings, name).items():
             if order is not None and path not in settings[f"{name}_BASE"]:
                 yield load_class(path, name)

@@ -39,13 +39,11 @@ class FrontierSpider(TaskSpider):
         for problem in job.bad_seeds:
             complain(f"skipped {problem}")
         self.segmenter = segmenter_for(read_user_words(folder))
-        if server := settings["REDIS_URL"] and connect(settings):
-            check(server)
+        self._redis = connect(settings) if settings["REDIS_URL"] else None
+        if self._redis:
+            check(self._redis)
         self.run = Run(self.name, folder, job, policy_for(job, settings))
         self.cut_off = self.run.cut_off
-        if server:
-            config = config_for_workers(self)
-            self._coordinator = Coordinator(self.run, self, server, config, self._announce)
 
     @classmethod
     def choose_job(cls, arguments: dict[str, Any]) -> Job:
@@ -53,7 +51,9 @@ class FrontierSpider(TaskSpider):
 
     def start_job(self) -> None:
         self.run.start(self.settings.getfloat("INDEX_INTERVAL"), self.wake)
-        if self._coordinator:
+        if self._redis:
+            config = config_for_workers(self)
+            self._coordinator = Coordinator(self.run, self, self._redis, config, self._announce)
             self._coordinator.start()
 
     async def finish_job(self, reason: str) -> None:
@@ -67,10 +67,10 @@ class FrontierSpider(TaskSpider):
             logger.error("%s", failure)  # Scrapy's own command knows nothing of it
 
     def lease(self) -> Task | None:
-        return None if self._coordinator else self.run.lease()
+        return None if self._redis else self.run.lease()
 
     def next_at(self) -> float | None:
-        return None if self._coordinator else self.run.next_at()
+        return None if self._redis else self.run.next_at()
 
     def has_work(self) -> bool:
         return self.run.has_work() or bool(self._coordinator and self._coordinator.unannounced)

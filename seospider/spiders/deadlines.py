@@ -8,7 +8,7 @@ import asyncio
 import signal
 import threading
 import time
-from collections.abc import AsyncIterator, Awaitable, Collection, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable
 from functools import wraps
 from inspect import isawaitable
 from itertools import takewhile
@@ -36,8 +36,8 @@ class ComponentTimeoutError(SeospiderError):
 
 
 class Deadlines:
-    def __init__(self, modules: Collection[str], seconds: float) -> None:
-        """`modules` holds the names of those in which the user's components are defined."""
+    def __init__(self, modules: Callable[[], Collection[str]], seconds: float) -> None:
+        """`modules` gives the names of those in which the user's components are defined."""
         self._modules, self.seconds = modules, seconds
         self._finished_at: dict[str, float] = {}
         self._blocking: FrameType | None = None
@@ -45,14 +45,15 @@ class Deadlines:
 
     def is_users(self, function: Method) -> bool:
         owner = getattr(function, "__self__", None)
-        return getattr(type(owner) if owner else function, "__module__", "") in self._modules
+        return getattr(type(owner) if owner else function, "__module__", "") in self._modules()
 
     def raised_by_user(self, error: BaseException) -> bool:
         frames = (frame for frame, _ in walk_tb(error.__traceback__))
         return isinstance(error, ComponentTimeoutError) or bool(self._users_frames(frames))
 
     def _users_frames(self, frames: Iterable[FrameType]) -> list[FrameType]:
-        return [frame for frame in frames if frame.f_globals.get("__name__") in self._modules]
+        modules = self._modules()
+        return [frame for frame in frames if frame.f_globals.get("__name__") in modules]
 
     def limited(self, function: Method) -> Method:
         """The function with a limit on what it leaves to be awaited, if it is the user's."""
@@ -103,7 +104,7 @@ class Deadlines:
             signal.setitimer(signal.ITIMER_REAL, 0)
 
     def _can_watch(self) -> bool:
-        return bool(self._modules) and threading.current_thread() is threading.main_thread()
+        return bool(self._modules()) and threading.current_thread() is threading.main_thread()
 
     def _interrupt(self, _: int, frame: FrameType | None) -> None:
         stack = (frame for frame, _ in walk_stack(frame))

@@ -26,7 +26,9 @@ class FrontierScheduler(BaseScheduler):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         """This is the first that we hear of the engine, and no component has been opened yet."""
-        engine.wrap_component_methods(crawler, cast("TaskSpider", crawler.spider).deadlines.limited)
+        deadlines = cast("TaskSpider", crawler.spider).deadlines
+        engine.wrap_component_methods(crawler, deadlines.limited)
+        deadlines.start()
         return cls(crawler)
 
     def has_pending_requests(self) -> bool:

@@ -8,10 +8,10 @@ from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.python import global_object_name
 
 from seospider.cluster.messages import WorkerConfig
-from seospider.core.configuration import DEFAULTS
+from seospider.core.configuration import COMPONENT_LISTS, DEFAULTS
 from seospider.core.errors import InputError
 from seospider.spiders.base import TaskSpider
-from seospider.spiders.components import LISTS, listed, load_class
+from seospider.spiders.components import listed, load_class
 
 _ABOVE_ALL = 50  # a settings priority
 # Of our settings and Scrapy's, those that workers fetch and read by.
@@ -55,7 +55,7 @@ def config_for_workers(spider: TaskSpider) -> WorkerConfig:
     settings, subclassed = spider.settings.copy_to_dict(), bool(spider.users_classes())
     components = {
         name: {_path(component): n for component, n in listed(spider.settings, name).items()}
-        for name in LISTS
+        for name in COMPONENT_LISTS
     }
     has_code = subclassed or any(components.values())
     return WorkerConfig(
@@ -74,7 +74,7 @@ def config_for_workers(spider: TaskSpider) -> WorkerConfig:
 def adopt_settings(settings: BaseSettings, config: WorkerConfig) -> None:
     """The coordinator's components add to any that the worker has of its own."""
     shared: dict[str, Any] = {k: v for k, v in config.settings.items() if _is_shared(k)}
-    for name in LISTS:
+    for name in COMPONENT_LISTS:
         theirs = config.components.get(name, {})
         for path in (path for path, order in theirs.items() if order is not None):
             coordinators_class(path, name)

@@ -3,13 +3,13 @@
 Ours go into Scrapy's `*_BASE` settings, so that a user's own lists add to them.
 """
 
-from seospider.spiders.components import users_components
 from fnmatch import fnmatchcase
 
 from scrapy.settings import BaseSettings, default_settings
 
 from seospider.core.defaults import DOWNLOAD_MAXSIZE
 from seospider.core.terminal import complain
+from seospider.spiders.components import listed
 
 PIPELINES = {
     "seospider.pipelines.strip.StripNoise": 10,
@@ -78,9 +78,12 @@ def install_frontier(settings: BaseSettings) -> None:
 
 def _warn_of_unused(settings: BaseSettings) -> None:
     """RETRY_TIMES is of use again, say, to a user who lists a `RetryMiddleware`."""
-    listed = " ".join(component.__name__ for component in users_components(settings)).upper()
+    middlewares = listed(settings, "DOWNLOADER_MIDDLEWARES") | listed(
+        settings, "SPIDER_MIDDLEWARES"
+    )
+    brought_back = str([path for path, order in middlewares.items() if order is not None]).upper()
     for name in sorted(filter(settings.getpriority, settings)):
         for instead, patterns in _UNUSED.items():
             matches = any(fnmatchcase(name, pattern) for pattern in patterns.split())
-            if matches and f"{name.partition('_')[0]}MIDDLEWARE" not in listed:
+            if matches and f"{name.partition('_')[0]}MIDDLEWARE" not in brought_back:
                 complain(f"{name} has no effect on seospider's spiders: {instead}.")

@@ -37,10 +37,10 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
         return type(cls.__name__, bases, {"config": config, "__module__": __name__})
 
     @classmethod
-    def configure(cls, settings: BaseSettings) -> None:
+    def update_settings(cls, settings: BaseSettings) -> None:
         if cls.config:
             adopt_settings(settings, cls.config)
-        super().configure(settings)
+        super().update_settings(settings)
 
     def take_job(self, arguments: dict[str, Any]) -> None:
         if arguments:

@@ -16,7 +16,7 @@ from seospider.admin.removing import remove
 from seospider.admin.submitting import submit
 from seospider.core.folder import DataFolder
 from tests.conftest import ROOT
-from tests.sites import Reply, html, redirect, tree
+from tests.sites import Reply, html, tree
 from tests.waiting import wait_for
 
 

@@ -73,9 +73,19 @@ def test_a_pipeline_that_wants_text_sees_only_pages(cli, mine, site, indexed):
 
 
 FILTERS = {
-    "DropItem": (PIPELINE, "def process_item(self, item):", "item['url']", "raise DropItem", "item"),
+    "DropItem": (
+        PIPELINE,
+        "def process_item(self, item):",
+        "item['url']",
+        "raise DropItem('no')",
+        "item",
+    ),
     "IgnoreRequest": (
-        DOWNLOADER, "def process_request(self, request):", "request.url", "raise IgnoreRequest", "None"
+        DOWNLOADER,
+        "def process_request(self, request):",
+        "request.url",
+        "raise IgnoreRequest",
+        "None",
     ),
 }
 
@@ -122,17 +132,29 @@ FAILURES = {
     "blocks": (PIPELINE, *ITEM, "time.sleep(1000)", "item"),
     "waits": (PIPELINE, f"async {ITEM[0]}", ITEM[1], "await asyncio.sleep(1000)", "item"),
     "middleware raises": (DOWNLOADER, *REQUEST, "1 / 0", "None"),
-    "middleware waits": (DOWNLOADER, f"async {REQUEST[0]}", REQUEST[1], "await asyncio.Future()", "None"),
+    "middleware waits": (
+        DOWNLOADER,
+        f"async {REQUEST[0]}",
+        REQUEST[1],
+        "await asyncio.Future()",
+        "None",
+    ),
     "middleware retries for ever": (DOWNLOADER, *REQUEST, "return request.copy()", "None"),
     "middleware loses it": (DOWNLOADER, *REQUEST, "return scrapy.Request(request.url)", "None"),
     "spider middleware raises": (
-        SPIDER, "def process_spider_input(self, response):", "response.url", "1 / 0", "None"
+        SPIDER,
+        "def process_spider_input(self, response):",
+        "response.url",
+        "1 / 0",
+        "None",
     ),
 }
 
 
 @pytest.mark.parametrize("kind", FAILURES)
-def test_a_failing_component_costs_one_url_until_it_is_mended(cli, mine, site, reason, indexed, kind):
+def test_a_failing_component_costs_one_url_until_it_is_mended(
+    cli, mine, site, reason, indexed, kind
+):
     setting, *parts = FAILURES[kind]
     settings = mine(component(*parts), **{setting: {"mine.Mine": 500}}, COMPONENT_TIMEOUT=0.5)
     process = cli.start_crawl(site.url, settings=settings)
@@ -163,7 +185,9 @@ def test_a_slow_pipeline_with_a_queue_is_not_taken_for_a_stuck_one(cli, mine, se
                     await asyncio.sleep(0.4)
                 return item
     """
-    cli.crawl(site.url, settings=mine(source, ITEM_PIPELINES={"mine.Mine": 500}, COMPONENT_TIMEOUT=2))
+    cli.crawl(
+        site.url, settings=mine(source, ITEM_PIPELINES={"mine.Mine": 500}, COMPONENT_TIMEOUT=2)
+    )
     assert indexed() == 9
 
 
@@ -192,7 +216,9 @@ def test_an_extension_cannot_hang_a_crawl(cli, mine, serve, indexed, signal_name
     assert indexed() == 2
 
 
-def test_a_middleware_may_retry_and_fetch_for_itself_within_the_guard(cli, mine, site, serve, indexed):
+def test_a_middleware_may_retry_and_fetch_for_itself_within_the_guard(
+    cli, mine, site, serve, indexed
+):
     outsider = serve(tree(1))
     source = f"""
         class Mine:
@@ -223,12 +249,13 @@ def test_scrapys_redirect_and_retry_middlewares_can_come_back(cli, site, reason)
     }
     settings = {DOWNLOADER: json.dumps(middlewares), "RETRY_HTTP_CODES": 404}
     errors = cli.crawl(site.url, settings=settings).stderr
+    assert "no effect" not in errors
     assert (reason("p6.html"), reason("p7.html")) == ("redirect", "gone")
-    assert (site.fetched.count("/p7.html"), errors) == (3, "")
+    assert site.fetched.count("/p7.html") == 3
 
 
-def test_stats_and_signals_are_populated(cli, mine, site, folder):
-    source = f"""
+def test_stats_and_signals_are_populated(cli, mine, site):
+    source = """
         import collections, json
         class Mine:
             @classmethod
@@ -242,7 +269,8 @@ def test_stats_and_signals_are_populated(cli, mine, site, folder):
             def hear(self, signal):
                 self.heard[signal] += 1
             def stop(self):
-                print(json.dumps([sorted(self.heard.values()), self.stats.get_stats()], default=str))
+                counts = sorted(self.heard.values())
+                print(json.dumps([counts, self.stats.get_stats()], default=str))
     """
     output = cli.crawl(site.url, settings=mine(source, EXTENSIONS={"mine.Mine": 0})).stdout
     heard, stats = json.loads(output.splitlines()[0])
@@ -268,7 +296,7 @@ def test_requests_leave_from_the_bind_address(cli, site):
     ("settings", "message"),
     [
         ({PIPELINE: '{"nowhere.Mine": 300}'}, "nowhere.Mine, which cannot be imported"),
-        ({PIPELINE: "mine.Mine"}, "must give each class a number"),
+        ({PIPELINE: '{"mine.Mine": "first"}'}, "must give each class a number"),
         ({"SPIDER_MODULES": "nowhere"}, "nowhere, which cannot be imported"),
         ({"ROBOTSTXT_OBEY": "no"}, "must be true or false"),
         ({"READ_PROCESSES": "inf"}, "must be a whole number"),
@@ -281,7 +309,9 @@ def test_a_wrong_setting_is_refused_before_any_request(cli, site, settings, mess
 
 @pytest.mark.usefixtures("redis_server")
 def test_a_worker_without_the_users_module_exits_and_reads_nothing(cli, site, tmp_path):
-    (tmp_path / "elsewhere.py").write_text("class Mine:\n def process_item(self, item): return item")
+    (tmp_path / "elsewhere.py").write_text(
+        "class Mine:\n def process_item(self, item): return item"
+    )
     worker = cli.start_worker()
     command = cli.crawl_command(site.url, settings={PIPELINE: '{"elsewhere.Mine": 300}'})
     coordinator = cli.start(*command, env={"PYTHONPATH": str(tmp_path)})

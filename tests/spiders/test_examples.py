@@ -4,9 +4,9 @@ import csv
 import json
 import re
 import shlex
-from xml.etree import ElementTree as ET
 
 import pytest
+from lxml import etree
 
 from seospider import Inspector, SearchEngine
 from tests.conftest import ROOT
@@ -22,7 +22,9 @@ PAGES = {
     "/old": redirect("/notice"),
     "/hidden": html("不收", head='<meta name="robots" content="noindex">'),
     "/more": html("更多", prose(4)),
-    "/robots.txt": Reply("User-agent: *\nDisallow: /private", headers={"Content-Type": "text/plain"}),
+    "/robots.txt": Reply(
+        "User-agent: *\nDisallow: /private", headers={"Content-Type": "text/plain"}
+    ),
 }
 
 
@@ -110,4 +112,4 @@ def test_every_feed_format_takes_the_item_and_text_stays_text(cli, mine, site, t
         [row] = (row for row in csv.DictReader(file) if row["url"].endswith("notice"))
     assert (row["title"], row["published"]) == ("'=通知", "2024-03-05T00:00:00")
     assert json.loads(row["fields"]) == {"发文 <机关>": "教务处"}
-    assert ET.parse(tmp_path / "pages.xml").findtext("item/fields/value/name") == "发文 <机关>"
+    assert etree.parse(tmp_path / "pages.xml").findtext("item/fields/value/name") == "发文 <机关>"
