@@ -11,7 +11,7 @@ from seospider.core.text import fold
 MAX_QUERY_LENGTH = 500  # characters
 
 
-class Kind(StrEnum):
+class AtomKind(StrEnum):
     TEXT = "text"
     PHRASE = "phrase"
     TITLE = "intitle"
@@ -22,7 +22,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Atom:
-    kind: Kind
+    kind: AtomKind
     text: str
     # For an exclusion, how it reads with the word before it, if that may be meant: `dpkg -i`.
     verbatim: str = ""
@@ -36,7 +36,7 @@ class Query:
 
     def narrowed(self, site: str | None, filetype: str | None) -> "Query":
         """A filter narrows a query, but makes none of an empty one."""
-        filters = [Atom(Kind.SITE, site or ""), Atom(Kind.FILETYPE, filetype or "")]
+        filters = [Atom(AtomKind.SITE, site or ""), Atom(AtomKind.FILETYPE, filetype or "")]
         groups = [(atom,) for atom in filters if atom.text and (self.text or self.required)]
         return Query(self.text, (*self.required, *groups), self.excluded)
 
@@ -78,20 +78,20 @@ def parse(typed: str) -> Query:
         text = re.sub(" +", " ", part["bare"] or part["straight"] or part["curly"] or "")
         if not fold(text).strip():
             continue
-        unmarked = Kind.TEXT if part["bare"] else Kind.PHRASE
-        kind = Kind(part["operator"].lower()) if part["operator"] else unmarked
-        if kind in (Kind.SITE, Kind.FILETYPE) or (part["minus"] and part["bare"]):
+        unmarked = AtomKind.TEXT if part["bare"] else AtomKind.PHRASE
+        kind = AtomKind(part["operator"].lower()) if part["operator"] else unmarked
+        if kind in (AtomKind.SITE, AtomKind.FILETYPE) or (part["minus"] and part["bare"]):
             text = text.strip("()（）,，。;；") or text
         atom = Atom(kind, text)
         if part["minus"]:
-            pasted = f"{previous} -{text}" if previous and kind is Kind.TEXT else ""
+            pasted = f"{previous} -{text}" if previous and kind is AtomKind.TEXT else ""
             excluded.append(Atom(kind, text, pasted))
         elif joining:
             groups[-1].append(atom)
         else:
             _group_for(atom, groups).append(atom)
-        joining, previous = False, text if kind is Kind.TEXT and not part["minus"] else ""
-    loose = [group for group in groups if len(group) == 1 and group[0].kind is Kind.TEXT]
+        joining, previous = False, text if kind is AtomKind.TEXT and not part["minus"] else ""
+    loose = [group for group in groups if len(group) == 1 and group[0].kind is AtomKind.TEXT]
     return Query(
         text=" ".join(group[0].text for group in loose),
         required=tuple(tuple(group) for group in groups if group not in loose),
@@ -101,7 +101,7 @@ def parse(typed: str) -> Query:
 
 def _group_for(atom: Atom, groups: list[list[Atom]]) -> list[Atom]:
     """A new group, except that no page has two sites or two types, so those mean "either"."""
-    if atom.kind in (Kind.SITE, Kind.FILETYPE):
+    if atom.kind in (AtomKind.SITE, AtomKind.FILETYPE):
         for group in groups:
             if all(other.kind is atom.kind for other in group):
                 return group

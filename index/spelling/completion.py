@@ -15,7 +15,7 @@ from seospider.index.spelling import lattices
 from seospider.index.spelling.decoding import WIDE_BEAM, decoder_of
 from seospider.index.spelling.evidence import Evidence
 from seospider.index.spelling.lattices import Pinyin
-from seospider.index.whoosh.reader import Reader
+from seospider.index.whoosh.multireader import MultiReader
 from seospider.index.whoosh.scoring import Floats, zones_of
 
 # These bound the time of a keystroke.
@@ -31,7 +31,7 @@ _SYNTAX = re.compile(r"""["＂“”|｜]|(?<!\S)[-－]""")
 
 
 class Completer:
-    def __init__(self, reader: Reader, segmenter: Segmenter, boosts: Floats) -> None:
+    def __init__(self, reader: MultiReader, segmenter: Segmenter, boosts: Floats) -> None:
         self._reader, self._segmenter, self._boosts = reader, segmenter, boosts
         self._evidence = Evidence(reader)
 
@@ -89,7 +89,7 @@ class Completer:
         found = np.concatenate([self._evidence.occurrences(text) for text in sorted(texts)])
         found = found[zones_of(found) == Zone.TITLE]
         pages, inside = found >> 32, found % (1 << ZONE_SHIFT) > 0
-        order = np.lexsort((self._reader.facts["url"][pages], -self._boosts[pages], inside))
+        order = np.lexsort((self._reader.doc_values["url"][pages], -self._boosts[pages], inside))
         for page in pages[order[:tries]].tolist():
             # A quote or a minus in a title would be read as an operator.
             title = " ".join(_SYNTAX.sub(" ", self._reader.document(page).title).split())

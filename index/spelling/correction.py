@@ -12,11 +12,11 @@ from seospider.index.document import Field, Zone
 from seospider.index.query.syntax import MAX_QUERY_LENGTH, loose_spans
 from seospider.index.spelling import lattices
 from seospider.index.spelling.decoding import WIDE_BEAM, Decoder, decoder_of
+from seospider.index.spelling.error_model import one_key_from
 from seospider.index.spelling.evidence import Evidence
 from seospider.index.spelling.lattices import Pinyin
-from seospider.index.spelling.slips import one_key_from
 from seospider.index.whoosh.matching import Mask
-from seospider.index.whoosh.reader import Reader
+from seospider.index.whoosh.multireader import MultiReader
 from seospider.index.whoosh.scoring import zones_of
 
 # In nats, tuned on the even-numbered queries of the typos benchmark.
@@ -50,7 +50,7 @@ class Correction(NamedTuple):
 
 
 class Corrector:
-    def __init__(self, reader: Reader, lexicon: Lexicon) -> None:
+    def __init__(self, reader: MultiReader, lexicon: Lexicon) -> None:
         self._reader, self._lexicon = reader, lexicon
         self._anywhere = Evidence(reader)
 

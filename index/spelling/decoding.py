@@ -12,16 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from seospider.core.arrays import Ints
-from seospider.index.spelling.grams import (
+from seospider.index.analysis.ngrams import (
     NO_SYMBOL,
     SYMBOL_BITS,
-    GramCounts,
+    NgramCounts,
     character_of,
-    grams_of,
+    ngrams_of,
     symbols_of,
 )
-from seospider.index.spelling.slips import Choices
-from seospider.index.whoosh.reader import Reader
+from seospider.index.spelling.error_model import Choices
+from seospider.index.whoosh.multireader import MultiReader
 from seospider.index.whoosh.scoring import Floats
 
 # Tuned on the even-numbered queries of the typos benchmark.
@@ -53,7 +53,7 @@ class Guess(NamedTuple):
 
 
 class Decoder:
-    def __init__(self, counts: GramCounts) -> None:
+    def __init__(self, counts: NgramCounts) -> None:
         self.counts = counts
         self._singles = counts.of_every_symbol()
         weights = (self._singles + UNSEEN) ** FLATTENING
@@ -74,10 +74,10 @@ class Decoder:
 
     def cost_of(self, text: str) -> float:
         symbols = symbols_of(text)
-        singles, pairs = self._singles[symbols], self.counts.of(grams_of(symbols, 2))
+        singles, pairs = self._singles[symbols], self.counts.of(ngrams_of(symbols, 2))
         chances = self._chances[symbols]
         chances[1:] = _smoothed(pairs, singles[:-1], chances[1:])
-        chances[2:] = _smoothed(self.counts.of(grams_of(symbols, 3)), pairs[:-1], chances[2:])
+        chances[2:] = _smoothed(self.counts.of(ngrams_of(symbols, 3)), pairs[:-1], chances[2:])
         return float(-np.log(chances).sum())
 
     def _extend(self, guesses: list[Guess], choices: Choices, beam: int) -> list[Guess]:
@@ -106,8 +106,8 @@ class Decoder:
         ]
 
 
-def decoder_of(reader: Reader) -> Decoder:
-    return reader.cached(Decoder, lambda: Decoder(reader.grams))
+def decoder_of(reader: MultiReader) -> Decoder:
+    return reader.cached(Decoder, lambda: Decoder(reader.ngrams))
 
 
 def _smoothed(counts: Ints, contexts: Ints, fallback: Floats) -> Floats:

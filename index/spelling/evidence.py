@@ -12,21 +12,21 @@ from seospider.core.arrays import Ints, run_starts
 from seospider.core.text import LETTERS, Folded, tokens
 from seospider.index.document import Zone
 from seospider.index.whoosh.matching import Mask
-from seospider.index.whoosh.reader import Reader
+from seospider.index.whoosh.multireader import MultiReader
 from seospider.index.whoosh.scoring import zones_of
 
 _PAGES_TRIED = 3  # a page can have the tokens in a row with spaces between them
 
 
 class Evidence:
-    def __init__(self, reader: Reader, pages: Mask | None = None) -> None:
+    def __init__(self, reader: MultiReader, pages: Mask | None = None) -> None:
         self._reader, self._pages = reader, pages
 
     def occurrences(self, folded: str) -> Ints:
         """In titles and main text alone: anchors quote other pages, which may be gone."""
         found = self._reader.phrase(tuple(tokens(folded)))
         found = found[zones_of(found) <= Zone.CONTENT]
-        allowed = ~self._reader.facts["address_only"][found >> 32]
+        allowed = ~self._reader.doc_values["address_only"][found >> 32]
         if self._pages is not None:
             allowed &= self._pages[found >> 32]
         shown: Ints = found[allowed]
@@ -41,7 +41,7 @@ class Evidence:
 
     def as_written(self, folded: str) -> str | None:
         pages = self.pages(folded)
-        shortest = np.argsort(self._reader.facts["size"][pages], kind="stable")[:_PAGES_TRIED]
+        shortest = np.argsort(self._reader.doc_values["size"][pages], kind="stable")[:_PAGES_TRIED]
         for page in pages[shortest].tolist():
             document = self._reader.document(page)
             for original in (document.title, document.text):

@@ -4,9 +4,9 @@ from enum import Enum, auto
 
 import numpy as np
 
+from seospider.index.analysis.ngrams import NgramCounts, ngrams_of, symbols_of
 from seospider.index.spelling.decoding import Lattice, Step
-from seospider.index.spelling.grams import GramCounts, grams_of, symbols_of
-from seospider.index.spelling.slips import as_typed, mistaken_for, spelled
+from seospider.index.spelling.error_model import as_typed, mistaken_for, spelled
 from seospider.index.spelling.sounds import LONGEST_SYLLABLE
 
 FAMILIAR = 3  # occurrences; pages have slips of their own, but seldom repeat them
@@ -20,10 +20,10 @@ class Pinyin(Enum):
     INITIALS = auto()  # fhq, or fanghq
 
 
-def of_characters(run: str, counts: GramCounts) -> Lattice | None:
+def of_characters(run: str, counts: NgramCounts) -> Lattice | None:
     """Chinese text and its slips, or None if all of it is familiar."""
     length = min(len(run), 3)
-    rare = counts.of(grams_of(symbols_of(run), length)) < FAMILIAR
+    rare = counts.of(ngrams_of(symbols_of(run), length)) < FAMILIAR
     if not rare.any():
         return None
     doubted = np.convolve(rare, np.ones(length)) > 0

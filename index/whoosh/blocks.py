@@ -20,7 +20,7 @@ from isal import isal_zlib
 from numpy.typing import NDArray
 
 from seospider.core.arrays import Ints, count_up
-from seospider.index.whoosh.decoding import ChecksumError
+from seospider.index.whoosh.damage import ChecksumError
 from seospider.index.whoosh.inversion import Postings
 
 _CELL = np.dtype([("opcode", "u1"), ("number", "<i4")])
@@ -125,7 +125,7 @@ def _gaps(values: Ints, restarts: Ints) -> Ints:
     return gaps
 
 
-class Block(NamedTuple):
+class PostingBlock(NamedTuple):
     """One term in one segment."""
 
     content: bytes
@@ -133,7 +133,7 @@ class Block(NamedTuple):
     first_page: int  # the number that the reader gives to the segment's first page
 
 
-def decode(blocks: Sequence[Block]) -> Ints:
+def decode(blocks: Sequence[PostingBlock]) -> Ints:
     """A term's occurrences, in order, each as `page << 32 | position`."""
     page_parts: list[bytes | memoryview] = []
     frequency_parts, value_parts = [], []

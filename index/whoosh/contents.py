@@ -15,7 +15,7 @@ from whoosh.index import TOC
 
 from seospider.core.errors import DataFolderError, OutdatedIndexError
 from seospider.index.analysis.words import UserWord, analysis_fingerprint
-from seospider.index.whoosh.decoding import (
+from seospider.index.whoosh.damage import (
     ChecksumError,
     Decoding,
     Unpickler,

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from seospider.core.text import fold, tokens
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.document import Field, Zone
-from seospider.index.query.syntax import Atom, Kind, Query
+from seospider.index.query.syntax import Atom, AtomKind, Query
 from seospider.index.query.terms import VOTES_FOR_A_HIT, Shape, Term, terms_of, title_quorum
-from seospider.index.whoosh.reader import Reader
+from seospider.index.whoosh.multireader import MultiReader
 from seospider.index.whoosh.scoring import Floats, Scored, Scorer, zones_of
 
 Mask = NDArray[np.bool_]
@@ -22,7 +22,7 @@ Votes = NDArray[np.int16]
 
 SYNONYM = 0.85  # what a synonym is worth, so that the word as typed goes first
 _ON_THE_PAGE = (Zone.TITLE, Zone.CONTENT, Zone.KEYWORDS, Zone.ASIDE)
-_SCORED_KINDS = (Kind.TEXT, Kind.PHRASE, Kind.TITLE)
+_SCORED_KINDS = (AtomKind.TEXT, AtomKind.PHRASE, AtomKind.TITLE)
 # People ask for doc and mean any Word file.
 _FILETYPES = {
     "doc": ("doc", "docx", "wps"),
@@ -43,7 +43,7 @@ class Matches:
 
 
 class Matcher:
-    def __init__(self, reader: Reader, lexicon: Lexicon) -> None:
+    def __init__(self, reader: MultiReader, lexicon: Lexicon) -> None:
         self._reader, self._lexicon = reader, lexicon
         self._scorer = Scorer(reader)
 
@@ -69,13 +69,13 @@ class Matcher:
         for atom in query.excluded:
             mask &= ~self._having(atom, _ON_THE_PAGE) | self._phrase(atom.verbatim, _ON_THE_PAGE)
         for atom in atoms:
-            for terms in self._readings(atom) if atom.kind is Kind.TEXT else ():
+            for terms in self._readings(atom) if atom.kind is AtomKind.TEXT else ():
                 marked |= terms
         return Matches(query, mask, votes, relevance, scored, marked)
 
     def _readings(self, atom: Atom) -> list[dict[Term, int]]:
         """Its terms as typed, and with synonyms unless it is to match exactly."""
-        others = self._lexicon.paraphrases(atom.text) if atom.kind is Kind.TEXT else []
+        others = self._lexicon.paraphrases(atom.text) if atom.kind is AtomKind.TEXT else []
         return [terms_of(text, self._lexicon) for text in (atom.text, *others)]
 
     def _sum(self, terms: Iterable[Scored]) -> Floats:
@@ -97,23 +97,23 @@ class Matcher:
         return total
 
     def _wanted(self, atom: Atom) -> Mask:
-        if atom.kind is Kind.TEXT:
+        if atom.kind is AtomKind.TEXT:
             votes: Votes = np.maximum.reduce([*map(self._collect, self._readings(atom))])
             return votes >= VOTES_FOR_A_HIT
         return self._having(atom, (*_ON_THE_PAGE, Zone.ANCHORS))
 
     def _having(self, atom: Atom, zones: Container[Zone]) -> Mask:
         match atom.kind:
-            case Kind.SITE:
+            case AtomKind.SITE:
                 return self._on_site(atom.text)
-            case Kind.FILETYPE:
+            case AtomKind.FILETYPE:
                 asked = fold(atom.text).lstrip(".")
                 kinds = _FILETYPES.get(asked, (asked,))
                 either: Mask = np.logical_or.reduce([self._facet(f"filetype:{k}") for k in kinds])
                 return either
-            case Kind.ADDRESS:
+            case AtomKind.ADDRESS:
                 return self._phrase(unquote(atom.text), [Zone.ADDRESS])
-            case Kind.TITLE:
+            case AtomKind.TITLE:
                 return self._phrase(atom.text, [Zone.TITLE])
             case _:
                 return self._phrase(atom.text, zones)

@@ -21,11 +21,13 @@ LISTING = -0.4  # a list repeats the headlines of the pages that it should rank 
 ADDRESS_ONLY = -0.5
 
 
-def priors(folder: Path, facts: NDArray[np.void], today: datetime) -> dict[str, Floats]:
-    age = np.maximum(seconds(today) - facts["published"], 0)
+def priors(folder: Path, doc_values: NDArray[np.void], today: datetime) -> dict[str, Floats]:
+    age = np.maximum(seconds(today) - doc_values["published"], 0)
     return {
-        "authority": AUTHORITY * read_signal(folder, Signal.AUTHORITY, facts["id"]),
-        "site": SITE * read_signal(folder, Signal.SITE, facts["site"]),
+        "authority": AUTHORITY * read_signal(folder, Signal.AUTHORITY, doc_values["id"]),
+        "site": SITE * read_signal(folder, Signal.SITE, doc_values["site"]),
         "freshness": FRESHNESS * 0.5 ** (age / HALF_LIFE),
-        "page type": np.where(facts["address_only"], ADDRESS_ONLY, LISTING * facts["listing"]),
+        "page type": np.where(
+            doc_values["address_only"], ADDRESS_ONLY, LISTING * doc_values["listing"]
+        ),
     }

@@ -11,7 +11,7 @@ from seospider.core.text import TOKEN, fingerprint
 from seospider.index.document import STORED, Document, Field, Zone
 
 # What ranking needs of every page at once: a fixed-width column that numpy reads in place.
-FACTS = np.dtype(
+DOC_VALUES = np.dtype(
     [
         ("id", "<i8"),
         ("digest", "<i8"),
@@ -37,7 +37,9 @@ def seconds(moment: datetime) -> int:
     return (moment.replace(tzinfo=None) - datetime(1970, 1, 1)) // timedelta(seconds=1)
 
 
-def facts_of(document: Document, terms: dict[Field, dict[Zone, list[str]]]) -> tuple[object, ...]:
+def doc_values_of(
+    document: Document, terms: dict[Field, dict[Zone, list[str]]]
+) -> tuple[object, ...]:
     def length(field: Field) -> int:
         return sum(len(terms[field].get(zone, ())) for zone in (Zone.TITLE, Zone.CONTENT))
 
@@ -64,6 +66,6 @@ def make_schema() -> fields.Schema:
         chars=fields.TEXT(analysis.RegexTokenizer(TOKEN) | analysis.LowercaseFilter()),
         facets=fields.TEXT(analysis.SpaceSeparatedTokenizer()),
         words=fields.TEXT(analysis.SpaceSeparatedTokenizer()),
-        facts=fields.COLUMN(columns.FixedBytesColumn(FACTS.itemsize)),
+        doc_values=fields.COLUMN(columns.FixedBytesColumn(DOC_VALUES.itemsize)),
         **dict.fromkeys(STORED, fields.STORED),
     )

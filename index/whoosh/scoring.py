@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from seospider.core.arrays import Ints, run_starts
 from seospider.index.document import ZONE_SHIFT, Field, Zone
 from seospider.index.query.terms import Shape, Term
-from seospider.index.whoosh.reader import Reader
+from seospider.index.whoosh.multireader import MultiReader
 
 Floats = NDArray[np.float64]
 
@@ -60,12 +60,12 @@ class Scored:
 
 
 class Scorer:
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: MultiReader) -> None:
         self._reader = reader
         self._count = int(reader.live.sum())
         self._norms = {}
         for field in CROWDED:
-            lengths = reader.facts[field.value]
+            lengths = reader.doc_values[field.value]
             average = lengths[reader.live].sum() / max(self._count, 1) or 1.0
             self._norms[field] = K1 * (1 - B + B * lengths / average)
 

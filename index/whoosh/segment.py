@@ -24,17 +24,17 @@ from whoosh.filedb.structfile import StructFile
 from whoosh.util.numeric import length_to_byte
 
 from seospider.core.arrays import Ints
+from seospider.index.analysis.ngrams import ngram_table
 from seospider.index.analysis.words import Segmenter
 from seospider.index.document import Document, Field
-from seospider.index.spelling.grams import gram_table
 from seospider.index.whoosh import blocks
-from seospider.index.whoosh.decoding import ChecksumError, Decoding, Unpickler
+from seospider.index.whoosh.damage import ChecksumError, Decoding, Unpickler
 from seospider.index.whoosh.inversion import Inverter
-from seospider.index.whoosh.schema import FACTS, facts_of
+from seospider.index.whoosh.schema import DOC_VALUES, doc_values_of
 
-_TERMS, _POSTINGS, _STORED, _FACTS = ".trm", ".pst", "._stored.col", ".facts.col"
-_GRAMS = ".grams"
-_READ = (_TERMS, _POSTINGS, _STORED, _FACTS, _GRAMS)
+_TERMS, _POSTINGS, _STORED, _DOC_VALUES = ".trm", ".pst", "._stored.col", ".doc_values.col"
+_NGRAMS = ".ngrams"
+_READ = (_TERMS, _POSTINGS, _STORED, _DOC_VALUES, _NGRAMS)
 _SEALED = 2**14  # bytes
 _STORED_CLASSES = {f"datetime.{kind.__name__}": kind for kind in (datetime, timedelta, timezone)}
 _FIELD_NUMBERS = {field.value: number for number, field in enumerate(Field)}
@@ -64,20 +64,20 @@ def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmen
     info = SegmentInfo(os.urandom(8).hex(), len(documents))
     path = partial(info.path, folder)
     inverters = {field: Inverter() for field in Field}
-    facts = []
+    doc_values = []
     with path(_STORED).open("wb") as file:
         column = VarBytesColumn(allow_offsets=False).writer(StructFile(file))
         for number, document in enumerate(documents):
             terms = document.terms(segmenter)
             for field, zones in terms.items():
                 inverters[field].add(zones)
-            facts.append(facts_of(document, terms))
+            doc_values.append(doc_values_of(document, terms))
             column.add(number, isal_zlib.compress(pickle.dumps(document.stored(), 4)))
         column.finish(len(documents))
-    path(_FACTS).write_bytes(np.array(facts, FACTS).tobytes())
+    path(_DOC_VALUES).write_bytes(np.array(doc_values, DOC_VALUES).tobytes())
     read = (document for document in documents if not document.address_only)
-    table = gram_table(f"{document.title}\n{document.text}" for document in read)
-    path(_GRAMS).write_bytes(table.astype("<i8", copy=False).data)
+    table = ngram_table(f"{document.title}\n{document.text}" for document in read)
+    path(_NGRAMS).write_bytes(table.astype("<i8", copy=False).data)
 
     with path(_POSTINGS).open("wb") as postings_file:
         # In memory, since Whoosh asks twice for each term where in the file it is.
@@ -111,10 +111,13 @@ def _map(path: Path) -> mmap.mmap:
 def _seal(files: Mapping[str, mmap.mmap]) -> list[tuple[int, int]]:
     """Sizes, and checksums of both ends: enough to notice most damage without reading it all.
 
-    The facts are read whole anyway. Postings and stored pages have checksums of their own.
+    The doc_values are read whole anyway. Postings and stored pages have checksums of their own.
     """
     return [
-        (len(file), isal_zlib.crc32(file if suffix == _FACTS else file[:_SEALED] + file[-_SEALED:]))
+        (
+            len(file),
+            isal_zlib.crc32(file if suffix == _DOC_VALUES else file[:_SEALED] + file[-_SEALED:]),
+        )
         for suffix, file in files.items()
     ]
 
@@ -139,9 +142,9 @@ class Segment:
             files = {suffix: _map(info.path(folder, suffix)) for suffix in _READ}
             if _seal(files) != info.seal:
                 raise ChecksumError(f"segment {info.id}")
-            terms, self._postings, stored, facts, grams = files.values()
-            self.facts = np.frombuffer(facts, FACTS, info.count).copy()
-            self.grams = np.frombuffer(grams, "<i8")
+            terms, self._postings, stored, doc_values, grams = files.values()
+            self.doc_values = np.frombuffer(doc_values, DOC_VALUES, info.count).copy()
+            self.ngrams = np.frombuffer(grams, "<i8")
             self._dictionary = OrderedHashReader(_MappedFile(terms), len(terms))
             # The column ends with each value's size, then a letter for the type of those sizes.
             size_type = np.dtype(f">{stored[-1:].decode()}")
@@ -154,14 +157,14 @@ class Segment:
     def files(self, folder: Path) -> list[Path]:
         return list(folder.glob(self.info.path(folder, ".*").name))
 
-    def block(self, field: Field, term: str, first_page: int) -> blocks.Block | None:
+    def block(self, field: Field, term: str, first_page: int) -> blocks.PostingBlock | None:
         key = _key(field, term)
         with self._decoding:
             if (entry := self._dictionary.get(key)) is None:
                 return None
             info = blocks.TermInfo.unpack(entry)
             content = info.block_in(self._postings)
-        return blocks.Block(content, info.page_count, first_page)
+        return blocks.PostingBlock(content, info.page_count, first_page)
 
     def has(self, field: Field, term: str) -> bool:
         key = _key(field, term)
@@ -191,4 +194,4 @@ class Segment:
         self.info.deleted.update(numbers.tolist())
 
     def live_size(self) -> int:
-        return int(self.facts["size"][self.live].sum())
+        return int(self.doc_values["size"][self.live].sum())

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seospider.index.whoosh.commit import sync
-from seospider.index.whoosh.decoding import is_intact, trailer_for
+from seospider.index.whoosh.damage import is_intact, trailer_for
 
 _ROW = np.dtype([("key", "<i8"), ("value", "<f8")])
 
@@ -18,7 +18,7 @@ class Signal(StrEnum):
     AUTHORITY = "authority"  # from 0 to 1, by page id
     SITE = "site"  # from 0 to 1, by the fingerprint of the site's name
     GROUP = "group"  # a number that a page shares with its copies
-    SENIORITY = "seniority"  # its place among them
+    CANONICAL_RANK = "canonical_rank"  # its place among them
 
     def path(self, folder: Path) -> Path:
         return folder / f"{self}.npy"
@@ -49,7 +49,7 @@ def read_signal(folder: Path, signal: Signal, keys: NDArray[np.int64]) -> NDArra
 def discard_damaged_signals(folder: Path) -> None:
     """Delete them, since whoever computes a signal writes it again when its file is missing."""
     damaged = [signal for signal in Signal if _rows(folder, signal) is None]
-    if Signal.SENIORITY in damaged:  # it is written only along with the groups
+    if Signal.CANONICAL_RANK in damaged:  # it is written only along with the groups
         damaged.append(Signal.GROUP)
     for signal in damaged:
         signal.path(folder).unlink(missing_ok=True)

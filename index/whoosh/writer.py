@@ -19,15 +19,15 @@ from seospider.index.whoosh.signals import discard_damaged_signals
 
 
 @contextmanager
-def open_writer(folder: Path) -> Iterator["Writer"]:
+def open_writer(folder: Path) -> Iterator["WhooshWriter"]:
     """Wait for any other writer, in any process, and hold the index until the block ends."""
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "write.lock"):
         discard_damaged_signals(folder)
-        yield Writer(folder)
+        yield WhooshWriter(folder)
 
 
-class Writer:
+class WhooshWriter:
     """Changes that readers see all at once, at `commit`, or never.
 
     A missing, damaged or outdated index opens as an empty one, whose manifest asks for everything.
@@ -49,9 +49,11 @@ class Writer:
         changed = {document.id: document for document in documents}
         ids = [*changed, *deleted]
         for segment in self._segments:
-            held = np.flatnonzero(np.isin(segment.facts["id"], ids) & segment.live)
+            held = np.flatnonzero(np.isin(segment.doc_values["id"], ids) & segment.live)
             outdated = np.ones(len(held), dtype=bool)
-            for place, (id_, digest) in enumerate(segment.facts[["id", "digest"]][held].tolist()):
+            for place, (id_, digest) in enumerate(
+                segment.doc_values[["id", "digest"]][held].tolist()
+            ):
                 if id_ in changed and changed[id_].digest() == digest:
                     outdated[place] = False
                     del changed[id_]
@@ -83,7 +85,7 @@ class Writer:
 
     def _merge(self) -> None:
         """Invert the chosen segments' stored pages afresh, which beats merging their postings."""
-        sizes = [Sizes(s.live_size(), int(s.facts["size"].sum())) for s in self._segments]
+        sizes = [Sizes(s.live_size(), int(s.doc_values["size"].sum())) for s in self._segments]
         chosen = choose_merge(sizes)
         merged = [self._segments.pop(place) for place in sorted(chosen, reverse=True)]
         self._write(chain.from_iterable(segment.documents() for segment in merged))

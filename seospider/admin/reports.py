@@ -38,7 +38,7 @@ def count_indexed(folder: DataFolder) -> int:
         segments = read_commit(folder.index).segments
     except (NoIndexError, DamagedIndexError):
         return 0
-    return sum(int((s.live & ~s.facts["address_only"]).sum()) for s in segments)
+    return sum(int((s.live & ~s.doc_values["address_only"]).sum()) for s in segments)
 
 
 def status(folder: DataFolder) -> Report:

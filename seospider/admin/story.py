@@ -19,7 +19,7 @@ from seospider.index.analysis.words import segmenter_for, without_stop_words
 from seospider.index.document import Field
 from seospider.index.query.request import MAX_PER_PAGE
 from seospider.index.whoosh.commit import read_commit
-from seospider.index.whoosh.reader import Reader
+from seospider.index.whoosh.multireader import MultiReader
 from seospider.indexer.opening import open_store
 from seospider.indexer.templates import OwnPages
 from seospider.search.engine import SearchEngine
@@ -93,7 +93,7 @@ def _path(store: Store, url: Url) -> list[str]:
 def _top_terms(folder: DataFolder, page: Page) -> list[str]:
     """The words that it uses most and other pages least."""
     with suppress(NoIndexError):
-        reader = Reader(read_commit(folder.index))
+        reader = MultiReader(read_commit(folder.index))
         words = segmenter_for(reader.manifest.user_words).cut(fold(f"{page.title}\n{page.text}"))
         counts = Counter(
             word for word in without_stop_words(words) if word[1:] and not word.isdigit()

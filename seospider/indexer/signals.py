@@ -56,10 +56,12 @@ def _rank_pages(store: Store) -> int:
 
 def publish_duplicates(store: Store, index: Path) -> None:
     with open_writer(index):
-        missing = not all(s.path(index).exists() for s in (Signal.GROUP, Signal.SENIORITY))
+        missing = not all(s.path(index).exists() for s in (Signal.GROUP, Signal.CANONICAL_RANK))
         if missing or not store.note("copies published"):
             with store.transaction():
                 members = store.duplicates.all()
                 store.write_note("copies published", 1)
-                write_signal(index, Signal.SENIORITY, {m.id: m.canonical_rank for m in members})
+                write_signal(
+                    index, Signal.CANONICAL_RANK, {m.id: m.canonical_rank for m in members}
+                )
                 write_signal(index, Signal.GROUP, {m.id: m.original for m in members})

@@ -15,7 +15,7 @@ from seospider.core.folder import DataFolder
 from seospider.index.analysis.dictionaries import read_user_words
 from seospider.index.whoosh.contents import Manifest
 from seospider.index.whoosh.merging import SEGMENT_SIZE
-from seospider.index.whoosh.writer import Writer, open_writer
+from seospider.index.whoosh.writer import WhooshWriter, open_writer
 from seospider.indexer.documents import document_for
 from seospider.indexer.duplicates import update_duplicates
 from seospider.indexer.signals import publish_duplicates, update_signals
@@ -91,7 +91,7 @@ def _index_changes(store: Store, folder: DataFolder, index: Path) -> Manifest:
                 return writer.manifest
 
 
-def _index_batch(store: Store, writer: Writer) -> None:
+def _index_batch(store: Store, writer: WhooshWriter) -> None:
     revision, edition = writer.manifest.revision, writer.segmenter.edition
     pages, documents, deleted, size = OwnPages(store), [], [], 0
     with store.transaction(writing=False):

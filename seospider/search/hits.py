@@ -6,11 +6,11 @@ from itertools import islice
 import numpy as np
 
 from seospider.core.arrays import Ints
-from seospider.index.whoosh.copies import Copies
+from seospider.index.whoosh.duplicates import Duplicates
 from seospider.index.whoosh.matching import Matches
-from seospider.index.whoosh.reader import Reader
+from seospider.index.whoosh.multireader import MultiReader
 from seospider.index.whoosh.scoring import Floats, relevance_parts
-from seospider.search.blending import Kind
+from seospider.search.blending import BlockKind
 from seospider.search.results import Block, Hit, Picture
 from seospider.search.snippets import Highlighter
 
@@ -19,9 +19,9 @@ MOST_PICTURES = 6
 
 class HitMaker:
     def __init__(
-        self, reader: Reader, copies: Copies, priors: Mapping[str, Floats], boosts: Floats
+        self, reader: MultiReader, copies: Duplicates, priors: Mapping[str, Floats], boosts: Floats
     ) -> None:
-        self._reader, self._copies, self._priors, self._boosts = reader, copies, priors, boosts
+        self._reader, self._duplicates, self._priors, self._boosts = reader, copies, priors, boosts
 
     def hits(self, pages: Ints, matches: Matches) -> list[Hit]:
         if not len(pages):
@@ -34,8 +34,8 @@ class HitMaker:
             )
         ]
 
-    def block(self, kind: Kind, pages: Ints, matches: Matches) -> Block:
-        if kind is not Kind.PICTURES:
+    def block(self, kind: BlockKind, pages: Ints, matches: Matches) -> Block:
+        if kind is not BlockKind.PICTURES:
             return Block(kind.value, self.hits(pages, matches))
         pictures = dict(islice(self._pictures(pages, matches).items(), MOST_PICTURES))
         pictured = np.array([*dict.fromkeys(pictures.values())], np.int64)
@@ -60,7 +60,7 @@ class HitMaker:
         snippet = highlighter.best(document.text, document.description, document.aside)
         parts["synonyms"] = round(relevance - sum(parts.values()), 9)
         parts |= {name: relevance * float(prior[page]) for name, prior in self._priors.items()}
-        copies = map(self._reader.document, self._copies.of(page).tolist())
+        copies = map(self._reader.document, self._duplicates.of(page).tolist())
         return Hit(
             url=document.url,
             title=title.text,

@@ -17,10 +17,10 @@ from seospider.index.query.syntax import Query, parse
 from seospider.index.spelling.completion import Completer
 from seospider.index.spelling.correction import Corrector
 from seospider.index.whoosh.commit import Commit
-from seospider.index.whoosh.copies import Copies
+from seospider.index.whoosh.duplicates import Duplicates
 from seospider.index.whoosh.matching import Matcher, Matches
+from seospider.index.whoosh.multireader import MultiReader
 from seospider.index.whoosh.priors import priors
-from seospider.index.whoosh.reader import Reader
 from seospider.index.whoosh.scoring import Floats
 from seospider.search import blending
 from seospider.search.blending import Ranked
@@ -40,12 +40,12 @@ class Searcher:
     """Immutable, so any number of threads can share it."""
 
     def __init__(self, folder: Path, commit: Commit, lexicon: Lexicon, today: datetime) -> None:
-        self.reader, self.lexicon, self._today = Reader(commit), lexicon, today
+        self.reader, self.lexicon, self._today = MultiReader(commit), lexicon, today
         self._matcher = Matcher(self.reader, lexicon)
-        self._copies = Copies(folder, self.reader)
-        page_priors = priors(folder, self.reader.facts, today)
+        self._duplicates = Duplicates(folder, self.reader)
+        page_priors = priors(folder, self.reader.doc_values, today)
         self._boosts: Floats = 1 + np.sum(list(page_priors.values()), axis=0)
-        self._maker = HitMaker(self.reader, self._copies, page_priors, self._boosts)
+        self._maker = HitMaker(self.reader, self._duplicates, page_priors, self._boosts)
         self._corrector = Corrector(self.reader, lexicon)
         self.complete = Completer(self.reader, lexicon.segmenter, self._boosts).complete
 
@@ -72,27 +72,27 @@ class Searcher:
 
     def _match(self, query: Query, request: Request) -> Matches:
         matches = self._matcher.match(query.narrowed(request.site, request.filetype))
-        facts, mask = self.reader.facts, matches.mask
+        doc_values, mask = self.reader.doc_values, matches.mask
         if period := request.period():
-            mask &= (period[0] <= facts["published"]) & (facts["published"] <= period[1])
+            mask &= (period[0] <= doc_values["published"]) & (doc_values["published"] <= period[1])
         if not request.address_only:
-            mask &= ~facts["address_only"]
+            mask &= ~doc_values["address_only"]
         if not request.forbidden:
-            mask &= ~facts["forbidden"]
+            mask &= ~doc_values["forbidden"]
         return matches
 
     def rank(self, query: Query, request: Request) -> Ranking:
-        facts, matches = self.reader.facts, self._match(query, request)
-        self._copies.fold(matches.mask, matches.votes)
+        doc_values, matches = self.reader.doc_values, self._match(query, request)
+        self._duplicates.collapse(matches.mask, matches.votes)
         pages = np.flatnonzero(matches.mask)
         pages, scores = ranked = Ranked(pages, matches.relevance[pages] * self._boosts[pages])
         count = request.page * request.per_page
-        leading = facts["published"][pages] if request.sort == "date" else scores
+        leading = doc_values["published"][pages] if request.sort == "date" else scores
         if len(pages) > count:
             contenders = leading >= np.partition(leading, -count)[-count]
             pages, scores, leading = pages[contenders], scores[contenders], leading[contenders]
         # Ties fall by address, so that the order does not depend on how the index was built.
-        order = np.lexsort((facts["url"][pages], -scores, -leading))
+        order = np.lexsort((doc_values["url"][pages], -scores, -leading))
         return Ranking(pages[order[:count]], ranked, matches)
 
     def _blocks(self, query: Query, request: Request, ranking: Ranking) -> list[Block]:
@@ -110,7 +110,7 @@ class Searcher:
 
         def commonest(column: str) -> list[tuple[Document, int]]:
             _, firsts, counts = np.unique(
-                self.reader.facts[column][pages], return_index=True, return_counts=True
+                self.reader.doc_values[column][pages], return_index=True, return_counts=True
             )
             order = np.argsort(-counts, kind="stable")[:MOST_FACETS]
             return [(self.reader.document(pages[firsts[n]]), int(counts[n])) for n in order]
@@ -121,5 +121,7 @@ class Searcher:
         )
 
     def page_of(self, url: str) -> int | None:
-        found = np.flatnonzero((self.reader.facts["url"] == fingerprint(url)) & self.reader.live)
+        found = np.flatnonzero(
+            (self.reader.doc_values["url"] == fingerprint(url)) & self.reader.live
+        )
         return int(found[0]) if len(found) else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from seospider.core.text import LETTERS, Folded, fold, tokens
-from seospider.index.query.syntax import Kind, Query
+from seospider.index.query.syntax import AtomKind, Query
 from seospider.index.query.terms import VOTES_FOR_A_HIT, Shape, Term
 
 Span = tuple[int, int]
@@ -42,7 +42,7 @@ class Passage:
 class Highlighter:
     def __init__(self, query: Query, votes: Mapping[Term, int]) -> None:
         atoms = [atom for group in query.required for atom in group]
-        loose = " ".join([query.text, *(atom.text for atom in atoms if atom.kind is Kind.TEXT)])
+        loose = " ".join([query.text, *(atom.text for atom in atoms if atom.kind is AtomKind.TEXT)])
         needles = {_needle(term) for term, count in votes.items() if count}
         # Half of 奖学金 is part of a match where the other half follows, and not in 获奖学生.
         self._halves = {
@@ -51,7 +51,7 @@ class Highlighter:
         needles |= {
             _in_a_row(tuple(tokens(fold(atom.text))))
             for atom in atoms
-            if atom.kind in (Kind.PHRASE, Kind.TITLE)
+            if atom.kind in (AtomKind.PHRASE, AtomKind.TITLE)
         }
         # What was typed, verbatim, is marked whole: stop words, brackets and all.
         typed = (tuple(tokens(piece)) for piece in fold(loose).split())

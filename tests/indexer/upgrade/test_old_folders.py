@@ -103,9 +103,9 @@ def test_a_crawl_upgrades_it_and_says_so(cli, serve, found):
     [
         "seospider.store.database.Database.run_script",
         "seospider.store.opening.migrate",
-        "seospider.index.whoosh.writer.Writer.commit",
+        "seospider.index.whoosh.writer.WhooshWriter.commit",
         "pathlib.Path.rename",
-        "seospider.index.whoosh.writer.Writer.adopt",
+        "seospider.index.whoosh.writer.WhooshWriter.adopt",
         "seospider.indexer.sync.update_duplicates",
     ],
 )
@@ -172,7 +172,7 @@ def test_backup_copies_it_as_it_is(folder, tmp_path, capsys, killed):
 
 
 def test_the_backup_of_an_unfinished_upgrade_finishes_it_too(folder, answers, tmp_path):
-    kill_after("seospider.index.whoosh.writer.Writer.adopt", folder, "status")
+    kill_after("seospider.index.whoosh.writer.WhooshWriter.adopt", folder, "status")
     back_up(folder, tmp_path / "copy")
     assert_whole(DataFolder.at(tmp_path / "copy"), answers)
 

@@ -90,7 +90,7 @@ def test_a_changed_byte_anywhere_is_damage_or_does_no_harm(write, folder, monkey
         return SearchEngine(folder.path, log=False).search("学校").hits
 
     expected, chance = search(), random.Random(0)
-    for pattern in ("*.toc", "*.pst", "*._stored.col", "*.facts.col", "*.grams"):
+    for pattern in ("*.toc", "*.pst", "*._stored.col", "*.doc_values.col", "*.ngrams"):
         [path] = folder.index.glob(pattern)
         original = path.read_bytes()
         for at in chance.sample(range(len(original)), 30):

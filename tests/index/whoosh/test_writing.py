@@ -11,7 +11,7 @@ from whoosh.index import create_in, open_dir
 
 from seospider import SearchEngine
 from seospider.index.document import ZONE_SHIFT, Document, Field
-from seospider.index.whoosh import reader
+from seospider.index.whoosh import multireader
 from seospider.index.whoosh.commit import read_commit
 from seospider.index.whoosh.merging import MERGE_FACTOR
 from tests.index import exhaustive
@@ -139,7 +139,7 @@ def test_every_file_is_synced_before_the_commit_can_be_seen(write, folder, monke
 def test_threads_searching_during_commits_get_the_answers_that_one_thread_gets(
     write, folder, monkeypatch
 ):
-    monkeypatch.setattr(reader, "CACHE_BYTES", 20_000)  # so that they also evict each other
+    monkeypatch.setattr(multireader, "CACHE_BYTES", 20_000)  # so that they also evict each other
     queries = [" ".join(WORDS[n : n + 2]) for n in range(6)]
     write(map(document, range(40)))
     engine, done = SearchEngine(folder.path), threading.Event()

@@ -6,22 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seospider.core.arrays import Ints, run_starts
-from seospider.index.whoosh.reader import Reader
+from seospider.index.whoosh.multireader import MultiReader
 from seospider.index.whoosh.signals import Signal, read_signal
 
 MOST_LISTED = 20
 
 
-class Copies:
-    def __init__(self, folder: Path, reader: Reader) -> None:
-        groups = read_signal(folder, Signal.GROUP, reader.facts["id"]).astype(np.int64)
-        seniority = read_signal(folder, Signal.SENIORITY, reader.facts["id"])
+class Duplicates:
+    def __init__(self, folder: Path, reader: MultiReader) -> None:
+        groups = read_signal(folder, Signal.GROUP, reader.doc_values["id"]).astype(np.int64)
+        canonical_rank = read_signal(folder, Signal.CANONICAL_RANK, reader.doc_values["id"])
         members = np.flatnonzero((groups > 0) & reader.live)
         self._group_of = groups
-        self._members = members[np.lexsort((seniority[members], groups[members]))]
+        self._members = members[np.lexsort((canonical_rank[members], groups[members]))]
         self._groups = groups[self._members]
 
-    def fold(self, mask: NDArray[np.bool_], votes: NDArray[np.int16]) -> None:
+    def collapse(self, mask: NDArray[np.bool_], votes: NDArray[np.int16]) -> None:
         """Leave one page of each group in `mask`: the most senior with the most of the query."""
         matched = mask[self._members]
         pages, groups = self._members[matched], self._groups[matched]

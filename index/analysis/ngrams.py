@@ -30,7 +30,7 @@ def character_of(symbol: int) -> str:
     return chr(symbol + _BEFORE_FIRST)
 
 
-def grams_of(symbols: Ints, length: int) -> Ints:
+def ngrams_of(symbols: Ints, length: int) -> Ints:
     """The gram that starts at each place."""
     grams = symbols
     for shift in range(1, length):
@@ -38,17 +38,17 @@ def grams_of(symbols: Ints, length: int) -> Ints:
     return grams
 
 
-def gram_table(texts: Iterable[str]) -> Ints:
+def ngram_table(texts: Iterable[str]) -> Ints:
     symbols = symbols_of("\n".join(map(fold, texts)))
     parts, whole = [], symbols != NO_SYMBOL
     for length in (1, 2, 3):  # longer grams are larger numbers, so the parts come in order
-        grams, counts = np.unique(grams_of(symbols, length)[whole], return_counts=True)
+        grams, counts = np.unique(ngrams_of(symbols, length)[whole], return_counts=True)
         parts.append(grams << _COUNT_BITS | np.minimum(counts, _MOST))
         whole = whole[:-1] & whole[1:]
     return np.concatenate([*parts, _END])
 
 
-class GramCounts:
+class NgramCounts:
     """The sum of the segments' tables. A deleted page counts until its segment is rewritten, so
     counts can rank guesses but cannot vouch for one."""
 
@@ -66,7 +66,9 @@ class GramCounts:
         """Whether each character of Chinese text stands in a gram of that length that occurs."""
         if len(text) < length:
             return not text
-        return bool(np.convolve(self.of(grams_of(symbols_of(text), length)), np.ones(length)).all())
+        return bool(
+            np.convolve(self.of(ngrams_of(symbols_of(text), length)), np.ones(length)).all()
+        )
 
     def of_every_symbol(self) -> Ints:
         counts = np.zeros(2**SYMBOL_BITS, np.int64)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seospider.core.arrays import Ints
-from seospider.index.spelling.grams import symbols_of
+from seospider.index.analysis.ngrams import symbols_of
 from seospider.index.spelling.shapes import shapes
 from seospider.index.spelling.sounds import sounds
 from seospider.index.whoosh.scoring import Floats

@@ -15,11 +15,11 @@ from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from seospider.core.arrays import Ints
+from seospider.index.analysis.ngrams import NgramCounts
 from seospider.index.document import Document, Field
-from seospider.index.spelling.grams import GramCounts
 from seospider.index.whoosh.blocks import decode
 from seospider.index.whoosh.commit import Commit
-from seospider.index.whoosh.schema import FACTS
+from seospider.index.whoosh.schema import DOC_VALUES
 
 CACHE_BYTES = 256 * 2**20
 _MERGE_RATIO = 4  # between lists closer in length than this, merging beats binary search
@@ -34,16 +34,18 @@ class _Measurable(Protocol):
 _T = TypeVar("_T", bound=_Measurable)
 
 
-class Reader:
+class MultiReader:
     """Immutable, so any number of threads can share it. Deleted pages do not exist for it."""
 
     def __init__(self, commit: Commit) -> None:
         self.manifest = commit.manifest
         self._segments = commit.segments
         self._firsts = np.cumsum([0, *(len(segment.live) for segment in commit.segments)])
-        self.facts = np.concatenate([np.empty(0, FACTS), *(s.facts for s in commit.segments)])
+        self.doc_values = np.concatenate(
+            [np.empty(0, DOC_VALUES), *(s.doc_values for s in commit.segments)]
+        )
         self.live = np.concatenate([np.empty(0, bool), *(s.live for s in commit.segments)])
-        self.grams = GramCounts([segment.grams for segment in commit.segments])
+        self.ngrams = NgramCounts([segment.ngrams for segment in commit.segments])
         self._has_deletions = not self.live.all()
         self._lock = threading.Lock()
         self._cache: LRUCache[Hashable, _Measurable] = LRUCache(

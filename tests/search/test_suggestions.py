@@ -8,7 +8,7 @@ import pytest
 
 from seospider.core.errors import InputError
 from seospider.core.text import fold, fold_characters
-from seospider.index.spelling.grams import GramCounts, gram_table, grams_of, symbols_of
+from seospider.index.analysis.ngrams import NgramCounts, ngram_table, ngrams_of, symbols_of
 
 PAGES = {
     "wall": {"title": "防火墙入门", "text": "Set up firewall policies. 修改配置文件之后重启。"},
@@ -96,10 +96,10 @@ def test_unread_pages_and_queries_are_never_offered(engine):
 
 def test_a_removed_page_is_forgotten_while_its_segment_remains(engine_of, write, folder):
     engine = engine_of(**PAGES, padding="别的内容。" * 200)
-    tables = list(folder.index.glob("*.grams"))
+    tables = list(folder.index.glob("*.ngrams"))
     assert engine.complete("fire") == ["firewall"]
     write([], deleted=[0])
-    assert list(folder.index.glob("*.grams")) == tables
+    assert list(folder.index.glob("*.ngrams")) == tables
     assert not any(engine.complete(prefix) for prefix in ("防火", "fangh", "fire"))
     assert not any(engine.search(typed).suggestion for typed in ("防火强", "fhq", "firewal"))
 
@@ -121,10 +121,10 @@ def test_whatever_is_suggested_finds_something(engine):
 
 def test_gram_counts_add_up_over_segments_and_stop_at_punctuation():
     texts = ["".join(random.Random(seed).choices("一防火\u9fd5，a", k=300)) for seed in range(3)]
-    counts = GramCounts([gram_table(texts[:2]), gram_table([]), gram_table(texts[2:])])
+    counts = NgramCounts([ngram_table(texts[:2]), ngram_table([]), ngram_table(texts[2:])])
     expected = Counter(t[i : i + n] for t in texts for n in (1, 2, 3) for i in range(301 - n))
     chinese = [gram for gram in expected if not set(gram) & set("，a")]
-    grams = np.concatenate([grams_of(symbols_of(gram), len(gram)) for gram in chinese])
+    grams = np.concatenate([ngrams_of(symbols_of(gram), len(gram)) for gram in chinese])
     assert counts.of(grams).tolist() == [expected[gram] for gram in chinese]
 
 

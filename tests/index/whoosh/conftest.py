@@ -1,0 +1,1 @@
+from tests.search.conftest import engine_of, write  # noqa: F401
