@@ -14,7 +14,7 @@ from typing import NamedTuple
 import msgspec
 
 from seospider.core.urls import site_of, typed_address
-from seospider.index.query.syntax import Kind, parse
+from seospider.index.query.syntax import AtomKind, parse
 from seospider.store.database import Database
 
 MOST_ROWS = 50_000  # in each table; the least recently used go first
@@ -52,7 +52,9 @@ class Asked(NamedTuple):
 
 def site_searched(query: str, site_filter: str | None = None) -> str:
     """The one site that a search is confined to, by its filter or else by `site:`, or ""."""
-    groups = (group for group in parse(query).required if {a.kind for a in group} == {Kind.SITE})
+    groups = (
+        group for group in parse(query).required if {a.kind for a in group} == {AtomKind.SITE}
+    )
     names = [site_filter] if site_filter else [atom.text for group in groups for atom in group]
     with suppress(ValueError):  # not an address, or not exactly one
         [site] = {site_of(typed_address(name.lstrip("*."))).removeprefix("www.") for name in names}

@@ -97,7 +97,7 @@ def test_reindex_rebuilds_from_snapshots_under_an_open_engine(run, simulation, f
 @pytest.mark.parametrize(
     "damage", [lambda content: content[:9], lambda content: content[::-1]], ids=["cut", "garbled"]
 )
-@pytest.mark.parametrize("files", ["*.toc", "*.trm", "*.pst", "*._stored.col", "*.facts.col"])
+@pytest.mark.parametrize("files", ["*.toc", "*.trm", "*.pst", "*._stored.col", "*.doc_values.col"])
 def test_a_damaged_index_is_named_and_the_next_run_rebuilds_it(
     run, simulation, folder, found, files, damage
 ):
