@@ -4,7 +4,7 @@ import random
 import re
 import sys
 from dataclasses import replace
-from datetime import datetime
+from datetime import date
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -15,18 +15,18 @@ from whoosh.index import create_in
 
 from benchmarks.harness import latencies, scratch, table, timed
 from seospider import SearchEngine, extract
+from seospider.core.folder import DataFolder
 from seospider.core.text import fold
+from seospider.index.analysis.documents import analyse
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.analysis.words import cut, without_stop_words
-from seospider.index.document import Field, Zone
+from seospider.index.document import TermField, Zone
+from seospider.index.opening import open_index
+from seospider.index.query.plan import plan_query
 from seospider.index.query.request import Request
 from seospider.index.query.syntax import parse
 from seospider.index.query.terms import Shape, terms_of
-from seospider.index.whoosh.commit import read_commit
-from seospider.index.whoosh.contents import Manifest
-from seospider.index.whoosh.writer import open_writer
 from seospider.indexer.documents import to_document
-from seospider.search.searcher import Searcher
 
 SEARCHED_PAGES = 20_000
 QUERIES = 300
@@ -55,18 +55,16 @@ def make_queries(documents):
 
 class Ours:
     def __init__(self, path):
-        self.path = path
+        self.backend = open_index(DataFolder.at(path))
 
     def index(self, documents):
-        with open_writer(self.path / "index") as writer:
-            writer.update(documents)
-            writer.commit(Manifest())
+        with self.backend.writer() as writer:
+            writer.upsert(documents)
+            writer.commit(1)
 
     def ranker(self):
-        searcher = Searcher(
-            self.path / "index", read_commit(self.path / "index"), Lexicon(), datetime.now()
-        )
-        return lambda query: searcher.rank(parse(query), Request(query))
+        reader, lexicon = self.backend.reader(date.today()), Lexicon()
+        return lambda query: reader.match(plan_query(parse(query), Request(query), lexicon)).top(10)
 
 
 class Stock:
@@ -106,10 +104,10 @@ class Tantivy:
     def index(self, documents):
         writer = self.tantivy.writer(500_000_000, 1)
         for document in documents:
-            terms = document.terms()
+            terms = analyse(document).terms
             chars, words = (
                 terms[field].get(Zone.TITLE, []) + terms[field].get(Zone.CONTENT, [])
-                for field in (Field.CHARS, Field.WORDS)
+                for field in TermField
             )
             texts = map(" ".join, (chars, map(str.__add__, chars, chars[1:]), words))
             writer.add_document(tantivy.Document(**dict(zip(self.NAMES, texts, strict=True))))

@@ -11,9 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import imported, records, table, timed
-from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.query.request import Request
-from seospider.search.live import LiveIndex
+from seospider.search.live import LiveSearcher
 
 
 def plain(query):
@@ -34,10 +33,10 @@ def score(queries, suggestions):
     return right / changed, right / mistyped, f1, spoiled / (len(queries) - mistyped)
 
 
-def compare(index, queries):
+def compare(folder, queries):
     """Each query's suggestion, and the p95 in CPU ms without and with correction."""
     # A searcher each, so that neither finds its terms in the other's cache.
-    bare, full = (LiveIndex(index, Lexicon, []).searcher() for _ in range(2))
+    bare, full = (LiveSearcher(folder).current() for _ in range(2))
     suggestions, times = [], []
     searches = (
         bare.search_as_typed,
@@ -51,7 +50,7 @@ def compare(index, queries):
 def measure(data, name):
     queries = records(data / f"{name}.queries.jsonl.gz")
     with imported(data / f"{name}.pages.jsonl.gz") as folder:
-        suggestions, (without, with_) = compare(folder.index, [q["typed"] for q in queries])
+        suggestions, (without, with_) = compare(folder, [q["typed"] for q in queries])
     halves = enumerate(("tuned on", "held out"))
     table(
         (name, "precision", "recall", "F1", "correct queries changed"),

@@ -1,1 +1,1 @@
-"""The inverted index: text analysis, Whoosh files, queries and ranking."""
+"""The inverted index: its fields, text analysis, query plans, spelling and the back ends."""

@@ -1,26 +1,35 @@
-"""What the index is given for a page, and the terms that it makes of it."""
+"""The index's fields. Each is declared once, as an attribute of `Document`.
 
+Every attribute is stored. Its annotation says what else the index does with it:
+
+    a `Zone`     its text is searched, and counts as standing in that zone
+    `EXACT`      conditions and facets can use its whole value
+    `FILTER`     as `EXACT`, and `SearchEngine.search` takes it as an argument
+
+A property can be annotated in the same way. An index that was built with other declarations is
+outdated, so a change here rebuilds it.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from datetime import datetime
-from enum import IntEnum, StrEnum
-from typing import Any
+from enum import Enum, IntEnum, StrEnum, auto
+from typing import Annotated, Any, NamedTuple, get_args
 from urllib.parse import unquote, urlsplit
 
 from seospider.core.page import PageType
-from seospider.core.text import fingerprint, fold, tokens
-from seospider.index.analysis.words import STANDARD, Segmenter, without_stop_words
+from seospider.core.text import fingerprint
 
 
-class Field(StrEnum):
-    """The indexed Whoosh fields. Each keeps pages, frequencies and positions."""
+class TermField(StrEnum):
+    """The two ways in which a document's text is cut into terms."""
 
-    CHARS = "chars"  # every token, so that any quoted run is found
-    FACETS = "facets"  # site:… and filetype:…
-    WORDS = "words"  # jieba's words, less the stop words
+    CHARS = "chars"  # every token with its position, so that any quoted run is found
+    WORDS = "words"  # the words of the title and the content, less the stop words
 
 
 class Zone(IntEnum):
-    """Where on or around a page a term stands. A position carries it in its high bits."""
+    """Where on or around a page a term stands."""
 
     TITLE = 0
     CONTENT = 1
@@ -29,80 +38,128 @@ class Zone(IntEnum):
     KEYWORDS = 4
     ANCHORS = 5
     ASIDE = 6
-    ADDRESS = 7
+    FIELDS = 7
+    ADDRESS = 8
 
 
-ZONE_SHIFT = 24  # leaves room for 16 million tokens in a zone
+class Use(Enum):
+    EXACT = auto()
+    FILTER = auto()
+
+
+EXACT, FILTER = Use
+Pairs = tuple[tuple[str, str], ...]  # names and values
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """One page. Every text is as the page wrote it."""
+    """What the index is given for one page. Every text is as the page wrote it."""
 
-    id: int
-    url: str
-    title: str = ""
-    text: str = ""
-    headings: str = ""
-    emphasis: str = ""
-    keywords: str = ""
-    description: str = ""
-    anchors: str = ""
-    aside: str = ""
-    published: datetime | None = None
-    filetype: str = "html"
-    page_type: str = PageType.CONTENT.value
-    address_only: bool = False  # unread, and known by its address and the links to it
-    forbidden: bool = False  # unread because robots.txt says so
+    id: Annotated[int, EXACT]
+    url: Annotated[str, EXACT]
+    title: Annotated[str, Zone.TITLE] = ""
+    text: Annotated[str, Zone.CONTENT] = ""
+    headings: Annotated[str, Zone.HEADINGS] = ""
+    emphasis: Annotated[str, Zone.EMPHASIS] = ""
+    keywords: Annotated[str, Zone.KEYWORDS] = ""
+    description: Annotated[str, Zone.KEYWORDS] = ""
+    anchors: Annotated[str, Zone.ANCHORS] = ""
+    aside: Annotated[str, Zone.ASIDE] = ""
+    site_name: Annotated[str, FILTER] = ""
+    column: Annotated[str, FILTER] = ""
+    fields: Annotated[Pairs, Zone.FIELDS, FILTER] = ()
+    published: Annotated[datetime | None, EXACT] = None
+    filetype: Annotated[str, EXACT] = "html"
+    page_type: Annotated[str, EXACT] = PageType.CONTENT.value
+    address_only: Annotated[bool, EXACT] = False  # unread, and known only by the links to it
+    forbidden: Annotated[bool, EXACT] = False  # unread because robots.txt says so
     archivable: bool = True
-    images: tuple[tuple[str, str], ...] = ()  # address and label
-    words: str | None = None  # the words of `text`, if a pipeline has cut them already
+    images: Pairs = ()  # URL and label
+    words: tuple[str, ...] | None = None  # a user's own word list for `text`, in place of jieba's
+    precut: str | None = None  # jieba's words for `text`, if known. A shortcut, and never stored.
+
+    @property
+    def address(self) -> Annotated[str, Zone.ADDRESS]:
+        return unquote(self.url)
+
+    @property
+    def site(self) -> Annotated[str, EXACT]:
+        return urlsplit(self.url).netloc
+
+    @property
+    def domains(self) -> Annotated[tuple[str, ...], EXACT]:
+        """All that `site:` finds it by: its site, its host and every domain above that."""
+        labels = (urlsplit(self.url).hostname or "").split(".")
+        return tuple(sorted({self.site, *(".".join(labels[n:]) for n in range(len(labels)))}))
+
+    @property
+    def has_images(self) -> Annotated[bool, EXACT]:
+        return bool(self.images)
+
+    @property
+    def size(self) -> Annotated[int, EXACT]:
+        """Roughly how many characters there are to index."""
+        return len(self.url) + len(self.title) + len(self.text) + len(self.aside)
 
     @property
     def has_snapshot(self) -> bool:
         return self.archivable and not self.address_only
 
     def stored(self) -> dict[str, Any]:
-        """The Whoosh stored fields, as plain data. The document can be indexed again from them."""
+        """Plain data, from which the document can be indexed again."""
         return {name: getattr(self, name) for name in STORED} | {"page_type": str(self.page_type)}
 
     def digest(self) -> int:
         """A number that changes with the document, but not with its id."""
         return fingerprint(*(str(getattr(self, name)) for name in STORED if name != "id"))
 
-    def size(self) -> int:
-        return len(self.url) + len(self.title) + len(self.text) + len(self.aside)
 
-    def terms(self, segmenter: Segmenter = STANDARD) -> dict[Field, dict[Zone, list[str]]]:
-        zones = {
-            Zone.TITLE: self.title,
-            Zone.CONTENT: self.text,
-            Zone.HEADINGS: self.headings,
-            Zone.EMPHASIS: self.emphasis,
-            Zone.KEYWORDS: " | ".join(filter(None, (self.keywords, self.description))),
-            Zone.ANCHORS: self.anchors,
-            Zone.ASIDE: self.aside,
-            Zone.ADDRESS: unquote(self.url),
-        }
-        folded = {zone: fold(text) for zone, text in zones.items() if text}
-        if self.words is None:
-            words = without_stop_words(segmenter.cut(folded.get(Zone.CONTENT, "")))
-        else:
-            words = self.words.split()
-        return {
-            Field.CHARS: {zone: tokens(text) for zone, text in folded.items()},
-            Field.FACETS: {Zone.TITLE: self._facets()},
-            Field.WORDS: {
-                Zone.TITLE: without_stop_words(segmenter.cut(folded.get(Zone.TITLE, ""))),
-                Zone.CONTENT: words,
-            },
-        }
+class Field(NamedTuple):
+    """One annotated attribute of `Document`."""
 
-    def _facets(self) -> list[str]:
-        address = urlsplit(self.url)
-        labels = (address.hostname or "").split(".")
-        sites = {".".join(labels[start:]) for start in range(len(labels))} | {address.netloc}
-        return [f"filetype:{self.filetype}", *(f"site:{site}" for site in sorted(sites))]
+    name: str
+    type: Any
+    uses: tuple[Zone | Use, ...]
+
+    def text(self, document: Document) -> str:
+        """What is searched. Of names and values, that is the values."""
+        value = getattr(document, self.name)
+        return apart(*(text for _, text in value)) if self.type == Pairs else str(value)
+
+    def values(self, document: Document) -> list[tuple[str, str]]:
+        """The values of a field that has many, each with the name that a condition calls it."""
+        held = getattr(document, self.name)
+        if self.type == Pairs:
+            return [(self.member(name), value) for name, value in held]
+        return [(self.name, value) for value in held]
+
+    def member(self, name: str) -> str:
+        """Each name in a field of names and values acts as a field of its own: `fields.文号`."""
+        return f"{self.name}.{name}"
 
 
-STORED = tuple(field.name for field in fields(Document) if field.name != "words")
+def apart(*texts: str) -> str:
+    """The texts, joined so that no phrase runs from one into the next."""
+    return " | ".join(filter(None, texts))
+
+
+def _declared() -> Iterator[Field]:
+    annotations = Document.__annotations__ | {
+        name: member.fget.__annotations__["return"]
+        for name, member in vars(Document).items()
+        if isinstance(member, property)
+    }
+    for name, annotation in annotations.items():
+        if hasattr(annotation, "__metadata__"):  # it is `Annotated`
+            type_, *uses = get_args(annotation)
+            yield Field(name, type_, tuple(uses))
+
+
+FIELDS = tuple(_declared())
+STORED = tuple(field.name for field in fields(Document) if field.name != "precut")
+ZONES = {zone: [field for field in FIELDS if zone in field.uses] for zone in Zone}
+FILTERS = {field.name: field for field in FIELDS if FILTER in field.uses}
+EXACT_FIELDS = [field for field in FIELDS if EXACT in field.uses or FILTER in field.uses]
+FIELDS_FINGERPRINT = fingerprint(
+    *STORED, *(f"{name} {type_} {uses}" for name, type_, uses in FIELDS)
+)

@@ -1,4 +1,4 @@
-"""How a query is read: cut as the index's pages were, with the user's stop words and synonyms."""
+"""The word lists that a query is read with: the index's dictionary, stop words and synonyms."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""How often each run of one, two or three Chinese characters occurs in a segment.
+"""How often each run of one, two or three Chinese characters occurs in some pages.
 
 Positions would give the same counts, but only by reading a posting list for each of the thousands
 of guesses that one query needs. Here a guess costs a binary search. A character is a 15-bit
@@ -10,7 +10,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from seospider.core.arrays import Ints
-from seospider.core.text import fold
 from seospider.index.analysis.words import HAN
 
 SYMBOL_BITS = 15
@@ -38,8 +37,8 @@ def ngrams_of(symbols: Ints, length: int) -> Ints:
     return grams
 
 
-def ngram_table(texts: Iterable[str]) -> Ints:
-    symbols = symbols_of("\n".join(map(fold, texts)))
+def ngram_table(folded_texts: Iterable[str]) -> Ints:
+    symbols = symbols_of("\n".join(folded_texts))
     parts, whole = [], symbols != NO_SYMBOL
     for length in (1, 2, 3):  # longer grams are larger numbers, so the parts come in order
         grams, counts = np.unique(ngrams_of(symbols, length)[whole], return_counts=True)
@@ -49,8 +48,7 @@ def ngram_table(texts: Iterable[str]) -> Ints:
 
 
 class NgramCounts:
-    """The sum of the segments' tables. A deleted page counts until its segment is rewritten, so
-    counts can rank guesses but cannot vouch for one."""
+    """The sum of several tables, such as one for each segment."""
 
     def __init__(self, tables: Sequence[Ints]) -> None:
         self._tables = tables
@@ -74,6 +72,6 @@ class NgramCounts:
         counts = np.zeros(2**SYMBOL_BITS, np.int64)
         for table in self._tables:
             singles = table[: table.searchsorted(len(counts) << _COUNT_BITS)]
-            # Wrapped round, so that a damaged entry can only make a guess worse.
+            # The modulo keeps a damaged entry in range, where it can only make a guess worse.
             counts[(singles >> _COUNT_BITS) % len(counts)] += singles & _MOST
         return counts

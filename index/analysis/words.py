@@ -33,7 +33,7 @@ class Segmenter:
 
     @cached_property
     def edition(self) -> int:
-        """Words that were cut earlier can be reused only if this number has not changed."""
+        """A fingerprint of how it cuts. Words cut earlier are reused only if it matches."""
         return fingerprint(str(analysis_fingerprint()), repr(self.user_words))
 
     def _load(self) -> Callable[..., list[str]]:
@@ -77,7 +77,7 @@ def stop_words() -> frozenset[str]:
 
 @cache
 def analysis_fingerprint() -> int:
-    """Stands for the data and the libraries that decide which terms a text has.
+    """A fingerprint of the data and the libraries that decide which terms a text has.
 
     A query finds a page only if both were analysed alike, so the index is rebuilt when this
     changes. The same versions give the same number on any machine.
@@ -89,7 +89,8 @@ def analysis_fingerprint() -> int:
 
 
 def _rjieba_release() -> list[str]:
-    """Its dictionary is compiled in. Importing it, or `importlib.metadata`, would take longer."""
+    """rjieba's version, which also fixes its dictionary. It is read from the name of the installed
+    distribution, because importing rjieba or `importlib.metadata` would slow every start."""
     spec = find_spec("rjieba")
     assert spec and spec.origin
     return sorted(path.name for path in Path(spec.origin).parents[1].glob("rjieba-*-info"))

@@ -1,13 +1,14 @@
-"""A search as it is asked for, checked."""
+"""The arguments of a search, validated."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from numbers import Integral
 from types import UnionType
-from typing import Literal
+from typing import Any, Literal, Self
 
 from seospider.core.errors import InputError
-from seospider.index.whoosh.schema import seconds
+from seospider.index.document import FILTERS, Field, Pairs
 
 MAX_PER_PAGE = 1_000
 Sort = Literal["relevance", "date"]
@@ -31,6 +32,14 @@ class Request:
     sort: Sort = "relevance"
     address_only: bool = True  # whether unread pages may be hits
     forbidden: bool = True  # whether those that robots.txt forbids may be
+    exact: Pairs = ()  # fields, and the value that a hit must have in each
+
+    @classmethod
+    def of(cls, query: str, **options: Any) -> Self:
+        """From the arguments of `SearchEngine.search`, where a `FILTER` field goes by its name."""
+        given = [(field, options.pop(name, None)) for name, field in FILTERS.items()]
+        exact = tuple(pair for field, value in given for pair in _exact_values(field, value))
+        return cls(query, exact=exact, **options)
 
     def __post_init__(self) -> None:
         check_type("query", self.query, str, "a string")
@@ -50,15 +59,27 @@ class Request:
         if self.sort not in ("relevance", "date"):
             raise InputError(f"sort must be 'relevance' or 'date', not {self.sort!r}.")
 
-    def period(self) -> tuple[int, int] | None:
-        """The first and the last second that a hit may be dated. Both days are included."""
+    def period(self) -> tuple[datetime, datetime] | None:
+        """The first and the last moment that a hit may be dated. Both days are included."""
         if not self.since and not self.until:
             return None
         first = _moment(self.since or date.min, time.min)
         last = _moment(self.until or date.max, time.max)
         if first > last:
             raise InputError(f"The period ends ({self.until}) before it starts ({self.since}).")
-        return seconds(first), seconds(last)
+        return first, last
+
+
+def _exact_values(field: Field, given: Any) -> Iterator[tuple[str, str]]:
+    if given is None:
+        return
+    if field.type != Pairs:
+        check_type(field.name, given, str, "a string")
+        yield from [(field.name, given)] if given else []
+    elif isinstance(given, Mapping) and all(isinstance(s, str) for s in (*given, *given.values())):
+        yield from ((field.member(name), value) for name, value in given.items())
+    else:
+        raise InputError(f"{field.name} must be a dict of strings to strings, not {given!r}.")
 
 
 def _moment(given: date | str, time_of_day: time) -> datetime:

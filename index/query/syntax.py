@@ -1,4 +1,4 @@
-"""The query syntax. Every string of an allowed length means something."""
+"""The query syntax. There are no syntax errors: any string that is short enough is a query."""
 
 import re
 from collections.abc import Iterator
@@ -22,23 +22,20 @@ class AtomKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Atom:
+    """One word, quoted phrase or operator with its argument."""
+
     kind: AtomKind
     text: str
-    # For an exclusion, how it reads with the word before it, if that may be meant: `dpkg -i`.
+    # For an exclusion after a word, the two together. `dpkg -i` may be a pasted command, so a page
+    # that has it verbatim is not excluded.
     verbatim: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    text: str  # the loose words, of which a hit needs enough
+    text: str  # the loose text: words outside quotes and operators, not all of which a hit needs
     required: tuple[tuple[Atom, ...], ...]  # a hit matches one atom of each group
     excluded: tuple[Atom, ...]
-
-    def narrowed(self, site: str | None, filetype: str | None) -> "Query":
-        """A filter narrows a query, but makes none of an empty one."""
-        filters = [Atom(AtomKind.SITE, site or ""), Atom(AtomKind.FILETYPE, filetype or "")]
-        groups = [(atom,) for atom in filters if atom.text and (self.text or self.required)]
-        return Query(self.text, (*self.required, *groups), self.excluded)
 
 
 _PART = re.compile(

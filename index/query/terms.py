@@ -1,4 +1,4 @@
-"""The terms that a stretch of query text is scored by, and the evidence that makes a hit.
+"""The terms that query text is scored by, and how many of them make a page a hit.
 
 Characters find everything, bigrams reward order, words reward a whole-word match, and pairs of
 words reward closeness. Characters alone are weak evidence, since any long page has most of
@@ -34,7 +34,7 @@ class Term(NamedTuple):
 
 
 def title_quorum(characters: int) -> int:
-    """How many of a query's characters a title needs to earn a vote: more than a stray two."""
+    """How many of a query's characters a title needs to earn a vote: half, and at least 3."""
     return max(3, (characters + 1) // 2)
 
 
@@ -42,22 +42,24 @@ def terms_of(text: str, lexicon: Lexicon) -> dict[Term, int]:
     """Each term of `text`, with its votes."""
     pieces = fold(text).split()
     words = [word for piece in pieces for word in lexicon.segmenter.cut(piece)]
-    telling = [word for word in words if word not in lexicon.stop_words]
-    ignored = set(words).difference(telling) if telling else set()
+    content_words = [word for word in words if word not in lexicon.stop_words]
+    ignored = set(words).difference(content_words) if content_words else set()
     terms: dict[Term, int] = {}
     for piece in pieces:
         terms |= _terms_of_piece(piece, set(words) - ignored, ignored)
-        if _ALPHANUMERIC.fullmatch(piece) and any(word[1:] for word in telling):
+        if _ALPHANUMERIC.fullmatch(piece) and any(word[1:] for word in content_words):
             terms[Term(Shape.CHARACTER, (piece,))] = 0  # the 3 of "python 3" makes no hit alone
     # Lone characters count as words only in a query such as 猫和狗, which has nothing longer.
-    apart = not any(one + other in piece for one, other in pairwise(telling) for piece in pieces)
-    only_lone = apart and all(len(word) == 1 for word in telling)
-    for word in telling:
+    apart = not any(
+        one + other in piece for one, other in pairwise(content_words) for piece in pieces
+    )
+    all_single = apart and all(len(word) == 1 for word in content_words)
+    for word in content_words:
         strong = (
-            len(word) > 1 or (only_lone and not word.isascii())
+            len(word) > 1 or (all_single and not word.isascii())
         ) and not word.isdecimal()  # a number votes as a unit
         terms[Term(Shape.WORD, (word,))] = VOTES_FOR_A_HIT if strong else 0
-    for first, second in pairwise(telling):
+    for first, second in pairwise(content_words):
         if first != second:
             terms[Term(Shape.PAIR, tuple(tokens(first)), tuple(tokens(second)))] = 0
     if not terms:  # nothing but punctuation or emoji
@@ -92,4 +94,5 @@ def _terms_of_piece(piece: str, words: set[str], ignored: set[str]) -> dict[Term
 
 
 def _touches(bigram: str, stopped: set[str]) -> bool:
+    """Whether the bigram may overlap one of the stop words."""
     return any(bigram in word or bigram[0] == word[-1] or bigram[-1] == word[0] for word in stopped)

@@ -1,1 +1,1 @@
-"""What the searcher meant to type, or is about to, judged by the indexed text."""
+"""Spelling correction and completion, learnt from the indexed text."""

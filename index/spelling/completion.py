@@ -5,23 +5,21 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
-import numpy as np
-
 from seospider.core.text import fold, tokens
-from seospider.index.analysis.words import HAN, Segmenter
-from seospider.index.document import ZONE_SHIFT, Field, Zone
+from seospider.index.analysis.words import HAN
+from seospider.index.backend import IndexReader, Order
+from seospider.index.document import TermField, Zone
+from seospider.index.query.conditions import WAS_READ, Not, Phrase, all_of, any_of
 from seospider.index.query.syntax import loose_spans
 from seospider.index.spelling import lattices
-from seospider.index.spelling.decoding import WIDE_BEAM, decoder_of
+from seospider.index.spelling.decoding import WIDE_BEAM, Decoder
 from seospider.index.spelling.evidence import Evidence
 from seospider.index.spelling.lattices import Pinyin
-from seospider.index.whoosh.multireader import MultiReader
-from seospider.index.whoosh.scoring import Floats, zones_of
 
 # These bound the time of a keystroke.
 LONGEST_PREFIX = 32  # characters
 MOST_READINGS = 4  # of one prefix in pinyin
-TERMS_SCANNED = 400  # in each segment
+TERMS_SCANNED = 400  # of those that start with the prefix
 TRIES = 4  # for each completion asked for
 LONGEST_TITLE = 40  # characters; a longer one is no use as a query
 
@@ -31,8 +29,8 @@ _SYNTAX = re.compile(r"""["＂“”|｜]|(?<!\S)[-－]""")
 
 
 class Completer:
-    def __init__(self, reader: MultiReader, segmenter: Segmenter, boosts: Floats) -> None:
-        self._reader, self._segmenter, self._boosts = reader, segmenter, boosts
+    def __init__(self, reader: IndexReader, decoder: Decoder) -> None:
+        self._reader, self._decoder, self._segmenter = reader, decoder, reader.checkpoint.segmenter
         self._evidence = Evidence(reader)
 
     def complete(self, typed: str, limit: int) -> list[str]:
@@ -50,11 +48,12 @@ class Completer:
         return [typed[:start] + text for text in chosen]
 
     def _readings(self, prefix: str) -> list[str]:
+        """The Chinese that a prefix in pinyin may stand for."""
         if not _PINYIN.fullmatch(prefix):
             return []
         for style in (Pinyin.UNFINISHED, Pinyin.INITIALS):
-            texts = decoder_of(self._reader).decode(lattices.of_pinyin(prefix, style), WIDE_BEAM)
-            if found := [*islice(filter(self._evidence.has, texts), MOST_READINGS)]:
+            texts = self._decoder.decode(lattices.of_pinyin(prefix, style), WIDE_BEAM)
+            if found := [*islice(filter(self._evidence.count, texts), MOST_READINGS)]:
                 return found
         return []
 
@@ -64,37 +63,42 @@ class Completer:
         for reading in readings:
             if last := _LAST_WORD.search(reading):
                 pages |= self._endings(reading, last)
-        # The dictionary counts the last word alone, and deleted pages too.
+        # Those counts are for the last word alone and include deleted pages, so count again.
         shortlist = [text for text, _ in pages.most_common(tries) if len(text) > 1]
-        shortlist.sort(key=lambda text: -len(self._evidence.pages(text)))
+        shortlist.sort(key=lambda text: -self._evidence.count(text))
         # Pinyin is worth converting even where there is nothing to add to it.
         return filter(None, map(self._evidence.as_written, shortlist or readings[1:2]))
 
     def _endings(self, reading: str, last: re.Match[str]) -> Counter[str]:
         if re.match(f"[{HAN}]", last[0]):
-            field, starts = Field.WORDS, {last[0], self._segmenter.dictionary_words(last[0])[-1]}
+            field, starts = (
+                TermField.WORDS,
+                {last[0], self._segmenter.dictionary_words(last[0])[-1]},
+            )
         else:  # the words field has only the stems of these
-            field, starts = Field.CHARS, {last[0]}
-        return Counter(
-            {
-                reading.removesuffix(start) + term: count
-                for start in sorted(starts, key=len)
-                for term, count in self._reader.starting(field, start, TERMS_SCANNED).items()
-            }
-        )
+            field, starts = TermField.CHARS, {last[0]}
+        endings: Counter[str] = Counter()
+        for start in sorted(starts, key=len):
+            for term, count in self._reader.terms_starting(field, start, TERMS_SCANNED).items():
+                endings[reading.removesuffix(start) + term] = count
+        return endings
 
     def _titles(self, readings: list[str], words: list[str], tries: int) -> Iterator[str]:
-        """Titles that have the text: those that start with it first, then the weightiest."""
+        """Titles that start with the text, then those that hold it, each by their pages' priors."""
         texts = {*readings, *map(fold, words[:1])}
-        found = np.concatenate([self._evidence.occurrences(text) for text in sorted(texts)])
-        found = found[zones_of(found) == Zone.TITLE]
-        pages, inside = found >> 32, found % (1 << ZONE_SHIFT) > 0
-        order = np.lexsort((self._reader.doc_values["url"][pages], -self._boosts[pages], inside))
-        for page in pages[order[:tries]].tolist():
-            # A quote or a minus in a title would be read as an operator.
-            title = " ".join(_SYNTAX.sub(" ", self._reader.document(page).title).split())
-            if len(title) <= LONGEST_TITLE:
-                yield title
+        starting, holding = (
+            any_of(*(Phrase.of(text, Zone.TITLE, at_start=at_start) for text in texts))
+            for at_start in (True, False)
+        )
+        for titled in (starting, all_of(holding, Not(starting))):
+            keys = self._reader.select(all_of(titled, WAS_READ), Order.PRIOR, tries)
+            for document in self._reader.documents(keys):
+                # A quote or a minus in a title would be read as an operator.
+                title = " ".join(_SYNTAX.sub(" ", document.title).split())
+                if len(title) <= LONGEST_TITLE:
+                    yield title
+            if (tries := tries - len(keys)) == 0:
+                return
 
 
 def _distinct(texts: Iterator[str], limit: int) -> list[str]:

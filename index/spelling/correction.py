@@ -1,4 +1,4 @@
-"""Did you mean: the query with its slips mended, and everything else as it was typed."""
+"""Did you mean: the query with its typos corrected, and everything else as it was typed."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,26 +8,26 @@ from typing import NamedTuple
 from seospider.core.text import LETTERS, Folded, fold
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.analysis.words import HAN, stem
-from seospider.index.document import Field, Zone
+from seospider.index.backend import IndexReader
+from seospider.index.document import TermField, Zone
+from seospider.index.query.conditions import Condition, Phrase, Word, any_of
 from seospider.index.query.syntax import MAX_QUERY_LENGTH, loose_spans
 from seospider.index.spelling import lattices
-from seospider.index.spelling.decoding import WIDE_BEAM, Decoder, decoder_of
+from seospider.index.spelling.decoding import WIDE_BEAM, Decoder
 from seospider.index.spelling.error_model import one_key_from
 from seospider.index.spelling.evidence import Evidence
 from seospider.index.spelling.lattices import Pinyin
-from seospider.index.whoosh.matching import Mask
-from seospider.index.whoosh.multireader import MultiReader
-from seospider.index.whoosh.scoring import zones_of
 
 # In nats, tuned on the even-numbered queries of the typos benchmark.
-BENEFIT_OF_THE_DOUBT = 2.9  # most queries have no slip at all
-WORD_COST = 1.5  # a slip tends to break one word into several
+AS_TYPED_BONUS = 2.9  # most queries have no typo at all
+WORD_COST = 1.5  # for each word, since a typo tends to break one word into several
 # These two bound the time. Anything longer is pasted rather than typed.
 LONGEST_QUERY = 64  # folded characters of loose text
-MOST_STRANGE_WORDS = 3
+MOST_UNKNOWN_WORDS = 3
 SHORTEST_MISSPELLING = 4  # letters; a shorter word is one key from too many others
 LONGEST_WORD = 20  # letters
 
+_OUTSIDE_ADDRESS = tuple(zone for zone in Zone if zone is not Zone.ADDRESS)
 _CHINESE = re.compile(f"[{HAN}]{{2,}}")
 _WORD = rf"(?<![{LETTERS}0-9])[a-z]{{2,}}(?![{LETTERS}0-9+#])"
 _WORDS = re.compile(rf"{_WORD}(?:[ ']{_WORD})*")
@@ -41,7 +41,7 @@ class Edit(NamedTuple):
     end: int
     text: str
     contexts: tuple[str, ...]  # the text amid its neighbours; a hit must have one of these
-    clear: bool  # sure enough to search for unasked
+    clear: bool  # sure enough to search for in place of a query that finds nothing
 
 
 class Correction(NamedTuple):
@@ -50,18 +50,14 @@ class Correction(NamedTuple):
 
 
 class Corrector:
-    def __init__(self, reader: MultiReader, lexicon: Lexicon) -> None:
-        self._reader, self._lexicon = reader, lexicon
+    def __init__(self, reader: IndexReader, lexicon: Lexicon, decoder: Decoder) -> None:
+        self._reader, self._lexicon, self._decoder = reader, lexicon, decoder
         self._anywhere = Evidence(reader)
 
-    @property
-    def _decoder(self) -> Decoder:
-        return decoder_of(self._reader)
-
-    def correct(self, typed: str, hits_of: Callable[[str], Mask]) -> Correction | None:
-        """`hits_of` gives the pages that a query finds under the request's filters."""
+    def correct(self, typed: str, hits_of: Callable[[str], Condition]) -> Correction | None:
+        """`hits_of` gives the condition that a query's hits meet, under the request's filters."""
         folded = Folded(typed)
-        # Blanks keep the places of the operators and phrases, which are never touched.
+        # Operators and quoted phrases are never corrected. Blanking them keeps the offsets true.
         loose = ""
         for start, end in loose_spans(typed):
             before = len(fold(typed[:start]))
@@ -69,7 +65,7 @@ class Corrector:
             loose += (gap if gap.isspace() else "\n" * len(gap)) + fold(typed[start:end])
         if len("".join(loose.split())) > LONGEST_QUERY:
             return None
-        edits = sorted([*self._mend_chinese(loose), *self._mend_letters(loose)])
+        edits = sorted([*self._correct_chinese(loose), *self._correct_letters(loose)])
         draft = _apply(typed, folded, edits)
         if not edits or len(draft) > MAX_QUERY_LENGTH:
             return None
@@ -78,11 +74,11 @@ class Corrector:
         query = _apply(typed, folded, worded)
         if len(query) > MAX_QUERY_LENGTH or not worded:
             return None
-        if len(worded) < len(edits) and not hits_of(query).any():
+        if len(worded) < len(edits) and not self._reader.count(hits_of(query)):
             return None
         return Correction(query, len(worded) == len(edits) and all(edit.clear for edit in edits))
 
-    def _mend_chinese(self, loose: str) -> Iterator[Edit]:
+    def _correct_chinese(self, loose: str) -> Iterator[Edit]:
         segmenter = self._lexicon.segmenter
         for found in _CHINESE.finditer(loose):
             run = found[0]
@@ -103,24 +99,24 @@ class Corrector:
         if not (lattice := lattices.of_characters(run, self._decoder.counts)):
             return run
         costs = self._decoder.decode(lattice)
-        costs[run] = self._decoder.cost_of(run) - BENEFIT_OF_THE_DOUBT
-        # A site's text is a small sample of the language, and the dictionary knows more of it.
+        costs[run] = self._decoder.cost_of(run) - AS_TYPED_BONUS
+        # A site is a small sample of the language, so jieba's dictionary gets a say as well.
         words = self._lexicon.segmenter.dictionary_words
         return min(costs, key=lambda text: costs[text] + WORD_COST * len(words(text)))
 
     def _is_listed(self, run: str, place: int) -> bool:
-        """Whether the character is part of a word that the user's synonyms vouch for."""
+        """Whether the character is part of a word in the user's synonyms."""
         spans = ((start, end) for start in range(place + 1) for end in range(place, len(run)))
         synonyms = self._lexicon.synonyms
         return bool(synonyms) and any(run[start : end + 1] in synonyms for start, end in spans)
 
-    def _mend_letters(self, loose: str) -> Iterator[Edit]:
-        for found in islice(self._strange_words(loose), MOST_STRANGE_WORDS):
+    def _correct_letters(self, loose: str) -> Iterator[Edit]:
+        for found in islice(self._unknown_words(loose), MOST_UNKNOWN_WORDS):
             if edit := self._read_pinyin(found, Pinyin.FULL):
                 yield edit  # perhaps of several words, as in fang huo qiang
                 continue
             words = re.compile(_WORD).finditer(loose, *found.span())
-            for word in islice((w for w in words if self._is_strange(w[0])), MOST_STRANGE_WORDS):
+            for word in islice((w for w in words if self._is_unknown(w[0])), MOST_UNKNOWN_WORDS):
                 if edit := (
                     self._read_pinyin(word, Pinyin.FULL)
                     or self._respell(word)
@@ -128,18 +124,16 @@ class Corrector:
                 ):
                     yield edit
 
-    def _strange_words(self, loose: str) -> Iterator[re.Match[str]]:
+    def _unknown_words(self, loose: str) -> Iterator[re.Match[str]]:
         for found in _WORDS.finditer(loose):
-            if any(map(self._is_strange, re.findall(_WORD, found[0]))):
+            if any(map(self._is_unknown, re.findall(_WORD, found[0]))):
                 yield found
 
-    def _is_strange(self, word: str) -> bool:
+    def _is_unknown(self, word: str) -> bool:
         if word in self._lexicon.stop_words or stem(word) in self._lexicon.synonyms:
             return False
         # Addresses are often in pinyin, which does not make it a word.
-        if (zones_of(self._reader.occurrences(Field.CHARS, word)) != Zone.ADDRESS).any():
-            return False
-        return not len(self._reader.occurrences(Field.WORDS, stem(word)))
+        return not self._reader.count(any_of(Phrase((word,), _OUTSIDE_ADDRESS), Word(stem(word))))
 
     def _read_pinyin(self, found: re.Match[str], style: Pinyin) -> Edit | None:
         before = _BEFORE.findall(found.string[: found.start()])[0]
@@ -152,18 +146,16 @@ class Corrector:
             elif style is Pinyin.FULL:
                 contexts = (meant,) if self._decoder.counts.cover(meant, 2) else ()
             else:  # almost any letters are the initials of something, so it must be a word
-                contexts = (meant,) if len(self._reader.occurrences(Field.WORDS, meant)) else ()
-            if any(map(self._anywhere.has, contexts)):
+                contexts = (meant,) if self._reader.count(Word(meant)) else ()
+            if any(map(self._anywhere.count, contexts)):
                 return Edit(*found.span(), meant, contexts, clear=True)
         return None
 
     def _respell(self, found: re.Match[str]) -> Edit | None:
         if not SHORTEST_MISSPELLING <= len(found[0]) <= LONGEST_WORD:
             return None
-        known = self._reader.known(Field.CHARS, set(one_key_from(found[0])))
-        count, meant = max(
-            ((len(self._anywhere.occurrences(w)), w) for w in known), default=(0, "")
-        )
+        known = self._reader.known_terms(TermField.CHARS, set(one_key_from(found[0])))
+        count, meant = max(((self._anywhere.count(w), w) for w in known), default=(0, ""))
         return Edit(*found.span(), meant, (meant,), clear=True) if count else None
 
 

@@ -6,12 +6,13 @@ offers a choice of characters: a Chinese character's homophones, or those of a p
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from seospider.core.arrays import Ints
+from seospider.core.arrays import Floats, Ints
 from seospider.index.analysis.ngrams import (
     NO_SYMBOL,
     SYMBOL_BITS,
@@ -21,8 +22,6 @@ from seospider.index.analysis.ngrams import (
     symbols_of,
 )
 from seospider.index.spelling.error_model import Choices
-from seospider.index.whoosh.multireader import MultiReader
-from seospider.index.whoosh.scoring import Floats
 
 # Tuned on the even-numbered queries of the typos benchmark.
 BEAM = 10  # guesses kept at each place
@@ -32,7 +31,7 @@ BEAM_DEPTH = 11.0  # nats behind the best at which a guess is dropped
 NOVELTY = 5.0
 VARIETY = 0.7
 UNSEEN = 0.3  # the count of a character that the index lacks
-FLATTENING = 0.5  # of character counts, or a rare name would give way to any common homophone
+FLATTENING = 0.5  # the power that counts are raised to, lest common homophones oust rare names
 ALPHABET = 5_000  # about as many characters as are in everyday use
 
 
@@ -55,13 +54,17 @@ class Guess(NamedTuple):
 class Decoder:
     def __init__(self, counts: NgramCounts) -> None:
         self.counts = counts
-        self._singles = counts.of_every_symbol()
-        weights = (self._singles + UNSEEN) ** FLATTENING
-        self._chances: Floats = weights / np.sort(weights)[-ALPHABET:].sum()
 
-    @property
-    def nbytes(self) -> int:
-        return self._singles.nbytes + self._chances.nbytes
+    @cached_property
+    def _singles(self) -> Ints:
+        return self.counts.of_every_symbol()
+
+    @cached_property
+    def _chances(self) -> Floats:
+        """Each character's probability when nothing is known of its context."""
+        weights = (self._singles + UNSEEN) ** FLATTENING
+        chances: Floats = weights / np.sort(weights)[-ALPHABET:].sum()
+        return chances
 
     def decode(self, lattice: Lattice, beam: int = BEAM) -> dict[str, float]:
         """The texts that lead through the lattice and their costs, the likeliest first."""
@@ -83,7 +86,7 @@ class Decoder:
     def _extend(self, guesses: list[Guess], choices: Choices, beam: int) -> list[Guess]:
         """The best ways to add a character. The arrays have a row for each guess."""
         possible = (self._singles[choices.symbols] > 0) | (choices.costs == 0)
-        symbols, slips = choices.symbols[possible], choices.costs[possible]
+        symbols, error_costs = choices.symbols[possible], choices.costs[possible]
         if not len(symbols):
             return []
         last, pair, pair_count = np.array([guess[2:] for guess in guesses]).T[:, :, None]
@@ -95,7 +98,7 @@ class Decoder:
 
         chances = _smoothed(pair_counts, self._singles[last], self._chances[symbols])
         chances = _smoothed(triple_counts, pair_count, chances)
-        costs = slips - np.log(chances) + [[guess.cost] for guess in guesses]
+        costs = error_costs - np.log(chances) + [[guess.cost] for guess in guesses]
         near = np.flatnonzero(costs <= costs.min() + BEAM_DEPTH)
         best = near[costs.take(near).argsort(kind="stable")[: 2 * beam]]
         rows, columns = np.divmod(best, len(symbols))
@@ -106,17 +109,13 @@ class Decoder:
         ]
 
 
-def decoder_of(reader: MultiReader) -> Decoder:
-    return reader.cached(Decoder, lambda: Decoder(reader.ngrams))
-
-
 def _smoothed(counts: Ints, contexts: Ints, fallback: Floats) -> Floats:
     novelty = NOVELTY * (contexts + 1) ** VARIETY
     return (counts + novelty * fallback) / (contexts + novelty)
 
 
 def _best(guesses: list[Guess], beam: int) -> list[Guess]:
-    """Of guesses that end alike only the cheapest can win, so the others make room."""
+    """The cheapest guesses. Of those that end in the same two characters, only one can win."""
     by_ending: dict[int, Guess] = {}
     for guess in sorted(guesses, key=attrgetter("cost")):
         by_ending.setdefault(guess.pair, guess)

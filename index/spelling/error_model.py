@@ -1,6 +1,7 @@
-"""What a typed character or some letters may stand for, and how unlikely each slip is.
+"""The error model: what a typed character or some letters may stand for, and at what cost.
 
-A cost is in nats: a slip that costs 7 must make the text e**7 times likelier to be believed.
+A cost is in nats: an error that costs 7 is believed only if correcting it makes the text e**7
+times likelier.
 """
 
 from collections.abc import Iterator
@@ -10,11 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seospider.core.arrays import Ints
+from seospider.core.arrays import Floats, Ints
 from seospider.index.analysis.ngrams import symbols_of
 from seospider.index.spelling.shapes import shapes
 from seospider.index.spelling.sounds import sounds
-from seospider.index.whoosh.scoring import Floats
 
 # Tuned on the even-numbered queries of the typos benchmark.
 SAME_SOUND = 4.7
@@ -25,6 +25,8 @@ SOUND_AND_SHAPE = 2.7  # taken off where both agree
 
 
 class Choices(NamedTuple):
+    """The characters that may be meant at one place, and the cost of each."""
+
     symbols: Ints
     costs: Floats
 

@@ -1,49 +1,39 @@
-"""Finding folded text on a page that may be shown, and reading it back as the page wrote it.
+"""Confirming a guess against the indexed pages, and reading it back as a page wrote it.
 
 Everything that is suggested passes through here. That keeps out what only a removed page had,
-and gives 乾隆 for the 干隆 that the index holds.
+and gives 乾隆 for the folded 干隆 that the index holds.
 """
 
 import re
 
-import numpy as np
-
-from seospider.core.arrays import Ints, run_starts
-from seospider.core.text import LETTERS, Folded, tokens
+from seospider.core.text import LETTERS, Folded
+from seospider.index.backend import IndexReader, Order
 from seospider.index.document import Zone
-from seospider.index.whoosh.matching import Mask
-from seospider.index.whoosh.multireader import MultiReader
-from seospider.index.whoosh.scoring import zones_of
+from seospider.index.query.conditions import WAS_READ, Condition, Phrase, all_of
 
 _PAGES_TRIED = 3  # a page can have the tokens in a row with spaces between them
+_INSIDE_A_WORD = re.compile(f"(?<=[{LETTERS}])[{LETTERS}]")
 
 
 class Evidence:
-    def __init__(self, reader: MultiReader, pages: Mask | None = None) -> None:
-        self._reader, self._pages = reader, pages
+    """Looks in the titles and main text of the pages that were read and that meet `conditions`.
 
-    def occurrences(self, folded: str) -> Ints:
-        """In titles and main text alone: anchors quote other pages, which may be gone."""
-        found = self._reader.phrase(tuple(tokens(folded)))
-        found = found[zones_of(found) <= Zone.CONTENT]
-        allowed = ~self._reader.doc_values["address_only"][found >> 32]
-        if self._pages is not None:
-            allowed &= self._pages[found >> 32]
-        shown: Ints = found[allowed]
-        return shown
+    Anchor text does not count, because it comes from other pages, which may be gone.
+    """
 
-    def has(self, folded: str) -> bool:
-        return len(self.occurrences(folded)) > 0
+    def __init__(self, reader: IndexReader, *conditions: Condition) -> None:
+        self._reader, self._conditions = reader, (WAS_READ, *conditions)
 
-    def pages(self, folded: str) -> Ints:
-        pages: Ints = self.occurrences(folded) >> 32
-        return pages[run_starts(pages)]
+    def _having(self, folded: str) -> Condition:
+        return all_of(Phrase.of(folded, Zone.TITLE, Zone.CONTENT), *self._conditions)
+
+    def count(self, folded: str) -> int:
+        """How many pages have the text."""
+        return self._reader.count(self._having(folded))
 
     def as_written(self, folded: str) -> str | None:
-        pages = self.pages(folded)
-        shortest = np.argsort(self._reader.doc_values["size"][pages], kind="stable")[:_PAGES_TRIED]
-        for page in pages[shortest].tolist():
-            document = self._reader.document(page)
+        keys = self._reader.select(self._having(folded), Order.SHORTEST, _PAGES_TRIED)
+        for document in self._reader.documents(keys):
             for original in (document.title, document.text):
                 text = Folded(original)
                 if (start := _find(folded, text.text)) is not None:
@@ -51,10 +41,8 @@ class Evidence:
         return None
 
 
-_INSIDE_A_WORD = re.compile(f"(?<=[{LETTERS}])[{LETTERS}]")
-
-
 def _find(wanted: str, text: str) -> int | None:
+    """Where `wanted` first stands in `text` without splitting a Latin word."""
     start = -1
     while (start := text.find(wanted, start + 1)) >= 0:
         if not any(_INSIDE_A_WORD.match(text, edge) for edge in (start, start + len(wanted))):

@@ -9,7 +9,7 @@ from seospider.index.spelling.decoding import Lattice, Step
 from seospider.index.spelling.error_model import as_typed, mistaken_for, spelled
 from seospider.index.spelling.sounds import LONGEST_SYLLABLE
 
-FAMILIAR = 3  # occurrences; pages have slips of their own, but seldom repeat them
+FAMILIAR = 3  # occurrences; pages have typos of their own, but seldom repeat them
 _DIGRAPHS = ("zh", "ch", "sh")
 _VOWELS = frozenset("aeiouv")
 
@@ -21,14 +21,14 @@ class Pinyin(Enum):
 
 
 def of_characters(run: str, counts: NgramCounts) -> Lattice | None:
-    """Chinese text and its slips, or None if all of it is familiar."""
+    """Chinese text with alternatives wherever it is rare on the site, or None if it is nowhere."""
     length = min(len(run), 3)
     rare = counts.of(ngrams_of(symbols_of(run), length)) < FAMILIAR
     if not rare.any():
         return None
-    doubted = np.convolve(rare, np.ones(length)) > 0
+    suspect = np.convolve(rare, np.ones(length)) > 0
     return [
-        [Step(place + 1, mistaken_for(character) if doubted[place] else as_typed(character))]
+        [Step(place + 1, mistaken_for(character) if suspect[place] else as_typed(character))]
         for place, character in enumerate(run)
     ]
 

@@ -1,6 +1,5 @@
 """A commit: the segments that make up the index at one instant, published atomically."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +9,9 @@ from whoosh.filedb.filestore import FileStorage
 from whoosh.index import TOC, clean_files
 
 from seospider.core.errors import DamagedIndexError, NoIndexError, OutdatedIndexError
-from seospider.index.whoosh.contents import Contents, Manifest, read_contents, write_contents
+from seospider.core.files import fsync, version_of
+from seospider.index.backend import Checkpoint
+from seospider.index.whoosh.contents import Contents, read_contents, write_contents
 from seospider.index.whoosh.segment import Segment
 
 _NAME, _STAGED = "MAIN", "STAGED"
@@ -21,7 +22,8 @@ _T = TypeVar("_T")
 class Commit:
     generation: int = -1
     segments: list[Segment] = field(default_factory=list)
-    manifest: Manifest = field(default_factory=Manifest)
+    checkpoint: Checkpoint = field(default_factory=Checkpoint)
+    file_version: tuple[int, int] | None = None  # of its table of contents, when it was read
 
 
 def contents_path(folder: Path, generation: int) -> Path:
@@ -34,14 +36,15 @@ def latest_generation(folder: Path) -> int:
 
 def read_commit(folder: Path) -> Commit:
     def read(generation: int) -> Commit:
-        manifest, segments = read_contents(contents_path(folder, generation))
-        return Commit(generation, [Segment(folder, info) for info in segments], manifest)
+        path = contents_path(folder, generation)
+        version = version_of(path)
+        checkpoint, segments = read_contents(path)
+        return Commit(generation, [Segment(folder, info) for info in segments], checkpoint, version)
 
     return _read_latest(folder, read)
 
 
 def is_outdated(folder: Path) -> bool:
-    """Whether there is an index, but of an older format or from another analysis."""
     try:
         _read_latest(folder, lambda generation: read_contents(contents_path(folder, generation)))
     except (NoIndexError, DamagedIndexError):
@@ -56,7 +59,7 @@ def _read_latest(folder: Path, read: Callable[[int], _T]) -> _T:
         try:
             return read(generation)
         except DamagedIndexError:
-            # A writer may have committed and swept the files away while we were opening them.
+            # A writer may have committed and deleted these files while we were opening them.
             if latest_generation(folder) == generation:
                 raise
     raise NoIndexError(
@@ -69,23 +72,18 @@ def _read_latest(folder: Path, read: Callable[[int], _T]) -> _T:
 def write_commit(folder: Path, commit: Commit, new_files: list[Path]) -> None:
     """Publish `commit` durably, then delete whatever it does not use.
 
-    Whoosh never syncs, so the table of contents is staged under a name that readers ignore.
+    Whoosh never calls fsync, so the table of contents is written under a name that readers
+    ignore, flushed with the new segments, and then renamed.
     """
     segments = [segment.info for segment in commit.segments]
     for leftover in folder.glob(f"_{_STAGED}_*"):
         leftover.unlink()
-    staged = write_contents(folder, _STAGED, commit.generation, Contents(commit.manifest, segments))
+    staged = write_contents(
+        folder, _STAGED, commit.generation, Contents(commit.checkpoint, segments)
+    )
     for path in (*new_files, staged, folder):
-        sync(path)
+        fsync(path)
     staged.replace(contents_path(folder, commit.generation))
-    sync(folder)
+    fsync(folder)
     in_use = [info.to_whoosh() for info in segments]
     clean_files(FileStorage(str(folder)), _NAME, commit.generation, in_use)
-
-
-def sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

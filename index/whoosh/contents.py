@@ -1,9 +1,11 @@
 """The file that holds a commit: Whoosh's table of contents, with our manifest in its schema.
 
-Whoosh writes it. We read it ourselves, since Whoosh would call whatever its two pickles name.
+Whoosh writes it, and we append a checksum. We read it ourselves, since Whoosh would call whatever
+its two pickles name.
 """
 
-from dataclasses import dataclass, field
+import pickle
+from dataclasses import asdict
 from io import BytesIO
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +15,10 @@ from whoosh.filedb.filestore import FileStorage
 from whoosh.filedb.structfile import StructFile
 from whoosh.index import TOC
 
-from seospider.core.errors import DataFolderError, OutdatedIndexError
-from seospider.index.analysis.words import UserWord, analysis_fingerprint
+from seospider.core.errors import DamagedIndexError, DataFolderError, OutdatedIndexError
+from seospider.index.analysis.words import analysis_fingerprint
+from seospider.index.backend import Checkpoint
+from seospider.index.document import FIELDS_FINGERPRINT
 from seospider.index.whoosh.damage import (
     ChecksumError,
     Decoding,
@@ -32,6 +36,8 @@ _PICKLED = (
     "re._compile",
     "whoosh.analysis.analyzers.CompositeAnalyzer",
     "whoosh.analysis.filters.LowercaseFilter",
+    "whoosh.analysis.filters.CharsetFilter",
+    "whoosh.analysis.tokenizers.IDTokenizer",
     "whoosh.analysis.tokenizers.RegexTokenizer",
     "whoosh.codec.whoosh3.W3Codec",
     "whoosh.codec.whoosh3.W3Segment",
@@ -44,31 +50,27 @@ _PICKLED = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Manifest:
-    """What the index was made from. It changes in the same instant as the segments."""
-
-    source: str = ""  # the identity of the store
-    revision: int = 0  # every change up to this one is in the index
-    user_words: tuple[UserWord, ...] = ()  # that its pages were cut with
-    analysis: int = field(default_factory=analysis_fingerprint)
-    format: int = FORMAT
-
-
 class Contents(NamedTuple):
-    manifest: Manifest
+    checkpoint: Checkpoint
     segments: list[SegmentInfo]
 
 
-class _Versioned(msgspec.Struct):
-    """What the manifests of all formats have in common."""
+class Version(msgspec.Struct):
+    """What must match for an index to be searched. The manifest is this and the checkpoint."""
 
     format: int
+    analysis: int = 0
+    fields: int = 0
+
+
+def current_version() -> Version:
+    return Version(FORMAT, analysis_fingerprint(), FIELDS_FINGERPRINT)
 
 
 def write_contents(folder: Path, name: str, generation: int, contents: Contents) -> Path:
     schema = make_schema()
-    schema.manifest = msgspec.json.encode(contents.manifest)
+    manifest = msgspec.structs.asdict(current_version()) | asdict(contents.checkpoint)
+    schema.manifest = msgspec.json.encode(manifest)
     segments = [info.to_whoosh() for info in contents.segments]
     TOC(schema, segments, generation).write(FileStorage(str(folder)), name)
     path = folder / str(TOC._filename(name, generation))
@@ -78,27 +80,39 @@ def write_contents(folder: Path, name: str, generation: int, contents: Contents)
 
 
 def read_contents(path: Path) -> Contents:
-    """Those of an index that this version can search. Any other raises an error."""
+    """Raises an error unless this version of seospider can search the index."""
+    with Decoding(path.parent):
+        content = path.read_bytes()
+    try:
+        return _parse(path, content)
+    except DamagedIndexError as error:
+        if not content.endswith(pickle.STOP):  # Whoosh's own end there, without our checksum
+            raise
+        raise DamagedIndexError(
+            f"The index in {path.parent} was changed by another program, such as a Whoosh writer "
+            "or optimize(). Only seospider may write to it. The next crawl rebuilds it from the "
+            "stored pages, and so does `seospider reindex`."
+        ) from error
+
+
+def _parse(path: Path, content: bytes) -> Contents:
     folder = path.parent
     with Decoding(folder):
-        content = path.read_bytes()
         if has_trailer(content) and not is_intact(content):
             raise ChecksumError(path.name)
         file = StructFile(BytesIO(content[_HEADER_SIZE:]))
-        encoded = _unpickle(file.read_string()).manifest
-        version = msgspec.json.decode(encoded, type=_Versioned).format
-    if version > FORMAT:
+        manifest = _unpickle(file.read_string()).manifest
+        version = msgspec.json.decode(manifest, type=Version)
+        if version.format == FORMAT and not has_trailer(content):  # format 1 had no checksum
+            raise ChecksumError(path.name)
+    if version.format > FORMAT:
         raise DataFolderError(f"{folder} was written by a newer seospider. Upgrade first.")
-    if version == FORMAT:
+    if version == current_version():
         with Decoding(folder):
-            if not has_trailer(content):
-                raise ChecksumError(path.name)
-            manifest = msgspec.json.decode(encoded, type=Manifest)
             file.read(8)  # the generation, and a number that Whoosh does not use
             records = [vars(segment) for segment in _unpickle(file.read())]
-            segments = msgspec.convert(records, list[SegmentInfo])
-        if manifest.analysis == analysis_fingerprint():
-            return Contents(manifest, segments)
+            checkpoint = msgspec.json.decode(manifest, type=Checkpoint)
+            return Contents(checkpoint, msgspec.convert(records, list[SegmentInfo]))
     raise OutdatedIndexError(
         f"The index in {folder} was built with another version of seospider or of its text "
         "analysis. If either has just been upgraded, start this program again. Otherwise run "

@@ -1,4 +1,4 @@
-"""Reading bytes that may not be those that were written. Only this counts as damage."""
+"""Detecting damaged files, and telling damage from a bug: checksums and safe unpickling."""
 
 import pickle
 from collections.abc import Mapping

@@ -1,28 +1,28 @@
-"""Folding the copies of a page into one hit."""
+"""Collapsing each group of duplicates into one hit."""
 
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from seospider.core.arrays import Ints, run_starts
+from seospider.core.arrays import Mask, run_starts
+from seospider.index.backend import Signal
 from seospider.index.whoosh.multireader import MultiReader
-from seospider.index.whoosh.signals import Signal, read_signal
-
-MOST_LISTED = 20
+from seospider.index.whoosh.signals import read_signal
 
 
 class Duplicates:
     def __init__(self, folder: Path, reader: MultiReader) -> None:
-        groups = read_signal(folder, Signal.GROUP, reader.doc_values["id"]).astype(np.int64)
-        canonical_rank = read_signal(folder, Signal.CANONICAL_RANK, reader.doc_values["id"])
+        ids = reader.doc_values["id"]
+        self._group_of = groups = read_signal(folder, Signal.GROUP, ids).astype(np.int64)
+        ranks = read_signal(folder, Signal.CANONICAL_RANK, ids)
         members = np.flatnonzero((groups > 0) & reader.live)
-        self._group_of = groups
-        self._members = members[np.lexsort((canonical_rank[members], groups[members]))]
+        # The pages that have duplicates, by group and then by canonical rank, and their groups.
+        self._members = members[np.lexsort((ranks[members], groups[members]))]
         self._groups = groups[self._members]
 
-    def collapse(self, mask: NDArray[np.bool_], votes: NDArray[np.int16]) -> None:
-        """Leave one page of each group in `mask`: the most senior with the most of the query."""
+    def collapse(self, mask: Mask, votes: NDArray[np.int16]) -> None:
+        """Leave one page of each group in `mask`: by the most votes, then by canonical rank."""
         matched = mask[self._members]
         pages, groups = self._members[matched], self._groups[matched]
         if len(pages):
@@ -30,8 +30,10 @@ class Duplicates:
             mask[pages] = False
             mask[pages[order[run_starts(groups)]]] = True
 
-    def of(self, page: int) -> Ints:
-        """The other pages of its group, the original first."""
-        start, end = self._groups.searchsorted(self._group_of[page] + np.arange(2))
-        others: Ints = self._members[start : min(end, start + MOST_LISTED + 1)]
-        return others.compress(others != page)[:MOST_LISTED]
+    def of(self, page: int, limit: int) -> list[int]:
+        """The other pages of its group, by canonical rank."""
+        if not (group := self._group_of[page]):
+            return []
+        start, end = self._groups.searchsorted([group, group + 1])
+        members = self._members[start:end][: limit + 1].tolist()
+        return [other for other in members if other != page][:limit]

@@ -1,4 +1,4 @@
-"""Turning documents inside out: from the terms of each page to the pages of each term."""
+"""Inverting documents: from the terms of each page to the pages of each term."""
 
 from array import array
 from collections import defaultdict
@@ -8,7 +8,8 @@ from itertools import count
 import numpy as np
 
 from seospider.core.arrays import Ints, count_up, run_lengths, run_starts
-from seospider.index.document import ZONE_SHIFT, Zone
+from seospider.index.analysis.documents import Zoned
+from seospider.index.whoosh.schema import ZONE_SHIFT
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +34,12 @@ class Inverter:
         self._zone_lengths: list[int] = []
         self._lengths: list[int] = []
 
-    def add(self, zones: dict[Zone, list[str]]) -> None:
+    def add(self, zones: Zoned) -> None:
         for zone, terms in zones.items():
-            self._occurrences.extend(map(self._vocabulary.__getitem__, terms))
-            self._zones.append(zone)
-            self._zone_lengths.append(len(terms))
+            if terms:
+                self._occurrences.extend(map(self._vocabulary.__getitem__, terms))
+                self._zones.append(zone)
+                self._zone_lengths.append(len(terms))
         self._lengths.append(sum(map(len, zones.values())))
 
     def postings(self) -> Postings:
@@ -49,7 +51,8 @@ class Inverter:
         order = np.argsort(ranked, kind="stable")
         ranked = ranked[order]
         pages = np.repeat(np.arange(len(self._lengths)), self._lengths)[order]
-        positions = count_up(np.array(self._zones) << ZONE_SHIFT, np.array(self._zone_lengths))
+        zones, zone_lengths = np.array([self._zones, self._zone_lengths], np.int64)
+        positions = count_up(zones << ZONE_SHIFT, zone_lengths)
         starts = run_starts(ranked.astype(np.int64) << 32 | pages)
         return Postings(
             terms=terms,

@@ -1,4 +1,4 @@
-"""Which segments to rewrite, so that there are few of them and little dead weight in each.
+"""Which segments to rewrite, so that there are few of them and each has few deleted pages.
 
 Segments fall into tiers by size, each tier `MERGE_FACTOR` times the last. A tier that fills up
 is rewritten as one, so a page is rewritten only a logarithmic number of times.
@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 SEGMENT_SIZE = 3_000_000  # characters; inverting this many takes about 300 MB
 MERGE_FACTOR = 10
-SMALLEST_TIER = 20_000  # characters; below this a rewrite costs less than a commit's syncs
-MOST_DEAD = 0.25  # the share of a segment that deleted pages may take up
+SMALLEST_TIER = 20_000  # characters; below this a rewrite costs less than a commit's fsyncs
+MOST_DELETED = 0.25  # the share of a segment that deleted pages may take up
 
 
 class Sizes(NamedTuple):
@@ -21,11 +21,11 @@ class Sizes(NamedTuple):
 
 
 def choose_merge(segments: Sequence[Sizes]) -> set[int]:
-    """The places in `segments` of those to rewrite together."""
+    """The indices of the segments to rewrite together."""
     chosen = set()
     tiers = defaultdict(list)
     for place, (live, total) in enumerate(segments):
-        if live < total * (1 - MOST_DEAD):
+        if live < total * (1 - MOST_DELETED):
             chosen.add(place)
         elif live < SEGMENT_SIZE / 2:
             tiers[int(math.log(max(live / SMALLEST_TIER, 1), MERGE_FACTOR))].append(place)

@@ -1,71 +1,71 @@
-"""The Whoosh schema. It names only Whoosh's own classes, so `open_dir` needs nothing else."""
+"""How a document maps to Whoosh's fields.
 
-from datetime import datetime, timedelta
-from urllib.parse import urlsplit
+The schema names only Whoosh's own classes, so `whoosh.index.open_dir` needs no seospider. We never
+run its analyzers: they are there to cut the queries of someone who uses Whoosh directly.
+"""
+
+import re
+from functools import cache
+from typing import get_origin
 
 import numpy as np
+from numpy.typing import NDArray
 from whoosh import analysis, columns, fields
 
-from seospider.core.page import PageType
-from seospider.core.text import TOKEN, fingerprint
-from seospider.index.document import STORED, Document, Field, Zone
+from seospider.core.arrays import Ints
+from seospider.core.text import TOKEN, fold, fold_characters
+from seospider.index.analysis.documents import Analysed, Zoned
+from seospider.index.document import EXACT_FIELDS, STORED, Document, TermField, Zone
+from seospider.index.whoosh.doc_values import ROW
 
-# What ranking needs of every page at once: a fixed-width column that numpy reads in place.
-DOC_VALUES = np.dtype(
-    [
-        ("id", "<i8"),
-        ("digest", "<i8"),
-        ("url", "<i8"),
-        ("site", "<i8"),
-        ("published", "<i8"),
-        ("size", "<i4"),
-        ("chars", "<i4"),
-        ("words", "<i4"),
-        ("filetype", "S4"),
-        ("home", "?"),
-        ("pictured", "?"),
-        ("listing", "?"),
-        ("address_only", "?"),
-        ("forbidden", "?"),
-    ]
-)
-UNDATED = -(2**62)
+EXACT_TERMS = "exact"  # the exact fields that hold many values, and so do not fit in doc values
+TITLE = "title"  # the title zone of `chars` again, because Whoosh's own searcher knows no zones
+INDEXED = tuple(sorted([*map(str, TermField), EXACT_TERMS, TITLE]))  # Whoosh wants them sorted
+ZONE_SHIFT = 24  # a position's high bits are its zone, which leaves 16 million tokens for each
+
+_MANY_VALUED = [field for field in EXACT_FIELDS if get_origin(field.type) is tuple]
+_PUNCTUATION = "，：；！？（）［］＜＞－／％＋＝～[]{}<>〔〕【】〖〗〈〉《》「」『』“”‘’–—"
 
 
-def seconds(moment: datetime) -> int:
-    """A local date and time as a number. Pages state their own time, so zones play no part."""
-    return (moment.replace(tzinfo=None) - datetime(1970, 1, 1)) // timedelta(seconds=1)
+def zones_of(occurrences: Ints) -> NDArray[np.uint8]:
+    return (occurrences >> ZONE_SHIFT).astype(np.uint8)
 
 
-def doc_values_of(
-    document: Document, terms: dict[Field, dict[Zone, list[str]]]
-) -> tuple[object, ...]:
-    def length(field: Field) -> int:
-        return sum(len(terms[field].get(zone, ())) for zone in (Zone.TITLE, Zone.CONTENT))
+def exact_term(field: str, value: str) -> str:
+    return f"{field}\0{value}"
 
-    return (
-        document.id,
-        document.digest(),
-        fingerprint(document.url),
-        fingerprint(urlsplit(document.url).netloc),
-        seconds(document.published) if document.published else UNDATED,
-        document.size(),
-        length(Field.CHARS),
-        length(Field.WORDS),
-        document.filetype,
-        document.page_type == PageType.HOME,
-        bool(document.images),
-        document.page_type == PageType.LIST,
-        document.address_only,
-        document.forbidden,
-    )
+
+def indexed_terms(document: Document, analysed: Analysed) -> dict[str, Zoned]:
+    """The document's terms for each of `INDEXED`."""
+    exact = [exact_term(*pair) for field in _MANY_VALUED for pair in field.values(document)]
+    return {
+        **{field.value: zoned for field, zoned in analysed.terms.items()},
+        EXACT_TERMS: {Zone.TITLE: exact},
+        TITLE: {Zone.TITLE: analysed.terms[TermField.CHARS][Zone.TITLE]},
+    }
 
 
 def make_schema() -> fields.Schema:
+    tokenizer = analysis.RegexTokenizer(re.compile(TOKEN.pattern, re.IGNORECASE))
+    by_token = tokenizer | analysis.LowercaseFilter() | analysis.CharsetFilter(_everyday_folds())
     return fields.Schema(
-        chars=fields.TEXT(analysis.RegexTokenizer(TOKEN) | analysis.LowercaseFilter()),
-        facets=fields.TEXT(analysis.SpaceSeparatedTokenizer()),
-        words=fields.TEXT(analysis.SpaceSeparatedTokenizer()),
-        doc_values=fields.COLUMN(columns.FixedBytesColumn(DOC_VALUES.itemsize)),
-        **dict.fromkeys(STORED, fields.STORED),
+        **dict.fromkeys(STORED, fields.STORED)
+        | {
+            # A Chinese word is several tokens, which have to stand in a row.
+            TermField.CHARS.value: fields.TEXT(by_token, multitoken_query="phrase"),
+            TITLE: fields.TEXT(by_token, multitoken_query="phrase", stored=True),
+            TermField.WORDS.value: fields.TEXT(analysis.SpaceSeparatedTokenizer()),
+            EXACT_TERMS: fields.TEXT(analysis.IDTokenizer()),
+            "doc_values": fields.COLUMN(columns.FixedBytesColumn(ROW.itemsize)),
+        }
     )
+
+
+@cache
+def _everyday_folds() -> dict[int, str]:
+    """As much of folding as a query in simplified Chinese needs: punctuation, and the few
+    characters of GB 2312 that folding changes, such as the 著 of 著名."""
+    codes = bytes(byte for row in range(176, 248) for n in range(161, 255) for byte in (row, n))
+    chinese = codes.decode("gb18030")
+    folded = [*map(fold, _PUNCTUATION), *fold_characters(chinese)]
+    return {ord(a): b for a, b in zip(_PUNCTUATION + chinese, folded, strict=True) if a != b}

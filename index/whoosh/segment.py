@@ -7,7 +7,7 @@ import mmap
 import os
 import pickle
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from functools import partial
 from io import BytesIO
@@ -24,21 +24,23 @@ from whoosh.filedb.structfile import StructFile
 from whoosh.util.numeric import length_to_byte
 
 from seospider.core.arrays import Ints
+from seospider.index.analysis.documents import analyse
 from seospider.index.analysis.ngrams import ngram_table
 from seospider.index.analysis.words import Segmenter
-from seospider.index.document import Document, Field
+from seospider.index.document import Document
 from seospider.index.whoosh import blocks
 from seospider.index.whoosh.damage import ChecksumError, Decoding, Unpickler
+from seospider.index.whoosh.doc_values import ROW, row_of
 from seospider.index.whoosh.inversion import Inverter
-from seospider.index.whoosh.schema import DOC_VALUES, doc_values_of
+from seospider.index.whoosh.schema import INDEXED, indexed_terms
 
 _TERMS, _POSTINGS, _STORED, _DOC_VALUES = ".trm", ".pst", "._stored.col", ".doc_values.col"
 _NGRAMS = ".ngrams"
 _READ = (_TERMS, _POSTINGS, _STORED, _DOC_VALUES, _NGRAMS)
-_SEALED = 2**14  # bytes
+_SEALED = 2**14  # bytes at each end of a file that its checksum covers
 _STORED_CLASSES = {f"datetime.{kind.__name__}": kind for kind in (datetime, timedelta, timezone)}
-_FIELD_NUMBERS = {field.value: number for number, field in enumerate(Field)}
-_PREFIXES = {field: struct.pack("!H", _FIELD_NUMBERS[field]) for field in Field}
+_FIELD_NUMBERS = {field: number for number, field in enumerate(INDEXED)}
+_PREFIXES = {field: struct.pack("!H", number) for field, number in _FIELD_NUMBERS.items()}
 
 
 class SegmentInfo(msgspec.Struct):
@@ -48,7 +50,7 @@ class SegmentInfo(msgspec.Struct):
     count: int = msgspec.field(name="_doccount")
     deleted: set[int] = msgspec.field(name="_deleted", default_factory=set)
     field_lengths: dict[str, int] = msgspec.field(name="_fieldlengths", default_factory=dict)
-    seal: list[tuple[int, int]] = []
+    seal: list[tuple[int, int]] = []  # ours: each file's size and checksum
 
     def path(self, folder: Path, suffix: str) -> Path:
         return folder / f"MAIN_{self.id}{suffix}"
@@ -63,21 +65,20 @@ def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmen
     """Write the files of a new segment. Nothing reads them until a commit lists it."""
     info = SegmentInfo(os.urandom(8).hex(), len(documents))
     path = partial(info.path, folder)
-    inverters = {field: Inverter() for field in Field}
-    doc_values = []
+    inverters = {field: Inverter() for field in INDEXED}
+    rows, prose = [], []
     with path(_STORED).open("wb") as file:
         column = VarBytesColumn(allow_offsets=False).writer(StructFile(file))
         for number, document in enumerate(documents):
-            terms = document.terms(segmenter)
-            for field, zones in terms.items():
+            analysed = analyse(document, segmenter)
+            for field, zones in indexed_terms(document, analysed).items():
                 inverters[field].add(zones)
-            doc_values.append(doc_values_of(document, terms))
+            rows.append(row_of(document, analysed))
+            prose.append(analysed.prose)
             column.add(number, isal_zlib.compress(pickle.dumps(document.stored(), 4)))
         column.finish(len(documents))
-    path(_DOC_VALUES).write_bytes(np.array(doc_values, DOC_VALUES).tobytes())
-    read = (document for document in documents if not document.address_only)
-    table = ngram_table(f"{document.title}\n{document.text}" for document in read)
-    path(_NGRAMS).write_bytes(table.astype("<i8", copy=False).data)
+    path(_DOC_VALUES).write_bytes(np.array(rows, ROW).tobytes())
+    path(_NGRAMS).write_bytes(ngram_table(prose).astype("<i8", copy=False).data)
 
     with path(_POSTINGS).open("wb") as postings_file:
         # In memory, since Whoosh asks twice for each term where in the file it is.
@@ -86,11 +87,11 @@ def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmen
             StructFile(buffer, onclose=lambda _: path(_TERMS).write_bytes(buffer.getvalue()))
         )
         dictionary.extras["fieldmap"] = _FIELD_NUMBERS
-        for field in Field:
+        for field in INDEXED:
             postings = inverters.pop(field).postings()
             lengths = np.array([length_to_byte(length) for length in postings.lengths], np.uint8)
             path(f"._{field}_len.col").write_bytes(lengths.tobytes())
-            info.field_lengths[field.value] = sum(postings.lengths)
+            info.field_lengths[field] = sum(postings.lengths)
             for term, entry, block in blocks.encode(postings, lengths, postings_file.tell()):
                 dictionary.add(_key(field, term), entry)
                 postings_file.write(block)
@@ -99,8 +100,8 @@ def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmen
     return info
 
 
-def _key(field: Field, term: str) -> bytes:
-    return _PREFIXES[field] + term.encode()
+def _key(field: str, term: str) -> bytes:
+    return _PREFIXES[field] + term.encode(errors="surrogatepass")
 
 
 def _map(path: Path) -> mmap.mmap:
@@ -111,7 +112,7 @@ def _map(path: Path) -> mmap.mmap:
 def _seal(files: Mapping[str, mmap.mmap]) -> list[tuple[int, int]]:
     """Sizes, and checksums of both ends: enough to notice most damage without reading it all.
 
-    The doc_values are read whole anyway. Postings and stored pages have checksums of their own.
+    The doc values are read whole anyway. Postings and stored pages have checksums of their own.
     """
     return [
         (
@@ -142,9 +143,9 @@ class Segment:
             files = {suffix: _map(info.path(folder, suffix)) for suffix in _READ}
             if _seal(files) != info.seal:
                 raise ChecksumError(f"segment {info.id}")
-            terms, self._postings, stored, doc_values, grams = files.values()
-            self.doc_values = np.frombuffer(doc_values, DOC_VALUES, info.count).copy()
-            self.ngrams = np.frombuffer(grams, "<i8")
+            terms, self._postings, stored, doc_values, ngrams = files.values()
+            self.doc_values = np.frombuffer(doc_values, ROW, info.count).copy()
+            self.ngrams = np.frombuffer(ngrams, "<i8")
             self._dictionary = OrderedHashReader(_MappedFile(terms), len(terms))
             # The column ends with each value's size, then a letter for the type of those sizes.
             size_type = np.dtype(f">{stored[-1:].decode()}")
@@ -157,7 +158,7 @@ class Segment:
     def files(self, folder: Path) -> list[Path]:
         return list(folder.glob(self.info.path(folder, ".*").name))
 
-    def block(self, field: Field, term: str, first_page: int) -> blocks.PostingBlock | None:
+    def block(self, field: str, term: str, first_page: int) -> blocks.PostingBlock | None:
         key = _key(field, term)
         with self._decoding:
             if (entry := self._dictionary.get(key)) is None:
@@ -166,12 +167,12 @@ class Segment:
             content = info.block_in(self._postings)
         return blocks.PostingBlock(content, info.page_count, first_page)
 
-    def has(self, field: Field, term: str) -> bool:
+    def has(self, field: str, term: str) -> bool:
         key = _key(field, term)
         with self._decoding:
             return self._dictionary.get(key) is not None
 
-    def starting(self, field: Field, prefix: str) -> Iterator[tuple[str, int]]:
+    def starting(self, field: str, prefix: str) -> Iterator[tuple[str, int]]:
         """The terms that start with `prefix`, in order, each with its number of pages."""
         wanted, skipped = _key(field, prefix), len(_PREFIXES[field])
         with self._decoding:
@@ -188,6 +189,10 @@ class Segment:
 
     def documents(self) -> Iterator[Document]:
         return map(self.document, np.flatnonzero(self.live).tolist())
+
+    def numbers_of(self, ids: Collection[int]) -> Ints:
+        """Where the live documents with these ids stand in this segment."""
+        return np.flatnonzero(np.isin(self.doc_values["id"], [*ids]) & self.live)
 
     def delete(self, numbers: Ints) -> None:
         self.live[numbers] = False

@@ -9,10 +9,11 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from seospider.core.errors import InputError
+from seospider.core.files import fsync
 from seospider.core.folder import DataFolder
 from seospider.core.locking import locked
 from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, USER_WORDS
-from seospider.index.whoosh.commit import sync
+from seospider.index.opening import open_index
 from seospider.indexer.opening import needs_upgrade
 from seospider.indexer.sync import sync_all
 from seospider.search.log import back_up_searches
@@ -43,16 +44,14 @@ def back_up(folder: DataFolder, destination: Path) -> None:
         if not needs_upgrade(copy):
             sync_all(copy)
         for path in copy.path.rglob("*"):
-            sync(path)
+            fsync(path)
         copy.path.replace(destination)
 
 
 def _copy_files(folder: DataFolder, copy: DataFolder) -> None:
     # The index first: it may lag behind the store, but must not be ahead of it.
-    copy.index.mkdir(parents=True)
-    with locked(folder.index / "write.lock", shared=True):
-        for path in filter(Path.is_file, folder.index.glob("*")):
-            shutil.copyfile(path, copy.index / path.name)
+    copy.path.mkdir()
+    open_index(folder).copy_to(copy)
     copy_database(folder.store, copy.store)
     back_up_searches(folder, copy)
     for name in ("settings.toml", USER_WORDS, SYNONYMS, STOP_WORDS):

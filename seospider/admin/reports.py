@@ -3,7 +3,7 @@
 import json
 import time
 from dataclasses import asdict
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from seospider.admin.lookup import find_url
@@ -12,7 +12,8 @@ from seospider.core.folder import DataFolder
 from seospider.core.terminal import counted
 from seospider.core.urls import site_of
 from seospider.frontier.order import UNLINKED
-from seospider.index.whoosh.commit import read_commit
+from seospider.index.opening import open_index
+from seospider.index.query.conditions import WAS_READ
 from seospider.indexer.opening import open_store
 from seospider.ingest.outages.health import OUTAGE_LIMIT
 from seospider.ingest.recrawl.planning import DAY, plan
@@ -35,10 +36,9 @@ def iso(moment: float | None) -> str | None:
 def count_indexed(folder: DataFolder) -> int:
     """The pages whose text can be searched right now."""
     try:
-        segments = read_commit(folder.index).segments
+        return open_index(folder).reader(date.today()).count(WAS_READ)
     except (NoIndexError, DamagedIndexError):
         return 0
-    return sum(int((s.live & ~s.doc_values["address_only"]).sum()) for s in segments)
 
 
 def status(folder: DataFolder) -> Report:

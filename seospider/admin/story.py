@@ -3,8 +3,7 @@
 import math
 from collections import Counter
 from contextlib import suppress
-
-import numpy as np
+from datetime import date
 
 from seospider.admin import reports
 from seospider.admin.lookup import find_url
@@ -15,11 +14,10 @@ from seospider.core.page import Page, Role
 from seospider.core.text import fold
 from seospider.core.urls import origin_of
 from seospider.frontier.robots import parse_robots
-from seospider.index.analysis.words import segmenter_for, without_stop_words
-from seospider.index.document import Field
+from seospider.index.analysis.words import without_stop_words
+from seospider.index.opening import open_index
+from seospider.index.query.conditions import Word
 from seospider.index.query.request import MAX_PER_PAGE
-from seospider.index.whoosh.commit import read_commit
-from seospider.index.whoosh.multireader import MultiReader
 from seospider.indexer.opening import open_store
 from seospider.indexer.templates import OwnPages
 from seospider.search.engine import SearchEngine
@@ -93,19 +91,17 @@ def _path(store: Store, url: Url) -> list[str]:
 def _top_terms(folder: DataFolder, page: Page) -> list[str]:
     """The words that it uses most and other pages least."""
     with suppress(NoIndexError):
-        reader = MultiReader(read_commit(folder.index))
-        words = segmenter_for(reader.manifest.user_words).cut(fold(f"{page.title}\n{page.text}"))
+        reader = open_index(folder).reader(date.today())
+        words = reader.checkpoint.segmenter.cut(fold(f"{page.title}\n{page.text}"))
         counts = Counter(
             word for word in without_stop_words(words) if word[1:] and not word.isdigit()
         )
-
-        def worth(word: str) -> float:
-            pages = len(np.unique(reader.occurrences(Field.WORDS, word) >> 32))
-            return math.sqrt(counts[word]) * math.log(1 + reader.live.sum() / (1 + pages))
-
-        return sorted(dict(counts.most_common(10 * MOST_TERMS)), key=worth, reverse=True)[
-            :MOST_TERMS
-        ]
+        total = reader.count()
+        tf_idf = {
+            word: math.sqrt(count) * math.log(1 + total / (1 + reader.count(Word(word))))
+            for word, count in counts.most_common(10 * MOST_TERMS)
+        }
+        return sorted(tf_idf, key=tf_idf.__getitem__, reverse=True)[:MOST_TERMS]
     return []
 
 

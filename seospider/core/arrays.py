@@ -1,9 +1,13 @@
-"""Operations on runs in numpy arrays."""
+"""Small operations that numpy lacks."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 
 def run_starts(values: NDArray[np.integer]) -> Ints:
@@ -25,3 +29,15 @@ def count_up(firsts: Ints, lengths: Ints) -> Ints:
     counted: Ints = np.repeat(firsts - (lengths.cumsum() - lengths), lengths)
     counted += np.arange(len(counted))
     return counted
+
+
+def first_in_order(limit: int, *keys: NDArray[Any]) -> Ints:
+    """The indices of the `limit` smallest rows, by the first key, then the second and so on.
+
+    Only the rows that can be among them are sorted.
+    """
+    leading = keys[0]
+    if len(leading) <= limit:
+        return np.lexsort(keys[::-1])
+    rows = np.flatnonzero(leading <= np.partition(leading, limit - 1)[limit - 1])
+    return rows[np.lexsort([key[rows] for key in reversed(keys)])[:limit]]

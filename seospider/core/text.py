@@ -1,4 +1,4 @@
-"""Folding and tokens: the form in which pages and queries meet.
+"""Text folding and tokens. Pages and queries are both put in this form before they are compared.
 
 Folding works one character at a time. A context-aware conversion would fold 乾 one way in a
 page and another way in a query cut from that page, and the query would miss.

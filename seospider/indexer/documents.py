@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from seospider.core.page import Page, Role
 from seospider.core.urls import readable
-from seospider.index.document import Document
+from seospider.index.document import Document, apart
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
 from seospider.store.states import ADDRESS_ONLY, Reason
@@ -30,7 +30,7 @@ def document_for(store: Store, pages: OwnPages, url: Url, edition: int) -> Docum
 def to_document(
     id_: int, url: str, page: Page, anchors: Sequence[str], edition: int = 0
 ) -> Document:
-    """Its words are passed on if they were cut with this `edition` of the dictionary."""
+    """The blocks' words are reused if they were cut with this `edition` of the dictionary."""
     content = [block for block in page.blocks if block.role is not Role.ASIDE]
     words = [block.words for block in content if block.words is not None]
     text = "\n".join(block.text for block in content)
@@ -40,24 +40,29 @@ def to_document(
         url=url,
         title=page.title or title_from_links(url, anchors),
         text=text,
-        headings=_apart(block.text for block in content if block.role is Role.HEADING),
-        emphasis=_apart(emphasis) if sum(map(len, emphasis)) <= MOST_EMPHASIS * len(text) else "",
+        headings=_distinct(block.text for block in content if block.role is Role.HEADING),
+        emphasis=_distinct(emphasis)
+        if sum(map(len, emphasis)) <= MOST_EMPHASIS * len(text)
+        else "",
         keywords=page.keywords,
         description=page.description,
-        anchors=_apart(anchors),
+        anchors=_distinct(anchors),
         aside="\n".join(block.text for block in page.blocks if block.role is Role.ASIDE),
         published=page.published,
         filetype=page.filetype,
         page_type=page.page_type.value,
         archivable="noarchive" not in page.robots,
         images=tuple((image.url, image.label) for image in page.images if image.label),
-        words=" ".join(words) if len(words) == len(content) and page.edition == edition else None,
+        site_name=page.site_name,
+        column=page.column,
+        fields=page.fields,
+        words=page.words,
+        precut=" ".join(words) if len(words) == len(content) and page.edition == edition else None,
     )
 
 
-def _apart(texts: Iterable[str]) -> str:
-    """Joined so that no phrase runs from one text into the next."""
-    return " | ".join(dict.fromkeys(texts))
+def _distinct(texts: Iterable[str]) -> str:
+    return apart(*dict.fromkeys(texts))
 
 
 def address_only_document(
@@ -70,7 +75,7 @@ def address_only_document(
         url=url,
         title=title_from_links(url, anchors),
         text=readable(url),
-        anchors=_apart(anchors),
+        anchors=_distinct(anchors),
         filetype=extension[1] if extension else "html",
         address_only=True,
         forbidden=forbidden,

@@ -1,13 +1,10 @@
-"""Keeping the stored ranks, and the index's copy of them, close enough to the link graph."""
+"""Computing PageRank, and sending it to the index with the other signals."""
 
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 
-from seospider.core.text import fingerprint
-from seospider.index.whoosh.signals import Signal, write_signal
-from seospider.index.whoosh.writer import open_writer
+from seospider.index.backend import Backend, Signal
 from seospider.indexer.pagerank import authority, pagerank
 from seospider.store import Store
 
@@ -18,19 +15,17 @@ SMALL = 1_000  # pages; ranking this many takes a moment, so any change is enoug
 _ROWS_AT_ONCE = 5_000  # in one transaction, so that a running crawl never waits long
 
 
-def update_signals(store: Store, index: Path) -> None:
+def update_signals(store: Store, index: Backend) -> None:
     revision = store.pages.latest_revision()
     ranked_at, pages = store.note("ranked at"), store.note("ranked pages") or 0
     outdated = ranked_at is None or revision - ranked_at > (DRIFT * pages if pages > SMALL else 0)
     ranked = _rank_pages(store) if outdated else 0
-    with open_writer(index):
-        if outdated or not Signal.AUTHORITY.path(index).exists():
+    with index.writer() as writer:
+        if outdated or not writer.has_signal(Signal.AUTHORITY):
             ranks = {id_: authority(rank) for id_, rank in store.urls.ranks()}
-            write_signal(index, Signal.AUTHORITY, ranks)
-        weights = {
-            fingerprint(name): round(weight, 2) for name, weight in store.sites.weights().items()
-        }
-        write_signal(index, Signal.SITE, weights)
+            writer.set_signal(Signal.AUTHORITY, ranks)
+        weights = {name: round(weight, 2) for name, weight in store.sites.weights().items()}
+        writer.set_signal(Signal.SITE, weights)
     if outdated:
         with store.transaction():
             store.write_note("ranked at", revision)
@@ -54,14 +49,12 @@ def _rank_pages(store: Store) -> int:
     return len(rows)
 
 
-def publish_duplicates(store: Store, index: Path) -> None:
-    with open_writer(index):
-        missing = not all(s.path(index).exists() for s in (Signal.GROUP, Signal.CANONICAL_RANK))
+def publish_duplicates(store: Store, index: Backend) -> None:
+    with index.writer() as writer:
+        missing = not all(map(writer.has_signal, (Signal.GROUP, Signal.CANONICAL_RANK)))
         if missing or not store.note("copies published"):
             with store.transaction():
                 members = store.duplicates.all()
                 store.write_note("copies published", 1)
-                write_signal(
-                    index, Signal.CANONICAL_RANK, {m.id: m.canonical_rank for m in members}
-                )
-                write_signal(index, Signal.GROUP, {m.id: m.original for m in members})
+                writer.set_signal(Signal.CANONICAL_RANK, {m.id: m.canonical_rank for m in members})
+                writer.set_signal(Signal.GROUP, {m.id: m.original for m in members})

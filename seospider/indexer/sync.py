@@ -4,18 +4,11 @@ The store numbers every change to a page, and each commit of the index records t
 that it holds. Catching up is the same job after a second of crawling, a crash or `rm -r index`.
 """
 
-import shutil
-from dataclasses import replace
-from pathlib import Path
-
-from filelock import FileLock
-
 from seospider.core.errors import DamagedIndexError
 from seospider.core.folder import DataFolder
 from seospider.index.analysis.dictionaries import read_user_words
-from seospider.index.whoosh.contents import Manifest
-from seospider.index.whoosh.merging import SEGMENT_SIZE
-from seospider.index.whoosh.writer import WhooshWriter, open_writer
+from seospider.index.backend import Backend, Checkpoint, IndexWriter
+from seospider.index.opening import open_index
 from seospider.indexer.documents import document_for
 from seospider.indexer.duplicates import update_duplicates
 from seospider.indexer.signals import publish_duplicates, update_signals
@@ -29,17 +22,17 @@ def catch_up(folder: DataFolder) -> None:
     """Index what the index lacks. Other writers can take their turn between batches."""
     with Store(folder.store) as store:
         update_templates(store, final=False)
-        _catch_up(store, folder)
+        _catch_up(store, folder, open_index(folder))
 
 
 def sync_all(folder: DataFolder) -> None:
-    """Catch up, with all that a page owes to others: templates, anchors, copies and ranks."""
+    """Catch up, with all that depends on other pages: templates, anchors, duplicates and ranks."""
     with Store(folder.store) as store:
         sync_store(store, folder)
 
 
 def rebuild(folder: DataFolder) -> None:
-    """Settle, with a new index."""
+    """As `sync_all`, but into a new index, which replaces the old one when it is complete."""
     with Store(folder.store) as store:
         sync_store(store, folder, anew=True)
 
@@ -48,51 +41,42 @@ def sync_store(store: Store, folder: DataFolder, *, anew: bool = False) -> None:
     update_templates(store, final=True)
     with store.transaction():
         store.pages.revise(store.links.take_relinked())
-    if anew or _catch_up(store, folder).user_words != read_user_words(folder):
-        _rebuild(store, folder)
+    index = open_index(folder)
+    if anew or _catch_up(store, folder, index).user_words != read_user_words(folder):
+        _rebuild(store, folder, index)
     update_duplicates(store)
-    publish_duplicates(store, folder.index)
-    update_signals(store, folder.index)
+    publish_duplicates(store, index)
+    update_signals(store, index)
 
 
-def _catch_up(store: Store, folder: DataFolder) -> Manifest:
+def _catch_up(store: Store, folder: DataFolder, index: Backend) -> Checkpoint:
     try:
-        return _index_changes(store, folder, folder.index)
-    except DamagedIndexError:  # deep inside a segment, where only a merge looks
-        return _rebuild(store, folder)
+        return _index_changes(store, folder, index)
+    except DamagedIndexError:  # damage that opening the index does not reveal, but writing did
+        _rebuild(store, folder, index)
+        return _index_changes(store, folder, index)
 
 
-def _rebuild(store: Store, folder: DataFolder) -> Manifest:
-    """Build a new index beside the old one, which answers searches until the swap."""
-    scratch = folder.path / "index.new"
-    with FileLock(folder.path / "rebuild.lock"):
-        try:
-            shutil.rmtree(scratch, ignore_errors=True)
-            _index_changes(store, folder, scratch)
-            with open_writer(folder.index) as writer:
-                _index_changes(store, folder, scratch)  # a page removed meanwhile must stay out
-                writer.adopt(scratch)
-                return writer.manifest
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+def _rebuild(store: Store, folder: DataFolder, index: Backend) -> None:
+    index.rebuild(lambda new: _index_changes(store, folder, new))
 
 
-def _index_changes(store: Store, folder: DataFolder, index: Path) -> Manifest:
+def _index_changes(store: Store, folder: DataFolder, index: Backend) -> Checkpoint:
     goal = store.pages.latest_revision()
     while True:
-        with open_writer(index) as writer:
-            source, held = store.note("identity"), writer.manifest
-            # Missing, damaged, or made from another store.
-            if stranger := held.source != source or held.revision > store.pages.latest_revision():
-                writer.clear(Manifest(source, 0, read_user_words(folder)))
-            if stranger or held.revision < goal:
+        with index.writer() as writer:
+            source, held = store.note("identity"), writer.checkpoint
+            # The index is missing or damaged, or was made from another store or a later copy.
+            if unusable := held.source != source or held.revision > store.pages.latest_revision():
+                writer.clear(Checkpoint(source, 0, read_user_words(folder)))
+            if unusable or held.revision < goal:
                 _index_batch(store, writer)
-            if writer.manifest.revision >= goal:
-                return writer.manifest
+            if writer.checkpoint.revision >= goal:
+                return writer.checkpoint
 
 
-def _index_batch(store: Store, writer: WhooshWriter) -> None:
-    revision, edition = writer.manifest.revision, writer.segmenter.edition
+def _index_batch(store: Store, writer: IndexWriter) -> None:
+    revision, edition = writer.checkpoint.revision, writer.checkpoint.segmenter.edition
     pages, documents, deleted, size = OwnPages(store), [], [], 0
     with store.transaction(writing=False):
         for number, id_ in store.pages.revisions(revision, BATCH_PAGES):
@@ -100,11 +84,12 @@ def _index_batch(store: Store, writer: WhooshWriter) -> None:
             url = next(iter(store.urls.among([id_])), None)  # it may have been deleted
             if url and (document := document_for(store, pages, url, edition)):
                 documents.append(document)
-                size += document.size()
+                size += document.size
             else:
                 deleted.append(id_)
-            if size >= SEGMENT_SIZE:
+            if size >= writer.batch_size:
                 break
-    writer.update(documents, deleted)
+    writer.delete(deleted)
+    writer.upsert(documents)
     store.sync()  # after a power cut, the index must not be ahead of the store
-    writer.commit(replace(writer.manifest, revision=revision))
+    writer.commit(revision)

@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from seospider.core.errors import DataFolderError
 from seospider.core.folder import DataFolder
 from seospider.core.locking import locked
+from seospider.index.opening import open_index
 from seospider.indexer import sync
 from seospider.store import Store
 from seospider.store.migrations import FORMAT, UPGRADING
@@ -48,8 +49,8 @@ def upgrade(folder: DataFolder) -> None:
 
 
 def _check_writable(folder: DataFolder) -> None:
-    locks = [*folder.path.glob("*.lock"), *folder.index.glob("*.lock")]
-    for path in (folder.path, folder.index, *folder.path.glob(f"{folder.store.name}*"), *locks):
+    files = [*folder.path.glob(f"{folder.store.name}*"), *folder.path.glob("*.lock")]
+    for path in (folder.path, *open_index(folder).writable_paths(), *files):
         if path.exists() and not os.access(path, os.W_OK):
             raise DataFolderError(
                 f"{folder.path} needs an upgrade, but {path} is read-only. Run `seospider status` "
@@ -59,9 +60,6 @@ def _check_writable(folder: DataFolder) -> None:
 
 
 def _migrate(folder: DataFolder) -> None:
-    """Once it is done, an older version refuses the store, so these locks can be let go."""
-    with (
-        locked(folder.path / "rebuild.lock", wait=False),
-        locked(folder.index / "write.lock", wait=False),
-    ):
+    """An older version refuses a migrated store, so its writers need only be kept out till then."""
+    with open_index(folder).idle():
         migrate_database(folder.store)

@@ -1,23 +1,22 @@
 """Blended results (整合搜索): the few queries whose first page gains a block of one kind of hit."""
 
 import re
-from collections.abc import Callable, Iterator
-from datetime import datetime
+from collections.abc import Iterator
+from datetime import date, datetime, time, timedelta
 from enum import StrEnum
-from typing import NamedTuple
 
-import numpy as np
-
-from seospider.core.arrays import Ints
+from seospider.core.page import PageType
 from seospider.core.text import fold
-from seospider.index.whoosh.multireader import MultiReader
-from seospider.index.whoosh.schema import UNDATED, seconds
-from seospider.index.whoosh.scoring import Floats
+from seospider.index.backend import Candidate, IndexReader, Matches
+from seospider.index.query.conditions import Between, Equals, Not
 
 BLOCK_HITS = 3
-STRONG = 0.5  # of the best score: the hits that are really about the query
-BURST_DAYS, BURST_HITS, BURST_SHARE = 7, 3, 1 / 3  # of the strong hits that have a date
-PICTURE_PAGES = 20  # the best hits, searched for pictures
+STRONG = 0.5  # a hit with this share of the best score is really about the query
+# A subject is in the news if this many of its strong hits, and this share of the dated ones,
+# are from the last few days.
+BURST_HITS, BURST_SHARE, BURST_DAYS = 3, 1 / 3, 7
+HOME_PAGES = 5  # how many of the best home pages are checked for the query's name
+PICTURE_PAGES = 20  # how many of the best hits with pictures are searched for a matching one
 
 
 class BlockKind(StrEnum):
@@ -42,13 +41,6 @@ _ASKS = {
 _PAPERWORK = re.compile(r"(?:申请|登记|报名|审批|汇总|申报)[表书]|表格|模板|范本|简章|课件")
 
 
-class Ranked(NamedTuple):
-    """All the hits of a query, in no order."""
-
-    pages: Ints
-    scores: Floats
-
-
 def subject_of(text: str) -> tuple[str, set[BlockKind]]:
     """The query less the words that ask for a kind, and the kinds that it asks for."""
     subject = fold(text)
@@ -60,43 +52,35 @@ def subject_of(text: str) -> tuple[str, set[BlockKind]]:
 
 
 def choose_blocks(
-    reader: MultiReader, subject: str, asked: set[BlockKind], ranked: Ranked, today: datetime
-) -> Iterator[tuple[BlockKind, Ints]]:
-    """Each block's pages, given the hits for the subject."""
-    if not len(ranked.pages):
+    reader: IndexReader, subject: str, asked: set[BlockKind], matches: Matches, today: date
+) -> Iterator[tuple[BlockKind, list[Candidate]]]:
+    """Each block's pages, given the matches for the subject."""
+    if not (best := matches.top(1)):
         return
-    strong = ranked.scores >= STRONG * ranked.scores.max()
-
-    def best(keep: Callable[[Ints], np.ndarray], count: int, *, any_hit: bool = False) -> Ints:
-        chosen = np.flatnonzero(keep(ranked.pages) & (strong | any_hit))
-        return ranked.pages[chosen[np.argsort(-ranked.scores[chosen], kind="stable")[:count]]]
-
-    doc_values = reader.doc_values
-    homes = best(lambda pages: doc_values["home"][pages], 5, any_hit=True).tolist()
-    if named := [page for page in homes if _names(subject, reader.document(page).title)]:
-        yield BlockKind.SITE, np.array(named[:1])
+    strong = STRONG * best[0].score
+    homes = matches.narrowed(Equals("page_type", PageType.HOME)).top(HOME_PAGES)
+    for home, document in zip(homes, reader.documents(home.key for home in homes), strict=True):
+        if _names(subject, document.title):
+            yield BlockKind.SITE, [home]
+            break
     if BlockKind.DOCUMENTS in asked:
-        yield (
-            BlockKind.DOCUMENTS,
-            best(lambda pages: doc_values["filetype"][pages] != b"html", BLOCK_HITS),
-        )
-    dated = ranked.pages[strong]
-    dates = doc_values["published"][dated]
-    dated, dates = (
-        column[(dates != UNDATED) & (dates <= seconds(today))] for column in (dated, dates)
-    )
-    recent = int((dates > seconds(today) - BURST_DAYS * 86400).sum())
-    if BlockKind.NEWS in asked or recent >= max(BURST_HITS, BURST_SHARE * len(dated)):
-        yield BlockKind.NEWS, dated[np.argsort(-dates, kind="stable")[:BLOCK_HITS]]
+        files = matches.narrowed(Not(Equals("filetype", "html")), strong)
+        yield BlockKind.DOCUMENTS, files.top(BLOCK_HITS)
+    dated = matches.narrowed(Between("published", last=datetime.combine(today, time.max)), strong)
+    if BlockKind.NEWS in asked or _is_burst(dated, today):
+        yield BlockKind.NEWS, dated.top(BLOCK_HITS, "date")
     if BlockKind.PICTURES in asked:
-        yield (
-            BlockKind.PICTURES,
-            best(lambda pages: doc_values["pictured"][pages], PICTURE_PAGES, any_hit=True),
-        )
+        yield BlockKind.PICTURES, matches.narrowed(Equals("has_images", True)).top(PICTURE_PAGES)
+
+
+def _is_burst(dated: Matches, today: date) -> bool:
+    since = datetime.combine(today - timedelta(BURST_DAYS - 1), time.min)
+    recent = dated.narrowed(Between("published", since))
+    return recent.total >= max(BURST_HITS, BURST_SHARE * dated.total)
 
 
 def _names(subject: str, title: str) -> bool:
-    """Whether the query is a part of the title, or all of it but a word such as 网."""
+    """Whether the subject makes up most of one part of the title, as 招生 does of 招生网."""
     name = "".join(subject.split())
     parts = re.split(r"[-_|:·]", subject_of(title)[0].replace("欢迎访问", ""))
     return any(

@@ -1,7 +1,7 @@
 """Searching from Python."""
 
 import os
-from functools import partial
+from collections.abc import Mapping
 from numbers import Integral
 from typing import Self, TypedDict, Unpack
 
@@ -11,7 +11,7 @@ from seospider.index.analysis import dictionaries
 from seospider.index.document import Document
 from seospider.index.query.request import Moment, Request, Sort, check_type
 from seospider.indexer.opening import ensure_current
-from seospider.search.live import LiveIndex
+from seospider.search.live import LiveSearcher
 from seospider.search.log import SearchLog
 from seospider.search.results import Facets, Results, TextSnapshot
 from seospider.search.searcher import Searcher
@@ -22,6 +22,9 @@ MOST_COMPLETIONS = 50
 class Options(TypedDict, total=False):
     site: str | None  # as `site:` in the query
     filetype: str | None
+    site_name: str | None  # these three match exactly
+    column: str | None
+    fields: Mapping[str, str] | None
     since: Moment  # published on or after this day
     until: Moment
     sort: Sort
@@ -41,17 +44,14 @@ class SearchEngine:
         check_type("log", log, bool, "True or False")
         self._folder = folder = DataFolder.at(data)
         ensure_current(folder)
-        word_lists = [folder.path / dictionaries.SYNONYMS, folder.path / dictionaries.STOP_WORDS]
-        self._index: LiveIndex | None = LiveIndex(
-            folder.index, partial(dictionaries.read_lexicon, folder), word_lists
-        )
+        self._live: LiveSearcher | None = LiveSearcher(folder)
         wanted = str(folder.settings().get("SEARCH_LOG")).lower() not in ("false", "0")
         self._log = SearchLog(folder) if log and wanted else None
 
     def search(
         self, query: str, page: int = 1, per_page: int = 10, **options: Unpack[Options]
     ) -> Results:
-        request = Request(query, page, per_page, **options)
+        request = Request.of(query, page=page, per_page=per_page, **options)
         results = self._searcher().search(request)
         if self._log:
             self._log.searched(request, results)
@@ -67,7 +67,7 @@ class SearchEngine:
 
     def facets(self, query: str, **options: Unpack[Options]) -> Facets:
         """How many hits each site and each type of file has."""
-        return self._searcher().facets(Request(query, **options))
+        return self._searcher().facets(Request.of(query, **options))
 
     def snapshot(self, url: str) -> TextSnapshot | None:
         """The text of a hit as it was indexed, unless the page says noarchive."""
@@ -89,22 +89,20 @@ class SearchEngine:
     def needs_reindex(self) -> bool:
         """Whether `userdict.txt` has changed since the index was built. Until it is built again,
         queries are cut with the dictionary that its pages were."""
-        indexed_with = self._searcher().reader.manifest.user_words
+        indexed_with = self._searcher().reader.checkpoint.user_words
         return indexed_with != dictionaries.read_user_words(self._folder)
 
     def _document(self, url: str) -> Document | None:
         check_type("url", url, str, "a string")
-        searcher = self._searcher()
-        page = searcher.page_of(url) if url.isascii() else None
-        return None if page is None else searcher.reader.document(page)
+        return self._searcher().document_at(url)
 
     def _searcher(self) -> Searcher:
-        if self._index is None:
+        if self._live is None:
             raise SeospiderError("This SearchEngine is closed.")
-        return self._index.searcher()
+        return self._live.current()
 
     def close(self) -> None:
-        self._index = None
+        self._live = None
         if self._log:
             self._log.flush()
 

@@ -1,79 +1,63 @@
-"""Dressing the pages that a query found as hits."""
+"""Presenting ranked pages as hits and blocks."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import fields
 from itertools import islice
 
-import numpy as np
-
-from seospider.core.arrays import Ints
-from seospider.index.whoosh.duplicates import Duplicates
-from seospider.index.whoosh.matching import Matches
-from seospider.index.whoosh.multireader import MultiReader
-from seospider.index.whoosh.scoring import Floats, relevance_parts
+from seospider.index.backend import IndexReader
+from seospider.index.document import Document
 from seospider.search.blending import BlockKind
+from seospider.search.ranking import Ranked
 from seospider.search.results import Block, Hit, Picture
 from seospider.search.snippets import Highlighter
 
 MOST_PICTURES = 6
+MOST_DUPLICATES = 20
+# An attribute of `Hit` that `Document` has too is copied from it, unless `_hit` says otherwise.
+_COPIED = [field.name for field in fields(Hit) if hasattr(Document, field.name)]
 
 
-class HitMaker:
-    def __init__(
-        self, reader: MultiReader, copies: Duplicates, priors: Mapping[str, Floats], boosts: Floats
-    ) -> None:
-        self._reader, self._duplicates, self._priors, self._boosts = reader, copies, priors, boosts
+def make_hits(reader: IndexReader, pages: Sequence[Ranked], highlighter: Highlighter) -> list[Hit]:
+    duplicates = reader.duplicates([page.key for page in pages], MOST_DUPLICATES)
+    return [_hit(page, urls, highlighter) for page, urls in zip(pages, duplicates, strict=True)]
 
-    def hits(self, pages: Ints, matches: Matches) -> list[Hit]:
-        if not len(pages):
-            return []
-        highlighter = Highlighter(matches.query, matches.marked)
-        return [
-            self._hit(page, float(matches.relevance[page]), parts, highlighter)
-            for page, parts in zip(
-                pages.tolist(), relevance_parts(matches.scored, pages), strict=True
-            )
-        ]
 
-    def block(self, kind: BlockKind, pages: Ints, matches: Matches) -> Block:
-        if kind is not BlockKind.PICTURES:
-            return Block(kind.value, self.hits(pages, matches))
-        pictures = dict(islice(self._pictures(pages, matches).items(), MOST_PICTURES))
-        pictured = np.array([*dict.fromkeys(pictures.values())], np.int64)
-        return Block(kind.value, self.hits(pictured, matches), [*pictures])
+def make_block(
+    reader: IndexReader, kind: BlockKind, pages: Sequence[Ranked], highlighter: Highlighter
+) -> Block:
+    pictures = []
+    if kind is BlockKind.PICTURES:
+        pictures = _matching_pictures(pages, highlighter)
+        urls = {picture.page_url for picture in pictures}
+        pages = [page for page in pages if page.document.url in urls]
+    return Block(kind.value, make_hits(reader, pages, highlighter), pictures)
 
-    def _pictures(self, pages: Ints, matches: Matches) -> dict[Picture, int]:
-        """The pictures whose own label matches, each with its page."""
-        highlighter = Highlighter(matches.query, matches.marked)
-        found: dict[str, tuple[Picture, int]] = {}
-        for page in pages.tolist():
-            document = self._reader.document(page)
-            for url, label in document.images:
-                if highlighter.whole(label).marks:
-                    found.setdefault(url, (Picture(url, label, document.url), page))
-        return dict(found.values())
 
-    def _hit(
-        self, page: int, relevance: float, parts: dict[str, float], highlighter: Highlighter
-    ) -> Hit:
-        document = self._reader.document(page)
-        title = highlighter.whole(document.title or document.url)
-        snippet = highlighter.best(document.text, document.description, document.aside)
-        parts["synonyms"] = round(relevance - sum(parts.values()), 9)
-        parts |= {name: relevance * float(prior[page]) for name, prior in self._priors.items()}
-        copies = map(self._reader.document, self._duplicates.of(page).tolist())
-        return Hit(
-            url=document.url,
-            title=title.text,
-            snippet=snippet.text,
-            score=relevance * float(self._boosts[page]),
-            published=document.published,
-            filetype=document.filetype,
-            highlights=snippet.marks,
-            title_highlights=title.marks,
-            snippet_html=snippet.html(),
-            title_html=title.html(),
-            parts={name: part for name, part in parts.items() if part},
-            address_only=document.address_only,
-            duplicates=tuple(copy.url for copy in copies),
-            has_snapshot=document.has_snapshot,
-        )
+def _matching_pictures(pages: Sequence[Ranked], highlighter: Highlighter) -> list[Picture]:
+    """The first pictures whose own label matches the query."""
+    found: dict[str, Picture] = {}
+    for page in pages:
+        for url, label in page.document.images:
+            if highlighter.whole(label).marks:
+                found.setdefault(url, Picture(url, label, page.document.url))
+    return [*islice(found.values(), MOST_PICTURES)]
+
+
+def _hit(page: Ranked, duplicates: tuple[str, ...], highlighter: Highlighter) -> Hit:
+    document = page.document
+    title = highlighter.whole(document.title or document.url)
+    listed = "\n".join(f"{name}：{value}" for name, value in document.fields)
+    snippet = highlighter.best(document.text, document.description, listed, document.aside)
+    copied = {name: getattr(document, name) for name in _COPIED}
+    copied |= {"title": title.text, "fields": dict(document.fields)}
+    return Hit(
+        **copied,
+        snippet=snippet.text,
+        score=page.score,
+        parts=page.parts,
+        highlights=snippet.marks,
+        title_highlights=title.marks,
+        snippet_html=snippet.html(),
+        title_html=title.html(),
+        duplicates=duplicates,
+    )

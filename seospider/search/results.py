@@ -20,8 +20,11 @@ class Hit:
     title_html: str
     parts: dict[str, float]  # they add up to `score`
     address_only: bool  # the spider could not read the page
-    duplicates: tuple[str, ...]  # the addresses of the copies that are folded into this hit
+    duplicates: tuple[str, ...]  # the URLs of the pages that are collapsed into this hit
     has_snapshot: bool
+    site_name: str
+    column: str  # the section of its site
+    fields: dict[str, str]  # further names and values, such as 文号
 
 
 @dataclass(frozen=True, slots=True)

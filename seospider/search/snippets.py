@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from seospider.core.text import LETTERS, Folded, fold, tokens
 from seospider.index.query.syntax import AtomKind, Query
@@ -40,14 +40,21 @@ class Passage:
 
 
 class Highlighter:
+    """Marks one query's matches. `votes` holds its unquoted terms and their synonyms."""
+
     def __init__(self, query: Query, votes: Mapping[Term, int]) -> None:
-        atoms = [atom for group in query.required for atom in group]
-        loose = " ".join([query.text, *(atom.text for atom in atoms if atom.kind is AtomKind.TEXT)])
-        needles = {_needle(term) for term, count in votes.items() if count}
-        # Half of 奖学金 is part of a match where the other half follows, and not in 获奖学生.
+        self._query, self._votes = query, votes
+        # Bigrams that are too weak to mark alone: the 奖学 of 奖学金 is no match in 获奖学生.
         self._halves = {
             "".join(t.tokens) for t, count in votes.items() if 0 < count < VOTES_FOR_A_HIT
         }
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        query, votes = self._query, self._votes
+        atoms = [atom for group in query.required for atom in group]
+        loose = " ".join([query.text, *(atom.text for atom in atoms if atom.kind is AtomKind.TEXT)])
+        needles = {_needle(term) for term, count in votes.items() if count}
         needles |= {
             _in_a_row(tuple(tokens(fold(atom.text))))
             for atom in atoms
@@ -56,7 +63,7 @@ class Highlighter:
         # What was typed, verbatim, is marked whole: stop words, brackets and all.
         typed = (tuple(tokens(piece)) for piece in fold(loose).split())
         needles |= {_in_a_row(row) for row in typed if len(row) > 1}
-        self._pattern = re.compile("|".join(sorted(needles, key=len, reverse=True)) or "(?!)")
+        return re.compile("|".join(sorted(needles, key=len, reverse=True)) or "(?!)")
 
     def whole(self, text: str) -> Passage:
         return Passage(text, tuple(span for span, _ in self._matches(text)))
@@ -85,6 +92,7 @@ class Highlighter:
 
 
 def _needle(term: Term) -> str:
+    """A pattern for the term. An English word is a stem, so its pattern covers the plural."""
     word = term.tokens[0]
     if term.shape is Shape.WORD and word.isascii() and word.isalpha():
         forms = f"{word[:-1]}(?:y|ies?)s?" if word.endswith("y") else f"{word}e?s?"
@@ -121,6 +129,7 @@ def _richest(matches: list[tuple[Span, str]]) -> list[Span]:
 
 @lru_cache(maxsize=1024)
 def _worth(shown: frozenset[str]) -> tuple[int, int]:
+    """How many different characters the matches show, and the length of the longest."""
     return len(set().union(*shown)), max(map(len, shown))
 
 

@@ -125,6 +125,33 @@ def test_a_bad_argument_is_refused(engine, options):
         engine.search("马克思", **options)
 
 
+@pytest.mark.parametrize(
+    ("method", "arguments"),
+    [
+        *(("search", {"query": wrong}) for wrong in (None, 2024, b"x", ["学校"])),
+        *(
+            ("search", {"query": "学校", name: wrong})
+            for name in ("page", "per_page")
+            for wrong in ("1", 1.0, None)
+        ),
+        *(
+            (method, {"query": "学校", name: wrong})
+            for method in ("search", "facets")
+            for name in ("since", "until", "site", "filetype", "sort", "address_only", "forbidden")
+            for wrong in (2024.0, [])
+        ),
+        ("search", {"query": "学校", "since": 2024}),
+        ("complete", {"prefix": None}),
+        ("complete", {"prefix": "学", "limit": "8"}),
+        ("snapshot", {"url": b"http://a.cn/"}),
+        ("record_click", {"url": None}),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(engine_of, method, arguments):
+    with pytest.raises(InputError, match=f"^{[*arguments][-1]} must be"):
+        getattr(engine_of(page="学校"), method)(**arguments)
+
+
 def test_total_is_what_can_be_paged_through(engine_of):
     engine = engine_of(**{f"p{n}": prose(n % 20, 2) for n in range(60)})
     total = engine.search("学校 发展").total

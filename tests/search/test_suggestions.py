@@ -1,14 +1,9 @@
 import random
-import subprocess
-import sys
-from collections import Counter
 
-import numpy as np
 import pytest
 
 from seospider.core.errors import InputError
-from seospider.core.text import fold, fold_characters
-from seospider.index.analysis.ngrams import NgramCounts, ngram_table, ngrams_of, symbols_of
+from tests.indexes import write
 
 PAGES = {
     "wall": {"title": "防火墙入门", "text": "Set up firewall policies. 修改配置文件之后重启。"},
@@ -41,11 +36,11 @@ def engine(engine_of):
         ("… ＦＨＱ Set", "… 防火墙 Set"),
     ],
 )
-def test_a_slip_is_mended_from_a_single_mention(engine, typed, meant):
+def test_a_typo_is_corrected_from_a_single_mention(engine, typed, meant):
     assert engine.search(typed).suggestion == meant
 
 
-def test_a_look_alike_is_mended_once_the_text_is_common(engine_of):
+def test_a_look_alike_is_corrected_once_the_text_is_common(engine_of):
     engine = engine_of(**{f"p{n}": f"第{n}位历史人物" for n in range(20)})
     assert engine.search("历史人吻").suggestion == "历史人物"
 
@@ -94,11 +89,11 @@ def test_unread_pages_and_queries_are_never_offered(engine):
     assert engine.search("jimidangan").suggestion is None
 
 
-def test_a_removed_page_is_forgotten_while_its_segment_remains(engine_of, write, folder):
+def test_a_removed_page_is_forgotten_while_its_segment_remains(engine_of, folder):
     engine = engine_of(**PAGES, padding="别的内容。" * 200)
     tables = list(folder.index.glob("*.ngrams"))
     assert engine.complete("fire") == ["firewall"]
-    write([], deleted=[0])
+    write(folder, deleted=[0])
     assert list(folder.index.glob("*.ngrams")) == tables
     assert not any(engine.complete(prefix) for prefix in ("防火", "fangh", "fire"))
     assert not any(engine.search(typed).suggestion for typed in ("防火强", "fhq", "firewal"))
@@ -117,25 +112,3 @@ def test_whatever_is_suggested_finds_something(engine):
             assert not results.corrected
         assert len(engine.complete(typed, 3)) <= 3
     assert suggested > 20
-
-
-def test_gram_counts_add_up_over_segments_and_stop_at_punctuation():
-    texts = ["".join(random.Random(seed).choices("一防火\u9fd5，a", k=300)) for seed in range(3)]
-    counts = NgramCounts([ngram_table(texts[:2]), ngram_table([]), ngram_table(texts[2:])])
-    expected = Counter(t[i : i + n] for t in texts for n in (1, 2, 3) for i in range(301 - n))
-    chinese = [gram for gram in expected if not set(gram) & set("，a")]
-    grams = np.concatenate([ngrams_of(symbols_of(gram), len(gram)) for gram in chinese])
-    assert counts.of(grams).tolist() == [expected[gram] for gram in chinese]
-
-
-def test_folding_in_bulk_agrees_with_folding_one_by_one():
-    characters = [chr(code) for code in range(0x4E00, 0x9FD6)]
-    assert fold_characters(characters) == [fold(character) for character in characters]
-
-
-def test_readings_load_without_the_phrase_tables():
-    script = (
-        "import sys; from seospider.index.spelling.sounds import sounds;"
-        "assert 'lv' in sounds().readings('绿') and 'pypinyin' not in sys.modules"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)

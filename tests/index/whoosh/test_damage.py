@@ -9,15 +9,17 @@ import numpy as np
 import pytest
 from whoosh.filedb.filetables import OrderedHashWriter
 
-from seospider import InputError, SearchEngine
+from seospider import SearchEngine
 from seospider.admin.backup import back_up
 from seospider.core.errors import DamagedIndexError
 from seospider.core.page import PageType
+from seospider.index.backend import Signal
 from seospider.index.document import Document
 from seospider.index.whoosh import contents, segment, writer
-from seospider.index.whoosh.signals import Signal, read_signal, write_signal
+from seospider.index.whoosh.signals import signal_path
 from seospider.indexer import sync
 from seospider.search import searcher
+from tests.indexes import engine_of, write
 from tests.sites import prose
 
 A = "http://a.cn"
@@ -67,24 +69,26 @@ def plant_in_stored_fields(monkeypatch, planted):
     "plant", [plant_in_schema, plant_in_segments, plant_in_term_dictionary, plant_in_stored_fields]
 )
 def test_a_planted_pickle_with_good_checksums_is_damage_and_runs_nothing(
-    engine_of, monkeypatch, tmp_path, plant
+    folder, monkeypatch, tmp_path, plant
 ):
     plant(monkeypatch, Planted(tmp_path / "ran"))
     with pytest.raises(DamagedIndexError) as raised:
-        engine_of(page="防火墙").search("防火墙")
+        engine_of(folder, page="防火墙").search("防火墙")
     assert isinstance(raised.value.__cause__, pickle.UnpicklingError)
     assert not (tmp_path / "ran").exists()
 
 
-def test_whatever_a_document_may_hold_is_admitted(engine_of):
+def test_whatever_a_document_may_hold_is_admitted(folder):
     published = datetime(2024, 3, 5, tzinfo=UTC)
-    engine = engine_of(page={"text": "防火墙", "published": published, "page_type": PageType.LIST})
+    engine = engine_of(
+        folder, page={"text": "防火墙", "published": published, "page_type": PageType.LIST}
+    )
     assert engine.search("防火墙").hits[0].published == published
 
 
-def test_a_changed_byte_anywhere_is_damage_or_does_no_harm(write, folder, monkeypatch):
+def test_a_changed_byte_anywhere_is_damage_or_does_no_harm(folder, monkeypatch):
     monkeypatch.setattr(segment, "_SEALED", 16)  # so that these small files have a middle
-    write(Document(n, f"{A}/{n}", text=f"学校 {prose(n, 1)}") for n in range(5))
+    write(folder, (Document(n, f"{A}/{n}", text=f"学校 {prose(n, 1)}") for n in range(5)))
 
     def search():
         return SearchEngine(folder.path, log=False).search("学校").hits
@@ -130,37 +134,10 @@ def test_a_bug_in_a_merge_clears_nothing(imported, found, monkeypatch):
     assert len(found("学校")) == 2
 
 
-def test_a_bug_in_a_search_is_not_called_damage(engine_of, monkeypatch):
+def test_a_bug_in_a_search_is_not_called_damage(folder, monkeypatch):
     monkeypatch.setattr(searcher, "parse", buggy)
     with pytest.raises(TypeError, match="a bug"):
-        engine_of(page="学校").search("学校")
-
-
-@pytest.mark.parametrize(
-    ("method", "arguments"),
-    [
-        *(("search", {"query": wrong}) for wrong in (None, 2024, b"x", ["学校"])),
-        *(
-            ("search", {"query": "学校", name: wrong})
-            for name in ("page", "per_page")
-            for wrong in ("1", 1.0, None)
-        ),
-        *(
-            (method, {"query": "学校", name: wrong})
-            for method in ("search", "facets")
-            for name in ("since", "until", "site", "filetype", "sort", "address_only", "forbidden")
-            for wrong in (2024.0, [])
-        ),
-        ("search", {"query": "学校", "since": 2024}),
-        ("complete", {"prefix": None}),
-        ("complete", {"prefix": "学", "limit": "8"}),
-        ("snapshot", {"url": b"http://a.cn/"}),
-        ("record_click", {"url": None}),
-    ],
-)
-def test_an_argument_of_the_wrong_type_is_named(engine_of, method, arguments):
-    with pytest.raises(InputError, match=f"^{[*arguments][-1]} must be"):
-        getattr(engine_of(page="学校"), method)(**arguments)
+        engine_of(folder, page="学校").search("学校")
 
 
 @pytest.mark.parametrize(
@@ -179,16 +156,12 @@ def test_a_damaged_signal_stops_nothing_and_the_next_run_writes_it_again(
     imported, folder, found, tmp_path, signal, damage
 ):
     imported(*({"url": f"{A}/{n}", "title": "学校", "text": prose(0)} for n in range(2)))
-    path = signal.path(folder.index)
+    path = signal_path(folder.index, signal)
     original = path.read_bytes()
     damage(path)
     assert found("学校")
     back_up(folder, tmp_path / "copy")
     sync.sync_all(folder)
-    assert path.read_bytes() == signal.path(tmp_path / "copy/index").read_bytes() == original
-
-
-def test_a_signal_with_no_rows_replaces_one_that_had_some(tmp_path):
-    write_signal(tmp_path, Signal.GROUP, {1: 5})
-    write_signal(tmp_path, Signal.GROUP, {})
-    assert read_signal(tmp_path, Signal.GROUP, np.array([1])).tolist() == [0]
+    assert (
+        path.read_bytes() == signal_path(tmp_path / "copy/index", signal).read_bytes() == original
+    )

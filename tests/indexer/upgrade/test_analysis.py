@@ -3,14 +3,15 @@
 import json
 import os
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import opencc
 import pytest
 
 from seospider import SearchEngine, SeospiderError
-from seospider.index.whoosh.writer import open_writer
+from seospider.index.opening import open_index
+from seospider.index.whoosh import contents as table_of_contents
 from seospider.indexer.opening import open_store
 from tests.conftest import ROOT
 from tests.folders import contents, run_read_only
@@ -20,8 +21,11 @@ A = "http://a.cn"
 
 
 def restamp(folder, **changes):
-    with open_writer(folder.index) as writer:
-        writer.commit(replace(writer.manifest, **changes))
+    """Commit as another version of seospider would."""
+    version = msgspec.structs.replace(table_of_contents.current_version(), **changes)
+    with open_index(folder).writer() as writer, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(table_of_contents, "current_version", lambda: version)
+        writer.commit(writer.checkpoint.revision)
 
 
 @pytest.fixture
@@ -49,7 +53,7 @@ def test_other_tables_rebuild_the_index_and_cut_its_words_again(cli, serve, othe
     assert search()[0] == [before]
 
 
-@pytest.mark.parametrize("change", [{"format": 1}, {"analysis": 0}])
+@pytest.mark.parametrize("change", [{"format": 1}, {"analysis": 0}, {"fields": 0}])
 def test_an_outdated_index_is_rebuilt_but_not_in_a_read_only_folder(
     imported, folder, found, change
 ):

@@ -1,0 +1,44 @@
+"""Cutting a document into the terms that a back end indexes."""
+
+from typing import NamedTuple
+
+from seospider.core.text import fold, tokens
+from seospider.index.analysis.words import STANDARD, Segmenter, without_stop_words
+from seospider.index.document import ZONES, Document, TermField, Zone, apart
+
+Zoned = dict[Zone, list[str]]  # the terms of each zone, in order
+
+
+class Analysed(NamedTuple):
+    terms: dict[TermField, Zoned]
+    prose: str  # the folded text to count n-grams in
+
+    def length(self, field: TermField) -> int:
+        """The document's length for BM25, which counts only its title and content."""
+        return len(self.terms[field][Zone.TITLE]) + len(self.terms[field][Zone.CONTENT])
+
+
+def analyse(document: Document, segmenter: Segmenter = STANDARD) -> Analysed:
+    folded = {
+        zone: fold(apart(*[field.text(document) for field in fields]))
+        for zone, fields in ZONES.items()
+    }
+    title, content = folded[Zone.TITLE], folded[Zone.CONTENT]
+    if document.words is not None:
+        words = [word for word in document.words if word.strip()]
+        # Queries are still cut by jieba, so a word that it would not cut from the text has to be
+        # found by its characters. They are indexed as side text, which adds no second bonus.
+        novel = set(words).difference(segmenter.cut(content))
+        folded[Zone.ASIDE] = apart(folded[Zone.ASIDE], *map(fold, sorted(novel)))
+    elif document.precut is not None:
+        words = document.precut.split()
+    else:
+        words = without_stop_words(segmenter.cut(content))
+    terms = {
+        TermField.CHARS: {zone: tokens(text) for zone, text in folded.items()},
+        TermField.WORDS: {
+            Zone.TITLE: without_stop_words(segmenter.cut(title)),
+            Zone.CONTENT: words,
+        },
+    }
+    return Analysed(terms, "" if document.address_only else f"{title}\n{content}")

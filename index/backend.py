@@ -1,0 +1,183 @@
+"""What seospider asks of an index back end.
+
+A back end has two jobs: an `IndexWriter` follows the store's revision log, and an `IndexReader`
+retrieves. Both deal in plain records, and no answer is longer than the caller asked for. Text
+analysis, query planning, final ranking, snippets and blocks are written once, above this interface.
+`tests/index/test_contract.py` holds every back end to it.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum, StrEnum, auto
+from pathlib import Path
+from typing import NamedTuple, NewType, Protocol
+
+from seospider.core.folder import DataFolder
+from seospider.index.analysis.ngrams import NgramCounts
+from seospider.index.analysis.words import Segmenter, UserWord, segmenter_for
+from seospider.index.document import Document, TermField
+from seospider.index.query.conditions import EVERYTHING, Condition
+from seospider.index.query.plan import Plan
+from seospider.index.query.request import Sort
+
+Key = NewType("Key", int)  # names a document, but only to the reader that returned it
+
+
+@dataclass(frozen=True, slots=True)
+class Checkpoint:
+    """What an index was made from. It is committed atomically with the documents."""
+
+    source: str = ""  # the identity of the store
+    revision: int = 0  # every change up to this one is in the index
+    user_words: tuple[UserWord, ...] = ()  # the user dictionary that its pages were cut with
+
+    @property
+    def segmenter(self) -> Segmenter:
+        return segmenter_for(self.user_words)
+
+
+class Signal(StrEnum):
+    """Numbers that change without the page's text, and are updated without indexing it again."""
+
+    AUTHORITY = "authority"  # from 0 to 1, by document id
+    SITE = "site"  # from 0 to 1, by `Document.site`
+    GROUP = "group"  # by document id: a positive number that a page shares with its duplicates
+    CANONICAL_RANK = "canonical_rank"  # by document id: its place in that group, 0 for the original
+
+
+class Candidate(NamedTuple):
+    key: Key
+    score: float  # by the formula in `index/weights.py`
+
+
+class Order(Enum):
+    """Orders that need no query."""
+
+    SHORTEST = auto()  # the least text first
+    PRIOR = auto()  # the highest sum of priors first
+
+
+class Backend(Protocol):
+    """One data folder's index. Get it from `index.opening.open_index`."""
+
+    def reader(self, today: date) -> "IndexReader":
+        """The latest commit, with freshness reckoned from `today`.
+
+        It is cheap to call for every search, and returns the same object until something changes.
+        Raises `NoIndexError`, `DamagedIndexError` or `OutdatedIndexError`.
+        """
+
+    def writer(self) -> AbstractContextManager["IndexWriter"]:
+        """Wait for any other writer, in any process, and exclude them until the block ends.
+
+        A missing, damaged or outdated index opens empty, with a blank checkpoint.
+        """
+
+    def rebuild(self, catch_up: Callable[["Backend"], object]) -> None:
+        """Fill a new index while this one answers searches, then swap it in atomically.
+
+        `catch_up` is called on the new index twice. The second time, this index's writers are
+        held off, so that a page removed during the first call cannot come back.
+        """
+
+    def is_outdated(self) -> bool:
+        """Whether there is an index, but of an older format, other fields or another analysis.
+
+        It only reads. Raises `DataFolderError` for an index from a newer version.
+        """
+
+    def copy_to(self, backup: DataFolder) -> None:
+        """Copy whatever the index keeps in the data folder, as of one commit."""
+
+    def idle(self) -> AbstractContextManager[None]:
+        """Keep writers out, writing nothing. Raises `BlockingIOError` if one is at work."""
+
+    def writable_paths(self) -> list[Path]:
+        """The files and folders that a writer needs permission to change."""
+
+
+class IndexWriter(Protocol):
+    """Readers see changes to documents all at once, at `commit`, or never."""
+
+    @property
+    def checkpoint(self) -> Checkpoint: ...
+
+    @property
+    def batch_size(self) -> int:
+        """The total `Document.size` that is best written in one commit."""
+
+    def clear(self, checkpoint: Checkpoint) -> None:
+        """Drop every document, and start again from `checkpoint`."""
+
+    def upsert(self, documents: Sequence[Document]) -> None:
+        """Add documents, replacing any that have the same ids."""
+
+    def delete(self, ids: Collection[int]) -> None:
+        """Ids that the index does not have are ignored."""
+
+    def commit(self, revision: int) -> None:
+        """Publish the changes durably, and advance the checkpoint to `revision`."""
+
+    def has_signal(self, signal: Signal) -> bool:
+        """False if it was never set or has been lost. The caller then sets it again."""
+
+    def set_signal(self, signal: Signal, values: Mapping[int, float] | Mapping[str, float]) -> None:
+        """Replace all its values, without waiting for a commit. A missing value counts as 0."""
+
+
+class IndexReader(Protocol):
+    """Any number of threads can share one."""
+
+    @property
+    def checkpoint(self) -> Checkpoint: ...
+
+    def match(self, plan: Plan) -> "Matches":
+        """Run a query. Of each group of duplicates, one matching page is kept: that with the most
+        votes for `plan.loose`, and among equals that with the lowest canonical rank."""
+
+    def count(self, condition: Condition = EVERYTHING) -> int:
+        """How many documents meet it, duplicates included."""
+
+    def select(self, condition: Condition, order: Order, limit: int) -> list[Key]:
+        """The first documents that meet it, duplicates included."""
+
+    def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
+        """The stored documents, in the order of `keys`."""
+
+    def duplicates(self, keys: Iterable[Key], limit: int) -> list[tuple[str, ...]]:
+        """For each key, the URLs of the other pages in its group, by canonical rank."""
+
+    # These three are cheap because they may still count deleted pages. Use them to rank guesses,
+    # and confirm a guess with `count`.
+
+    @property
+    def ngrams(self) -> NgramCounts:
+        """Of the titles and main text of the pages that were read."""
+
+    def known_terms(self, field: TermField, terms: Iterable[str]) -> list[str]:
+        """Those of `terms` that the field has."""
+
+    def terms_starting(self, field: TermField, prefix: str, effort: int) -> Mapping[str, int]:
+        """Terms with their numbers of pages: at least the first `effort` in code point order."""
+
+
+class Matches(Protocol):
+    """The pages that one query found, with duplicates collapsed. They stay in the back end."""
+
+    @property
+    def total(self) -> int: ...
+
+    def narrowed(self, condition: Condition = EVERYTHING, min_score: float = 0) -> "Matches":
+        """Some of these pages, with the same scores. Collapsed duplicates do not come back."""
+
+    def top(self, limit: int, sort: Sort = "relevance") -> list[Candidate]:
+        """The best or the newest. Ties go by score and then by the URL's fingerprint, so the
+        order does not depend on how the index was built."""
+
+    def explain(self, keys: Sequence[Key]) -> list[dict[str, float]]:
+        """Each page's score as named parts that add up to it. Parts of 0 are left out."""
+
+    def facet(self, field: str, limit: int) -> dict[str, int]:
+        """The commonest non-empty values of an exact string field, with their numbers of pages."""

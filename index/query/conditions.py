@@ -1,0 +1,83 @@
+"""Conditions on documents, as data. A back end translates them into its own queries."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self, TypeAlias
+
+from seospider.core.text import tokens
+from seospider.index.document import Zone
+from seospider.index.query.terms import Term
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """These tokens stand in a row in one of the zones. No document has an empty phrase."""
+
+    tokens: tuple[str, ...]
+    zones: tuple[Zone, ...]
+    at_start: bool = False  # they are the zone's first tokens
+
+    @classmethod
+    def of(cls, folded: str, *zones: Zone, at_start: bool = False) -> Self:
+        return cls(tuple(tokens(folded)), zones, at_start)
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """The `words` field has this term."""
+
+    word: str
+
+
+@dataclass(frozen=True, slots=True)
+class LooseText:
+    """One reading of the text collects `VOTES_FOR_A_HIT`, by the rule in `query/terms.py`."""
+
+    readings: tuple[Mapping[Term, int], ...]  # terms and votes: as typed, then with synonyms
+
+
+@dataclass(frozen=True, slots=True)
+class Equals:
+    """An exact field has this value, perhaps among others."""
+
+    field: str
+    value: str | int | bool
+
+
+@dataclass(frozen=True, slots=True)
+class Between:
+    """An exact field has a date in this range, ends included, to the second."""
+
+    field: str
+    first: datetime = datetime.min
+    last: datetime = datetime.max
+
+
+@dataclass(frozen=True, slots=True)
+class AllOf:
+    conditions: tuple["Condition", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AnyOf:
+    conditions: tuple["Condition", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    condition: "Condition"
+
+
+Condition: TypeAlias = Phrase | Word | LooseText | Equals | Between | AllOf | AnyOf | Not
+
+EVERYTHING, NOTHING = AllOf(()), AnyOf(())
+WAS_READ = Equals("address_only", False)
+
+
+def all_of(*conditions: Condition) -> AllOf:
+    return AllOf(conditions)
+
+
+def any_of(*conditions: Condition) -> AnyOf:
+    return AnyOf(conditions)

@@ -1,0 +1,38 @@
+"""The formula by which every back end scores a page: relevance * (1 + priors).
+
+Relevance is a sum over the query's terms. A term's base is BM25 over the title and content
+together. Standing in a zone such as the title adds a fixed bonus, once, so repeating a term there
+gains nothing. Repeats that crowd one another, or come at the even pace of pasted text, count as
+one. A term that mostly occurs that way is keyword stuffing, and earns one mention and no bonus.
+
+Priors are what a page is worth whatever the query. Each is a small fraction, so they decide between
+pages that answer about equally well, and never lift one that does not answer.
+"""
+
+from seospider.index.document import TermField, Zone
+from seospider.index.query.terms import Shape
+
+# Tuned on the relevance benchmark, except the zones that its pages lack: see docs/searching.md.
+K1, B = 1.2, 0.75
+SHAPE_WEIGHTS = {Shape.CHARACTER: 1.0, Shape.BIGRAM: 0.25, Shape.WORD: 0.25, Shape.PAIR: 0.1}
+# In units of one mention on a page of average length, which BM25 scores as 1.
+ZONE_BONUSES = {
+    Zone.TITLE: 0.5,
+    Zone.HEADINGS: 0.3,
+    Zone.EMPHASIS: 0.15,
+    Zone.KEYWORDS: 0.15,
+    Zone.ANCHORS: 0.4,
+    Zone.ASIDE: 0.1,  # only for a term that the title and content lack
+    Zone.FIELDS: 0.4,
+}
+SYNONYM = 0.85  # a synonym's share of the weight, so that the word as typed goes first
+CLOSE = 8  # tokens between two words that are still close: about one Chinese clause
+CROWDED = {TermField.CHARS: 8, TermField.WORDS: 3}  # a repeat within this many terms is not counted
+PASTED = 200  # tokens; nor is a repeat at the very same distance as the last, up to this
+STUFFED = 6  # uncounted repeats from which a term can be stuffing
+
+# Together 13%: about what a second mention of one of two query words is worth.
+AUTHORITY, SITE, FRESHNESS = 0.07, 0.03, 0.03
+HALF_LIFE = 365 * 86400  # seconds: last year's edition of an annual notice is half as fresh
+LISTING = -0.4  # a list repeats the headlines of the pages that it should rank below
+ADDRESS_ONLY = -0.5

@@ -1,0 +1,39 @@
+"""Doc values: a fixed-width row for each page, which gives numpy a field of all pages at once.
+
+The row has every exact field that holds a single value. A string is kept as its fingerprint.
+"""
+
+from datetime import datetime, timedelta
+from typing import Any, get_origin
+
+import numpy as np
+from numpy.typing import NDArray
+
+from seospider.core.text import fingerprint
+from seospider.index.analysis.documents import Analysed
+from seospider.index.document import EXACT_FIELDS, Document, TermField
+
+Columns = dict[str, NDArray[Any]]
+
+MISSING = -(2**62)  # below every date, and safe to negate
+_FIELDS = [field for field in EXACT_FIELDS if get_origin(field.type) is not tuple]
+ROW = np.dtype(
+    [
+        *((field.name, "?" if field.type is bool else "<i8") for field in _FIELDS),
+        ("digest", "<i8"),
+        *((field.value, "<i4") for field in TermField),  # the page's length in each
+    ]
+)
+
+
+def row_of(document: Document, analysed: Analysed) -> tuple[int, ...]:
+    values = (encode(getattr(document, field.name)) for field in _FIELDS)
+    return (*values, document.digest(), *map(analysed.length, TermField))
+
+
+def encode(value: str | int | datetime | None) -> int:
+    if isinstance(value, str):
+        return fingerprint(value)
+    if isinstance(value, datetime):  # a page states its own local time, so the zone is ignored
+        return (value.replace(tzinfo=None) - datetime(1970, 1, 1)) // timedelta(seconds=1)
+    return MISSING if value is None else value

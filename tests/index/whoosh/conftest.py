@@ -1,1 +1,0 @@
-from tests.search.conftest import engine_of, write  # noqa: F401
