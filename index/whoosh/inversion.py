@@ -29,15 +29,16 @@ class Inverter:
 
     def __init__(self) -> None:
         self._vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
-        self._occurrences = array("i")
+        self._occurrences = array("I")  # the number of each occurrence's term
         self._zones: list[int] = []
         self._zone_lengths: list[int] = []
         self._lengths: list[int] = []
 
     def add(self, zones: Zoned) -> None:
+        vocabulary = self._vocabulary
         for zone, terms in zones.items():
             if terms:
-                self._occurrences.extend(map(self._vocabulary.__getitem__, terms))
+                self._occurrences.fromlist([vocabulary[term] for term in terms])
                 self._zones.append(zone)
                 self._zone_lengths.append(len(terms))
         self._lengths.append(sum(map(len, zones.values())))
