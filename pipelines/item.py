@@ -71,10 +71,6 @@ def result_of(item: object) -> FetchResult | None:
     return item._result if isinstance(item, PageItem) else None
 
 
-def words_of(page: Page) -> list[str]:
-    return " ".join(block.words for block in page.blocks if block.words).split()
-
-
 def values_of(page: Page) -> dict[str, Any]:
     return {
         "title": page.title,

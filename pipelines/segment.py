@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol, Self, cast
 from seospider.core.page import Page, Role
 from seospider.core.text import fold
 from seospider.index.analysis.words import Segmenter
-from seospider.pipelines.item import PageItem, result_of, with_changes, words_of
+from seospider.pipelines.item import PageItem, result_of, with_changes
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -46,5 +46,5 @@ class SegmentWords:
             else:
                 page = segment(page, segmenter)
             item.fill(replace(result, page=page))
-            item.setdefault("words", words_of(page))
+            item.setdefault("words", page.cut_words)
         return item

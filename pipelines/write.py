@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol, Self, cast
 from itemadapter import ItemAdapter
 
 from seospider.core.fetching import FetchResult
-from seospider.pipelines.item import PageItem, with_changes, with_words, words_of
+from seospider.pipelines.item import PageItem, with_changes, with_words
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -40,7 +40,7 @@ class Write:
         if result is None or result.page is None:
             return item
         page, words = with_changes(result.page, item), ItemAdapter(item).get("words")
-        if words is not None and words != words_of(result.page):
+        if words is not None and words != result.page.cut_words:
             page = with_words(page, words)
         result = replace(result, page=page)
         self._tasks.end(result)

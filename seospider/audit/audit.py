@@ -14,7 +14,7 @@ from seospider.core.folder import DataFolder
 from seospider.core.urls import host_of, path_of, readable, site_of
 from seospider.frontier.scope import Scope
 from seospider.frontier.weight import weight_parts
-from seospider.index.query.syntax import Kind, parse
+from seospider.index.query.syntax import AtomKind, parse
 from seospider.indexer.opening import open_store
 from seospider.search.log import LoggedSearches
 from seospider.store.searches import Asked
@@ -128,7 +128,7 @@ def _searches_of(survey: Survey, asked: list[Asked]) -> list[Asked]:
 
 def _names_a_site(query: str) -> bool:
     parsed = parse(query)
-    return any(atom.kind is Kind.SITE for atom in chain(*parsed.required, parsed.excluded))
+    return any(atom.kind is AtomKind.SITE for atom in chain(*parsed.required, parsed.excluded))
 
 
 def commonest(

@@ -34,13 +34,21 @@ _RANGES = {
 }
 
 
+_ON, _OFF = (True, "1", "True", "true"), (False, "0", "False", "false")
 _SWITCHES = [name for name, value in DEFAULTS.items() if isinstance(value, bool)]
+
+
+def is_on(settings: Mapping[str, Any], name: str) -> bool:
+    """It takes the spellings that Scrapy takes."""
+    value = settings.get(name, DEFAULTS[name])
+    if value not in (*_ON, *_OFF):
+        raise InputError(f"{name} must be true or false, not {value!r}.")
+    return value in _ON
 
 
 def check_values(settings: Mapping[str, Any]) -> None:
     for name in _SWITCHES:
-        if settings[name] not in (0, 1, "0", "1", "True", "true", "False", "false"):
-            raise InputError(f"{name} must be true or false, not {settings[name]!r}.")
+        is_on(settings, name)
     for name, (least, most) in _RANGES.items():
         kind = type(least)
         try:

@@ -96,3 +96,8 @@ class Page:
     def text(self) -> str:
         """The main content, one block a line, without the headline."""
         return "\n".join(block.text for block in self.blocks if block.role is not Role.ASIDE)
+
+    @property
+    def cut_words(self) -> list[str]:
+        """The words of the main content, as the segment stage has cut them."""
+        return " ".join(block.words for block in self.blocks if block.words).split()

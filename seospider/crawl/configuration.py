@@ -14,6 +14,7 @@ from seospider.fetch.addresses import parse_networks
 from seospider.frontier.policy import Policy
 from seospider.pipelines.render import can_render, find_browser
 
+OUR_DEFAULTS = 1  # a settings priority: above Scrapy's defaults, and below all else
 _FILE_PRIORITY = 35  # above the project's and the spider's settings, below -s
 
 
@@ -33,7 +34,7 @@ def load_user_settings(settings: BaseSettings) -> None:
 
 def apply_defaults(settings: BaseSettings) -> None:
     """In place of Scrapy's, for a project that has not imported our settings."""
-    settings.setdict({k: v for k, v in DEFAULTS.items() if k != "LOG_LEVEL"}, "default")
+    settings.setdict({k: v for k, v in DEFAULTS.items() if k != "LOG_LEVEL"}, OUR_DEFAULTS)
 
 
 def check_settings(settings: BaseSettings) -> None:

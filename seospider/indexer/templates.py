@@ -71,7 +71,12 @@ def without_template(page: Page, template: Template, kept: Collection[str] = ())
                 # A count in the content, such as 访问人数：35, may be the page's own figure.
                 yield TextBlock(" ".join(counts_in(block.text)), block.role)
 
-    return replace(page, blocks=tuple(own_blocks()))
+    own = replace(page, blocks=tuple(own_blocks()))
+    if page.words is None:
+        return own
+    # A pipeline's list of words began as those of all the blocks.
+    dropped = Counter(page.cut_words) - Counter(own.cut_words)
+    return replace(own, words=tuple((Counter(page.words) - dropped).elements()))
 
 
 def choose_carriers(pages: Mapping[int, Page], template: Template) -> dict[int, frozenset[str]]:

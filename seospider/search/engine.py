@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from numbers import Integral
 from typing import Self, TypedDict, Unpack
 
+from seospider.core.configuration import is_on
 from seospider.core.errors import InputError, SeospiderError
 from seospider.core.folder import DataFolder
 from seospider.index.analysis import dictionaries
@@ -45,7 +46,7 @@ class SearchEngine:
         self._folder = folder = DataFolder.at(data)
         ensure_current(folder)
         self._live: LiveSearcher | None = LiveSearcher(folder)
-        wanted = str(folder.settings().get("SEARCH_LOG")).lower() not in ("false", "0")
+        wanted = is_on(folder.settings(), "SEARCH_LOG")
         self._log = SearchLog(folder) if log and wanted else None
 
     def search(

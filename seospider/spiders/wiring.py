@@ -9,6 +9,7 @@ from scrapy.settings import BaseSettings, default_settings
 
 from seospider.core.defaults import DOWNLOAD_MAXSIZE
 from seospider.core.terminal import complain
+from seospider.crawl.configuration import OUR_DEFAULTS
 from seospider.spiders.components import listed
 
 PIPELINES = {
@@ -67,12 +68,12 @@ _UNUSED = {
 
 
 def install_pipelines(settings: BaseSettings) -> None:
-    settings.setdict(_FOR_PAGES, "default")
+    settings.setdict(_FOR_PAGES, OUR_DEFAULTS)
 
 
 def install_frontier(settings: BaseSettings) -> None:
     _warn_of_unused(settings)
-    settings.setdict(_FOR_CRAWLING, "default")
+    settings.setdict(_FOR_CRAWLING, OUR_DEFAULTS)
     settings.set("SCHEDULER", SCHEDULER, settings.maxpriority())
 
 
