@@ -31,16 +31,17 @@ def segment(page: Page, segmenter: Segmenter) -> Page:
 
 
 class SegmentWords:
-    def __init__(self, spider: HasSegmenter) -> None:
-        self._spider = spider
+    def __init__(self, crawler: "Crawler") -> None:
+        self._crawler = crawler
 
     @classmethod
     def from_crawler(cls, crawler: "Crawler") -> Self:
-        return cls(cast("HasSegmenter", crawler.spider))
+        return cls(crawler)
 
     async def process_item(self, item: object) -> object:
         if isinstance(item, PageItem) and (result := result_of(item)) and result.page:
-            page, segmenter = with_changes(result.page, item), self._spider.segmenter
+            page = with_changes(result.page, item)
+            segmenter = cast("HasSegmenter", self._crawler.spider).segmenter
             if sum(len(block.text) for block in page.blocks) > LONG:
                 page = await asyncio.to_thread(segment, page, segmenter)
             else:

@@ -25,23 +25,24 @@ class HasTasks(Protocol):
 
 
 class Write:
-    def __init__(self, tasks: Tasks) -> None:
-        self._tasks = tasks
+    def __init__(self, crawler: "Crawler") -> None:
+        self._crawler = crawler
 
     @classmethod
     def from_crawler(cls, crawler: "Crawler") -> Self:
-        return cls(cast("HasTasks", crawler.spider).open_tasks)
+        return cls(crawler)
 
     def process_item(self, item: object) -> object:
         """Feeds get the page as it is stored."""
         if item is None:
             raise ValueError("a pipeline's process_item did not return the item")
-        result = self._tasks.result_for(item)
+        tasks = cast("HasTasks", self._crawler.spider).open_tasks
+        result = tasks.result_for(item)
         if result is None or result.page is None:
             return item
         page, words = with_changes(result.page, item), ItemAdapter(item).get("words")
         if words is not None and words != result.page.cut_words:
             page = with_words(page, words)
         result = replace(result, page=page)
-        self._tasks.end(result)
+        tasks.end(result)
         return PageItem.of(result) if isinstance(item, PageItem) else item
