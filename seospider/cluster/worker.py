@@ -1,4 +1,4 @@
-"""A worker's end of the link: it joins a crawl, takes leases and sends back visits."""
+"""A worker's end of the link: it joins a crawl, takes leases and sends back results."""
 
 import asyncio
 import os
@@ -59,7 +59,7 @@ def choose_crawl(
 
 
 class WorkerLink:
-    """Serves one briefing. `leave` is called with the next one, or with the error that ends it."""
+    """Serves one `WorkerConfig`, until it calls `leave` with the next one or with an error."""
 
     def __init__(
         self,
@@ -139,7 +139,7 @@ class WorkerLink:
     async def _receive(self) -> None:
         for order in await asyncio.to_thread(self._inbox.collect, Order, LOOK):
             if isinstance(order, Lease):
-                if order.task not in self._leases:  # or else its answer will serve this lease
+                if order.task not in self._leases:  # or else its result will serve this lease
                     self._waiting.append(order.task)
                 self._leases[order.task] = order.id
                 self._wake()

@@ -11,7 +11,7 @@ DATA_DIR = None
 USER_AGENT = f"seospider/{__version__} (self-hosted search engine)"
 # robots.txt is obeyed. Turn this off only for sites that are yours.
 ROBOTSTXT_OBEY = True
-# Seconds from one answer to the next request to the same site. Crawl-delay can raise it.
+# Seconds from one response to the next request to the same site. Crawl-delay can raise it.
 DOWNLOAD_DELAY = 1.0
 # Requests at once to one site when there is no delay. With a delay it is always one.
 CONCURRENT_REQUESTS_PER_DOMAIN = 8
@@ -45,9 +45,9 @@ SEARCH_LOG = True
 ALLOWED_NETWORKS: list[str] = []
 # Hosts whose TLS certificates are not checked.
 TLS_UNVERIFIED_HOSTS: list[str] = []
-# Bytes in one answer, before and after decompression: room for a long government PDF.
+# Bytes in one response, before and after decompression: room for a long government PDF.
 DOWNLOAD_MAXSIZE = 32 * 2**20
-# Seconds for one whole answer.
+# Seconds for one whole response.
 DOWNLOAD_TIMEOUT = 60
 # Seconds and megabytes that reading one page may take.
 READ_TIMEOUT = 30

@@ -1,7 +1,7 @@
 """One spelling for each page.
 
 A URL has two forms. Its *address* is what a browser would send, less the parameters that only
-follow a visitor around. Its *key* also settles how characters are escaped, and names the page
+follow a visitor around. Its *key* also fixes how characters are escaped, and names the page
 in the store. Neither reorders, re-encodes or completes a query: servers can tell the difference.
 """
 

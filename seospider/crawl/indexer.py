@@ -16,12 +16,12 @@ FULL_SYNC_EVERY = 600  # seconds between the passes that bring link text and aut
 async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.Event) -> None:
     """Commit what is new, every `interval` seconds at first, and after `finished` is set."""
     child = Sandbox()
-    started = settled = time.monotonic()
+    started = fully_synced = time.monotonic()
     try:
         while not finished.is_set():
-            if time.monotonic() - settled > FULL_SYNC_EVERY:
+            if time.monotonic() - fully_synced > FULL_SYNC_EVERY:
                 await child.call(sync.sync_all, folder)
-                settled = time.monotonic()
+                fully_synced = time.monotonic()
             await child.call(sync.catch_up, folder)
             # Larger batches cost less for each page, and mean fewer merges.
             pause = min(max(interval, (time.monotonic() - started) / 2), SLOWEST * interval)

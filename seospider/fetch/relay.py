@@ -25,7 +25,7 @@ ROBOTS_STATES_KEPT = 256  # origins; the pages of one site draw on a handful
 THROTTLES_KEPT = 4096  # sites; far more than can have a page waiting for the browser
 SCRIPT_BYTES_KEPT = 32 * 2**20  # the bundles of the few sites being rendered at any time
 SCRIPT_LIFETIME = 600  # seconds: short, so that a new release of a site is soon seen
-_ENTRY_BYTES = 4096  # roughly what an empty answer takes to keep
+_ENTRY_BYTES = 4096  # roughly what an empty response takes to keep
 
 
 class RefusedError(Exception):
@@ -44,7 +44,7 @@ class Relay:
         )
         self._delay, self._obey_robots = delay, obey_robots
         self._throttles = LRUCache[str, Throttle](THROTTLES_KEPT)
-        # By permit too, or one page's permit would open a gate for another page.
+        # By permit too, or one page's permit would let another page through.
         self._robots_states = LRUCache[tuple[str, Permit], tuple[RobotsState, asyncio.Lock]](
             ROBOTS_STATES_KEPT
         )

@@ -105,7 +105,7 @@ class Tab:
                 self._refusal = self._refusal or f"{readable(route.request.url)[:200]} ({error})"
                 await route.abort()
                 return
-            # Even if empty: where the header is missing, Playwright shares the answer with all.
+            # Even if empty: where the header is missing, Playwright shares the response with all.
             headers = {name: header(response, name) for name in ("Content-Type", _SHARED_WITH)}
             headers["Access-Control-Allow-Credentials"] = "true"  # none are ever sent
             await route.fulfill(status=response.status, headers=headers, body=response.body)

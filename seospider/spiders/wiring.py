@@ -60,7 +60,7 @@ _UNUSED = {
     "the frontier deals with errors itself": "RETRY_* HTTPERROR_* DOWNLOAD_FAIL_ON_DATALOSS",
     "the frontier reads robots.txt itself": "ROBOTSTXT_PARSER ROBOTSTXT_USER_AGENT",
     "the frontier limits addresses itself": "URLLENGTH_LIMIT",
-    "requests are paced by site": "CONCURRENT_REQUESTS_PER_IP",
+    "limits apply to each site": "CONCURRENT_REQUESTS_PER_IP",
     "no Referer is sent": "REFERER_ENABLED REFERRER_*",
     "see TLS_UNVERIFIED_HOSTS": "DOWNLOADER_CLIENT* DOWNLOAD_TLS_* DOWNLOAD_VERIFY_CERTIFICATES",
     "they download with aiohttp": "DNS* TWISTED_DNS_RESOLVER HTTP2_* HTTPX_* DOWNLOAD_WARNSIZE",

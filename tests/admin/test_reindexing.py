@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -47,3 +49,13 @@ def test_a_snapshot_that_fails_is_named_and_keeps_its_reading(
     done = cli.run("reindex", status=1)
     assert f"{url} keeps its last reading" in done.stderr and cause in done.stderr
     assert (done.stdout, found('"第1页"')) == ("Rebuilt the index: 2 pages.\n", [url])
+
+
+def test_a_snapshot_whose_bytes_are_corrupt_costs_no_other_page(simulation, folder, found):
+    simulation.site(A, tree(2))
+    simulation.crawl(A)
+    with closing(sqlite3.connect(folder.store)) as db, db:
+        db.execute("UPDATE snapshots SET body = x'00' WHERE id = ?", (simulation.url(f"{A}/").id,))
+    [problem] = reindex(folder)
+    assert problem.startswith(f"{A}/ keeps its last reading")
+    assert len(found("site:a.cn")) == 2

@@ -1,7 +1,9 @@
 import json
 import subprocess
+import time
 
 import pytest
+from filelock import FileLock
 
 from seospider.admin import reports
 from seospider.admin.submitting import submit
@@ -62,3 +64,11 @@ def test_forever_keeps_running_and_the_next_cron_run_steps_aside(cli, serve, fol
     submit(folder, [f"{site.url}late"])
     wait_for(lambda: reports.count_indexed(folder) == 2)
     assert crawl.poll() is None
+
+
+def test_a_run_that_has_been_kept_out_for_a_day_says_so(cli, simulation, folder):
+    simulation.site("http://127.0.0.1:9", tree(1))
+    simulation.crawl("http://127.0.0.1:9")
+    simulation.store.runs.start("incremental", time.time() - 25 * 3600)
+    with FileLock(folder.path / "crawl.lock"):
+        assert "for 25 hours" in cli.crawl(spider="incremental", status=1).stderr

@@ -113,3 +113,9 @@ def test_every_feed_format_takes_the_item_and_text_stays_text(cli, mine, site, t
     assert (row["title"], row["published"]) == ("'=通知", "2024-03-05T00:00:00")
     assert json.loads(row["fields"]) == {"发文 <机关>": "教务处"}
     assert etree.parse(tmp_path / "pages.xml").findtext("item/fields/value/name") == "发文 <机关>"
+
+
+def test_a_backup_holds_the_users_modules(follow, run, tmp_path):
+    follow("A pipeline")
+    run("backup", tmp_path / "copy")
+    assert "class TagNotices" in (tmp_path / "copy/notices.py").read_text()
