@@ -117,7 +117,7 @@ def frontier(size):
         queue = CrawlLoop(store, Policy(delay=1, obey_robots=False))
         queue.inject([Seed(f"http://host{n}.example/") for n in range(HOSTS)], now)
 
-        def visit_one(targets):
+        def fetch_one(targets):
             nonlocal now
             while True:
                 now = max(now, queue.frontier.next_at())
@@ -133,11 +133,11 @@ def frontier(size):
 
         writer, chance = Writer(), random.Random(0)
         for _ in range(HOSTS):
-            visit_one(range(each))
+            fetch_one(range(each))
         for _ in range(HOSTS // 10):  # past the tries of /sitemap.xml
-            visit_one(())
+            fetch_one(())
         steps = [[*chance.sample(range(each), 10), f"new{n}"] for n in range(5_000)]
-        seconds = timed(lambda: [visit_one(targets) for targets in steps], clock=time.process_time)
+        seconds = timed(lambda: [fetch_one(targets) for targets in steps], clock=time.process_time)
         return sum(queue.waiting().values()), 1000 * seconds / len(steps), peak_megabytes()
 
 

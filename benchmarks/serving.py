@@ -42,8 +42,8 @@ def visitor(host, path, seed):
             query = query[:1] if path == "/api/complete" else query
             try:
                 connection.request("GET", f"{path}?q={quote(query)}")
-                answer = connection.getresponse()
-                good = bool(answer.read()) and answer.status == 200
+                response = connection.getresponse()
+                good = bool(response.read()) and response.status == 200
             except (OSError, HTTPException):
                 connection.close()
                 good = False

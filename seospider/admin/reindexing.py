@@ -15,7 +15,7 @@ from seospider.index.analysis.dictionaries import read_user_words
 from seospider.index.analysis.words import segmenter_for
 from seospider.indexer import sync
 from seospider.indexer.opening import open_store
-from seospider.ingest.verdict import judge_visit
+from seospider.ingest.verdict import judge_result
 from seospider.pipelines.extract.unreadable import UnreadableError
 from seospider.pipelines.item import keeping_changes
 from seospider.pipelines.segment import segment
@@ -72,7 +72,7 @@ class _Rereading:
         task = Task(Purpose.PAGE, url.url, url.address)
         response = HttpResponse(200, snapshot.body, snapshot.content_type)
         result = await self._strip.strip(FetchResult(task, response), links=False)
-        verdict = judge_visit(result, attempts=0)
+        verdict = judge_result(result, attempts=0)
         if verdict.reason is not Reason.INDEXED or result.page is None:
             raise UnreadableError(result.detail or f"its snapshot now reads as {verdict.reason}")
         return result.page

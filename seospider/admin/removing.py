@@ -114,7 +114,9 @@ def _aliases(store: Store, url: Url) -> Iterator[Url]:
     if (page := store.pages.get(url.id)) is None:
         return
     yield from (
-        copy for copy in store.urls.among(store.duplicates.of(url.id)) if _is_on_site(copy, url.url)
+        other
+        for other in store.urls.among(store.duplicates.of(url.id))
+        if _is_on_site(other, url.url)
     )
     original = key(page.canonical or url.url)
     related = map(store.urls.get, [original, *store.mentions.naming_as_canonical(original)])
@@ -143,14 +145,14 @@ def _remove_section(store: Store, prefix: str, removal: Removal) -> None:
         )
     store.removals.add_prefix(prefix)
     for url in urls:
-        removal.duplicates += (copy.url for copy in store.urls.among(store.duplicates.of(url.id)))
+        removal.duplicates += (other.url for other in store.urls.among(store.duplicates.of(url.id)))
         if url.reason not in _LEFT_ALONE:
             take_down(store, url)
 
 
 def _take_down(store: Store, urls: list[Url], request: str, removal: Removal) -> None:
     for url in urls:
-        removal.duplicates += (copy.url for copy in store.urls.among(store.duplicates.of(url.id)))
+        removal.duplicates += (other.url for other in store.urls.among(store.duplicates.of(url.id)))
         page = store.pages.get(url.id)
         store.removals.add(url.url, request, identity_of(url, page) if page else None)
         if url.reason is not Reason.REDIRECT:

@@ -19,7 +19,7 @@ from seospider.fetch.handler import FetchError, GuardedHandler
 from seospider.frontier.robots_state import RobotsState
 from seospider.frontier.scope import Scope
 from seospider.ingest.seeds import parse_seed
-from seospider.ingest.verdict import RETRY_PAUSES, Verdict, judge_visit
+from seospider.ingest.verdict import RETRY_PAUSES, Verdict, judge_result
 from seospider.pipelines.strip import StripNoise
 from seospider.store.seeds import MAX_REDIRECTS, Rules
 from seospider.store.states import Reason
@@ -45,7 +45,7 @@ class _Probe:
         hops = [self._seed.url]
         try:
             while True:
-                verdict, result = await self._visit(hops[-1])
+                verdict, result = await self._fetch_page(hops[-1])
                 if verdict.reason is not Reason.REDIRECT or len(hops) > MAX_REDIRECTS:
                     break
                 hops.append(verdict.detail)
@@ -64,7 +64,7 @@ class _Probe:
             **(reading_of(result.page) if result and result.page else {}),
         }
 
-    async def _visit(self, url: str) -> tuple[Verdict, FetchResult | None]:
+    async def _fetch_page(self, url: str) -> tuple[Verdict, FetchResult | None]:
         robots_state = await self._robots_state(origin_of(url))
         if robots_state.refusal:
             return Verdict(Reason.PRIVATE_ADDRESS, robots_state.refusal), None
@@ -76,7 +76,7 @@ class _Probe:
             if rule := robots_state.robots.forbidding(url):
                 return Verdict(Reason.ROBOTS, rule), None
         result = await self._strip.strip(await self._fetch(Task(Purpose.PAGE, url, url)))
-        return judge_visit(result, attempts=len(RETRY_PAUSES)), result
+        return judge_result(result, attempts=len(RETRY_PAUSES)), result
 
     async def _robots_state(self, origin: str) -> RobotsState:
         if origin not in self._robots:

@@ -54,8 +54,8 @@ def _visits(visits: list[Report]) -> Iterator[str]:
 
 
 def _robots(verdict: Report) -> list[str]:
-    answers = {True: "allowed", False: f"forbidden by {verdict['rule']}", None: "not known"}
-    return [f"{verdict['agent']}: {answers[verdict['allowed']]}"]
+    wordings = {True: "allowed", False: f"forbidden by {verdict['rule']}", None: "not known"}
+    return [f"{verdict['agent']}: {wordings[verdict['allowed']]}"]
 
 
 def _ranking(ranking: Report) -> Iterator[str]:

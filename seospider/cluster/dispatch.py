@@ -40,7 +40,7 @@ class Worker:
     heard_at: float
     leases: dict[str, _Assignment] = field(default_factory=dict)
     sites: Counter[str] = field(default_factory=Counter)
-    answered_at: deque[float] = field(default_factory=deque)
+    completed_at: deque[float] = field(default_factory=deque)
 
     def load(self) -> float:
         return len(self.leases) / (self.capacity * OVERBOOKING)
@@ -51,9 +51,9 @@ class Worker:
         return self.load() < 1 and not suspects
 
     def rate(self, now: float) -> float:
-        while self.answered_at and self.answered_at[0] < now - RATE_WINDOW:
-            self.answered_at.popleft()
-        return len(self.answered_at) / RATE_WINDOW
+        while self.completed_at and self.completed_at[0] < now - RATE_WINDOW:
+            self.completed_at.popleft()
+        return len(self.completed_at) / RATE_WINDOW
 
 
 class Dispatcher:
@@ -90,7 +90,7 @@ class Dispatcher:
                 self._record(replace(completion.result, task=assignment.task))
                 self._release(worker, completion.lease)
                 worker.heard_at = now
-                worker.answered_at.append(now)
+                worker.completed_at.append(now)
 
     def remove_dead(self, silent_since: float) -> list[str]:
         """Take back the tasks of the workers that have said nothing since then."""

@@ -85,7 +85,7 @@ _CREDITED = "|".join(
 )
 _PUBLISHED = f"(?:{_POSTED})[ :]{{0,3}}(?:{_MOMENT}{_END}|$)"
 _CERTAIN_FIELD = f"{_COUNTED}|{_CREDITED}|{_PUBLISHED}"
-_DOUBTFUL_FIELD = "|".join(
+_AMBIGUOUS_FIELD = "|".join(
     (
         f"(?:{_SOURCE}){_IS}{_SHORT_NAME}",
         f"(?:{_AUTHOR}){_IS}(?:{_PEOPLE}|{_NAMES}|{_END})",
@@ -102,7 +102,7 @@ _BUTTON = (
     "|扫一扫在手机打开当前页面?"
 )
 _NETWORK = "微信|朋友圈|(?:新浪|腾讯)?微博|qq(?:空间|好友)?|人人网|豆瓣|更多"
-_FIELDS = f"(?:{_CERTAIN_FIELD}|{_DOUBTFUL_FIELD}|{_ATTENDANT_FIELD}|{_BUTTON}|{_GAP})++"
+_FIELDS = f"(?:{_CERTAIN_FIELD}|{_AMBIGUOUS_FIELD}|{_ATTENDANT_FIELD}|{_BUTTON}|{_GAP})++"
 
 _TRAIL = r"(?:位置 ?: ?)?(?:\w{0,4}[首主]页|home) ?(?:-?›|[»→/])[^。,]*"
 _BREADCRUMB = (
@@ -139,13 +139,13 @@ class _Rule(NamedTuple):
     places: Collection[Place]
     whole_line: re.Pattern[str]
     containing: re.Pattern[str]
-    doubtful: bool  # such a line may also be content
+    ambiguous: bool  # such a line may also be content
 
 
 def _rule(
-    places: Collection[Place], whole_line: str, containing: str = "", *, doubtful: bool = False
+    places: Collection[Place], whole_line: str, containing: str = "", *, ambiguous: bool = False
 ) -> _Rule:
-    return _Rule(places, re.compile(whole_line), re.compile(containing), doubtful)
+    return _Rule(places, re.compile(whole_line), re.compile(containing), ambiguous)
 
 
 _HEAD, _FOOT, _ENDS, _ANYWHERE = {Place.HEAD}, {Place.FOOT}, {Place.HEAD, Place.FOOT}, set(Place)
@@ -153,9 +153,9 @@ _RULES = (
     _rule(_ANYWHERE, f"{_BREADCRUMB}|{_NEIGHBOURS}|{_TOOLBAR}"),
     _rule(_ANYWHERE, _FIELDS, containing=f"{_COUNTED}|{_CHIEF_EDITOR}"),
     _rule(_ENDS, _FIELDS, containing=_CERTAIN_FIELD),
-    _rule(_ENDS, _FIELDS, containing=_DOUBTFUL_FIELD, doubtful=True),
+    _rule(_ENDS, _FIELDS, containing=_AMBIGUOUS_FIELD, ambiguous=True),
     _rule(_ENDS, f"{_DISCLAIMER}|{_ORIGINAL}|{_GAP}++"),
-    _rule(_HEAD, _TRAIL, doubtful=True),  # or an instruction: 首页→个人中心→缴费
+    _rule(_HEAD, _TRAIL, ambiguous=True),  # or an instruction: 首页→个人中心→缴费
     _rule(_HEAD, rf"(?=\d+[-/.]){_MOMENT}"),  # at the foot, it is the date of signature
     _rule(_FOOT, r"[( -]*+(?:全文完|完|(?:the )?end)[) -]*+"),
 )
@@ -178,7 +178,7 @@ def _meets_a_rule(line: str, place: Place, strict: bool) -> bool:
     return any(
         rule.whole_line.fullmatch(line) and rule.containing.search(line)
         for rule in _RULES
-        if place in rule.places and not (strict and rule.doubtful)
+        if place in rule.places and not (strict and rule.ambiguous)
     )
 
 

@@ -55,9 +55,9 @@ class Discovery:
     def inject(self, seed: Seed, now: float) -> None:
         """Queue a seed of this crawl, unless it has had its answer."""
         [url] = self._store.urls.know([seed.url], now).values()
-        answered = (url.reason in _FETCHED_WELL or leads_to_a_wall(url)) and not _is_unfetched(url)
+        fetched = (url.reason in _FETCHED_WELL or leads_to_a_wall(url)) and not _is_unfetched(url)
         url = url._replace(
-            reason=url.reason if answered else Reason.NEW,
+            reason=url.reason if fetched else Reason.NEW,
             depth=0,
             found_on=url.found_on if seed.redirected_from else None,
             cash=max(url.cash, order.SEED_CASH),

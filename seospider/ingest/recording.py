@@ -14,7 +14,7 @@ from seospider.ingest.verdict import (
     RETRY_PAUSES,
     TO_A_WALL,
     Verdict,
-    judge_visit,
+    judge_result,
     leads_to_a_wall,
     try_again,
 )
@@ -26,7 +26,7 @@ from seospider.store.sites import SiteRecord
 from seospider.store.states import READ, Reason
 from seospider.store.urls import Url
 
-_NO_ANSWER = (Reason.RETRY, Reason.FAILED, Reason.PRIVATE_ADDRESS)
+_NO_RESPONSE = (Reason.RETRY, Reason.FAILED, Reason.PRIVATE_ADDRESS)
 
 
 class Recording:
@@ -70,7 +70,7 @@ class Recording:
 
     def verdict(self, url: Url, result: FetchResult, *, final: bool = False) -> Verdict:
         """With `final`, a failure is not to be retried in this run."""
-        verdict = judge_visit(result, len(RETRY_PAUSES) if final else url.attempts)
+        verdict = judge_result(result, len(RETRY_PAUSES) if final else url.attempts)
         if verdict.reason is Reason.REDIRECT:
             return self._check_redirect(url, verdict.detail)
         if verdict.reason is not Reason.INDEXED or result.page is None:
@@ -112,7 +112,7 @@ class Recording:
             self._discovery.take_listing(
                 url.url, result.listing.entries if result.listing else (), now
             )
-        if url.reason in _NO_ANSWER:
+        if url.reason in _NO_RESPONSE:
             return SiteRecord(failures=1, spent=url.reason is Reason.FAILED)
         return SiteRecord(answers=1, spent=1)
 

@@ -73,8 +73,8 @@ class Revisiting:
                 recrawl = recrawl._replace(lost_at=recrawl.lost_at or now)
             return self._accept(url, recrawl, result, reading.verdict, now, edited=True)
         at_stake = url.reason in _LEADS_ON or old is not None or url.depth == 0
-        health.hold(url.url, reading.gist, recrawl.pending_since or now, at_stake=at_stake)
-        return self._hold(url, recrawl, result, reading, now)
+        health.add_pending(url.url, reading.gist, recrawl.pending_since or now, at_stake=at_stake)
+        return self._keep_pending(url, recrawl, result, reading, now)
 
     def _agrees(self, url: Url, old: Page | None, result: FetchResult, reading: Reading) -> bool:
         """Whether the response is what the store would expect, edits aside."""
@@ -171,7 +171,7 @@ class Revisiting:
         )
         planning.schedule(self._store, self._store.urls.by_id(url.id), recrawl, visited.at)
 
-    def _hold(
+    def _keep_pending(
         self, url: Url, recrawl: RecrawlState, result: FetchResult, reading: Reading, now: float
     ) -> str:
         """Keep the URL as it was, for now."""
@@ -196,7 +196,7 @@ def _is_article(url: Url, page: Page) -> bool:
 
 def _with_validators(recrawl: RecrawlState, response: HttpResponse, now: float) -> RecrawlState:
     """Last-Modified counts whole seconds, so it would hide a second change within this one."""
-    settled = (http_date(response.last_modified) or now) < now - 2
+    old_enough = (http_date(response.last_modified) or now) < now - 2
     return recrawl._replace(
-        etag=response.etag, last_modified=response.last_modified if settled else ""
+        etag=response.etag, last_modified=response.last_modified if old_enough else ""
     )

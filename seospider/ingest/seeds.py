@@ -51,9 +51,9 @@ def _entries(line: str) -> list[str]:
     entries = []
     for part in _SEPARATOR.split(_COMMENT.sub("", line)):
         # Before any path, a comma can only be a separator.
-        outlink = re.match(r"(?:[^/,;]*[,;])*", part)
-        assert outlink
-        entries += [*re.split("[,;]", outlink[0]), part[outlink.end() :]]
+        before_path = re.match(r"(?:[^/,;]*[,;])*", part)
+        assert before_path
+        entries += [*re.split("[,;]", before_path[0]), part[before_path.end() :]]
     stripped = (entry.strip("\"'“”‘’<>\ufeff\u200b").rstrip("。") for entry in entries)
     return [entry for entry in stripped if entry and not _LIST_MARK.fullmatch(entry)]
 

@@ -28,7 +28,7 @@ class Verdict(NamedTuple):
     pause: float = 0.0  # for a retry, how long to wait
 
 
-def judge_visit(result: FetchResult, attempts: int) -> Verdict:
+def judge_result(result: FetchResult, attempts: int) -> Verdict:
     """`attempts` counts the tries that have already failed."""
     status = result.response.status
     detail = result.detail or f"HTTP {status}"
@@ -52,7 +52,7 @@ def judge_visit(result: FetchResult, attempts: int) -> Verdict:
 
 def is_to_be_indexed(result: FetchResult) -> bool:
     """As far as the response itself can say."""
-    return judge_visit(result, attempts=0).reason is Reason.INDEXED
+    return judge_result(result, attempts=0).reason is Reason.INDEXED
 
 
 def _judge_page(page: Page, detail: str) -> Verdict:

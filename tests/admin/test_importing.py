@@ -122,7 +122,7 @@ def test_dates_are_read_as_people_write_them(meant, spellings):
         ("昨天", "not a date"),
     ],
 )
-def test_a_doubtful_date_is_refused_with_its_cause(load, typed, cause):
+def test_an_ambiguous_date_is_refused_with_its_cause(load, typed, cause):
     done, [problem] = load(lines(PAGES[0] | {"published": typed}))
     assert done == 0 and problem.startswith(f"line 1: \"published\": '{typed}'")
     assert cause in problem

@@ -97,7 +97,7 @@ def test_more_findings_add_no_elements():
     assert len(few.xpath("//*")) == len(many.xpath("//*"))
 
 
-def test_depths_keep_their_gaps_and_fold_their_tail():
+def test_depths_keep_their_gaps_and_merge_their_tail():
     columns = charts.depth_columns({-1: 4, 0: 1, 2: 5, 8: 1, 500: 2})
     assert list(columns) == [*range(9), -1]
     assert list(columns.values()) == [1, 0, 5, 0, 0, 0, 0, 0, 3, 4]

@@ -35,7 +35,7 @@ def cluster():
     return Cluster()
 
 
-def test_a_site_moves_to_a_new_worker_only_once_its_tasks_are_answered(cluster):
+def test_a_site_moves_to_a_new_worker_only_once_its_tasks_are_completed(cluster):
     cluster.report("old")
     cluster.queue("a/1", "b/1")
     _, b1 = cluster.dispatcher.dispatch()["old"]
@@ -53,7 +53,7 @@ def test_no_more_is_leased_than_the_workers_can_take(cluster):
     assert (cluster.sent(), len(cluster.tasks)) == ({}, 94)
 
 
-def test_a_lease_that_misses_a_later_roll_call_goes_out_again_and_its_late_answer_is_dropped(
+def test_a_lease_that_misses_a_later_ping_goes_out_again_and_its_late_result_is_dropped(
     cluster,
 ):
     cluster.report("w")

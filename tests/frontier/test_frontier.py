@@ -57,7 +57,7 @@ def test_links_and_snapshots_are_kept(simulation):
     ],
     ids=lambda value: value if isinstance(value, Reason) else "",
 )
-def test_each_answer_leads_to_a_state(simulation, reply, reason, tries):
+def test_each_response_leads_to_a_state(simulation, reply, reason, tries):
     site = simulation.site(A, {"/": html(links=["/p"]), "/p": reply})
     simulation.crawl(A)
     assert (simulation.reason(f"{A}/p"), site.fetched.count("/p")) == (reason, tries)

@@ -37,7 +37,7 @@ def test_a_page_that_has_gone_is_purged_at_once(simulation, site, found, change,
     assert simulation.store.pages.snapshot(simulation.url(P1).id) is None
 
 
-def test_a_lone_404_is_believed_once_another_page_answers(simulation, site):
+def test_a_lone_404_is_confirmed_once_another_page_works(simulation, site):
     del site.pages["/p1.html"]
     simulation.store.schedule.make_due([simulation.url(P1).id], "due")
     first, canary, second = simulation.incremental()
@@ -98,7 +98,7 @@ def test_after_thirty_days_of_outage_the_pages_go_and_then_return_with_the_site(
     assert (len(found("intitle:第")), found("假期")) == (12, [])
 
 
-def test_one_notice_in_place_of_the_articles_is_doubted_though_the_home_page_works(
+def test_one_notice_in_place_of_the_articles_stays_pending_though_the_home_page_works(
     simulation, site, found
 ):
     site.pages |= {f"/p{n}.html": html("公告", "系统维护中。") for n in range(1, 4)}

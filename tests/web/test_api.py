@@ -24,11 +24,11 @@ def with_settings(folder, text):
     return create_app(folder.path).test_client()
 
 
-def test_the_api_answers_as_the_command_does(client, crawled):
+def test_the_api_responds_as_the_command_does(client, crawled):
     printed = Cli(crawled).run("search", "讲座", "--json", "--page=2", "--per-page=7").stdout
-    answer = client.get("/api/search?q=讲座&page=2&per_page=7").json
-    assert answer == json.loads(printed)
-    assert (answer["total"], answer["page"], len(answer["hits"])) == (25, 2, 7)
+    response = client.get("/api/search?q=讲座&page=2&per_page=7").json
+    assert response == json.loads(printed)
+    assert (response["total"], response["page"], len(response["hits"])) == (25, 2, 7)
 
 
 def test_filters_narrow_and_sort(client):
@@ -46,14 +46,14 @@ def test_a_visitor_cannot_list_what_robots_txt_forbids(simulation, folder):
     closed, opened = (with_settings(folder, f"SHOW_FORBIDDEN = {on}") for on in ("false", "true"))
     for query in ("inurl:private", "教职工", "教职工 下载", "教职工新酬表", "jiaozhigong"):
         for path in ("/", "/api/search", "/api/complete"):
-            answer = closed.get(f"{path}?q={query}&forbidden=1")
-            assert answer.status_code == 200
-            assert "薪酬" not in answer.text and "xls" not in answer.text.lower(), (path, query)
+            response = closed.get(f"{path}?q={query}&forbidden=1")
+            assert response.status_code == 200
+            assert "薪酬" not in response.text and "xls" not in response.text.lower(), (path, query)
     assert "教职工薪酬表" in opened.get("/api/search?q=inurl:private&forbidden=1").text
 
 
 @pytest.mark.parametrize("path", ["/click", "/snapshot"])
-def test_a_forbidden_address_answers_as_an_unknown_one_does(client, site, path):
+def test_a_forbidden_address_responds_as_an_unknown_one_does(client, site, path):
     known, unknown = (client.get(f"{path}?url={site.url}closed/{n}.html") for n in ("audit", "x"))
     assert (known.status_code, known.text.replace("audit", "x")) == (404, unknown.text)
 
@@ -89,9 +89,9 @@ def test_completion(client):
     ids=lambda value: value[:30],
 )
 def test_a_bad_parameter_is_explained_in_json_and_on_the_page(client, query, error):
-    answer, page = client.get(f"/api/search?{query}"), client.get(f"/?{query}")
-    assert (answer.status_code, page.status_code, answer.json["error"]) == (400, 400, error)
-    assert answer.json["message"] in page.text
+    response, page = client.get(f"/api/search?{query}"), client.get(f"/?{query}")
+    assert (response.status_code, page.status_code, response.json["error"]) == (400, 400, error)
+    assert response.json["message"] in page.text
 
 
 @settings(max_examples=150)
@@ -107,9 +107,9 @@ def test_no_parameters_cause_a_server_error(client, path, parameters):
 
 
 def test_nothing_can_be_posted(client):
-    answer = client.post("/api/search")
-    assert (answer.status_code, answer.json["error"]) == (405, "bad_request")
-    assert "GET" in answer.allow
+    response = client.post("/api/search")
+    assert (response.status_code, response.json["error"]) == (405, "bad_request")
+    assert "GET" in response.allow
 
 
 def test_cors_is_only_for_listed_origins(client, folder, imported):
@@ -136,8 +136,8 @@ def test_a_bad_setting_is_named(folder, line):
 
 def test_it_follows_the_index_from_before_there_is_one(folder, imported):
     client = create_app(folder.path).test_client()
-    answer = client.get("/api/search?q=防火墙")
-    assert (answer.status_code, answer.json["error"]) == (503, "no_index")
+    response = client.get("/api/search?q=防火墙")
+    assert (response.status_code, response.json["error"]) == (503, "no_index")
     imported(PAGE)
     assert names(client, "q=防火墙") == ["1"]
     imported(PAGE | {"url": "https://example.cn/2", "title": "奖学金"})
@@ -150,7 +150,7 @@ def test_a_damaged_index_is_told_to_the_owner_and_not_to_visitors(crawled, folde
         path.write_bytes(b"damaged")
     client = create_app(folder.path).test_client()
     for path in ("/?q=a", "/api/search?q=a"):
-        answer = client.get(path)
-        assert answer.status_code == 503
-        assert str(folder.path) not in answer.text
+        response = client.get(path)
+        assert response.status_code == 503
+        assert str(folder.path) not in response.text
     assert "seospider reindex" in caplog.text

@@ -19,8 +19,8 @@ def test_it_serves_on_loopback_logs_no_visitor_and_keeps_clicks(cli, folder, imp
     def get(path, **headers):
         with closing(HTTPConnection(address.netloc)) as connection:
             connection.request("GET", path, headers=headers)
-            answer = connection.getresponse()
-            return answer.headers, answer.read().decode()
+            response = connection.getresponse()
+            return response.headers, response.read().decode()
 
     assert json.loads(get("/api/search?q=missing")[1])["total"] == 0
     proxied = {"X-Forwarded-Proto": "https", "X-Forwarded-Host": "so.example.cn"}

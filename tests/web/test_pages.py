@@ -11,9 +11,9 @@ from seospider.web import create_app
 
 
 def visit(client, path, **headers):
-    answer = client.get(path, headers=headers)
-    assert answer.status_code == 200
-    return lxml.html.fromstring(answer.text)
+    response = client.get(path, headers=headers)
+    assert response.status_code == 200
+    return lxml.html.fromstring(response.text)
 
 
 def follow(client, page, xpath):
@@ -63,11 +63,11 @@ def test_a_correction_is_offered(client, typed):
     assert "防火墙配置" in titles(follow(client, page, "//*[@class='suggestion']/a"))
 
 
-def test_copies_are_folded(client):
+def test_duplicates_are_collapsed(client):
     page = visit(client, "/?q=停水通知")
     assert titles(page).count("停水通知") == 1
-    (copy,) = page.xpath("//*[@class='copies']/a")
-    assert client.get(copy.get("href")).location == copy.text
+    (duplicate,) = page.xpath("//*[@class='copies']/a")
+    assert client.get(duplicate.get("href")).location == duplicate.text
 
 
 def test_pictures_are_links_and_not_loaded(client, site):
@@ -98,8 +98,8 @@ def test_pages_and_queries_stay_text(client, site):
 
 @pytest.mark.parametrize("url", ["", "https://example.com/", "//example.com", "{}firewall.html?x"])
 def test_a_click_leads_nowhere_but_to_an_indexed_page(client, site, url):
-    answer = client.get("/click", query_string={"url": url.format(site.url)})
-    assert (answer.status_code, answer.location) == (404, None)
+    response = client.get("/click", query_string={"url": url.format(site.url)})
+    assert (response.status_code, response.location) == (404, None)
 
 
 def test_it_can_be_mounted_under_a_prefix(crawled):

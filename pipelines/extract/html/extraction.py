@@ -13,7 +13,7 @@ from seospider.core.urls import absolute
 from seospider.pipelines.extract.html.byline import bylines, published, source
 from seospider.pipelines.extract.html.content import Content, find_content
 from seospider.pipelines.extract.html.headline import Headline, find_headline, heading_over
-from seospider.pipelines.extract.html.hidden import planted_links, read_hidden
+from seospider.pipelines.extract.html.hidden import hidden_outlinks, read_hidden
 from seospider.pipelines.extract.html.images import read_images
 from seospider.pipelines.extract.html.layout import HEADINGS, Layout, lay_out
 from seospider.pipelines.extract.html.links import (
@@ -71,7 +71,7 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
         page_type=kind,
         robots=directives(meta.get("robots", []) + meta.get(AGENT, [])),
         encoding=encoding,
-        hidden_text=hidden_text or (planted_links(layout, url) if url else ""),
+        hidden_text=hidden_text or (hidden_outlinks(layout, url) if url else ""),
     )
     if url:
         base = base_of(tree, url, encoding)

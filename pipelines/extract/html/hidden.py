@@ -16,7 +16,7 @@ from seospider.pipelines.extract.html.vocabulary import SENTENCE, part_named
 _PASSAGE = 24  # bytes: shorter hidden text is a label or a tooltip
 _ARTICLE = 200  # bytes: a couple of sentences
 _DWARFS = 4  # times the visible prose, for hidden prose to be the page's article
-_MOST_PLANTED = 20  # links read from one hidden element
+_MOST_OUTLINKS = 20  # links read from one hidden element
 _WIDGET = re.compile(r"tab|tip|pop|drop|alert|error|slide|layer|mask|toast", re.IGNORECASE)
 _INTERACTIVE = ("input", "button", "select", "textarea", "nav")
 _NOT_PROSE = frozenset({"a", "script", "style", "noscript", "template"})
@@ -64,14 +64,14 @@ def read_hidden(root: Element, layout: Layout, visible: int) -> tuple[Element | 
     return article, " ".join(texts)[:MAX_LABEL].strip()
 
 
-def planted_links(layout: Layout, url: str) -> str:
+def hidden_outlinks(layout: Layout, url: str) -> str:
     """The text of hidden links to other sites (暗链), the usual trace of a break-in.
 
     A folded menu or a list of partners also hides such links, but has a name that says so.
     """
     texts: list[str] = []
     for element in layout.hidden:
-        links = list(islice(element.iter("a"), _MOST_PLANTED))
+        links = list(islice(element.iter("a"), _MOST_OUTLINKS))
         targets = [resolve(link.get("href", ""), url) for link in links]
         foreign = all(target and site_of(target) != site_of(url) for target in targets)
         if foreign and not (

@@ -123,7 +123,7 @@ class Check:
         return None
 
     def _conclude(self) -> Diagnosis:
-        groups = {*self._failed, *self._others, *(d.group for d in self._health.pending.values())}
+        groups = {*self._failed, *self._others, *(c.group for c in self._health.pending.values())}
         distinct_pages = sum(
             group.gist.form is Form.PAGE
             and len(group.urls) == 1

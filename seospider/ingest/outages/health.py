@@ -113,7 +113,7 @@ class Health:
             return True
         return False
 
-    def hold(self, url: str, gist: Gist, since: float, *, at_stake: bool) -> None:
+    def add_pending(self, url: str, gist: Gist, since: float, *, at_stake: bool) -> None:
         self._streak[url] = group = self.group(url, gist)
         if not self._confirming.pop(url, None):  # two looks are all that it gets in one run
             self.pending[url] = PendingChange(group, since, at_stake)
@@ -164,14 +164,14 @@ class Health:
         if self.unchecked or not (idle or self._since_review >= REVIEW_AFTER):
             return []
         self._since_review = 0
-        credible = [url for url, hold in self.pending.items() if self._is_credible(hold, now)]
+        credible = [url for url, change in self.pending.items() if self._is_credible(change, now)]
         self._confirming |= {url: self.pending.pop(url).group for url in credible}
         return credible
 
-    def _is_credible(self, hold: PendingChange, now: float) -> bool:
-        group, age = hold.group, now - hold.since
+    def _is_credible(self, change: PendingChange, now: float) -> bool:
+        group, age = change.group, now - change.since
         alike = 1 if group.is_move else len(group.urls)
-        if age >= OUTAGE_LIMIT or (group.gist.is_error and not hold.at_stake):
+        if age >= OUTAGE_LIMIT or (group.gist.is_error and not change.at_stake):
             return True
         good = len(self._good_urls) if self.articles_work else 0
         if alike >= MASS_COUNT and alike > MASS_SHARE * (alike + good):

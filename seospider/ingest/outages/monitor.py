@@ -14,7 +14,7 @@ from seospider.indexer.templates import without_template
 from seospider.ingest.outages.canaries import Canary, Check, Diagnosis, choose_canaries
 from seospider.ingest.outages.gist import gist_of
 from seospider.ingest.outages.health import OUTAGE_LIMIT, Health
-from seospider.ingest.verdict import RETRY_PAUSES, Reading, Verdict, judge_visit
+from seospider.ingest.verdict import RETRY_PAUSES, Reading, Verdict, judge_result
 from seospider.store import Store
 from seospider.store.sites import Outage
 from seospider.store.states import BY_HAND, Reason
@@ -118,7 +118,7 @@ class Outages:
     def observe_canary(self, result: FetchResult, now: float) -> None:
         for name, check in self._checks.items():
             if key(check.current.address) == result.task.subject:
-                verdict = judge_visit(result, attempts=len(RETRY_PAUSES))
+                verdict = judge_result(result, attempts=len(RETRY_PAUSES))
                 diagnosis = check.observe(self.read(name, result, verdict))
                 if diagnosis is None:
                     self._send(check)

@@ -42,8 +42,8 @@ def _unchanged_for(recrawl: RecrawlState) -> float:
 
 
 def observations_of(recrawl: RecrawlState) -> tuple[Observation, ...]:
-    answered = [visit for visit in recrawl.history if visit.changed is not None]
-    return tuple(Observation((b.at - a.at) / DAY, bool(b.changed)) for a, b in pairwise(answered))
+    conclusive = [visit for visit in recrawl.history if visit.changed is not None]
+    return tuple(Observation((b.at - a.at) / DAY, bool(b.changed)) for a, b in pairwise(conclusive))
 
 
 def _importance(url: Url, recrawl: RecrawlState, now: float) -> float:

@@ -98,29 +98,29 @@ def test_every_file_is_synced_before_the_commit_can_be_seen(folder, monkeypatch)
     assert {path.stat().st_ino for path in files} <= synced_early
 
 
-def test_threads_searching_during_commits_get_the_answers_that_one_thread_gets(folder, monkeypatch):
+def test_threads_searching_during_commits_get_the_results_that_one_thread_gets(folder, monkeypatch):
     monkeypatch.setattr(multireader, "CACHE_BYTES", 20_000)  # so that they also evict each other
     queries = [" ".join(WORDS[n : n + 2]) for n in range(6)]
     write(folder, map(document, range(40)))
     engine, done = SearchEngine(folder.path), threading.Event()
 
-    def answers(one):
+    def results(one):
         return {
             (typed, tuple((h.url, h.score) for h in one.search(typed).hits)) for typed in queries
         }
 
     def keep_searching():
-        seen = answers(engine)
+        seen = results(engine)
         while not done.is_set():
-            seen |= answers(engine)
+            seen |= results(engine)
         return seen
 
-    possible = answers(SearchEngine(folder.path))
+    possible = results(SearchEngine(folder.path))
     with ThreadPoolExecutor(4) as pool:
         threads = [pool.submit(keep_searching) for _ in range(4)]
         for version in range(1, MERGE_FACTOR + 2):
             write(folder, (document(id_, version) for id_ in range(version * 3, version * 3 + 4)))
-            possible |= answers(SearchEngine(folder.path))
+            possible |= results(SearchEngine(folder.path))
         done.set()
     assert set().union(*(thread.result() for thread in threads)) <= possible
-    assert answers(engine) == answers(SearchEngine(folder.path))
+    assert results(engine) == results(SearchEngine(folder.path))

@@ -133,15 +133,15 @@ def test_a_deleted_and_unlinked_page_is_not_counted_but_is_a_dead_link_to_submit
 
 
 @pytest.mark.parametrize(
-    "answer",
+    "response",
     [Reply(status=403), Reply(status=412), CAPTCHA, "系统维护中", redirect("/c", 302)],
     ids=["403", "412", "captcha", "notice", "redirect"],
 )
-def test_the_last_good_robots_file_holds_through_an_answer_that_is_none(simulation, answer):
+def test_the_last_good_robots_file_holds_through_a_response_that_is_not_one(simulation, response):
     pages = {"/": html("首页", links=["/private/1"]), "/private/1": html("密"), "/c": CAPTCHA}
     site = simulation.site(A, pages | {"/robots.txt": PRIVATE})
     simulation.crawl(A)
-    site.pages["/robots.txt"] = answer
+    site.pages["/robots.txt"] = response
     simulation.incremental(after=DAY, refresh=True)
     assert "/private/1" not in site.fetched
     simulation.incremental(after=31 * DAY)

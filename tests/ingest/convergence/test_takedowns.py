@@ -64,8 +64,8 @@ def test_a_removed_page_stays_out_at_a_new_address_until_it_is_submitted(
     assert hits(folder, "张某某 site:a.cn") == []
     run("submit", A + PAGE)
     simulation.incremental()
-    [copies] = hits(folder, "张某某 site:a.cn")
-    assert len(copies) == 4
+    [duplicates] = hits(folder, "张某某 site:a.cn")
+    assert len(duplicates) == 4
 
 
 def test_a_redirect_is_not_followed_to_the_home_page(run, site, folder):

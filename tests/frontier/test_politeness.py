@@ -96,7 +96,7 @@ def test_a_site_that_goes_down_is_left_alone_with_its_queue_intact(simulation):
     assert simulation.loop.frontier.waiting()["a.cn"] > 95
 
 
-def test_slowing_answers_earn_a_rest(simulation):
+def test_slowing_responses_earn_a_rest(simulation):
     pages = tree(12)
     site = simulation.site(
         A, {"*": lambda r: Reply(pages.get(r.path, ""), seconds=0.05 if len(site.seen) < 6 else 2)}
