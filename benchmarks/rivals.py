@@ -23,7 +23,7 @@ joined = lru_cache(100_000)(lambda base, href: urldefrag(urljoin(base, href)).ur
 
 
 class Fetching(scrapy.Spider):
-    """Is handed every URL, and does nothing with the answers."""
+    """Is handed every URL, and does nothing with the responses."""
 
     name = "rival"
 

@@ -110,7 +110,7 @@ def pages(size):
 
 
 def frontier(size):
-    """The time to lease a URL and record its visit, which finds one new URL and ten known ones."""
+    """The time to lease a URL and record its result, which finds one new URL and ten known ones."""
     each, now = size // HOSTS, 0.0
 
     with scratch() as path, open_store(DataFolder.at(path), create=True) as store:

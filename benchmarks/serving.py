@@ -34,7 +34,7 @@ def cpu_seconds(process):
 
 
 def visitor(host, path, seed):
-    """The seconds that each request took, and whether it was answered with a 200."""
+    """The seconds that each request took, and whether its status was 200."""
     chance, outcomes, deadline = random.Random(seed), [], time.monotonic() + SECONDS
     with closing(HTTPConnection(host, timeout=30)) as connection:
         while (started := time.monotonic()) < deadline:

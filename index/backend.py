@@ -1,7 +1,7 @@
 """What seospider asks of an index back end.
 
 A back end has two jobs: an `IndexWriter` follows the store's revision log, and an `IndexReader`
-retrieves. Both deal in plain records, and no answer is longer than the caller asked for. Text
+retrieves. Both deal in plain records, and no result is longer than the caller asked for. Text
 analysis, query planning, final ranking, snippets and blocks are written once, above this interface.
 `tests/index/test_contract.py` holds every back end to it.
 """

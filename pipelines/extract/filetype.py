@@ -1,7 +1,7 @@
 """What kind of file some bytes are.
 
-Servers mislabel, so the bytes decide. The Content-Type only settles what they leave open: a
-fragment of a page, a note and a style sheet are all just text.
+Servers mislabel, so the bytes decide. The Content-Type is used only where they cannot: a fragment
+of a page, a note and a style sheet are all just text.
 """
 
 import re

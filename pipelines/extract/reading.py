@@ -1,4 +1,4 @@
-"""From the bytes of an answer to a `Page`, whatever kind of file they are."""
+"""From the bytes of a response to a `Page`, whatever kind of file they are."""
 
 import re
 from collections.abc import Iterable

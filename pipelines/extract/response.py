@@ -35,7 +35,7 @@ def strip_noise(result: FetchResult) -> FetchResult:
 
 
 def strip_for_parent(result: FetchResult, *, links: bool) -> FetchResult:
-    """Without the response, which the parent still has. Links are most of the cost of the rest."""
+    """Leaves out the response, which the parent has. Links are most of the rest to send back."""
     result = strip_noise(result)
     page = result.page if links else result.page and replace(result.page, links=())
     return replace(result, response=HttpResponse(), page=page)

@@ -59,7 +59,7 @@ def links(folder: DataFolder, site: str | None = None) -> Iterator[Report]:
 
 
 def sitemaps(folder: DataFolder, site: str | None = None) -> Iterator[File]:
-    """Each site's indexed pages, less its copies and those that name another as canonical."""
+    """Each site's indexed pages, less duplicates and those that name another as canonical."""
     with open_store(folder) as store, store.transaction(writing=False):
         for name in choose_sites(store, site):
             yield from _files(

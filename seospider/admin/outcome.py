@@ -1,4 +1,4 @@
-"""What a command made of its inputs."""
+"""How many of a command's inputs succeeded, and a message for each that did not."""
 
 from dataclasses import dataclass
 

@@ -32,7 +32,7 @@ AHEAD = 2  # snapshots in hand for each reading process, so that none waits whil
 def reindex(folder: DataFolder) -> list[str]:
     """Read every snapshot again and rebuild the index, with no network.
 
-    Returns a message for each snapshot that failed, whose page keeps its last reading.
+    Returns a message for each snapshot that failed, whose page keeps its stored text.
     """
     with open_store(folder) as store:
         problems = asyncio.run(_Rereading(folder, store).run())

@@ -31,21 +31,20 @@ _LEFT_ALONE = UNLINKED_TO | {Reason.REDIRECT}
 
 @dataclass(slots=True)
 class Removal:
-    pages: int = 0  # that could be found until now
-    addresses: int = 0  # at which they could
+    pages: int = 0  # that were searchable until now
+    addresses: int = 0  # the URLs of those pages
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     duplicates: list[str] = field(default_factory=list)  # on other sites, and still in the index
-    quoting: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # pages, by the title that they hold
+    # By the title of each removed page, the other pages that quote it.
+    quoting: dict[str, list[str]] = field(default_factory=dict)
 
 
 def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) -> Removal:
     """Take pages, or whole sections, out of the index until they are submitted or imported."""
     removal = Removal()
     with open_store(folder) as store:
-        sync.sync_all(folder)  # so that the copies of a page that has just been fetched are known
+        sync.sync_all(folder)  # so that the duplicates of newly fetched pages are known
         with store.transaction():
             for entry in typed:
                 try:

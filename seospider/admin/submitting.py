@@ -16,7 +16,7 @@ from seospider.store.states import Reason
 
 
 def submit(folder: DataFolder, typed: Sequence[str]) -> Outcome:
-    """One on a known site keeps that site's rules. It undoes `remove`."""
+    """Queue URLs as seeds, undoing any `remove`. One on a known site takes that site's rules."""
     addresses, problems = [], []
     for entry in typed:
         try:

@@ -1,1 +1,1 @@
-"""A site as the spider sees it: findings, the story of one page, and exports."""
+"""A site as the spider sees it: findings, reports and a live fetch of one page."""

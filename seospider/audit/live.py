@@ -26,7 +26,7 @@ from seospider.store.states import Reason
 
 
 def fetch_live(folder: DataFolder, typed: str, agent: str | None = None) -> Report:
-    """It always asks under our own name. `agent` only changes how robots.txt is reported."""
+    """It always sends our own User-Agent. `agent` only changes how robots.txt is reported."""
     settings = Settings()
     settings.setmodule("seospider.settings", "project")
     settings.set("DATA_DIR", str(folder.path), "cmdline")

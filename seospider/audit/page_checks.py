@@ -39,7 +39,7 @@ def page_findings(survey: Survey, types: Counter[str]) -> Iterator[Finding]:
             continue
         yield from _canonical_conflict(survey, pages, url, page)
         original = survey.all[survey.store.duplicates.head_of(url.id)]
-        if original is not url:  # whatever else is wrong with it is said of the original
+        if original is not url:  # its other faults are reported for the original
             if not defers(url, page) and place_of(url.url) != place_of(original.url):
                 yield Finding(
                     FindingKind.DUPLICATE_CONTENT, url.url, "", (original.url,), url.rank or 0

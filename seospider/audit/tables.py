@@ -1,4 +1,4 @@
-"""CSV that Excel opens correctly, and in which no cell can run."""
+"""CSV that Excel opens correctly, and in which no cell can run as a formula."""
 
 import csv
 from collections.abc import Iterable, Mapping, Sequence

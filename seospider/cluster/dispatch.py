@@ -1,8 +1,8 @@
-"""Which worker gets which task, and what happens to a task that is not answered.
+"""Which worker gets which task, and what happens to a task whose result never arrives.
 
-A site's tasks go to one worker at a time. The frontier has already paced them, so its delays hold
-across the cluster. A task is handed out again if its worker falls silent, or if the worker answers
-a roll call that was sent after the task without mentioning it: both queues keep their order, so
+A site's tasks go to one worker at a time. The frontier has already applied the politeness delays,
+so they hold across the cluster. A task is handed out again if its worker falls silent, or if the
+heartbeat for a ping that was sent after the task does not list it: both queues keep their order, so
 the task or its result must have been lost on the way.
 """
 
@@ -16,10 +16,8 @@ from seospider.cluster.messages import Completion, Heartbeat, Lease, Order, Ping
 from seospider.core.fetching import Failure, FetchResult, Task
 from seospider.core.urls import site_of
 
-MOST_DEATHS, MOST_LOSSES = (
-    3,
-    10,
-)  # of one task's workers, and of its messages, before it is set aside
+# A task is given up after this many of its workers have died, or of its messages were lost.
+MOST_DEATHS, MOST_LOSSES = 3, 10
 OVERBOOKING = 1.5  # leases for each download slot, to cover reading and the trip through Redis
 BACKLOG = 3  # times the cluster's capacity that is leased ahead, at most
 RATE_WINDOW = 10  # seconds
@@ -46,7 +44,7 @@ class Worker:
         return len(self.leases) / (self.capacity * OVERBOOKING)
 
     def can_take(self, assignment: _Assignment) -> bool:
-        """A task that has outlived a worker goes alone, so the next death names the culprit."""
+        """A worker holds at most one task whose last worker died, to single out a fatal task."""
         suspects = assignment.deaths and any(other.deaths for other in self.leases.values())
         return self.load() < 1 and not suspects
 
@@ -170,4 +168,4 @@ class Dispatcher:
         )
         if staying:
             return last
-        return None if site in last.sites else fewest  # it moves once its tasks there are answered
+        return None if site in last.sites else fewest  # it moves once its tasks there are done

@@ -1,4 +1,4 @@
-"""The Redis end of things: queues, and the notices by which workers find a crawl.
+"""The Redis transport: message queues, and the registry in which workers find a crawl.
 
 Every call blocks, so the event loop makes them from a thread. Every key expires, so a crawl that
 dies leaves nothing behind.
@@ -63,7 +63,7 @@ def _decode(encoded: object, kind: type[_T]) -> _T | None:
 
 
 class Mailbox(FifoQueue):  # type: ignore[misc]
-    """A scrapy-redis queue of JSON messages. Its own pickled requests could run code."""
+    """A scrapy-redis queue that carries JSON, since its default of pickle could run code."""
 
     def __init__(self, server: Redis, spider: Spider, crawl: str, owner: str) -> None:
         super().__init__(server, spider, f"seospider:{crawl}:mail:{owner}")

@@ -1,1 +1,1 @@
-"""Which URL next. Only `scheduler` knows of Scrapy, and the clock is always passed in."""
+"""Which URL to fetch next. Nothing here imports Scrapy, and the time is always passed in."""

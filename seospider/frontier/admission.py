@@ -1,4 +1,4 @@
-"""Whether a known URL is queued, and how far up. Every way into the queue leads through here."""
+"""Whether a known URL is queued, and at what priority. Every URL is queued through here."""
 
 from collections.abc import Callable, Iterable
 
@@ -67,7 +67,7 @@ class Admission:
         return None if wanted else reason
 
     def reads_feeds(self, site: str) -> bool:
-        """No number of clicks leads to what only a feed lists, so max_depth leaves that out."""
+        """Not under `max_depth`, since a page that only a feed lists has no click depth."""
         rules = self.remembered.rules_for(site) or self.scope.rules_for(site)
         return any(r.max_depth is None for r in rules) and not self.budgets.of(site).dropped
 
@@ -103,7 +103,7 @@ class Admission:
         return traps.is_closed(streak, self._store.sites.record(site).wasted)
 
     def place(self, urls: Iterable[Url]) -> None:
-        """Save the standing of unfetched URLs, new or known, and judge them by it."""
+        """Save these URLs with their priorities. The rules decide the state of unfetched ones."""
         rows = []
         for url in urls:
             site = site_of(url.url)

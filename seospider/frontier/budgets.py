@@ -13,7 +13,7 @@ from seospider.store import Store
 from seospider.store.sites import SiteRecord
 from seospider.store.states import Reason
 
-REORDER_AT = 0.15  # the change of slope that is worth sorting a site's whole queue again
+REORDER_AT = 0.15  # a site's queue is sorted again when `Mix.slope` moves by more than this
 
 
 class Budget(NamedTuple):
@@ -45,7 +45,7 @@ class Budgets:
         return self._budgets.get(site) or self.refresh(site)
 
     def forget(self) -> None:
-        """Have each standing worked out again when it is next needed."""
+        """Have each budget worked out again when it is next needed."""
         self._budgets.clear()
 
     def count(self, site: str, more: SiteRecord) -> None:

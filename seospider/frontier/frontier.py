@@ -1,7 +1,7 @@
-"""The frontier: which site's turn it is, and which tasks are out.
+"""The frontier: which site's turn it is, and which tasks are in flight.
 
-Only the store remembers anything that matters. A URL stays `waiting` there while its task is
-out, so a crawl that dies leaves nothing half done.
+All lasting state is in the store. A URL stays `waiting` there while its task is in flight, so a
+crawl that dies leaves nothing half done.
 """
 
 from collections.abc import Iterable
@@ -63,7 +63,7 @@ class Frontier:
         return None if self.spent else self._hosts.next_at()
 
     def next_site(self, now: float) -> Site | None:
-        """One whose turn it is. It gets another by `lease`, `defer` or `wake`."""
+        """A site whose turn it is. `lease`, `defer` or `wake` puts it back in the host queue."""
         while not self.spent and (name := self._hosts.take(now)):
             if not self.sites[name].is_full():  # or else its next result brings it back
                 return self.sites[name]

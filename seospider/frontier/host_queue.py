@@ -1,4 +1,4 @@
-"""Whose turn it is: domains take turns, and the sites of a domain share its turn."""
+"""The host queue: domains take turns, and the sites of a domain share its turn."""
 
 from collections import Counter
 from itertools import count
@@ -7,7 +7,7 @@ from pqdict import pqdict
 
 from seospider.frontier.scope import domain_of
 
-_Place = tuple[float, int]  # when, then who asked first
+_Place = tuple[float, int]  # the time, then a ticket that breaks ties by order of arrival
 
 
 class HostQueue:
@@ -20,7 +20,7 @@ class HostQueue:
         self._ticket = count(1).__next__
 
     def offer(self, site: str, at: float) -> None:
-        """`site` would like a turn at `at`, unless it has an earlier one coming."""
+        """Queue `site` for a turn at `at`, unless it is queued for an earlier one."""
         domain = domain_of(site)
         sites = self._sites.setdefault(domain, pqdict())
         if site not in sites or at < sites[site][0]:

@@ -1,10 +1,10 @@
 """Which of a site's waiting URLs goes first.
 
-Each fetched page divides a gift among its links, so a URL's *value* rises while it waits. That
-is OPIC (Abiteboul and others, 2003), except that a page gives only the fourth root of its own
-value, which stops one rich path from starving the rest. The *priority* is then
+Each fetched page divides its *cash* among its links, so a URL's cash rises while it waits. That is
+OPIC (Abiteboul and others, 2003), except that a page gives only the fourth root of its own cash,
+which stops one rich path from starving the rest. The *priority* is then
 
-    merit * log(value * form) + slope * depth
+    merit * log(cash * form) + slope * depth
 
 A steep negative slope is breadth-first and a steep positive one is depth-first.
 """
@@ -36,7 +36,7 @@ class Mix(NamedTuple):
 def mix_for(site_weight: float, depth_bias: float) -> Mix:
     """`depth_bias` runs from 0 (breadth-first) to 1 (depth-first). Between, the weight counts."""
     merit = round(math.sin(math.pi * depth_bias), 9)
-    # Level by level at weight 0, a mild pull upwards at a seed's usual 0.7, downwards at 1.
+    # Breadth-first at weight 0, mildly so at a seed's usual 0.7, and favouring depth at 1.
     by_weight = 0.2 - 4 * (1 - site_weight) ** 1.5
     return Mix(merit, merit * by_weight - 4 * math.cos(math.pi * depth_bias))
 

@@ -1,4 +1,4 @@
-"""A site's http and https sides: the robots.txt of each, and which of them can be reached."""
+"""A site's http and https origins: the robots.txt of each, and which of them can be reached."""
 
 from enum import Enum, auto
 
@@ -28,8 +28,8 @@ class Origins:
     ) -> None:
         self.states: dict[str, RobotsState] = {}
         self.https = Https.UNTRIED
-        # Files that end all of an origin's rules, as a broken server's 404 does. They wait, by
-        # origin, until canaries have shown that the site works.
+        # By origin, new robots.txt files that remove all its rules. A broken server's 404 does that
+        # too, so they apply only once canaries have shown that the site works.
         self.lifted: dict[str, RobotsFile] = {}
         self._site, self._store, self._policy = site, store, policy
         self._admission, self._politeness = admission, politeness
@@ -63,7 +63,7 @@ class Origins:
         return None
 
     def observe_robots(self, result: FetchResult, now: float) -> bool:
-        """Take in a response about robots.txt. True if that settles the file."""
+        """Take in a robots.txt response. False if it gave no file, as after a redirect."""
         state, politeness = self[result.task.subject], self._politeness
         rules_before, last_good = state.robots.rules, state.last_good(now)
         file = state.observe(result, now)

@@ -1,24 +1,24 @@
-"""How fast one site is asked for pages."""
+"""Politeness: the delay and the concurrency for one site, adapted to how it responds."""
 
 from dataclasses import dataclass
 
 from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose, http_date
 
 LONGEST_PAUSE = 24 * 3600  # seconds; a site that asks for more is asked again after this
-SLOW = 1.0  # seconds; a site that takes this long to answer gets one request at a time
-STRAIN = 3  # answers this many times slower than the site's best mean that it is struggling
-NOTICEABLE = 0.25  # seconds; quicker answers show no strain, whatever their ratio
-SMOOTHING = 0.3  # the weight of the latest answer in the running mean
+SLOW = 1.0  # seconds; a site that takes this long to respond gets one request at a time
+STRAIN = 3  # responses this many times slower than the site's best mean that it is struggling
+NOTICEABLE = 0.25  # seconds; quicker responses show no strain, whatever their ratio
+SMOOTHING = 0.3  # the weight of the latest response in the running mean
 GIVE_UP, DOWN_PAUSE = 5, 600  # after this many failures in a row, a site rests this many seconds
 OVERLOADED = (429, 503)
 
 
 @dataclass(slots=True)
 class Politeness:
-    delay: float  # seconds from one answer to the next request
+    delay: float  # seconds from one response to the next request
     concurrency: int  # requests at once, while there is no delay
-    next_at: float = 0.0  # the site's clock, which outlives the run
-    down_until: float = 0.0  # our own guess about a site that fails, which does not
+    next_at: float = 0.0  # no request before this time; it is stored between runs
+    down_until: float = 0.0  # our back-off from a failing site; it is not stored
     trouble: str = ""
     _failures: int = 0
     _typical: float | None = None
@@ -63,7 +63,7 @@ class Politeness:
         self._best = min(self._best * 1.01, self._typical)  # slowly accept a new normal
 
     def _strain(self) -> float:
-        """Extra rest for a site whose answers are slowing down: as long as they take."""
+        """Extra delay for a site that is slowing down: its typical response time."""
         typical = self._typical or 0.0
         return typical if typical > max(NOTICEABLE, STRAIN * self._best) else 0.0
 

@@ -1,4 +1,4 @@
-"""The gate of one origin: shut until its robots.txt is known, and again when that grows old."""
+"""One origin's robots state. No page is fetched until its robots.txt is known and fresh."""
 
 from dataclasses import dataclass, field
 
@@ -8,10 +8,10 @@ from seospider.frontier.robots import MAX_ROBOTS_BYTES, Robots, is_robots_file, 
 from seospider.store.sites import RobotsFile
 
 ROBOTS_LIFETIME = 20 * 3600  # seconds; RFC 9309, 2.4, allows up to 24 hours
-UNSURE_LIFETIME = 3600  # seconds, after an answer that a site may give by mistake
+UNSURE_LIFETIME = 3600  # seconds, after a response that a site may give by mistake
 LAST_GOOD_LIFETIME = 30 * 86400  # seconds; RFC 9309, 2.3.1.4
 MAX_REDIRECTS = 5  # RFC 9309, 2.3.1.2
-RETRY_PAUSES = (1, 3, 600, 3600)  # seconds: ride out a blip, then leave the site for a while
+RETRY_PAUSES = (1, 3, 600, 3600)  # seconds: two quick retries, then long pauses
 GIVE_UP = 3  # the failure after which the pauses are long
 
 
@@ -22,7 +22,7 @@ class RobotsState:
     expires: float = 0.0
     retry_at: float = 0.0
     trouble: str = ""  # why robots.txt could not be had
-    refusal: str = ""  # why the address rule keeps us out
+    refusal: str = ""  # why its address may not be fetched, if it is private
     _redirects: tuple[str, ...] = ()
     failures: int = 0  # in a row
     file: RobotsFile | None = None
@@ -38,7 +38,7 @@ class RobotsState:
         return self._redirects[-1] if self._redirects else f"{self.origin}/robots.txt"
 
     def observe(self, result: FetchResult, now: float) -> RobotsFile | None:
-        """Take in an answer to `next_address`. Returns the file once that is settled."""
+        """Take in the response to `next_address`. Returns the file, once there is one."""
         response, redirects = result.response, self._redirects
         self._redirects = ()
         if result.failure is Failure.PRIVATE_ADDRESS and not redirects:

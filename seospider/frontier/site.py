@@ -1,4 +1,4 @@
-"""One site's side of a crawl: what to ask it for next."""
+"""One site's state in a crawl, and the choice of its next task."""
 
 from collections import deque
 from typing import NamedTuple
@@ -31,10 +31,10 @@ class Site:
         self.name = name
         self.politeness = Politeness(policy.delay, policy.concurrency, store.sites.clock(name))
         self.origins = Origins(name, store, policy, admission, self.politeness)
-        self.out: dict[str, Purpose] = {}  # the subjects of the tasks that are out
-        self.failed_feeds: dict[str, float] = {}  # and when; they stay due, for the next run
-        self.canaries: deque[str] = deque()  # addresses, which go before all else
-        self.awaits_canaries = False  # its own, which may have been redirected to another site
+        self.out: dict[str, Purpose] = {}  # the subjects of the tasks in flight
+        self.failed_feeds: dict[str, float] = {}  # with the time; they stay due for the next run
+        self.canaries: deque[str] = deque()  # addresses, fetched before anything else
+        self.awaits_canaries = False  # even if they were redirected to another site
         self.refetches: deque[str] = deque()  # the keys of pages with a pending change
         self.paused_until = 0.0  # by an outage
         self._outage = ""
@@ -51,7 +51,7 @@ class Site:
         return in_scope and not self.awaits_canaries and now >= self.paused_until
 
     def pause(self, until: float, outage: str) -> None:
-        """What it said of robots.txt meanwhile may be part of the outage, so that is read again."""
+        """Pause for an outage. Its robots.txt may have been affected, so that is read again."""
         self.paused_until, self._outage = until, outage
         self.refetches.clear()
         self.origins.expire()
@@ -185,7 +185,7 @@ class Site:
         if rule := state.robots.forbidding(url.url):
             self._store.reset(url, Reason.ROBOTS, rule)
             return None
-        # Whether a page is on topic depends on more than the page, so a 304 would not settle it.
+        # Whether a page is on topic also depends on the topic, so a 304 would not be enough.
         conditional = self._store.pages.has(url.id) and not self._admission.scope.topic_for(
             self.name
         )

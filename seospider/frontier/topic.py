@@ -15,7 +15,8 @@ TUNNEL = 2  # off-topic pages in a row that the spider passes through
 ON_TOPIC = 0.5
 TITLE_MENTIONS = 4  # what a mention in the title is worth
 MENTION_EVERY = 600  # characters; a page that says it this often is just on topic
-# A link's value is multiplied by e to these powers, which puts each ahead of the next.
+# A link's OPIC cash is multiplied by e to these powers: if its anchor or URL names the topic, if
+# its page is on topic, and if the text around it is. Each outweighs the next.
 ANCHOR, PARENT, CONTEXT = 8.0, 4.0, 2.0
 EXAMPLE_WORDS = 8
 
@@ -39,7 +40,7 @@ class Topic:
         return mentions.total() / (mentions.total() + max(len(text) / MENTION_EVERY, 1))
 
     def promises(self, page: Page, links: Sequence[Link]) -> list[float]:
-        """For each link, a power of e. From `ANCHOR` up, the link itself names the topic."""
+        """Each link's topic score, a power of e. From `ANCHOR` up, the link names the topic."""
         inherited = PARENT * self.relevance(page)
         passages = "\n".join(block.text for block in page.blocks if self._mentions(block.text))
         return [

@@ -1,10 +1,10 @@
-"""Spider traps, told by the one thing that they share: they stop giving new content.
+"""Spider traps, detected by the one thing that they share: they stop giving new content.
 
-A page is *barren* if it says nothing that its site has not said already (see `novelty`). A
-link is *suspect* if it stands on a barren page, or if the site has used the same words for
-another address of the same shape, as it does when it adds a session id. Suspect links are
-grouped into families by the shape of their address, and a family is closed when its pages
-keep coming out barren. A link that is not suspect is always followed.
+A page has *no new content* if it says nothing that its site has not said already (see
+`ingest/novelty.py`). A link is *suspect* if it is on such a page, or if the site has used the same
+anchor text for another address of the same shape, as it does when it adds a session id. Suspect
+links are grouped into *families* by the shape of their address, and a family is closed after a run
+of pages with no new content. A link that is not suspect is always followed.
 """
 
 import re
@@ -13,7 +13,8 @@ from seospider.core.urls import path_of
 from seospider.store.novelty import Streak
 
 NO_NEW_CONTENT_RUN = 50  # pages in a row that close a family: four years of an empty calendar
-# Once a site has wasted this many fetches, a family that has never paid gets only a short try.
+# Once a site has wasted this many fetches, a family that has never had new content is closed after
+# this shorter run.
 WARY_AFTER, WARY_RUN = 80, 2
 
 

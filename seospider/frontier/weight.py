@@ -1,6 +1,6 @@
 """A site's weight, from 0 to 1, and the crawl budget that it earns.
 
-Standing (who links here) sets the ceiling, and the site's own record decides how much of it is
+Links from other domains set the ceiling, and the site's own record decides how much of it is
 reached. So no site can earn a budget by itself, however many pages it makes.
 """
 

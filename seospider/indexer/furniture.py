@@ -1,4 +1,4 @@
-"""Furniture: what a publisher puts around a text, such as credits, counters and breadcrumbs.
+"""Furniture: boilerplate that a publisher puts around a text, such as credits and counters.
 
 What is dropped here can no longer tell two pages apart, so a line must pass three tests:
 

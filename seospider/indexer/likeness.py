@@ -1,4 +1,4 @@
-"""What a page says, as digests: equal for duplicates, and unequal after the smallest correction.
+"""Content digests: equal for duplicates, and unequal after the smallest correction.
 
 No measure of similarity can tell a reprint from a correction: 不可以 for 可以 is one character.
 So all that is known not to matter is normalised away, and what is left must be the same.
@@ -93,7 +93,7 @@ def short_place(url: str) -> str:
 
 
 def folded(text: str) -> str:
-    """`fold`, but keeping the signs that compare."""
+    """`fold`, but keeping the comparison signs <, > and ≠."""
     return fold(_RELATION.sub(lambda sign: _RELATIONS[sign[0]], text))
 
 

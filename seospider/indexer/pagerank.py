@@ -1,7 +1,7 @@
 """PageRank, with each link weighed by how deliberate it is.
 
 A link in an article is a recommendation. A link in a menu, or on most pages of a site, is
-furniture. What a page does not pass on is shared among all pages, as at a dead end.
+boilerplate. What a page does not pass on is shared among all pages, as at a dead end.
 """
 
 import numpy as np

@@ -30,7 +30,7 @@ ASIDE_BAR = (3, 0.1)
 
 
 def learn_template(pages: Iterable[Page]) -> Template:
-    # Pages that say the same count once: a notice posted in three columns is still news.
+    # Pages that say the same count once: a notice posted in three columns is not template.
     bodies: dict[str, set[str]] = {}
     for page in pages:
         body = wording(page) or page.text or page.title
@@ -74,7 +74,7 @@ def without_template(page: Page, template: Template, kept: Collection[str] = ())
     own = replace(page, blocks=tuple(own_blocks()))
     if page.words is None:
         return own
-    # A pipeline's list of words began as those of all the blocks.
+    # A pipeline's word list was made from all the blocks, so take out the template's words.
     dropped = Counter(page.cut_words) - Counter(own.cut_words)
     return replace(own, words=tuple((Counter(page.words) - dropped).elements()))
 

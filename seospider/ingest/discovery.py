@@ -20,7 +20,7 @@ from seospider.store.seeds import Seed
 from seospider.store.states import BY_HAND, Reason
 from seospider.store.urls import Url
 
-# A seed in one of these states has had its answer. Any other is tried again.
+# A seed in one of these states is not queued again. One in any other state is.
 _FETCHED_WELL = BY_HAND | {
     Reason.INDEXED,
     Reason.REDIRECT,
@@ -33,11 +33,11 @@ _UNFETCHED = BY_RULE | UNLINKED_TO
 
 
 class SourceState(NamedTuple):
-    """What a fetched page passes on to its links, besides its value."""
+    """What a fetched page passes on to its links, besides its OPIC cash."""
 
     no_new_content: bool = False
     off_topic_hops: int = 0  # off-topic pages in a row, this one included
-    promises: Sequence[float] = ()  # for each link
+    promises: Sequence[float] = ()  # each link's topic score: see `Topic.promises`
 
 
 class _Outlink(NamedTuple):
@@ -53,7 +53,7 @@ class Discovery:
         self._store, self._scope, self._admission = store, admission.scope, admission
 
     def inject(self, seed: Seed, now: float) -> None:
-        """Queue a seed of this crawl, unless it has had its answer."""
+        """Queue a seed of this crawl, unless it has already been fetched successfully."""
         [url] = self._store.urls.know([seed.url], now).values()
         fetched = (url.reason in _FETCHED_WELL or leads_to_a_wall(url)) and not _is_unfetched(url)
         url = url._replace(
@@ -99,7 +99,7 @@ class Discovery:
         cash_shares = order.cash_shares(
             source.cash, ((outlink.url.url, outlink.link.region) for outlink in followed)
         )
-        # A page gives once to each URL, through its most promising link, or else its first.
+        # A page gives cash to a URL once, by its link with the best topic score, or else its first.
         outlinks: dict[str, _Outlink] = {}
         for outlink in sorted(followed, key=lambda outlink: -outlink.promise):
             if outlink.url.id not in linked_before:
@@ -132,14 +132,14 @@ class Discovery:
         self._relax(nearer)
 
     def _trust(self, source: Url, target: Url) -> float:
-        """Between sites, a link is worth as much as the site that it stands on."""
+        """The factor on a link's cash: 1 within a site, and the source site's weight otherwise."""
         site = site_of(source.url)
         return 1.0 if site == site_of(target.url) else self._admission.budgets.of(site).weight
 
     def _families(
         self, source: Url, source_state: SourceState, outlinks: list[_Outlink]
     ) -> dict[str, str | None]:
-        """The trap family of each link that is suspect."""
+        """Each link's trap family, or None if it is not suspect. See `frontier/traps.py`."""
         anchors = {outlink.url.url: outlink.link.anchor for outlink in outlinks}
         if source.reason is Reason.REDIRECT:
             return dict.fromkeys(anchors, source.family)
@@ -222,7 +222,7 @@ class Discovery:
 
 
 def _is_unfetched(url: Url) -> bool:
-    """One that is linked again after nothing led to it starts anew."""
+    """A URL that had lost all its inlinks also counts as unfetched, so that it starts anew."""
     return url.reason in _UNFETCHED or (url.is_history and url.reason not in BY_HAND)
 
 
@@ -233,7 +233,7 @@ def depth_below(source: Url) -> int:
 
 
 def _linked(url: Url, source: Url, cash: float, off_topic_hops: int, family: str | None) -> Url:
-    """An unfetched URL, once one more page links to it. The best of its links speaks for it."""
+    """An unfetched URL after one more page links to it. It keeps the best values of its links."""
     first = url.reason in UNLINKED_TO or url.is_history
     nearer = first or depth_below(source) < url.depth
     return url._replace(

@@ -1,4 +1,4 @@
-"""The way into the store for a crawl's seeds and results. Call it inside a transaction."""
+"""Writing a crawl's seeds and fetch results to the store. Call it inside a transaction."""
 
 from collections.abc import Sequence
 
@@ -45,7 +45,7 @@ class Ingest:
         frontier.wake(now, [*with_work, *store.sites.outages()])
 
     def retry_component_errors(self, now: float) -> None:
-        """The fault was in the user's code, which may have been mended since."""
+        """Queue again the URLs that a user's component failed on: it may have been fixed since."""
         for site in self._sites_in_scope():
             for url in self._store.urls.of_site(site, [Reason.COMPONENT_ERROR]):
                 self._store.reset(url, Reason.NEW)
@@ -67,7 +67,7 @@ class Ingest:
             self._admission.place(url._replace(reason=Reason.NEW) for url in refused)
 
     def record(self, site: Site, result: FetchResult, now: float) -> str | None:
-        """Returns what came of a page, for the crawl's summary."""
+        """Store a fetch result. For a page, returns the outcome to count in the crawl's summary."""
         task, outcome = result.task, None
         if task.purpose is Purpose.ROBOTS:
             if site.origins.observe_robots(result, now):
@@ -76,7 +76,7 @@ class Ingest:
         elif task.purpose is Purpose.CANARY:
             self.outages.observe_canary(result, now)
         elif now < site.paused_until:
-            pass  # it was on its way when the outage was noticed, and stays due
+            pass  # it was in flight when the outage began: ignore it, and the URL stays due
         elif task.purpose is Purpose.FEED:
             self._record_feed(site, result, now)
         else:
@@ -88,14 +88,15 @@ class Ingest:
         return outcome
 
     def sweep(self, now: float) -> None:
-        """If it is time to, let go of what the seeds no longer lead to. That may queue URLs."""
+        """If a sweep is due, drop what the seeds no longer lead to. It may also queue URLs."""
         store, frontier = self._store, self._frontier
         refreshed = [
             name
             for name in store.sites.refreshing()
             if not self._admission.remembered.rules_for(name) or frontier.site(name).is_done(now)
         ]
-        # Pages that stay pending on a working site may have been deleted with their links.
+        # A page whose change stays pending on a working site may have been deleted along with the
+        # links to it, which a sweep would show.
         pending = any(health.pending for health in self.outages.health.values())
         routine = frontier.due_by.pages > 0 and is_sweep_due(store, now)
         if refreshed or routine or rules_have_changed(store) or (pending and not self._has_swept):

@@ -35,7 +35,7 @@ _NUMBER = re.compile(r"-?\d+")
 
 
 def says_something_new(novelty: Novelty, url: Url, page: Page, today: date) -> bool:
-    """It looks no further than it must: nearly every page is new from its first lines."""
+    """Stops at the first new piece, since nearly every page is new from its first lines."""
 
     def any_new(texts: Iterable[str]) -> bool:
         unseen = novelty.unseen(fingerprint(site_of(url.url), text) for text in texts)
@@ -56,7 +56,8 @@ def says_something_new(novelty: Novelty, url: Url, page: Page, today: date) -> b
     ):
         return True
     endless = is_calendar or levels(url.depth) > LONG_TRAIL
-    # Only lines of a known form count, or a list of old goods would be new in every new order.
+    # New figures count only in a line whose wording the site has used before. Otherwise a list of
+    # old products would be new each time that it is sorted differently.
     figures = [*_figures(path, content, today, endless=endless)]
     known = [line for line in figures if not any_new([_NUMBER.sub("0", line)])]
     return any_new(known)
@@ -69,7 +70,7 @@ def _picture_name(image: Image) -> str:
 
 
 def _phrases(path: str, texts: Iterable[str]) -> Iterator[str]:
-    """Runs of words, less those that echo the address."""
+    """Runs of words, leaving out the words that also occur in the URL's path."""
     echoes = {word for word in _WORD.findall(path) if word.isalpha()}
     for text in map(without_tokens, texts):
         if any(word in text for word in echoes):

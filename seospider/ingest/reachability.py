@@ -25,13 +25,14 @@ class Reachability:
 
     def __init__(self, store: Store, admission: Admission) -> None:
         self.paths: dict[int, Path] = {}  # the shortest to each URL
-        self.named: dict[int, Reason] = {}  # by a nofollow link or a form, with the state for that
+        # URLs named only by a nofollow link or a form, each with the state that this gives it.
+        self.named: dict[int, Reason] = {}
         self.feeds: set[str] = set()
         self.origins: set[str] = set()  # where robots.txt would be read
         self.endorsements: set[tuple[str, str]] = set()  # a site, and a domain that links to it
         self._store, self._admission = store, admission
         self._sites = store.urls.sites_by_id()
-        self._listed: list[int] = []  # by a feed or as canonical: these come after every link
+        self._listed: list[int] = []  # named by a feed or as canonical; walked after all links
         self._queue: deque[int] = deque()
 
     def walk(self, starts: Iterable[tuple[int, Path]]) -> None:

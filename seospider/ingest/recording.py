@@ -1,4 +1,4 @@
-"""Writing down one visit to a page: its state, snapshot, text and links."""
+"""Storing one fetch result: the page's state, snapshot, text and links."""
 
 from datetime import date
 
@@ -77,7 +77,7 @@ class Recording:
             return verdict
         if url.url not in self._scope.seeds and is_taken_down(self._store, url, result.page):
             return Verdict(Reason.REMOVED)
-        # A page that some other seed wants whatever its subject is not thrown out by this topic.
+        # A stored page is not dropped as off topic if another remembered seed wants it regardless.
         scope = self._admission.remembered if self._store.pages.has(url.id) else self._scope
         words = scope.topic_for(site_of(url.url))
         if words and Topic(words).relevance(result.page) < ON_TOPIC:
@@ -107,7 +107,7 @@ class Recording:
             )
             self._discovery.mention(url.url, [], now)
             return SiteRecord(answers=1)
-        if result.response.status != 304:  # which, with noindex, leaves its links as they were
+        if result.response.status != 304:  # a 304 with noindex leaves the links as they were
             self._discovery.follow(url, [], SourceState(), now)
             self._discovery.take_listing(
                 url.url, result.listing.entries if result.listing else (), now
@@ -117,7 +117,7 @@ class Recording:
         return SiteRecord(answers=1, spent=1)
 
     def _update_redirects_to(self, url: Url) -> None:
-        """A redirect to a login wall counts as one, for as long as the wall stands."""
+        """Mark the URLs that redirect here as login walls if this is one, or else unmark them."""
         is_wall = url.reason is Reason.LOGIN and not leads_to_a_wall(url)
         state = (Reason.LOGIN, TO_A_WALL + url.url) if is_wall else (Reason.REDIRECT, url.address)
         for source in self._store.urls.redirecting_to(url):
@@ -146,7 +146,8 @@ class Recording:
         return SiteRecord(answers=1, spent=1, pages=1, novel=not no_new_content, wasted=wasted)
 
     def _count_in_family(self, url: Url, *, no_new_content: bool) -> None:
-        # A list of bare links says nothing itself, but earns its keep if they lead to news.
+        # A page of bare links has no new content itself, so its family is also credited when it
+        # leads to a page that has some.
         for member in (url, None if no_new_content else self._store.urls.parent_of(url)):
             if member and member.family is not None:
                 was_closed = self._admission.is_trap(member)

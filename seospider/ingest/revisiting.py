@@ -1,4 +1,4 @@
-"""Writing down a visit to a page that has been fetched before, and planning the next."""
+"""Comparing a fetch result with the stored page, then storing it and planning the next visit."""
 
 from datetime import date
 from itertools import islice
@@ -22,23 +22,23 @@ from seospider.store.sites import SiteRecord
 from seospider.store.states import BY_HAND, READ, Outcome, Reason, UrlClass
 from seospider.store.urls import Url
 
-# A URL in one of these states was ruled out while its request was on the way.
+# A URL in one of these states was excluded while its request was in flight.
 _RULED_OUT = BY_HAND | {Reason.ROBOTS, Reason.DROPPED, Reason.OUT_OF_SCOPE, Reason.UNLINKED}
 _LEADS_ON = READ | {Reason.FEED}
 
 
 class Revisiting:
-    """Every visit to a page comes through `record`. Call it inside a transaction."""
+    """Every page's fetch result comes through `record`. Call it inside a transaction."""
 
     def __init__(
         self, store: Store, admission: Admission, recording: Recording, outages: Outages
     ) -> None:
         self._store, self._admission = store, admission
         self._recording, self._outages = recording, outages
-        self.round_began = 0.0  # a page fetched since then has been seen as it is now
+        self.round_began = 0.0  # a page fetched since this time counts as up to date
 
     def record(self, result: FetchResult, now: float) -> str | None:
-        """Returns what came of it, for the crawl's summary."""
+        """Returns the outcome to count in the crawl's summary."""
         url = self._store.urls.get(result.task.subject)
         if url is None or url.reason in _RULED_OUT:
             return None
@@ -51,7 +51,8 @@ class Revisiting:
             if 0 < result.response.status < 500 and not reading.gist.sounds_like_outage:
                 self._outages.end(site, now)
             like_a_seed = not alike.isdisjoint(self._admission.scope.seeds)
-            if reading.gist.sounds_like_outage or like_a_seed:  # it may be a notice: come back soon
+            # It may be an outage notice, so revisit it soon.
+            if reading.gist.sounds_like_outage or like_a_seed:
                 recrawl = recrawl._replace(lost_at=now)
             return self._accept(url, recrawl, result, reading.verdict, now)
 
@@ -67,7 +68,7 @@ class Revisiting:
                 return self._accept(url, recrawl, result, reading.verdict, now, edited=edited)
             health.pending.pop(url.url, None)
             return self._accept(url, recrawl, result, reading.verdict, now)
-        unwanted = result.failure is Failure.FILTERED and not result.page  # whatever it says
+        unwanted = result.failure is Failure.FILTERED and not result.page  # dropped unread
         if result.response.status == 410 or unwanted or health.confirms(url.url, reading.gist):
             if old and reading.verdict.reason is Reason.INDEXED:
                 recrawl = recrawl._replace(lost_at=recrawl.lost_at or now)
@@ -144,7 +145,7 @@ class Revisiting:
         return verdict.reason
 
     def _walk_on(self, url: Url, page: Page, added: set[int]) -> None:
-        """If a list has gained articles, it may have pushed others on to its next page."""
+        """Make a list's next page due if it has gained articles, which push others on to there."""
         last_seen, urls = url.fetched_at or 0, self._store.urls
         if any(new.first_seen > last_seen for new in urls.among(added)):
             further = filter(
@@ -165,7 +166,7 @@ class Revisiting:
             )
         lost_at = recrawl.lost_at
         if lost_at and visited.at - lost_at > OUTAGE_LIMIT and visited.status < 400:
-            lost_at = None  # it has been a redirect, or another text, for long enough
+            lost_at = None  # the redirect or the new text has lasted, so stop the frequent retries
         recrawl = recrawl.visited(visited)._replace(
             fixed_because=None, pending_since=None, lost_at=lost_at, ceiling=ceiling
         )
@@ -174,7 +175,7 @@ class Revisiting:
     def _keep_pending(
         self, url: Url, recrawl: RecrawlState, result: FetchResult, reading: Reading, now: float
     ) -> str:
-        """Keep the URL as it was, for now."""
+        """Keep the stored page while the change is pending, and schedule a fetch to confirm it."""
         store, since = self._store, recrawl.pending_since or now
         if reading.gist.form is Form.FAILED:
             self._admission.budgets.count(site_of(url.url), SiteRecord(failures=1))
@@ -190,12 +191,12 @@ class Revisiting:
 
 
 def _is_article(url: Url, page: Page) -> bool:
-    """A home page, a list or a file is often static, and outlives the rest of its site."""
+    """Only articles prove that a site works: home pages, lists and files are often static."""
     return url.depth > 0 and page.page_type is PageType.CONTENT and page.filetype == "html"
 
 
 def _with_validators(recrawl: RecrawlState, response: HttpResponse, now: float) -> RecrawlState:
-    """Last-Modified counts whole seconds, so it would hide a second change within this one."""
+    """A Last-Modified from the last 2 seconds is not kept: it could hide a second change."""
     old_enough = (http_date(response.last_modified) or now) < now - 2
     return recrawl._replace(
         etag=response.etag, last_modified=response.last_modified if old_enough else ""

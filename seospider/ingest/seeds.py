@@ -14,7 +14,7 @@ from seospider.store import Store
 from seospider.store.seeds import Rules, Seed
 
 _COMMENT = re.compile(r"(?:^|\s)[#＃].*|^\s*//\s.*")
-# An ASCII comma or semicolon may be part of a path, so it parts seeds only where a host follows.
+# An ASCII comma or semicolon may be part of a path, so it splits seeds only where a host follows.
 _HOST_AHEAD = (
     r"""["']?(?:[a-z]+[:：][/／]|localhost\b|\[|[\w-]+(?:[.。][\w-]+)+(?:[:/,;，\s"']|$))"""
 )
@@ -67,7 +67,7 @@ def parse_seed(typed: str, rules: Rules) -> Seed:
 
 
 def remember_seeds(store: Store, seeds: Sequence[Seed]) -> None:
-    """Their rules also become those of the pages that were submitted within their scope."""
+    """Store the seeds. Submitted pages within their scope take on their rules."""
     for seed in seeds:
         store.seeds.remember(seed)
         url = store.urls.get(seed.url)

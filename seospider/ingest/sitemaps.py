@@ -11,7 +11,8 @@ from seospider.store.feeds import NO_FEED_INTERVAL, Feed
 
 # A site's first few feeds are read on every run. Each further one adds a minute between readings.
 FREE_FEEDS, FEED_COST = 10, 60
-ALWAYS_NOW = 20  # a listing this long, in which most dates move at once, is only printing the time
+# If this many dates, and half of a listing's, move at once, it is only printing the current time.
+ALWAYS_NOW = 20
 
 
 def record_feed(store: Store, discovery: Discovery, result: FetchResult, now: float) -> None:
@@ -39,7 +40,7 @@ def _make_modified_due(store: Store, entries: Sequence[Entry]) -> None:
     for address, date in dates.items():
         url = store.urls.get(address)
         if url and date != url.modified:
-            # A date with no time of day may lie before the visit and still be news.
+            # A changed date counts even if it is before the last fetch, as it may lack a time.
             if url.fetched_at and (url.modified is not None or date > url.fetched_at):
                 modified.append(url.id)
             store.urls.set_modified(url.id, date)

@@ -1,9 +1,10 @@
-"""Letting go of what a fresh crawl would not have, by mark and sweep.
+"""Mark and sweep: dropping the pages and URLs that a fresh crawl would not have.
 
-A page that the rules refuse goes at once. One that nothing leads to any more may only have moved
-to a list page that we have yet to read again, so it goes when its whole site has been read again:
-at the end of `refresh=all`, or after `GRACE`. Other such URLs are no longer fetched or counted,
-and are kept for as long, so that they can be inspected and exported as dead links.
+A page that the rules refuse goes at once. A page that nothing links to any more may only have moved
+to a list page that we have yet to fetch again, so it goes when its whole site has been recrawled:
+at the end of `refresh=all`, or after `GRACE`. Unlinked URLs that are not in the index are no longer
+fetched or counted, but are kept for `GRACE` so that they can be inspected and exported as dead
+links.
 """
 
 from collections.abc import Collection
@@ -99,7 +100,7 @@ class _Sweep:
         return site not in self._refreshed or self._is_cut_off(url)
 
     def _is_cut_off(self, url: Url) -> bool:
-        """Whether it hung below a home or list page that is still linked, but has broken."""
+        """Whether it was found through a home or list page that is still linked, but is broken."""
         above: Url | None = url
         seen = set()
         while above and above.id not in self._reach.paths and above.id not in seen:

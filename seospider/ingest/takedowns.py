@@ -10,9 +10,9 @@ from seospider.store.urls import Url
 
 
 def identity_of(url: Url, page: Page) -> int:
-    """The same for one page at all its addresses on one site.
+    """A fingerprint that is the same for one page at all its addresses on one site.
 
-    Short texts can agree by chance, so they count only under another name for the same place.
+    Short texts can agree by chance, so their fingerprint includes the normalised URL.
     """
     if len(page.text) >= SHORT:
         return fingerprint(bare(site_of(url.url)), str(digest_of(page)))
@@ -20,7 +20,7 @@ def identity_of(url: Url, page: Page) -> int:
 
 
 def is_taken_down(store: Store, url: Url, page: Page) -> bool:
-    """If it is a removed page at a new address, that address joins the removal."""
+    """Whether the page was removed. If it turns up at a new address, that is removed too."""
     removals = store.removals
     if removals.has_digests() and (request := removals.request_for(identity_of(url, page))):
         removals.add(url.url, request)

@@ -1,4 +1,4 @@
-"""What a visit makes of a URL."""
+"""The state that a fetch result puts its URL in."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from seospider.store.urls import Url
 
 RETRY_PAUSES = (2, 8)  # seconds before the second and third tries; then it has failed
 _PASSING = (408, 425, 429)  # with the 5xx, the statuses that may be different next time
-TO_A_WALL = "redirects to "  # starts the detail of a URL that counts as the login wall it leads to
+TO_A_WALL = "redirects to "  # prefix of `Url.detail` for a redirect to a login wall
 _FINAL_FAILURES = {
     Failure.PRIVATE_ADDRESS: Reason.PRIVATE_ADDRESS,
     Failure.NOT_A_DOCUMENT: Reason.NOT_A_DOCUMENT,
@@ -51,7 +51,7 @@ def judge_result(result: FetchResult, attempts: int) -> Verdict:
 
 
 def is_to_be_indexed(result: FetchResult) -> bool:
-    """As far as the response itself can say."""
+    """Going by the fetch result alone. A removal or a topic may still keep the page out."""
     return judge_result(result, attempts=0).reason is Reason.INDEXED
 
 
@@ -74,7 +74,7 @@ def try_again(detail: str, attempts: int) -> Verdict:
 
 
 class Reading(NamedTuple):
-    """A visit, made ready to be compared with the store and with other visits."""
+    """A fetch result, prepared for comparison with the stored page and with other results."""
 
     verdict: Verdict
     page: Page | None  # without its site's template

@@ -29,7 +29,7 @@ class Clock:
             for sql in _REWIND:
                 self._db.execute(sql, {"now": now})
             self._schedule.rewind(now)
-        elif latest and now > latest + LEAP:  # nobody saw a site stay down for all that time
+        elif latest and now > latest + LEAP:  # the gap does not count as time in an outage
             self._db.execute("UPDATE sites SET down_since = ? WHERE down_since", (now,))
         if abs(now - latest) > STEP:
             self._db.execute("REPLACE INTO notes VALUES ('clock', ?)", (now,))

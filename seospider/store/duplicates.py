@@ -12,7 +12,7 @@ class Signature(NamedTuple):
 
     id: int
     digest: int  # of its words, which a reprint on another site shares
-    variant: int  # of all that it says, which only a duplicate on its own site shares
+    variant: int  # of its whole content, which only a duplicate on its own site shares
     url: str
     canonical: str | None  # the other page that it names as canonical
     credits: bool  # its source line names someone else

@@ -105,7 +105,7 @@ class Links:
         return self._db.execute("SELECT source, target FROM links ORDER BY source, position")
 
     def followed(self) -> Iterator[tuple[int, int, int]]:
-        """The source, target and region of every link that a fetched page vouches for."""
+        """The source, target and region of every link on a fetched page, except nofollow ones."""
         return self._db.execute(
             "SELECT source, target, region FROM urls CROSS JOIN links ON source = id"
             " WHERE fetched_at NOT NULL AND reason != 'imported' AND NOT nofollow"

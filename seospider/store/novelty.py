@@ -1,4 +1,4 @@
-"""What each site has already said, and which families of its links have stopped paying."""
+"""Fingerprints of each site's content, and each trap family's run without new content."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -41,7 +41,7 @@ class Novelty:
         self._db.execute("REPLACE INTO families VALUES (?, ?, ?, ?)", (site, family, *after))
 
     def prune(self) -> None:
-        """Count no more no_new_content pages against a family, or a site, than it still has."""
+        """Cap each family's streak, and each site's wasted fetches, at the pages still stored."""
         members = self._db.execute(
             "SELECT name, family, count(*) FROM urls JOIN sites ON sites.id = site"
             " WHERE family NOT NULL AND urls.id IN (SELECT id FROM schedule) GROUP BY site, family"

@@ -12,13 +12,13 @@ from seospider.store.database import DAMAGE, Database, result_code
 from seospider.store.migrations import FORMAT, UPGRADING, migrate
 
 OLDEST_SQLITE = (3, 35)  # for RETURNING and DROP COLUMN
-BRIEFLY = 1  # seconds to wait for a lock, where a person is better served by an answer
+BRIEFLY = 1  # seconds to wait for a lock, where a prompt error is better than a long wait
 
 
 class State(Enum):
     UNREADABLE = auto()  # missing, empty or damaged
     OLD = auto()
-    MIGRATED = auto()  # but what is derived from it has yet to follow
+    MIGRATED = auto()  # but the index and other derived data are not rebuilt yet
     CURRENT = auto()
 
 

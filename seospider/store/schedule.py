@@ -17,7 +17,7 @@ HISTORY = 20  # visits kept for each URL
 class Visit(NamedTuple):
     at: float
     status: int
-    changed: bool | None  # None if the answer could not tell
+    changed: bool | None  # None if the response could not tell
 
 
 class RecrawlState(NamedTuple):
@@ -113,7 +113,7 @@ class Schedule:
         return self._db.column(f"SELECT id FROM schedule WHERE {OF_SITE} AND pending", site)
 
     def draw(self, site: str, lot: int, count: int) -> list[tuple[int, RecrawlState]]:
-        """Some of the site's HTML pages. Another `lot` draws others."""
+        """A sample of the site's HTML pages: those whose URL fingerprints follow `lot`."""
         sql = "SELECT id, state FROM pages CROSS JOIN schedule USING (id, site)"
         rows = [
             row
@@ -130,7 +130,7 @@ class Schedule:
         return self._db.column(f"SELECT name FROM sites WHERE EXISTS ({due})", by)
 
     def staleness(self, now: float) -> list[tuple[str, int, int, int, float, float]]:
-        """For each site: pages, those overdue, those in doubt, the oldest visit and the latest."""
+        """Per site: pages, overdue pages, pending changes, and the oldest and latest visit."""
         return self._db.execute(
             "SELECT name, count(*), sum(next_visit <= ?), sum(pending),"
             " min(fetched_at), max(fetched_at)"

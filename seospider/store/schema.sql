@@ -12,7 +12,7 @@ CREATE TABLE sites (
     id           INTEGER PRIMARY KEY,
     name         TEXT NOT NULL UNIQUE,      -- the host, with its port unless that is the default
     terms        TEXT NOT NULL DEFAULT '',  -- a digest of the rules its URLs were judged under
-    next_at      REAL NOT NULL DEFAULT 0,   -- the site's clock: no request before this
+    next_at      REAL NOT NULL DEFAULT 0,   -- politeness: no request before this
     weight       REAL NOT NULL DEFAULT 0,
     merit        REAL NOT NULL DEFAULT 0,   -- the mix that its queue is sorted by
     slope        REAL NOT NULL DEFAULT 0,
@@ -21,7 +21,7 @@ CREATE TABLE sites (
     plan_ranks   INTEGER NOT NULL DEFAULT 0,  -- were last planned
     dropped      INTEGER NOT NULL DEFAULT 0,
     down_since   REAL,                      -- set during an outage
-    trouble      TEXT NOT NULL DEFAULT '',  -- what it answers meanwhile
+    trouble      TEXT NOT NULL DEFAULT '',  -- its failing response
     refreshing   INTEGER NOT NULL DEFAULT 0,  -- refresh=all was asked for, and is not done yet
     -- Its record: see SiteRecord.
     endorsement  REAL NOT NULL DEFAULT 0,
@@ -54,7 +54,7 @@ CREATE TABLE feeds (
 );
 CREATE INDEX feeds_by_site ON feeds (site, due);
 
--- Fingerprints of the phrases and links that each site has shown, for telling traps.
+-- Fingerprints of the phrases and links that each site has shown, for detecting traps.
 CREATE TABLE seen (
     fingerprint  INTEGER PRIMARY KEY,
     owner        INTEGER NOT NULL REFERENCES urls  -- the first to show it
@@ -200,7 +200,7 @@ CREATE INDEX signatures_by_digest ON signatures (digest);
 -- Digests whose pages have changed since they were last grouped.
 CREATE TABLE ungrouped (digest INTEGER PRIMARY KEY);
 
--- Every page that has copies. Copies of one another share a digest and an original.
+-- Every page that has duplicates. Duplicates of one another share a digest and an original.
 CREATE TABLE duplicates (
     id         INTEGER PRIMARY KEY REFERENCES urls,
     digest     INTEGER NOT NULL,  -- of what it says

@@ -1,4 +1,4 @@
-"""Sites: their clocks, their records and their robots.txt."""
+"""Sites: their politeness times, their crawl statistics and their robots.txt."""
 
 from collections.abc import Container
 from typing import NamedTuple
@@ -17,22 +17,22 @@ class RobotsFile(NamedTuple):
 
 class Outage(NamedTuple):
     since: float
-    trouble: str  # what the site answers
+    trouble: str  # a description of its failing response
 
 
 class SiteRecord(NamedTuple):
     """What a site has done so far."""
 
     endorsement: float = 0.0  # the weights of the other domains that link here
-    answers: int = 0
+    answers: int = 0  # responses, as opposed to failures
     failures: int = 0
     spent: int = 0  # fetches that count against its budget
     pages: int = 0  # pages read
     novel: int = 0  # those that said something new
-    wasted: int = 0  # those that were suspect, and did not
+    wasted: int = 0  # those from a trap family that had no new content
     searchable: int = 0  # pages that the store holds the text of
     revisits: int = 0
-    changes: int = 0  # revisits that found one
+    changes: int = 0  # revisits that found a change
 
 
 _RECORD = ", ".join(SiteRecord._fields)
@@ -68,7 +68,7 @@ class Sites:
         )
 
     def endorse(self, name: str, domain: str, weight: float) -> bool:
-        """A domain counts once, at the most that it has weighed. True if that is news."""
+        """Count a linking domain once, at its highest weight. True if the site's total rose."""
         sql = "SELECT weight FROM endorsements WHERE site = ? AND domain = ?"
         gain: float = weight - (self._db.value(sql, name, domain) or 0)
         if gain > 0:
@@ -154,7 +154,7 @@ class Sites:
         self._db.execute("UPDATE sites SET refreshing = ? WHERE name = ?", (refreshing, name))
 
     def agree(self, name: str, terms: str) -> bool:
-        """Note the terms that the site's URLs are judged under. True if they are new."""
+        """Store the digest of the rules that the site's URLs are judged by. True if it changed."""
         sql = "UPDATE sites SET terms = ?2 WHERE name = ?1 AND terms != ?2"
         return bool(self._db.execute(sql, (name, terms)).rowcount)
 

@@ -37,13 +37,13 @@ class Url(NamedTuple):
 
     @property
     def is_history(self) -> bool:
-        """Nothing leads to it any more, and it is no hit. It is kept only to be asked about."""
+        """Unlinked and not in the index: kept only for `inspect` and the dead-link export."""
         return self.unlinked_since is not None and self.reason not in _HITS
 
 
 _COLUMNS = ", ".join(Url._fields).replace("address", "coalesce(address, url)")
 _REASONS = {reason.value: reason for reason in Reason}
-# Takes the taken keys, then `schemes` of the closed origins.
+# Its parameters are the keys of the URLs in flight, then `schemes` of the blocked origins.
 AVAILABLE = f"url NOT {AMONG} AND substr(url, 1, 5) NOT {AMONG}"
 _CURRENT = f"(unlinked_since IS NULL OR reason IN {tuple(map(str, _HITS))})"
 _DISPOSABLE = (
@@ -105,7 +105,7 @@ class Urls:
         found_on: int | None = None,
         reason: Reason = Reason.NOFOLLOW,
     ) -> dict[str, Url]:
-        """The URLs by key. Any that is new is added as known, with no claim to be fetched."""
+        """The URLs by key. Any that is new is added, but not queued."""
         wanted: dict[str, str] = {}
         for address in addresses:
             wanted.setdefault(key(address), address)

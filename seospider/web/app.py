@@ -1,4 +1,4 @@
-"""Putting the application together, with the headers that every answer carries."""
+"""Putting the application together, with the headers that every response carries."""
 
 import os
 from datetime import timedelta

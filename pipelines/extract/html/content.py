@@ -26,7 +26,7 @@ LABEL = 0.2  # worth of unpunctuated text, against prose
 LINK = 0.6  # cost of a line of links
 NOISE = 0.3  # cost of a line of noise
 FAR = 0.4  # weight of text before the headline
-HALVING = 400  # of prose in a box with the headline, which halves the weight of what follows it
+HALVING = 400  # this much prose in a box with the headline halves the weight of what follows
 FARTHEST = 0.1  # the least weight
 NEAR = 12  # lines between the headline and the text that it heads
 NEARLY_ALL = 0.8  # share of a box's worth at which a child takes its place
@@ -156,7 +156,7 @@ def _best_box(layout: Layout, worths: list[float], headline: int | None) -> Box:
     best = layout.boxes[totals.index(max(totals))]
     if net[best.stop] - net[best.start] <= 0:
         return layout.boxes[0]
-    # A single paragraph is never the whole story: links beside it do not disown its neighbours.
+    # A single paragraph is never the whole content, even if links lower its parent's score.
     while best.parent and best.tag in _PASSAGES:
         best = best.parent
     enough = NEARLY_ALL * (gross[best.stop] - gross[best.start])

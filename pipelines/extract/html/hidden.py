@@ -67,7 +67,7 @@ def read_hidden(root: Element, layout: Layout, visible: int) -> tuple[Element | 
 def hidden_outlinks(layout: Layout, url: str) -> str:
     """The text of hidden links to other sites (暗链), the usual trace of a break-in.
 
-    A folded menu or a list of partners also hides such links, but has a name that says so.
+    A collapsed menu or a list of partners also hides such links, but has a name that says so.
     """
     texts: list[str] = []
     for element in layout.hidden:

@@ -161,7 +161,7 @@ class _Walker:
         return not _ONE_CLICK_AWAY.search(f"{element.get('role', '')} {element.get('class', '')}")
 
     def _pass_over(self, element: Element, following: Iterator[Element]) -> None:
-        """Skip an element. Text that is not seen may still hold links, as a folded menu does."""
+        """Skip an element. Text that is not seen may still hold links, as a collapsed menu does."""
         nodes = list(element.iter()) if len(element) else [element]
         for _ in nodes[1:]:
             next(following)

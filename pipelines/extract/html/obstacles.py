@@ -81,7 +81,7 @@ def is_gone(title: str, content: list[str], beside: list[str], *, dated: bool) -
     # "This rule has lapsed; see the new one" is a notice, not an error.
     lapsed = re.search("参[照见阅]", "".join(content))
     notices = [line for line in (title, *content[:3], *beside) if _is_notice(line)]
-    if rest and not _APOLOGETIC.search(rest):  # article number 404
+    if rest and not _APOLOGETIC.search(rest):  # the 404 may be just an article's number
         notices = [line for line in notices if not line.isdecimal()]
     return any(not (lapsed and "失效" in line) for line in notices)
 
@@ -96,7 +96,7 @@ def _says_more_than(page: Page, characters: int) -> bool:
 def redirect_of(tree: Tree, page: Page, base: str, encoding: str) -> str | None:
     if _says_more_than(page, SIGNPOST):
         return None
-    # A line of news is content too, however short. A signpost speaks of moving, or hardly at all.
+    # Even one line may be content. A redirect page says that it has moved, or next to nothing.
     signpost = len(page.text) <= FEW_WORDS or _MOVING.search(page.text)
     for meta in tree.all("meta"):
         refresh = _REFRESH.match(meta.get("content", ""))

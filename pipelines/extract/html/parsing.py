@@ -27,7 +27,7 @@ _NESTING_TAG = re.compile(
 
 
 class Tree:
-    """A parsed page. One search finds all the elements that speak of it rather than in it."""
+    """A parsed page. One search finds all its metadata elements, such as meta tags and scripts."""
 
     def __init__(self, root: Element) -> None:
         self.root = root

@@ -1,4 +1,4 @@
-"""Forum threads: like boxes of prose, with a poster's name and a time between each two."""
+"""Forum threads: similar boxes of prose, with a poster's name and a time between each two."""
 
 import re
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""The words by which pages give their parts away: in class names, and in the text itself."""
+"""The words that identify the parts of a page: in class names, and in the text itself."""
 
 import re
 from enum import IntEnum
@@ -6,7 +6,7 @@ from functools import lru_cache
 
 
 class Part(IntEnum):
-    """What an element calls itself."""
+    """The part of the page that an element's markup says it is."""
 
     PLAIN = 0
     SIDEBAR = 1  # beside the page's text, or a note set into it
@@ -51,7 +51,7 @@ def _part_of(name: str) -> Part:
     if name.startswith(_DESCRIPTIVE):
         return Part.PLAIN
     words = " ".join(_WORD.findall(name)).lower()
-    # Names are countless but their words are few, so it is the words that are remembered.
+    # Class names are countless but their words are few, so the cache is keyed by words.
     if "head" in words or not _ENDS_PHRASE.isdisjoint(each := words.split()):
         return _part_called(words)
     return max(map(_part_called, each)) if each else Part.PLAIN

@@ -1,4 +1,4 @@
-"""Asking a site for pages that we know, to learn whether it works. Nothing they say is stored."""
+"""Canaries: known pages, fetched to learn whether their site works. They are not stored."""
 
 from collections import deque
 from dataclasses import dataclass, replace
@@ -16,14 +16,14 @@ from seospider.store import Store
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 
-ENOUGH = 4  # failed canaries, when not even the home page works
-LINKS_TRIED = 3  # of a page that has been replaced
+ENOUGH = 4  # failed canaries that end a check, when not even the home page works
+LINKS_TRIED = 3  # links followed from a seed page whose text has been replaced
 MOST_HOPS = 5  # redirects followed
 
 
 class Diagnosis(Enum):
     WORKING = auto()
-    ARTICLES_FAILING = auto()  # only its home page or its lists answer as before
+    ARTICLES_FAILING = auto()  # only its home page or its lists respond as before
     OUTAGE = auto()
 
 
@@ -46,7 +46,8 @@ class Canary:
         if self.page is None:
             return True
         gist = gist_of_page(self.address, self.page)
-        if gist.sounds_like_outage:  # only by still being what every address says
+        # A stored notice helps only if it is the seed's, and other URLs give it too.
+        if gist.sounds_like_outage:
             return self.is_seed and health.is_suspect(gist)
         return self.is_seed or not (
             health.is_suspect(gist) or health.is_suspect_target(self.address)
@@ -79,12 +80,12 @@ class Check:
             canary.address, canary.page, read, canary.links
         ):
             self._note_failure(canary, gist, read)
-        elif not self._health.is_suspect(gist):  # as the home page is, if it is at every address
+        elif not self._health.is_suspect(gist):  # the home page is suspect if every URL serves it
             self._health.note_good(key(canary.address), gist, is_article=False)
             self._hub_works, self._article_works = True, canary.is_article
             for group in canary.redirects if canary.is_article else ():
                 group.is_move = True
-        elif gist.sounds_like_outage:  # we first met the site with its notice up
+        elif gist.sounds_like_outage:  # the stored page is itself an outage notice
             self._note_failure(canary, gist, None)
         return self._advance()
 
@@ -130,7 +131,7 @@ class Check:
             and not group.gist.sounds_like_outage
             for group in groups
         )
-        # A site that has been built anew has none of its old pages, but its new ones differ.
+        # A rebuilt site has none of its old pages either, but its new ones are all different.
         if distinct_pages >= (1 if self._holds_one_page else 2) or not self._failed:
             return Diagnosis.WORKING
         blocked = all(map(self._health.blocks_new_pages, self._failed))
@@ -145,7 +146,7 @@ class Check:
 def choose_canaries(
     store: Store, scope: Scope, site: str, latest_good: str | None, now: float
 ) -> list[Url]:
-    """An article, a seed, a list, then more articles: those that answered well last time first."""
+    """An article, a seed, a list, then more articles. Those that worked last time come first."""
     drawn = store.schedule.draw(site, fingerprint(str(now // 3600)), 3 * MASS_COUNT)
     drawn.sort(key=lambda row: bool(row[1].pending_since or row[1].lost_at))
     latest = store.urls.get(latest_good) if latest_good else None

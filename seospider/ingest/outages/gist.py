@@ -1,4 +1,4 @@
-"""What a response amounts to, so that it can be compared with the site's other responses.
+"""The gist of a response: a summary by which to compare it with the site's other responses.
 
 A site in trouble gives the same response at every address: one error, one redirect, or one
 notice. Request ids, clocks and echoes of the address make no difference to that.
@@ -16,7 +16,9 @@ from seospider.store.states import READ, Reason
 
 OPENING = 1_000  # characters compared; one notice is told from another well before that
 POINTERS = 20  # images and links compared, of a page that has no text
-ALIKE = 0.6  # of their phrases, by length; what a notice says of the request is much less
+# Share of phrases, by length, that alike responses have in common; the parts of a notice that vary
+# by request are far less than the rest.
+ALIKE = 0.6
 NOTICE = 300  # characters; a longer text that mentions maintenance is probably an article
 
 # An id is a long number, or eight or more letters and digits together.
@@ -35,7 +37,7 @@ class Form(Enum):
     REDIRECT = auto()
     NOT_FOUND = auto()
     REFUSED = auto()  # a 401 or a 403, a login wall, or a file that we cannot read
-    FAILED = auto()  # no response, a server's error or a challenge: no word on the page itself
+    FAILED = auto()  # no response, a 5xx or a captcha, which say nothing about the page
 
 
 class Gist(NamedTuple):
@@ -57,7 +59,7 @@ def phrases_of(text: str) -> frozenset[str]:
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:
-    """The share of the larger that both have."""
+    """The shared phrases as a fraction of the larger set, by length."""
     larger = max(_length(one), _length(other))
     return _length(one & other) / larger if larger else 1.0
 
@@ -81,7 +83,7 @@ def gist_of_page(address: str, page: Page) -> Gist:
 
 
 def gist_of(result: FetchResult, page: Page | None, reason: Reason, detail: str) -> Gist:
-    """`page` is the visit's page without its site's template."""
+    """`page` is the result's page without its site's template."""
     status = result.response.status
     if page and reason in READ:
         return gist_of_page(result.task.address, page)

@@ -1,11 +1,11 @@
-"""Telling a page that has gone from a site that is having a bad day.
+"""Telling a page that has gone from a site that is temporarily failing.
 
-One 404 on a working site means that the page was deleted. The same 404 on every page means that
-the site is broken, and so does one notice, one redirect or one block page. So a response that
-contradicts the store is held *in doubt*, and the page is kept. Then *canaries* are fetched: pages
-that we know. If one answers as it used to, the site works, and each page in doubt is fetched once
-more and believed if it says the same again. If none does, the site is in an *outage*, and is left
-alone until the next run.
+One 404 on a working site means that the page was deleted. The same 404 on every page means that the
+site is broken, and so does one notice, one redirect or one block page. So a response that
+contradicts the store is only a *pending change*, and the stored page is kept. Then *canaries* are
+fetched: pages that we know. If one responds as it used to, the site works, and each page with a
+pending change is fetched once more. The same response again confirms the change. If no canary
+works, the site is in an *outage*, and is left alone until the next run.
 
 A run of errors, or of one page at many new addresses, sends out canaries too. That is how a
 firewall's block is noticed in a first crawl.
@@ -20,11 +20,12 @@ from seospider.ingest.outages.gist import Form, Gist, gist_of_redirect
 DAY = 86400
 OUTAGE_LIMIT = 30 * DAY  # a site's pages are kept this long: more than any holiday
 FAILURE_LIMIT = 5 * DAY  # and one failing page of a working site, this long
-# Bad responses in a row that send out canaries. Each false alarm doubles it, up to the last.
+# Bad responses in a row that trigger canaries. Each false alarm doubles it, to `LONGEST_STREAK`.
 STREAK, NOT_FOUND_STREAK, LONGEST_STREAK = 3, 20, 200
-# This many alike, and this share of the responses, is a broken site whatever else works.
+# If this many responses are alike, and they are this share of all, the site counts as broken even
+# if its canaries work.
 MASS_COUNT, MASS_SHARE = 10, 0.8
-REVIEW_AFTER = 50  # responses for which a page stays in doubt while its site is still busy
+REVIEW_AFTER = 50  # responses for which a change stays pending while its site is still busy
 _GROUPS_KEPT = 8  # more than the requests in flight that can come between two alike responses
 
 
@@ -34,14 +35,14 @@ class Group:
 
     gist: Gist
     urls: set[str] = field(default_factory=set)
-    new: set[str] = field(default_factory=set)  # those of first fetches since the last good canary
+    new: set[str] = field(default_factory=set)  # URLs first fetched since the last good canary
     is_move: bool = False  # redirects, of which one was seen to end at the page that it replaced
 
 
 class PendingChange(NamedTuple):
     group: Group
     since: float
-    at_stake: bool  # believing it would lose a page or its links
+    at_stake: bool  # accepting it would lose a page or its links
 
 
 class Health:
@@ -49,9 +50,9 @@ class Health:
 
     def __init__(self) -> None:
         self.pending: dict[str, PendingChange] = {}
-        self.unchecked = False  # no article has answered well since the latest doubt
+        self.unchecked = False  # no article has worked since the latest pending change
         self.articles_work = False
-        self.lists_read = False  # those that link to the pages in doubt
+        self.lists_read = False  # whether the pages that link to the pending ones were refetched
         self._confirming: dict[str, Group] = {}
         self._groups: deque[Group] = deque(maxlen=_GROUPS_KEPT)
         self._streak: dict[str, Group] = {}
@@ -74,7 +75,7 @@ class Health:
         return any(group.gist.is_like(gist) for group in set(self._streak.values()))
 
     def note_good(self, url: str, gist: Gist, *, is_article: bool) -> None:
-        """A page that we hold has answered as it used to."""
+        """A page that we hold has responded as it used to."""
         self.pending.pop(url, None)
         self._confirming.pop(url, None)
         self._since_review += bool(self.pending)
@@ -103,7 +104,7 @@ class Health:
         return group
 
     def confirms(self, url: str, gist: Gist) -> bool:
-        """Whether this is the second look at a page in doubt, and bears out the first."""
+        """Whether this is the refetch of a page with a pending change, and confirms the change."""
         first = self._confirming.get(url)
         if first is None or first.gist.form is not gist.form:
             return False
@@ -115,7 +116,7 @@ class Health:
 
     def add_pending(self, url: str, gist: Gist, since: float, *, at_stake: bool) -> None:
         self._streak[url] = group = self.group(url, gist)
-        if not self._confirming.pop(url, None):  # two looks are all that it gets in one run
+        if not self._confirming.pop(url, None):  # at most two fetches of a page in one run
             self.pending[url] = PendingChange(group, since, at_stake)
             self.unchecked, self._since_review = True, self._since_review + 1
 
@@ -150,7 +151,7 @@ class Health:
         self.unchecked, self.articles_work = False, articles_work
 
     def first_fetches_to_undo(self) -> set[str]:
-        """The URLs whose first fetch met the outage."""
+        """The URLs that were first fetched during the outage, and so must be fetched again."""
         if len(self._streak) < 2:  # one URL that always fails must use up its tries
             return set()
         groups = set(self._streak.values())
@@ -160,7 +161,7 @@ class Health:
         )
 
     def take_credible(self, now: float, *, idle: bool) -> list[str]:
-        """The pages in doubt that now deserve a second look."""
+        """The URLs whose pending change is now plausible enough to be confirmed by a refetch."""
         if self.unchecked or not (idle or self._since_review >= REVIEW_AFTER):
             return []
         self._since_review = 0

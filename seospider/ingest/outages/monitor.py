@@ -52,14 +52,14 @@ class Outages:
             self._start_check(site, now)
 
     def review(self, site: Site, now: float, *, idle: bool) -> bool:
-        """Send canaries, or take a second look at pages in doubt. True if that makes work."""
+        """Send canaries, or refetch pages with a pending change. True if that queues any task."""
         if site.name in self._checks or not (site.name in self.health or site.origins.lifted):
             return False
         health = self.health[site.name]
         needed = (
             site.origins.lifted
             or health.needs_canaries(idle=idle)
-            # An article that answers keeps a few pages that always fail from resting their site.
+            # Try an article first, so that a few always-failing pages do not pause the site.
             or (
                 site.politeness.is_about_to_rest()
                 and any(canary.is_article for canary in self._canaries(site, now))
@@ -74,7 +74,7 @@ class Outages:
         return bool(site.refetches)
 
     def _lists_of(self, pending: Collection[str]) -> list[str]:
-        """The pages that linked to these. If they no longer do, the sweep settles the doubt."""
+        """The pages that linked to these. If they no longer do, the sweep drops these."""
         urls = self._store.urls
         pages = (url for url in map(urls.get, pending) if url and url.reason is Reason.INDEXED)
         parents = {
@@ -95,7 +95,7 @@ class Outages:
         if not canaries:
             health.note_working(articles_work=False)
             site.origins.accept_lifted()
-            if self._store.sites.record(site.name).searchable:  # nothing but notices
+            if self._store.sites.record(site.name).searchable:  # all its stored pages are notices
                 self.end(site.name, now)
             return False
         self._checks[site.name] = check = Check(canaries, health, self._admission.remembered)
@@ -170,7 +170,7 @@ class Outages:
             store.urls.send_to_back(url.id)  # in case the fault was its own
 
     def end(self, name: str, now: float) -> None:
-        """If the site was in an outage, ask again for what it answered then."""
+        """If the site was in an outage, end it, and make its feeds and pending changes due."""
         store = self._store
         if name in self._checks or self._outages.pop(name, None) is None:
             return
@@ -178,7 +178,7 @@ class Outages:
         store.feeds.make_due(name)
         for id_ in store.schedule.pending(name):
             recrawl = store.schedule.get(id_)
-            # One that asks for a long pause each time would keep all the others waiting.
+            # Skip a 429 or 503: a long Retry-After each time would hold up all the others.
             if recrawl and recrawl.history[-1].status not in OVERLOADED:
                 store.schedule.save(
                     id_, recrawl._replace(pending_since=now).fixed_at(0, "its site is back")

@@ -20,7 +20,7 @@ def differs(old: Page, new: Page, seen: date, today: date) -> bool:
     def labels(page: Page) -> tuple[object, ...]:
         return page.title, page.keywords, page.description, page.robots, page.canonical
 
-    # A page that always claims today is showing a clock.
+    # A date within a day of today may be the site's clock, so it is no change.
     redated = old.published != new.published and bool(
         new.published and abs((new.published.date() - today).days) > 1
     )

@@ -14,8 +14,8 @@ from seospider.store.states import READ, Reason
 from seospider.store.urls import Url
 
 DAY = 86400
-SAMPLE = 200  # pages that a site's price is worked out from, besides the most wanted
-REPLAN_AT = 1.5  # the change of price, as a ratio, that is worth planning a whole site again
+SAMPLE = 200  # pages sampled for a site's price (see `intervals`), besides the most searched for
+REPLAN_AT = 1.5  # a site is planned again when its price changes by this factor
 # Days until a URL that has never given a page is tried again. A link often goes up before its page.
 _FIRST_RETRY = {
     Reason.GONE: intervals.DAILY,
@@ -88,7 +88,7 @@ def plan(url: Url, recrawl: RecrawlState, price: float | None, now: float) -> Pl
 
 
 def schedule(store: Store, url: Url, recrawl: RecrawlState, now: float) -> None:
-    """Save `recrawl` with its next visit, unless that is pinned."""
+    """Save `recrawl`, planning its next visit unless `fixed_because` is set."""
     if recrawl.fixed_because is None:
         days = plan(url, recrawl, store.sites.price(site_of(url.url)), now).days
         recrawl = recrawl._replace(next_visit=(url.fetched_at or now) + days * DAY)

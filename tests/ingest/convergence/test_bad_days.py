@@ -39,7 +39,7 @@ def test_an_outage_of_any_shape_changes_nothing_and_is_reported(simulation, site
         simulation.incremental(after=7 * DAY, refresh=True)
         assert everything(folder)["pages"] == before["pages"]
     assert len(site.server.seen) < 2 * 20
-    if outage != "home":  # where the home page works, and the rest is in doubt
+    if outage != "home":  # where the home page works, and the other changes stay pending
         [warning] = Inspector(folder.path).status()["warnings"]
         assert (warning["kind"], warning["site"]) == ("site-down", "a.cn")
     site.outage, simulation.sites[A] = "", site.server

@@ -146,7 +146,7 @@ class History:
         self.site.outage = ""
 
     def do_glitch(self):
-        """Some pages, lists among them, answer wrongly while the rest of the site works."""
+        """Some pages, lists among them, respond wrongly while the rest of the site works."""
         paths = ["/", "/c0/", "/c1/", "/robots.txt", "/sitemap.xml", *self.site.articles]
         self.site.glitching = set(self.chance.sample(paths, self.chance.randint(1, 6)))
         self.site.glitch = self.chance.choice(sorted(OUTAGES.keys() - {"refused"}))

@@ -4,7 +4,7 @@ from seospider import Inspector, SearchEngine
 
 
 def hits(folder, query="inurl:cn"):
-    """Each hit with its copies. Which of them is shown may depend on which was seen first."""
+    """Each hit with its duplicates. Which of them is shown may depend on which was seen first."""
     with SearchEngine(folder.path, log=False) as engine:
         results = engine.search(query, per_page=1000)
     return sorted(sorted([hit.url, *hit.duplicates]) for hit in results.hits)

@@ -11,7 +11,7 @@ CAPTCHA = "<title>提示</title><p>请输入验证码</p><form><img src=c><input
 LOGIN = "<title>用户登录</title><form action=/do>账号<input name=u>密码<input type=password></form>"
 EIGHT_LINKS = [(f"/help/{n}", prose(n, 1)[:10]) for n in range(8)]
 
-# What a site answers at every address, robots.txt included. None refuses the connection.
+# A site's response at every address, robots.txt included. None refuses the connection.
 OUTAGES = {
     "refused": None,
     "403": lambda site, request: Reply(status=403),
