@@ -25,7 +25,9 @@ MANUAL = "\n".join(page.read_text("utf-8") for page in PAGES)
 
 
 def examples(language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", MANUAL)
+    """Except those that extend the crawl, which `spiders/test_examples.py` runs."""
+    manual = MANUAL.replace((ROOT / "docs/extending.md").read_text("utf-8"), "")
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", manual)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

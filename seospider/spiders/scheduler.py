@@ -39,7 +39,8 @@ class FrontierScheduler(BaseScheduler):
         number = self._tasks.admit(request)
         if number:
             self._crawler.stats.inc_value("scheduler/enqueued")
-            self._spider.direct_to_us(request)
+            request.callback = self._spider.read_response
+            request.errback = self._spider.callbacks.download_failed
             if number == 1:
                 self._ready.append(request)
             else:  # a middleware's retry, which keeps to its site's delay
