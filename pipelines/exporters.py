@@ -6,19 +6,17 @@ from typing import Any
 from scrapy import exporters
 
 from seospider.core.spreadsheets import cell
-from seospider.core.terminal import to_json
 
 
 class CsvItemExporter(exporters.CsvItemExporter):
     """No cell is a formula, and a dict is written as JSON."""
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
-        value = super().serialize_field(field, name, value)
-        return cell(to_json(value) if isinstance(value, dict) else value)
+        return cell(super().serialize_field(field, name, value))
 
 
 class XmlItemExporter(exporters.XmlItemExporter):
-    """The names of a page's `fields` are text, since few would be valid as tags."""
+    """The keys of a page's `fields` are text, since few would be valid as tags."""
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         value = super().serialize_field(field, name, value)

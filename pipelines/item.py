@@ -11,7 +11,16 @@ from scrapy import Field, Item
 from scrapy.exceptions import DropItem
 
 from seospider.core.fetching import FetchResult
-from seospider.core.page import MAX_LABEL, MAX_TEXT, Page, PageType, Role, TextBlock
+from seospider.core.page import (
+    MAX_LABEL,
+    MAX_TEXT,
+    Page,
+    PageType,
+    Role,
+    TextBlock,
+    fields_from,
+    label,
+)
 from seospider.core.text import fold, tidy
 
 
@@ -41,7 +50,12 @@ class PageItem(Item):
         "words": Field(),  # of the text, as they will be indexed; from the segment stage on
     }
 
-    _result: FetchResult | None = None  # a copy of an item has none
+    _result: FetchResult | None = None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        """A copy of an item stands for the same page."""
+        super().__init__(*args, **kwargs)
+        self._result = result_of(args[0]) if args else None
 
     @classmethod
     def of(cls, result: FetchResult) -> Self:
@@ -102,7 +116,9 @@ def with_words(page: Page, words: object) -> Page:
 
 def keeping_changes(page: Page, earlier: Page) -> Page:
     """A page that has been read again, with what the user's components made of it `earlier`."""
-    names = {"blocks" if name in ("text", "aside") else name for name in earlier.overridden}
+    names = earlier.overridden - {"text", "aside"}
+    if names != earlier.overridden:
+        names |= {"blocks", "images"}
     kept = {name: getattr(earlier, name) for name in names}
     return replace(page, overridden=earlier.overridden, **kept)
 
@@ -111,7 +127,8 @@ def _with_value(page: Page, name: str, value: object) -> Page:
     changes: dict[str, Any]
     try:
         if name in ("text", "aside"):
-            changes = {"blocks": _blocks_with(page, _string(value), aside=name == "aside")}
+            blocks = _blocks_with(page, _string(value), aside=name == "aside")
+            changes = {"blocks": blocks, **_labels_after_edit(page, blocks)}
         else:
             changes = {name: _CONVERTERS.get(name, _label)(value)}
     except (TypeError, ValueError) as error:
@@ -129,6 +146,20 @@ def _blocks_with(page: Page, text: str, *, aside: bool) -> tuple[TextBlock, ...]
     return (*others, *blocks) if aside else (*blocks, *others)
 
 
+def _labels_after_edit(page: Page, blocks: tuple[TextBlock, ...]) -> dict[str, Any]:
+    """Anchors and captions are indexed by themselves too, so what was taken out must leave them."""
+    gone = "\n".join({block.text for block in page.blocks} - {block.text for block in blocks})
+    left = "\n".join(block.text for block in blocks if block.edited)
+
+    def kept(text: str) -> str:
+        return "" if text in gone and text not in left else text
+
+    return {
+        "links": tuple(link._replace(anchor=kept(link.anchor)) for link in page.links),
+        "images": tuple(image._replace(label=kept(image.label)) for image in page.images),
+    }
+
+
 def _string(value: object) -> str:
     if not isinstance(value, str | None):
         raise TypeError(f"it must be a string, not {type(value).__name__}")
@@ -136,7 +167,7 @@ def _string(value: object) -> str:
 
 
 def _label(value: object) -> str:
-    return tidy(_string(value))[:MAX_LABEL]
+    return label(_string(value))
 
 
 def _moment(value: Any) -> datetime | None:
@@ -151,15 +182,7 @@ def _moment(value: Any) -> datetime | None:
 def _fields(value: object) -> tuple[tuple[str, str], ...]:
     if not isinstance(value, Mapping | None):
         raise TypeError(f"it must be a dict, not {type(value).__name__}")
-    pairs = (
-        (
-            _label(str(name)),
-            _label(" ".join(map(str, v)) if isinstance(v, list | tuple) else str(v)),
-        )
-        for name, v in (value or {}).items()
-        if v is not None
-    )
-    return tuple(pair for pair in pairs if all(pair))
+    return fields_from(value or {})
 
 
 def _words(value: Any) -> tuple[str, ...]:

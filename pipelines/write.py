@@ -3,13 +3,18 @@
 That happens at once, so a crash loses nothing. The index follows the store in batches.
 """
 
+from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol, Self, cast
 
 from itemadapter import ItemAdapter
 
 from seospider.core.fetching import FetchResult
+from seospider.core.page import Page
+from seospider.index.analysis.words import Segmenter
 from seospider.pipelines.item import PageItem, with_changes, with_words
+from seospider.pipelines.segment import HasSegmenter, segment
+from seospider.pipelines.stopwords import remove_stop_words
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -17,10 +22,11 @@ if TYPE_CHECKING:
 
 class Tasks(Protocol):
     def result_for(self, item: object) -> FetchResult | None: ...
+    def note_arrival(self, item: object) -> None: ...
     def end(self, result: FetchResult) -> None: ...
 
 
-class HasTasks(Protocol):
+class HasTasks(HasSegmenter, Protocol):
     open_tasks: Tasks
 
 
@@ -36,13 +42,22 @@ class Write:
         """Feeds get the page as it is stored."""
         if item is None:
             raise ValueError("a pipeline's process_item did not return the item")
-        tasks = cast("HasTasks", self._crawler.spider).open_tasks
-        result = tasks.result_for(item)
+        spider = cast("HasTasks", self._crawler.spider)
+        result = spider.open_tasks.result_for(item)
         if result is None or result.page is None:
             return item
-        page, words = with_changes(result.page, item), ItemAdapter(item).get("words")
-        if words is not None and words != result.page.cut_words:
-            page = with_words(page, words)
-        result = replace(result, page=page)
-        tasks.end(result)
+        result = replace(result, page=_edited(result.page, item, spider.segmenter))
+        spider.open_tasks.end(result)
         return PageItem.of(result) if isinstance(item, PageItem) else item
+
+
+def _edited(before: Page, item: object, segmenter: Segmenter) -> Page:
+    page, words = with_changes(before, item), ItemAdapter(item).get("words")
+    if page.blocks != before.blocks:
+        page = remove_stop_words(segment(page, segmenter))
+    if words is None or words == before.cut_words:
+        return page
+    # The user's words began as those of the earlier text, so they follow its changes.
+    theirs = Counter(with_words(page, words).words)
+    kept = theirs + Counter(page.cut_words) - Counter(before.cut_words)
+    return with_words(page, list(kept.elements()))

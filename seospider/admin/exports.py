@@ -17,7 +17,10 @@ from seospider.store import Store
 from seospider.store.states import Reason
 
 MOST_URLS, MOST_BYTES = 50_000, 10_000_000  # in one file
-PAGE_COLUMNS = ("url", "title", "text", "keywords", "description", "published", "page_type")
+PAGE_COLUMNS = (
+    *("url", "title", "text", "keywords", "description", "published", "page_type"),
+    *("site_name", "column", "fields"),
+)
 LINK_COLUMNS = ("source", "target", "anchor", "position", "region", "nofollow")
 _OPENING = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _OPENING += '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n'
@@ -45,6 +48,9 @@ def pages(folder: DataFolder, site: str | None = None) -> Iterator[Report]:
                     page.description,
                     published,
                     page.page_type,
+                    page.site_name,
+                    page.column,
+                    dict(page.fields),
                 )
                 yield dict(zip(PAGE_COLUMNS, row, strict=True))
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from seospider.admin.dates import parse_date
 from seospider.core.errors import InputError
-from seospider.core.page import MAX_LABEL, MAX_TEXT, Page, TextBlock
+from seospider.core.page import MAX_LABEL, MAX_TEXT, Page, TextBlock, fields_from, label
 from seospider.core.text import tidy
 from seospider.core.text_files import read_lines
 from seospider.core.urls import key, typed_address
 
-_KEYS = frozenset("url title text keywords description published".split())
+_KEYS = frozenset("url title text keywords description published site_name column fields".split())
 # What other programs call the text. A key may also end in one, as `page_content` does.
 _TEXT_KEYS = tuple("text txt content body html article markdown 正文 内容 文本 全文".split())
 
@@ -98,11 +98,14 @@ def _parse_record(value: object) -> tuple[str, Page]:
     if len(text_of("text")) > MAX_TEXT:
         raise InputError(f'"text" is longer than {MAX_TEXT:,} characters')
     return text_of("url"), Page(
-        title=tidy(text_of("title"))[:MAX_LABEL],
+        title=label(text_of("title")),
         blocks=tuple(map(TextBlock, filter(None, map(tidy, text_of("text").splitlines())))),
-        keywords=tidy(text_of("keywords"))[:MAX_LABEL],
-        description=tidy(text_of("description"))[:MAX_LABEL],
+        keywords=label(text_of("keywords")),
+        description=label(text_of("description")),
         published=_published(str(record.get("published", ""))),
+        site_name=label(str(record.get("site_name", ""))),
+        column=label(str(record.get("column", ""))),
+        fields=fields_from(fields) if isinstance(fields := record.get("fields"), dict) else (),
     )
 
 

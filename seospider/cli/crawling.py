@@ -10,4 +10,5 @@ from seospider.core.folder import DataFolder
 
 def run_crawl(folder: DataFolder, options: Namespace) -> None:
     os.environ["SCRAPY_SETTINGS_MODULE"] = "seospider.settings"
-    execute(["scrapy", "crawl", "-s", f"DATA_DIR={folder.path}", *options.rest])
+    data = ["-s", f"DATA_DIR={folder.path}"] if options.data else []
+    execute(["scrapy", "crawl", *data, *options.rest])

@@ -23,6 +23,7 @@ class WorkerConfig:
     settings: dict[str, Any]
     user_words: tuple[UserWord, ...]
     components: dict[str, dict[str, int | None]]  # the user's, by the setting that lists them
+    name: str  # of the spider, which components may ask for
     spider: str | None  # the user's subclass, and its own arguments
     arguments: dict[str, Any]
     crawl: str = ""

@@ -2,11 +2,14 @@
 
 import argparse
 import asyncio
+import logging
 import sys
 from typing import Any, cast
 
+from scrapy import Spider
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
+from scrapy.settings import BaseSettings
 
 from seospider.core.errors import SeospiderError
 from seospider.core.terminal import complain, say
@@ -16,13 +19,36 @@ from seospider.indexer import upgrade
 from seospider.spiders.base import TaskSpider
 from seospider.spiders.command import DataFolderCommand
 from seospider.spiders.crawling import FrontierSpider
+from seospider.spiders.deadlines import exit_at_once
 from seospider.spiders.incremental import IncrementalSpider
 from seospider.spiders.worker import WorkerSpider
 
 INTERRUPTED = 130  # as a shell reports Ctrl-C
+# Scrapy only logs it when a feed, a signal handler or the closing of a pipeline fails.
+_LOGGERS = ("core.engine", "core.scraper", "extensions.feedexport", "utils.signal")
+
+
+def _watch_for_errors() -> list[str]:
+    """A list that will come to hold the first such error."""
+    errors: list[str] = []
+
+    def note(record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.ERROR and not errors:
+            errors.append(repr(record.exc_info[1]) if record.exc_info else record.getMessage())
+        return True
+
+    for name in _LOGGERS:
+        logging.getLogger(f"scrapy.{name}").addFilter(note)
+    return errors
+
+
+def _feeds_to_stdout(settings: BaseSettings) -> bool:
+    return any(str(uri).startswith("stdout:") for uri in settings.getdict("FEEDS"))
 
 
 class Command(DataFolderCommand, crawl.Command):
+    _spider: Spider | None = None
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.crawler_process
         names = sorted(self.crawler_process.spider_loader.list())
@@ -45,6 +71,8 @@ class Command(DataFolderCommand, crawl.Command):
             if not (quiet and isinstance(error, BusyError) and not error.is_overdue):
                 complain(str(error))
                 self.exitcode = 1
+        if isinstance(self._spider, TaskSpider) and self._spider.deadlines.has_cancelled:
+            exit_at_once(self.exitcode)  # what was cancelled may have left a thread stuck
 
     def _work(self, worker: type[WorkerSpider], arguments: dict[str, str]) -> None:
         """Run one worker spider after another, each as the last one was told to be configured."""
@@ -58,7 +86,7 @@ class Command(DataFolderCommand, crawl.Command):
             task.add_done_callback(lambda _: follow(task, cast("WorkerSpider", crawler.spider)))
 
         def follow(task: asyncio.Task[None], spider: WorkerSpider) -> None:
-            if error := task.exception() or spider.error:
+            if error := task.exception() or spider.worker_error:
                 errors.append(error)
             elif spider.next_config:
                 try:
@@ -75,7 +103,9 @@ class Command(DataFolderCommand, crawl.Command):
         assert self.crawler_process
         crawler = self.crawler_process.create_crawler(name)
         task = self.crawler_process.crawl(crawler, **arguments)
+        logged = _watch_for_errors()
         self.crawler_process.start()
+        self._spider = crawler.spider
         if isinstance(task, asyncio.Task) and task.done() and not task.cancelled():
             task.result()
         if not isinstance(crawler.spider, FrontierSpider):
@@ -86,9 +116,9 @@ class Command(DataFolderCommand, crawl.Command):
         if run.summary is None:
             return INTERRUPTED
         for line in [] if quiet else run.summary.lines:
-            say(line)
+            say(line, sys.stderr if _feeds_to_stdout(crawler.settings) else None)
         if run.summary.failure:
             raise SeospiderError(run.summary.failure)
-        if any("feedexport/failed_count" in name for name in crawler.stats.get_stats()):
-            raise SeospiderError("A feed could not be written. The index has all its pages.")
+        if logged:
+            raise SeospiderError(f"A feed or a component failed: {logged[0]}"[:300])
         return INTERRUPTED if run.summary.ending is Ending.INTERRUPTED else 0

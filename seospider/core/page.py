@@ -1,9 +1,12 @@
 """What was read from a page."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
+
+from seospider.core.text import tidy
 
 MAX_TEXT = 2_000_000  # characters read from one page or file
 MAX_LINKS = 10_000  # links read from one page
@@ -101,3 +104,18 @@ class Page:
     def cut_words(self) -> list[str]:
         """The words of the main content, as the segment stage has cut them."""
         return " ".join(block.words for block in self.blocks if block.words).split()
+
+
+def label(text: str) -> str:
+    return tidy(text)[:MAX_LABEL]
+
+
+def fields_from(given: Mapping[object, object]) -> tuple[tuple[str, str], ...]:
+    """A list of values is joined with spaces, and an empty value is left out."""
+    texts = {
+        name: " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        for name, value in given.items()
+        if value is not None
+    }
+    pairs = ((label(str(name)), label(text)) for name, text in texts.items())
+    return tuple(pair for pair in pairs if all(pair))

@@ -1,5 +1,6 @@
 """Text for a spreadsheet, which must not take it for a formula."""
 
+import json
 import re
 
 from seospider.core.text import tidy
@@ -9,6 +10,8 @@ _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
 
 
 def cell(value: object) -> object:
+    if isinstance(value, dict):
+        value = json.dumps(value, ensure_ascii=False, default=str)
     if not isinstance(value, str | tuple | list):
         return value
     lines = value.split("\n") if isinstance(value, str) else value

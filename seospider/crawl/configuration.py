@@ -2,10 +2,12 @@
 
 import math
 import sys
+from collections.abc import Mapping
+from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from seospider.core.configuration import DEFAULTS, check_values
+from seospider.core.configuration import COMPONENT_LISTS, DEFAULTS, check_values
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.urls import site_of, typed_address
@@ -27,9 +29,22 @@ def load_user_settings(settings: BaseSettings) -> None:
     folder = folder_of(settings)
     if str(folder.path) not in sys.path:
         sys.path.append(str(folder.path))
-    settings.setdict(folder.settings() | {"DATA_DIR": str(folder.path)}, _FILE_PRIORITY)
+    in_file = {name: value for name, value in folder.settings().items() if name != "DATA_DIR"}
+    add_components(settings, in_file, _FILE_PRIORITY)
+    settings.setdict({k: v for k, v in in_file.items() if k not in COMPONENT_LISTS}, _FILE_PRIORITY)
     apply_defaults(settings)
     check_settings(settings)
+
+
+def add_components(settings: BaseSettings, more: Mapping[Any, Any], priority: int) -> None:
+    """Scrapy lets one list of components replace another. Ours add up, so that none is lost."""
+    for name in COMPONENT_LISTS:
+        if name in more:
+            held, theirs = settings.getpriority(name) or 0, dict(BaseSettings(more[name]))
+            ours = settings.getdict(name)
+            merged = theirs | ours if held > priority else ours | theirs
+            # One higher, since Scrapy lays the process's settings over a crawler's once more.
+            settings.set(name, merged, max(held, priority) + 1)
 
 
 def apply_defaults(settings: BaseSettings) -> None:

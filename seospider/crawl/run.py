@@ -32,6 +32,7 @@ GRACE = 3  # seconds past max_time for the responses that are on their way
 OVERDUE = 86400  # seconds for which a cron run stays silent about another that holds the lock
 LOOK_AGAIN = 10  # seconds between looks for what has fallen due, when running for ever
 TICK = 0.5  # seconds between looks at submitted seeds, and between progress lines
+_INTERRUPTIONS = ("shutdown", "memusage_exceeded")  # of Scrapy's reasons for closing a spider
 
 
 class BusyError(DataFolderError):
@@ -209,7 +210,7 @@ class Run:
 
     def _ending(self, reason: str) -> Ending:
         if reason != "finished":
-            return Ending.CLOSESPIDER if reason.startswith("closespider") else Ending.INTERRUPTED
+            return Ending.INTERRUPTED if reason in _INTERRUPTIONS else Ending.CLOSESPIDER
         if self.loop.frontier.spent:
             return Ending.MAX_PAGES
         next_at = min(self.loop.frontier.next_at() or 0, time.time() + PATIENCE)

@@ -33,7 +33,7 @@ class Ending(StrEnum):
     FINISHED = "finished"
     MAX_PAGES = "max_pages"
     MAX_TIME = "max_time"
-    CLOSESPIDER = "a CLOSESPIDER limit"
+    CLOSESPIDER = "a CLOSESPIDER limit or CloseSpider"
     INTERRUPTED = "interrupted"
 
 

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 
 from seospider.core.fetching import Failure, FetchResult, HttpResponse, Task
 from seospider.core.urls import site_of
@@ -31,10 +31,13 @@ def header(response: Response, name: str) -> str:
 
 
 def from_response(task: Task, response: Response) -> FetchResult:
+    content_type = header(response, "Content-Type")
+    if isinstance(response, HtmlResponse) and not response.headers:  # a middleware has made it
+        content_type = f"text/html; charset={response.encoding}"
     http = HttpResponse(
         status=response.status,
         body=response.body,
-        content_type=header(response, "Content-Type"),
+        content_type=content_type,
         # Byte for byte, since servers put raw UTF-8 or GBK here.
         location=quote(header(response, "Location"), safe=string.punctuation, encoding="latin-1"),
         robots_tags=tuple(

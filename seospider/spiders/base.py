@@ -4,30 +4,24 @@ import asyncio
 import math
 import time
 from collections.abc import AsyncIterator
-from inspect import signature
 from typing import Any, Self
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from seospider.core.configuration import warn_of_misspellings
 from seospider.core.fetching import FetchResult, Task
-from seospider.crawl.configuration import load_user_settings
+from seospider.crawl.configuration import add_components, check_settings, load_user_settings
 from seospider.fetch.conversion import to_request
 from seospider.index.analysis.words import STANDARD, Segmenter
 from seospider.pipelines.item import PageItem
-from seospider.spiders import engine, wiring
+from seospider.spiders import engine, subclasses, wiring
 from seospider.spiders.callbacks import Callbacks
-from seospider.spiders.components import users_components
+from seospider.spiders.components import modules_of, users_components
 from seospider.spiders.deadlines import Deadlines, LimitedSignals
 from seospider.spiders.open_tasks import OpenTasks
-
-_OUR_MODULES = {
-    f"seospider.spiders.{name}"
-    for name in ("base", "crawling", "batch", "incremental", "vertical", "worker")
-}
 
 
 class TaskSpider(Spider):
@@ -81,45 +75,41 @@ class TaskSpider(Spider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
+        add_components(settings, cls.custom_settings or {}, SETTINGS_PRIORITIES["spider"])
         load_user_settings(settings)
-        warn_of_misspellings(settings)
         wiring.install_pipelines(settings)
-        if settings.getbool("FRONTIER_ENABLED", True):
-            wiring.install_frontier(settings)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         settings = crawler.settings
-        own = {name: kwargs.pop(name) for name in list(kwargs) if cls._takes(name)}
-
-        def users_modules() -> set[str]:  # asked each time, since add-ons are yet to add theirs
-            return {c.__module__ for c in (*users_components(settings), *cls.users_classes())}
-
-        deadlines = Deadlines(users_modules, settings.getfloat("COMPONENT_TIMEOUT"))
+        if crawling := settings.getbool("FRONTIER_ENABLED", True):
+            # Scrapy would load add-ons only after this, when the job has been set up without them.
+            crawler.addons.load_settings(settings)
+            settings.set("ADDONS", {}, settings.maxpriority())
+            check_settings(settings)
+            warn_of_misspellings(settings)
+            wiring.install_frontier(settings)
+        modules = modules_of([*users_components(settings), *cls.users_classes()])
+        deadlines = Deadlines(modules, settings.getfloat("COMPONENT_TIMEOUT"))
         crawler.signals = LimitedSignals(crawler, deadlines)
+        own = subclasses.own_arguments(kwargs) if cls.users_classes() else {}
         spider = super().from_crawler(crawler, *args, **own)
+        subclasses.check(spider, cls.users_classes())
         spider.deadlines, spider.own_arguments = deadlines, own
         spider.open_tasks = OpenTasks(spider.record)
         spider.callbacks = Callbacks(spider)
-        if settings.getbool("FRONTIER_ENABLED", True):
-            spider.take_job(kwargs)
+        if crawling:
+            spider.take_job({name: value for name, value in kwargs.items() if name not in own})
             spider._connect_signals()
+            spider.start = deadlines.limited(spider.start)  # type: ignore[method-assign]
+            deadlines.start()
         return spider
 
     @classmethod
     def users_classes(cls) -> list[type]:
         """Those that it derives from, which are neither ours nor a library's."""
-        subclasses = (base for base in cls.__mro__ if issubclass(base, TaskSpider))
-        return [base for base in subclasses if base.__module__ not in _OUR_MODULES]
-
-    @classmethod
-    def _takes(cls, argument: str) -> bool:
-        """Whether the user's class has an attribute or an `__init__` parameter of that name."""
-        return any(
-            argument in vars(base)
-            or ("__init__" in vars(base) and argument in signature(base).parameters)
-            for base in cls.users_classes()
-        )
+        spiders = (base for base in cls.__mro__ if issubclass(base, TaskSpider))
+        return [base for base in spiders if not subclasses.is_ours(base)]
 
     def _connect_signals(self) -> None:
         for handler, signal in (

@@ -67,7 +67,7 @@ class Callbacks:
         if not self._spider.users_classes() or not (html := hook.html_response(response, item)):
             return [item]
         returned = self._spider.deadlines.limit(self._spider.parse_page(html, item), "parse_page")
-        return [item, *hook.take_links(item, await hook.outputs_of(returned))]
+        return hook.items_from(item, response.url, await hook.outputs_of(returned))
 
     def download_failed(self, failure: TwistedFailure) -> None:
         task, error = failure.request.meta["task"], failure.value  # type: ignore[attr-defined]

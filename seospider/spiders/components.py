@@ -1,13 +1,18 @@
 """Which of a crawl's pipelines, middlewares and extensions are the user's own."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from scrapy import Spider
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
+from scrapy_redis.spiders import RedisMixin
 
 from seospider.core.configuration import COMPONENT_LISTS
 from seospider.core.errors import InputError
+
+_SPIDER = (*Spider.__mro__, RedisMixin)
 
 
 def listed(settings: BaseSettings, name: str) -> dict[str | type, int | None]:
@@ -37,3 +42,14 @@ def load_class(path: str | type, named_in: str) -> type:
     if not isinstance(found, type):
         raise InputError(f"{named_in} names {path}, which is not a class.")
     return found
+
+
+def modules_of(classes: Iterable[type]) -> set[str]:
+    """Where the classes' methods are written, leaving out what they inherit from us or Python."""
+    skipped = ("seospider", *sys.stdlib_module_names)
+    return {
+        base.__module__
+        for cls in classes
+        for base in cls.__mro__
+        if base is cls or (base.__module__.partition(".")[0] not in skipped and base not in _SPIDER)
+    }

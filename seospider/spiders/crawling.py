@@ -22,6 +22,7 @@ from seospider.pipelines.item import PageItem
 from seospider.spiders.base import TaskSpider
 from seospider.spiders.components import users_components
 from seospider.spiders.sharing import config_for_workers
+from seospider.store.states import Outcome
 
 logger = logging.getLogger(__name__)
 
@@ -60,8 +61,6 @@ class FrontierSpider(TaskSpider):
         if self._coordinator:
             await self._coordinator.stop()
         await self.run.finish(reason)
-        for outcome, count in self.run.loop.fetched.items():
-            self.crawler.stats.set_value(f"seospider/{outcome}", count)
         failure = self.run.error or (self.run.summary and self.run.summary.failure)
         if failure and self.settings["COMMANDS_MODULE"] != "seospider.commands":
             logger.error("%s", failure)  # Scrapy's own command knows nothing of it
@@ -77,9 +76,16 @@ class FrontierSpider(TaskSpider):
 
     def record(self, result: FetchResult) -> None:
         self.run.record(result)
+        self._update_stats()
+
+    def _update_stats(self) -> None:
+        fetched = self.run.loop.fetched
+        for outcome in (*fetched, Outcome.PENDING):
+            self.crawler.stats.set_value(f"seospider/{outcome}", fetched[outcome])
 
     async def _announce(self, result: FetchResult) -> None:
         """Signal what a worker has fetched, for this crawl's stats, limits and feeds."""
+        self._update_stats()
         if not result.response.status:
             return
         request, send = to_request(result.task), self.crawler.signals

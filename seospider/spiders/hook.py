@@ -33,18 +33,20 @@ async def outputs_of(returned: Any) -> list[Any]:
     return [returned] if single else list(returned or ())
 
 
-def take_links(item: PageItem, outputs: list[Any]) -> list[Any]:
-    """Make the addresses and requests among `outputs` links of the page. Returns the rest."""
+def items_from(item: PageItem, url: str, outputs: list[Any]) -> list[Any]:
+    """The page's item and any others. The addresses and requests become links of the page."""
     links, rest = [], []
     for output in outputs:
         if isinstance(output, Request) and (output.callback or output.method != "GET"):
             raise ValueError(f"{output} has a callback or a body; parse_page can only add URLs")
         if isinstance(output, str | Request):
             address = output if isinstance(output, str) else output.url
-            links += [Link(url)] if (url := absolute(address, item["url"])) else []
-        elif output is not item and output is not None:
+            links += [Link(target)] if (target := absolute(address, url)) else []
+        elif result_of(output):  # the item itself, or a copy that takes its place
+            item = output
+        elif output is not None:
             rest.append(output)
     if links and (result := result_of(item)) and result.page:
         page = replace(result.page, links=(*links, *result.page.links)[:MAX_LINKS])
         item.keep(replace(result, page=page))
-    return rest
+    return [item, *rest]

@@ -17,6 +17,7 @@ class _OpenTask:
     request: Request | None = None  # None while it waits in the scheduler
     requests: int = 0
     item: PageItem | None = None
+    reached_pipelines: bool = False
 
 
 class OpenTasks:
@@ -49,12 +50,16 @@ class OpenTasks:
             state.item = item
         return item
 
+    def note_arrival(self, item: object) -> None:
+        """The item has come through the spider middlewares, which may have left it out."""
+        if (result := self.result_for(item)) and (state := self._tasks.get(result.task)):
+            state.reached_pipelines = True
+
     def result_for(self, item: object) -> FetchResult | None:
-        """A page's item is known by its `url` if a component has copied it, even to a dict."""
+        """A page's item is known by its `url` if a component has made a dict of it."""
         if result := result_of(item):
             return result
-        adapter = ItemAdapter(item if is_item(item) else {})
-        url = adapter.get("url") if "text" in adapter else None
+        url = ItemAdapter(item).get("url") if is_item(item) else None
         items = (state.item for task, state in self._tasks.items() if task.address == url)
         return result_of(next(items, None))
 
@@ -77,8 +82,10 @@ class OpenTasks:
         for task, state in list(self._tasks.items()):
             if state.request is None or state.request in in_progress:
                 continue
-            if state.item is not None:
-                self.fail(task, Failure.FILTERED, "a component took its item away")
+            if state.reached_pipelines:
+                self.fail(task, Failure.COMPONENT_ERROR, "a pipeline lost its item, or its url")
+            elif state.item is not None:
+                self.fail(task, Failure.FILTERED, "a spider middleware left its item out")
             elif not state.requests:
                 self.fail(task, Failure.FILTERED, "an extension ignored its request")
             else:

@@ -28,7 +28,6 @@ class FrontierScheduler(BaseScheduler):
         """This is the first that we hear of the engine, and no component has been opened yet."""
         deadlines = cast("TaskSpider", crawler.spider).deadlines
         engine.wrap_component_methods(crawler, deadlines.limited)
-        deadlines.start()
         return cls(crawler)
 
     def has_pending_requests(self) -> bool:

@@ -1,5 +1,6 @@
 """What a coordinator tells its workers, so that they treat a page as it would itself."""
 
+import importlib
 import sys
 from typing import Any
 
@@ -10,6 +11,8 @@ from scrapy.utils.python import global_object_name
 from seospider.cluster.messages import WorkerConfig
 from seospider.core.configuration import COMPONENT_LISTS, DEFAULTS
 from seospider.core.errors import InputError
+from seospider.core.terminal import complain
+from seospider.crawl.configuration import OUR_DEFAULTS
 from seospider.spiders.base import TaskSpider
 from seospider.spiders.components import listed, load_class
 
@@ -30,6 +33,18 @@ _SHARED = (
     "ROBOTSTXT_OBEY",
     "TLS_UNVERIFIED_HOSTS",
     "USER_AGENT",
+)
+# Scrapy's settings for fetching and storing files. They hold secrets, paths or classes.
+_NOT_SHARED = (
+    *("AUTOTHROTTLE_", "COMPRESSION_", "COOKIES_", "HTTPAUTH_", "HTTPCACHE_", "HTTPPROXY_"),
+    *(
+        "DOWNLOAD_BIND_ADDRESS",
+        "DOWNLOAD_HANDLERS",
+        "DOWNLOAD_SLOTS",
+        "FILES_",
+        "IMAGES_",
+        "RETRY_",
+    ),
 )
 
 
@@ -57,6 +72,9 @@ def config_for_workers(spider: TaskSpider) -> WorkerConfig:
         name: {_path(component): n for component, n in listed(spider.settings, name).items()}
         for name in COMPONENT_LISTS
     }
+    for name in sorted(settings):
+        if name.startswith(_NOT_SHARED) and (spider.settings.getpriority(name) or 0) > OUR_DEFAULTS:
+            complain(f"{name} has no effect on the workers. Give it to each of them instead.")
     has_code = subclassed or any(components.values())
     return WorkerConfig(
         settings={
@@ -66,6 +84,7 @@ def config_for_workers(spider: TaskSpider) -> WorkerConfig:
         },
         user_words=spider.segmenter.user_words,
         components=components,
+        name=spider.name,
         spider=_path(type(spider)) if subclassed else None,
         arguments=spider.own_arguments,
     )
@@ -86,4 +105,5 @@ def coordinators_class(path: str, named_in: str) -> type:
     """Only names come through Redis, and none may be that of a program or a part of Python."""
     if path.partition(".")[0] in sys.stdlib_module_names or "__main__" in path:
         raise InputError(f"The coordinator's {named_in} names {path}, which a worker cannot use.")
+    importlib.invalidate_caches()  # its module may have been put here since the worker started
     return load_class(path, f"The coordinator's {named_in}")

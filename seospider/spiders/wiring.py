@@ -13,9 +13,9 @@ from seospider.crawl.configuration import OUR_DEFAULTS
 from seospider.spiders.components import listed
 
 PIPELINES = {
-    "seospider.pipelines.strip.StripNoise": 10,
-    "seospider.pipelines.render.Render": 20,
-    "seospider.pipelines.screen.ScreenPages": 30,
+    "seospider.pipelines.strip.StripNoise": -30,
+    "seospider.pipelines.render.Render": -20,
+    "seospider.pipelines.screen.ScreenPages": -10,
     "seospider.pipelines.segment.SegmentWords": 400,
     "seospider.pipelines.stopwords.RemoveStopWords": 600,
     "seospider.pipelines.write.Write": 1_000_000,  # after any of the user's
@@ -72,6 +72,7 @@ def install_pipelines(settings: BaseSettings) -> None:
 
 
 def install_frontier(settings: BaseSettings) -> None:
+    """Call it once the user's settings are final."""
     _warn_of_unused(settings)
     settings.setdict(_FOR_CRAWLING, OUR_DEFAULTS)
     settings.set("SCHEDULER", SCHEDULER, settings.maxpriority())

@@ -22,9 +22,9 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
     """
 
     name = "worker"
-    config: ClassVar[WorkerConfig | None] = None
+    worker_config: ClassVar[WorkerConfig | None] = None
     next_config: WorkerConfig | None = None
-    error: Exception | None = None
+    worker_error: Exception | None = None
     _link: WorkerLink
 
     @classmethod
@@ -34,23 +34,27 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
         if theirs and not issubclass(theirs, TaskSpider):
             raise InputError(f"The coordinator's spider, {config.spider}, is not one of ours.")
         bases = (cls, theirs) if theirs else (cls,)
-        return type(cls.__name__, bases, {"config": config, "__module__": __name__})
+        return type(
+            cls.__name__,
+            bases,
+            {"worker_config": config, "name": config.name, "__module__": __name__},
+        )
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
-        if cls.config:
-            adopt_settings(settings, cls.config)
+        if cls.worker_config:
+            adopt_settings(settings, cls.worker_config)
         super().update_settings(settings)
 
     def take_job(self, arguments: dict[str, Any]) -> None:
         if arguments:
             raise InputError("A worker takes no arguments: give them to the coordinator's crawl.")
         server = connect(self.settings)
-        if not self.config:
+        if not self.worker_config:
             check(server)
         self.setup_redis(self.crawler)
-        self.segmenter = segmenter_for(self.config.user_words if self.config else ())
-        self._link = WorkerLink(self, self.server, self.config, self.wake, self._leave)
+        self.segmenter = segmenter_for(self.worker_config.user_words if self.worker_config else ())
+        self._link = WorkerLink(self, self.server, self.worker_config, self.wake, self._leave)
 
     def start_job(self) -> None:
         self._link.start()
@@ -68,7 +72,7 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
 
     def has_work(self) -> bool:
         idle_too_long = 0 < self.max_idle_time < time.monotonic() - self._link.busy_at
-        return not (self.next_config or self.error or idle_too_long)
+        return not (self.next_config or self.worker_error or idle_too_long)
 
     def spider_idle(self) -> None:
         """`has_work` decides when to close, and there are no start URLs to read."""
@@ -78,7 +82,7 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
 
     def _leave(self, cause: WorkerConfig | Exception) -> None:
         if isinstance(cause, Exception):
-            self.error = cause
+            self.worker_error = cause
         else:
             self.next_config = cause
         self.wake()

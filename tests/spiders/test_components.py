@@ -28,7 +28,7 @@ def indexed(folder):
     return lambda: Inspector(folder.path).status()["reasons"].get("indexed", 0)
 
 
-@pytest.mark.parametrize("order", [100, 500, 900])
+@pytest.mark.parametrize("order", [1, 500, 900])
 def test_what_a_pipeline_changes_at_any_number_is_indexed(cli, mine, serve, found, order):
     site = serve(tree(30))
     source = """
@@ -131,6 +131,21 @@ FAILURES = {
     "sets a bad value": (PIPELINE, *ITEM, "item['title'] = ['a list']", "item"),
     "blocks": (PIPELINE, *ITEM, "time.sleep(1000)", "item"),
     "waits": (PIPELINE, f"async {ITEM[0]}", ITEM[1], "await asyncio.sleep(1000)", "item"),
+    "is cancelled": (
+        PIPELINE,
+        f"async {ITEM[0]}",
+        ITEM[1],
+        "(future := asyncio.Future()).cancel(); await future",
+        "item",
+    ),
+    "leaves a thread stuck": (
+        PIPELINE,
+        f"async {ITEM[0]}",
+        ITEM[1],
+        "await asyncio.to_thread(time.sleep, 1000)",
+        "item",
+    ),
+    "loses the url": (PIPELINE, *ITEM, "return {'text': item['text']}", "item"),
     "middleware raises": (DOWNLOADER, *REQUEST, "1 / 0", "None"),
     "middleware waits": (
         DOWNLOADER,
@@ -318,3 +333,81 @@ def test_a_worker_without_the_users_module_exits_and_reads_nothing(cli, site, tm
     assert "elsewhere.Mine, which cannot be imported" in cli.finish(worker, status=1).stderr
     coordinator.send_signal(signal.SIGINT)
     assert site.seen == []
+
+
+def test_a_method_that_is_inherited_and_swallows_its_timeout_ends_the_crawl(
+    cli, mine, site, folder
+):
+    settings = mine("import base\nclass Mine(base.Base): pass", ITEM_PIPELINES={"mine.Mine": 1})
+    (folder.path / "base.py").write_text(
+        "import contextlib, time\n"
+        "class Base:\n"
+        " def process_item(self, item):\n"
+        "  while True:\n"
+        "   with contextlib.suppress(Exception): time.sleep(1000)\n"
+    )
+    process = cli.start_crawl(site.url, settings=settings | {"COMPONENT_TIMEOUT": 0.3})
+    _, errors = process.communicate(timeout=100)
+    assert (process.returncode, "Base.process_item" in errors) == (1, True)
+
+
+def test_redacted_words_are_found_nowhere(cli, mine, serve, found):
+    text = f'{prose(1)} <a href="/1">电话13912345678</a> <img src="/a.png" alt="13912345678">'
+    site = serve({"/": html("首页", text), "/1": html("联系", prose(2))})
+    source = """
+        class Mine:
+            def process_item(self, item):
+                item = item.copy()
+                item.update(url="elsewhere", aside="", words=[*item["words"], "麒麟"])
+                item["text"] = item["text"].replace("13912345678", "保密")
+                return item
+    """
+    cli.crawl(site.url, settings=mine(source, ITEM_PIPELINES={"mine.Mine": 500}))
+    assert (found("13912345678"), found("保密"), len(found("麒麟"))) == ([], [site.url], 2)
+
+
+def test_components_from_every_source_add_up(cli, mine, site, folder, found):
+    source = """
+        from seospider.spiders.batch import BatchSpider
+        def tagging(tag):
+            def process_item(self, item):
+                item["title"] += tag
+                return item
+            return type(tag, (), {"process_item": process_item})
+        A, B, C, D = map(tagging, "甲乙丙丁")
+        class Spider(BatchSpider):
+            name = "mine"
+            custom_settings = {"ITEM_PIPELINES": {A: 1}}
+        class Addon:
+            def update_settings(self, settings):
+                settings["ITEM_PIPELINES"][D] = 4
+                settings.set("ROBOTSTXT_OBEY", False, "spider")
+    """
+    settings = mine(source, ITEM_PIPELINES={"mine.C": 3}, ADDONS={"mine.Addon": 0})
+    (folder.path / "settings.toml").write_text('SPIDER_MODULES=["mine"]\nITEM_PIPELINES={mine.B=2}')
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /"
+    cli.crawl(site.url, "mine", settings=settings | {"COMPONENT_TIMEOUT": 0.2})
+    assert len(found('"甲乙丙丁"')) == 8
+
+
+def test_a_subclass_cannot_take_one_of_our_names_unawares(cli, mine, site):
+    mine("""
+        from seospider.spiders.batch import BatchSpider
+        class Mine(BatchSpider):
+            name = "mine"
+            def record(self, row): pass
+    """)
+    done = cli.crawl(site.url, "mine", settings={"SPIDER_MODULES": "mine"}, status=1)
+    assert ("Mine defines record" in done.stderr, site.seen) == (True, [])
+
+
+def test_a_response_that_a_middleware_makes_keeps_its_encoding(cli, mine, site, found):
+    source = """
+        class Mine:
+            def process_request(self, request):
+                if request.url.endswith("/"):
+                    page = '<meta charset="gbk"><title>浏览器</title><p>正文'
+                    return scrapy.http.HtmlResponse(request.url, body=page, encoding="utf-8")
+    """
+    cli.crawl(site.url, settings=mine(source, DOWNLOADER_MIDDLEWARES={"mine.Mine": 500}))
+    assert found("浏览器") == [site.url]

@@ -119,3 +119,20 @@ def test_a_backup_holds_the_users_modules(follow, run, tmp_path):
     follow("A pipeline")
     run("backup", tmp_path / "copy")
     assert "class TagNotices" in (tmp_path / "copy/notices.py").read_text()
+
+
+def test_a_feed_has_standard_output_to_itself_and_one_that_fails_fails_the_command(cli, site):
+    lines = cli.run(*cli.crawl_command(site.url), "-o", "-:jsonl").stdout.splitlines()
+    assert len([json.loads(line) for line in lines]) == 4
+    process = cli.start(
+        *cli.crawl_command(spider="incremental", refresh="all"), "-o", f"{__file__}/x.csv"
+    )
+    _, errors = process.communicate(timeout=100)
+    assert (process.returncode, "A feed or a component failed" in errors) == (1, True)
+
+
+def test_fields_survive_an_export_and_an_import(follow, run, folder, tmp_path):
+    follow("A pipeline")
+    (tmp_path / "pages.jsonl").write_text(run("export").out)
+    run("import", tmp_path / "pages.jsonl")
+    assert hit_for(folder, '"手机号略"').fields == {"文号": "校发〔2024〕12号"}

@@ -278,7 +278,8 @@ def test_a_real_title_is_kept(title):
 
 def test_pages_alone_load_no_file_library():
     script = (
-        "import sys; from seospider.pipelines.strip import read; read(b'<p>a', 'http://a.cn/', '');"
+        "import sys; from seospider.pipelines.extract.response import read;"
+        "read(b'<p>a', 'http://a.cn/', '');"
         "sys.exit(bool({'anydoc', 'olefile', 'pypdfium2', 'python_calamine'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
