@@ -179,5 +179,6 @@ class Health:
             return False
         if group.gist.form is Form.FAILED or (alike > 1 and group.gist.sounds_like_outage):
             return self.articles_work and age >= FAILURE_LIMIT
-        # A site may send its few deleted pages to one address, or to one notice.
-        return group.gist.is_error or alike == 1 or self.articles_work
+        # A site may send its few deleted pages to one address or one notice, and empty its lists.
+        is_empty = not group.gist.phrases
+        return group.gist.is_error or is_empty or alike == 1 or self.articles_work
