@@ -36,7 +36,8 @@ def assert_whole(folder, answers):
                 hit["url"]: hit["duplicates"] for hit in hits
             }
     inspector = Inspector(folder.path)
-    assert list(inspector.pages()) == answers["export"]
+    added = {"site_name": "", "column": "", "fields": {}}
+    assert list(inspector.pages()) == [page | added for page in answers["export"]]
     seeds = json.loads(json.dumps(reports.seeds(folder)))
     assert all(old.items() <= new.items() for old, new in zip(answers["seeds"], seeds, strict=True))
     assert inspector.inspect(answers["removed"])["reason"] == "removed"
