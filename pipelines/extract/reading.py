@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from w3lib.encoding import html_to_unicode
-
+from seospider.core.decoding import decode
 from seospider.core.page import MAX_TEXT, Page, TextBlock
 from seospider.core.text import tidy
 from seospider.pipelines.extract.files import open_file, page_in_archive
@@ -29,7 +28,7 @@ def read(body: bytes, url: str, content_type: str) -> Page:
         page = extract(body, url, content_type=content_type)
         return replace(page, blocks=_within_limit(page.blocks))
     if kind is Format.TXT:
-        lines = re.finditer(r"[^\r\n]+", html_to_unicode(content_type, body, url=url)[1])
+        lines = re.finditer(r"[^\r\n]+", decode(body, content_type, url)[1])
         blocks = (TextBlock(text) for line in lines if (text := tidy(line[0])))
         return Page(blocks=_within_limit(blocks), filetype="txt")
     return _read_file(unpadded(body), kind)

@@ -5,7 +5,10 @@ from collections.abc import Iterable
 
 AGENT = "seospider"  # the name that robots.txt and these tags address us by
 _OBEYED = frozenset({"noindex", "nofollow", "noarchive"})
-_TAKE_A_VALUE = {"unavailable_after", "max-snippet", "max-image-preview", "max-video-preview"}
+# A directive with a value, which for `unavailable_after` is a date that may hold commas and colons.
+_WITH_A_VALUE = re.compile(
+    r"max-[a-z-]+\s*:\s*[\w-]*|unavailable_after\s*:(?:\s*[a-z]{3,9},)?(?:(?!\bno[infa])[^,;])*"
+)
 
 
 def directives(tags: Iterable[str]) -> frozenset[str]:
@@ -13,10 +16,10 @@ def directives(tags: Iterable[str]) -> frozenset[str]:
     found = set()
     for tag in tags:
         ours = True
-        for word, colon in re.findall(r"([a-z][\w-]*)\s*(:?)", tag.lower()):
-            if colon and word not in _TAKE_A_VALUE:
+        for word, colon in re.findall(r"([a-z][\w-]*)\s*(:?)", _WITH_A_VALUE.sub("", tag.lower())):
+            if colon:
                 ours = word == AGENT
-            elif ours and word == "none" and "max-image-preview" not in tag.lower():
+            elif ours and word == "none":
                 found |= {"noindex", "nofollow"}
             elif ours and word in _OBEYED:
                 found.add(word)

@@ -5,8 +5,7 @@ import re
 import zlib
 from pathlib import Path
 
-from w3lib.encoding import html_to_unicode
-
+from seospider.core.decoding import decode
 from seospider.core.errors import InputError
 
 MAX_FILE_BYTES = 512 * 2**20
@@ -24,5 +23,5 @@ def read_lines(path: Path) -> list[str]:
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"{path} holds more than {MAX_FILE_BYTES >> 20} MB. Split it.")
     # The address only tells the detector to expect Chinese, which a short file cannot show.
-    _, text = html_to_unicode("text/plain", content, url="http://file.cn/")
+    _, text = decode(content, "text/plain", "http://file.cn/")
     return re.split(r"\r\n?|\n", text)

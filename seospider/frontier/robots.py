@@ -10,19 +10,22 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
-from w3lib.encoding import html_to_unicode
-
+from seospider.core.decoding import decode
 from seospider.core.directives import AGENT
 from seospider.core.urls import path_of
 
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
-_LINE = re.compile(r"\s*([a-z-]+)\s*[:：]\s*([^#]*)", re.IGNORECASE)
+# As in Google's parser, a path may follow its field's name with no colon.
+_LINE = re.compile(r"\s*([a-z-]+)(?:\s*[:：]\s*|\s+(?=[/*]))([^#]*)", re.IGNORECASE)
 _FIELDS = frozenset({"user-agent", "allow", "disallow", "crawl-delay", "sitemap"})
 
 
 def _octets(path: bytes) -> bytes:
-    """Unescaped, but for the slash, whose escape means something else."""
-    return b"%2F".join(map(unquote_to_bytes, re.split(rb"%2[fF]", path)))
+    """Unescaped, but for the slash and the question mark, whose escapes mean something else."""
+    parts = re.split(rb"(?i)(%2F|%3F)", path)
+    return b"".join(
+        part.upper() if n % 2 else unquote_to_bytes(part) for n, part in enumerate(parts)
+    )
 
 
 class Rule(NamedTuple):
@@ -62,14 +65,14 @@ class Robots:
 
 def is_robots_file(body: bytes, origin: str) -> bool:
     """False for a page or a notice that is served in its place."""
-    text = html_to_unicode(None, body, url=origin)[1]
+    text = decode(body, None, origin)[1]
     lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] != "#"]
     names = (line[1].lower() for line in map(_LINE.match, lines) if line)
     return not lines or not _FIELDS.isdisjoint(names)
 
 
 def parse_robots(body: bytes, origin: str, agent: str = AGENT) -> Robots:
-    encoding, text = html_to_unicode(None, body[:MAX_ROBOTS_BYTES], url=origin)
+    encoding, text = decode(body[:MAX_ROBOTS_BYTES], None, origin)
     groups: dict[str, list[tuple[str, str]]] = {}
     agents: set[str] = set()
     sitemaps = []

@@ -27,6 +27,9 @@ def test_words_lose_their_stop_words_while_the_text_keeps_them():
         ("noarchive, seospider: nofollow", {"noarchive", "nofollow"}),
         ("max-snippet: 20, noindex", {"noindex"}),
         ("max-image-preview:none", set()),
+        ("none, max-image-preview:large", {"noindex", "nofollow"}),
+        ("unavailable_after: 2030-06-25T15:00:00+08:00, noindex", {"noindex"}),
+        ("unavailable_after: Friday, 25-Nov-30 15:00:00 PST, noindex", {"noindex"}),
     ],
 )
 def test_directives_for_other_spiders_are_not_ours(tag, expected):

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
-from w3lib.encoding import html_to_unicode
-
+from seospider.core.decoding import decode
 from seospider.core.directives import AGENT, directives
 from seospider.core.page import MAX_LABEL, MAX_LINKS, Obstacle, Page, PageType, Role, TextBlock
 from seospider.core.text import tidy
@@ -34,7 +33,7 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
     """Read a page. Bytes are decoded as a browser would, given the Content-Type header."""
     encoding = "utf-8"
     if isinstance(html, bytes):
-        encoding, html = html_to_unicode(content_type, html, url=url)
+        encoding, html = decode(html, content_type, url)
     root = parse(html)
     if root is None:
         return Page()
