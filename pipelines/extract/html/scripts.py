@@ -8,11 +8,12 @@ from lxml import etree
 
 from seospider.core.page import Link, Page, Region
 from seospider.core.urls import resolve
+from seospider.pipelines.extract.html.datastores import datastore_links
 from seospider.pipelines.extract.html.layout import Layout
 from seospider.pipelines.extract.html.links import anchor_text
 from seospider.pipelines.extract.html.parsing import Element, Tree
+from seospider.pipelines.extract.profiles import PROFILES
 
-MOST_LIST_PAGES = 2_000  # that one pager may stand for
 SHELL = 40  # characters: "Loading…", or a request to turn JavaScript on
 
 _QUOTED = r"""\s*(?:"([^"\n]*)"|'([^'\n]*)')\s*"""
@@ -20,13 +21,9 @@ _QUOTED = r"""\s*(?:"([^"\n]*)"|'([^'\n]*)')\s*"""
 _GOES_TO = re.compile(
     rf"(?:\blocation(?:\.href)?\s*=|\blocation\.(?:replace|assign)\s*\(|\bopen\s*\(){_QUOTED}(?![\s+])"
 )
-# The pager of the TRS content system: (pages, this page, name, extension). Some sites put the
-# id of an element first, or quote the numbers.
-_PAGER = re.compile(
-    r"""createPageHTML\s*\(\s*(?:["'][a-z_][\w-]*["']\s*,\s*)?["']?(\d{1,9})["']?\s*,\s*["']?\d+["']?\s*,"""
-    r"""\s*["']([\w./-]+)["']\s*,\s*["']\.?(\w+)["']""",
-    re.IGNORECASE,
-)
+_WRITTEN_LINK = re.compile(r"""<a\s[^<>]{0,200}?href=\\?["']([^"'\\<>\s+]+)\\?["'](?!\s*\+)""")
+_JUMPS = re.compile(r"location|open\s*\(|jump|go_?(?:to|url)", re.IGNORECASE)
+_ADDRESS = re.compile(r"https?://|\.{0,2}/|[\w/-]+\.(?:s?html?|jsp|aspx?|php|psp)\b")
 _COMMENT = re.compile(r"(?m)^[ \t]*//.*")
 _MOUNT_POINT = etree.XPath("//div[@id='app' or @id='root'][not(*) and not(normalize-space())]")
 _WAITING = re.compile(
@@ -52,13 +49,14 @@ def _destination(code: str, base: str, encoding: str) -> str | None:
 
 
 def scripted_links(tree: Tree, layout: Layout, base: str, encoding: str) -> Iterator[Link]:
-    """The pages of a list that a script numbers, and the places that a click handler leads to."""
-    scripts = (script.text or "" for script in tree.all("script"))
-    calls = "\n".join(_COMMENT.sub("", code) for code in scripts if "createP" in code)
-    for count, name, extension in dict.fromkeys(_PAGER.findall(calls)):
-        for number in range(1, min(int(count), MOST_LIST_PAGES)):
-            if url := resolve(f"{name}_{number}.{extension}", base, encoding):
-                yield Link(url, region=Region.ASIDE)
+    """Those that scripts hold, write or number, and the places that a click or a menu leads to."""
+    scripts = [script.text or "" for script in tree.all("script")]
+    for script in scripts:
+        yield from datastore_links(script, base, encoding)
+    for href in dict.fromkeys(_written_hrefs(scripts)):
+        if url := resolve(href, base, encoding):
+            yield Link(url, region=Region.ASIDE)
+    yield from _jump_menu_links(tree, base, encoding)
     handlers = ((element, element.get("onclick", "")) for element in layout.clickable)
     hrefs = (
         (one.element, one.href) for one in layout.anchors if one.href.startswith("javascript:")
@@ -66,6 +64,23 @@ def scripted_links(tree: Tree, layout: Layout, base: str, encoding: str) -> Iter
     for element, code in chain(handlers, hrefs):
         if url := _destination(code, base, encoding):
             yield Link(url, anchor_text(element), Region.ASIDE)
+
+
+def _written_hrefs(scripts: list[str]) -> Iterator[str]:
+    writing = (script for script in scripts if "Page" in script or "document.write" in script)
+    code = _COMMENT.sub("", "\n".join(writing))
+    for pager in PROFILES.pagers if code else ():
+        yield from pager.pages(code)
+    if "document.write" in code:
+        yield from (href for href in _WRITTEN_LINK.findall(code) if href[0] != "#")
+
+
+def _jump_menu_links(tree: Tree, base: str, encoding: str) -> Iterator[Link]:
+    menus = (menu for menu in tree.all("select") if _JUMPS.search(menu.get("onchange", "")))
+    for option in chain.from_iterable(menu.iter("option") for menu in menus):
+        href = option.get("value", "").strip()
+        if _ADDRESS.match(href) and (url := resolve(href, base, encoding)):
+            yield Link(url, anchor_text(option), Region.NAVIGATION)
 
 
 def script_redirect(tree: Tree, base: str, encoding: str) -> str | None:
