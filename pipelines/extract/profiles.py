@@ -1,4 +1,4 @@
-"""The forms in which content management systems write their lists, from `profiles.toml`."""
+"""The forms in which content management systems write lists and players, from `profiles.toml`."""
 
 import re
 import tomllib
@@ -43,9 +43,16 @@ class Datastore(msgspec.Struct):
                 yield rest.partition("]]>")[0].lstrip().removeprefix("<![CDATA[")
 
 
+class Players(msgspec.Struct):
+    attributes: list[str]
+    calls: list[str]
+    viewers: list[str]
+
+
 class Profiles(msgspec.Struct):
     pagers: list[Pager]
     datastores: list[Datastore]
+    players: Players
 
 
 PROFILES = msgspec.convert(

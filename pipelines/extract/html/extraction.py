@@ -6,11 +6,21 @@ from itertools import chain, islice
 
 from seospider.core.decoding import decode
 from seospider.core.directives import AGENT, directives
-from seospider.core.page import MAX_LABEL, MAX_LINKS, Obstacle, Page, PageType, Role, TextBlock
+from seospider.core.page import (
+    MAX_LABEL,
+    MAX_LINKS,
+    Link,
+    Obstacle,
+    Page,
+    PageType,
+    Role,
+    TextBlock,
+)
 from seospider.core.text import tidy
 from seospider.core.urls import absolute
 from seospider.pipelines.extract.html.byline import bylines, published, source
 from seospider.pipelines.extract.html.content import Content, find_content
+from seospider.pipelines.extract.html.embedded import embedded_documents, past_viewers
 from seospider.pipelines.extract.html.headline import Headline, find_headline, heading_over
 from seospider.pipelines.extract.html.hidden import hidden_outlinks, read_hidden
 from seospider.pipelines.extract.html.images import read_images
@@ -75,7 +85,8 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
     if url:
         base = base_of(tree, url, encoding)
         links = chain(
-            read_links(layout.anchors, content, base, encoding),
+            (Link(file, title) for file in embedded_documents(tree, html, base, encoding)),
+            past_viewers(read_links(layout.anchors, content, base, encoding)),
             scripted_links(tree, layout, base, encoding),
         )
         page = replace(

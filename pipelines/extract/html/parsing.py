@@ -15,7 +15,7 @@ BOXES = frozenset(
     "figcaption figure footer form h1 h2 h3 h4 h5 h6 header html li main menu nav ol p pre "
     "section summary table tbody td th tr ul".split()
 )
-_GATHERED = ("base", "form", "link", "meta", "script", "select", "style", "time", "title")
+_GATHERED = "base embed form iframe link meta object script select style time title".split()
 # A browser reads on after these, and templates that include whole pages rely on it.
 # Those that do end the page are left, which spares most pages a copy.
 _EARLY_END = re.compile(rb"</(?:html|body)\s*>(?!\s*+(?:</html>\s*+)?\Z)", re.IGNORECASE)
