@@ -284,3 +284,18 @@ def test_playwright_is_imported_only_to_render(cli, serve, pages, render):
 def test_a_bad_setting_is_named(cli, serve, name):
     refused = cli.crawl(serve({}).url, settings={name: "/nowhere"}, status=1)
     assert f"{name} must be" in refused.stderr
+
+
+@pytest.mark.usefixtures("browser")
+def test_a_subclass_gets_the_rendered_page(cli, serve, folder, found):
+    site = serve({"/": shell("show('麒麟')")})
+    folder.path.mkdir()
+    (folder.path / "mine.py").write_text(
+        "from seospider.spiders.batch import BatchSpider\n"
+        "class Mine(BatchSpider):\n"
+        "    name = 'mine'\n"
+        "    def parse_page(self, response, item):\n"
+        "        item['title'] = response.css('#app p::text').get()\n"
+    )
+    cli.crawl(site.url, "mine", settings={"SPIDER_MODULES": "mine"})
+    assert found("intitle:麒麟") == [site.url]

@@ -411,3 +411,22 @@ def test_a_response_that_a_middleware_makes_keeps_its_encoding(cli, mine, site, 
     """
     cli.crawl(site.url, settings=mine(source, DOWNLOADER_MIDDLEWARES={"mine.Mine": 500}))
     assert found("浏览器") == [site.url]
+
+
+def test_a_subclass_of_the_incremental_spider_keeps_its_pages_through_an_outage(
+    cli, mine, site, found
+):
+    mine("""
+        from seospider.spiders.incremental import IncrementalSpider
+        class Mine(IncrementalSpider):
+            name = "mine"
+            def parse_page(self, response, item):
+                if "维护" in item["text"]:
+                    raise DropItem("a notice")
+                item["title"] += "独角兽"
+    """)
+    settings = {"SPIDER_MODULES": "mine"}
+    assert cli.crawl(site.url, "mine", settings=settings).stdout == ""
+    site.pages = {"*": html("公告", "系统维护中。")}
+    cli.start_crawl(spider="mine", refresh="all", settings=settings).communicate(timeout=100)
+    assert len(found("intitle:独角兽")) == 8
