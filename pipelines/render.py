@@ -5,7 +5,7 @@ import math
 import shutil
 from dataclasses import replace
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Protocol, Self, cast
+from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -18,6 +18,7 @@ from seospider.core.page import Obstacle
 from seospider.fetch.handler import GuardedHandler
 from seospider.fetch.relay import MAX_BYTES, Allowance, RefusedError, Relay
 from seospider.pipelines.item import PageItem, result_of
+from seospider.pipelines.stage import Stage
 from seospider.pipelines.strip import StripNoise
 
 if TYPE_CHECKING:
@@ -31,10 +32,6 @@ _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 class Abandoned(DropItem):
     """The crawl is ending. Nothing is recorded of this page, so it stays waiting."""
-
-
-class Ending(Protocol):
-    def is_ending(self) -> bool: ...
 
 
 def has_extra() -> bool:
@@ -55,11 +52,12 @@ def _is_shell(result: FetchResult) -> bool:
     return page is not None and page.obstacle is Obstacle.JAVASCRIPT and not page.redirect
 
 
-class Render:
+class Render(Stage):
     """A shell that cannot be rendered goes on as it came, with the reason as its `detail`."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._settings = crawler, crawler.settings
+        super().__init__(crawler)
+        self._settings = crawler.settings
         self._handler = GuardedHandler(self._settings)
         self._relay = Relay(
             self._download,
@@ -67,10 +65,6 @@ class Render:
             obey_robots=self._settings.getbool("ROBOTSTXT_OBEY"),
         )
         self._chromium: Chromium | None = None
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def process_item(self, item: object) -> object:
         if isinstance(item, PageItem) and (result := result_of(item)) and _is_shell(result):
@@ -111,8 +105,7 @@ class Render:
         raise RefusedError(f"it stayed empty{lacking}")
 
     def _abandon_if_ending(self) -> None:
-        """Scrapy waits for its pipelines before it closes, and has no signal that it is waiting."""
-        if cast("Ending", self._crawler.spider).is_ending():
+        if self._spider.is_ending():
             raise Abandoned("the crawl ended before it was rendered", log_level="INFO")
 
     def _browser(self) -> "Chromium":

@@ -5,44 +5,23 @@ That happens at once, so a crash loses nothing. The index follows the store in b
 
 from collections import Counter
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol, Self, cast
 
 from itemadapter import ItemAdapter
 
-from seospider.core.fetching import FetchResult
 from seospider.core.page import Page
 from seospider.index.analysis.words import Segmenter
 from seospider.pipelines.item import PageItem, with_changes, with_words
-from seospider.pipelines.segment import HasSegmenter, segment
+from seospider.pipelines.segment import segment
+from seospider.pipelines.stage import Stage
 from seospider.pipelines.stopwords import remove_stop_words
 
-if TYPE_CHECKING:
-    from scrapy.crawler import Crawler
 
-
-class Tasks(Protocol):
-    def result_for(self, item: object) -> FetchResult | None: ...
-    def note_arrival(self, item: object) -> None: ...
-    def end(self, result: FetchResult) -> None: ...
-
-
-class HasTasks(HasSegmenter, Protocol):
-    open_tasks: Tasks
-
-
-class Write:
-    def __init__(self, crawler: "Crawler") -> None:
-        self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: "Crawler") -> Self:
-        return cls(crawler)
-
+class Write(Stage):
     def process_item(self, item: object) -> object:
         """Feeds get the page as it is stored."""
         if item is None:
             raise ValueError("a pipeline's process_item did not return the item")
-        spider = cast("HasTasks", self._crawler.spider)
+        spider = self._spider
         result = spider.open_tasks.result_for(item)
         if result is None or result.page is None:
             return item
