@@ -20,13 +20,13 @@ class Pager(msgspec.Struct):
     def pages(self, code: str) -> Iterator[str]:
         """The relative addresses of all but the first page, if `code` has this pager."""
         first, *others = self.patterns
-        for found in islice(re.finditer(first, code, re.IGNORECASE), MOST_PAGERS):
-            more = [re.search(pattern, code, re.IGNORECASE) for pattern in others]
-            if not all(more):
+        rest: dict[str, str] = {}
+        for pattern in others:
+            if not (found := re.search(pattern, code, re.IGNORECASE)):
                 return
-            parts = {
-                k: v for match in (found, *more) if match for k, v in match.groupdict().items()
-            }
+            rest |= found.groupdict()
+        for found in islice(re.finditer(first, code, re.IGNORECASE), MOST_PAGERS):
+            parts = found.groupdict() | rest
             for n in range(min(int(parts["count"]), MOST_LIST_PAGES) - 1):
                 yield f"{parts['name']}_{self.second_page + n}.{parts['extension']}"
 

@@ -57,7 +57,10 @@ class Ingest:
         for site in self._sites_in_scope():
             for id_, recrawl in store.schedule.of_site(site):
                 due = recrawl.fixed_at(0, "refresh=all")
-                if in_full or ((page := store.pages.get(id_)) and page.overridden):
+                conditional = recrawl.etag or recrawl.last_modified
+                if conditional and (
+                    in_full or ((page := store.pages.get(id_)) and page.overridden)
+                ):
                     due = due._replace(etag="", last_modified="")
                 store.schedule.save(id_, due)
             store.feeds.make_due(site)

@@ -31,7 +31,7 @@ class Outages:
         self._store, self._admission, self._site = store, admission, site
         self._began = 0.0
         self._checks: dict[str, Check] = {}
-        self._outages = store.sites.outages()
+        self._down = set(store.sites.outages())
         self._template = cache(lambda name: store.templates.get(name)[0])
 
     def without_template(self, site: str, page: Page) -> Page:
@@ -48,7 +48,7 @@ class Outages:
     def check_first(self, site: Site, now: float) -> None:
         """A site that was last seen in an outage gets canaries before anything else."""
         self._began = self._began or now
-        if site.name in self._outages and site.name not in self.health and now >= site.paused_until:
+        if site.name in self._down and site.name not in self.health and now >= site.paused_until:
             self._start_check(site, now)
 
     def review(self, site: Site, now: float, *, idle: bool) -> bool:
@@ -146,7 +146,8 @@ class Outages:
         site.pause(now + OUTAGE_PAUSE, trouble)
         undone = self.health.pop(name, Health()).first_fetches_to_undo()
         earlier = store.sites.outages().get(name)
-        self._outages[name] = outage = Outage(earlier.since if earlier else now, trouble)
+        outage = Outage(earlier.since if earlier else now, trouble)
+        self._down.add(name)
         store.sites.set_outage(name, outage)
         if now - outage.since >= OUTAGE_LIMIT:
             undone |= {url.url for url in store.urls.of_site(name, Reason) if url.fetched_at}
@@ -172,8 +173,9 @@ class Outages:
     def end(self, name: str, now: float) -> None:
         """If the site was in an outage, end it, and make its feeds and pending changes due."""
         store = self._store
-        if name in self._checks or self._outages.pop(name, None) is None:
+        if name in self._checks or name not in self._down:
             return
+        self._down.remove(name)
         store.sites.set_outage(name, None)
         store.feeds.make_due(name)
         for id_ in store.schedule.pending(name):
