@@ -94,7 +94,7 @@ def values_of(page: Page) -> dict[str, Any]:
         "site_name": page.site_name,
         "column": page.column,
         "fields": dict(page.fields),
-        "aside": "\n".join(block.text for block in page.blocks if block.role is Role.ASIDE),
+        "aside": page.aside,
         "keywords": page.keywords,
         "description": page.description,
     }

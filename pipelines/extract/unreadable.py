@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from seospider.core.page import MAX_LABEL
-from seospider.core.text import tidy
+from seospider.core.page import label
 
 
 class NotADocumentError(Exception):
@@ -30,5 +29,5 @@ def damaged_on_error() -> Iterator[None]:
     except (UnreadableError, MemoryError, ImportError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:
-        said = tidy(str(error))[:MAX_LABEL] or type(error).__name__
+        said = label(str(error)) or type(error).__name__
         raise UnreadableError(f"damaged: {said}") from error

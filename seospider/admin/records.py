@@ -115,7 +115,7 @@ def _key_meant_for_text(record: dict[str, object]) -> str | None:
         is_long = isinstance(given, str) and len(given) > MAX_LABEL
         is_named_so = name.endswith(_TEXT_KEYS) or get_close_matches(name, _TEXT_KEYS, cutoff=0.75)
         if given and name not in _KEYS and (is_long or is_named_so):
-            return tidy(name)[:MAX_LABEL]
+            return label(name)
     return None
 
 

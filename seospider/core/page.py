@@ -101,6 +101,11 @@ class Page:
         return "\n".join(block.text for block in self.blocks if block.role is not Role.ASIDE)
 
     @property
+    def aside(self) -> str:
+        """The text around the main content, one block a line."""
+        return "\n".join(block.text for block in self.blocks if block.role is Role.ASIDE)
+
+    @property
     def cut_words(self) -> list[str]:
         """The words of the main content, as the segment stage has cut them."""
         return " ".join(block.words for block in self.blocks if block.words).split()

@@ -8,6 +8,7 @@ in the store. Neither reorders, re-encodes or completes a query: servers can tel
 import re
 import string
 from functools import lru_cache
+from ipaddress import ip_address
 from urllib.parse import quote, unquote
 
 import ada_url
@@ -146,3 +147,11 @@ def readable(url: str) -> str:
         return text if text.isprintable() and "\ufffd" not in text else run[0]
 
     return re.sub("(?:%[89A-Fa-f][0-9A-Fa-f])+", unescape, url)
+
+
+def is_ip_address(host: str) -> bool:
+    try:
+        ip_address(host.strip("[]"))
+    except ValueError:
+        return False
+    return True

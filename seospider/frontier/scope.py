@@ -4,13 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from ipaddress import ip_address
 from itertools import takewhile
 
 from tldextract import TLDExtract
 
 from seospider.core.fetching import Permit
-from seospider.core.urls import host_of, key, site_of
+from seospider.core.urls import host_of, is_ip_address, key, site_of
 from seospider.frontier.patterns import matches
 from seospider.store.seeds import Reach, Rules, Seed
 from seospider.store.states import Reason
@@ -33,17 +32,9 @@ def domain_of(site: str) -> str:
     """The registered domain: `pku.edu.cn` for `www.math.pku.edu.cn:8080`."""
     host = host_of(site).rstrip(".")
     parts = _suffix_list()(host)
-    if parts.suffix or _is_address(host):
+    if parts.suffix or is_ip_address(host):
         return parts.top_domain_under_public_suffix or host
     return ".".join(host.split(".")[-2:])  # an intranet name
-
-
-def _is_address(host: str) -> bool:
-    try:
-        ip_address(host.strip("[]"))
-    except ValueError:
-        return False
-    return True
 
 
 def _bare(site: str) -> str:
@@ -84,7 +75,7 @@ class Scope:
             self._vouching[_bare(site)].add(host_of(site))
             if rules.scope is not Reach.SITE:
                 self._vouching[f"*.{domain_of(site)}"].add(host_of(site))
-            if _is_address(host_of(site)) or host_of(site) == "localhost":
+            if is_ip_address(host_of(site)) or host_of(site) == "localhost":
                 self._typed_endpoints.add(site)
 
     def own_rules(self, site: str) -> tuple[Rules, ...]:

@@ -47,7 +47,7 @@ def to_document(
         keywords=page.keywords,
         description=page.description,
         anchors=_distinct(anchors),
-        aside="\n".join(block.text for block in page.blocks if block.role is Role.ASIDE),
+        aside=page.aside,
         published=page.published,
         filetype=page.filetype,
         page_type=page.page_type.value,

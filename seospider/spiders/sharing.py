@@ -35,16 +35,9 @@ _SHARED = (
     "USER_AGENT",
 )
 # Scrapy's settings for fetching and storing files. They hold secrets, paths or classes.
-_NOT_SHARED = (
-    *("AUTOTHROTTLE_", "COMPRESSION_", "COOKIES_", "HTTPAUTH_", "HTTPCACHE_", "HTTPPROXY_"),
-    *(
-        "DOWNLOAD_BIND_ADDRESS",
-        "DOWNLOAD_HANDLERS",
-        "DOWNLOAD_SLOTS",
-        "FILES_",
-        "IMAGES_",
-        "RETRY_",
-    ),
+_NOT_SHARED = tuple(
+    "AUTOTHROTTLE_ COMPRESSION_ COOKIES_ DOWNLOAD_BIND_ADDRESS DOWNLOAD_HANDLERS DOWNLOAD_SLOTS "
+    "FILES_ HTTPAUTH_ HTTPCACHE_ HTTPPROXY_ IMAGES_ RETRY_".split()
 )
 
 

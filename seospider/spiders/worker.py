@@ -68,7 +68,8 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
         return self._link.next_task() if self.has_work() else None
 
     def next_at(self) -> None:
-        return None
+        """In place of `FrontierSpider`'s, which a user's subclass brings with it."""
+        return
 
     def has_work(self) -> bool:
         idle_too_long = 0 < self.max_idle_time < time.monotonic() - self._link.busy_at

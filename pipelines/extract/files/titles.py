@@ -7,8 +7,8 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from seospider.core.page import MAX_LABEL
-from seospider.core.text import fold, tidy
+from seospider.core.page import label
+from seospider.core.text import fold
 from seospider.pipelines.extract.filetype import OLE, ZIP
 
 _PROPERTIES = 2**16  # bytes read of them; they take about a thousand
@@ -28,7 +28,7 @@ _PLACEHOLDER = re.compile(
 
 def useful(title: str) -> str:
     """`title`, or nothing if it is a file name or a placeholder."""
-    title = tidy(title)[:MAX_LABEL]
+    title = label(title)
     folded = fold(title)
     return "" if _FILE_NAME.search(folded) or _PLACEHOLDER.fullmatch(folded) else title
 

@@ -7,7 +7,6 @@ from itertools import chain, islice
 from seospider.core.decoding import decode
 from seospider.core.directives import AGENT, directives
 from seospider.core.page import (
-    MAX_LABEL,
     MAX_LINKS,
     Link,
     Obstacle,
@@ -15,8 +14,8 @@ from seospider.core.page import (
     PageType,
     Role,
     TextBlock,
+    label,
 )
-from seospider.core.text import tidy
 from seospider.core.urls import absolute
 from seospider.pipelines.extract.html.byline import bylines, published, source
 from seospider.pipelines.extract.html.content import Content, find_content
@@ -51,7 +50,7 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
     url = url and absolute(url, url)
     meta = read_meta(tree)
     titles = (tag.text for tag in tree.all("title") if next(tag.iterancestors("svg"), None) is None)
-    html_title = tidy(next(titles, None) or "")[:MAX_LABEL].strip()
+    html_title = label(next(titles, None) or "").strip()
 
     layout = lay_out(tree)
     headline, content = _read(layout, html_title, meta, url)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from lxml import etree
 
-from seospider.core.page import MAX_LABEL
+from seospider.core.page import MAX_LABEL, label
 from seospider.core.text import tidy
 from seospider.core.urls import resolve, site_of
 from seospider.pipelines.extract.html.layout import Layout
@@ -78,4 +78,4 @@ def hidden_outlinks(layout: Layout, url: str) -> str:
             element.get("class") or element.get("id") or element.tag in ("ul", "a")
         ):
             texts += ("".join(link.itertext()) for link in links)
-    return tidy(" ".join(texts))[:MAX_LABEL].strip()
+    return label(" ".join(texts)).strip()

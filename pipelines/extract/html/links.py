@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from seospider.core.page import MAX_LABEL, Link, Region
+from seospider.core.page import MAX_LABEL, Link, Region, label
 from seospider.core.text import tidy
 from seospider.core.urls import MAX_URL_LENGTH, absolute, resolve
 from seospider.pipelines.extract.html.content import Content
@@ -94,13 +94,13 @@ def read_links(anchors: list[Placed], content: Content, base: str, encoding: str
             region = inside if line in main and not part else aside
         rel = anchor.element.get("rel")
         nofollow = rel is not None and not _NOT_VOUCHED_FOR.isdisjoint(rel.lower().split())
-        text = tidy(anchor.text)[:MAX_LABEL] or anchor_text(anchor.element)
+        text = label(anchor.text) or anchor_text(anchor.element)
         yield Link(target, text, region, nofollow)
 
 
 def anchor_text(element: Element) -> str:
     if not len(element):
-        return tidy(element.text or element.get("alt") or element.get("title") or "")[:MAX_LABEL]
+        return label(element.text or element.get("alt") or element.get("title") or "")
     child = element[0]
     if not len(child) and child.getnext() is None:  # the usual case, without walking the tree
         text = tidy(f"{element.text or ''}{child.text or ''}{child.tail or ''}")

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from seospider.core.page import MAX_LABEL
-from seospider.core.text import tidy
+from seospider.core.page import label
 
 Element = etree._Element
 
@@ -63,7 +62,7 @@ def read_meta(tree: Tree) -> dict[str, list[str]]:
     meta: dict[str, list[str]] = {}
     for tag in tree.all("meta"):
         name = tag.get("name") or tag.get("property") or tag.get("itemprop")
-        if name and (content := tidy(tag.get("content", ""))[:MAX_LABEL]):
+        if name and (content := label(tag.get("content", ""))):
             meta.setdefault(name.strip().lower(), []).append(content)
     return meta
 
