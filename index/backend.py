@@ -146,8 +146,10 @@ class IndexReader(Protocol):
     def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
         """The stored documents, in the order of `keys`."""
 
-    def duplicates(self, keys: Iterable[Key], limit: int) -> list[tuple[str, ...]]:
-        """For each key, the URLs of the other pages in its group, by canonical rank."""
+    def duplicates(
+        self, keys: Iterable[Key], limit: int, condition: Condition = EVERYTHING
+    ) -> list[tuple[str, ...]]:
+        """For each key, the URLs of the others in its group that meet it, by canonical rank."""
 
     # These three are cheap because they may still count deleted pages. Use them to rank guesses,
     # and confirm a guess with `count`.

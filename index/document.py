@@ -18,6 +18,7 @@ from typing import Annotated, Any, NamedTuple, get_args
 from urllib.parse import unquote, urlsplit
 
 from seospider.core.page import PageType
+from seospider.core.site_config import domains_of, sections_of
 from seospider.core.text import fingerprint
 
 
@@ -73,6 +74,7 @@ class Document:
     page_type: Annotated[str, EXACT] = PageType.CONTENT.value
     address_only: Annotated[bool, EXACT] = False  # unread, and known only by the links to it
     forbidden: Annotated[bool, EXACT] = False  # unread because robots.txt says so
+    private: Annotated[bool, EXACT] = False  # fetched with the headers that `sites.toml` gives
     archivable: bool = True
     images: Pairs = ()  # URL and label
     words: tuple[str, ...] | None = None  # a user's own word list for `text`, in place of jieba's
@@ -89,8 +91,12 @@ class Document:
     @property
     def domains(self) -> Annotated[tuple[str, ...], EXACT]:
         """All that `site:` finds it by: its site, its host and every domain above that."""
-        labels = (urlsplit(self.url).hostname or "").split(".")
-        return tuple(sorted({self.site, *(".".join(labels[n:]) for n in range(len(labels)))}))
+        return domains_of(self.url)
+
+    @property
+    def sections(self) -> Annotated[tuple[str, ...], EXACT]:
+        """The keys with a path by which `sites.toml` can name it."""
+        return sections_of(self.url)
 
     @property
     def has_images(self) -> Annotated[bool, EXACT]:

@@ -64,7 +64,8 @@ class Simulation:
         site = self.sites.get(origin_of(task.address))
         if site is None:
             return FetchResult(task, failure=Failure.UNREACHABLE, detail="connection refused")
-        reply = site.reply(Seen(path_of(task.address), self.now, {"If-None-Match": task.etag}))
+        headers = {"If-None-Match": task.etag, **dict(task.config.headers)}
+        reply = site.reply(Seen(path_of(task.address), self.now, headers))
         self.now += reply.seconds or 0.001
         header = reply.headers.get
         response = HttpResponse(

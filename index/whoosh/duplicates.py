@@ -30,10 +30,11 @@ class Duplicates:
             mask[pages] = False
             mask[pages[order[run_starts(groups)]]] = True
 
-    def of(self, page: int, limit: int) -> list[int]:
-        """The other pages of its group, by canonical rank."""
+    def of(self, page: int, limit: int, mask: Mask) -> list[int]:
+        """The other pages of its group that are in `mask`, by canonical rank."""
         if not (group := self._group_of[page]):
             return []
         start, end = self._groups.searchsorted([group, group + 1])
-        members = self._members[start:end][: limit + 1].tolist()
-        return [other for other in members if other != page][:limit]
+        members = self._members[start:end]
+        others: list[int] = members[mask[members] & (members != page)][:limit].tolist()
+        return others

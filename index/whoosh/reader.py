@@ -63,8 +63,11 @@ class WhooshReader:
     def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
         return map(self._segments.document, keys)
 
-    def duplicates(self, keys: Iterable[Key], limit: int) -> list[tuple[str, ...]]:
-        groups = (self._duplicates.of(key, limit) for key in keys)
+    def duplicates(
+        self, keys: Iterable[Key], limit: int, condition: Condition = EVERYTHING
+    ) -> list[tuple[str, ...]]:
+        mask = self._matcher.mask(condition)
+        groups = (self._duplicates.of(key, limit, mask) for key in keys)
         return [tuple(self._segments.document(page).url for page in group) for group in groups]
 
     def known_terms(self, field: TermField, terms: Iterable[str]) -> list[str]:

@@ -57,7 +57,14 @@ def _copy_files(folder: DataFolder, copy: DataFolder) -> None:
     for package in folder.path.glob("*/__init__.py"):  # the user's Scrapy components
         shutil.copytree(package.parent, copy.path / package.parent.name)
     modules = (path.name for path in folder.path.glob("*.py"))
-    for name in ("settings.toml", USER_WORDS, SYNONYMS, STOP_WORDS, *modules):
+    for name in (
+        "settings.toml",
+        folder.sites_file.name,
+        USER_WORDS,
+        SYNONYMS,
+        STOP_WORDS,
+        *modules,
+    ):
         if (folder.path / name).exists():
             shutil.copy2(folder.path / name, copy.path)
 

@@ -11,6 +11,7 @@ from seospider.admin.reports import Report
 from seospider.core.folder import DataFolder
 from seospider.core.urls import key, site_of
 from seospider.indexer.documents import title_from_links
+from seospider.indexer.notices import with_notice
 from seospider.indexer.opening import open_store
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
@@ -38,6 +39,7 @@ def pages(folder: DataFolder, site: str | None = None) -> Iterator[Report]:
         own_pages, sites = OwnPages(store), site and choose_sites(store, site)
         for url in store.urls.all():
             if (not sites or site_of(url.url) in sites) and (page := own_pages.get(url)):
+                page = with_notice(store, url, page)
                 published = page.published and page.published.isoformat()
                 title = page.title or title_from_links(url.url, store.links.anchors(url.id))
                 row = (
@@ -65,7 +67,7 @@ def links(folder: DataFolder, site: str | None = None) -> Iterator[Report]:
 
 
 def sitemaps(folder: DataFolder, site: str | None = None) -> Iterator[File]:
-    """Each site's indexed pages, less duplicates and those that name another as canonical."""
+    """Each site's indexed pages, less duplicates, private pages and non-canonical ones."""
     with open_store(folder) as store, store.transaction(writing=False):
         for name in choose_sites(store, site):
             yield from _files(
@@ -78,7 +80,11 @@ def _sitemap_entries(store: Store, site: str) -> Iterator[str]:
         page, recrawl = store.pages.get(url.id), store.schedule.get(url.id)
         original = store.urls.by_id(store.duplicates.head_of(url.id)).url
         preferred = (original, key(page.canonical or url.url)) if page else ()
-        if page and not any(other != url.url and site_of(other) == site for other in preferred):
+        if (
+            page
+            and not url.is_private
+            and not any(other != url.url and site_of(other) == site for other in preferred)
+        ):
             # When we first saw a page says nothing of when it changed.
             changed = (
                 date.fromtimestamp(recrawl.changed_at) if recrawl and recrawl.changes else None
@@ -93,7 +99,11 @@ def dead_links(folder: DataFolder, site: str | None = None) -> Iterator[File]:
     with open_store(folder) as store, store.transaction(writing=False):
         for name in choose_sites(store, site):
             gone = store.urls.of_site(name, [Reason.GONE])
-            lines = (f"{url.address}\n" for url in gone if url.status in (404, 410))
+            lines = (
+                f"{url.address}\n"
+                for url in gone
+                if url.status in (404, 410) and not store.links.is_guess(url.id)
+            )
             yield from _files(name, "dead-links.txt", lines)
 
 

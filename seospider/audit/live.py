@@ -13,7 +13,7 @@ from seospider.core.directives import AGENT
 from seospider.core.fetching import FetchResult, Purpose, Task
 from seospider.core.folder import DataFolder
 from seospider.core.urls import origin_of, site_of
-from seospider.crawl.configuration import load_user_settings
+from seospider.crawl.configuration import folder_of, load_user_settings
 from seospider.fetch.conversion import from_error, from_response, to_request
 from seospider.fetch.handler import FetchError, GuardedHandler
 from seospider.frontier.robots_state import RobotsState
@@ -37,7 +37,7 @@ def fetch_live(folder: DataFolder, typed: str, agent: str | None = None) -> Repo
 class _Probe:
     def __init__(self, settings: Settings, typed: str, agent: str) -> None:
         self._settings, self._agent = settings, agent
-        self._seed = parse_seed(typed, Rules())
+        self._seed, self._configs = parse_seed(typed, Rules()), folder_of(settings).site_configs()
         self._handler, self._strip = GuardedHandler(settings), StripNoise.configured_by(settings)
         self._robots: dict[str, tuple[RobotsState, bytes | None]] = {}
 
@@ -90,10 +90,12 @@ class _Probe:
         return self._robots[origin][0]
 
     async def _fetch(self, task: Task) -> FetchResult:
-        task = replace(task, permit=Scope([self._seed]).permit(task.address))
+        config = self._configs.for_url(task.address, https_only=self._seed.url.startswith("https:"))
+        task = replace(task, permit=Scope([self._seed]).permit(task.address), config=config)
         request = to_request(task)
-        request.headers.update(self._settings.getdict("DEFAULT_REQUEST_HEADERS"))
-        request.headers["User-Agent"] = self._settings["USER_AGENT"]
+        usual = {"User-Agent": self._settings["USER_AGENT"]}
+        for name, value in (self._settings.getdict("DEFAULT_REQUEST_HEADERS") | usual).items():
+            request.headers.setdefault(name, value)
         if not proxy_bypass(site_of(task.address)):
             request.meta["proxy"] = getproxies().get(task.address.partition(":")[0])
         try:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from seospider.core.page import Page
+from seospider.core.site_config import DEFAULT_CONFIG, SiteConfig
 
 
 class Purpose(StrEnum):
@@ -34,6 +35,7 @@ class Task:
     last_modified: str = ""
     permit: Permit = Permit()
     delay: float = 0.0  # seconds that its site is given between requests
+    config: SiteConfig = DEFAULT_CONFIG
 
 
 class Failure(StrEnum):

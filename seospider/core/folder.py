@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from seospider.core.errors import DataFolderError
+from seospider.core.site_config import SiteConfigs
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,10 @@ class DataFolder:
     def searches(self) -> Path:
         return self.path / "searches.sqlite"
 
+    @property
+    def sites_file(self) -> Path:
+        return self.path / "sites.toml"
+
     def require_store(self) -> None:
         if not self.store.exists():
             raise DataFolderError(
@@ -41,3 +46,8 @@ class DataFolder:
 
         path = self.path / "settings.toml"
         return read_settings(path) if path.is_file() else {}
+
+    def site_configs(self) -> SiteConfigs:
+        from seospider.core.sites_file import read_sites
+
+        return read_sites(self.sites_file) if self.sites_file.is_file() else SiteConfigs()

@@ -35,6 +35,15 @@ class Region(IntEnum):
     NAVIGATION = 2  # a header, a menu or a footer
 
 
+class LinkKind(IntEnum):
+    """What a link is for."""
+
+    PLAIN = 0
+    PAGER = 1  # to another page of the same list
+    GUESS = 2  # the same, but worked out from the arguments of a script, so it may not exist
+    EMBEDDED = 3  # to what is shown inside the page
+
+
 class Obstacle(StrEnum):
     """What was served in place of the page."""
 
@@ -59,6 +68,7 @@ class Link(NamedTuple):
     anchor: str = ""
     region: Region = Region.CONTENT
     nofollow: bool = False
+    kind: LinkKind = LinkKind.PLAIN
 
 
 class Image(NamedTuple):

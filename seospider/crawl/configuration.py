@@ -90,5 +90,6 @@ def policy_for(job: Job, settings: BaseSettings) -> Policy:
         depth_bias=settings.getfloat("DEPTH_BIAS"),
         site_weights=_by_site(settings, "SITE_WEIGHTS", most=1),
         site_budgets=_by_site(settings, "SITE_BUDGETS", most=math.inf),
+        site_configs=folder_of(settings).site_configs(),
         max_pages=job.max_pages,
     )

@@ -23,7 +23,9 @@ def to_request(task: Task) -> Request:
         for name, value in validators.items()
         if value and value.isascii() and value.isprintable()
     }
-    return Request(task.address, headers=headers, meta=meta, dont_filter=True)
+    return Request(
+        task.address, headers=dict(task.config.headers) | headers, meta=meta, dont_filter=True
+    )
 
 
 def header(response: Response, name: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from seospider.core.site_config import FETCH_SETTINGS, SiteConfig
 from seospider.core.text import fingerprint
 from seospider.core.urls import key, site_of
 from seospider.frontier import traps
@@ -12,7 +13,7 @@ from seospider.frontier.scope import Scope
 from seospider.frontier.topic import TUNNEL
 from seospider.store import Store
 from seospider.store.seeds import Seed
-from seospider.store.states import Reason
+from seospider.store.states import READ, Reason
 from seospider.store.urls import Url
 
 # The states that follow from the rules and the links alone, and so change when those do.
@@ -30,6 +31,8 @@ BY_RULE = frozenset(
 )
 # Known, but not by a link that may be followed.
 UNLINKED_TO = frozenset({Reason.NOFOLLOW, Reason.BEHIND_A_FORM})
+# What a site may answer to a request that lacks its headers.
+_CLOSED = (Reason.LOGIN, Reason.CAPTCHA, Reason.JAVASCRIPT, Reason.FAILED, Reason.GONE)
 
 
 class Admission:
@@ -70,6 +73,17 @@ class Admission:
         """Not under `max_depth`, since a page that only a feed lists has no click depth."""
         rules = self.remembered.rules_for(site) or self.scope.rules_for(site)
         return any(r.max_depth is None for r in rules) and not self.budgets.of(site).dropped
+
+    def config_for(self, url: str) -> SiteConfig:
+        """A site's seeds say whether it is crawled over https. Without one, its history does."""
+        configs, site = self._policy.site_configs, site_of(url)
+        if not (config := configs.for_url(url)).headers:
+            return config
+        seeded = self.scope.origins | self.remembered.origins
+        https_only = f"https://{site}" in seeded or (
+            f"http://{site}" not in seeded and self._store.urls.has_fetched(f"https://{site}")
+        )
+        return configs.for_url(url, https_only=https_only)
 
     def scope_for(self, site: str) -> Scope:
         """A link into another remembered site waits for that site's next crawl."""
@@ -122,10 +136,22 @@ class Admission:
             [scope.permit(f"{scheme}://{site}/") for scheme in ("http", "https")],
             (policy.allowed_networks, policy.obey_robots, policy.renders),
             (policy.site_weights, policy.site_budgets),
+            [[*policy.site_configs.given(name, site)] for name in FETCH_SETTINGS],
         )
         if changed := self._store.sites.agree(site, str(fingerprint(repr(terms)))):
             self.reconsider(site)
+            self._follow_config(site)
         return changed
+
+    def _follow_config(self, site: str) -> None:
+        """Queue the URLs that `sites.toml` now has fetched in another way, or may now open."""
+        for url in self._store.urls.of_site(
+            site, [*READ, *_CLOSED, Reason.REDIRECT, Reason.UNREADABLE]
+        ):
+            mode = self.config_for(url.address).mode
+            if not url.is_history and (mode != url.mode or (mode and url.reason in _CLOSED)):
+                self._store.urls.set_state(url.id, Reason.NEW)
+                self.on_queued(site)
 
     def reconsider(self, site: str) -> None:
         """Judge the site's unfetched URLs again, under this crawl's rules."""

@@ -81,7 +81,12 @@ class Frontier:
         self._pages_leased += task.purpose in (Purpose.PAGE, Purpose.CANARY)
         self._hosts.started(site.name, now)
         self._hosts.offer(site.name, site.politeness.ready_at())
-        return replace(task, permit=self.scope.permit(task.address), delay=site.politeness.delay)
+        return replace(
+            task,
+            permit=self.scope.permit(task.address),
+            delay=site.politeness.delay,
+            config=self.admission.config_for(task.address),
+        )
 
     def site_awaiting(self, task: Task) -> Site | None:
         site = self.sites[site_of(task.subject)]

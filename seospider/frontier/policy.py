@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from seospider.core.site_config import SiteConfigs
+
 
 @dataclass(frozen=True, slots=True)
 class Policy:
@@ -14,5 +16,6 @@ class Policy:
     depth_bias: float = 0.5
     site_weights: Mapping[str, float] = field(default_factory=dict)
     site_budgets: Mapping[str, float] = field(default_factory=dict)
+    site_configs: SiteConfigs = field(default_factory=SiteConfigs)
     revisits_per_day: float | None = None
     max_pages: int | None = None

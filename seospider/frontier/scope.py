@@ -9,7 +9,7 @@ from itertools import takewhile
 from tldextract import TLDExtract
 
 from seospider.core.fetching import Permit
-from seospider.core.urls import host_of, is_ip_address, key, site_of
+from seospider.core.urls import host_of, is_ip_address, key, origin_of, site_of
 from seospider.frontier.patterns import matches
 from seospider.store.seeds import Reach, Rules, Seed
 from seospider.store.states import Reason
@@ -57,6 +57,7 @@ class Scope:
         self._own_rules: dict[str, tuple[Rules, ...]] = {}
         self._vouching: defaultdict[str, set[str]] = defaultdict(set)
         self._typed_endpoints: set[str] = set()
+        self.origins: set[str] = set()
         for seed in seeds:
             self.add(seed)
 
@@ -66,6 +67,7 @@ class Scope:
             self.seeds[key(seed.url)] = seed
         place = self._order.setdefault(seed.redirected_from or seed.url, len(self._order))
         self._own_rules.clear()
+        self.origins.add(origin_of(seed.url))
         self._by_host[_bare(site)][rules] = place
         if rules.scope is not Reach.SITE:
             self._by_domain[domain_of(site)][rules] = place

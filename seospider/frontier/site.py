@@ -186,8 +186,10 @@ class Site:
             self._store.reset(url, Reason.ROBOTS, rule)
             return None
         # Whether a page is on topic also depends on the topic, so a 304 would not be enough.
-        conditional = self._store.pages.has(url.id) and not self._admission.scope.topic_for(
-            self.name
+        conditional = (
+            self._store.pages.has(url.id)
+            and url.mode == self._admission.config_for(url.address).mode
+            and not self._admission.scope.topic_for(self.name)
         )
         recrawl = conditional and self._store.schedule.get(url.id)
         recrawl = recrawl or RecrawlState()

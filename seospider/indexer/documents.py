@@ -2,29 +2,43 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from seospider.core.page import Page, Role
+from seospider.core.page import Page, Role, TextBlock
 from seospider.core.urls import readable
 from seospider.index.document import Document, apart
+from seospider.indexer.notices import with_notice
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
 from seospider.store.states import ADDRESS_ONLY, Reason
 from seospider.store.urls import Url
 
 MOST_EMPHASIS = 0.3  # a page that stresses more than this share of its text stresses nothing
+_EXTENSION = re.compile(r"\.(pdf|ofd|docx?|wps|xlsx?|pptx?|txt|zip|rar|7z)$", re.IGNORECASE)
 _SAYS_NOTHING = re.compile(
     r"(?:点击|这里|此处|附件|下载|查看|详情|更多|链接|download|click|here|[\W\d])*", re.IGNORECASE
 )
 
 
 def document_for(store: Store, pages: OwnPages, url: Url, edition: int) -> Document | None:
-    if page := pages.for_index(url):
-        return to_document(url.id, url.url, page, store.links.anchors(url.id), edition)
-    if url.reason in ADDRESS_ONLY and not url.is_history:
-        return address_only_document(
-            url.id, url.url, store.links.anchors(url.id), forbidden=url.reason is Reason.ROBOTS
-        )
-    return None
+    page = pages.for_index(url)
+    if page is None and (url.reason not in ADDRESS_ONLY or url.is_history):
+        return None
+    read = with_notice(store, url, page or _unread_page(url))
+    document = to_document(url.id, url.url, read, store.links.anchors(url.id), edition)
+    return replace(
+        document,
+        private=url.is_private,
+        address_only=page is None,
+        forbidden=page is None and url.reason is Reason.ROBOTS,
+    )
+
+
+def _unread_page(url: Url) -> Page:
+    """For what could not be read: only its address says anything."""
+    extension = _EXTENSION.search(url.url)
+    filetype = extension[1].lower() if extension else "html"
+    return Page(blocks=(TextBlock(readable(url.url)),), filetype=filetype)
 
 
 def to_document(
@@ -63,23 +77,6 @@ def to_document(
 
 def _distinct(texts: Iterable[str]) -> str:
     return apart(*dict.fromkeys(texts))
-
-
-def address_only_document(
-    id_: int, url: str, anchors: Sequence[str], *, forbidden: bool
-) -> Document:
-    """For a page that could not be read: what its address and the links to it say."""
-    extension = re.search(r"\.(pdf|docx?|wps|xlsx?|pptx?|txt)$", url.lower())
-    return Document(
-        id=id_,
-        url=url,
-        title=title_from_links(url, anchors),
-        text=readable(url),
-        anchors=_distinct(anchors),
-        filetype=extension[1] if extension else "html",
-        address_only=True,
-        forbidden=forbidden,
-    )
 
 
 def title_from_links(url: str, anchors: Sequence[str]) -> str:

@@ -49,6 +49,7 @@ class Recording:
         store, response = self._store, result.response
         retrying = verdict.reason is Reason.RETRY
         store.urls.set_fetched(before.id, response.status, response.seconds, now)
+        store.urls.set_mode(before.id, result.task.config.mode)
         store.urls.set_state(
             before.id,
             verdict.reason,
@@ -96,6 +97,8 @@ class Recording:
                 url.id, Snapshot(result.response.content_type, result.response.body)
             )
             store.pages.save(url.id, page)
+            if judging and page.page_type is PageType.CONTENT:
+                store.links.relink_from(url.id)
         else:
             store.pages.purge(url.id)
         if page and url.reason in (*READ, Reason.COMPONENT_ERROR):

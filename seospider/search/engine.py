@@ -36,16 +36,20 @@ class Options(TypedDict, total=False):
 class SearchEngine:
     """Searches a data folder. Threads can share one engine, and it follows new commits."""
 
-    def __init__(self, data: str | os.PathLike[str] | None = None, *, log: bool = True) -> None:
+    def __init__(
+        self, data: str | os.PathLike[str] | None = None, *, log: bool = True, private: bool = True
+    ) -> None:
         """`log=False`, or `SEARCH_LOG = false` in `settings.toml`, turns the search log off.
+        `private=False` hides the pages that were fetched with credentials, as `serve` does.
 
         A folder from an older version is upgraded first, with a warning through `logging`.
         """
         check_type("data", data, str | os.PathLike | None, "the path of a data folder")
         check_type("log", log, bool, "True or False")
+        check_type("private", private, bool, "True or False")
         self._folder = folder = DataFolder.at(data)
         ensure_current(folder)
-        self._live: LiveSearcher | None = LiveSearcher(folder)
+        self._live: LiveSearcher | None = LiveSearcher(folder, private=private)
         wanted = is_on(folder.settings(), "SEARCH_LOG")
         self._log = SearchLog(folder) if log and wanted else None
 

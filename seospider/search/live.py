@@ -1,20 +1,26 @@
-"""Keeping a searcher in step with the index and the user's word lists."""
+"""Keeping a searcher in step with the index and the owner's files."""
 
+import logging
 import threading
 from datetime import date
 
+from seospider.core.errors import InputError
 from seospider.core.files import version_of
 from seospider.core.folder import DataFolder
 from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, read_lexicon
 from seospider.index.opening import open_index
 from seospider.search.searcher import Searcher
+from seospider.search.visibility import visible_part
+
+logger = logging.getLogger("seospider.search")
 
 
 class LiveSearcher:
-    def __init__(self, folder: DataFolder) -> None:
-        """Raises at once if there is no index to search."""
-        self._folder, self._index = folder, open_index(folder)
-        self._word_lists = [folder.path / SYNONYMS, folder.path / STOP_WORDS]
+    def __init__(self, folder: DataFolder, *, private: bool) -> None:
+        """Raises at once if there is no index to search, or `sites.toml` has a mistake."""
+        self._folder, self._index, self._private = folder, open_index(folder), private
+        self._files = [folder.path / SYNONYMS, folder.path / STOP_WORDS, folder.sites_file]
+        self._configs = folder.site_configs()
         self._lock = threading.Lock()
         self._made_from: object = None
         self.current()
@@ -23,8 +29,17 @@ class LiveSearcher:
         with self._lock:
             today = date.today()
             reader = self._index.reader(today)
-            sources = (reader, today, *map(version_of, self._word_lists))
+            sources = (reader, today, *map(version_of, self._files))
             if sources != self._made_from:
+                self._reload_configs()
                 lexicon = read_lexicon(self._folder, reader.checkpoint.segmenter)
-                self._searcher, self._made_from = Searcher(reader, lexicon, today), sources
+                visible = visible_part(reader, self._configs, private=self._private)
+                self._searcher, self._made_from = Searcher(visible, lexicon, today), sources
             return self._searcher
+
+    def _reload_configs(self) -> None:
+        """A slip in an edit must not take the search page down."""
+        try:
+            self._configs = self._folder.site_configs()
+        except InputError as error:
+            logger.error("%s Until that is mended, its earlier version applies.", error)

@@ -3,18 +3,26 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from seospider.core.page import Link, Region
+from seospider.core.page import Link, LinkKind, Region
+from seospider.core.site_config import FetchMode
 from seospider.store.database import Database
 
 # A page with more links than this is linked from a menu, and the rest repeat the first.
 ANCHORS_READ = 200
 ANCHORS_KEPT = 20
-
+HOLDERS_KEPT = 10
 
 _WITH_REDIRECTS = (
     "SELECT ?1 UNION SELECT id FROM urls WHERE reason = 'redirect'"
     " AND detail = (SELECT coalesce(address, url) FROM urls WHERE id = ?1)"
 )
+# The links to ?1 whose text may stand for it. What a private page says is lent to no public one.
+_DESCRIBING = (
+    f"links CROSS JOIN urls ON id = source WHERE target IN ({_WITH_REDIRECTS}) AND source != ?1"
+    f" AND NOT nofollow AND NOT mode & ~(SELECT mode FROM urls WHERE id = ?1)"
+    f" & {FetchMode.CREDENTIALS.value}"
+)
+_REGIONS, _KINDS = tuple(Region), tuple(LinkKind)
 
 
 class Edge(NamedTuple):
@@ -22,6 +30,7 @@ class Edge(NamedTuple):
     anchor: str
     region: Region
     nofollow: bool
+    kind: LinkKind = LinkKind.PLAIN
 
 
 class Inlink(NamedTuple):
@@ -36,20 +45,21 @@ class Links:
         self._db = db
 
     def out_of(self, source: int) -> list[Edge]:
-        sql = (
-            "SELECT target, anchor, region, nofollow FROM links WHERE source = ? ORDER BY position"
+        rows = self._db.execute(
+            "SELECT target, anchor, region, nofollow, kind FROM links"
+            " WHERE source = ? ORDER BY position",
+            (source,),
         )
-        rows = self._db.execute(sql, (source,))
-        return [Edge(target, text, Region(region), bool(no)) for target, text, region, no in rows]
+        return [Edge(to, text, _REGIONS[r], bool(no), _KINDS[k]) for to, text, r, no, k in rows]
 
     def on_page(self, source: int) -> list[Link]:
         """Like `out_of`, with the key of each target in place of its id."""
         rows = self._db.execute(
-            "SELECT url, anchor, region, nofollow FROM links CROSS JOIN urls ON id = target"
+            "SELECT url, anchor, region, nofollow, kind FROM links CROSS JOIN urls ON id = target"
             " WHERE source = ? ORDER BY position",
             (source,),
         )
-        return [Link(url, text, Region(region), bool(no)) for url, text, region, no in rows]
+        return [Link(to, text, _REGIONS[r], bool(no), _KINDS[k]) for to, text, r, no, k in rows]
 
     def replace(self, source: int, edges: Sequence[Edge]) -> list[Edge]:
         """Returns the links that it had before."""
@@ -57,7 +67,7 @@ class Links:
         if before != edges:
             self._db.execute("DELETE FROM links WHERE source = ?", (source,))
             self._db.executemany(
-                "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)",
                 ((source, position, *edge) for position, edge in enumerate(edges)),
             )
             targets = {edge.target for edge in set(before).symmetric_difference(edges)}
@@ -70,19 +80,39 @@ class Links:
         """What other pages call this one: the commonest wordings, in alphabetical order."""
         return sorted(
             self._db.column(
-                f"SELECT anchor FROM (SELECT anchor FROM links WHERE target IN ({_WITH_REDIRECTS})"
-                " AND source != ?1 AND NOT nofollow AND anchor != '' LIMIT ?2)"
+                f"SELECT anchor FROM (SELECT anchor FROM {_DESCRIBING} AND anchor != '' LIMIT ?2)"
                 " GROUP BY anchor ORDER BY count(*) DESC, anchor LIMIT ?3",
                 *(target, ANCHORS_READ, ANCHORS_KEPT),
             )
         )
 
+    def holders(self, target: int) -> list[tuple[int, LinkKind]]:
+        """A few pages that link to it outside their menus, those that embed it first."""
+        rows = self._db.execute(
+            f"SELECT source, max(kind) FROM (SELECT source, kind, url FROM {_DESCRIBING}"
+            f" AND region != {Region.NAVIGATION.value} LIMIT ?2)"
+            " GROUP BY source ORDER BY max(kind) DESC, url LIMIT ?3",
+            (target, ANCHORS_READ, HOLDERS_KEPT),
+        )
+        return [(source, _KINDS[kind]) for source, kind in rows]
+
+    def relink_from(self, source: int) -> None:
+        """Have the index look again at what the page holds, which takes its title and date."""
+        self._db.execute(
+            "INSERT OR IGNORE INTO relinked SELECT target FROM links WHERE source = ?"
+            f" AND region != {Region.NAVIGATION.value}",
+            (source,),
+        )
+
     def into(self, target: int, limit: int) -> list[Inlink]:
-        """The first link from each of the other pages that lead here, the nearest a seed first."""
+        """The first link from each of the other pages that lead here, the nearest a seed first.
+
+        A guessed link is left out, since no page has it.
+        """
         rows = self._db.execute(
             "SELECT source, anchor, region, nofollow, min(position) FROM links"
             " CROSS JOIN urls ON id = source WHERE target = ?1 AND source != ?1"
-            " GROUP BY source ORDER BY depth, url LIMIT ?2",
+            f" AND kind != {LinkKind.GUESS.value} GROUP BY source ORDER BY depth, url LIMIT ?2",
             (target, limit),
         )
         return [
@@ -110,6 +140,11 @@ class Links:
             "SELECT source, target, region FROM urls CROSS JOIN links ON source = id"
             " WHERE fetched_at NOT NULL AND reason != 'imported' AND NOT nofollow"
         )
+
+    def is_guess(self, target: int) -> bool:
+        """Whether it has links, and we made them all up."""
+        sql = f"SELECT min(kind = {LinkKind.GUESS.value}) FROM links WHERE target = ?"
+        return bool(self._db.value(sql, target))
 
     def count_into(self, target: int) -> int:
         sql = "SELECT count(DISTINCT source) FROM links WHERE target = ?1 AND source != ?1"

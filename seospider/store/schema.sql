@@ -98,7 +98,8 @@ CREATE TABLE urls (
     fetched_at  REAL,
     seconds     REAL,
     rank        REAL,                  -- PageRank, where the mean is 1
-    unlinked_since  REAL               -- set while no path from a seed leads to it
+    unlinked_since  REAL,              -- set while no path from a seed leads to it
+    mode        INTEGER NOT NULL DEFAULT 0  -- of its last fetch: see FetchMode
 );
 CREATE INDEX queue ON urls (site, priority DESC) WHERE class = 'waiting';
 CREATE INDEX redirects ON urls (detail) WHERE reason = 'redirect';
@@ -110,6 +111,11 @@ WHEN old.reason != new.reason
     AND (old.reason IN ('robots', 'unreadable') OR new.reason IN ('robots', 'unreadable'))
 BEGIN
     REPLACE INTO revisions (id) VALUES (new.id);
+END;
+
+CREATE TRIGGER mode_changed AFTER UPDATE OF mode ON urls WHEN old.mode != new.mode BEGIN
+    REPLACE INTO revisions (id) VALUES (new.id);
+    INSERT OR IGNORE INTO relinked SELECT target FROM links WHERE source = new.id;
 END;
 
 CREATE TRIGGER url_deleted AFTER DELETE ON urls BEGIN
@@ -216,6 +222,7 @@ CREATE TABLE links (
     anchor    TEXT NOT NULL,
     region    INTEGER NOT NULL,
     nofollow  INTEGER NOT NULL,
+    kind      INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (source, position)
 ) WITHOUT ROWID;
 CREATE INDEX links_by_target ON links (target);

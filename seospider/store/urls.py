@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from seospider.core.site_config import FetchMode
 from seospider.core.urls import key, site_of
 from seospider.store.database import AMONG, Database, json_list
 from seospider.store.sites import OF_SITE, Sites
@@ -34,6 +35,11 @@ class Url(NamedTuple):
     family: str | None
     modified: float | None
     unlinked_since: float | None
+    mode: int  # the `FetchMode` of its last fetch
+
+    @property
+    def is_private(self) -> bool:
+        return bool(self.mode & FetchMode.CREDENTIALS)
 
     @property
     def is_history(self) -> bool:
@@ -192,8 +198,8 @@ class Urls:
     def set_unfetched(self, id_: int, reason: Reason, detail: str = "") -> None:
         self.set_state(id_, reason, detail)
         self._db.execute(
-            "UPDATE urls SET status = NULL, seconds = NULL, fetched_at = NULL, rank = NULL"
-            " WHERE id = ?",
+            "UPDATE urls SET status = NULL, seconds = NULL, fetched_at = NULL, rank = NULL,"
+            " mode = 0 WHERE id = ?",
             (id_,),
         )
 
@@ -210,6 +216,13 @@ class Urls:
             "UPDATE urls SET status = nullif(?, 0), seconds = ?, fetched_at = ? WHERE id = ?",
             (status, seconds, now, id_),
         )
+
+    def set_mode(self, id_: int, mode: FetchMode) -> None:
+        self._db.execute("UPDATE urls SET mode = ?2 WHERE id = ?1 AND mode != ?2", (id_, mode))
+
+    def has_fetched(self, origin: str) -> bool:
+        sql = "SELECT 1 FROM urls WHERE url >= ?1 || '/' AND url < ?1 || '0' AND status NOT NULL"
+        return bool(self._db.value(sql, origin))
 
     def set_address(self, id_: int, address: str) -> None:
         self._db.execute("UPDATE urls SET address = ? WHERE id = ?", (address, id_))

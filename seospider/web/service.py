@@ -42,7 +42,7 @@ class Service:
         """Opened on first use, so that the server can be started before the first crawl."""
         with self._lock:
             if self._engine is None:
-                self._engine = SearchEngine(self._folder.path)
+                self._engine = SearchEngine(self._folder.path, private=False)
             return self._engine
 
 

@@ -4,6 +4,7 @@ ALTER TABLE sites ADD COLUMN down_since REAL;
 ALTER TABLE sites ADD COLUMN trouble TEXT NOT NULL DEFAULT '';
 ALTER TABLE sites ADD COLUMN refreshing INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE urls ADD COLUMN unlinked_since REAL;
+ALTER TABLE urls ADD COLUMN mode INTEGER NOT NULL DEFAULT 0;
 
 ALTER TABLE urls RENAME value TO cash;
 ALTER TABLE urls RENAME strayed TO off_topic_hops;
@@ -62,6 +63,8 @@ INSERT OR IGNORE INTO links
     FROM urls WHERE reason != 'behind a form'
     AND found_on IN (SELECT id FROM urls WHERE reason = 'removed');
 
+ALTER TABLE links ADD COLUMN kind INTEGER NOT NULL DEFAULT 0;
+
 DROP TABLE seen;
 CREATE TABLE seen (
     fingerprint  INTEGER PRIMARY KEY,
@@ -74,6 +77,11 @@ WHEN old.reason != new.reason
     AND (old.reason IN ('robots', 'unreadable') OR new.reason IN ('robots', 'unreadable'))
 BEGIN
     REPLACE INTO revisions (id) VALUES (new.id);
+END;
+
+CREATE TRIGGER mode_changed AFTER UPDATE OF mode ON urls WHEN old.mode != new.mode BEGIN
+    REPLACE INTO revisions (id) VALUES (new.id);
+    INSERT OR IGNORE INTO relinked SELECT target FROM links WHERE source = new.id;
 END;
 
 CREATE TRIGGER url_deleted AFTER DELETE ON urls BEGIN

@@ -1,0 +1,112 @@
+"""What the owner says of each site, in `sites.toml`.
+
+A key is a domain, a host, a site, or a site with a path. Of the keys that cover a URL, the more
+specific overrides the less, setting by setting.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import IntFlag, auto
+from itertools import accumulate
+from typing import Any, Literal
+
+from seospider.core import urls
+
+FETCH_SETTINGS = ("headers", "render", "allow_post")
+_LOGOUT = re.compile(r"(?:log|sign)[_-]?(?:out|off)|loginout", re.IGNORECASE)
+
+
+class FetchMode(IntFlag):
+    """How a URL's fetch differs from the default. A page is fetched again when that changes."""
+
+    PLAIN = 0
+    CREDENTIALS = auto()
+    ALWAYS_RENDER = auto()
+    NEVER_RENDER = auto()
+    POST = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class SiteConfig:
+    """The settings that apply to one URL."""
+
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # all taken for secrets
+    public: bool = False  # visitors may find what was fetched with those headers
+    render: Literal["auto", "always", "never"] = "auto"
+    allow_post: bool = False
+
+    @property
+    def mode(self) -> FetchMode:
+        return FetchMode(
+            FetchMode.CREDENTIALS * bool(self.headers)
+            | FetchMode.ALWAYS_RENDER * (self.render == "always")
+            | FetchMode.NEVER_RENDER * (self.render == "never")
+            | FetchMode.POST * self.allow_post
+        )
+
+
+DEFAULT_CONFIG = SiteConfig()
+
+
+@dataclass(frozen=True, slots=True)
+class SiteTable:
+    """One key's part of the file."""
+
+    values: Mapping[str, Any] = field(repr=False)
+    scheme: str = ""  # if the key was typed with one
+    wildcard: bool = False  # the key was typed as *.example.cn
+
+    def shares_headers(self, key: str, url: str, *, https_only: bool) -> bool:
+        """Headers stay with the site that the key names, where other settings reach subdomains."""
+        named, site = key.partition("/")[0], urls.site_of(url)
+        if url.startswith("http:") and self.scheme != "http" and (https_only or self.scheme):
+            return False
+        return self.wildcard or site in (named, f"www.{named}")
+
+
+class SiteConfigs:
+    def __init__(self, tables: Mapping[str, SiteTable] | None = None) -> None:
+        self._tables = dict(sorted((tables or {}).items(), key=lambda pair: specificity(pair[0])))
+
+    def for_url(self, url: str, *, https_only: bool = False) -> SiteConfig:
+        """`https_only` says that the URL's site is crawled over https, so http gets no headers."""
+        values: dict[str, Any] = {}
+        for key in (*domains_of(url), *sections_of(url)) if self._tables else ():
+            if table := self._tables.get(key):
+                values |= table.values
+                if "headers" in table.values and not table.shares_headers(
+                    key, url, https_only=https_only
+                ):
+                    del values["headers"]
+        if "headers" in values and _LOGOUT.search(urls.path_of(url)):  # it would end the session
+            del values["headers"]
+        return SiteConfig(**values)
+
+    def given(self, name: str, site: str | None = None) -> Iterator[tuple[str, Any]]:
+        """Each key that has this setting, with its value, the least specific first."""
+        hosts = site and {*domains_of(f"http://{site}/"), site.removeprefix("www.")}
+        for key, table in self._tables.items():
+            if name in table.values and (not hosts or key.partition("/")[0] in hosts):
+                yield key, table.values[name]
+
+
+def domains_of(url: str) -> tuple[str, ...]:
+    """The keys without a path that cover the URL: its domains, its host, and then its site."""
+    site = urls.site_of(url)
+    labels = urls.host_of(site).split(".")
+    domains = (".".join(labels[n:]) for n in reversed(range(len(labels))))
+    return tuple(dict.fromkeys([*domains, site]))
+
+
+def sections_of(url: str) -> tuple[str, ...]:
+    """The keys with a path that cover the URL, from its first folder down to the URL itself."""
+    first, *steps = re.split("(?=[/?#])", urls.bare(urls.key(url)))
+    prefixes = (prefix.rstrip("/") for prefix in accumulate(steps, initial=first))
+    return tuple(dict.fromkeys(prefix for prefix in prefixes if prefix != first))
+
+
+def specificity(key: str) -> tuple[int, int, bool]:
+    """Of two keys that cover one URL, the one that overrides sorts later."""
+    site, slash, path = key.partition("/")
+    return len(re.findall("[/?#]", slash + path)), site.count("."), site != urls.host_of(site)

@@ -1,0 +1,139 @@
+"""Reading `sites.toml` as its author meant it. No message shows the value of a header."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from seospider.core.errors import InputError
+from seospider.core.site_config import SiteConfigs, SiteTable, sections_of
+from seospider.core.text_files import read_lines
+from seospider.core.urls import has_scheme, site_of, typed_address
+
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_FRAMING_HEADERS = ("host", "content-length", "transfer-encoding", "connection")
+_WILDCARD = re.compile(r"\s*(?P<scheme>\w+://)?\*?\.")
+Names = tuple[str, ...]  # the way to a value through the file's tables
+
+
+def _switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("must be true or false, without quotes")
+    return value
+
+
+def _render(value: object) -> str:
+    if value not in ("auto", "always", "never"):
+        raise ValueError('must be "auto", "always" or "never"')
+    return str(value)
+
+
+def _headers(value: object) -> tuple[tuple[str, str], ...]:
+    if not isinstance(value, dict):
+        raise ValueError('must be a table, such as { Cookie = "sid=…" }')
+    for name, text in value.items():
+        if not _HEADER_NAME.fullmatch(name):
+            raise ValueError('has a name that is no header\'s: write { Name = "value" }')
+        if name.lower() in _FRAMING_HEADERS:
+            raise ValueError(f"cannot set {name}")
+        if not isinstance(text, str) or not (text.strip().isprintable() and text.isascii()):
+            raise ValueError(f"must give {name} one line of ASCII text, in quotes")
+    return tuple((name, text.strip()) for name, text in value.items())
+
+
+_SETTINGS: dict[str, Callable[[object], Any]] = {
+    "headers": _headers,
+    "public": _switch,
+    "render": _render,
+    "allow_post": _switch,
+}
+
+
+class _MistakeError(Exception):
+    def __init__(self, names: Names, problem: str) -> None:
+        super().__init__(problem)
+        self.names = names
+
+
+def read_sites(path: Path) -> SiteConfigs:
+    lines = read_lines(path)
+    tables: dict[str, SiteTable] = {}
+    try:
+        for names, given in _tables(tomllib.loads("\n".join(lines)), ()):
+            key, table = _table(names, given)
+            if tables.setdefault(key, table) is not table:
+                raise _MistakeError(names, f"{key} has a table already. Put its settings in one")
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.{_hint(lines, str(error))}") from None
+    except _MistakeError as mistake:
+        raise InputError(f"{path}, line {_line_of(mistake.names, lines)}: {mistake}.") from None
+    return SiteConfigs(tables)
+
+
+def _tables(table: dict[str, Any], names: Names) -> Iterator[tuple[Names, dict[str, Any]]]:
+    """TOML splits a key that is not in quotes at its dots, so those are joined again."""
+    whole = bool(names) and "." in names[-1]
+    own = {}
+    for name, value in table.items():
+        if isinstance(value, dict) and not whole and not (names and name.lower() in _SETTINGS):
+            yield from _tables(value, (*names, name))
+        elif names:
+            own[name] = value
+        else:
+            raise _MistakeError((name,), f'{name} must stand below a site, such as ["example.cn"]')
+    if own:
+        yield names, own
+
+
+def _table(names: Names, given: dict[str, Any]) -> tuple[str, SiteTable]:
+    typed = ".".join(names)
+    wildcard = _WILDCARD.match(typed)
+    try:
+        url = typed_address(
+            (wildcard["scheme"] or "") + typed[wildcard.end() :] if wildcard else typed
+        )
+    except InputError as error:
+        raise _MistakeError(names, str(error)) from None
+    sections = sections_of(url)
+    if "*" in url or (wildcard and sections):
+        raise _MistakeError(names, f"in {typed}, * can only stand before a domain with no path")
+    values = {}
+    for name, value in given.items():
+        try:
+            values[name.lower()] = _converter(name.lower())(value)
+        except ValueError as error:
+            raise _MistakeError((*names, name), f"{name} of {typed} {error}") from None
+    scheme = url.partition(":")[0] if has_scheme(typed) else ""
+    return sections[-1] if sections else site_of(url), SiteTable(values, scheme, bool(wildcard))
+
+
+def _converter(name: str) -> Callable[[object], Any]:
+    if name not in _SETTINGS:
+        meant = get_close_matches(name, _SETTINGS, n=1) or _SETTINGS
+        raise ValueError(f"is not a setting. Use {' or '.join(meant)}")
+    return _SETTINGS[name]
+
+
+def _line_of(names: Names, lines: list[str]) -> int:
+    """tomllib keeps no positions, so this finds the last line before which the value is unset."""
+    for number in reversed([n for n, line in enumerate(lines) if names[-1] in line]):
+        with suppress(tomllib.TOMLDecodeError):
+            value: Any = tomllib.loads("\n".join(lines[:number]))
+            for name in names:
+                value = value.get(name) if isinstance(value, dict) else None
+            if value is None:
+                return number + 1
+    return 1
+
+
+def _hint(lines: list[str], error: str) -> str:
+    at = re.search(r"at line (\d+)", error)
+    line = lines[int(at[1]) - 1] if at else lines[-1]
+    if re.search("[“”‘’＝，［］【】｛｝]", line):
+        return " That line has Chinese punctuation. Type its quotes, commas and brackets in ASCII."
+    if re.match(r"\s*\[[^\"']*$", line):
+        return ' A key goes in quotes: ["example.cn:8080/news/"].'
+    return ""
