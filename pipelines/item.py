@@ -14,6 +14,7 @@ from seospider.core.fetching import FetchResult
 from seospider.core.page import (
     MAX_LABEL,
     MAX_TEXT,
+    Origin,
     Page,
     PageType,
     Role,
@@ -142,14 +143,14 @@ def _blocks_with(page: Page, text: str, *, aside: bool) -> tuple[TextBlock, ...]
     others = [block for block in page.blocks if (block.role is Role.ASIDE) != aside]
     role = Role.ASIDE if aside else Role.CONTENT
     lines = filter(None, map(tidy, text[:MAX_TEXT].splitlines()))
-    blocks = [known.get(line) or TextBlock(line, role, edited=True) for line in lines]
+    blocks = [known.get(line) or TextBlock(line, role, origin=Origin.USER) for line in lines]
     return (*others, *blocks) if aside else (*blocks, *others)
 
 
 def _labels_after_edit(page: Page, blocks: tuple[TextBlock, ...]) -> dict[str, Any]:
     """Anchors and captions are indexed by themselves too, so what was taken out must leave them."""
     gone = "\n".join({block.text for block in page.blocks} - {block.text for block in blocks})
-    left = "\n".join(block.text for block in blocks if block.edited)
+    left = "\n".join(block.text for block in blocks if block.origin is Origin.USER)
 
     def kept(text: str) -> str:
         return "" if text in gone and text not in left else text

@@ -1,9 +1,10 @@
-"""The stage after strip: a page that is an empty JavaScript shell is rendered, and read again."""
+"""The stage after strip: a page that leaves its text, rows or pager to a script is rendered."""
 
 import logging
 import math
 import shutil
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -14,9 +15,10 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from seospider.core.fetching import FetchResult, HttpResponse
-from seospider.core.page import Obstacle
+from seospider.fetch.exploration import Exploration
 from seospider.fetch.handler import GuardedHandler
 from seospider.fetch.relay import MAX_BYTES, Allowance, RefusedError, Relay
+from seospider.fetch.rendered import combined, is_shell, unrendered
 from seospider.pipelines.item import PageItem, result_of
 from seospider.pipelines.stage import Stage
 from seospider.pipelines.strip import StripNoise
@@ -47,13 +49,16 @@ def can_render(settings: BaseSettings) -> bool:
     return settings.getbool("RENDER") and has_extra() and find_browser(settings) is not None
 
 
-def _is_shell(result: FetchResult) -> bool:
-    page = result.page
-    return page is not None and page.obstacle is Obstacle.JAVASCRIPT and not page.redirect
+def _wants_browser(result: FetchResult) -> bool:
+    page, task = result.page, result.task
+    if page is None or result.listing or page.filetype != "html" or page.redirect:
+        return False
+    asked = "#" in task.address or task.config.render == "always" or page.paging.scripted
+    return is_shell(result) or bool(asked and not page.obstacle)
 
 
 class Render(Stage):
-    """A shell that cannot be rendered goes on as it came, with the reason as its `detail`."""
+    """A page that cannot be rendered goes on as it came, with the reason."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -67,15 +72,17 @@ class Render(Stage):
         self._chromium: Chromium | None = None
 
     async def process_item(self, item: object) -> object:
-        if isinstance(item, PageItem) and (result := result_of(item)) and _is_shell(result):
-            item.fill(await self.render(result))
+        if isinstance(item, PageItem) and (result := result_of(item)) and not result.explored:
+            rendered = await self.render(result)
+            if rendered is not result:
+                item.fill(rendered)
         return item
 
     async def render(self, result: FetchResult) -> FetchResult:
-        if not _is_shell(result):
+        if not _wants_browser(result):
             return result
         try:
-            return await self._render(result)
+            result = await self._render(result)
         except RefusedError as error:
             logger.info("%s was not rendered: %s", result.task.address, error)
             if seconds := self._relay.throttle(result.task.address).retry_in():
@@ -83,26 +90,29 @@ class Render(Stage):
                 return FetchResult(
                     result.task, HttpResponse(429, retry_after=str(math.ceil(seconds)))
                 )
-            return replace(result, detail=f"not rendered: {error}")
+            result = unrendered(result, str(error), for_now=self._chromium is not None)
+        return replace(result, explored=True)
 
-    async def _render(self, shell: FetchResult) -> FetchResult:
-        browser, allowance = self._browser(), Allowance(self._relay, shell.task)
-        rendered = await browser.render(shell, allowance, self._abandon_if_ending)
-        if len(rendered.html) > MAX_BYTES:
+    async def _render(self, served: FetchResult) -> FetchResult:
+        if served.task.config.render == "never":
+            raise RefusedError('sites.toml says render = "never"')
+        browser, allowance = self._browser(), Allowance(self._relay, served.task)
+        found, trouble = Exploration(served.task, partial(self._read, served)), ""
+        try:
+            await browser.explore(served, allowance, found.run, self._abandon_if_ending)
+        except RefusedError as error:
+            if found.first is None:
+                raise
+            trouble = str(error)
+        return combined(served, found, trouble)
+
+    async def _read(self, served: FetchResult, html: bytes) -> FetchResult:
+        if len(html) > MAX_BYTES:
             raise RefusedError(f"it grew to more than {MAX_BYTES >> 20} MB")
-        response = replace(
-            shell.response, body=rendered.html, content_type="text/html; charset=utf-8"
-        )
-        response = replace(response, etag="", last_modified="")  # they vouch only for the shell
+        response = replace(served.response, body=html, content_type="text/html; charset=utf-8")
         strip = self._crawler.get_item_pipeline(StripNoise)
-        assert strip and shell.page
-        result = await strip.strip(FetchResult(shell.task, response))
-        if not _is_shell(result):
-            return replace(result, page=result.page and replace(result.page, rendered=True))
-        if rendered.redirect:
-            return replace(shell, page=replace(shell.page, redirect=rendered.redirect))
-        lacking = rendered.refusal and f" without {rendered.refusal}"
-        raise RefusedError(f"it stayed empty{lacking}")
+        assert isinstance(strip, StripNoise)
+        return await strip.strip(FetchResult(served.task, response))
 
     def _abandon_if_ending(self) -> None:
         if self._spider.is_ending():

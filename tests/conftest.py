@@ -12,6 +12,7 @@ from seospider import SearchEngine
 from seospider.admin.importing import import_pages
 from seospider.cli import main
 from seospider.core.folder import DataFolder
+from seospider.pipelines.render import HOW_TO_INSTALL, find_browser, has_extra
 from tests.redis_server import RedisServer
 from tests.simulation import Simulation
 from tests.sites import Site
@@ -162,3 +163,9 @@ def either_mode(request, cli):
     if request.param == "cluster":
         request.getfixturevalue("redis_server")
         cli.start_worker()
+
+
+@pytest.fixture
+def browser():
+    if not (has_extra() and find_browser({"RENDER_BROWSER": None})):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(HOW_TO_INSTALL)

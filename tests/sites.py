@@ -69,6 +69,7 @@ class Seen(NamedTuple):
     at: float
     headers: dict
     client: str = ""
+    body: bytes | None = None  # of a POST
 
 
 class Pages:
@@ -124,7 +125,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.connections.add(self.connection)
-        seen = Seen(self.path, time.time(), dict(self.headers), self.client_address[0])
+        length = int(self.headers.get("Content-Length", 0))
+        body = self.rfile.read(length) if self.command == "POST" else None
+        seen = Seen(self.path, time.time(), dict(self.headers), self.client_address[0], body)
         reply = self.server.site.reply(seen)
         time.sleep(reply.seconds)
         if callable(reply.body):  # it speaks for itself, well or badly
@@ -137,6 +140,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(reply.body)
+
+    do_POST = do_GET  # noqa: N815
 
     def log_message(self, *args):
         pass

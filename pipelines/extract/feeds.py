@@ -1,4 +1,4 @@
-"""Reading sitemaps (XML, index, gzip or text), RSS, Atom and datastores, which list addresses."""
+"""Reading sitemaps (XML, index, gzip or text), RSS and Atom, which list addresses."""
 
 import re
 import zlib
@@ -10,21 +10,18 @@ from functools import partial
 from html import escape
 from html.entities import html5
 from io import BytesIO
-from itertools import chain, islice
+from itertools import islice
 
 from lxml import etree
 
 from seospider.core.decoding import decode
 from seospider.core.fetching import Entry, Listing
-from seospider.core.page import Region
 from seospider.core.urls import absolute, resolve
-from seospider.pipelines.extract.html.datastores import datastore_links
-from seospider.pipelines.extract.profiles import PROFILES
 
 # The limits of the sitemap protocol.
 MAX_ENTRIES = 50_000
 MAX_BYTES = 50 * 2**20
-_ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF", *(d.root for d in PROFILES.datastores))
+_ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF")
 _FEED_ROOT = re.compile(
     rb"\W*(?:<[?!][^<]*)*+<(?:\w+:)?(?:%b)[\s>]" % "|".join(_ROOTS).encode(), re.ASCII
 )
@@ -47,11 +44,9 @@ def is_feed(body: bytes) -> bool:
 
 def read_feed(body: bytes, url: str, content_type: str) -> Listing:
     body = _unpacked(body, MAX_BYTES)
-    encoding, text = decode(body, content_type, url)
+    _, text = decode(body, content_type, url)
     if (text := text.lstrip()).startswith("<"):
-        rows = datastore_links(text, url, encoding)
-        listed = (Entry(link.url, is_feed=link.region is not Region.CONTENT) for link in rows)
-        entries: Iterator[Entry] = chain(listed, _xml_entries(text, url))
+        entries = _xml_entries(text, url)
     else:
         addresses = (resolve(line[0], url) for line in re.finditer(r"(?im)^ *https?://\S+", text))
         entries = map(Entry, filter(None, addresses))

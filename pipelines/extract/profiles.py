@@ -17,18 +17,22 @@ class Pager(msgspec.Struct):
     second_page: int
     patterns: list[str]
 
-    def pages(self, code: str) -> Iterator[str]:
-        """The relative addresses of all but the first page, if `code` has this pager."""
+    def calls(self, code: str) -> list[dict[str, str]]:
+        """The count, name and extension of each such pager in `code`."""
         first, *others = self.patterns
         rest: dict[str, str] = {}
         for pattern in others:
             if not (found := re.search(pattern, code, re.IGNORECASE)):
-                return
+                return []
             rest |= found.groupdict()
-        for found in islice(re.finditer(first, code, re.IGNORECASE), MOST_PAGERS):
-            parts = found.groupdict() | rest
-            for n in range(min(int(parts["count"]), MOST_LIST_PAGES) - 1):
-                yield f"{parts['name']}_{self.second_page + n}.{parts['extension']}"
+        calls = islice(re.finditer(first, code, re.IGNORECASE), MOST_PAGERS)
+        return [found.groupdict() | rest for found in calls]
+
+    def pages(self, code: str) -> Iterator[str]:
+        """The relative addresses of all but the first page."""
+        for call in self.calls(code):
+            for n in range(min(int(call["count"]), MOST_LIST_PAGES) - 1):
+                yield f"{call['name']}_{self.second_page + n}.{call['extension']}"
 
 
 class Datastore(msgspec.Struct):
@@ -43,15 +47,23 @@ class Datastore(msgspec.Struct):
                 yield rest.partition("]]>")[0].lstrip().removeprefix("<![CDATA[")
 
 
+class Lists(msgspec.Struct):
+    items: list[str]
+    pages: list[str]
+    loaders: list[str]
+
+
 class Players(msgspec.Struct):
     attributes: list[str]
     calls: list[str]
     viewers: list[str]
+    viewer_titles: list[str]
 
 
 class Profiles(msgspec.Struct):
     pagers: list[Pager]
     datastores: list[Datastore]
+    lists: Lists
     players: Players
 
 

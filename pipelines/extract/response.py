@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+from seospider.core.decoding import decode
 from seospider.core.directives import directives
-from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose
+from seospider.core.fetching import Failure, FetchResult, HttpResponse, Listing, Purpose
 from seospider.pipelines.extract.feeds import is_feed, read_feed
+from seospider.pipelines.extract.html.datastores import is_datastore, read_datastore
+from seospider.pipelines.extract.profiles import PROFILES
 from seospider.pipelines.extract.reading import read
 from seospider.pipelines.extract.unreadable import NotADocumentError, UnreadableError
 
@@ -18,17 +21,20 @@ def needs_reading(result: FetchResult) -> bool:
 def strip_noise(result: FetchResult) -> FetchResult:
     if not needs_reading(result):
         return result
-    response = result.response
+    response, url = result.response, result.task.address
     if result.task.purpose is Purpose.FEED or is_feed(response.body):
-        return replace(
-            result, listing=read_feed(response.body, result.task.address, response.content_type)
-        )
+        return replace(result, listing=read_feed(response.body, url, response.content_type))
+    if is_datastore(response.body):  # like a feed it is no hit, but its rows are links
+        encoding, xml = decode(response.body, response.content_type, url)
+        return replace(result, listing=Listing(), page=read_datastore(xml, url, encoding))
     try:
-        page = read(response.body, result.task.address, response.content_type)
+        page = read(response.body, url, response.content_type)
     except NotADocumentError as error:
         return replace(result, failure=Failure.NOT_A_DOCUMENT, detail=str(error))
     except UnreadableError as error:
         return replace(result, failure=Failure.UNREADABLE, detail=str(error))
+    if page.html_title in PROFILES.players.viewer_titles:
+        return replace(result, failure=Failure.NOT_A_DOCUMENT, detail="a viewer of documents")
     return replace(
         result, page=replace(page, robots=page.robots | directives(response.robots_tags))
     )

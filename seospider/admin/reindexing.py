@@ -9,7 +9,7 @@ from zstandard import ZstdError
 from seospider.core.configuration import DEFAULTS, check_values
 from seospider.core.fetching import FetchResult, HttpResponse, Purpose, Task
 from seospider.core.folder import DataFolder
-from seospider.core.page import Page
+from seospider.core.page import Origin, Page
 from seospider.core.urls import readable
 from seospider.index.analysis.dictionaries import read_user_words
 from seospider.index.analysis.words import segmenter_for
@@ -80,9 +80,20 @@ class _Rereading:
     def _save(self, url: Url, snapshot: Snapshot, page: Page) -> None:
         pages = self._store.pages
         if before := pages.get(url.id):
-            # A snapshot holds neither X-Robots-Tag nor a sign that it came from the browser.
-            page = replace(page, robots=page.robots | before.robots, rendered=before.rendered)
+            page = _with_what_no_snapshot_holds(page, before)
             page = remove_stop_words(segment(keeping_changes(page, before), self._segmenter))
             with self._store.transaction():
                 if pages.snapshot(url.id) == snapshot:  # or else a crawl has a newer one by now
                     pages.save(url.id, page)
+
+
+def _with_what_no_snapshot_holds(page: Page, before: Page) -> Page:
+    """That is X-Robots-Tag, what a browser found, and the text in pictures."""
+    added = (block for block in before.blocks if block.origin in (Origin.LATER_PAGE, Origin.OCR))
+    return replace(
+        page,
+        robots=page.robots | before.robots,
+        rendered=before.rendered,
+        paging=before.paging,
+        blocks=(*page.blocks, *added),
+    )

@@ -7,15 +7,14 @@ from datetime import date, datetime
 from typing import Any
 
 from seospider.admin.lookup import find_url
+from seospider.admin.warnings import abridged, find_warnings
 from seospider.core.errors import DamagedIndexError, NoIndexError
 from seospider.core.folder import DataFolder
-from seospider.core.terminal import counted
 from seospider.core.urls import site_of
 from seospider.frontier.order import UNLINKED
 from seospider.index.opening import open_index
 from seospider.index.query.conditions import WAS_READ
 from seospider.indexer.opening import open_store
-from seospider.ingest.outages.health import OUTAGE_LIMIT
 from seospider.ingest.recrawl.planning import DAY, plan
 from seospider.search.log import LoggedSearches
 from seospider.store import Store
@@ -54,7 +53,7 @@ def status(folder: DataFolder) -> Report:
             "indexed": count_indexed(folder),
             "reasons": reasons,
             "seeds": [seed.url for seed in store.seeds.typed()],
-            "warnings": site_warnings(store),
+            "warnings": [warning.as_dict() for warning in abridged(find_warnings(store))],
             "workers": _workers(store),
             "runs": [
                 run._asdict() | {"started": iso(run.started)}
@@ -75,21 +74,6 @@ def status(folder: DataFolder) -> Report:
                 )
             ],
         }
-
-
-def site_warnings(store: Store) -> list[Report]:
-    """The sites that are in an outage, of those that have a seed or pages."""
-    seeded, warnings = {site_of(seed.url) for seed in store.seeds.all()}, []
-    for site, (since, trouble) in store.sites.outages().items():
-        message = (
-            f"{site} has been down since {datetime.fromtimestamp(since):%Y-%m-%d %H:%M}: {trouble}."
-        )
-        if kept := store.sites.record(site).searchable:
-            until = datetime.fromtimestamp(since + OUTAGE_LIMIT)
-            message += f" It keeps its {counted(kept, 'page')} until {until:%Y-%m-%d}."
-        if kept or site in seeded:
-            warnings.append({"kind": "site-down", "site": site, "message": message})
-    return warnings
 
 
 def _workers(store: Store) -> list[Report]:

@@ -14,6 +14,10 @@ MOST_RELATED = 10
 class FindingKind(StrEnum):
     """The most urgent first."""
 
+    SITE_DOWN = "site-down"
+    SITE_BLOCKED = "site-blocked"
+    INCOMPLETE_LIST = "incomplete-list"
+    EMPTY_COLUMN = "empty-column"
     DEAD_LINK = "dead-link"
     TRAP = "trap"
     JAVASCRIPT_ONLY = "javascript-only"

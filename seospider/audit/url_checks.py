@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from seospider.admin.warnings import WarningKind, find_warnings
 from seospider.audit.findings import Finding, FindingKind
 from seospider.audit.graph import UNREACHED
 from seospider.audit.survey import Survey, trap_of
@@ -17,6 +18,13 @@ SLOW = 1.5  # seconds to the first byte; Baidu asks for the whole first screen i
 
 def _linked(survey: Survey, kind: FindingKind, url: Url, value: str = "") -> Finding:
     return Finding(kind, url.url, value, survey.linking(url), survey.store.links.count_into(url.id))
+
+
+def missed(survey: Survey) -> Iterator[Finding]:
+    """The crawl's warnings. A page that needs JavaScript is left to `closed_pages`."""
+    for warning in find_warnings(survey.store, survey.sites):
+        if warning.kind is not WarningKind.NEEDS_JAVASCRIPT:
+            yield Finding(FindingKind(warning.kind), warning.url, warning.evidence)
 
 
 def dead_links(survey: Survey) -> Iterator[Finding]:

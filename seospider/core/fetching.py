@@ -36,6 +36,8 @@ class Task:
     permit: Permit = Permit()
     delay: float = 0.0  # seconds that its site is given between requests
     config: SiteConfig = DEFAULT_CONFIG
+    # Fingerprints of the first rows of a list that a browser has already turned to its end.
+    known_rows: frozenset[int] = field(default=frozenset(), repr=False)
 
 
 class Failure(StrEnum):
@@ -81,6 +83,7 @@ class FetchResult:
     listing: Listing | None = field(default=None, repr=False)
     failure: Failure | None = None
     detail: str = ""  # the failure, in words
+    explored: bool = False  # the render stage has done what it can with it
 
 
 def http_date(header: str) -> float | None:

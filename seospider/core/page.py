@@ -27,6 +27,15 @@ class Role(IntEnum):
     ASIDE = 2  # on the page, outside the content
 
 
+class Origin(IntEnum):
+    """Where a block's text came from."""
+
+    SNAPSHOT = 0
+    USER = 1  # a pipeline or a spider of the user's
+    LATER_PAGE = 2  # one that a browser turned to, at the same address
+    OCR = 3
+
+
 class Region(IntEnum):
     """Where a link stands."""
 
@@ -40,7 +49,7 @@ class LinkKind(IntEnum):
 
     PLAIN = 0
     PAGER = 1  # to another page of the same list
-    GUESS = 2  # the same, but worked out from the arguments of a script, so it may not exist
+    GUESS = 2  # the same, but taken from a script and shown to no visitor, so it may not exist
     EMBEDDED = 3  # to what is shown inside the page
 
 
@@ -60,7 +69,7 @@ class TextBlock(NamedTuple):
     role: Role = Role.CONTENT
     emphasis: tuple[str, ...] = ()  # the runs in bold, italic, larger or coloured type
     words: str | None = None  # filled in by the segment stage
-    edited: bool = False  # a user's component wrote it, so it is no part of its site's template
+    origin: Origin = Origin.SNAPSHOT
 
 
 class Link(NamedTuple):
@@ -76,6 +85,29 @@ class Image(NamedTuple):
     label: str  # its alt text, or else its caption, if it has either
 
 
+class Scripted(StrEnum):
+    """What a page that has some text of its own leaves to its scripts."""
+
+    NOTHING = ""
+    PERHAPS = "perhaps"  # it is bare, and only a browser can tell whether it stays so
+    CONTENT = "content"  # its rows, their links or its text
+    PAGER = "pager"
+
+
+class Paging(NamedTuple):
+    """What a list says of its size, and how much of it was seen at this address."""
+
+    items: int = 0  # as stated; 0 if it does not say
+    pages: int = 0
+    pages_read: int = 1
+    scripted: Scripted = Scripted.NOTHING  # and was not seen
+    trouble: str = ""  # why a browser did not see it
+    partial: bool = False  # the links that it had before are still on its later pages
+
+
+NO_PAGING = Paging()
+
+
 @dataclass(frozen=True, slots=True)
 class Page:
     title: str = ""  # the headline
@@ -88,6 +120,7 @@ class Page:
     page_type: PageType = PageType.CONTENT
     filetype: str = "html"
     links: tuple[Link, ...] = ()  # in the order in which they stand
+    paging: Paging = NO_PAGING
     feeds: tuple[str, ...] = ()
     forms: tuple[str, ...] = ()  # where its forms lead
     redirect: str | None = None  # where it sends a browser, having no content of its own

@@ -3,6 +3,9 @@
 A URL has two forms. Its *address* is what a browser would send, less the parameters that only
 follow a visitor around. Its *key* also fixes how characters are escaped, and names the page
 in the store. Neither reorders, re-encodes or completes a query: servers can tell the difference.
+
+A fragment is dropped, unless it is a *route* such as `#/job/3`, by which an application in the
+browser names its pages.
 """
 
 import re
@@ -36,25 +39,34 @@ _ESCAPE = re.compile("%[0-9A-Fa-f]{2}|%")
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _HOST = re.compile(r"(?:[a-z0-9_-]+\.)*[a-z0-9_-]+\.?|\[[0-9a-f:]+\]")
+_ROUTE = re.compile(r"!?/[^#]+")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 def absolute(href: str, base: str, encoding: str = "utf-8") -> str | None:
     """What a browser on `base` would request for `href`, if that is an http or https URL."""
-    href = href.strip().partition("#")[0]
+    href, _, fragment = href.strip().partition("#")
+    route = _ROUTE.match(fragment)
     if not href.isascii() and not encoding.startswith("utf"):
         # A browser sends the path as UTF-8, but the query in the encoding of the page.
         path, mark, query = href.partition("?")
         href = path + mark + re.sub(r"[^\0-\x7f]+", lambda run: _escaped(run[0], encoding), query)
     try:
-        url = ada_url.join_url(base, href)
+        url = ada_url.join_url(base, f"{href}#{route[0]}" if route else href)
     except ValueError:
         return None
     if not url.startswith(("http://", "https://")):
         return None
     if "@" in url:  # the spider never logs in
         url = re.sub(r"^(https?://)[^/]*@", r"\1", url)
-    return url.partition("#")[0] if _HOST.fullmatch(host_of(site_of(url))) else None
+    if not _HOST.fullmatch(host_of(site_of(url))):
+        return None
+    return url if route else without_route(url)
+
+
+def without_route(url: str) -> str:
+    """What the server is asked for."""
+    return url.partition("#")[0]
 
 
 def _escaped(text: str, encoding: str) -> str:
@@ -67,9 +79,10 @@ def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
     if url is None:
         return None
     if "?" in url or ";" in url:
+        url, mark, route = url.partition("#")
         path, _, query = url.partition("?")
         kept = "&".join(part for part in query.split("&") if not _DISPOSABLE.fullmatch(part))
-        url = _PATH_SESSION.sub("", path) + (f"?{kept}" if kept else "")
+        url = _PATH_SESSION.sub("", path) + (f"?{kept}" if kept else "") + mark + route
     return url if len(url) <= MAX_URL_LENGTH else None
 
 
@@ -120,7 +133,7 @@ def origin_of(url: str) -> str:
 
 
 def path_of(url: str) -> str:
-    """The path with its query."""
+    """The path with its query and its route."""
     return url[url.index("/", len("https://")) :]
 
 

@@ -3,9 +3,9 @@
 import time
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import islice
 
-from seospider.admin.reports import count_indexed, site_warnings
+from seospider.admin.reports import count_indexed
+from seospider.admin.warnings import WarningKind, abridged, find_warnings
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import counted
 from seospider.core.urls import readable, site_of
@@ -69,8 +69,9 @@ def summarise(
     lines.append(searchable)
     if not failure:
         lines += [f"Not reached: {seed}." for seed in missed[:MOST_NAMED]]
-        down = (w["message"] for w in site_warnings(store) if w["site"] in by_site)
-        lines += islice(down, MOST_NAMED)
+        lines += (
+            _warnings(store, frontier, by_site) if fetched or by_site or not job.revisits else ()
+        )
     if evicted := loop.ingest.evicted:
         lines.append(
             f"{counted(evicted, 'page')} left the index, which the seeds' rules no longer "
@@ -85,6 +86,19 @@ def summarise(
     if waiting:
         lines.append(_left_over(waiting, ending))
     return Summary(ending, lines, failure)
+
+
+def _warnings(store: Store, frontier: Frontier, troubles: dict[str, str]) -> list[str]:
+    found = find_warnings(store, filter(frontier.scope.rules_for, store.sites.names()))
+    warnings = [
+        warning
+        for warning in abridged(found)
+        if warning.kind is not WarningKind.SITE_DOWN or warning.site in troubles
+    ]
+    lines = [warning.message for warning in warnings[:MOST_NAMED]]
+    if rest := len(warnings[MOST_NAMED:]):
+        lines.append(f"`seospider status` has {counted(rest, 'more warning')}.")
+    return lines
 
 
 def _failure(

@@ -7,7 +7,7 @@ pipe, so nothing listens on a port, and both exit when the crawl's end of the pi
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from playwright.async_api import Browser, BrowserContext, Playwright, async_playwright
@@ -15,11 +15,12 @@ from scrapy.settings import BaseSettings
 
 from seospider.core.fetching import FetchResult
 from seospider.fetch.relay import Allowance, RefusedError
-from seospider.fetch.tab import GLANCE, Rendered, Tab
+from seospider.fetch.tab import GLANCE, Tab
 
 START_SECONDS = 60  # a cold start on a small, busy machine
 CLOSE_SECONDS = 10  # closing takes well under one, unless the browser is stuck
 PATIENCE = 2 / 3  # of RENDER_TIMEOUT; the rest is for reading a page that never goes quiet
+STEPS = 40  # times RENDER_TIMEOUT for all the pages of one list: 20 minutes by default
 # What Playwright does not hand to us (WebSocket, WebRTC, preconnect) has nowhere to go.
 _NO_NETWORK = (
     "--host-resolver-rules=MAP * ~NOTFOUND",  # which takes in numeric addresses too
@@ -44,15 +45,19 @@ class Chromium:
         self._browser: Browser | None = None
         self._broken = ""  # why it does not start
 
-    async def render(
-        self, result: FetchResult, allowance: Allowance, checkpoint: Callable[[], None]
-    ) -> Rendered:
-        """`checkpoint` is called often, and can end the rendering by raising."""
+    async def explore(
+        self,
+        result: FetchResult,
+        allowance: Allowance,
+        visit: Callable[[Tab], Awaitable[None]],
+        checkpoint: Callable[[], None],
+    ) -> None:
+        """Call `visit` with a new tab. `checkpoint` is called often, and can end it by raising."""
         async with self._turns:
             checkpoint()
             browser, context = await self._started(), None
 
-            async def in_new_context() -> Rendered:
+            async def in_new_context() -> None:
                 nonlocal context
                 context = await browser.new_context(
                     user_agent=self._user_agent,
@@ -60,19 +65,23 @@ class Chromium:
                     service_workers="block",
                     accept_downloads=False,
                 )
-                return await Tab(result, allowance).render(context, PATIENCE * self._seconds)
+                await visit(Tab(context, result, allowance, PATIENCE * self._seconds))
 
-            deadline = allowance.clock.now() + self._seconds
+            allowance.renew()
+            last = allowance.began + STEPS * self._seconds
             rendering = asyncio.create_task(in_new_context())
             try:
                 while not rendering.done():
                     checkpoint()
-                    if allowance.clock.now() >= deadline:
+                    if allowance.clock.now() >= allowance.began + self._seconds:
                         raise RefusedError(f"it took more than {self._seconds:g} seconds")
+                    if allowance.clock.now() >= last:
+                        raise RefusedError(f"its pages took over {STEPS} times RENDER_TIMEOUT")
                     await asyncio.wait([rendering], timeout=GLANCE)
-                if error := rendering.exception():  # a bare Exception, if Playwright's driver dies
+                if isinstance(error := rendering.exception(), RefusedError):
+                    raise error
+                if error:  # a bare Exception, if Playwright's driver dies
                     raise RefusedError(f"the browser failed ({_gist(error)})") from error
-                return rendering.result()
             finally:
                 rendering.cancel()
                 await asyncio.gather(rendering, return_exceptions=True)

@@ -8,7 +8,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 
 from seospider.core.fetching import Failure, FetchResult, HttpResponse, Task
-from seospider.core.urls import site_of
+from seospider.core.urls import site_of, without_route
 from seospider.fetch.handler import FetchError
 
 # The frontier deals with redirects and errors, even if a user brings Scrapy's middlewares back.
@@ -24,7 +24,10 @@ def to_request(task: Task) -> Request:
         if value and value.isascii() and value.isprintable()
     }
     return Request(
-        task.address, headers=dict(task.config.headers) | headers, meta=meta, dont_filter=True
+        without_route(task.address),
+        headers=dict(task.config.headers) | headers,
+        meta=meta,
+        dont_filter=True,
     )
 
 

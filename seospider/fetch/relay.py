@@ -7,6 +7,8 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
 from cachetools import LRUCache, TTLCache
 from scrapy import Request
@@ -25,11 +27,22 @@ ROBOTS_STATES_KEPT = 256  # origins; the pages of one site draw on a handful
 THROTTLES_KEPT = 4096  # sites; far more than can have a page waiting for the browser
 SCRIPT_BYTES_KEPT = 32 * 2**20  # the bundles of the few sites being rendered at any time
 SCRIPT_LIFETIME = 600  # seconds: short, so that a new release of a site is soon seen
+LIST_BYTES = 5 * MAX_BYTES  # for all the pages of one list, which are kept until it is done
+# Of the headers that a page sets, those that go to an origin other than its own.
+HEADERS_FOR_ALL = ("accept", "origin", "referer", "x-requested-with")
 _ENTRY_BYTES = 4096  # roughly what an empty response takes to keep
 
 
 class RefusedError(Exception):
     """The browser may not have what it asked for, or it could not be had."""
+
+
+class Call(NamedTuple):
+    """A request of the browser's."""
+
+    url: str
+    method: str = "GET"
+    body: bytes = b""
 
 
 class Relay:
@@ -81,42 +94,71 @@ class Allowance:
     def __init__(self, relay: Relay, page: Task) -> None:
         self.clock = PageClock()
         self._relay, self._page = relay, page
+        self.began = self.clock.now()  # its latest step
         self._requests, self._bytes = MAX_REQUESTS, MAX_BYTES
         self._turns = asyncio.Semaphore(AT_ONCE)
-        self._responses: dict[str, Response] = {}
-        self._locks = defaultdict[str, asyncio.Lock](asyncio.Lock)
+        self._responses: dict[Call, Response] = {}
+        self._locks = defaultdict[Call, asyncio.Lock](asyncio.Lock)
         throttle = relay.throttle(page.address)
         throttle.delay = page.delay
         throttle.restart_delay()
 
-    async def get(self, url: str, headers: Mapping[str, str], *, is_script: bool) -> Response:
+    def renew(self) -> None:
+        """For a further step, such as turning a page."""
+        self.clock.renew()
+        self.began = self.clock.now()
+        held = sum(len(response.body) for response in self._responses.values())
+        self._requests, self._bytes = MAX_REQUESTS, min(MAX_BYTES, LIST_BYTES - held)
+
+    async def get(self, call: Call, headers: Mapping[str, str], *, is_script: bool) -> Response:
         """A 200 is used again, so that polling does not take the turns of the page's content."""
         with self.clock.pending():
-            async with self._locks[url]:
-                known = self._responses.get(url)
+            async with self._locks[call]:
+                known = self._responses.get(call)
                 if known is None or known.status != 200:
-                    self._responses[url] = await self._follow(url, headers, is_script=is_script)
-                return self._responses[url]
+                    self._responses[call] = await self._follow(call, headers, is_script=is_script)
+                return self._responses[call]
 
-    async def _follow(self, url: str, headers: Mapping[str, str], *, is_script: bool) -> Response:
-        address = absolute(url, url)
+    async def _follow(self, call: Call, headers: Mapping[str, str], *, is_script: bool) -> Response:
+        address = absolute(call.url, call.url)
         for _ in range(MAX_REDIRECTS + 1):
             if address is None:
                 raise RefusedError("not an http or https address")
-            task = Task(Purpose.PAGE, address, address, permit=self._permit_for(address))
+            self._check_method(call.method, address)
+            task = self._task_for(address)
+            request = to_request(task).replace(method=call.method, body=call.body)
+            for name, text in headers.items():
+                request.headers.setdefault(name, text)
             async with self._turns:
-                response = await self._get_one(task, headers, is_script=is_script)
+                response = await self._get_one(task, request, is_script=is_script)
             if not 300 <= response.status < 400:
                 return response
             address = absolute(from_response(task, response).response.location, address)
+            if response.status not in (307, 308):
+                call = Call(call.url)
+            if address and not self._is_own(address):
+                headers = {name: headers[name] for name in headers if name in HEADERS_FOR_ALL}
         raise RefusedError(f"more than {MAX_REDIRECTS} redirects in a row")
 
-    def _permit_for(self, url: str) -> Permit:
-        return self._page.permit if origin_of(url) == origin_of(self._page.address) else Permit()
+    def _check_method(self, method: str, address: str) -> None:
+        if method == "POST" and self._is_own(address):
+            if not self._page.config.allow_post:
+                raise RefusedError("a POST, which needs allow_post = true in sites.toml")
+        elif method != "GET":
+            where = " to another site" if method == "POST" else ""
+            raise RefusedError(f"a {method} request{where} is never sent")
 
-    async def _get_one(
-        self, task: Task, headers: Mapping[str, str], *, is_script: bool
-    ) -> Response:
+    def _is_own(self, url: str) -> bool:
+        return origin_of(url) == origin_of(self._page.address)
+
+    def _task_for(self, address: str, purpose: Purpose = Purpose.PAGE) -> Task:
+        """Only the page's own origin shares its way into a private network, and its headers."""
+        task, page = Task(purpose, address, address), self._page
+        return (
+            replace(task, permit=page.permit, config=page.config) if self._is_own(address) else task
+        )
+
+    async def _get_one(self, task: Task, request: Request, *, is_script: bool) -> Response:
         if self._requests <= 0 or self._bytes <= 0:
             raise RefusedError(f"over {MAX_REQUESTS} requests or {MAX_BYTES >> 20} MB for one page")
         self._requests -= 1
@@ -124,15 +166,15 @@ class Allowance:
             raise RefusedError(why)
         response = self._relay.scripts.get(task) if is_script else None
         if response is None:
-            response = await self._download(task, headers)
+            response = await self._download(task, request)
             if is_script and response.status == 200:
                 self._relay.scripts[task] = response
         self._bytes -= len(response.body)
         return response
 
     async def _fetch_robots(self, robots_state: RobotsState) -> FetchResult:
-        address = robots_state.next_address()
-        task = Task(Purpose.ROBOTS, robots_state.origin, address, permit=self._permit_for(address))
+        task = self._task_for(robots_state.next_address(), Purpose.ROBOTS)
+        task = replace(task, subject=robots_state.origin)
         try:
             return from_response(task, await self._send(task, to_request(task)))
         except TooLongError as error:  # which says nothing about robots.txt
@@ -140,9 +182,7 @@ class Allowance:
         except Exception as error:  # noqa: BLE001 - as for any download
             return from_error(task, error)
 
-    async def _download(self, task: Task, headers: Mapping[str, str]) -> Response:
-        request = to_request(task)
-        request.headers.update(headers)
+    async def _download(self, task: Task, request: Request) -> Response:
         request.meta["download_maxsize"] = room = max(self._bytes, 1)
         try:
             return await self._send(task, request)

@@ -1,125 +1,182 @@
-"""One page in the browser: its requests are answered from here until its text stands still."""
+"""One page in the browser, and what a visitor does there: wait for it, turn it, and click on it."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from importlib.resources import files
+from typing import Any, NamedTuple
 
-from playwright.async_api import BrowserContext, Error, Page, Route
-from scrapy.http import Response
+from playwright.async_api import BrowserContext, Error, Page
 
 from seospider.core.fetching import FetchResult
-from seospider.core.urls import absolute, origin_of, readable
-from seospider.fetch.conversion import header
+from seospider.core.page import Link, LinkKind, Region, label
+from seospider.core.urls import resolve
 from seospider.fetch.relay import Allowance, RefusedError
+from seospider.fetch.routing import Router
 
-GLANCE = 0.1  # seconds between looks at the text
-QUIET = 0.5  # seconds without a request or a change; Playwright's own measure of an idle page
-QUIET_IF_BARE = 2.0  # seconds, since a page with next to no text may be waiting on a timer
+GLANCE = 0.05  # seconds between looks at the page
+# Seconds without a request or a change, after which the page is taken to be done:
+QUIET = 0.5  # Playwright's own measure of an idle page
+QUIET_IF_TURNED = 0.15  # once the next page's rows are there
+QUIET_IF_BARE = 2.0  # while it has next to no text, or no new rows, and may be waiting on a timer
 BARE = 100  # characters: a menu and "loading"
-# No forms, pop-ups, dialogs or downloads, and none of what adds no text to this document.
-_POLICY = (
-    "sandbox allow-scripts allow-same-origin; "
-    "frame-src 'none'; object-src 'none'; img-src 'none'; media-src 'none'; font-src 'none'"
-)
-_RELAYED_KINDS = ("script", "xhr", "fetch")
-_RELAYED_HEADERS = ("accept", "origin", "referer", "x-requested-with")
-_SHARED_WITH = "Access-Control-Allow-Origin"
+SAME_VIEW = 0.8  # share of its lines by which a page is known again; clocks differ
+_SCRIPT = files(__package__).joinpath("visitor.js").read_text("utf-8")
 
 
-class Rendered(NamedTuple):
-    html: bytes  # in UTF-8
-    redirect: str | None  # where its scripts tried to take the browser
-    refusal: str  # the first request that went unanswered, and why
+class View(NamedTuple):
+    """What the page shows now."""
+
+    rows: frozenset[str] = frozenset()  # its links, and whatever else can be clicked
+    lines: frozenset[str] = frozenset()
+    size: int = 0  # characters of text
+
+    def resembles(self, other: "View") -> bool:
+        shared = len(self.lines & other.lines)
+        return other.rows <= self.rows and shared >= SAME_VIEW * len(other.lines)
 
 
 class Tab:
-    def __init__(self, result: FetchResult, allowance: Allowance) -> None:
-        self._result, self._allowance, self._clock = result, allowance, allowance.clock
-        self._opened = self._finished = False
-        self._redirect: str | None = None
-        self._refusal = ""
-        self._fetching: set[asyncio.Task[None]] = set()
+    """A page that is still busy after `patience` seconds on its clock is taken as it stands."""
 
-    async def render(self, context: BrowserContext, patience: float) -> Rendered:
-        """A page that is still busy after `patience` seconds on its clock is taken as it stands."""
-        deadline = self._clock.now() + patience
-        try:
-            await context.route("**/*", self._route)
-            page = await context.new_page()
-            await page.goto(self._result.task.address, wait_until="commit", timeout=0)
-            await self._wait_until_quiet(page, deadline)
-            html = await page.content()
-            return Rendered(html.encode(errors="replace"), self._redirect, self._refusal)
-        finally:
-            self._finished = True
-            for task in self._fetching:
-                task.cancel()
+    _page: Page
 
-    async def _wait_until_quiet(self, page: Page, deadline: float) -> None:
-        length, since = 0, self._clock.now()
+    def __init__(
+        self, context: BrowserContext, result: FetchResult, allowance: Allowance, patience: float
+    ) -> None:
+        self.router = Router(result, allowance)
+        self.pager_link: Link | None = None  # where its pager has led, if to another address
+        self._context, self._address = context, result.task.address
+        self._allowance, self._clock, self._patience = allowance, allowance.clock, patience
+        self._trail: list[View] = []  # of each page so far
+        self._clicked: set[str] = set()
+
+    async def open(self) -> None:
+        await self._context.route("**/*", self.router.route)
+        await self._context.add_init_script(_SCRIPT)
+        await self._load()
+        await self._wait(
+            lambda view: QUIET if view.size > BARE or self.router.redirect else QUIET_IF_BARE
+        )
+        self._trail = [await self._view()]
+
+    async def html(self) -> bytes:
+        """In UTF-8."""
+        return (await self._page.content()).encode(errors="replace")
+
+    async def turn(self, *, scrolling: bool) -> bool:
+        """Show the list's next page. False if there is none at this address."""
+        router = self.router
+        self._allowance.renew()
+        if not (await self._view()).resembles(self._trail[-1]):
+            await self._restore()
+        rows = {row for view in self._trail for row in view.rows}
+        lines = {line for view in self._trail for line in view.lines}
+        requests, router.refusals = router.data_requests, []
+
+        def is_new(view: View) -> bool:
+            # One new line may be a clock.
+            enough = 1 if router.data_requests > requests else 2
+            return bool(view.rows - rows) or len(view.lines - lines) >= enough
+
+        clicked = await self._ask_for_page(len(self._trail) + 1, scrolling=scrolling)
+        if not (clicked or scrolling):
+            return False
+        idle = QUIET_IF_BARE if clicked else QUIET_IF_TURNED
+        view = await self._wait(lambda view: QUIET_IF_TURNED if is_new(view) else idle)
+        if is_new(view):
+            self._trail.append(view)
+            return True
+        if url := await self._destination():
+            self.pager_link = Link(url, "下一页", Region.ASIDE, kind=LinkKind.PAGER)
+        elif clicked and router.refusals:
+            raise RefusedError(f"its pager did not get {router.refusals[0]}")
+        return False
+
+    async def click_through(self, *, menus: bool) -> list[Link]:
+        """Where a click leads, for each thing on this page that is no link."""
+        keys = [key for key in await self._call("clickables", menus) if key not in self._clicked]
+        self._clicked.update(keys)
+        found: dict[str, str] = {}
+        for _ in range(2):  # the first click may only make the application fetch more of itself
+            for key in keys:
+                if key not in found and (url := await self._probe(key)):
+                    found[key] = url
+            if not found:
+                break
+        self.router.offline = False
+        # A key is the element's text, and then its row's.
+        return [Link(url, label(_naming(*key.split("\n")))) for key, url in found.items()]
+
+    async def _probe(self, key: str) -> str | None:
+        self._allowance.renew()
+        for _ in range(2):
+            self.router.offline = True
+            was_there = await self._call("probe", key)
+            if not await self._destination():
+                await self._wait(lambda _: GLANCE)
+            if (url := await self._destination()) or was_there:
+                return url
+            await self._restore()
+            await self._call("clickables", True)
+        return None
+
+    async def _destination(self) -> str | None:
+        url = await self._call("destination")
+        address = resolve(url, url) if isinstance(url, str) else None
+        return None if address == self._address else address
+
+    async def _restore(self) -> None:
+        """Come back to the list's page after a click has left it. All is answered from memory."""
+        await self._page.close()
+        await self._load()
+        for number, wanted in enumerate(self._trail, start=1):
+            self._allowance.renew()
+            if number > 1:
+                await self._ask_for_page(number, scrolling=True)
+            await self._wait_for(wanted)
+
+    async def _wait_for(self, wanted: View) -> None:
+        await self._wait(lambda view: 0 if view.resembles(wanted) else QUIET)
+
+    async def _load(self) -> None:
+        router = self.router
+        router.opening, router.turning, router.offline = True, False, False
+        self._page = await self._context.new_page()
+        await self._page.goto(self._address, wait_until="commit", timeout=0)
+
+    async def _ask_for_page(self, number: int, *, scrolling: bool) -> bool:
+        """True if it has a control for that. Otherwise it may load more when it is scrolled."""
+        self.router.turning = True
+        clicked = bool(await self._call("clickNext", number))
+        if scrolling and not clicked:
+            await self._call("scroll")
+        return clicked
+
+    async def _wait(self, quiet: Callable[[View], float]) -> View:
+        """Until nothing has happened for as long as `quiet` asks, given what is shown."""
+        size, since = -1, self._clock.now()
+        deadline, view = since + self._patience, View()
         while (now := self._clock.now()) < deadline:
-            latest = await page.evaluate("document.body ? document.body.innerText.length : 0")
-            if self._fetching or latest != length:
-                length, since = latest, self._clock.now()
-            elif now - since >= (QUIET if length > BARE or self._redirect else QUIET_IF_BARE):
-                return
+            view = await self._view()
+            if self.router.fetching or view.size != size:
+                size, since = view.size, now
+            if not self.router.fetching and now - since >= quiet(view):
+                break
             await asyncio.sleep(GLANCE)
+        return view
 
-    async def _route(self, route: Route) -> None:
-        request = route.request
-        with suppress(Error):  # the page has closed
-            if request.is_navigation_request():
-                await self._navigate(route)
-            elif request.resource_type == "stylesheet":  # bundlers give up if one fails to load
-                await route.fulfill(content_type="text/css", body="")
-            elif request.resource_type in _RELAYED_KINDS and not self._finished:
-                task = asyncio.create_task(self._relay(route))
-                self._fetching.add(task)
-                task.add_done_callback(self._fetching.discard)
-                await asyncio.wait([task])
-                if task.cancelled():  # Playwright waits for ever on a route that has no outcome
-                    await route.abort()
-            else:
-                await route.abort()
+    async def _view(self) -> View:
+        shown = await self._call("view")
+        return View(frozenset(shown["rows"]), frozenset(shown["lines"]), shown["size"])
 
-    async def _navigate(self, route: Route) -> None:
-        request, response = route.request, self._result.response
-        if not self._opened:
-            self._opened = True
-            headers = {
-                "Content-Type": response.content_type or "text/html",
-                "Content-Security-Policy": _POLICY,
-            }
-            await route.fulfill(headers=headers, body=response.body)
-            return
-        target = absolute(request.url, request.url)
-        if request.frame.parent_frame is None and target != self._result.task.address:
-            self._redirect = target  # for the frontier to follow, or not
-        await route.fulfill(status=204)  # which leaves the browser where it is
+    async def _call(self, name: str, argument: object = None) -> Any:
+        code = f"argument => seospider.{name}(argument)"
+        with suppress(Error):  # a posted form has replaced the document meanwhile
+            return await self._page.evaluate(code, argument)
+        return await self._page.evaluate(code, argument)
 
-    async def _relay(self, route: Route) -> None:
-        with suppress(Error):
-            try:
-                response = await self._fetch(route)
-            except RefusedError as error:
-                self._refusal = self._refusal or f"{readable(route.request.url)[:200]} ({error})"
-                await route.abort()
-                return
-            # Even if empty: where the header is missing, Playwright shares the response with all.
-            headers = {name: header(response, name) for name in ("Content-Type", _SHARED_WITH)}
-            headers["Access-Control-Allow-Credentials"] = "true"  # none are ever sent
-            await route.fulfill(status=response.status, headers=headers, body=response.body)
 
-    async def _fetch(self, route: Route) -> Response:
-        request = route.request
-        if request.method != "GET":
-            raise RefusedError(f"a {request.method} request is never sent")
-        headers = {name: text for name, text in request.headers.items() if name in _RELAYED_HEADERS}
-        is_script = request.resource_type == "script"
-        response = await self._allowance.get(request.url, headers, is_script=is_script)
-        # The browser never sees a redirect, so it cannot apply the same-origin policy to one.
-        own = origin_of(self._result.task.address)
-        moved = origin_of(response.url) not in (own, origin_of(request.url))
-        if moved and not is_script and header(response, _SHARED_WITH) not in ("*", own):
-            raise RefusedError("redirects to an origin that does not share its answers")
-        return response
+def _naming(own: str, row: str) -> str:
+    """The text that says what a click leads to: the row's, where the element says only 详情."""
+    return row if own.endswith(("详情", "详细", "查看", "全文")) else own

@@ -57,12 +57,16 @@ class Throttle:
 class PageClock:
     """A clock that stands still while a page has requests pending and none is being downloaded.
 
-    It does so for `MAX_WAIT` seconds in all, so that every page comes to an end.
+    It does so for `MAX_WAIT` seconds at each step, so that every page comes to an end.
     """
 
     def __init__(self) -> None:
         self._pending = self._downloading = 0
-        self._waited, self._updated = 0.0, time.monotonic()
+        self._waited, self._most, self._updated = 0.0, float(MAX_WAIT), time.monotonic()
+
+    def renew(self) -> None:
+        self._update()
+        self._most = self._waited + MAX_WAIT
 
     def now(self) -> float:
         self._update()
@@ -70,7 +74,7 @@ class PageClock:
 
     def wait_left(self) -> float:
         self._update()
-        return MAX_WAIT - self._waited
+        return self._most - self._waited
 
     @contextmanager
     def pending(self) -> Iterator[None]:
@@ -91,7 +95,7 @@ class PageClock:
     def _update(self, pending: int = 0, downloading: int = 0) -> None:
         now = time.monotonic()
         if self._pending and not self._downloading:
-            self._waited = min(self._waited + now - self._updated, MAX_WAIT)
+            self._waited = min(self._waited + now - self._updated, self._most)
         self._updated = now
         self._pending += pending
         self._downloading += downloading

@@ -144,13 +144,15 @@ class Admission:
         return changed
 
     def _follow_config(self, site: str) -> None:
-        """Queue the URLs that `sites.toml` now has fetched in another way, or may now open."""
-        for url in self._store.urls.of_site(
-            site, [*READ, *_CLOSED, Reason.REDIRECT, Reason.UNREADABLE]
-        ):
+        """Queue the URLs that would now be fetched in another way, or may now open."""
+        store = self._store
+        lists = store.pages.lists(site) if self._policy.renders else {}
+        for url in store.urls.of_site(site, [*READ, *_CLOSED, Reason.REDIRECT, Reason.UNREADABLE]):
             mode = self.config_for(url.address).mode
-            if not url.is_history and (mode != url.mode or (mode and url.reason in _CLOSED)):
-                self._store.urls.set_state(url.id, Reason.NEW)
+            unrendered = url.id in lists and lists[url.id].trouble
+            stale = mode != url.mode or (mode and url.reason in _CLOSED) or unrendered
+            if stale and not url.is_history:
+                store.urls.set_state(url.id, Reason.NEW)
                 self.on_queued(site)
 
     def reconsider(self, site: str) -> None:

@@ -12,7 +12,7 @@ from urllib.parse import unquote_to_bytes
 
 from seospider.core.decoding import decode
 from seospider.core.directives import AGENT
-from seospider.core.urls import path_of
+from seospider.core.urls import path_of, without_route
 
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks for at least 500 KiB
 # As in Google's parser, a path may follow its field's name with no colon.
@@ -58,7 +58,7 @@ class Robots:
         """The line that forbids `url`, if there is one."""
         if not self.rules:
             return None
-        path = _octets(path_of(url).encode())
+        path = _octets(path_of(without_route(url)).encode())
         rule = next((rule for rule in self.rules if rule.matches(path)), None)
         return None if rule is None or rule.allows else rule.line
 

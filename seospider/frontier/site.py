@@ -1,9 +1,12 @@
 """One site's state in a crawl, and the choice of its next task."""
 
 from collections import deque
+from itertools import islice
 from typing import NamedTuple
 
 from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose, Task
+from seospider.core.page import Region
+from seospider.core.text import fingerprint
 from seospider.core.urls import key, origin_of
 from seospider.frontier.admission import Admission
 from seospider.frontier.origins import Https, Origins
@@ -16,6 +19,7 @@ from seospider.store.states import Reason
 from seospider.store.urls import Url
 
 PATIENCE = 60  # seconds; a longer pause is left for the next run
+KNOWN_ROWS = 200  # sent with the task for a list: several of its pages
 FEED_RETRY = 3600  # seconds, within one run
 
 
@@ -193,7 +197,20 @@ class Site:
         )
         recrawl = conditional and self._store.schedule.get(url.id)
         recrawl = recrawl or RecrawlState()
-        return Task(Purpose.PAGE, url.url, url.address, recrawl.etag, recrawl.last_modified)
+        rows = self._known_rows(url) if conditional else frozenset()
+        return Task(
+            Purpose.PAGE, url.url, url.address, recrawl.etag, recrawl.last_modified, known_rows=rows
+        )
+
+    def _known_rows(self, url: Url) -> frozenset[int]:
+        """So that a revisit turns only the pages that have something new."""
+        store = self._store
+        paging = store.pages.paging(url.id)
+        turned = (paging.pages_read > 1 or paging.partial) and not paging.scripted
+        if not turned or self.name in store.sites.refreshing():
+            return frozenset()
+        rows = (link for link in store.links.on_page(url.id) if link.region is Region.CONTENT)
+        return frozenset(fingerprint(link.url) for link in islice(rows, KNOWN_ROWS))
 
     def _next_feed(self, now: float, due_by: DueBy) -> Task | None:
         feeds = self._store.feeds

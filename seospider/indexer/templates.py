@@ -54,9 +54,9 @@ def _key(block: TextBlock) -> str:
 
 
 def _template_key(block: TextBlock, template: Template) -> str | None:
-    """None for a block that is the page's own."""
+    """None for a block that is the page's own, as is any that did not come from its snapshot."""
     keys = template.aside if block.role is Role.ASIDE else template.content
-    return key if keys and not block.edited and (key := _key(block)) in keys else None
+    return key if keys and not block.origin and (key := _key(block)) in keys else None
 
 
 def without_template(page: Page, template: Template, kept: Collection[str] = ()) -> Page:

@@ -3,8 +3,8 @@
 from datetime import date
 
 from seospider.core.fetching import FetchResult
-from seospider.core.page import Link, Page, PageType
-from seospider.core.urls import key, resolve, site_of
+from seospider.core.page import MAX_LINKS, Link, Page, PageType, Region
+from seospider.core.urls import key, resolve, site_of, without_route
 from seospider.frontier.admission import Admission
 from seospider.frontier.topic import ON_TOPIC, Topic
 from seospider.ingest.discovery import Discovery, SourceState
@@ -101,7 +101,7 @@ class Recording:
                 store.links.relink_from(url.id)
         else:
             store.pages.purge(url.id)
-        if page and url.reason in (*READ, Reason.COMPONENT_ERROR):
+        if page and url.reason in (*READ, Reason.COMPONENT_ERROR, Reason.FEED):
             return self._take_page(url, page, now, judging=judging)
         if url.reason is Reason.REDIRECT or leads_to_a_wall(url):
             target = Link(url.detail.removeprefix(TO_A_WALL))
@@ -111,7 +111,8 @@ class Recording:
             self._discovery.mention(url.url, [], now)
             return SiteRecord(answers=1)
         if result.response.status != 304:  # a 304 with noindex leaves the links as they were
-            self._discovery.follow(url, [], SourceState(), now)
+            application = [Link(without_route(url.address))] if "#" in url.url else []
+            self._discovery.follow(url, application, SourceState(), now)
             self._discovery.take_listing(
                 url.url, result.listing.entries if result.listing else (), now
             )
@@ -128,6 +129,8 @@ class Recording:
 
     def _take_page(self, url: Url, page: Page, now: float, *, judging: bool) -> SiteRecord:
         links = list(page.links)
+        if page.paging.partial:
+            links = self._with_earlier_rows(url, links)
         if "nofollow" in page.robots:
             links = [link._replace(nofollow=True) for link in links]
         no_new_content = (judging or url.family is not None) and not says_something_new(
@@ -147,6 +150,12 @@ class Recording:
         self._discovery.mention(url.url, _mentions_on(url, page), now, url.id)
         wasted = no_new_content and url.family is not None
         return SiteRecord(answers=1, spent=1, pages=1, novel=not no_new_content, wasted=wasted)
+
+    def _with_earlier_rows(self, url: Url, links: list[Link]) -> list[Link]:
+        """For a list that was not turned to its end: its later pages still hold what they did."""
+        seen = {key(link.url) for link in links}
+        earlier = (link for link in self._store.links.on_page(url.id) if link.url not in seen)
+        return [*links, *(link for link in earlier if link.region is Region.CONTENT)][:MAX_LINKS]
 
     def _count_in_family(self, url: Url, *, no_new_content: bool) -> None:
         # A page of bare links has no new content itself, so its family is also credited when it

@@ -1,11 +1,11 @@
 """The link graph, with each link's anchor text and place on its page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from seospider.core.page import Link, LinkKind, Region
 from seospider.core.site_config import FetchMode
-from seospider.store.database import Database
+from seospider.store.database import AMONG, Database, json_list
 
 # A page with more links than this is linked from a menu, and the rest repeat the first.
 ANCHORS_READ = 200
@@ -140,6 +140,15 @@ class Links:
             "SELECT source, target, region FROM urls CROSS JOIN links ON source = id"
             " WHERE fetched_at NOT NULL AND reason != 'imported' AND NOT nofollow"
         )
+
+    def pager_of(self, source: int) -> list[tuple[int, LinkKind]]:
+        sql = "SELECT target, kind FROM links INDEXED BY pagers WHERE source = ? AND kind IN (1, 2)"
+        return [(target, _KINDS[kind]) for target, kind in self._db.execute(sql, (source,))]
+
+    def count_rows(self, sources: Iterable[int]) -> int:
+        """How many URLs these pages of a list link to, outside their menus and pagers."""
+        sql = f"SELECT count(DISTINCT target) FROM links WHERE source {AMONG} AND region != ?"
+        return int(self._db.value(f"{sql} AND NOT kind", json_list(sources), Region.NAVIGATION))
 
     def is_guess(self, target: int) -> bool:
         """Whether it has links, and we made them all up."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 import zstandard
 
-from seospider.core.page import Page
+from seospider.core.page import NO_PAGING, Page, Paging
 from seospider.core.text import fingerprint
 from seospider.store.database import Database
 from seospider.store.sites import OF_SITE
@@ -15,6 +15,7 @@ from seospider.store.states import Reason
 
 _HTML_OF_SITE = f"SELECT id FROM pages WHERE {OF_SITE} AND lot NOT NULL"
 _PAGE = msgspec.json.Decoder(Page)
+_PAGING = msgspec.json.Decoder(Paging)
 
 
 class Snapshot(NamedTuple):
@@ -49,13 +50,23 @@ class Pages:
             "SELECT url, site, reason FROM urls WHERE id = ?", (id_,)
         ).fetchone()
         lot = fingerprint(url) if page.filetype == "html" and reason != Reason.IMPORTED else None
+        paging = None if page.paging == NO_PAGING else msgspec.json.encode(page.paging)
         changed = self._db.execute(
-            "INSERT INTO pages VALUES (?1, ?2, ?3, ?4)"
-            " ON CONFLICT DO UPDATE SET lot = ?3, page = ?4 WHERE page != ?4",
-            (id_, site, lot, zstandard.compress(encoded)),
+            "INSERT INTO pages VALUES (?1, ?2, ?3, ?4, ?5)"
+            " ON CONFLICT DO UPDATE SET lot = ?3, page = ?4, paging = ?5 WHERE page != ?4",
+            (id_, site, lot, zstandard.compress(encoded), paging),
         ).rowcount
         if changed:
             self.revise([id_])
+
+    def paging(self, id_: int) -> Paging:
+        encoded = self._db.value("SELECT paging FROM pages WHERE id = ?", id_)
+        return NO_PAGING if encoded is None else _PAGING.decode(encoded)
+
+    def lists(self, site: str) -> dict[int, Paging]:
+        """The site's pages that state a list's size, or leave something to a script."""
+        sql = f"SELECT id, paging FROM pages WHERE {OF_SITE} AND paging NOT NULL"
+        return {id_: _PAGING.decode(encoded) for id_, encoded in self._db.execute(sql, (site,))}
 
     def purge(self, id_: int) -> None:
         """Forget the page's text and snapshot."""

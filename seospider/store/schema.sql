@@ -144,8 +144,10 @@ CREATE TABLE pages (
     id    INTEGER PRIMARY KEY REFERENCES urls,
     site  INTEGER NOT NULL REFERENCES sites,
     lot   INTEGER,       -- a fingerprint of the address, to draw samples by; HTML pages only
-    page  BLOB NOT NULL  -- zstd of JSON, without the links
+    page  BLOB NOT NULL, -- zstd of JSON, without the links
+    paging  BLOB         -- JSON; repeats that part of `page`, if it says anything
 );
+CREATE INDEX lists ON pages (site, paging) WHERE paging NOT NULL;
 CREATE INDEX pages_by_lot ON pages (site, lot);
 
 CREATE TRIGGER page_added AFTER INSERT ON pages BEGIN
@@ -226,6 +228,7 @@ CREATE TABLE links (
     PRIMARY KEY (source, position)
 ) WITHOUT ROWID;
 CREATE INDEX links_by_target ON links (target);
+CREATE INDEX pagers ON links (source, target, kind) WHERE kind IN (1, 2);
 
 -- The ways other than a link in which an address is named.
 CREATE TABLE mentions (

@@ -13,18 +13,12 @@ from seospider.admin import reports
 from seospider.fetch import throttle
 from seospider.fetch.relay import MAX_BYTES, MAX_REQUESTS
 from seospider.indexer.opening import open_store
-from seospider.pipelines.render import HOW_TO_INSTALL, find_browser, has_extra
+from seospider.pipelines.render import HOW_TO_INSTALL
 from tests.sites import Reply, html, prose, redirect, tree
 from tests.waiting import wait_for
 
 SHOW = f"const show = text => app.innerHTML = `<p>${{text}}</p><p>{prose('shown')}</p>`;"
 VERBOSE = {"LOG_LEVEL": "INFO"}
-
-
-@pytest.fixture
-def browser():
-    if not (has_extra() and find_browser({"RENDER_BROWSER": None})):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(HOW_TO_INSTALL)
 
 
 def shell(code="", head=""):

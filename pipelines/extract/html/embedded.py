@@ -18,15 +18,25 @@ _VIEWERS = [re.compile(pattern) for pattern in _PLAYERS.viewers]
 
 def embedded_documents(tree: Tree, html: str, base: str, encoding: str) -> Iterator[str]:
     """Their addresses. A player of sound or video gives none."""
-    hrefs = [each.get(name, "") for tag, name in _SOURCES.items() for each in tree.all(tag)]
+    hrefs = dict.fromkeys(_played(tree, html), True)  # and whether it is known for a document
+    for tag, name in _SOURCES.items():
+        for element in tree.all(tag):
+            inner = (param.get("value", "") for param in element.iterfind("param"))
+            hrefs |= {href: False for href in inner if _DOCUMENT.search(href)}
+            hrefs.setdefault(element.get(name, ""), "pdf" in element.get("type", "").lower())
+    for href, known in hrefs.items():
+        if href and (url := resolve(href, base, encoding)):
+            document = _past_viewer(url)
+            if known or document != url or _DOCUMENT.search(url):
+                yield document
+
+
+def _played(tree: Tree, html: str) -> Iterator[str]:
     for name in (name for name in _PLAYERS.attributes if name in html):
-        hrefs += (each.get(name, "") for each in tree.root.iterfind(f".//*[@{name}]"))
+        yield from (each.get(name, "") for each in tree.root.iterfind(f".//*[@{name}]"))
     if any(call in html for call in _PLAYERS.calls):
-        hrefs += (
-            href for script in tree.all("script") for href in _CALL.findall(script.text or "")
-        )
-    urls = filter(None, (resolve(href, base, encoding) for href in hrefs if href))
-    yield from filter(_DOCUMENT.search, dict.fromkeys(map(_past_viewer, urls)))
+        for script in tree.all("script"):
+            yield from _CALL.findall(script.text or "")
 
 
 def past_viewers(links: Iterable[Link]) -> Iterator[Link]:

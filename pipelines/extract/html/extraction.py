@@ -9,6 +9,7 @@ from seospider.core.directives import AGENT, directives
 from seospider.core.page import (
     MAX_LINKS,
     Link,
+    LinkKind,
     Obstacle,
     Page,
     PageType,
@@ -16,7 +17,7 @@ from seospider.core.page import (
     TextBlock,
     label,
 )
-from seospider.core.urls import absolute
+from seospider.core.urls import absolute, without_route
 from seospider.pipelines.extract.html.byline import bylines, published, source
 from seospider.pipelines.extract.html.content import Content, find_content
 from seospider.pipelines.extract.html.embedded import embedded_documents, past_viewers
@@ -33,6 +34,7 @@ from seospider.pipelines.extract.html.links import (
 )
 from seospider.pipelines.extract.html.obstacles import is_gone, obstacle_of, redirect_of
 from seospider.pipelines.extract.html.page_types import is_home, main_list, page_type
+from seospider.pipelines.extract.html.paging import read_paging
 from seospider.pipelines.extract.html.parsing import Tree, first, parse, read_meta
 from seospider.pipelines.extract.html.scripts import scripted_links
 from seospider.pipelines.extract.html.threads import is_forum
@@ -84,20 +86,27 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
     if url:
         base = base_of(tree, url, encoding)
         links = chain(
-            (Link(file, title) for file in embedded_documents(tree, html, base, encoding)),
+            (
+                Link(file, title, kind=LinkKind.EMBEDDED)
+                for file in embedded_documents(tree, html, base, encoding)
+            ),
             past_viewers(read_links(layout.anchors, content, base, encoding)),
-            scripted_links(tree, layout, base, encoding),
+            scripted_links(tree, layout, url, base, encoding),
         )
+        kept = tuple(islice(links, MAX_LINKS))
         page = replace(
             page,
-            links=tuple(islice(links, MAX_LINKS)),
+            links=kept,
+            paging=read_paging(tree, layout, content, kept, url, is_list=bool(listed)),
             images=read_images(layout, content, base, encoding),
             canonical=read_canonical(tree, base, encoding),
             feeds=read_feeds(tree, base, encoding),
             forms=read_forms(tree, base, encoding),
         )
         # An error page that sends its visitor home has not moved there.
-        if not gone and (redirect := redirect_of(tree, page, base, encoding)):
+        redirect = None if gone else redirect_of(tree, page, base, encoding)
+        # Nor has an application that picks its first route.
+        if redirect and not redirect.startswith(f"{without_route(url)}#"):
             page = replace(page, redirect=redirect)
     obstacle = Obstacle.GONE if gone else obstacle_of(tree, page)
     return page if obstacle is None else replace(page, obstacle=obstacle)

@@ -5,20 +5,21 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from seospider.core.page import MAX_LABEL, Link, Region, label
+from seospider.core.page import MAX_LABEL, Link, LinkKind, Region, label
 from seospider.core.text import tidy
-from seospider.core.urls import MAX_URL_LENGTH, absolute, resolve
+from seospider.core.urls import MAX_URL_LENGTH, absolute, resolve, without_route
 from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.layout import Placed
 from seospider.pipelines.extract.html.parsing import Element, Tree
-from seospider.pipelines.extract.html.vocabulary import Part
+from seospider.pipelines.extract.html.vocabulary import PAGER_CONTROL, Part
 
 _FEW = 5  # feeds or forms read from one page
 _ANCHOR_NODES = 40  # read for a link's text: one that is never closed holds the rest of the page
+_LONGEST_CONTROL = 16  # characters: "« Previous page"
 # A host, the root or some steps up, and then a path that no parser would change.
 _PLAIN = re.compile(
     r"((?:https?:)?//[a-zA-Z0-9.:-]++/|/|(?:\.\.?/)*+)"
-    r"((?:(?![./]|%2[eE])[a-zA-Z0-9_.~%-]++/?+)*+)(?:#.*)?"
+    r"((?:(?![./]|%2[eE])[a-zA-Z0-9_.~%-]++/?+)*+)(?:#(?!!?/).*)?"
 )
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _NOT_VOUCHED_FOR = frozenset({"nofollow", "ugc", "sponsored"})
@@ -26,7 +27,7 @@ _NOT_VOUCHED_FOR = frozenset({"nofollow", "ugc", "sponsored"})
 
 def base_of(tree: Tree, url: str, encoding: str) -> str:
     declared = next((tag.get("href") for tag in tree.all("base") if "href" in tag.attrib), None)
-    return (declared and absolute(declared, url, encoding)) or url
+    return without_route((declared and absolute(declared, url, encoding)) or url)
 
 
 def read_feeds(tree: Tree, base: str, encoding: str) -> tuple[str, ...]:
@@ -83,7 +84,7 @@ def read_links(anchors: list[Placed], content: Content, base: str, encoding: str
     menu = Part.NAVIGATION
     for anchor in anchors:
         href, line = anchor.href, anchor.line
-        if not href or href.startswith(("#", "javascript:")):
+        if not href or href.startswith("javascript:") or (href[0] == "#" and "/" not in href[:3]):
             continue
         if not (target := resolver.resolve(href)):
             continue
@@ -95,7 +96,16 @@ def read_links(anchors: list[Placed], content: Content, base: str, encoding: str
         rel = anchor.element.get("rel")
         nofollow = rel is not None and not _NOT_VOUCHED_FOR.isdisjoint(rel.lower().split())
         text = label(anchor.text) or anchor_text(anchor.element)
-        yield Link(target, text, region, nofollow)
+        yield Link(target, text, region, nofollow, _kind_of(anchor.element.tag, text))
+
+
+def _kind_of(tag: object, text: str) -> LinkKind:
+    return kind_by_anchor(text) if tag == "a" or tag == "area" else LinkKind.EMBEDDED
+
+
+def kind_by_anchor(text: str) -> LinkKind:
+    is_pager = len(text) <= _LONGEST_CONTROL and PAGER_CONTROL.fullmatch(text)
+    return LinkKind.PAGER if is_pager else LinkKind.PLAIN
 
 
 def anchor_text(element: Element) -> str:

@@ -23,14 +23,14 @@ def is_home(url: str | None) -> bool:
     return bool(url and _ROOT.fullmatch(path_of(url)))
 
 
-def _is_entry(line: Line) -> bool:
+def is_entry(line: Line) -> bool:
     return line.linked >= _ENTRY and line.linked * 3 > line.size
 
 
 def main_list(layout: Layout, content: Content, headline: int | None) -> list[int]:
     """The lines of the list that the page exists to show, if it is such a page."""
     lines, parts = layout.lines, content.parts
-    entries = [not parts[line.box] and _is_entry(line) for line in lines]
+    entries = [not parts[line.box] and is_entry(line) for line in lines]
     prose = sum(lines[n].prose for n in content.lines if not entries[n])
     if sum(line.linked for line in lines if line.box.in_contents) > _CONTENTS * max(
         prose, _ARTICLE

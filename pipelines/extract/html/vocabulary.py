@@ -98,3 +98,12 @@ FURTHER_READING = re.compile(
 ATTACHMENT = re.compile(
     r"^附件|^\W*https?://|\.(?:pdf|docx?|xlsx?|pptx?|wps|zip|rar)\b", re.IGNORECASE
 )
+_NEXT = (
+    r"[下后後]一?[页頁]|(?:点击)?(?:加载|载入|显示)更多|next(?: page)?|older(?: posts)?|load more"
+)
+NEXT_PAGE = re.compile(rf"\W*(?:{_NEXT})\W*|\s*[>›»＞]{{1,2}}\s*", re.IGNORECASE)
+PAGER_CONTROL = re.compile(
+    rf"\W*(?:{_NEXT}|(?:[上前]一?|尾|末|最[后後]一)[页頁]|第? ?\d{{1,3}} ?[页頁]?"
+    r"|(?:prev|previous|last)(?: page)?)\W*|\s*[<‹«＜>›»＞]{1,2}\s*",
+    re.IGNORECASE,
+)

@@ -36,6 +36,8 @@ def is_replaced(url: str, old: Page, new: Page, old_links: Container[str]) -> bo
     # A list whose entries have all moved on keeps its title and its pager.
     pager = (key(link.url) for link in pagination(url, new.links) if link.anchor)
     same_list = old.page_type is not PageType.CONTENT and old.title == new.title
+    if new.paging.partial and not new.paging.trouble:  # a browser has come upon its old entries
+        return False
     if same_list and any(target in old_links for target in pager):
         return False
     return overlap(phrases_of(old.text), phrases_of(new.text)) < KEPT

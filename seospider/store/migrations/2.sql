@@ -64,6 +64,9 @@ INSERT OR IGNORE INTO links
     AND found_on IN (SELECT id FROM urls WHERE reason = 'removed');
 
 ALTER TABLE links ADD COLUMN kind INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX pagers ON links (source, target, kind) WHERE kind IN (1, 2);
+ALTER TABLE pages ADD COLUMN paging BLOB;
+CREATE INDEX lists ON pages (site, paging) WHERE paging NOT NULL;
 
 DROP TABLE seen;
 CREATE TABLE seen (

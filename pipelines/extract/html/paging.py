@@ -1,0 +1,175 @@
+"""How long a list says that it is, and whether a script stands between us and the rest of it."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from lxml import etree
+
+from seospider.core.page import NO_PAGING, Link, LinkKind, Paging, Region, Scripted
+from seospider.core.urls import without_route
+from seospider.pipelines.extract.html.content import Content
+from seospider.pipelines.extract.html.layout import Layout
+from seospider.pipelines.extract.html.links import anchor_text, kind_by_anchor
+from seospider.pipelines.extract.html.page_types import is_entry
+from seospider.pipelines.extract.html.parsing import Element, Tree
+from seospider.pipelines.extract.html.scripts import WAITING, click_handlers, code_of, scripts_of
+from seospider.pipelines.extract.html.vocabulary import NEXT_PAGE
+from seospider.pipelines.extract.profiles import PROFILES
+
+ARTICLE = 600  # bytes of prose, from which a page is read as it comes unless it is a list
+BARE = (150, 400)  # bytes of prose, and of all unlinked text: a breadcrumb and a column's name
+FEW_ROWS = 3
+PAGER_LINE = 160  # characters
+
+_COUNT = r"[:： ]{0,2}(\d{1,9})"
+_ITEMS = (
+    rf"(?:共[有计計]?|[总總][数數计計]?){_COUNT} ?"
+    r"(?:[条條篇项項]|个?[记記][录錄])(?!评论|回复|留言)",
+    rf"(?:总记录数|记录总数){_COUNT}",
+)
+_PAGES = (
+    rf"[共分]{_COUNT} ?[页頁]",
+    rf"[总總][页頁][数數]{_COUNT}",
+    rf"(?:[页頁][码碼次]|当前页?|[条條第])[:： ]{{0,2}}\d+ ?/{_COUNT}",
+    rf"\d ?/{_COUNT} ?[页頁]",
+)
+_PAGER_WORDS = re.compile(r"[上下]一?[页頁]|[尾末每][页頁]|[页頁][码碼次]|跳?[转轉]到")
+_NO_ROWS = re.compile(r"共 ?0 ?[条记]|暂无|没有(?:相关)?(?:内容|信息|数据|记录)")
+_CALL = re.compile(r"(?<!void)(?<!void )\(")
+_TURNS = re.compile(r"pag|more|PostBack", re.IGNORECASE)
+_PAGER_CALL = re.compile(
+    r"(?:create|show|write|make|render)_?pag(?:e|er|ing)(?:html|bar|nav)?\s*\(|laypage"
+    r"|\bpag(?:ination|inator|ing|er)\s*\(",
+    re.IGNORECASE,
+)
+_AJAX = re.compile(
+    r"""\.(?:ajax|getJSON)\(|\$\.(?:get|post)\(|\.load\(["']|\bfetch\(|axios|XMLHttp"""
+)
+_EMPTY = etree.XPath(
+    "(//div|//ul|//ol|//tbody|//table|//section|//main)[@id or @class][not(*[not(self::script)])]"
+    "[not(text()[normalize-space()])]"
+)
+_FOR_ROWS = re.compile(r"list(?!column)|news|rows|result|article|content|detail|main|^app$", re.I)
+_FOR_PAGER = re.compile(r"pag(?:e[rs]?\b|in|e[_-]?(?:bar|box|div|nav))|fenye", re.IGNORECASE)
+
+
+def read_paging(
+    tree: Tree, layout: Layout, content: Content, links: Sequence[Link], url: str, *, is_list: bool
+) -> Paging:
+    prose = sum(layout.lines[n].prose for n in content.lines)
+    if prose > ARTICLE and not is_list:
+        return NO_PAGING
+    code = code_of(tree)
+    rows = len({link.url for link in links if link.region is Region.CONTENT and not link.kind})
+    items, pages = _stated_size(layout, code, is_list=is_list or rows >= FEW_ROWS)
+    if _has_scripted_rows(layout, links) or _has_loader(tree):
+        scripted = Scripted.CONTENT
+    elif any(
+        link.kind in (LinkKind.PAGER, LinkKind.GUESS) and _leads_on(link, url) for link in links
+    ):
+        scripted = Scripted.NOTHING
+    elif pages > 1 or (not pages and items > 2 * rows):
+        scripted = Scripted.PAGER
+    elif pages or items:
+        scripted = Scripted.NOTHING
+    elif is_list or rows >= FEW_ROWS:
+        scripted = _scripted_pager(tree, layout, code)
+    else:
+        scripted = _scripted_content(tree, layout, content, links, code)
+    return Paging(items, pages, scripted=scripted)
+
+
+def _leads_on(link: Link, url: str) -> bool:
+    return link.kind is LinkKind.GUESS or link.url not in (url, without_route(url))
+
+
+def _stated_size(layout: Layout, code: str, *, is_list: bool) -> tuple[int, int]:
+    """The numbers of items and pages. Only a list, or a page with a pager, is believed."""
+    text = "\n".join(
+        line.text
+        for line in layout.lines
+        if len(line.text) < PAGER_LINE and "。" not in line.text
+        if not is_entry(line) or _PAGER_WORDS.search(line.text)
+    )
+    if not (is_list or _PAGER_WORDS.search(text)):
+        return 0, 0
+    counts = (int(call["count"]) for pager in PROFILES.pagers for call in pager.calls(code))
+    return (
+        _number(_ITEMS, text) or _number(PROFILES.lists.items, code),
+        _number(_PAGES, text) or max(counts, default=_number(PROFILES.lists.pages, code)),
+    )
+
+
+def _number(patterns: Iterable[str], text: str) -> int:
+    found = next(filter(None, (re.search(one, text, re.IGNORECASE) for one in patterns)), None)
+    return int(found[1]) if found else 0
+
+
+def _has_loader(tree: Tree) -> bool:
+    sources = (script.get("src", "") for script in tree.all("script"))
+    return any(loader in source for source in sources for loader in PROFILES.lists.loaders)
+
+
+def _has_scripted_rows(layout: Layout, links: Sequence[Link]) -> bool:
+    """Whether rows open through a function, so that only a click tells where they lead."""
+    linked = {link.anchor for link in links}
+    handled = (element for element, code in click_handlers(layout) if _CALL.search(code))
+    texts = {anchor_text(element) for element in handled if not _holds_a_link(element)}
+    return sum(len(text.encode()) > 24 and text not in linked for text in texts) >= FEW_ROWS
+
+
+def _holds_a_link(element: Element) -> bool:
+    hrefs = (anchor.get("href", "") for anchor in element.iter("a"))
+    return any(href and not href.startswith(("#", "javascript:")) for href in hrefs)
+
+
+def _scripted_pager(tree: Tree, layout: Layout, code: str) -> Scripted:
+    """For a list with no link to another page, and no word of its size."""
+    for element, handler in click_handlers(layout):
+        text = anchor_text(element) or element.get("value", "")
+        # A slide show has numbers and arrows too.
+        telling = _PAGER_WORDS.search(text) or _TURNS.search(handler)
+        if telling and _CALL.search(handler) and kind_by_anchor(text) is LinkKind.PAGER:
+            return Scripted.PAGER
+    if not scripts_of(tree):
+        return Scripted.NOTHING
+    controls = (e for e in tree.root.iter("a", "button") if not _holds_a_link(e))
+    if any(NEXT_PAGE.fullmatch(anchor_text(e)) and not _is_disabled(e) for e in controls):
+        return Scripted.PERHAPS
+    if _PAGER_CALL.search(code):
+        return Scripted.PAGER if _empty_boxes(tree, _FOR_PAGER) else Scripted.PERHAPS
+    return Scripted.PERHAPS if _empty_boxes(tree, _FOR_PAGER) else Scripted.NOTHING
+
+
+def _is_disabled(control: Element) -> bool:
+    marks = (str(each.attrib) for each in (control, control.getparent()) if each is not None)
+    return any("disabled" in mark.lower() for mark in marks)
+
+
+def _scripted_content(
+    tree: Tree, layout: Layout, content: Content, links: Sequence[Link], code: str
+) -> Scripted:
+    own = [line for line in layout.lines if not content.parts[line.box]]
+    sizes = sum(line.prose for line in own), sum(line.size - line.linked for line in own)
+    text = "\n".join(line.text for line in own)
+    if (
+        any(size > most for size, most in zip(sizes, BARE, strict=True))
+        or sum(map(is_entry, own)) >= FEW_ROWS
+        or any(link.kind is LinkKind.EMBEDDED for link in links)
+        or not scripts_of(tree)
+    ):
+        return Scripted.NOTHING
+    if "{{" in text or WAITING.search(text):
+        return Scripted.CONTENT
+    boxes, fetches = _empty_boxes(tree, _FOR_ROWS), _AJAX.search(code)
+    if _NO_ROWS.search(text) or _PAGER_WORDS.search(text):  # the server has written the list
+        return Scripted.PERHAPS if fetches else Scripted.NOTHING
+    # Scripts find their box by its id. One with only a class is more often just empty.
+    if any(fetches or len(box) or _FOR_ROWS.search(box.get("id", "")) for box in boxes):
+        return Scripted.CONTENT
+    return Scripted.PERHAPS if boxes or fetches else Scripted.NOTHING
+
+
+def _empty_boxes(tree: Tree, name: re.Pattern[str]) -> list[Element]:
+    boxes: list[Element] = _EMPTY(tree.root)
+    return [box for box in boxes if any(name.search(box.get(a, "")) for a in ("id", "class"))]

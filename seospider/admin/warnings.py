@@ -1,0 +1,213 @@
+"""What the crawl has missed, and what the owner can do about it.
+
+It all follows from the store as it stands, so a warning goes as soon as its cause does.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+
+from seospider.core.page import LinkKind, Paging, Scripted
+from seospider.core.terminal import counted
+from seospider.core.urls import readable, site_of
+from seospider.frontier.scope import Scope
+from seospider.ingest.outages.health import OUTAGE_LIMIT
+from seospider.store import Store
+from seospider.store.sites import Outage
+from seospider.store.states import BY_HAND, READ, Reason, UrlClass
+from seospider.store.urls import Url
+
+ENOUGH = 0.8  # of what a list says that it has; its figures lag, and count rows that have no link
+MANY_REFUSALS = 10  # from here, a site that refuses more pages than it gives is blocking us
+MOST_ALIKE = 5  # warnings of one kind for one site
+
+_WITH_HEADERS = "If the site is yours, give it `headers` in sites.toml."
+_REFUSALS = {
+    Reason.LOGIN: _WITH_HEADERS,
+    Reason.CAPTCHA: "Raise DOWNLOAD_DELAY, or have its firewall let this machine in.",
+    Reason.FAILED: f"If it opens in a browser, raise DOWNLOAD_DELAY. {_WITH_HEADERS}",
+}
+_ADVICE = _REFUSALS | {
+    Reason.ROBOTS: "Have its owner allow `seospider` in robots.txt.",
+    Reason.PRIVATE_ADDRESS: "",  # its detail says what to do
+    Reason.TRAP: "Give the site a sitemap, or `submit` that page.",
+    Reason.NOFOLLOW: "Give the site a sitemap, or `submit` that page.",
+}
+_RENDER_IT = 'Give the site a sitemap, or render = "always" in sites.toml.'
+# The states of a list's page that the owner has chosen, or that the next run will change.
+_EXCUSES = BY_HAND | {
+    Reason.NEW,
+    Reason.RETRY,
+    Reason.OUT_OF_SCOPE,
+    Reason.TOO_DEEP,
+    Reason.OVER_BUDGET,
+    Reason.OFF_TOPIC,
+    Reason.DROPPED,
+}
+
+
+class WarningKind(StrEnum):
+    SITE_DOWN = "site-down"
+    SITE_BLOCKED = "site-blocked"
+    INCOMPLETE_LIST = "incomplete-list"
+    EMPTY_COLUMN = "empty-column"
+    NEEDS_JAVASCRIPT = "needs-javascript"
+
+
+@dataclass(frozen=True, slots=True)
+class CrawlWarning:
+    kind: WarningKind
+    url: str
+    evidence: str  # in few words, or in figures
+    message: str  # with what to try
+
+    @property
+    def site(self) -> str:
+        return site_of(self.url)
+
+    def as_dict(self) -> dict[str, str]:
+        return {"kind": self.kind, "site": self.site, "url": self.url, "message": self.message}
+
+
+def find_warnings(store: Store, sites: Iterable[str] | None = None) -> list[CrawlWarning]:
+    """The gravest first. Only a site that some seed takes in is looked at."""
+    scope, outages = Scope(store.seeds.all()), store.sites.outages()
+    seeds = {site_of(url): url for url in reversed(scope.seeds)}
+    warnings: list[CrawlWarning] = []
+    for site in sorted(store.sites.names() if sites is None else sites):
+        kept = store.sites.record(site).searchable
+        if site in outages and (kept or site in seeds):
+            warnings.append(_down(seeds.get(site, f"http://{site}/"), outages[site], kept))
+        elif scope.own_rules(site) and site not in outages:
+            warnings += _blocked(store, site, kept)
+        if kept or site in seeds:
+            warnings += (*_lists(store, site), *_shells(store, site))
+    return sorted(warnings, key=lambda warning: list(WarningKind).index(warning.kind))
+
+
+def abridged(warnings: Iterable[CrawlWarning]) -> list[CrawlWarning]:
+    """A few of each kind for each site, the last of which counts the rest."""
+    groups = defaultdict(list)
+    for warning in warnings:
+        groups[warning.kind, warning.site].append(warning)
+    for group in groups.values():
+        if rest := len(group[MOST_ALIKE:]):
+            last = group[MOST_ALIKE - 1]
+            more = f" The site has {rest:,} more like it, which `seospider audit` lists."
+            group[MOST_ALIKE - 1 :] = [replace(last, message=last.message + more)]
+    return [warning for group in groups.values() for warning in group]
+
+
+def _state(url: Url) -> str:
+    return url.detail if url.reason is Reason.FAILED else f"{url.reason}: {url.detail}".strip(": ")
+
+
+def _nearest_first(urls: Iterable[Url]) -> list[Url]:
+    return sorted((url for url in urls if not url.is_history), key=lambda u: (u.depth, u.url))
+
+
+def _down(url: str, outage: Outage, kept: int) -> CrawlWarning:
+    since = datetime.fromtimestamp(outage.since)
+    message = f"{site_of(url)} has been down since {since:%Y-%m-%d %H:%M}: {outage.trouble}."
+    if kept:
+        until = datetime.fromtimestamp(outage.since + OUTAGE_LIMIT)
+        message += f" It keeps its {counted(kept, 'page')} until {until:%Y-%m-%d}."
+    message += (
+        f" Every run tries it again. If {readable(url)} opens in a browser, raise DOWNLOAD_DELAY,"
+        " or check the site's `headers` in sites.toml."
+    )
+    return CrawlWarning(WarningKind.SITE_DOWN, url, outage.trouble, message)
+
+
+def _blocked(store: Store, site: str, kept: int) -> Iterator[CrawlWarning]:
+    """A working site may keep some pages to itself. It is blocked if it gives few or none."""
+    reasons = _REFUSALS if kept else (*_REFUSALS, Reason.ROBOTS, Reason.PRIVATE_ADDRESS)
+    closed = _nearest_first(store.urls.of_site(site, reasons))
+    if not closed or (kept and len(closed) < max(MANY_REFUSALS, kept)):
+        return
+    [(commonest, _)] = Counter(url.reason for url in closed).most_common(1)
+    url = next(url for url in closed if url.reason is commonest)
+    message = (
+        f"{site} has given {counted(kept, 'page')}, and {counted(len(closed), 'URL')} could not be "
+        f"read, such as {readable(url.url)} ({_state(url)}). {_ADVICE[commonest]}"
+    )
+    yield CrawlWarning(WarningKind.SITE_BLOCKED, url.url, _state(url), message.strip())
+
+
+def _shells(store: Store, site: str) -> Iterator[CrawlWarning]:
+    for url in _nearest_first(store.urls.of_site(site, [Reason.JAVASCRIPT])):
+        message = f"{readable(url.url)} is empty until its scripts have run. {_why(url.detail)}"
+        yield CrawlWarning(WarningKind.NEEDS_JAVASCRIPT, url.url, url.detail, message)
+
+
+def _why(trouble: str) -> str:
+    return f"It was {trouble}." if trouble else "See docs/rendering.md."
+
+
+def _lists(store: Store, site: str) -> Iterator[CrawlWarning]:
+    lists, seen = store.pages.lists(site), set[int]()
+    telling = (id_ for id_, paging in lists.items() if paging.pages != 1 or paging.scripted)
+    for first in _nearest_first(store.urls.among(telling)):
+        paging = lists[first.id]
+        if first.id in seen or first.reason.url_class is UrlClass.WAITING:
+            continue
+        if paging.scripted is Scripted.CONTENT:
+            message = (
+                f"{readable(first.url)} leads nowhere: its rows or its text come from a script. "
+                f"{_why(paging.trouble)}"
+            )
+            yield CrawlWarning(WarningKind.EMPTY_COLUMN, first.url, paging.trouble, message)
+        elif paging.scripted is not Scripted.PERHAPS:
+            pages, linked = _pages_of(store, first)
+            seen.update(page.id for page in pages)
+            if not any(
+                p.reason in _EXCUSES or (p.reason is Reason.GONE and p.id in linked) for p in pages
+            ):
+                yield from _shortfall(store, pages, lists)
+
+
+def _pages_of(store: Store, first: Url) -> tuple[list[Url], set[int]]:
+    """All that its pager leads to, and the ids of those that a visitor has a link to."""
+    pages, linked, known = [first], set[int](), {first.id}
+    for page in pages:
+        onward = store.links.pager_of(page.id)
+        if page.reason is Reason.REDIRECT:
+            kind = LinkKind.PAGER if page.id in linked else LinkKind.GUESS
+            onward = [(edge.target, kind) for edge in store.links.out_of(page.id)]
+        linked.update(id_ for id_, kind in onward if kind is LinkKind.PAGER)
+        if new := {id_ for id_, _ in onward} - known:
+            known |= new
+            pages += sorted(store.urls.among(new), key=lambda url: (len(url.url), url.url))
+    return pages, linked
+
+
+def _shortfall(store: Store, pages: list[Url], lists: dict[int, Paging]) -> Iterator[CrawlWarning]:
+    first, said = pages[0], lists[pages[0].id]
+    read = [page.id for page in pages if page.reason in (*READ, Reason.FEED)]
+    reached = sum(lists[id_].pages_read if id_ in lists else 1 for id_ in read)
+    turned_to_end = said.partial and not said.scripted
+    if turned_to_end or (said.pages and reached >= ENOUGH * said.pages):
+        return
+    rows = store.links.count_rows(read)
+    if said.items and rows >= ENOUGH * said.items:
+        return
+    if said.pages:
+        evidence = f"{reached}/{said.pages}"
+        finding = f"says that it has {counted(said.pages, 'page')}, and we reached {reached:,}"
+    elif said.items:
+        evidence = f"{rows}/{said.items}"
+        finding = f"says that it has {counted(said.items, 'item')}, and we found {rows:,} at most"
+    elif said.scripted:
+        evidence, finding = f"{reached}/?", f"has more pages than the {reached:,} that we reached"
+    else:
+        return
+    if said.scripted:
+        advice = f"Its pager needs JavaScript. {_why(said.trouble)}"
+    elif closed := next((page for page in pages if page.reason in _ADVICE), None):
+        advice = f"{readable(closed.url)} was not read ({_state(closed)}). {_ADVICE[closed.reason]}"
+    else:
+        advice = _RENDER_IT
+    message = f"The list at {readable(first.url)} {finding}. {advice}".strip()
+    yield CrawlWarning(WarningKind.INCOMPLETE_LIST, first.url, evidence, message)
