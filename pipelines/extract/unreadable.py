@@ -1,13 +1,16 @@
 """Why some bytes give no page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from seospider.core.page import label
 
+_T = TypeVar("_T")
+
 
 class NotADocumentError(Exception):
-    """An image, an archive, a script or the like."""
+    """An image, a program, a script or the like."""
 
 
 class UnreadableError(Exception):
@@ -21,6 +24,10 @@ def encrypted() -> UnreadableError:
     return UnreadableError("encrypted: it needs a password")
 
 
+def scanned() -> UnreadableError:
+    return UnreadableError("scanned or blank: it holds no text")
+
+
 @contextmanager
 def damaged_on_error() -> Iterator[None]:
     """A parser fed a broken file may raise anything, and a Rust panic is not an `Exception`."""
@@ -31,3 +38,23 @@ def damaged_on_error() -> Iterator[None]:
     except BaseException as error:
         said = label(str(error)) or type(error).__name__
         raise UnreadableError(f"damaged: {said}") from error
+
+
+def undamaged(parts: Iterable[Iterator[_T]]) -> Iterator[list[_T]]:
+    """What each of some lazy readers gives, if anything. One broken part does not spoil the others.
+
+    If nothing at all can be read, the damage is reported.
+    """
+    damage, any_read = None, False
+    for part in parts:
+        try:
+            with damaged_on_error():
+                items = list(part)
+        except UnreadableError as error:
+            damage = error
+        else:
+            if items:
+                any_read = True
+                yield items
+    if damage and not any_read:
+        raise damage

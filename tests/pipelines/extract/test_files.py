@@ -247,7 +247,7 @@ def test_reading_stops_at_the_limit_of_text(monkeypatch):
     monkeypatch.setattr(pdf, "_lines", lambda *page: opened.append(page) or lines(*page))
     monkeypatch.setattr(reading, "MAX_TEXT", 150)
     assert len(read(pdf_of(notices=50)).text) == 150
-    assert len(opened) == 2
+    assert len(opened) == 3  # two pages of text, and one read ahead
 
 
 def test_a_pdf_that_is_partly_scanned_gives_the_rest():
