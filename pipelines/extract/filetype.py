@@ -7,11 +7,11 @@ of a page, a note and a style sheet are all just text.
 import re
 from enum import Enum, auto
 from io import BytesIO
-from zipfile import BadZipFile, ZipFile
 
 import msgspec
 
-from seospider.pipelines.extract.unreadable import NotADocumentError, damaged_on_error
+from seospider.pipelines.extract.files.package import Package
+from seospider.pipelines.extract.unreadable import NotADocumentError, damaged_on_error, encrypted
 
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -32,18 +32,42 @@ class Format(Enum):
     XLSX = auto()
     PPT = auto()
     PPTX = auto()
+    WORD_XML = auto()
+    EXCEL_XML = auto()
+    FLAT_OPC = auto()
+    ODT = auto()
+    ODS = auto()
+    ODP = auto()
+    OFD = auto()
+    ZIP = auto()
+
+    @property
+    def filetype(self) -> str:
+        """The extension that such a file goes by, and that `filetype:` finds it by."""
+        return _GOES_BY.get(self, self).name.lower()
 
 
+_GOES_BY = {Format.RTF: Format.DOC, Format.WORD_XML: Format.DOC, Format.EXCEL_XML: Format.XLS}
 _OLE_STREAMS = {
     "WordDocument": Format.DOC,
     "Workbook": Format.XLS,
     "Book": Format.XLS,
     "PowerPoint Document": Format.PPT,
-    "EncryptedPackage": Format.DOCX,  # or .xlsx or .pptx: only the password would tell
 }
-_ZIP_FOLDERS = {b"word": Format.DOCX, b"xl": Format.XLSX, b"ppt": Format.PPTX}
-_ZIP_ENTRY = re.compile(rb"PK\x03\x04.{26}(word|xl|ppt)/", re.DOTALL)
-_PADDING = re.compile(rb"(?:\s|\xef\xbb\xbf)*+")
+_OFFICE_FOLDERS = {"word": Format.DOCX, "xl": Format.XLSX, "ppt": Format.PPTX}
+_OPENDOCUMENT = {
+    b"application/vnd.oasis.opendocument.text": Format.ODT,
+    b"application/vnd.oasis.opendocument.spreadsheet": Format.ODS,
+    b"application/vnd.oasis.opendocument.presentation": Format.ODP,
+}
+_PROGRAM_MANIFESTS = ("META-INF/MANIFEST.MF", "AndroidManifest.xml", "WEB-INF/web.xml")
+_XML_ROOTS = {
+    "wordDocument": ("schemas.microsoft.com/office/word/2003/wordml", Format.WORD_XML),
+    "Workbook": ("urn:schemas-microsoft-com:office:spreadsheet", Format.EXCEL_XML),
+    "package": ("schemas.microsoft.com/office/2006/xmlPackage", Format.FLAT_OPC),
+}
+_XML_ROOT = re.compile(r"(?:\s|\ufeff|<\?.*?>|<!--.*?-->)*+<(?:\w+:)?(\w+)", re.DOTALL)
+_PADDING = re.compile(rb"(?:\s+|\xef\xbb\xbf)*+")
 _PAGE_START = re.compile(
     r"(?:\s|\ufeff|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|title|meta|link|base"
     r"|script|style|i?frame|frameset|div|span|table|form|center|font|h[1-6]|ul|img|br|[abp])[\s/>]",
@@ -90,22 +114,25 @@ def _by_signature(file: bytes) -> Format | None:
 
 
 def _of_zip(file: bytes) -> Format | None:
+    """Many formats are zips, and each has a part that gives it away."""
     with damaged_on_error():
-        try:
-            folders = [
-                name.partition("/")[0].encode() for name in ZipFile(BytesIO(file)).namelist()
-            ]
-        except BadZipFile:  # cut short, so the directory at its end is missing
-            folders = [b"[Content_Types].xml", *_ZIP_ENTRY.findall(file)]
-    if b"[Content_Types].xml" not in folders:
-        return None
-    return next(filter(None, map(_ZIP_FOLDERS.get, folders)), None)
+        package = Package(file)
+        if "OFD.xml" in package or "Encryptions.xml" in package:
+            return Format.OFD
+        if "[Content_Types].xml" in package:
+            folders = (member.name.partition("/")[0].lower() for member in package.members())
+            return next(filter(None, map(_OFFICE_FOLDERS.get, folders)), None)
+        if "mimetype" in package:  # as has an EPUB
+            return _OPENDOCUMENT.get(package.read("mimetype").strip())
+        return None if any(path in package for path in _PROGRAM_MANIFESTS) else Format.ZIP
 
 
 def _of_ole(file: bytes) -> Format | None:
     from olefile import OleFileIO
 
     with damaged_on_error(), OleFileIO(BytesIO(file)) as storage:
+        if storage.exists("EncryptedPackage"):  # a .docx, an .xlsx or a .pptx
+            raise encrypted()
         return next((kind for name, kind in _OLE_STREAMS.items() if storage.exists(name)), None)
 
 
@@ -114,6 +141,10 @@ def _of_text(file: bytes, label: str) -> Format | None:
     head = file[:_HEAD].decode("utf-16" if wide else "latin-1", "replace")
     if _PAGE_START.match(head):
         return Format.HTML
+    if (root := _XML_ROOT.match(head)) and root[1] in _XML_ROOTS:
+        namespace, kind = _XML_ROOTS[root[1]]
+        if namespace in head:
+            return kind
     if "\0" in head or len(_CONTROL.findall(head)) > 1 + _CONTROL_SHARE * len(head):
         return None
     if _HEADER.match(head) and _MHT_START.search(head):

@@ -1,54 +1,117 @@
 """From the bytes of a response to a `Page`, whatever kind of file they are."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from seospider.core.decoding import decode
-from seospider.core.page import MAX_TEXT, Page, TextBlock
+from seospider.core.page import MAX_TEXT, Page, Role, TextBlock, label
 from seospider.core.text import tidy
-from seospider.pipelines.extract.files import open_file, page_in_archive
-from seospider.pipelines.extract.filetype import Format, format_of, unpadded
+from seospider.pipelines.extract.files import archive, xml
+from seospider.pipelines.extract.files.mht import page_in_archive
+from seospider.pipelines.extract.files.opening import File, open_binary, open_package, open_xml
+from seospider.pipelines.extract.files.package import Member, Package
+from seospider.pipelines.extract.files.titles import useful
+from seospider.pipelines.extract.files.word import flat_opc
+from seospider.pipelines.extract.filetype import ZIP, Format, format_of, unpadded
 from seospider.pipelines.extract.html import extract
 from seospider.pipelines.extract.unreadable import (
     NotADocumentError,
     UnreadableError,
     damaged_on_error,
+    scanned,
+    skipped_on_error,
 )
 
 __all__ = ["NotADocumentError", "UnreadableError", "read"]
 
+MAX_UNPACKED = 512 * 2**20  # bytes: sheets pack about tenfold, and a download is 32 MB at most
+MAX_MEMBERS = 1_000  # files opened inside one download: a form from each applicant fits
+MAX_DEPTH = 3  # files within files: a zip of each department's zips, and one to spare
+_NAMES_SHARE = 0.05  # of the text, kept for the names of members that there is no room to read
+
 
 def read(body: bytes, url: str, content_type: str) -> Page:
     """Raises `UnreadableError` or `NotADocumentError` if the bytes give no page."""
-    kind = format_of(body, content_type)
-    if kind is Format.MHT:
-        body, content_type = page_in_archive(unpadded(body))
-    if kind in (Format.HTML, Format.MHT):
-        page = extract(body, url, content_type=content_type)
-        return replace(page, blocks=_within_limit(page.blocks))
-    if kind is Format.TXT:
-        lines = re.finditer(r"[^\r\n]+", decode(body, content_type, url)[1])
-        blocks = (TextBlock(text) for line in lines if (text := tidy(line[0])))
-        return Page(blocks=_within_limit(blocks), filetype="txt")
-    return _read_file(unpadded(body), kind)
+    return _Reader(url, _Budget(MAX_UNPACKED, MAX_MEMBERS), MAX_TEXT).page(body, content_type)
 
 
-def _read_file(body: bytes, kind: Format) -> Page:
-    with damaged_on_error(), open_file(body, kind) as file:
-        blocks = _within_limit(file.blocks)
-    if not blocks:
-        raise UnreadableError("scanned or blank: it holds no text")
-    filetype = "doc" if kind is Format.RTF else kind.name.lower()
-    return Page(title=file.title, blocks=blocks, filetype=filetype)
+@dataclass(slots=True)
+class _Budget:
+    """What is left for a download and all the files inside it."""
+
+    unpacked: int
+    members: int
 
 
-def _within_limit(blocks: Iterable[TextBlock]) -> tuple[TextBlock, ...]:
-    """The readers are lazy, so what is not taken here is not read."""
-    room, kept = MAX_TEXT, []
-    for block in blocks:
-        kept.append(block if len(block.text) <= room else block._replace(text=block.text[:room]))
-        room -= len(block.text) + 1
-        if room <= 0:
-            break
-    return tuple(kept)
+@dataclass(frozen=True, slots=True)
+class _Reader:
+    url: str
+    budget: _Budget
+    room: int  # characters
+    depth: int = 0
+
+    def page(self, body: bytes, content_type: str) -> Page:
+        kind = format_of(body, content_type)
+        if kind is Format.MHT:
+            body, content_type = page_in_archive(unpadded(body))
+        if kind in (Format.HTML, Format.MHT):
+            page = extract(body, self.url, content_type=content_type)
+            return replace(page, blocks=self._within_limit(page.blocks))
+        if kind is Format.TXT:
+            lines = re.finditer(r"[^\r\n]+", decode(body, content_type, self.url)[1])
+            blocks = (TextBlock(text) for line in lines if (text := tidy(line[0])))
+            return Page(blocks=self._within_limit(blocks), filetype="txt")
+        with damaged_on_error():
+            return self._file(unpadded(body), kind)
+
+    def _file(self, body: bytes, kind: Format) -> Page:
+        if kind in (Format.FLAT_OPC, Format.WORD_XML, Format.EXCEL_XML):
+            root = xml.parse(decode(body, None, self.url)[1])
+            if kind is Format.FLAT_OPC:
+                return self.page(flat_opc.zipped(root), "")
+            return self._page_of(open_xml(root, kind), kind)
+        if body.startswith(ZIP):
+            return self._page_of(open_package(self._package(body), body, kind), kind)
+        with open_binary(body, kind) as file:
+            return self._page_of(file, kind)
+
+    def _package(self, body: bytes) -> Package:
+        package = Package(body, self.url)
+        if package.unpacked_size > self.budget.unpacked:
+            raise UnreadableError(f"oversized: it unpacks to {package.unpacked_size // 2**20} MB")
+        self.budget.unpacked -= package.unpacked_size
+        return package
+
+    def _page_of(self, file: File, kind: Format) -> Page:
+        if not (blocks := self._within_limit(file.content)):
+            raise scanned()
+        return Page(title=useful(file.title), blocks=blocks, filetype=kind.filetype)
+
+    def _within_limit(self, content: Iterable[TextBlock | Member]) -> tuple[TextBlock, ...]:
+        """The readers are lazy, so what is not taken here is not read."""
+        room, kept = self.room, []
+        for item in content:
+            for block in self._member(item, room) if isinstance(item, Member) else (item,):
+                fits = len(block.text) <= room
+                kept.append(block if fits else block._replace(text=block.text[:room]))
+                room -= len(block.text) + 1
+                if room <= 0:
+                    return tuple(kept)
+        return tuple(kept)
+
+    def _member(self, member: Member, room: int) -> Iterator[TextBlock]:
+        """Its name, and its text if that can be read."""
+        if name := label(member.name):
+            yield TextBlock(name, Role.HEADING)
+        room -= int(_NAMES_SHARE * MAX_TEXT)
+        if room <= 0 or self.depth == MAX_DEPTH or not self.budget.members:
+            return
+        self.budget.members -= 1
+        page, inner = Page(), replace(self, room=room, depth=self.depth + 1)
+        with suppress(MemoryError), skipped_on_error():
+            page = inner.page(member.unpack(), archive.content_type(member))
+        if page.title:
+            yield TextBlock(page.title, Role.HEADING)
+        yield from page.blocks

@@ -1,7 +1,7 @@
 """Why some bytes give no page."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from seospider.core.page import label
@@ -40,6 +40,13 @@ def damaged_on_error() -> Iterator[None]:
         raise UnreadableError(f"damaged: {said}") from error
 
 
+@contextmanager
+def skipped_on_error() -> Iterator[None]:
+    """For a part that a file can do without."""
+    with suppress(UnreadableError), damaged_on_error():
+        yield
+
+
 def undamaged(parts: Iterable[Iterator[_T]]) -> Iterator[list[_T]]:
     """What each of some lazy readers gives, if anything. One broken part does not spoil the others.
 
@@ -58,3 +65,12 @@ def undamaged(parts: Iterable[Iterator[_T]]) -> Iterator[list[_T]]:
                 yield items
     if damage and not any_read:
         raise damage
+
+
+def intact(part: Iterable[_T]) -> list[_T]:
+    """What a lazy reader gives before it meets any damage."""
+    items = []
+    with skipped_on_error():
+        for item in part:
+            items.append(item)
+    return items

@@ -1,4 +1,4 @@
-"""Word, RTF and PowerPoint, through anydoc's document model."""
+"""PowerPoint, OpenDocument, .xlsb and the body of a .doc or an RTF, through anydoc's model."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,13 +6,13 @@ import anydoc
 
 from seospider.core.page import Role, TextBlock
 from seospider.core.text import tidy
-from seospider.pipelines.extract.filetype import Format
+from seospider.pipelines.extract.files.tables import row
 from seospider.pipelines.extract.unreadable import UnreadableError, encrypted
 
 
-def blocks(body: bytes, kind: Format) -> Iterator[TextBlock]:
+def blocks(body: bytes, extension: str) -> Iterator[TextBlock]:
     try:
-        document = anydoc.to_document(body, anydoc.format_from_extension(kind.name.lower()))
+        document = anydoc.to_document(body, anydoc.format_from_extension(extension))
     except anydoc.EncryptedError as error:
         raise encrypted() from error
     except anydoc.ResourceLimitError as error:
@@ -25,8 +25,9 @@ def blocks(body: bytes, kind: Format) -> Iterator[TextBlock]:
 def _flattened(parts: Iterable[anydoc.Block]) -> Iterator[TextBlock]:
     for part in parts:
         if table := part.table:
-            for row in table.grid:
-                yield from _row(row)
+            for slots in table.grid:
+                cells = filter(None, (slot.cell for slot in slots))
+                yield from row(block for cell in cells for block in _flattened(cell.blocks))
         elif listing := part.list:
             for item in listing.items:
                 yield from _flattened(item.blocks)
@@ -37,13 +38,6 @@ def _flattened(parts: Iterable[anydoc.Block]) -> Iterator[TextBlock]:
             if text := tidy(part.text or _text(runs)):
                 role = Role.HEADING if part.kind == "heading" else Role.CONTENT
                 yield TextBlock(text, role, _emphasis(runs))
-
-
-def _row(slots: Iterable[anydoc.CellSlot]) -> Iterator[TextBlock]:
-    cells = filter(None, (slot.cell for slot in slots))
-    if inner := [block for cell in cells for block in _flattened(cell.blocks)]:
-        emphasis = tuple(run for block in inner for run in block.emphasis)
-        yield TextBlock(" ".join(block.text for block in inner), emphasis=emphasis)
 
 
 def _text(runs: Iterable[anydoc.Inline]) -> str:

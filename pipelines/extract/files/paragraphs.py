@@ -34,9 +34,9 @@ def paragraphs(pages: Iterable[list[str]]) -> Iterator[TextBlock]:
     running: set[str] = set()
     for lines, following in pairwise(chain(filter(None, map(_tidied, pages)), [[]])):
         full = max(_FULL_SHARE * sorted(map(_width, lines))[len(lines) * 4 // 5], _LEAST_WIDTH)
-        repeated = running | set(map(without_page_number, _margins(following)))
-        header = _running_lines(lines, repeated, full)
-        footer = _running_lines(lines[len(header) :][::-1], repeated, full)[::-1]
+        repeated = running | _like_running_lines(following, full)
+        header = _running_lines(lines, repeated)
+        footer = _running_lines(lines[len(header) :][::-1], repeated)[::-1]
         yield from _unseen(header, running)
         for line in lines[len(header) : len(lines) - len(footer)]:
             if paragraph and _ITEM_START.match(line):
@@ -60,20 +60,18 @@ def _width(line: str) -> int:
     return len(line) + len(WIDE.findall(line))
 
 
-def _margins(lines: list[str]) -> list[str]:
-    return lines[:_MARGIN] + lines[-_MARGIN:]
+def _like_running_lines(lines: list[str], full: float) -> set[str]:
+    """Those at either end of a page that are neither the middle nor the end of a paragraph."""
+    texts = map(without_page_number, lines[:_MARGIN] + lines[-_MARGIN:])
+    return {text for text in texts if _width(text) < full and not _SENTENCE_END.search(text)}
 
 
-def _running_lines(inwards: list[str], repeated: set[str], full: float) -> list[str]:
+def _running_lines(inwards: list[str], repeated: set[str]) -> list[str]:
     """What the lines of a header or a footer say, from the edge of the page inwards."""
     found: list[str] = []
     for line in inwards[:_MARGIN]:
         text = without_page_number(line)
-        if text:
-            is_running = text in repeated and _width(text) < full and not _SENTENCE_END.search(text)
-        else:
-            is_running = "" not in found  # a second number belongs to a table
-        if not is_running:
+        if not (text in repeated if text else "" not in found):  # a second number is a table's
             break
         found.append(text)
     return found

@@ -1,15 +1,13 @@
-"""The samples in files/ are a notice, a table and two slides, saved by LibreOffice 7.4."""
+"""What holds for every format. The samples are a notice, a table and two slides."""
 
 import asyncio
-import gzip
 import os
 import quopri
 import random
 import subprocess
 import sys
 from io import BytesIO
-from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import pypdfium2
 import pytest
@@ -25,16 +23,24 @@ from seospider.pipelines.extract.response import strip_noise
 from seospider.pipelines.extract.sandbox import ChildError, Sandbox
 from seospider.pipelines.strip import StripNoise
 from tests.conftest import ROOT
+from tests.pipelines.extract.samples import (
+    NOTICE,
+    OPENXML,
+    PARAGRAPH,
+    PNG,
+    SLIDES,
+    TABLE,
+    URL,
+    edited,
+    office_parts,
+    read,
+    relationships,
+    sample,
+    unzipped,
+    zipped,
+)
 from tests.sites import Reply, html
 
-URL = "http://example.com/download.jsp?id=7"
-PARAGRAPH = (
-    "各区县要在汛期到来之前完成水库、堤防和排水管网的安全检查，发现隐患的应当立即整改，"
-    "并且在五月底以前把检查结果和整改情况书面报送市防汛抗旱指挥部办公室。"
-)
-NOTICE = ["一、总体要求", PARAGRAPH, "联系人：王镕", "青山水库 1200"]
-TABLE = ["table", "水库 库容 检查日期 电话 比例", "青山水库 1200 2024-03-05 13800138000 0.125"]
-SLIDES = ["防汛演练", "转移群众三百人", "物资清点"]
 SAMPLES = [
     ("notice.pdf", "pdf", "防汛工作通知", NOTICE),
     ("owner-password.pdf", "pdf", "防汛工作通知", NOTICE),
@@ -45,40 +51,14 @@ SAMPLES = [
     ("table.xlsx", "xlsx", "", TABLE),
     ("slides.ppt.gz", "ppt", "", SLIDES),
     ("slides.pptx", "pptx", "", SLIDES),
+    ("notice.odt", "odt", "防汛工作通知", NOTICE),
+    ("table.ods", "ods", "", TABLE[1:]),
+    ("slides.odp", "odp", "", SLIDES),
 ]
-
-
-def sample(name):
-    body = (Path(__file__).parent / "files" / name).read_bytes()
-    return gzip.decompress(body) if name.endswith(".gz") else body
-
-
-def read(body, label="text/html"):
-    return reading.read(body, URL, label)
 
 
 def result(body, label="text/html"):
     return FetchResult(Task(Purpose.PAGE, URL, URL), HttpResponse(200, body, label))
-
-
-def zipped(parts):
-    packed = BytesIO()
-    with ZipFile(packed, "w", ZIP_DEFLATED) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return packed.getvalue()
-
-
-def edited(name, part, old, new):
-    archive = ZipFile(BytesIO(sample(name)))
-    parts = {entry: archive.read(entry) for entry in archive.namelist()}
-    assert old in parts[part]
-    return zipped(parts | {part: parts[part].replace(old, new)})
-
-
-def sparse_sheet(column, row):
-    far = f'<row r="{row}"><c r="{column}{row}"><v>1</v></c></row></sheetData>'
-    return edited("table.xlsx", "xl/worksheets/sheet1.xml", b"</sheetData>", far.encode())
 
 
 def pdf_of(notices=0, blanks=0):
@@ -105,6 +85,41 @@ def test_word_keeps_its_headings_and_emphasis():
     blocks = read(edited("notice.docx", "word/document.xml", run, bold)).blocks
     assert [block.role for block in blocks[:2]] == [Role.HEADING, Role.CONTENT]
     assert blocks[2].emphasis == ("联系人：王镕",)
+
+
+def test_slides_give_their_groups_tables_and_smartart_once():
+    def text(tag, words):
+        return f"<{tag}><a:bodyPr/><a:p><a:r><a:t>{words}</a:t></a:r></a:p></{tag}>"
+
+    def frame(kind, data):
+        graphic = f'<a:graphicData uri="{OPENXML}/drawingml/2006/{kind}">{data}</a:graphicData>'
+        return f"<p:graphicFrame><a:graphic>{graphic}</a:graphic></p:graphicFrame>"
+
+    diagram = f'xmlns:d="{OPENXML}/drawingml/2006/diagram"'
+    shape = f"<p:sp>{text('p:txBody', '新式形状')}</p:sp>"
+    cells = "".join(f"<a:tc>{text('a:txBody', word)}</a:tc>" for word in ("沙袋", "500"))
+    shapes = (
+        f"<p:grpSp><p:grpSp><p:sp>{text('p:txBody', '组合')}</p:sp>"
+        f"{frame('table', f'<a:tbl><a:tr>{cells}</a:tr></a:tbl>')}</p:grpSp></p:grpSp>"
+        + frame("diagram", f'<d:relIds {diagram} r:dm="diagramData"/>')
+        + f'<mc:AlternateContent><mc:Choice Requires="p14">{shape}</mc:Choice>'
+        f"<mc:Fallback>{shape}</mc:Fallback></mc:AlternateContent></p:spTree>"
+    )
+    parts = unzipped(
+        edited("slides.pptx", "ppt/slides/slide2.xml", b"</p:spTree>", shapes.encode())
+    )
+    parts["ppt/slides/_rels/slide2.xml.rels"] = relationships({"diagramData": "../data.xml"})
+    parts["ppt/data.xml"] = (
+        f'<d:dataModel {diagram} xmlns:a="{OPENXML}/drawingml/2006/main">'
+        f"<d:ptLst><d:pt>{text('d:t', '指挥部')}</d:pt></d:ptLst></d:dataModel>"
+    )
+    assert read(zipped(parts)).text.split("\n") == [
+        *SLIDES,
+        "组合",
+        "沙袋 500",
+        "指挥部",
+        "新式形状",
+    ]
 
 
 def test_a_hidden_sheet_stays_hidden():
@@ -155,18 +170,19 @@ def test_an_empty_body_is_an_empty_page(label):
 @pytest.mark.parametrize(
     ("body", "label"),
     [
-        (b"\x89PNG\r\n\x1a\n\0\0", "text/html"),
+        (PNG, "text/html"),
         (random.Random(1).randbytes(4000).replace(b"\0", b""), "text/plain"),
-        (
-            zipped({"word/notes.txt": "notes", "a.docx": sample("notice.docx")}),
-            "application/msword",
-        ),
+        (zipped({"META-INF/MANIFEST.MF": "", "README.txt": "notes"}), "application/zip"),
+        (zipped({"AndroidManifest.xml": "", "assets/a.html": "<p>a"}), "application/zip"),
+        (zipped({"mimetype": "application/epub+zip", "a.html": "<p>a"}), "application/zip"),
+        (zipped({"[Content_Types].xml": "", "visio/document.xml": ""}), "application/zip"),
+        (b'<?xml version="1.0"?><Workbook xmlns="urn:other"/>', "text/xml"),
         (b"p { color: red }", "text/css"),
         (b"document.write('<p>')", "application/javascript"),
         ('{"msg": "成功"}'.encode("gbk"), "text/html"),
         (b'<?xml version="1.0"?><svg/>', "image/svg+xml"),
     ],
-    ids=["png", "noise", "zip", "css", "script", "json", "svg"],
+    ids=["png", "noise", "jar", "apk", "epub", "visio", "xml", "css", "script", "json", "svg"],
 )
 def test_other_things_are_not_documents(body, label):
     assert strip_noise(result(body, label)).failure is Failure.NOT_A_DOCUMENT
@@ -182,7 +198,8 @@ def test_other_things_are_not_documents(body, label):
         (lambda: sample("notice.doc")[:3000], "damaged"),
         (lambda: sample("notice.docx")[:3000], "damaged"),
         (lambda: sample("table.xls")[:2000], "damaged"),
-        (lambda: sparse_sheet("XFD", 1048576), "oversized"),
+        (lambda: edited("notice.docx", "word/document.xml", b"</w:body>", b""), "damaged"),
+        (lambda: edited("notice.docx", "_rels/.rels", b"word/", b"lost/"), "damaged"),
     ],
 )
 def test_an_unreadable_file_says_why(make, reason):
@@ -213,17 +230,18 @@ def stripped_in_sandbox(bodies):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="memory is limited on Linux only")
 def test_files_are_read_within_the_limits_after_one_that_breaks_them(capfd):
-    huge, *others = stripped_in_sandbox(
-        [sparse_sheet("CA", 1048576), *(sample(name) for name, *_ in SAMPLES)]
-    )
-    assert huge.detail.startswith("oversized")
+    paragraph = b"<p>" + b"<r/>x" * 6_000_000 + b"</p>"
+    endless = zipped(office_parts("word/document.xml", paragraph), ZIP_STORED)
+    huge, *others = stripped_in_sandbox([endless, *(sample(name) for name, *_ in SAMPLES)])
+    assert huge.detail.startswith("oversized") and "memory" in huge.detail
     assert [other.page.filetype for other in others] == [row[1] for row in SAMPLES]
     assert capfd.readouterr() == ("", "")
 
 
 def test_corrupted_files_are_read_or_refused_in_silence(capfd):
     chance, bodies = random.Random(5), []
-    for name, *_ in SAMPLES * 15:
+    others = ["letterhead.doc.gz", "letterhead.rtf.gz", "shown.xls.gz"]
+    for name in [*(row[0] for row in SAMPLES), *others] * 15:
         body = bytearray(sample(name))
         for _ in range(20):
             body[chance.randrange(8, len(body))] = chance.randrange(256)
@@ -280,7 +298,7 @@ def test_pages_alone_load_no_file_library():
     script = (
         "import sys; from seospider.pipelines.extract.response import read;"
         "read(b'<p>a', 'http://a.cn/', '');"
-        "sys.exit(bool({'anydoc', 'olefile', 'pypdfium2', 'python_calamine'} & set(sys.modules)))"
+        "sys.exit(bool({'anydoc', 'olefile', 'pypdfium2', 'xlfmt', 'xlrd'} & set(sys.modules)))"
     )
     subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
 

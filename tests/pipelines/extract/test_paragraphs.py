@@ -27,6 +27,11 @@ def test_running_headers_and_footers_come_once_and_split_nothing():
     assert joined(*pages) == ["青山市政府公报", "办公室印发", WHOLE]
 
 
+def test_a_long_header_is_still_known_on_a_page_of_short_lines():
+    header = "青山市人民政府公报二〇二四年"
+    assert joined([header, FIRST, SECOND], [header, LAST]) == [header, WHOLE]
+
+
 def test_a_header_that_starts_on_the_second_page_splits_nothing():
     assert joined([FIRST], ["政府公报", SECOND], ["政府公报", LAST]) == ["政府公报", WHOLE]
 

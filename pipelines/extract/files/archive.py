@@ -1,0 +1,27 @@
+"""Which files of a .zip its maker meant to put there, and what their names say of them."""
+
+import re
+from collections.abc import Iterator
+
+from seospider.pipelines.extract.files.package import Member, Package
+
+# What macOS, Windows, Office and version control leave beside a user's files.
+_LITTER = re.compile(
+    r"(?:^|/)(?:__MACOSX/|\.(?!\.?/)|~\$|~.*\.tmp$|(?:thumbs\.db|desktop\.ini)$)", re.IGNORECASE
+)
+# A table that is exported as .xls is often text. Source code and settings are not documents.
+_CONTENT_TYPES = {
+    **dict.fromkeys(["txt", "csv", "md", "doc", "xls"], "text/plain"),
+    **dict.fromkeys(["htm", "html"], "text/html"),
+}
+
+
+def members(package: Package) -> Iterator[Member]:
+    return (member for member in package.members() if not _LITTER.search(member.name))
+
+
+def content_type(member: Member) -> str:
+    """What a server would label it. As with any label, the bytes come first."""
+    if not member.name:
+        return "text/html"
+    return _CONTENT_TYPES.get(member.name.rpartition(".")[2].lower(), "application/x-other")

@@ -1,0 +1,134 @@
+"""The text in Office's XML: Word's paragraphs and tables, and shapes, SmartArt and charts.
+
+Any element that is not named here is looked through. So content controls, smart tags, fields,
+links, tracked insertions and whatever else wraps text need no rule, and cannot hide it.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from seospider.core.page import Role, TextBlock
+from seospider.core.text import tidy
+from seospider.pipelines.extract.files.package import Package
+from seospider.pipelines.extract.files.tables import row
+from seospider.pipelines.extract.files.word.fields import shown_by
+from seospider.pipelines.extract.files.word.numbering import Numbering
+from seospider.pipelines.extract.files.word.styles import Style, Styles
+from seospider.pipelines.extract.files.xml import Element, attribute, local_name, outermost
+from seospider.pipelines.extract.unreadable import intact
+
+_PARAGRAPHS = frozenset(["p", "text"])  # the second is a note on a cell
+_SKIPPED = frozenset(
+    [
+        *("del", "moveFrom"),  # tracked deletions
+        *("rt", "rPh"),  # pinyin over the text
+        *("pPr", "tcPr", "trPr", "sectPr"),  # settings, with the headers of Word 2003
+    ]
+)
+_CHARACTERS = {
+    **dict.fromkeys(["br", "cr", "tab", "ptab"], " "),
+    "noBreakHyphen": "-",
+    "den": "/",
+    "sub": " ",
+    "sup": " ",  # before these parts of a formula: ½ is not 12
+}
+_ATTACHED = (
+    "footnotes",
+    "endnotes",
+    "comments",
+    "drawing",
+    "diagramData",
+    "chart",
+    "chartUserShapes",
+)
+
+
+@dataclass(slots=True)
+class _Paragraph:
+    runs: list[tuple[str, bool]] = field(default_factory=list)  # text, and whether it is stressed
+    instruction: str = ""  # of the field that is open
+    floating: list[TextBlock] = field(default_factory=list)  # text boxes, which follow it
+
+
+@dataclass(frozen=True, slots=True)
+class Markup:
+    styles: Styles = field(default_factory=Styles)
+    numbering: Numbering = field(default_factory=Numbering)
+
+    def part(self, package: Package, path: str) -> Iterator[TextBlock]:
+        with package.open(path) as stream:
+            for element in outermost(stream, *_PARAGRAPHS, "tr", "strCache", "AlternateContent"):
+                yield from self.blocks(element)
+
+    def attached(self, package: Package, path: str) -> Iterator[TextBlock]:
+        """The notes, drawings and charts of a part, which are kept in parts of their own."""
+        paths = [path]
+        for each in paths:
+            found = [other for other in package.related(each, *_ATTACHED) if other not in paths]
+            paths += found
+            for other in found:  # every series of a chart repeats its categories
+                yield from dict.fromkeys(intact(self.part(package, other)))
+
+    def blocks(self, element: Element) -> Iterator[TextBlock]:
+        name = local_name(element)
+        if name in _PARAGRAPHS:
+            yield from self._paragraph(element)
+        elif name == "tr":
+            yield from row(block for cell in element for block in self.blocks(cell))
+        elif name == "strCache":  # a chart's labels
+            yield from row(TextBlock(tidy(label.text or "")) for label in element.iter("{*}v"))
+        elif name not in _SKIPPED:
+            for child in _shown(element, name):
+                yield from self.blocks(child)
+
+    def _paragraph(self, element: Element) -> Iterator[TextBlock]:
+        properties = next((child for child in element if local_name(child) == "pPr"), None)
+        style, paragraph = self.styles.apply(Style(), properties), _Paragraph()
+        label = self._label(style, properties)
+        if style.heading:  # its type says that it is a heading, and no more
+            style = style._replace(bold=False, italic=False)
+        self._gather(element, style, paragraph)
+        if text := tidy(label + "".join(text for text, _ in paragraph.runs)):
+            role = Role.HEADING if style.heading else Role.CONTENT
+            yield TextBlock(text, role, _emphasis(paragraph.runs))
+        yield from paragraph.floating
+
+    def _label(self, style: Style, properties: Element | None) -> str:
+        if style.list_id:
+            return self.numbering.next_label(style.list_id, style.list_level)
+        stored = None if properties is None else properties.find("{*}listPr/{*}t")  # Word 2003
+        label = attribute(stored, "val")
+        return f"{label} " if any(map(str.isalnum, label)) else ""
+
+    def _gather(self, children: Iterable[Element], style: Style, paragraph: _Paragraph) -> None:
+        for element in children:
+            name = local_name(element)
+            if name == "t":
+                text = "" if style.hidden else element.text or ""
+                paragraph.runs.append((text, style.bold or style.italic))
+            elif name == "rPr":
+                style = self.styles.apply(style, element)
+            elif name == "instrText":
+                paragraph.instruction += element.text or ""
+            elif name == "fldChar":
+                paragraph.runs.append((shown_by(paragraph.instruction), False))
+                paragraph.instruction = ""
+            elif name in ("p", "tr"):
+                paragraph.floating += self.blocks(element)
+            elif name == "textpath":  # WordArt
+                paragraph.floating += row([TextBlock(tidy(element.get("string", "")))])
+            elif name not in _SKIPPED:
+                if name in _CHARACTERS:
+                    paragraph.runs.append((_CHARACTERS[name], False))
+                self._gather(_shown(element, name), style, paragraph)
+
+
+def _shown(element: Element, name: str) -> Iterable[Element]:
+    """Its children. Those of AlternateContent say the same for newer and for older programs."""
+    return element[:1] if name == "AlternateContent" else element
+
+
+def _emphasis(runs: list[tuple[str, bool]]) -> tuple[str, ...]:
+    stressed = (group for is_stressed, group in groupby(runs, lambda run: run[1]) if is_stressed)
+    return tuple(filter(None, (tidy("".join(text for text, _ in group)) for group in stressed)))
