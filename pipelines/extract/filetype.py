@@ -10,8 +10,14 @@ from io import BytesIO
 
 import msgspec
 
+from seospider.core.fetching import OTHER_ARCHIVE
 from seospider.pipelines.extract.files.package import Package
-from seospider.pipelines.extract.unreadable import NotADocumentError, damaged_on_error, encrypted
+from seospider.pipelines.extract.unreadable import (
+    NotADocumentError,
+    UnreadableError,
+    damaged_on_error,
+    encrypted,
+)
 
 ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -67,6 +73,10 @@ _XML_ROOTS = {
     "package": ("schemas.microsoft.com/office/2006/xmlPackage", Format.FLAT_OPC),
 }
 _XML_ROOT = re.compile(r"(?:\s|\ufeff|<\?.*?>|<!--.*?-->)*+<(?:\w+:)?(\w+)", re.DOTALL)
+# RAR, 7-Zip, gzip, bzip2, xz and tar.
+_OTHER_ARCHIVE = re.compile(
+    rb"Rar!\x1a|7z\xbc\xaf|\x1f\x8b|BZh\d1AY|\xfd7zXZ|.{257}ustar[\0 ]", re.DOTALL
+)
 _PADDING = re.compile(rb"(?:\s+|\xef\xbb\xbf)*+")
 _PAGE_START = re.compile(
     r"(?:\s|\ufeff|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|title|meta|link|base"
@@ -93,6 +103,8 @@ def format_of(body: bytes, content_type: str) -> Format:
     label = content_type.partition(";")[0].strip().lower()
     if not file:
         return Format.HTML
+    if _OTHER_ARCHIVE.match(file):
+        raise UnreadableError(OTHER_ARCHIVE)
     found = _by_signature(file) if _has_signature(file) else _of_text(file, label)
     if found is None:
         raise NotADocumentError(f"not a document (labelled {label or 'nothing'})")

@@ -18,9 +18,9 @@ from seospider.pipelines.extract.filetype import ZIP, Format, format_of, unpadde
 from seospider.pipelines.extract.html import extract
 from seospider.pipelines.extract.unreadable import (
     NotADocumentError,
+    NoTextError,
     UnreadableError,
     damaged_on_error,
-    scanned,
     skipped_on_error,
 )
 
@@ -85,9 +85,11 @@ class _Reader:
         return package
 
     def _page_of(self, file: File, kind: Format) -> Page:
-        if not (blocks := self._within_limit(file.content)):
-            raise scanned()
-        return Page(title=useful(file.title), blocks=blocks, filetype=kind.filetype)
+        blocks = self._within_limit(file.content)
+        page = Page(blocks=blocks, filetype=kind.filetype, scans=(self.url,) * file.has_scans())
+        if not blocks:
+            raise NoTextError(page)
+        return replace(page, title=useful(file.title))
 
     def _within_limit(self, content: Iterable[TextBlock | Member]) -> tuple[TextBlock, ...]:
         """The readers are lazy, so what is not taken here is not read."""

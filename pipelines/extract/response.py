@@ -9,13 +9,13 @@ from seospider.pipelines.extract.feeds import is_feed, read_feed
 from seospider.pipelines.extract.html.datastores import is_datastore, read_datastore
 from seospider.pipelines.extract.profiles import PROFILES
 from seospider.pipelines.extract.reading import read
-from seospider.pipelines.extract.unreadable import NotADocumentError, UnreadableError
+from seospider.pipelines.extract.unreadable import NotADocumentError, NoTextError, UnreadableError
 
 
 def needs_reading(result: FetchResult) -> bool:
     unread = not (result.page or result.listing or result.failure)
     has_body = 200 <= result.response.status < 300
-    return unread and has_body and result.task.purpose is not Purpose.ROBOTS
+    return unread and has_body and result.task.purpose not in (Purpose.ROBOTS, Purpose.SCAN)
 
 
 def strip_noise(result: FetchResult) -> FetchResult:
@@ -31,6 +31,9 @@ def strip_noise(result: FetchResult) -> FetchResult:
         page = read(response.body, url, response.content_type)
     except NotADocumentError as error:
         return replace(result, failure=Failure.NOT_A_DOCUMENT, detail=str(error))
+    except NoTextError as error:
+        page = replace(error.page, robots=directives(response.robots_tags))
+        return replace(result, page=page, failure=Failure.UNREADABLE, detail=str(error))
     except UnreadableError as error:
         return replace(result, failure=Failure.UNREADABLE, detail=str(error))
     if page.html_title in PROFILES.players.viewer_titles:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from seospider.core.page import label
+from seospider.core.page import Page, label
 
 _T = TypeVar("_T")
 
@@ -16,16 +16,18 @@ class NotADocumentError(Exception):
 class UnreadableError(Exception):
     """A document whose text we cannot get at.
 
-    The message starts with "encrypted", "scanned", "damaged" or "oversized".
+    The message starts with "encrypted", "scanned", "damaged", "oversized" or "archive".
     """
+
+
+class NoTextError(UnreadableError):
+    def __init__(self, page: Page) -> None:
+        super().__init__("scanned or blank: it holds no text")
+        self.page = page  # with no blocks, for OCR to fill
 
 
 def encrypted() -> UnreadableError:
     return UnreadableError("encrypted: it needs a password")
-
-
-def scanned() -> UnreadableError:
-    return UnreadableError("scanned or blank: it holds no text")
 
 
 @contextmanager

@@ -24,6 +24,7 @@ _RANGES = {
     "DOWNLOAD_MAXSIZE": (0, math.inf),
     "DOWNLOAD_TIMEOUT": (0.001, math.inf),
     "INDEX_INTERVAL": (0.01, math.inf),
+    "OCR_SECONDS": (0.0, math.inf),
     "READ_MEMORY_MB": (0, math.inf),
     "READ_PROCESSES": (1, math.inf),
     "READ_TIMEOUT": (0.001, math.inf),

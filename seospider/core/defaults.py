@@ -66,6 +66,11 @@ RENDER_TIMEOUT = 30
 # Pages rendered at once. Each takes a process of its own.
 RENDER_PAGES = 2
 
+# OCR
+
+# Seconds that a run may spend on scanned pages after all others, given the `ocr` extra. 0 is off.
+OCR_SECONDS = 600
+
 # The search page. Read from settings.toml only.
 
 # Its name. Unset means 站内搜索, or Site search.

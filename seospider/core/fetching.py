@@ -8,11 +8,14 @@ from typing import NamedTuple
 from seospider.core.page import Page
 from seospider.core.site_config import DEFAULT_CONFIG, SiteConfig
 
+OTHER_ARCHIVE = "archive: only a .zip is opened"
+
 
 class Purpose(StrEnum):
     PAGE = "page"
     ROBOTS = "robots"
     FEED = "feed"
+    SCAN = "scan"  # a picture or a file, for OCR
     CANARY = "canary"  # a page that is fetched only to learn whether its site works
 
 

@@ -12,6 +12,7 @@ MAX_TEXT = 2_000_000  # characters read from one page or file
 MAX_LINKS = 10_000  # links read from one page
 MAX_LABEL = 300  # characters of a title, an anchor, keywords or a description
 MAX_IMAGES = 10  # images kept from one page
+MAX_SCANS = 50  # pictures of one notice that are read by OCR
 
 
 class PageType(StrEnum):
@@ -131,6 +132,7 @@ class Page:
     html_title: str = ""  # the whole <title>
     hidden_text: str = ""  # a sample of the prose that a visitor cannot see
     images: tuple[Image, ...] = ()  # the first in the content, those with a label first
+    scans: tuple[str, ...] = ()  # addresses of what only OCR can read: its pictures, or itself
     encoding: str = "utf-8"  # that its bytes were read in
     site_name: str = ""  # what its site is called
     column: str = ""  # the section of its site that it stands in

@@ -14,6 +14,7 @@ from seospider.core.urls import site_of, typed_address
 from seospider.crawl.job import Job
 from seospider.fetch.addresses import parse_networks
 from seospider.frontier.policy import Policy
+from seospider.pipelines.extract import ocr
 from seospider.pipelines.render import can_render, find_browser
 
 OUR_DEFAULTS = 1  # a settings priority: above Scrapy's defaults, and below all else
@@ -84,6 +85,7 @@ def policy_for(job: Job, settings: BaseSettings) -> Policy:
         obey_robots=settings.getbool("ROBOTSTXT_OBEY"),
         allowed_networks=tuple(settings.getlist("ALLOWED_NETWORKS")),
         renders=can_render(settings),
+        ocr_seconds=settings.getfloat("OCR_SECONDS") if ocr.is_installed() else 0,
         revisits_per_day=None
         if settings["REVISITS_PER_DAY"] is None
         else settings.getfloat("REVISITS_PER_DAY"),

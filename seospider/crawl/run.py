@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
@@ -20,6 +20,7 @@ from seospider.crawl.logfile import logger, logging_to
 from seospider.crawl.loop import CrawlLoop
 from seospider.crawl.seeds import first_seeds
 from seospider.crawl.summary import Ending, Summary, summarise
+from seospider.crawl.transcriber import Transcriber
 from seospider.crawl.upkeep import find_due
 from seospider.frontier.policy import Policy
 from seospider.frontier.site import PATIENCE
@@ -31,6 +32,7 @@ from seospider.store.seeds import Seed
 GRACE = 3  # seconds past max_time for the responses that are on their way
 OVERDUE = 86400  # seconds for which a cron run stays silent about another that holds the lock
 LOOK_AGAIN = 10  # seconds between looks for what has fallen due, when running for ever
+OCR_PERIOD = 3600  # seconds after which a crawl that runs for ever has OCR_SECONDS again
 TICK = 0.5  # seconds between looks at submitted seeds, and between progress lines
 _INTERRUPTIONS = ("shutdown", "memusage_exceeded")  # of Scrapy's reasons for closing a spider
 
@@ -60,6 +62,8 @@ class Run:
         self._started = time.time()
         self._finished = asyncio.Event()
         self._indexing: asyncio.Task[None] | None = None
+        self._transcribing: asyncio.Task[None] | None = None
+        self._ocr_renewed = self._started
         with explaining_failures(folder), ExitStack() as resources:
             self.store = resources.enter_context(open_store(folder, create=bool(job.seeds)))
             try:
@@ -68,6 +72,7 @@ class Run:
                 began = next((run.started for run in self.store.runs.latest(1)), self._started)
                 raise BusyError(folder, self._started - began) from None
             self.loop = CrawlLoop(self.store, policy)
+            self.transcriber = Transcriber(self.store, policy.ocr_seconds, self._publish)
             self._inject(lambda: job.examples or first_seeds(self.store, job))
             self.loop.prepare(self._started, refresh=job.refresh, in_full=job.wants_items)
             if job.revisits:
@@ -121,13 +126,15 @@ class Run:
 
     def start(self, index_interval: float, wake: Callable[[], None]) -> None:
         loop = asyncio.get_event_loop()
-        self._indexing = loop.create_task(self._index(index_interval))
+        self._indexing = loop.create_task(
+            self._in_background(keep_indexing(self.folder, index_interval, self._finished))
+        )
         self._ticking = loop.create_task(self._tick(wake))
 
-    async def _index(self, interval: float) -> None:
+    async def _in_background(self, work: Awaitable[None]) -> None:
         try:
             with self.keeping_errors():
-                await keep_indexing(self.folder, interval, self._finished)
+                await work
         except Exception as error:  # noqa: BLE001 - a bug, which must not pass for success
             self.error = self.error or error
 
@@ -139,10 +146,13 @@ class Run:
                 if self.job.forever:
                     self._look_again()
             fetched, seconds = self.loop.fetched.total(), time.time() - self._started
-            show_progress(
-                f"Crawling: {counted(fetched, 'page')} in {seconds:.0f} s "
-                f"({fetched / seconds:.1f} a second). Ctrl-C stops it safely."
+            doing = (
+                f"Reading scans: {counted(self.transcriber.sheets_read, 'page')} so far"
+                if self._is_transcribing()
+                else f"Crawling: {counted(fetched, 'page')} in {seconds:.0f} s "
+                f"({fetched / seconds:.1f} a second)"
             )
+            show_progress(f"{doing}. Ctrl-C stops it safely.")
             wake()
 
     def next_at(self) -> float | None:
@@ -171,9 +181,26 @@ class Run:
                     self._start_on_topic()
                 else:
                     self.loop.sweep(time.time())
+                    self._transcribe()
         staying = self.job.forever and not self.loop.frontier.spent and not self.is_out_of_time()
         awaited = self.loop.frontier.tasks_out > 0 and time.time() < self.cut_off
-        return self.next_at() is not None or (not self.error and (staying or awaited))
+        reading = self._is_transcribing() and not self.is_out_of_time()
+        return self.next_at() is not None or (not self.error and (staying or awaited or reading))
+
+    def _transcribe(self) -> None:
+        """Start OCR, once nothing is left to fetch."""
+        transcriber = self.transcriber
+        if abs(time.time() - self._ocr_renewed) > OCR_PERIOD and self.job.forever:
+            self._ocr_renewed, transcriber.seconds_left = time.time(), self._policy.ocr_seconds
+        idle = self.next_at() is None and not self._is_transcribing()
+        if idle and not self.is_out_of_time() and transcriber.has_work():
+            self._transcribing = asyncio.ensure_future(self._in_background(transcriber.run()))
+
+    def _is_transcribing(self) -> bool:
+        return self._transcribing is not None and not self._transcribing.done()
+
+    def _publish(self, digest: bytes) -> None:
+        self.loop.ingest.transcripts.publish(digest)
 
     def lease(self) -> Task | None:
         if self.next_at() is not None:
@@ -193,6 +220,9 @@ class Run:
             self._resources.close()
             return
         self._ticking.cancel()
+        if self._transcribing:
+            self._transcribing.cancel()
+            await asyncio.wait([self._transcribing])
         with self.keeping_errors():
             self.loop.sweep(time.time())
         show_progress("Indexing the last pages…")
@@ -202,7 +232,15 @@ class Run:
         with self.keeping_errors(), self._resources:
             ending = self._ending(reason)
             seconds = time.time() - self._started
-            self.summary = summarise(self.folder, self.store, self.loop, self.job, ending, seconds)
+            self.summary = summarise(
+                self.folder,
+                self.store,
+                self.loop,
+                self.job,
+                ending,
+                seconds,
+                self.transcriber.sheets_read,
+            )
             failure = str(self.error or self.summary.failure or "")
             lines = [] if self.error else self.summary.lines
             logger.info(tidy(" ".join([*lines, failure])))

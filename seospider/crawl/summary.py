@@ -1,6 +1,7 @@
 """What a crawl says when it ends."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -12,6 +13,7 @@ from seospider.core.urls import readable, site_of
 from seospider.crawl.job import Job
 from seospider.crawl.loop import CrawlLoop
 from seospider.frontier.frontier import Frontier
+from seospider.pipelines.extract import ocr
 from seospider.pipelines.render import HOW_TO_INSTALL, has_extra
 from seospider.store import Store
 from seospider.store.states import BY_HAND, Outcome, Reason
@@ -45,7 +47,13 @@ class Summary:
 
 
 def summarise(
-    folder: DataFolder, store: Store, loop: CrawlLoop, job: Job, ending: Ending, seconds: float
+    folder: DataFolder,
+    store: Store,
+    loop: CrawlLoop,
+    job: Job,
+    ending: Ending,
+    seconds: float,
+    sheets_read: int,
 ) -> Summary:
     frontier = loop.frontier
     waiting = frontier.waiting()
@@ -79,6 +87,7 @@ def summarise(
         )
     if shells := loop.fetched[Reason.JAVASCRIPT]:
         lines.append(_unrendered(shells))
+    lines += _scans(store, sheets_read, frontier.admission.policy.ocr_seconds)
     if fetched and (trapped := store.urls.count(Reason.TRAP, list(frontier.sites))):
         lines.append(
             f"{counted(trapped, 'URL')} left as spider traps; `seospider audit` shows where."
@@ -140,6 +149,18 @@ def _loops(store: Store, start: str) -> bool:
         seen.add(url.id)
         url = store.urls.get(url.detail)
     return url is not None and url.id in seen
+
+
+def _scans(store: Store, sheets_read: int, seconds: float) -> Iterator[str]:
+    if sheets_read:
+        yield f"OCR read {counted(sheets_read, 'page')}."
+    if not (unread := store.scans.count_unread()):
+        return
+    left = f"Scanned files and notices in pictures that are still unread: {unread:,}"
+    if not ocr.is_installed():
+        yield f"{left}. For OCR, {ocr.HOW_TO_INSTALL}."
+    else:
+        yield f"{left}. Each run gives OCR {seconds:g} seconds (OCR_SECONDS)."
 
 
 def _unrendered(shells: int) -> str:

@@ -39,7 +39,7 @@ class Admission:
     """Call its methods inside a transaction. `on_queued` hears of each site that gains work."""
 
     def __init__(self, store: Store, policy: Policy, on_queued: Callable[[str], None]) -> None:
-        self._store, self._policy, self.on_queued = store, policy, on_queued
+        self._store, self.policy, self.on_queued = store, policy, on_queued
         self.scope = Scope()  # of this crawl's seeds
         self.remembered = Scope(store.seeds.all())
         self.budgets = Budgets(store, policy, (self.scope, self.remembered), on_queued)
@@ -76,7 +76,7 @@ class Admission:
 
     def config_for(self, url: str) -> SiteConfig:
         """A site's seeds say whether it is crawled over https. Without one, its history does."""
-        configs, site = self._policy.site_configs, site_of(url)
+        configs, site = self.policy.site_configs, site_of(url)
         if not (config := configs.for_url(url)).headers:
             return config
         seeded = self.scope.origins | self.remembered.origins
@@ -130,7 +130,7 @@ class Admission:
 
     def review(self, site: str) -> bool:
         """Reconsider the site if anything that its URLs were judged under has changed."""
-        policy, scope = self._policy, self.scope
+        policy, scope = self.policy, self.scope
         terms = (
             sorted(map(repr, scope.rules_for(site))),
             [scope.permit(f"{scheme}://{site}/") for scheme in ("http", "https")],
@@ -146,7 +146,7 @@ class Admission:
     def _follow_config(self, site: str) -> None:
         """Queue the URLs that would now be fetched in another way, or may now open."""
         store = self._store
-        lists = store.pages.lists(site) if self._policy.renders else {}
+        lists = store.pages.lists(site) if self.policy.renders else {}
         for url in store.urls.of_site(site, [*READ, *_CLOSED, Reason.REDIRECT, Reason.UNREADABLE]):
             mode = self.config_for(url.address).mode
             unrendered = url.id in lists and lists[url.id].trouble
@@ -160,7 +160,7 @@ class Admission:
         self.budgets.refresh(site)
         topic = " ".join(self.scope.topic_for(site))
         reasons = [*BY_RULE, Reason.PRIVATE_ADDRESS, Reason.ROBOTS, Reason.IRRELEVANT]
-        urls = self._store.urls.of_site(site, reasons + [Reason.JAVASCRIPT] * self._policy.renders)
+        urls = self._store.urls.of_site(site, reasons + [Reason.JAVASCRIPT] * self.policy.renders)
         self.place(
             url._replace(reason=Reason.NEW)
             for url in urls

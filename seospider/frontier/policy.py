@@ -13,6 +13,7 @@ class Policy:
     obey_robots: bool = True
     allowed_networks: tuple[str, ...] = ()
     renders: bool = False
+    ocr_seconds: float = 0.0  # 0 if there is no OCR, so that nothing is fetched for it
     depth_bias: float = 0.5
     site_weights: Mapping[str, float] = field(default_factory=dict)
     site_budgets: Mapping[str, float] = field(default_factory=dict)

@@ -16,7 +16,7 @@ from seospider.store.states import Reason
 
 _NOT_A_PAGE = re.compile(
     r"\.(?:jpe?g|png|gif|webp|bmp|ico|svg|tiff?|psd|mp[34]|m4a|wav|wm[av]|ogg|avi|mov|flv|mkv|webm"
-    r"|rmvb|swf|zip|rar|7z|tar|t?gz|bz2|xz|iso|exe|msi|dmg|apk|deb|rpm|css|js|woff2?|ttf|eot)$",
+    r"|rmvb|swf|iso|exe|msi|dmg|apk|deb|rpm|css|js|woff2?|ttf|eot)$",
     re.IGNORECASE,
 )
 

@@ -77,7 +77,7 @@ class Site:
                 self._queues.rotate(-1)
             if task:
                 return task
-        return None
+        return self._next_scan(now)
 
     def next_at(self, now: float) -> float | None:
         """When there may be a task, given that there is none now."""
@@ -224,6 +224,20 @@ class Site:
             if not state.refusal and not state.robots.forbidding(feed.url):
                 return Task(Purpose.FEED, feed.url, feed.url, feed.etag, feed.last_modified)
             feeds.save(feed, now + NO_FEED_INTERVAL)
+        return None
+
+    def _next_scan(self, now: float) -> Task | None:
+        scans = self._store.scans
+        wanted = self._admission.policy.ocr_seconds
+        while wanted and (address := scans.next_due(self.name, now, self.out)):
+            state = self.origins.of(address)
+            if state.origin in self._blocked_origins(now):
+                break
+            if task := self.origins.robots_task(state, now):
+                return task
+            if not state.robots.forbidding(address):
+                return Task(Purpose.SCAN, address, address)
+            scans.try_again(address, address, None, 0)
         return None
 
     def save_clock(self, now: float) -> None:

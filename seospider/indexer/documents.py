@@ -14,7 +14,9 @@ from seospider.store.states import ADDRESS_ONLY, Reason
 from seospider.store.urls import Url
 
 MOST_EMPHASIS = 0.3  # a page that stresses more than this share of its text stresses nothing
-_EXTENSION = re.compile(r"\.(pdf|ofd|docx?|wps|xlsx?|pptx?|txt|zip|rar|7z)$", re.IGNORECASE)
+_EXTENSION = re.compile(
+    r"\.(pdf|ofd|docx?|wps|xlsx?|pptx?|od[tsp]|txt|zip|rar|7z|tar|t?gz|bz2|xz)$", re.IGNORECASE
+)
 _SAYS_NOTHING = re.compile(
     r"(?:点击|这里|此处|附件|下载|查看|详情|更多|链接|download|click|here|[\W\d])*", re.IGNORECASE
 )

@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
-from seospider.core.page import Page, PageType, Role, TextBlock
+from seospider.core.page import Origin, Page, PageType, Role, TextBlock
 from seospider.core.urls import site_of
 from seospider.core.volatile import counts_in, with_counts_zeroed
 from seospider.indexer.likeness import wording
@@ -54,9 +54,11 @@ def _key(block: TextBlock) -> str:
 
 
 def _template_key(block: TextBlock, template: Template) -> str | None:
-    """None for a block that is the page's own, as is any that did not come from its snapshot."""
+    """None for a block that is the page's own, as is any that a user's component wrote."""
     keys = template.aside if block.role is Role.ASIDE else template.content
-    return key if keys and not block.origin and (key := _key(block)) in keys else None
+    return (
+        key if keys and block.origin is not Origin.USER and (key := _key(block)) in keys else None
+    )
 
 
 def without_template(page: Page, template: Template, kept: Collection[str] = ()) -> Page:

@@ -26,6 +26,7 @@ class Ingest:
         self.outages = Outages(store, admission, frontier.site)
         recording = Recording(store, admission, self._discovery)
         self.revisiting = Revisiting(store, admission, recording, self.outages)
+        self.transcripts = recording.transcripts
         self._has_swept = False
 
     def inject(self, seeds: Sequence[Seed], now: float) -> None:
@@ -42,6 +43,7 @@ class Ingest:
         for origin in {origin_of(url) for url in frontier.scope.seeds}:
             self._add_sitemaps(frontier.site(site_of(origin)), origin, now)
         with_work = [*store.urls.waiting_by_site(), *store.feeds.sites_due(0)]
+        with_work += store.scans.sites_due(now) if self._admission.policy.ocr_seconds else ()
         frontier.wake(now, [*with_work, *store.sites.outages()])
 
     def retry_component_errors(self, now: float) -> None:
@@ -77,13 +79,15 @@ class Ingest:
                 self._add_sitemaps(site, task.subject, now)
                 self.outages.review(site, now, idle=False)
         elif task.purpose is Purpose.CANARY:
-            self.outages.observe_canary(result, now)
+            self.outages.observe_canary(self.transcripts.added_to(result), now)
         elif now < site.paused_until:
             pass  # it was in flight when the outage began: ignore it, and the URL stays due
         elif task.purpose is Purpose.FEED:
             self._record_feed(site, result, now)
+        elif task.purpose is Purpose.SCAN:
+            self.transcripts.record(result, now)
         else:
-            outcome = self.revisiting.record(result, now)
+            outcome = self.revisiting.record(self.transcripts.added_to(result), now)
             self.outages.review(site, now, idle=False)
         crawling = now >= site.paused_until and self._frontier.scope.rules_for(site.name)
         if crawling and site.is_unreachable(now):

@@ -10,6 +10,7 @@ from seospider.frontier.topic import ON_TOPIC, Topic
 from seospider.ingest.discovery import Discovery, SourceState
 from seospider.ingest.novelty import says_something_new
 from seospider.ingest.takedowns import is_taken_down, take_down
+from seospider.ingest.transcripts import Transcripts
 from seospider.ingest.verdict import (
     RETRY_PAUSES,
     TO_A_WALL,
@@ -35,6 +36,7 @@ class Recording:
     def __init__(self, store: Store, admission: Admission, discovery: Discovery) -> None:
         self._store, self._scope = store, admission.scope
         self._admission, self._discovery = admission, discovery
+        self.transcripts = Transcripts(store, admission, self.verdict)
 
     def record(
         self,
@@ -61,6 +63,8 @@ class Recording:
         if edited:
             store.novelty.forget(url.id)
         more = self._record_response(url, result, now, judging=edited or not again)
+        refreshing = again and site_of(url.url) in store.sites.refreshing()
+        self.transcripts.note_scans(url, result, changed=edited or refreshing)
         if again:
             more = SiteRecord(answers=more.answers, failures=more.failures)
         if Reason.LOGIN in (before.reason, url.reason) or url.url in self._scope.seeds:

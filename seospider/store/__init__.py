@@ -14,6 +14,7 @@ from seospider.store.opening import open_database
 from seospider.store.pages import Pages
 from seospider.store.removals import Removals
 from seospider.store.runs import Runs
+from seospider.store.scans import Scans
 from seospider.store.schedule import Schedule
 from seospider.store.seeds import Seeds
 from seospider.store.sites import Sites
@@ -39,6 +40,7 @@ class Store:
         self.novelty = Novelty(db)
         self.mentions = Mentions(db)
         self.removals = Removals(db)
+        self.scans = Scans(db)
         self.clock = Clock(db, self.schedule)
 
     def purge(self, url: Url) -> None:
@@ -46,6 +48,7 @@ class Store:
         if self.schedule.drop(url.id):
             self.sites.uncount(site_of(url.url), url.reason)
         self.pages.purge(url.id)
+        self.scans.replace(url.id)
         self.novelty.forget(url.id)
 
     def unlink(self, url: Url) -> None:

@@ -157,6 +157,43 @@ CREATE TRIGGER page_purged AFTER DELETE ON pages BEGIN
     UPDATE sites SET searchable = searchable - 1 WHERE id = old.site;
 END;
 
+-- What only OCR can read: a notice's pictures, or a scanned file itself.
+CREATE TABLE scans (
+    page      INTEGER NOT NULL REFERENCES urls,
+    address   TEXT NOT NULL,
+    filetype  TEXT NOT NULL,  -- of the page
+    digest    BLOB,           -- of the bytes, once they have been fetched
+    target    TEXT NOT NULL,  -- what to request: the address, or where that redirects
+    site      TEXT NOT NULL,  -- of the target
+    due       REAL,           -- set while it is to be fetched
+    tries     INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (page, address)
+) WITHOUT ROWID;
+CREATE INDEX scans_by_address ON scans (address);
+CREATE INDEX scans_by_digest ON scans (digest);
+CREATE INDEX scans_to_fetch ON scans (site, due) WHERE due NOT NULL;
+
+-- One for each distinct file among the scans.
+CREATE TABLE transcripts (
+    digest  BLOB NOT NULL UNIQUE,
+    sheets  BLOB NOT NULL DEFAULT '[]',  -- JSON: the lines of each sheet read so far
+    text    TEXT NOT NULL DEFAULT '',    -- the same, as paragraphs
+    done    INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE unread_files (digest BLOB PRIMARY KEY, body BLOB NOT NULL);
+
+CREATE TRIGGER scan_deleted AFTER DELETE ON scans BEGIN
+    DELETE FROM transcripts
+        WHERE digest = old.digest AND NOT EXISTS (SELECT 1 FROM scans WHERE digest = old.digest);
+END;
+CREATE TRIGGER scan_changed AFTER UPDATE OF digest ON scans BEGIN
+    DELETE FROM transcripts
+        WHERE digest = old.digest AND NOT EXISTS (SELECT 1 FROM scans WHERE digest = old.digest);
+END;
+CREATE TRIGGER transcript_deleted AFTER DELETE ON transcripts BEGIN
+    DELETE FROM unread_files WHERE digest = old.digest;
+END;
+
 CREATE TABLE schedule (
     id          INTEGER PRIMARY KEY REFERENCES urls,
     site        INTEGER NOT NULL REFERENCES sites,

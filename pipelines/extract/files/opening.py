@@ -1,6 +1,6 @@
 """Which reader a file goes to."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from seospider.pipelines.extract.filetype import Format
 class File(NamedTuple):
     title: str  # as its properties have it
     content: Iterator[TextBlock | Member]  # lazy
+    has_scans: Callable[[], bool] = bool  # to be asked once the content has been read
 
 
 @contextmanager
@@ -23,7 +24,11 @@ def open_binary(body: bytes, kind: Format) -> Iterator[File]:
         from seospider.pipelines.extract.files import pdf
 
         with closing(pdf.load(body)) as document:
-            yield File(pdf.title(document), pdf.blocks(document))
+            bare: list[int] = []
+            blocks = pdf.blocks(document, bare)
+            yield File(
+                pdf.title(document), blocks, lambda: any(pdf.is_scan(document, n) for n in bare)
+            )
     elif kind is Format.RTF:
         from seospider.pipelines.extract.files.word import rtf
 
@@ -38,7 +43,7 @@ def open_package(package: Package, body: bytes, kind: Format) -> File:
     if kind is Format.OFD:
         from seospider.pipelines.extract.files import ofd
 
-        return File(ofd.title(package), ofd.content(package))
+        return File(ofd.title(package), ofd.content(package), lambda: any(ofd.pictures(body)))
     return File(titles.of_package(package), _office_content(package, body, kind))
 
 

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from itertools import islice
 
 from pypdfium2 import PdfDocument, PdfiumError
-from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
+from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY, FPDF_PAGEOBJ_IMAGE
 
 from seospider.core.page import TextBlock
 from seospider.pipelines.extract.files.paragraphs import paragraphs
 from seospider.pipelines.extract.unreadable import encrypted, undamaged
+
+_BARE = 50  # characters on a page: its number, and the name of the scanning app
+_PICTURED = 0.2  # of a page's area; a logo or a seal takes less
+_OUTLINES = 100  # objects; the rules of an empty form are fewer
 
 
 def load(body: bytes) -> PdfDocument:
@@ -26,11 +31,39 @@ def title(document: PdfDocument) -> str:
     return ""
 
 
-def blocks(document: PdfDocument) -> Iterator[TextBlock]:
-    return paragraphs(undamaged(_lines(document, number) for number in range(len(document))))
+def blocks(document: PdfDocument, bare: list[int]) -> Iterator[TextBlock]:
+    """The numbers of the pages with next to no text are added to `bare`."""
+
+    def lines_of(number: int) -> Iterator[str]:
+        lines = _lines(document, number)
+        bare.extend([number] * _is_bare(lines))
+        yield from lines
+
+    return paragraphs(undamaged(map(lines_of, range(len(document)))))
 
 
-def _lines(document: PdfDocument, number: int) -> Iterator[str]:
+def scanned_pages(document: PdfDocument) -> Iterator[int]:
+    for number in range(len(document)):
+        with suppress(PdfiumError):
+            if _is_bare(_lines(document, number)) and is_scan(document, number):
+                yield number
+
+
+def is_scan(document: PdfDocument, number: int) -> bool:
+    """Whether a bare page is a picture, or has its characters drawn as outlines."""
+    with closing(document[number]) as page:
+        objects = list(islice(page.get_objects(), _OUTLINES))
+        width, height = page.get_size()
+        bounds = (each.get_bounds() for each in objects if each.type == FPDF_PAGEOBJ_IMAGE)
+        pictured = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
+        return bool(len(objects) == _OUTLINES or pictured > _PICTURED * width * height)
+
+
+def _is_bare(lines: list[str]) -> bool:
+    return sum(map(len, lines)) < _BARE
+
+
+def _lines(document: PdfDocument, number: int) -> list[str]:
     with closing(document[number]) as page:
         text = page.get_textpage().get_text_range()
-    yield from filter(str.strip, text.splitlines())
+    return list(filter(str.strip, text.splitlines()))

@@ -23,7 +23,7 @@ from seospider.pipelines.extract.html.content import Content, find_content
 from seospider.pipelines.extract.html.embedded import embedded_documents, past_viewers
 from seospider.pipelines.extract.html.headline import Headline, find_headline, heading_over
 from seospider.pipelines.extract.html.hidden import hidden_outlinks, read_hidden
-from seospider.pipelines.extract.html.images import read_images
+from seospider.pipelines.extract.html.images import read_images, read_scans
 from seospider.pipelines.extract.html.layout import HEADINGS, Layout, lay_out
 from seospider.pipelines.extract.html.links import (
     base_of,
@@ -99,6 +99,9 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
             links=kept,
             paging=read_paging(tree, layout, content, kept, url, is_list=bool(listed)),
             images=read_images(layout, content, base, encoding),
+            scans=read_scans(layout, content, headline.line, base, encoding)
+            if kind is PageType.CONTENT
+            else (),
             canonical=read_canonical(tree, base, encoding),
             feeds=read_feeds(tree, base, encoding),
             forms=read_forms(tree, base, encoding),

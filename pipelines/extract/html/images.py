@@ -1,15 +1,24 @@
-"""The pictures in the content."""
+"""The pictures in the content, and those that are all of it."""
 
+import re
 from collections.abc import Iterator
 from heapq import nsmallest
 
-from seospider.core.page import MAX_IMAGES, MAX_LABEL, Image
+from seospider.core.page import MAX_IMAGES, MAX_LABEL, MAX_SCANS, Image
 from seospider.core.urls import resolve
 from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.layout import Layout, alt_text
+from seospider.pipelines.extract.html.parsing import Element
 
 _SOURCES = ("data-src", "data-original", "src")  # a lazy image's `src` is only a placeholder
 _ICON = 50  # pixels
+_SHEET = 300  # pixels: the least width or height of a picture that may be a page of text
+_CAPTION = 240  # bytes of prose: a sentence that introduces the pictures, and a credit
+_PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|bmp)\b", re.IGNORECASE)
+_ORNAMENT = re.compile(
+    r"/(?:tpl|templates?\w*|themes?|skins?)/|icon|logo|banner|qrcode|erweima|ewm", re.IGNORECASE
+)
+_SIZE = re.compile(r"(?<![\w-])(?:width|height)\W+(\d{1,9})(?![\d.]*%)")
 
 
 def read_images(layout: Layout, content: Content, base: str, encoding: str) -> tuple[Image, ...]:
@@ -20,6 +29,37 @@ def read_images(layout: Layout, content: Content, base: str, encoding: str) -> t
         for href, label in sources
         if (url := resolve(href, base, encoding))
     )
+
+
+def read_scans(
+    layout: Layout, content: Content, headline: int | None, base: str, encoding: str
+) -> tuple[str, ...]:
+    """The pictures of a notice that says next to nothing else."""
+    first = content.span.start if headline is None else headline
+    if sum(layout.lines[n].prose for n in content.lines) > _CAPTION:
+        return ()
+    below = (
+        i
+        for i in layout.images
+        if i.line is not None and i.line >= first and not content.parts[i.box]
+    )
+    hrefs = (_sheet_source(image.element) for image in below)
+    urls = (resolve(href, base, encoding) for href in hrefs if href and not _ORNAMENT.search(href))
+    return tuple(dict.fromkeys(filter(None, urls)))[:MAX_SCANS]
+
+
+def _sheet_source(image: Element) -> str | None:
+    """None for an icon, or a picture that only leads to another page."""
+    link = next(image.iterancestors("a"), None)
+    href = "" if link is None else link.get("href", "")
+    if href and not href.startswith(("#", "javascript:")):
+        return href if _PICTURE.search(href) else None  # which is the picture in full size
+    sizes = _SIZE.findall(
+        " ".join(f"{name} {image.get(name)}" for name in ("width", "height", "style"))
+    )
+    if any(int(size) < _SHEET for size in sizes):
+        return None
+    return next(filter(None, map(image.get, _SOURCES)), None)
 
 
 def _sources(layout: Layout, content: Content) -> Iterator[tuple[str, str]]:

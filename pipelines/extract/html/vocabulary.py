@@ -96,7 +96,7 @@ FURTHER_READING = re.compile(
     re.IGNORECASE,
 )
 ATTACHMENT = re.compile(
-    r"^附件|^\W*https?://|\.(?:pdf|docx?|xlsx?|pptx?|wps|zip|rar)\b", re.IGNORECASE
+    r"^附件|^\W*https?://|\.(?:pdf|ofd|docx?|xlsx?|pptx?|wps|zip|rar|7z)\b", re.IGNORECASE
 )
 _NEXT = (
     r"[下后後]一?[页頁]|(?:点击)?(?:加载|载入|显示)更多|next(?: page)?|older(?: posts)?|load more"

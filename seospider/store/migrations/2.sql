@@ -68,6 +68,45 @@ CREATE INDEX pagers ON links (source, target, kind) WHERE kind IN (1, 2);
 ALTER TABLE pages ADD COLUMN paging BLOB;
 CREATE INDEX lists ON pages (site, paging) WHERE paging NOT NULL;
 
+CREATE TABLE scans (
+    page      INTEGER NOT NULL REFERENCES urls,
+    address   TEXT NOT NULL,
+    filetype  TEXT NOT NULL,
+    digest    BLOB,
+    target    TEXT NOT NULL,
+    site      TEXT NOT NULL,
+    due       REAL,
+    tries     INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (page, address)
+) WITHOUT ROWID;
+CREATE INDEX scans_by_address ON scans (address);
+CREATE INDEX scans_by_digest ON scans (digest);
+CREATE INDEX scans_to_fetch ON scans (site, due) WHERE due NOT NULL;
+
+CREATE TABLE transcripts (
+    digest  BLOB NOT NULL UNIQUE,
+    sheets  BLOB NOT NULL DEFAULT '[]',
+    text    TEXT NOT NULL DEFAULT '',
+    done    INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE unread_files (digest BLOB PRIMARY KEY, body BLOB NOT NULL);
+
+CREATE TRIGGER scan_deleted AFTER DELETE ON scans BEGIN
+    DELETE FROM transcripts
+        WHERE digest = old.digest AND NOT EXISTS (SELECT 1 FROM scans WHERE digest = old.digest);
+END;
+CREATE TRIGGER scan_changed AFTER UPDATE OF digest ON scans BEGIN
+    DELETE FROM transcripts
+        WHERE digest = old.digest AND NOT EXISTS (SELECT 1 FROM scans WHERE digest = old.digest);
+END;
+CREATE TRIGGER transcript_deleted AFTER DELETE ON transcripts BEGIN
+    DELETE FROM unread_files WHERE digest = old.digest;
+END;
+
+INSERT INTO scans (page, address, filetype, target, site, due)
+    SELECT urls.id, ifnull(address, url), 'pdf', ifnull(address, url), name, 0
+    FROM urls JOIN sites ON sites.id = site WHERE reason = 'unreadable' AND detail LIKE 'scanned%';
+
 DROP TABLE seen;
 CREATE TABLE seen (
     fingerprint  INTEGER PRIMARY KEY,

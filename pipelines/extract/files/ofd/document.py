@@ -17,7 +17,6 @@ from seospider.pipelines.extract.files.xml import Element
 from seospider.pipelines.extract.unreadable import (
     encrypted,
     intact,
-    scanned,
     skipped_on_error,
     undamaged,
 )
@@ -45,7 +44,7 @@ def content(package: Package) -> Iterator[TextBlock | Member]:
             raise encrypted() from error
         raise
     if not first and any(path for document in documents for path in document.scans()):
-        raise scanned()  # even if it bears a watermark or a stamp
+        return  # it is a scan, even if it bears a watermark or a stamp
     yield from paragraphs(chain([first], pages))
     for document in documents:
         yield from margin_text(map(TextBlock, intact(document.annotations())))

@@ -1,0 +1,114 @@
+"""Giving pages the text that OCR has found in their pictures.
+
+It is added to every fetch result before that is compared with the store, so a revisit finds an
+unchanged scan unchanged.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from seospider.core.fetching import Failure, FetchResult, Purpose, Task
+from seospider.core.page import Origin, Page, TextBlock
+from seospider.core.urls import resolve, site_of
+from seospider.frontier.admission import Admission
+from seospider.ingest.takedowns import take_down
+from seospider.ingest.verdict import Verdict
+from seospider.store import Store
+from seospider.store.scans import digest_of
+from seospider.store.states import Reason
+from seospider.store.urls import Url
+
+MOST_TRIES = 5  # failures and redirects of one picture
+RETRY = 3600  # seconds after a failure, so that it is left for a later run
+
+
+class Transcripts:
+    """Call its methods inside a transaction. `judge` gives a page's state, as after a fetch."""
+
+    def __init__(
+        self, store: Store, admission: Admission, judge: Callable[[Url, FetchResult], Verdict]
+    ) -> None:
+        self._store, self._admission, self._judge = store, admission, judge
+
+    def added_to(self, result: FetchResult) -> FetchResult:
+        page, scans = result.page, self._store.scans
+        if page is None or not page.scans or result.failure not in (None, Failure.UNREADABLE):
+            return result
+        if page.filetype == "html":
+            return replace(result, page=_with_text(page, map(scans.text_at, page.scans)))
+        page = _with_text(page, [scans.text(digest_of(result.response.body))])
+        return replace(result, page=page, failure=None, detail="") if page.blocks else result
+
+    def note_scans(self, url: Url, result: FetchResult, *, changed: bool) -> None:
+        """Queue what OCR is to read of a page that has just been stored."""
+        store, page = self._store, result.page
+        kept = url.reason in (Reason.INDEXED, Reason.UNREADABLE)
+        if not (page and page.scans and kept and _takes_text(page)):
+            store.scans.replace(url.id)
+            return
+        wanted = [address for address in page.scans if self._may_fetch(address, result.task)]
+        store.scans.replace(url.id, wanted, page.filetype)
+        if changed or page.filetype != "html":
+            store.scans.make_due(url.id)
+        if self._admission.policy.ocr_seconds:
+            if page.filetype != "html":
+                store.scans.fetched(result.task.address, result.response.body)
+            for address in wanted:
+                self._admission.on_queued(site_of(address))
+
+    def _may_fetch(self, address: str, task: Task) -> bool:
+        """A picture is in scope as a page would be. A private one stays off public pages."""
+        admission = self._admission
+        in_scope = admission.refusal(address, 0) in (None, Reason.NOT_A_PAGE)
+        is_secret = admission.config_for(address).headers and not task.config.headers
+        return in_scope and not is_secret and not self._store.removals.covers(address)
+
+    def record(self, result: FetchResult, now: float) -> None:
+        """Take in what a request for a scan gave."""
+        scans, response, target = self._store.scans, result.response, result.task.subject
+        moved = resolve(response.location, target) if response.location else None
+        if response.status == 200 and not result.failure:
+            self.publish(scans.fetched(target, response.body))
+        elif moved and self._may_fetch(moved, result.task):
+            scans.try_again(target, moved, now, MOST_TRIES)
+            self._admission.on_queued(site_of(moved))
+        else:
+            passing = result.failure in (Failure.UNREACHABLE, Failure.INTERRUPTED)
+            due = now + RETRY if passing or response.status >= 429 else None
+            scans.try_again(target, target, due, MOST_TRIES)
+
+    def publish(self, digest: bytes) -> None:
+        """Bring the pages that have this file up to date with its transcript."""
+        store = self._store
+        for id_, filetype in store.scans.pages_with(digest):
+            url = store.urls.by_id(id_)
+            stored = store.pages.get(id_)
+            page = stored or Page(filetype=filetype, scans=(url.address,))
+            page = _with_text(page, map(store.scans.text_at, page.scans))
+            if stored:
+                store.pages.save(id_, page)
+            elif page.blocks:
+                self._admit(url, page)
+
+    def _admit(self, url: Url, page: Page) -> None:
+        """For a file that had no text until now."""
+        verdict = self._judge(url, FetchResult(Task(Purpose.PAGE, url.url, url.address), page=page))
+        if verdict.reason is Reason.REMOVED:
+            take_down(self._store, url)
+            return
+        self._store.urls.set_state(url.id, verdict.reason, verdict.detail)
+        if verdict.reason is Reason.INDEXED:
+            self._store.pages.save(url.id, page)
+
+
+def _takes_text(page: Page) -> bool:
+    """What a user's component has made of the text is not added to behind its back."""
+    return "noindex" not in page.robots and "text" not in page.overridden
+
+
+def _with_text(page: Page, texts: Iterable[str]) -> Page:
+    if not _takes_text(page):
+        return page
+    own = [block for block in page.blocks if block.origin is not Origin.OCR]
+    lines = (line for text in texts for line in text.splitlines())
+    return replace(page, blocks=(*own, *(TextBlock(line, origin=Origin.OCR) for line in lines)))

@@ -1,0 +1,112 @@
+"""What waits for OCR, and the text that has come of it. A file is known by its digest, so it is
+read once however many pages or addresses have it."""
+
+from collections.abc import Collection, Sequence
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+
+from seospider.core.urls import site_of
+from seospider.store.database import AMONG, Database, json_list
+
+_UNREAD = "scans LEFT JOIN transcripts USING (digest) WHERE due NOT NULL OR NOT done"
+
+
+class Unread(NamedTuple):
+    digest: bytes
+    body: bytes
+    sheets: list[list[str]]  # the lines of those read so far
+
+
+def digest_of(body: bytes) -> bytes:
+    return sha256(body).digest()
+
+
+class Scans:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def replace(self, page: int, addresses: Sequence[str] = (), filetype: str = "html") -> None:
+        """An address that another page has too is not fetched again."""
+        self._db.executemany(
+            "INSERT OR IGNORE INTO scans (page, address, filetype, digest, target, site, due)"
+            " SELECT ?1, ?2, ?3, max(digest), ?2, ?4, iif(max(digest) IS NULL, 0, NULL)"
+            " FROM (SELECT digest FROM scans WHERE address = ?2 AND digest NOT NULL LIMIT 1)",
+            ((page, address, filetype, site_of(address)) for address in addresses),
+        )
+        sql = f"DELETE FROM scans WHERE page = ? AND address NOT {AMONG}"
+        self._db.execute(sql, (page, json_list(addresses)))
+
+    def make_due(self, page: int) -> None:
+        for address in self._db.column("SELECT address FROM scans WHERE page = ?", page):
+            self._db.execute(
+                "UPDATE scans SET due = 0, tries = 0, target = address, site = ?"
+                " WHERE page = ? AND address = ?",
+                (site_of(address), page, address),
+            )
+
+    def sites_due(self, by: float) -> list[str]:
+        return self._db.column("SELECT DISTINCT site FROM scans WHERE due <= ?", by)
+
+    def next_due(self, site: str, by: float, taken: Collection[str]) -> str | None:
+        sql = f"SELECT target FROM scans WHERE site = ? AND due <= ? AND target NOT {AMONG} LIMIT 1"
+        target: str | None = self._db.value(sql, site, by, json_list(taken))
+        return target
+
+    def try_again(self, target: str, moved_to: str, due: float | None, most_tries: int) -> None:
+        """With no `due`, or after `most_tries`, it is given up until its page changes."""
+        self._db.execute(
+            "UPDATE scans SET target = ?, site = ?, due = iif(tries < ?, ?, NULL),"
+            " tries = tries + 1 WHERE site = ? AND due NOT NULL AND target = ?",
+            (moved_to, site_of(moved_to), most_tries, due, site_of(target), target),
+        )
+
+    def fetched(self, target: str, body: bytes) -> bytes:
+        """Returns its digest."""
+        digest = digest_of(body)
+        wanted = self._db.execute(
+            "UPDATE scans SET digest = ?, due = NULL WHERE address IN"
+            " (SELECT address FROM scans WHERE site = ? AND due NOT NULL AND target = ?)",
+            (digest, site_of(target), target),
+        ).rowcount
+        sql = "INSERT OR IGNORE INTO transcripts (digest) VALUES (?)"
+        if wanted and self._db.execute(sql, (digest,)).rowcount:
+            self._db.execute("INSERT INTO unread_files VALUES (?, ?)", (digest, body))
+        return digest
+
+    def has_unread(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM unread_files"))
+
+    def next_unread(self) -> Unread | None:
+        """The smallest, so that one long book does not keep many notices waiting."""
+        sql = "SELECT digest FROM unread_files ORDER BY length(body), digest LIMIT 1"
+        row = self._db.execute(
+            f"SELECT digest, body, sheets FROM unread_files JOIN transcripts USING (digest)"
+            f" WHERE digest = ({sql})"
+        ).fetchone()
+        return row and Unread(row[0], row[1], msgspec.json.decode(row[2]))
+
+    def save(self, digest: bytes, sheets: list[list[str]], text: str, *, done: bool) -> None:
+        self._db.execute(
+            "UPDATE transcripts SET sheets = ?, text = ?, done = ? WHERE digest = ?",
+            (msgspec.json.encode([] if done else sheets), text, done, digest),
+        )
+        if done:
+            self._db.execute("DELETE FROM unread_files WHERE digest = ?", (digest,))
+
+    def text(self, digest: bytes) -> str:
+        return self._db.value("SELECT text FROM transcripts WHERE digest = ?", digest) or ""
+
+    def text_at(self, address: str) -> str:
+        sql = "SELECT text FROM scans JOIN transcripts USING (digest) WHERE address = ? LIMIT 1"
+        return self._db.value(sql, address) or ""
+
+    def pages_with(self, digest: bytes) -> list[tuple[int, str]]:
+        """Each with its type of file."""
+        sql = "SELECT DISTINCT page, filetype FROM scans WHERE digest = ?"
+        return self._db.execute(sql, (digest,)).fetchall()
+
+    def count_unread(self) -> int:
+        """The pages that have something still to be read."""
+        return int(self._db.value(f"SELECT count(DISTINCT page) FROM {_UNREAD}"))
