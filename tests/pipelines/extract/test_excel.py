@@ -105,6 +105,13 @@ def test_a_password_on_an_xls_is_not_damage():
         read(body[:second_record] + b"\x2f\0" + body[second_record + 2 :])  # now FilePass
 
 
+def test_an_xls_is_read_although_its_authors_name_is_broken():
+    body = sample("table.xls")
+    author = body.index(struct.pack("<HH", 0x5C, 112)) + 4
+    half_a_character = b"\x01\0\x01\0\xd8"
+    assert lines(body[:author] + half_a_character + body[author + 5 :]) == TABLE[1:]
+
+
 def test_excel_2003_xml_is_read():
     def cell(kind, value, style=""):
         return f'<Cell ss:StyleID="{style}"><Data ss:Type="{kind}">{value}</Data></Cell>'

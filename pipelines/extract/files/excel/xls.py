@@ -9,9 +9,10 @@ from olefile import OleFileIO
 
 from seospider.core.page import TextBlock
 from seospider.core.text import tidy
+from seospider.pipelines.extract.files import office
 from seospider.pipelines.extract.files.excel.number_formats import BUILT_IN, GENERAL, shown
 from seospider.pipelines.extract.files.excel.sheets import sheet
-from seospider.pipelines.extract.unreadable import encrypted, intact
+from seospider.pipelines.extract.unreadable import encrypted, intact, skipped_on_error
 
 _HEADER = struct.Struct("<HH")  # a record's type and size
 _BEGIN, _END, _PASSWORD, _SHEET, _TEXT_OBJECT, _CONTINUE = 0x809, 0x0A, 0x2F, 0x85, 0x1B6, 0x3C
@@ -26,18 +27,27 @@ def blocks(body: bytes) -> Iterator[TextBlock]:
             raise encrypted()
         if kind == _SHEET and data[5] == 0:  # not a chart or a macro
             starts.append(int.from_bytes(data[:4], "little"))
-    book = xlrd.open_workbook(
-        file_contents=stream,
-        formatting_info=True,
-        on_demand=True,
-        ragged_rows=True,
-        logfile=StringIO(),
-    )
+    if (book := _open(stream)) is None:
+        yield from office.blocks(body, "xls")  # it forgives more, but shows no date as Excel does
+        return
     for number, start in enumerate(starts):
         cells = book.sheet_by_index(number)
         if not cells.visibility:  # 0 is visible
             yield from sheet(cells.name, _rows(book, cells), intact(_text_boxes(stream, start)))
         book.unload_sheet(number)
+
+
+def _open(stream: bytes) -> xlrd.Book | None:
+    """xlrd refuses a workbook over a flaw in a record that we do not need, such as its author."""
+    with skipped_on_error():
+        return xlrd.open_workbook(
+            file_contents=stream,
+            formatting_info=True,
+            on_demand=True,
+            ragged_rows=True,
+            logfile=StringIO(),
+        )
+    return None
 
 
 def _rows(book: xlrd.Book, cells: xlrd.sheet.Sheet) -> Iterator[list[str]]:
