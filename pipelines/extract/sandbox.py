@@ -56,9 +56,10 @@ class Sandbox:
             except asyncio.CancelledError:
                 await _kill(child)
                 raise
+            if isinstance(value, MemoryError):
+                await _kill(child)  # its heap stays at the limit, and the next job would crash
+                raise OverLimitError("ran out of memory")
             self._idle.append(child)
-        if isinstance(value, MemoryError):
-            raise OverLimitError("ran out of memory")
         if raised:
             raise cast("Exception", value)
         return cast("_T", value)

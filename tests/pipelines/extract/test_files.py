@@ -238,6 +238,21 @@ def test_files_are_read_within_the_limits_after_one_that_breaks_them(capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="memory is limited on Linux only")
+def test_a_child_that_ran_out_of_memory_is_replaced():
+    async def scenario():
+        sandbox = Sandbox(memory=2**28)
+        first = await sandbox.call(os.getpid)
+        with pytest.raises(ChildError, match="out of memory"):
+            await sandbox.call(bytearray, 2**29)
+        second = await sandbox.call(os.getpid)
+        await sandbox.close()
+        return first, second
+
+    first, second = asyncio.run(scenario())
+    assert first != second
+
+
 def test_corrupted_files_are_read_or_refused_in_silence(capfd):
     chance, bodies = random.Random(5), []
     others = ["letterhead.doc.gz", "letterhead.rtf.gz", "shown.xls.gz"]
