@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from seospider.core.decoding import decode
@@ -112,7 +111,7 @@ class _Reader:
             return
         self.budget.members -= 1
         page, inner = Page(), replace(self, room=room, depth=self.depth + 1)
-        with suppress(MemoryError), skipped_on_error():
+        with skipped_on_error():
             page = inner.page(member.unpack(), archive.content_type(member))
         if page.title:
             yield TextBlock(page.title, Role.HEADING)

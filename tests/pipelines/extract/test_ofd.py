@@ -6,6 +6,7 @@ from seospider.pipelines.extract import reading
 from seospider.pipelines.extract.files import ofd
 from seospider.pipelines.extract.reading import UnreadableError
 from tests.pipelines.extract.samples import NOTICE, PARAGRAPH, PNG, lines, read, sample, zipped
+from tests.sites import Reply, html
 
 SIZE, LEADING = 5, 10  # mm
 PRINTED = [PARAGRAPH[start : start + 20] for start in range(0, len(PARAGRAPH), 20)]
@@ -220,3 +221,20 @@ def test_pages_beyond_the_limit_of_text_are_not_opened(monkeypatch):
     monkeypatch.setattr(reading, "MAX_TEXT", 10)
     read(zipped(parts(*[page(*by_line(PRINTED))] * 9)))
     assert sum("Pages/" in path for path in opened) == 2
+
+
+def test_a_crawl_finds_a_sentence_that_crosses_pages_also_inside_a_zip(cli, serve, found):
+    body = zipped(parts(page(*by_character(PRINTED[:2])), page(*by_line(PRINTED[2:]))))
+    links = [("/download.jsp?id=1", "正文"), ("/download.jsp?id=2", "全部附件")]
+    site = serve(
+        {
+            "/": html("首页", links=links),
+            "/download.jsp?id=1": Reply(body),
+            "/download.jsp?id=2": Reply(
+                zipped({"通知.ofd": body, "表.xlsx": sample("shown.xlsx")})
+            ),
+        }
+    )
+    assert cli.crawl(site.url).stderr == ""
+    assert found(f'"{PARAGRAPH[15:50]}" filetype:ofd') == [f"{site.url}download.jsp?id=1"]
+    assert found(f'"{PARAGRAPH[15:50]}" "12.5%" filetype:zip') == [f"{site.url}download.jsp?id=2"]
