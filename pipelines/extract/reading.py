@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from seospider.core.decoding import decode
 from seospider.core.page import MAX_TEXT, Page, Role, TextBlock, label
@@ -50,6 +50,7 @@ class _Reader:
     budget: _Budget
     room: int  # characters
     depth: int = 0
+    scans: set[str] = field(default_factory=set)  # the file's address, if it has scanned pages
 
     def page(self, body: bytes, content_type: str) -> Page:
         kind = format_of(body, content_type)
@@ -72,9 +73,14 @@ class _Reader:
                 return self.page(flat_opc.zipped(root), "")
             return self._page_of(open_xml(root, kind), kind)
         if body.startswith(ZIP):
-            return self._page_of(open_package(self._package(body), body, kind), kind)
-        with open_binary(body, kind) as file:
+            return self._page_of(
+                open_package(self._package(body), body, kind, self._note_scan), kind
+            )
+        with open_binary(body, kind, self._note_scan) as file:
             return self._page_of(file, kind)
+
+    def _note_scan(self) -> None:
+        self.scans.add(self.url)
 
     def _package(self, body: bytes) -> Package:
         package = Package(body, self.url)
@@ -85,7 +91,7 @@ class _Reader:
 
     def _page_of(self, file: File, kind: Format) -> Page:
         blocks = self._within_limit(file.content)
-        page = Page(blocks=blocks, filetype=kind.filetype, scans=(self.url,) * file.has_scans())
+        page = Page(blocks=blocks, filetype=kind.filetype, scans=tuple(self.scans))
         if not blocks:
             raise NoTextError(page)
         return replace(page, title=useful(file.title))
@@ -110,7 +116,7 @@ class _Reader:
         if room <= 0 or self.depth == MAX_DEPTH or not self.budget.members:
             return
         self.budget.members -= 1
-        page, inner = Page(), replace(self, room=room, depth=self.depth + 1)
+        page, inner = Page(), replace(self, room=room, depth=self.depth + 1, scans=set())
         with skipped_on_error():
             page = inner.page(member.unpack(), archive.content_type(member))
         if page.title:

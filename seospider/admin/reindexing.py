@@ -72,6 +72,8 @@ class _Rereading:
         task = Task(Purpose.PAGE, url.url, url.address)
         response = HttpResponse(200, snapshot.body, snapshot.content_type)
         result = await self._strip.strip(FetchResult(task, response), links=False)
+        if result.page and result.page.scans:  # it may have no text but what OCR has found
+            return result.page
         verdict = judge_result(result, attempts=0)
         if verdict.reason is not Reason.INDEXED or result.page is None:
             raise UnreadableError(result.detail or f"its snapshot now reads as {verdict.reason}")

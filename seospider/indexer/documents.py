@@ -26,8 +26,9 @@ def document_for(store: Store, pages: OwnPages, url: Url, edition: int) -> Docum
     page = pages.for_index(url)
     if page is None and (url.reason not in ADDRESS_ONLY or url.is_history):
         return None
-    read = with_notice(store, url, page or _unread_page(url))
-    document = to_document(url.id, url.url, read, store.links.anchors(url.id), edition)
+    anchors = store.links.anchors(url.id)
+    read = with_notice(store, url, page or _unread_page(url, anchors))
+    document = to_document(url.id, url.url, read, anchors, edition)
     return replace(
         document,
         private=url.is_private,
@@ -36,9 +37,9 @@ def document_for(store: Store, pages: OwnPages, url: Url, edition: int) -> Docum
     )
 
 
-def _unread_page(url: Url) -> Page:
-    """For what could not be read: only its address says anything."""
-    extension = _EXTENSION.search(url.url)
+def _unread_page(url: Url, anchors: Sequence[str]) -> Page:
+    """For what could not be read: only its address and its links say anything."""
+    extension = next(filter(None, map(_EXTENSION.search, (url.url, *anchors))), None)
     filetype = extension[1].lower() if extension else "html"
     return Page(blocks=(TextBlock(readable(url.url)),), filetype=filetype)
 

@@ -14,21 +14,16 @@ from seospider.pipelines.extract.filetype import Format
 class File(NamedTuple):
     title: str  # as its properties have it
     content: Iterator[TextBlock | Member]  # lazy
-    has_scans: Callable[[], bool] = bool  # to be asked once the content has been read
 
 
 @contextmanager
-def open_binary(body: bytes, kind: Format) -> Iterator[File]:
+def open_binary(body: bytes, kind: Format, note_scan: Callable[[], None]) -> Iterator[File]:
     """A PDF, an RTF or a file of Office 97, which can be read until the context ends."""
     if kind is Format.PDF:
         from seospider.pipelines.extract.files import pdf
 
         with closing(pdf.load(body)) as document:
-            bare: list[int] = []
-            blocks = pdf.blocks(document, bare)
-            yield File(
-                pdf.title(document), blocks, lambda: any(pdf.is_scan(document, n) for n in bare)
-            )
+            yield File(pdf.title(document), pdf.blocks(document, note_scan))
     elif kind is Format.RTF:
         from seospider.pipelines.extract.files.word import rtf
 
@@ -37,13 +32,15 @@ def open_binary(body: bytes, kind: Format) -> Iterator[File]:
         yield File(titles.of_ole(body), _ole_blocks(body, kind))
 
 
-def open_package(package: Package, body: bytes, kind: Format) -> File:
+def open_package(
+    package: Package, body: bytes, kind: Format, note_scan: Callable[[], None]
+) -> File:
     if kind is Format.ZIP:
         return File("", archive.members(package))
     if kind is Format.OFD:
         from seospider.pipelines.extract.files import ofd
 
-        return File(ofd.title(package), ofd.content(package), lambda: any(ofd.pictures(body)))
+        return File(ofd.title(package), ofd.content(package, note_scan))
     return File(titles.of_package(package), _office_content(package, body, kind))
 
 

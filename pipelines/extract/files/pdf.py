@@ -1,6 +1,6 @@
 """PDF, through PDFium. It gives printed lines, which we join into paragraphs again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from itertools import islice
 
@@ -31,13 +31,13 @@ def title(document: PdfDocument) -> str:
     return ""
 
 
-def blocks(document: PdfDocument, bare: list[int]) -> Iterator[TextBlock]:
-    """The numbers of the pages with next to no text are added to `bare`."""
+def blocks(document: PdfDocument, note_scan: Callable[[], None]) -> Iterator[TextBlock]:
+    """`note_scan` is called for each page that only OCR can read."""
 
     def lines_of(number: int) -> Iterator[str]:
-        lines = _lines(document, number)
-        bare.extend([number] * _is_bare(lines))
-        yield from lines
+        yield from (lines := _lines(document, number))
+        if _is_scan(document, number, lines):
+            note_scan()
 
     return paragraphs(undamaged(map(lines_of, range(len(document)))))
 
@@ -45,22 +45,20 @@ def blocks(document: PdfDocument, bare: list[int]) -> Iterator[TextBlock]:
 def scanned_pages(document: PdfDocument) -> Iterator[int]:
     for number in range(len(document)):
         with suppress(PdfiumError):
-            if _is_bare(_lines(document, number)) and is_scan(document, number):
+            if _is_scan(document, number, _lines(document, number)):
                 yield number
 
 
-def is_scan(document: PdfDocument, number: int) -> bool:
-    """Whether a bare page is a picture, or has its characters drawn as outlines."""
+def _is_scan(document: PdfDocument, number: int, lines: list[str]) -> bool:
+    """Whether the page is a picture, or has its characters drawn as outlines."""
+    if sum(map(len, lines)) >= _BARE:
+        return False
     with closing(document[number]) as page:
         objects = list(islice(page.get_objects(), _OUTLINES))
         width, height = page.get_size()
         bounds = (each.get_bounds() for each in objects if each.type == FPDF_PAGEOBJ_IMAGE)
         pictured = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
         return bool(len(objects) == _OUTLINES or pictured > _PICTURED * width * height)
-
-
-def _is_bare(lines: list[str]) -> bool:
-    return sum(map(len, lines)) < _BARE
 
 
 def _lines(document: PdfDocument, number: int) -> list[str]:

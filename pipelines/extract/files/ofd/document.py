@@ -1,7 +1,7 @@
 """The parts of an OFD: its documents, and their pages, templates, annotations and attachments."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain
 
@@ -33,11 +33,14 @@ def title(package: Package) -> str:
     return ""
 
 
-def content(package: Package) -> Iterator[TextBlock | Member]:
-    """The pages, then the annotations, then the attached files."""
+def content(package: Package, note_scan: Callable[[], None]) -> Iterator[TextBlock | Member]:
+    """The pages, then the annotations, then the attached files.
+
+    `note_scan` is called for each page that has pictures and no text.
+    """
     try:
         documents = _documents(package)
-        pages = undamaged(page for document in documents for page in document.pages())
+        pages = undamaged(page for document in documents for page in document.pages(note_scan))
         first = next(pages, [])
     except Exception as error:
         if _ENCRYPTIONS in package:
@@ -73,9 +76,9 @@ class _Document:
         self._package, self._path = package, path
         self._templates: dict[str, list[Run | str]] = {}  # those that have been read, by their ids
 
-    def pages(self) -> Iterator[Iterator[str]]:
+    def pages(self, note_scan: Callable[[], None]) -> Iterator[Iterator[str]]:
         """For each page, a lazy reader of its lines."""
-        return map(self._page, self._page_paths())
+        return (self._page(path, note_scan) for path in self._page_paths())
 
     def scans(self) -> Iterator[str]:
         """The paths of the pictures on pages that have no text but their template's."""
@@ -117,12 +120,15 @@ class _Document:
         for page in self._root.iterfind("{*}Pages/{*}Page"):
             yield self._locate(page.get("BaseLoc"))
 
-    def _page(self, path: str) -> Iterator[str]:
+    def _page(self, path: str, note_scan: Callable[[], None]) -> Iterator[str]:
         page = self._package.xml(path)
         templates = (
             self._template(use.get("TemplateID", "")) for use in page.iterfind("{*}Template")
         )
-        yield from _lines(chain(*templates, self._drawn(page, path)))
+        marks = self._drawn(page, path)
+        if any(isinstance(mark, str) for mark in marks) and not _lines(marks):
+            note_scan()
+        yield from _lines(chain(*templates, marks))
 
     def _template(self, template_id: str) -> list[Run | str]:
         if template_id not in self._templates:
