@@ -11,6 +11,7 @@ import pytest
 from seospider.cli import main
 from seospider.cli.arguments import make_parser, parse_arguments
 from seospider.core import defaults
+from seospider.core.sites_file import read_sites
 from seospider.spiders.incremental import IncrementalSpider
 from seospider.spiders.vertical import VerticalSpider
 from seospider.store.states import Reason
@@ -54,10 +55,14 @@ def test_every_link_leads_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
 
 
-def test_the_settings_examples_name_real_settings():
-    names = {name for example in examples("toml") for name in tomllib.loads(example)}
-    assert names
+def test_the_settings_examples_name_real_settings(tmp_path):
+    for_sites = [example for example in examples("toml") if example.startswith('["')]
+    names = {name for text in {*examples("toml")} - {*for_sites} for name in tomllib.loads(text)}
+    assert names and for_sites
     assert names <= set(dir(defaults))
+    for example in for_sites:
+        (tmp_path / "sites.toml").write_text(example)
+        read_sites(tmp_path / "sites.toml")
 
 
 def test_the_examples_run(cli, serve, folder, monkeypatch, tmp_path):
