@@ -34,6 +34,8 @@ class RecrawlState(NamedTuple):
     last_modified: str = ""
     pending_since: float | None = None
     lost_at: float | None = None  # when the page that we held went, or gave way to another text
+    truncated: bool = False  # the version that we hold may lack its end
+    sets_cookie: bool = False  # it gave no page but a cookie, which its redirect may need
 
     def visited(self, visit: Visit) -> "RecrawlState":
         return self._replace(history=(*self.history, visit)[-HISTORY:])
