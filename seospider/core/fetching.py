@@ -10,6 +10,8 @@ from seospider.core.site_config import DEFAULT_CONFIG, SiteConfig
 
 OTHER_ARCHIVE = "archive: only a .zip is opened"
 
+CUT_SHORT = "the answer broke off just before its end"  # the failure that a truncated one may be
+
 
 class Purpose(StrEnum):
     PAGE = "page"
@@ -17,6 +19,7 @@ class Purpose(StrEnum):
     FEED = "feed"
     SCAN = "scan"  # a picture or a file, for OCR
     CANARY = "canary"  # a page that is fetched only to learn whether its site works
+    HOP = "hop"  # an address on the way to the subject, fetched only for its cookies
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,7 @@ class Task:
     config: SiteConfig = DEFAULT_CONFIG
     # Fingerprints of the first rows of a list that a browser has already turned to its end.
     known_rows: frozenset[int] = field(default=frozenset(), repr=False)
+    cookies: str = field(default="", repr=False)  # a Cookie header: those set on the way here
 
 
 class Failure(StrEnum):
@@ -65,6 +69,9 @@ class HttpResponse:
     etag: str = ""
     last_modified: str = ""
     seconds: float = 0.0  # until the headers arrived
+    refresh: str = ""
+    set_cookies: tuple[str, ...] = field(default=(), repr=False)
+    truncated: bool = False  # the body may lack a little of its end
 
 
 class Entry(NamedTuple):

@@ -1,11 +1,15 @@
 """The address rule, which keeps a stranger's page from steering the spider into your network."""
 
+import asyncio
+import socket
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from seospider.core.errors import InputError
+from seospider.core.fetching import Failure
+from seospider.fetch.failures import FetchError
 
 Address = IPv4Address | IPv6Address
 Network = IPv4Network | IPv6Network
@@ -26,6 +30,12 @@ def parse_networks(typed: Iterable[str]) -> tuple[Network, ...]:
         return tuple(ip_network(str(cidr).strip(), strict=False) for cidr in typed)
     except ValueError as error:
         raise InputError(f"ALLOWED_NETWORKS takes CIDRs such as 10.0.0.0/8: {error}") from None
+
+
+async def look_up(host: str) -> list[str]:
+    loop = asyncio.get_running_loop()
+    found = await loop.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
+    return [str(endpoint[0]) for *_, endpoint in found]
 
 
 def unwrap(text: str) -> Address:
@@ -62,3 +72,10 @@ class Clearance:
         if allowed[range_of(address)] or any(address in network for network in self.networks):
             return None
         return f"{address} is not a public address; to allow it, add it to ALLOWED_NETWORKS"
+
+    async def look_up(self, host: str) -> list[str]:
+        """The host's addresses. Raises `FetchError` unless all of them are allowed."""
+        addresses = await look_up(host)
+        if refusal := next(filter(None, map(self.refusal, addresses)), None):
+            raise FetchError(Failure.PRIVATE_ADDRESS, refusal)
+        return addresses

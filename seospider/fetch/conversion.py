@@ -1,15 +1,18 @@
 """Between our records and Scrapy's: a task becomes a request, and its outcome a result."""
 
 import string
+from traceback import walk_tb
 from urllib.parse import quote
 
 from scrapy import Request
+from scrapy.downloadermiddlewares import httpcompression
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 
 from seospider.core.fetching import Failure, FetchResult, HttpResponse, Task
 from seospider.core.urls import site_of, without_route
-from seospider.fetch.handler import FetchError
+from seospider.fetch.failures import FetchError
+from seospider.fetch.handler import TRUNCATED
 
 # The frontier deals with redirects and errors, even if a user brings Scrapy's middlewares back.
 _AS_IT_COMES = dict.fromkeys(("verbatim_url", "dont_redirect", "handle_httpstatus_all"), True)
@@ -35,6 +38,15 @@ def header(response: Response, name: str) -> str:
     return (response.headers.get(name) or b"").decode("latin-1")
 
 
+def _escaped(response: Response, name: str, safe: str) -> str:
+    """A header that holds an address. Byte for byte, since servers put raw UTF-8 or GBK there."""
+    return quote(response.headers.get(name) or b"", safe=safe)
+
+
+def _all(response: Response, name: str) -> tuple[str, ...]:
+    return tuple(value.decode(errors="replace") for value in response.headers.getlist(name))
+
+
 def from_response(task: Task, response: Response) -> FetchResult:
     content_type = header(response, "Content-Type")
     if isinstance(response, HtmlResponse) and not response.headers:  # a middleware has made it
@@ -43,15 +55,15 @@ def from_response(task: Task, response: Response) -> FetchResult:
         status=response.status,
         body=response.body,
         content_type=content_type,
-        # Byte for byte, since servers put raw UTF-8 or GBK here.
-        location=quote(header(response, "Location"), safe=string.punctuation, encoding="latin-1"),
-        robots_tags=tuple(
-            tag.decode("latin-1") for tag in response.headers.getlist("X-Robots-Tag")
-        ),
+        location=_escaped(response, "Location", string.punctuation),
+        robots_tags=_all(response, "X-Robots-Tag"),
         retry_after=header(response, "Retry-After"),
         etag=header(response, "ETag"),
         last_modified=header(response, "Last-Modified"),
         seconds=response.meta.get("download_latency", 0.0),
+        refresh=_escaped(response, "Refresh", string.punctuation + " \t"),
+        set_cookies=_all(response, "Set-Cookie"),
+        truncated=TRUNCATED in response.flags,
     )
     return FetchResult(task, http)
 
@@ -63,6 +75,10 @@ def from_error(task: Task, error: BaseException) -> FetchResult:
         return FetchResult(
             task, failure=Failure.TOO_LARGE, detail="unpacks to more than DOWNLOAD_MAXSIZE"
         )
+    # Each of the four decompressors has errors of its own.
+    if any(frame.f_globals is vars(httpcompression) for frame, _ in walk_tb(error.__traceback__)):
+        detail = "its body is not compressed as its Content-Encoding says"
+        return FetchResult(task, failure=Failure.UNREADABLE, detail=detail)
     return FetchResult(
         task, failure=Failure.UNREADABLE, detail=f"{type(error).__name__}: {error}"[:200]
     )

@@ -1,56 +1,48 @@
 """The download handler. Scrapy's own cannot vet an address before connecting to it."""
 
-import asyncio
 import math
 import socket
-import ssl
 import time
 from contextvars import ContextVar
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
 import aiohttp
-import certifi
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 from scrapy.responsetypes import responsetypes
 from scrapy.settings import BaseSettings
 from yarl import URL
 
-from seospider.core.fetching import Failure, Permit, Purpose
+from seospider.core.cookies import merge_cookies
+from seospider.core.fetching import Failure, Permit, Purpose, Task
 from seospider.core.urls import origin_of
-from seospider.fetch.addresses import Clearance, Range, parse_networks, range_of, unwrap
+from seospider.fetch.addresses import Clearance, Range, look_up, parse_networks, range_of, unwrap
+from seospider.fetch.bodies import Body, Ending, read_body
+from seospider.fetch.connections import LenientConnector, LenientResponse, SocksConnector
+from seospider.fetch.failures import CONNECT_SECONDS, NETWORK_ERRORS, FetchError, explain
+from seospider.fetch.heads import MAX_HEAD_BYTES
+from seospider.fetch.proxies import Proxies, Proxy
+from seospider.fetch.tls import tls_context
 from seospider.frontier.robots import MAX_ROBOTS_BYTES
 
-CONNECT_SECONDS = 10
-# The clearance of the request being made, and the refusals that it has met.
-_vetting: ContextVar[tuple[Clearance | None, list[str]]] = ContextVar("vetting")
+TRUNCATED = "dataloss"  # Scrapy's flag for a response whose body may lack its end
+_DNS_SECONDS = 300  # for which a lookup is kept: a usual lifetime of a DNS record
+# More than arrives between two reads, so that the parser never holds bytes back for later.
+_READ_BUFFER = 4 * 2**20
+_CONTENT_CODINGS = frozenset("gzip x-gzip deflate br zstd".split())
+# Why the request being made was not allowed to connect to an address.
+_refusals: ContextVar[list[str]] = ContextVar("refusals")
 
 
-class FetchError(Exception):
-    def __init__(self, failure: Failure, detail: str) -> None:
-        super().__init__(detail)
-        self.failure = failure
-
-
-def _vetted_socket(target: aiohttp.AddrInfoType) -> socket.socket:
+def _vetted_socket(clearance: Clearance, target: aiohttp.AddrInfoType) -> socket.socket:
     """Sees the very address that is connected to, so DNS cannot say one thing and do another."""
     family, kind, protocol, _, endpoint = target
-    clearance, refusals = _vetting.get()
-    if clearance and (refusal := clearance.refusal(str(endpoint[0]))):
-        refusals.append(refusal)
+    if refusal := clearance.refusal(str(endpoint[0])):
+        _refusals.get().append(refusal)
         raise PermissionError(refusal)
     return socket.socket(family, kind, protocol)
-
-
-def _cut_short(request: Request) -> Failure:
-    """Once the headers have come, the fault is that page's and not the whole site's."""
-    return Failure.INTERRUPTED if "download_latency" in request.meta else Failure.UNREACHABLE
-
-
-async def _addresses(host: str) -> list[str]:
-    found = await asyncio.get_running_loop().getaddrinfo(host.strip("[]"), None)
-    return [str(endpoint[0]) for *_, endpoint in found]
 
 
 class GuardedHandler:
@@ -65,10 +57,10 @@ class GuardedHandler:
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
         bound = settings["DOWNLOAD_BIND_ADDRESS"]  # an address, or that and a port
         self._bound = (bound, 0) if isinstance(bound, str) else bound and tuple(bound)
+        self._proxies = Proxies(settings)
         self._permits: dict[str, Permit] = {}  # by origin, those that reach a private network
         self._private_seeds: dict[str, bool] = {}
-        self._tls: ssl.SSLContext | None = None
-        self._session: aiohttp.ClientSession | None = None
+        self._sessions: dict[tuple[Clearance, Proxy | None], aiohttp.ClientSession] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -76,52 +68,60 @@ class GuardedHandler:
 
     async def download_request(self, request: Request) -> Response:
         refusals: list[str] = []
+        _refusals.set(refusals)
+        request.meta.pop("download_latency", None)  # of an earlier try
         try:
-            clearance = await self._clearance(self._permit_for(request))
-            if request.meta.get("proxy"):
-                # The proxy makes the connection, so the best that we can vet is our own lookup.
-                addresses = await _addresses(URL(request.url, encoded=True).raw_host or "")
-                if refusal := next(filter(None, map(clearance.refusal, addresses)), None):
-                    raise FetchError(Failure.PRIVATE_ADDRESS, refusal)
-            _vetting.set((None if request.meta.get("proxy") else clearance, refusals))
             return await self._download(request)
-        except aiohttp.ClientConnectorCertificateError as error:
-            problem = getattr(error.certificate_error, "verify_message", "invalid")
-            detail = f"bad TLS certificate ({problem}); TLS_UNVERIFIED_HOSTS makes an exception"
-            raise FetchError(Failure.UNREACHABLE, detail) from error
-        except (aiohttp.ClientConnectorDNSError, socket.gaierror, UnicodeError) as error:
-            raise FetchError(Failure.UNREACHABLE, "no such host") from error
-        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
-            if refusals:
+        except NETWORK_ERRORS as error:
+            # Once the headers have come, the fault is that page's and not the whole site's.
+            began = "download_latency" in request.meta
+            if refusals and not began:
                 raise FetchError(Failure.PRIVATE_ADDRESS, refusals[0]) from error
-            cause = (
-                "connection refused"
-                if isinstance(error.__cause__, ConnectionRefusedError)
-                else error
-            )
-            raise FetchError(Failure.UNREACHABLE, str(cause)) from error
-        except TimeoutError as error:
-            detail = f"no whole answer in {self._timeout:g} seconds"
-            raise FetchError(_cut_short(request), detail) from error
-        except aiohttp.ClientError as error:
-            detail = f"broken answer ({type(error).__name__})"
-            raise FetchError(_cut_short(request), detail) from error
+            failure = Failure.INTERRUPTED if began else Failure.UNREACHABLE
+            raise FetchError(failure, explain(error, self._timeout)) from error
 
-    def _permit_for(self, request: Request) -> Permit:
+    async def _download(self, request: Request) -> Response:
+        url, proxy = URL(request.url, encoded=True), self._proxies.choose(request)
+        task: Task | None = request.meta.get("task")
+        if task and origin_of(task.address) != origin_of(request.url):
+            task = None  # a middleware has sent the request elsewhere
+        clearance = await self._clearance(self._permit_for(request, task))
+        if proxy:
+            # The proxy makes the connection, so the best that we can vet is our own lookup.
+            await clearance.look_up(url.raw_host or "")
+        seconds = min(self._timeout, request.meta.get("seconds_left", math.inf))
+        verify = self._unverified.isdisjoint((url.host, url.raw_host))
+        started = time.monotonic()
+        async with self._session(clearance, proxy).request(
+            request.method,
+            url,
+            data=request.body or None,
+            allow_redirects=False,
+            timeout=aiohttp.ClientTimeout(
+                total=seconds, sock_connect=CONNECT_SECONDS, ceil_threshold=math.inf
+            ),
+            ssl=url.scheme == "https" and tls_context(verify=verify),
+            **_routed(_headers(request, task), url, proxy),
+        ) as received:
+            assert isinstance(received, LenientResponse)
+            request.meta["download_latency"] = time.monotonic() - started
+            body = await self._read(received, request) if received.status < 300 else Body()
+            return _response(request, received, body)
+
+    def _permit_for(self, request: Request, task: Task | None) -> Permit:
         """A request of a user's component may go where a task has gone, and no further."""
-        origin, task = origin_of(request.url), request.meta.get("task")
-        if task is None or origin_of(task.address) != origin:
+        origin = origin_of(request.url)
+        if task is None:
             return self._permits.get(origin, Permit())
-        permit: Permit = task.permit
-        if permit != Permit():
-            self._permits[origin] = permit
-        return permit
+        if task.permit != Permit():
+            self._permits[origin] = task.permit
+        return task.permit
 
     async def _clearance(self, permit: Permit) -> Clearance:
         for host in permit.private_seeds:
             if host not in self._private_seeds:
                 try:
-                    ranges = {range_of(unwrap(address)) for address in await _addresses(host)}
+                    ranges = {range_of(unwrap(address)) for address in await look_up(host)}
                 except socket.gaierror:
                     continue
                 # Wholly private: one extra DNS record must not open the network to a public site.
@@ -129,71 +129,77 @@ class GuardedHandler:
         private = any(self._private_seeds.get(host) for host in permit.private_seeds)
         return Clearance(self._networks, permit.local, private)
 
-    async def _download(self, request: Request) -> Response:
-        url = URL(request.url, encoded=True)
-        headers = {
-            name.decode(): values[0].decode("latin-1") for name, values in request.headers.items()
-        }
-        proxy_login = headers.pop("Proxy-Authorization", None)
-        proxy_headers = {"Proxy-Authorization": proxy_login} if proxy_login else {}
-        seconds = min(self._timeout, request.meta.get("seconds_left", math.inf))
-        started = time.monotonic()
-        async with self._open_session().request(
-            request.method,
-            url,
-            data=request.body or None,
-            headers=headers | proxy_headers if url.scheme == "http" else headers,
-            allow_redirects=False,
-            timeout=aiohttp.ClientTimeout(
-                total=seconds, sock_connect=CONNECT_SECONDS, ceil_threshold=math.inf
-            ),
-            ssl=url.scheme == "https" and self._tls_for(url),
-            proxy=request.meta.get("proxy"),
-            proxy_headers=proxy_headers,
-        ) as received:
-            request.meta["download_latency"] = time.monotonic() - started
-            body = await self._read(received, request) if received.status < 300 else b""
-            received_headers = Headers(received.raw_headers)
-            if not body:
-                received_headers.pop("Content-Encoding", None)
-            kind = responsetypes.from_args(received_headers, request.url, body=body)
-            return kind(request.url, received.status, received_headers, body, request=request)
-
-    async def _read(self, received: aiohttp.ClientResponse, request: Request) -> bytes:
+    async def _read(self, received: LenientResponse, request: Request) -> Body:
         is_robots = "task" in request.meta and request.meta["task"].purpose is Purpose.ROBOTS
         most = min(self._max_size or math.inf, request.meta.get("download_maxsize", math.inf))
         limit = MAX_ROBOTS_BYTES if is_robots else most
-        body = bytearray()
-        if is_robots or (received.content_length or 0) <= limit:
-            async for chunk in received.content.iter_any():
-                body += chunk
-                if len(body) > limit:
-                    break
-            if is_robots or len(body) <= limit:  # the start of a robots.txt still counts
-                return bytes(body)
-        raise FetchError(Failure.TOO_LARGE, f"larger than DOWNLOAD_MAXSIZE ({limit} bytes)")
+        return await read_body(received, limit, is_robots=is_robots)
 
-    def _tls_for(self, url: URL) -> ssl.SSLContext | bool:
-        if self._unverified & {url.host, url.raw_host}:
-            return False
-        if self._tls is None:
-            self._tls = ssl.create_default_context()
-            self._tls.load_verify_locations(certifi.where())
-        return self._tls
+    def _session(self, clearance: Clearance, proxy: Proxy | None) -> aiohttp.ClientSession:
+        """One for each clearance, so that a connection is only reused by those who may open it."""
+        if (clearance, proxy) not in self._sessions:
+            self._sessions[clearance, proxy] = aiohttp.ClientSession(
+                connector=self._connector(clearance, proxy),
+                response_class=LenientResponse,
+                cookie_jar=aiohttp.DummyCookieJar(),
+                auto_decompress=False,  # Scrapy's middleware does it, within DOWNLOAD_MAXSIZE
+                skip_auto_headers=("Accept-Encoding",),
+                read_bufsize=_READ_BUFFER,
+                max_line_size=MAX_HEAD_BYTES,
+                max_field_size=MAX_HEAD_BYTES,
+                max_headers=MAX_HEAD_BYTES,
+            )
+        return self._sessions[clearance, proxy]
 
-    def _open_session(self) -> aiohttp.ClientSession:
-        self._session = self._session or aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                limit=0, ttl_dns_cache=300, socket_factory=_vetted_socket, local_addr=self._bound
-            ),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            auto_decompress=False,  # Scrapy's middleware does it, within DOWNLOAD_MAXSIZE
-            skip_auto_headers=("Accept-Encoding",),
-            max_line_size=2**16,
-            max_field_size=2**16,
+    def _connector(self, clearance: Clearance, proxy: Proxy | None) -> LenientConnector:
+        if proxy and proxy.is_socks:
+            return SocksConnector(proxy, clearance, self._bound, limit=0)
+        return LenientConnector(
+            limit=0,
+            ttl_dns_cache=_DNS_SECONDS,
+            local_addr=self._bound,
+            socket_factory=None if proxy else partial(_vetted_socket, clearance),
         )
-        return self._session
 
     async def close(self) -> None:
-        if self._session:
-            await self._session.close()
+        while self._sessions:
+            await self._sessions.popitem()[1].close()
+
+
+def _headers(request: Request, task: Task | None) -> dict[str, str]:
+    headers = {
+        name.decode(): values[0].decode(errors="replace")  # aiohttp sends UTF-8
+        for name, values in request.headers.items()
+        if values and name != b"Proxy-Authorization"
+    }
+    if task and task.cookies:
+        headers["Cookie"] = merge_cookies(headers.get("Cookie", ""), task.cookies)
+    return headers
+
+
+def _routed(headers: dict[str, str], url: URL, proxy: Proxy | None) -> dict[str, Any]:
+    """aiohttp's arguments for sending these headers, by way of an HTTP proxy if there is one."""
+    if proxy is None or proxy.is_socks:
+        return {"headers": headers}
+    login = {"Proxy-Authorization": proxy.authorization} if proxy.authorization else {}
+    # The proxy reads an http request itself. An https one goes through a tunnel, to the site.
+    headers = headers | login if url.scheme == "http" else headers
+    return {"headers": headers, "proxy": proxy.url, "proxy_headers": login}
+
+
+def _response(request: Request, received: LenientResponse, body: Body) -> Response:
+    unwanted: set[bytes] = set()
+    # To Chromium, a label such as "utf-8" or "none" means that the body is not compressed.
+    labels = ",".join(received.headers.getall("Content-Encoding", ())).lower().split(",")
+    if not (body.data and _CONTENT_CODINGS.issuperset(map(str.strip, labels))):
+        unwanted.add(b"content-encoding")
+    if body.ending is not Ending.REGULAR:
+        # Or else a 304, or Scrapy's cache, would keep us from ever getting the rest.
+        unwanted |= {b"etag", b"last-modified"}
+        request.meta["dont_cache"] = True
+    headers = [header for header in received.raw_headers if header[0].lower() not in unwanted]
+    # Not as Scrapy's `Headers`, which are slow to build and which the response builds anyway.
+    by_name = {name.title(): value for name, value in headers}
+    kind = responsetypes.from_args(by_name, request.url, body=body.data)
+    flags = [TRUNCATED] if body.ending is Ending.TRUNCATED else []
+    return kind(request.url, received.status, headers, body.data, flags=flags, request=request)

@@ -1,0 +1,78 @@
+"""Which proxy a request goes through: one that a middleware chose, or the environment's."""
+
+from base64 import b64decode, b64encode
+from typing import NamedTuple, Self
+from urllib.request import getproxies, proxy_bypass
+
+from scrapy import Request
+from scrapy.settings import BaseSettings
+from yarl import URL
+
+from seospider.core.errors import InputError
+from seospider.core.urls import site_of
+
+_HTTP, _SOCKS = ("http", "https"), ("socks5", "socks5h")
+_SOCKS_PORT = 1080  # RFC 1928
+
+
+class Proxy(NamedTuple):
+    url: URL  # without a user name or a password
+    authorization: str = ""  # those, as a Proxy-Authorization header
+
+    @classmethod
+    def parse(cls, typed: str, named_in: str) -> Self:
+        """No message quotes it, since it may hold a password."""
+        try:
+            url = URL(typed if "://" in typed else f"http://{typed}")
+        except ValueError:
+            url = URL()
+        if not url.host:
+            raise InputError(f"{named_in} must look like http://host:3128 or socks5://host:1080.")
+        if url.scheme not in _HTTP + _SOCKS:
+            raise InputError(
+                f"{named_in} names a {url.scheme}:// proxy. Use http, https, socks5 or socks5h."
+            )
+        login = b64encode(f"{url.user}:{url.password or ''}".encode()).decode()
+        return cls(url.origin(), f"Basic {login}" if url.user else "")
+
+    @property
+    def is_socks(self) -> bool:
+        return self.url.scheme in _SOCKS
+
+    @property
+    def resolves_names(self) -> bool:
+        return self.url.scheme != "socks5"
+
+    @property
+    def endpoint(self) -> tuple[str, int]:
+        return self.url.raw_host or "", self.url.port or _SOCKS_PORT
+
+    @property
+    def login(self) -> tuple[str, str]:
+        decoded = b64decode(self.authorization.removeprefix("Basic ")).decode(errors="replace")
+        user, _, password = decoded.partition(":")
+        return user, password
+
+
+class Proxies:
+    """Scrapy's middleware sets `meta["proxy"]` too, but it does not know `all_proxy`."""
+
+    def __init__(self, settings: BaseSettings) -> None:
+        """Raises `InputError` if the environment names a proxy that cannot be used."""
+        typed = getproxies() if settings.getbool("HTTPPROXY_ENABLED") else {}
+        self._by_scheme = {
+            scheme: Proxy.parse(typed[name], f"{name}_proxy")
+            for scheme in _HTTP
+            if (name := scheme if scheme in typed else "all") in typed
+        }
+
+    def choose(self, request: Request) -> Proxy | None:
+        proxy = self._by_scheme.get(request.url.partition(":")[0])
+        if "proxy" in request.meta:
+            typed = request.meta["proxy"]
+            proxy = Proxy.parse(typed, 'meta["proxy"]') if typed else None
+        elif proxy and proxy_bypass(site_of(request.url)):
+            return None
+        if proxy and (authorization := request.headers.get("Proxy-Authorization")):
+            return proxy._replace(authorization=authorization.decode("latin-1"))
+        return proxy
