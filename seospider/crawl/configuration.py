@@ -13,6 +13,7 @@ from seospider.core.folder import DataFolder
 from seospider.core.urls import site_of, typed_address
 from seospider.crawl.job import Job
 from seospider.fetch.addresses import parse_networks
+from seospider.fetch.proxies import Proxies
 from seospider.frontier.policy import Policy
 from seospider.pipelines.extract import ocr
 from seospider.pipelines.render import can_render, find_browser
@@ -56,6 +57,7 @@ def apply_defaults(settings: BaseSettings) -> None:
 def check_settings(settings: BaseSettings) -> None:
     check_values(settings)
     parse_networks(settings.getlist("ALLOWED_NETWORKS"))
+    Proxies(settings)
     _check_rendering(settings)
 
 
