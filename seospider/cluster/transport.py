@@ -7,11 +7,12 @@ dies leaves nothing behind.
 import logging
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
-from redis import Redis, RedisError
+from redis import Redis, RedisError, ResponseError
 from scrapy import Spider
 from scrapy.settings import BaseSettings
 from scrapy_redis import connection
@@ -50,6 +51,12 @@ def connect(settings: BaseSettings) -> Redis:
 def check(server: Redis) -> None:
     try:
         server.ping()
+        with suppress(ResponseError):  # an ACL may forbid INFO
+            if server.info("cluster").get("cluster_enabled"):
+                raise ClusterError(
+                    "REDIS_URL names a node of a Redis Cluster, which seospider cannot use. "
+                    "Point it at a single Redis server, started without cluster-enabled."
+                )
     except RedisError as error:
         raise ClusterError(f"Cannot use Redis: {error} Check REDIS_URL.") from None
 
