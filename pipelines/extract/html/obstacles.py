@@ -1,6 +1,7 @@
 """Pages that stand in the way of the real one. Only a page with next to no text can be one."""
 
 import re
+from dataclasses import replace
 from itertools import accumulate
 
 from seospider.core.page import Obstacle, Page, Role
@@ -93,20 +94,37 @@ def _says_more_than(page: Page, characters: int) -> bool:
     return any(length - 1 > characters for length in accumulate(lengths))
 
 
+def _is_signpost(page: Page) -> bool:
+    """Even one line may be content. A redirect page says that it has moved, or next to nothing."""
+    return len(page.text) <= FEW_WORDS or bool(_MOVING.search(page.text))
+
+
+def _refreshed_to(refresh: re.Match[str], page: Page, base: str, encoding: str) -> str | None:
+    delay = int(refresh[1] or 0)
+    prompt = delay <= 1 or (_is_signpost(page) and delay <= LONGEST_COUNTDOWN)
+    return resolve(refresh[2], base, encoding) if prompt else None
+
+
+def with_refresh_header(page: Page, header: str, url: str) -> Page:
+    """The page as it would read if it began with a meta refresh that said the same."""
+    refresh = _REFRESH.match(header)
+    if not refresh or page.filetype not in ("html", "txt") or page.obstacle is Obstacle.GONE:
+        return page
+    target = None if _says_more_than(page, SIGNPOST) else _refreshed_to(refresh, page, url, "utf-8")
+    return replace(page, redirect=target) if target else page
+
+
 def redirect_of(tree: Tree, page: Page, base: str, encoding: str) -> str | None:
     if _says_more_than(page, SIGNPOST):
         return None
-    # Even one line may be content. A redirect page says that it has moved, or next to nothing.
-    signpost = len(page.text) <= FEW_WORDS or _MOVING.search(page.text)
     for meta in tree.all("meta"):
         refresh = _REFRESH.match(meta.get("content", ""))
         # A refresh in <noscript> is not for browsers, unless there is nothing else to see.
         fallback = page.blocks and next(meta.iterancestors("noscript"), None) is not None
         if meta.get("http-equiv", "").lower() == "refresh" and refresh and not fallback:
-            delay = int(refresh[1] or 0)
-            prompt = delay <= 1 or (signpost and delay <= LONGEST_COUNTDOWN)
-            return resolve(refresh[2], base, encoding) if prompt else None
-    return script_redirect(tree, base, encoding) if signpost and len(page.links) <= 1 else None
+            return _refreshed_to(refresh, page, base, encoding)
+    by_script = _is_signpost(page) and len(page.links) <= 1
+    return script_redirect(tree, base, encoding) if by_script else None
 
 
 def obstacle_of(tree: Tree, page: Page) -> Obstacle | None:
