@@ -7,6 +7,7 @@ from seospider.core.directives import directives
 from seospider.core.fetching import Failure, FetchResult, HttpResponse, Listing, Purpose
 from seospider.pipelines.extract.feeds import is_feed, read_feed
 from seospider.pipelines.extract.html.datastores import is_datastore, read_datastore
+from seospider.pipelines.extract.html.obstacles import with_refresh_header
 from seospider.pipelines.extract.profiles import PROFILES
 from seospider.pipelines.extract.reading import read
 from seospider.pipelines.extract.unreadable import NotADocumentError, NoTextError, UnreadableError
@@ -38,6 +39,7 @@ def strip_noise(result: FetchResult) -> FetchResult:
         return replace(result, failure=Failure.UNREADABLE, detail=str(error))
     if page.html_title in PROFILES.players.viewer_titles:
         return replace(result, failure=Failure.NOT_A_DOCUMENT, detail="a viewer of documents")
+    page = with_refresh_header(page, response.refresh, result.task.address)
     return replace(
         result, page=replace(page, robots=page.robots | directives(response.robots_tags))
     )
