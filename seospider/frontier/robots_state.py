@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from seospider.core.fetching import Failure, FetchResult
+from seospider.core.cookies import CookieJar
+from seospider.core.fetching import CUT_SHORT, Failure, FetchResult, Purpose, Task
 from seospider.core.urls import absolute
 from seospider.frontier.robots import MAX_ROBOTS_BYTES, Robots, is_robots_file, parse_robots
 from seospider.store.sites import RobotsFile
@@ -24,6 +25,8 @@ class RobotsState:
     trouble: str = ""  # why robots.txt could not be had
     refusal: str = ""  # why its address may not be fetched, if it is private
     _redirects: tuple[str, ...] = ()
+    _cookies: CookieJar = field(default_factory=CookieJar)  # those set by these redirects
+    _truncated: bytes | None = None  # the last body, if it may lack its end
     failures: int = 0  # in a row
     file: RobotsFile | None = None
 
@@ -34,33 +37,44 @@ class RobotsState:
     def has_given_up(self, now: float) -> bool:
         return self.retry_at > now and self.failures >= GIVE_UP
 
+    def next_task(self) -> Task:
+        address = self._redirects[-1] if self._redirects else f"{self.origin}/robots.txt"
+        return Task(Purpose.ROBOTS, self.origin, address, cookies=self._cookies.header_for(address))
+
     def next_address(self) -> str:
-        return self._redirects[-1] if self._redirects else f"{self.origin}/robots.txt"
+        return self.next_task().address
 
     def observe(self, result: FetchResult, now: float) -> RobotsFile | None:
-        """Take in the response to `next_address`. Returns the file, once there is one."""
-        response, redirects = result.response, self._redirects
-        self._redirects = ()
+        """Take in the response to `next_task`. Returns the file, once there is one."""
+        response, redirects, cookies = result.response, self._redirects, self._cookies
+        # A server that only miscounts sends the same bytes again. A connection breaks anywhere.
+        in_doubt = response.truncated and response.body != self._truncated
+        self._redirects, self._cookies = (), CookieJar()
+        self._truncated = response.body if response.truncated else None
         if result.failure is Failure.PRIVATE_ADDRESS and not redirects:
             self.refusal = result.detail
             return None
         if result.failure or response.status >= 500 or response.status == 429:
-            self.trouble = result.detail or f"HTTP {response.status}"
-            self.retry_at = now + RETRY_PAUSES[min(self.failures, len(RETRY_PAUSES) - 1)]
-            self.failures += 1
+            self._fail(result.detail or f"HTTP {response.status}", now)
             return None
-        moved = (
-            response.status in range(300, 400)
-            and response.location
-            and len(redirects) < MAX_REDIRECTS
-        )
-        if moved and (target := absolute(response.location, result.task.address)):
-            self._redirects = (*redirects, target)
+        address, moved = result.task.address, 300 <= response.status < 400 and response.location
+        target = address if in_doubt else moved and absolute(response.location, address)
+        if target and len(redirects) < MAX_REDIRECTS:
+            cookies.take(address, response.set_cookies)
+            self._redirects, self._cookies = (*redirects, target), cookies
+            return None
+        if in_doubt:
+            self._fail(CUT_SHORT, now)
             return None
         file = self._file_from(result, now)
         self.trouble, self.failures = "", 0
         self.load(file)
         return file
+
+    def _fail(self, trouble: str, now: float) -> None:
+        self.trouble = trouble
+        self.retry_at = now + RETRY_PAUSES[min(self.failures, len(RETRY_PAUSES) - 1)]
+        self.failures += 1
 
     def last_good(self, now: float) -> RobotsFile:
         """The file that is in force, to be asked for again soon."""
@@ -69,7 +83,8 @@ class RobotsState:
     def _file_from(self, result: FetchResult, now: float) -> RobotsFile:
         response, last = result.response, self.file
         body = response.body[:MAX_ROBOTS_BYTES]
-        is_file = response.status < 300 and is_robots_file(body, self.origin)
+        is_part = response.truncated and last and last.body != body and last.body.startswith(body)
+        is_file = response.status < 300 and not is_part and is_robots_file(body, self.origin)
         if is_file and body.strip():
             return RobotsFile(body, now, now + ROBOTS_LIFETIME)
         if not (last and last.body):
@@ -77,5 +92,5 @@ class RobotsState:
         deleted = response.status in (404, 410) and result.task.address.endswith("/robots.txt")
         if is_file or deleted or now - last.fetched_at > LAST_GOOD_LIFETIME:
             return RobotsFile(b"", now, now + UNSURE_LIFETIME)
-        # A refusal, a captcha or a notice says nothing about the rules.
+        # A refusal, a captcha, a notice or a part of the last file says nothing about the rules.
         return self.last_good(now)

@@ -4,7 +4,7 @@ from datetime import date
 from itertools import islice
 
 from seospider.core.directives import directives
-from seospider.core.fetching import Failure, FetchResult, HttpResponse, http_date
+from seospider.core.fetching import CUT_SHORT, Failure, FetchResult, HttpResponse, http_date
 from seospider.core.page import Page, PageType, Region
 from seospider.core.urls import key, site_of
 from seospider.frontier.admission import Admission
@@ -59,7 +59,9 @@ class Revisiting:
         old = old and self._outages.without_template(site, old)
         if old and result.response.status == 304:
             return self._not_modified(url, recrawl, result, old, now)
-        reading = self._outages.read(site, result, self._recording.verdict(url, result, final=True))
+        if result.response.truncated and url.reason in _LEADS_ON and not recrawl.truncated:
+            return self._cut_short(url, recrawl, result, now)
+        reading = self._read_again(url, result)
         if self._agrees(url, old, result, reading):
             if old and reading.page:
                 health.note_good(url.url, reading.gist, is_article=_is_article(url, old))
@@ -76,6 +78,21 @@ class Revisiting:
         at_stake = url.reason in _LEADS_ON or old is not None or url.depth == 0
         health.add_pending(url.url, reading.gist, recrawl.pending_since or now, at_stake=at_stake)
         return self._keep_pending(url, recrawl, result, reading, now)
+
+    def _read_again(self, url: Url, result: FetchResult) -> Reading:
+        verdict = self._recording.verdict(url, result, final=True)
+        return self._outages.read(site_of(url.url), result, verdict)
+
+    def _cut_short(self, url: Url, recrawl: RecrawlState, result: FetchResult, now: float) -> str:
+        """Keep the whole version for as long as a page that fails is kept."""
+        health = self._outages.health[site_of(url.url)]
+        interrupted = FetchResult(result.task, failure=Failure.INTERRUPTED, detail=CUT_SHORT)
+        reading = self._read_again(url, interrupted)
+        if health.confirms(url.url, reading.gist):
+            verdict = self._recording.verdict(url, result, final=True)
+            return self._accept(url, recrawl, result, verdict, now, edited=True)
+        health.add_pending(url.url, reading.gist, recrawl.pending_since or now, at_stake=True)
+        return self._keep_pending(url, recrawl, interrupted, reading, now)
 
     def _agrees(self, url: Url, old: Page | None, result: FetchResult, reading: Reading) -> bool:
         """Whether the response is what the store would expect, edits aside."""
@@ -135,11 +152,17 @@ class Revisiting:
             saved_at=now,
             changes=recrawl.changes + changed,
             changed_at=now if changed else recrawl.changed_at,
+            truncated=result.response.truncated,
+            sets_cookie=bool(result.response.set_cookies) and not indexed,
         )
         self._plan(url, recrawl, Visit(now, result.response.status, changed))
-        if indexed and again and not held and (planned := store.schedule.get(url.id)):
+        in_doubt = indexed and not held and (again or recrawl.truncated)
+        if in_doubt and (planned := store.schedule.get(url.id)):
             soon = min(planned.next_visit, now + DAILY * DAY)
-            store.schedule.save(url.id, planned.fixed_at(soon, "to see that it has come to stay"))
+            why = (
+                "to get the whole of it" if recrawl.truncated else "to see that it has come to stay"
+            )
+            store.schedule.save(url.id, planned.fixed_at(soon, why))
         if held and indexed:
             return Outcome.CHANGED if changed else Outcome.UNCHANGED
         return verdict.reason

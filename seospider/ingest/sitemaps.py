@@ -8,6 +8,7 @@ from seospider.core.urls import key, resolve, site_of
 from seospider.ingest.discovery import Discovery
 from seospider.store import Store
 from seospider.store.feeds import NO_FEED_INTERVAL, Feed
+from seospider.store.mentions import MentionKind
 
 # A site's first few feeds are read on every run. Each further one adds a minute between readings.
 FREE_FEEDS, FEED_COST = 10, 60
@@ -23,6 +24,8 @@ def record_feed(store: Store, discovery: Discovery, result: FetchResult, now: fl
     listed = result.listing.entries if result.listing else ()
     moved = response.location and resolve(response.location, url)
     entries = (Entry(moved, is_feed=True),) if moved else listed
+    if response.truncated:  # what it no longer lists may be in the part that is missing
+        listed = entries = (*listed, *_listed_only_before(store, url, listed))
     if response.status == 304:
         after = before
     else:
@@ -32,6 +35,15 @@ def record_feed(store: Store, discovery: Discovery, result: FetchResult, now: fl
         _make_modified_due(store, entries)
     rest = max(store.feeds.count(site_of(url)) - FREE_FEEDS, 0) * FEED_COST
     store.feeds.save(after, now + (rest if listed or response.status == 304 else NO_FEED_INTERVAL))
+
+
+def _listed_only_before(store: Store, feed: str, listed: Sequence[Entry]) -> list[Entry]:
+    still = {key(entry.url) for entry in listed}
+    return [
+        Entry(target, is_feed=kind is MentionKind.FEED)
+        for target, kind in store.mentions.of(feed)
+        if key(target) not in still
+    ]
 
 
 def _make_modified_due(store: Store, entries: Sequence[Entry]) -> None:

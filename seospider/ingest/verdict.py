@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from seospider.core.fetching import Failure, FetchResult
+from seospider.core.fetching import CUT_SHORT, Failure, FetchResult
 from seospider.core.page import Page
 from seospider.core.urls import absolute
 from seospider.ingest.outages.gist import Gist
@@ -32,6 +32,8 @@ def judge_result(result: FetchResult, attempts: int) -> Verdict:
     """`attempts` counts the tries that have already failed."""
     status = result.response.status
     detail = result.detail or f"HTTP {status}"
+    if result.response.truncated and result.failure is Failure.UNREADABLE:
+        return try_again(CUT_SHORT, attempts)  # the missing end may be all that is wrong with it
     if result.failure in _FINAL_FAILURES:
         return Verdict(_FINAL_FAILURES[result.failure], detail)
     if result.failure or status >= 500 or status in _PASSING:

@@ -1,0 +1,204 @@
+"""A body that is cut short never replaces a whole one."""
+
+import gzip
+import socket
+import struct
+from dataclasses import replace
+
+import pytest
+
+from seospider.admin import reports
+from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose
+from seospider.frontier.robots_state import RobotsState
+from seospider.indexer.opening import open_store
+from tests.conftest import ROOT
+from tests.fetch.answers import PAGE, chunk, chunked, length, message, raw
+from tests.sites import Reply, html, prose
+
+VALIDATORS = (b'ETag: "1"', b"Last-Modified: Mon, 01 Jan 2024 00:00:00 GMT")
+DAY = 86400
+
+
+def cut(text, missing=3):
+    body = text.encode()
+    return raw(message(*VALIDATORS, length(body), body=body[:-missing]))
+
+
+def miscounted(text, wrong_by):
+    return raw(message(*VALIDATORS, length(text.encode(), wrong_by), body=text.encode()))
+
+
+def article(word):
+    return html("通知", prose("通知") + word)
+
+
+def refresh(cli, **options):
+    return cli.crawl(spider="incremental", refresh="all", **options)
+
+
+def reset_after(answer):
+    def send(connection):
+        connection.sendall(answer)
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        connection.close()
+
+    return Reply(send)
+
+
+@pytest.mark.parametrize(
+    ("reply", "truncated"),
+    [
+        (cut(PAGE.decode()), True),
+        (miscounted(PAGE.decode(), +3), False),
+        (miscounted(PAGE.decode(), -30), False),
+        (miscounted("text with no closing tag", -3), True),
+        (raw(chunked(chunk(PAGE), *VALIDATORS)), False),
+        (raw(chunked(chunk(b"<html>" + PAGE), *VALIDATORS)), True),
+        (
+            raw(chunked(chunk(gzip.compress(b"text")), b"Content-Encoding: gzip", *VALIDATORS)),
+            False,
+        ),
+    ],
+)
+def test_a_body_that_ends_irregularly_has_no_validators(client, serve, reply, truncated):
+    response = client().get(serve({"/": reply}).url).response
+    assert (response.status, response.truncated) == (200, truncated)
+    assert response.etag == response.last_modified == ""
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        reset_after(message(body=PAGE[:100])),
+        raw(message(b"Content-Encoding: gzip", body=gzip.compress(prose(1, 99).encode())[:-200])),
+    ],
+)
+def test_a_cut_is_noticed_without_a_length(client, serve, reply):
+    assert client().get(serve({"/": reply}).url).failure is Failure.INTERRUPTED
+
+
+@pytest.mark.usefixtures("either_mode")
+def test_a_new_page_is_indexed_a_little_short_but_a_whole_one_is_kept(cli, serve, found):
+    site = serve({"/": html("首页", links=["/a", "/b", "/c"]), "/b": html("乙"), "/c": html("丙")})
+    site.pages["/a"], url = cut(article("鳄鱼")), f"{site.url}a"
+    cli.crawl(site.url)
+    assert found("鳄鱼") == [url]
+    with open_store(cli.folder) as store:
+        recrawl = store.schedule.get(store.urls.get(url).id)
+    assert recrawl.next_visit <= recrawl.saved_at + DAY
+
+    site.pages["/a"], site.seen = article("骆驼"), []
+    refresh(cli)
+    assert found("骆驼") == [url]
+    assert not {"If-None-Match", "If-Modified-Since"} & {h for s in site.seen for h in s.headers}
+
+    site.pages["/a"] = cut(article("熊猫"))
+    refresh(cli)
+    assert (found("骆驼"), found("熊猫")) == ([url], [])
+    assert "broke off" in reports.inspect(cli.folder, url)["detail"]
+
+    site.pages["/a"] = article("熊猫")
+    refresh(cli)
+    assert found("熊猫") == [url]
+
+
+def test_the_pages_of_a_server_that_always_miscounts_are_updated(cli, serve, found):
+    def pages(word):
+        return {
+            "/long": miscounted(article(word), +3),
+            "/short": miscounted(html("乙", prose("乙") + word), -3),
+            "/open": miscounted(f"<title>丙</title><p>{prose('丙')}{word}", +3),
+            "/cut": cut(html("丁", prose("丁") + word)),
+        }
+
+    site = serve({"/": html("首页", links=pages("")), **pages("鳄鱼")})
+    site.pages["/long"] = article("鳄鱼")  # it has only just begun to miscount
+    cli.crawl(site.url)
+    site.pages |= pages("骆驼")
+    refresh(cli)
+    assert sorted(found("骆驼")) == sorted(site.origin + path for path in pages(""))
+
+
+def test_a_page_that_stays_truncated_is_taken_when_a_failing_one_would_be_dropped(
+    simulation, monkeypatch, found
+):
+    def fetch(task):
+        result = whole(task)
+        truncated = task.address.endswith("/a")
+        return replace(result, response=replace(result.response, truncated=truncated))
+
+    pages = {"/": html("首页", links=["/a", "/b"]), "/a": article("鳄鱼"), "/b": html("乙")}
+    site, whole = simulation.site("http://a.cn", pages), simulation.fetch
+    simulation.crawl("http://a.cn/")
+    site.pages["/a"] = article("骆驼")
+    monkeypatch.setattr(simulation, "fetch", fetch)
+    for days, word in ((1, "鳄鱼"), (4, "鳄鱼"), (2, "骆驼")):
+        simulation.incremental(after=days * DAY, refresh=True)
+        assert found(word) == ["http://a.cn/a"]
+
+
+def test_a_file_that_is_unreadable_for_lack_of_its_end_is_tried_again(cli, serve):
+    pdf = (ROOT / "tests/pipelines/extract/files/notice.pdf").read_bytes()
+    answers = [Reply(pdf), raw(message(length(pdf), body=pdf[: -len(pdf) // 21]))]
+    site = serve({"/": html(links=["/a.pdf"]), "/a.pdf": lambda _: answers.pop()})
+    cli.crawl(site.url)
+    assert answers == []
+    assert reports.inspect(cli.folder, f"{site.url}a.pdf")["reason"] == "indexed"
+
+
+def test_a_truncated_sitemap_adds_urls_and_drops_none(cli, serve, folder):
+    def sitemap(*paths):
+        entries = "".join(f"<url><loc>{site.origin}{path}</loc></url>" for path in paths)
+        return f"<urlset>{entries}</urlset>"
+
+    def listed():
+        with open_store(folder) as store:
+            return {m.target.removeprefix(site.origin) for m in store.mentions.of(feed)}
+
+    site = serve({path: html(path) for path in ("/", "/a", "/b", "/c")})
+    feed = f"{site.url}sitemap.xml"
+    site.pages["/sitemap.xml"] = sitemap("/a", "/b")
+    cli.crawl(site.url)
+    site.pages["/sitemap.xml"] = raw(chunked(chunk(sitemap("/c", "/a")[:-9].encode())))
+    refresh(cli)
+    assert listed() == {"/a", "/b", "/c"}
+    site.pages["/sitemap.xml"] = sitemap("/c", "/a")
+    refresh(cli)
+    assert listed() == {"/a", "/c"}
+
+
+RULES = "User-agent: *\n" + "# a comment\n" * 40 + "Disallow: /a\nDisallow: /b\n"
+
+
+def test_a_robots_txt_that_may_lack_a_whole_rule_is_interrupted(client, serve):
+    site = serve({"/": cut(RULES, len("Disallow: /b\n"))})
+    assert client().get(site.url).response.truncated
+    assert client().get(site.url, purpose=Purpose.ROBOTS).failure is Failure.INTERRUPTED
+
+
+def test_a_truncated_robots_txt_drops_no_rules(cli, serve):
+    site = serve({"/": html(links=["/a", "/b", "/c"]), "/c": html("丙")})
+    part = raw(chunked(chunk(RULES.removesuffix("Disallow: /b\n").encode())))
+    answers = [Reply(RULES), part]
+    site.pages["/robots.txt"] = lambda _: answers.pop() if answers else part
+    cli.crawl(site.url)
+    refresh(cli)
+    assert set(site.fetched) == {"/", "/c"}
+
+
+def test_the_robots_txt_of_a_server_that_always_miscounts_is_obeyed_as_it_changes(cli, serve):
+    site = serve({"/": html(links=["/a", "/b"]), "/a": html("甲")})
+    site.pages["/robots.txt"] = miscounted(RULES, +3)
+    cli.crawl(site.url)
+    assert site.fetched == ["/"]
+    site.pages["/robots.txt"] = miscounted(RULES.replace("/a", "/z"), +3)
+    refresh(cli)
+    assert set(site.fetched) == {"/", "/a"}
+
+
+def test_a_robots_txt_that_breaks_off_somewhere_else_each_time_is_unreachable():
+    state = RobotsState("http://a.cn")
+    for missing in range(1, 7):
+        response = HttpResponse(200, RULES[:-missing].encode(), truncated=True)
+        assert state.observe(FetchResult(state.next_task(), response), now=0) is None
+    assert "broke off" in state.trouble
