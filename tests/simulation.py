@@ -65,6 +65,7 @@ class Simulation:
         if site is None:
             return FetchResult(task, failure=Failure.UNREACHABLE, detail="connection refused")
         headers = {"If-None-Match": task.etag, **dict(task.config.headers)}
+        headers |= {"Cookie": task.cookies} if task.cookies else {}
         reply = site.reply(Seen(path_of(task.address), self.now, headers))
         self.now += reply.seconds or 0.001
         header = reply.headers.get
@@ -77,6 +78,7 @@ class Simulation:
             retry_after=header("Retry-After", ""),
             etag=header("ETag", ""),
             seconds=reply.seconds,
+            set_cookies=tuple(filter(None, [header("Set-Cookie")])),
         )
         return strip_noise(FetchResult(task, response))
 

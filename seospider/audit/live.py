@@ -3,19 +3,20 @@
 import asyncio
 import time
 from dataclasses import replace
-from urllib.request import getproxies, proxy_bypass
 
 from scrapy.settings import Settings
 
 from seospider.admin.reports import Report
 from seospider.admin.story import reading_of, robots_verdict
+from seospider.core.cookies import CookieJar
 from seospider.core.directives import AGENT
 from seospider.core.fetching import FetchResult, Purpose, Task
 from seospider.core.folder import DataFolder
-from seospider.core.urls import origin_of, site_of
+from seospider.core.urls import origin_of
 from seospider.crawl.configuration import folder_of, load_user_settings
 from seospider.fetch.conversion import from_error, from_response, to_request
-from seospider.fetch.handler import FetchError, GuardedHandler
+from seospider.fetch.failures import FetchError
+from seospider.fetch.handler import GuardedHandler
 from seospider.frontier.robots_state import RobotsState
 from seospider.frontier.scope import Scope
 from seospider.ingest.seeds import parse_seed
@@ -40,6 +41,7 @@ class _Probe:
         self._seed, self._configs = parse_seed(typed, Rules()), folder_of(settings).site_configs()
         self._handler, self._strip = GuardedHandler(settings), StripNoise.configured_by(settings)
         self._robots: dict[str, tuple[RobotsState, bytes | None]] = {}
+        self._cookies = CookieJar()
 
     async def report(self) -> Report:
         hops = [self._seed.url]
@@ -75,16 +77,16 @@ class _Probe:
                 ), None
             if rule := robots_state.robots.forbidding(url):
                 return Verdict(Reason.ROBOTS, rule), None
-        result = await self._strip.strip(await self._fetch(Task(Purpose.PAGE, url, url)))
+        task = Task(Purpose.PAGE, url, url, cookies=self._cookies.header_for(url))
+        result = await self._strip.strip(await self._fetch(task))
+        self._cookies.take(url, result.response.set_cookies)
         return judge_result(result, attempts=len(RETRY_PAUSES)), result
 
     async def _robots_state(self, origin: str) -> RobotsState:
         if origin not in self._robots:
             robots_state, file = RobotsState(origin), None
             while not (file or robots_state.refusal or robots_state.trouble):
-                result = await self._fetch(
-                    Task(Purpose.ROBOTS, origin, robots_state.next_address())
-                )
+                result = await self._fetch(robots_state.next_task())
                 file = robots_state.observe(result, time.time())
             self._robots[origin] = robots_state, file.body if file else None
         return self._robots[origin][0]
@@ -96,8 +98,6 @@ class _Probe:
         usual = {"User-Agent": self._settings["USER_AGENT"]}
         for name, value in (self._settings.getdict("DEFAULT_REQUEST_HEADERS") | usual).items():
             request.headers.setdefault(name, value)
-        if not proxy_bypass(site_of(task.address)):
-            request.meta["proxy"] = getproxies().get(task.address.partition(":")[0])
         try:
             return from_response(task, await self._handler.download_request(request))
         except FetchError as error:

@@ -14,9 +14,11 @@ from cachetools import LRUCache, TTLCache
 from scrapy import Request
 from scrapy.http import Response
 
-from seospider.core.fetching import Failure, FetchResult, Permit, Purpose, Task
+from seospider.core.cookies import CookieJar
+from seospider.core.fetching import CUT_SHORT, Failure, FetchResult, Permit, Purpose, Task
 from seospider.core.urls import absolute, origin_of, site_of
 from seospider.fetch.conversion import from_error, from_response, to_request
+from seospider.fetch.handler import TRUNCATED
 from seospider.fetch.throttle import PageClock, Throttle, TooLongError
 from seospider.frontier.robots_state import MAX_REDIRECTS, RobotsState
 
@@ -99,6 +101,8 @@ class Allowance:
         self._turns = asyncio.Semaphore(AT_ONCE)
         self._responses: dict[Call, Response] = {}
         self._locks = defaultdict[Call, asyncio.Lock](asyncio.Lock)
+        self._cookies = CookieJar()  # those set by redirects, on the way to this page or for it
+        self._cookies.take(f"{origin_of(page.address)}/", page.cookies.split("; "))
         throttle = relay.throttle(page.address)
         throttle.delay = page.delay
         throttle.restart_delay()
@@ -125,7 +129,7 @@ class Allowance:
             if address is None:
                 raise RefusedError("not an http or https address")
             self._check_method(call.method, address)
-            task = self._task_for(address)
+            task = replace(self._task_for(address), cookies=self._cookies.header_for(address))
             request = to_request(task).replace(method=call.method, body=call.body)
             for name, text in headers.items():
                 request.headers.setdefault(name, text)
@@ -133,7 +137,9 @@ class Allowance:
                 response = await self._get_one(task, request, is_script=is_script)
             if not 300 <= response.status < 400:
                 return response
-            address = absolute(from_response(task, response).response.location, address)
+            redirect = from_response(task, response).response
+            self._cookies.take(address, redirect.set_cookies)
+            address = absolute(redirect.location, address)
             if response.status not in (307, 308):
                 call = Call(call.url)
             if address and not self._is_own(address):
@@ -167,14 +173,17 @@ class Allowance:
         response = self._relay.scripts.get(task) if is_script else None
         if response is None:
             response = await self._download(task, request)
+            if TRUNCATED in response.flags:
+                raise RefusedError(CUT_SHORT)
             if is_script and response.status == 200:
                 self._relay.scripts[task] = response
         self._bytes -= len(response.body)
         return response
 
     async def _fetch_robots(self, robots_state: RobotsState) -> FetchResult:
-        task = self._task_for(robots_state.next_address(), Purpose.ROBOTS)
-        task = replace(task, subject=robots_state.origin)
+        task = robots_state.next_task()
+        access = self._task_for(task.address)
+        task = replace(task, permit=access.permit, config=access.config)
         try:
             return from_response(task, await self._send(task, to_request(task)))
         except TooLongError as error:  # which says nothing about robots.txt

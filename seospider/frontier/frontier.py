@@ -16,6 +16,7 @@ from seospider.frontier.site import DueBy, Site
 from seospider.store import Store
 
 SITES_AT_ONCE = 4  # a domain's subdomains often share a server, so together they count as 4 sites
+_COUNTED = (Purpose.PAGE, Purpose.CANARY, Purpose.HOP)  # towards `max_pages`
 
 
 class Frontier:
@@ -78,7 +79,7 @@ class Frontier:
         site.politeness.start(now)
         site.save_clock(now)
         self.tasks_out += 1
-        self._pages_leased += task.purpose in (Purpose.PAGE, Purpose.CANARY)
+        self._pages_leased += task.purpose in _COUNTED
         self._hosts.started(site.name, now)
         self._hosts.offer(site.name, site.politeness.ready_at())
         return replace(
@@ -87,6 +88,10 @@ class Frontier:
             delay=site.politeness.delay,
             config=self.admission.config_for(task.address),
         )
+
+    def refund(self, task: Task) -> None:
+        """Its page takes one more request, which counts towards `max_pages` in its place."""
+        self._pages_leased -= task.purpose in _COUNTED
 
     def site_awaiting(self, task: Task) -> Site | None:
         site = self.sites[site_of(task.subject)]

@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from seospider.core.fetching import Failure, FetchResult, Purpose, Task
+from seospider.core.fetching import Failure, FetchResult, Task
 from seospider.core.urls import host_of, origin_of
 from seospider.frontier.admission import Admission
 from seospider.frontier.policy import Policy
@@ -59,7 +59,7 @@ class Origins:
         """The request for its robots.txt, if that must come first."""
         askable = not state.refusal and not state.has_given_up(now)
         if self._policy.obey_robots and state.expires <= now and askable:
-            return Task(Purpose.ROBOTS, state.origin, state.next_address())
+            return state.next_task()
         return None
 
     def observe_robots(self, result: FetchResult, now: float) -> bool:

@@ -41,9 +41,6 @@ class RobotsState:
         address = self._redirects[-1] if self._redirects else f"{self.origin}/robots.txt"
         return Task(Purpose.ROBOTS, self.origin, address, cookies=self._cookies.header_for(address))
 
-    def next_address(self) -> str:
-        return self.next_task().address
-
     def observe(self, result: FetchResult, now: float) -> RobotsFile | None:
         """Take in the response to `next_task`. Returns the file, once there is one."""
         response, redirects, cookies = result.response, self._redirects, self._cookies

@@ -37,6 +37,7 @@ class Site:
         self.origins = Origins(name, store, policy, admission, self.politeness)
         self.out: dict[str, Purpose] = {}  # the subjects of the tasks in flight
         self.failed_feeds: dict[str, float] = {}  # with the time; they stay due for the next run
+        self.hops: deque[Task] = deque()  # the next steps through cookie gates
         self.canaries: deque[str] = deque()  # addresses, fetched before anything else
         self.awaits_canaries = False  # even if they were redirected to another site
         self.refetches: deque[str] = deque()  # the keys of pages with a pending change
@@ -64,7 +65,9 @@ class Site:
         """New pages, feeds and revisits take turns, so that none keeps the others waiting."""
         if self.origins.https is Https.WANTED:
             state = self.origins[f"https://{self.name}"]
-            return None if self.out else Task(Purpose.ROBOTS, state.origin, state.next_address())
+            return None if self.out else state.next_task()
+        if self.hops:
+            return self.hops.popleft()
         if self.canaries:
             return self._next_canary(now)
         if not self.is_open(now):
@@ -105,7 +108,7 @@ class Site:
         store, blocked = self._store, self._blocked_origins(now)
         return (
             self.is_open(now)
-            and not (self.out or self.refetches or self.failed_feeds)
+            and not (self.out or self.hops or self.refetches or self.failed_feeds)
             and store.urls.next_due(self.name, (), blocked) is None
             and store.schedule.next_due(self.name, 0, (), blocked) is None
             and store.feeds.next_due(self.name, 0, ()) is None

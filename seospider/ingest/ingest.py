@@ -7,6 +7,7 @@ from seospider.core.urls import origin_of, resolve, site_of
 from seospider.frontier.frontier import Frontier
 from seospider.frontier.site import Site
 from seospider.ingest.discovery import Discovery
+from seospider.ingest.gates import Gates
 from seospider.ingest.outages.monitor import Outages
 from seospider.ingest.recording import Recording
 from seospider.ingest.revisiting import Revisiting
@@ -27,6 +28,7 @@ class Ingest:
         recording = Recording(store, admission, self._discovery)
         self.revisiting = Revisiting(store, admission, recording, self.outages)
         self.transcripts = recording.transcripts
+        self._gates = Gates(store, admission)
         self._has_swept = False
 
     def inject(self, seeds: Sequence[Seed], now: float) -> None:
@@ -73,7 +75,10 @@ class Ingest:
 
     def record(self, site: Site, result: FetchResult, now: float) -> str | None:
         """Store a fetch result. For a page, returns the outcome to count in the crawl's summary."""
-        task, outcome = result.task, None
+        if (passed := self._gates.pass_through(site, result)) is None:
+            self._frontier.refund(result.task)
+            return None
+        result, task, outcome = passed, passed.task, None
         if task.purpose is Purpose.ROBOTS:
             if site.origins.observe_robots(result, now):
                 self._add_sitemaps(site, task.subject, now)
