@@ -96,7 +96,7 @@ class Render(Stage):
     async def _render(self, served: FetchResult) -> FetchResult:
         if served.task.config.render == "never":
             raise RefusedError('sites.toml says render = "never"')
-        browser, allowance = self._browser(), Allowance(self._relay, served.task)
+        browser, allowance = self._browser(), Allowance(self._relay, served)
         found, trouble = Exploration(served.task, partial(self._read, served)), ""
         try:
             await browser.explore(served, allowance, found.run, self._abandon_if_ending)

@@ -1,5 +1,6 @@
 """Between our records and Scrapy's: a task becomes a request, and its outcome a result."""
 
+import re
 import string
 from traceback import walk_tb
 from urllib.parse import quote
@@ -9,17 +10,21 @@ from scrapy.downloadermiddlewares import httpcompression
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 
-from seospider.core.fetching import Failure, FetchResult, HttpResponse, Task
+from seospider.core.fetching import OTHER_ARCHIVE, Failure, FetchResult, HttpResponse, Purpose, Task
 from seospider.core.urls import site_of, without_route
 from seospider.fetch.failures import FetchError
 from seospider.fetch.handler import TRUNCATED
 
 # The frontier deals with redirects and errors, even if a user brings Scrapy's middlewares back.
 _AS_IT_COMES = dict.fromkeys(("verbatim_url", "dont_redirect", "handle_httpstatus_all"), True)
+_OTHER_ARCHIVE = re.compile(r"[^?]*\.(?:rar|7z|tar|t?gz|bz2|xz)(?<!\.xml\.gz)", re.IGNORECASE)
+_ERROR_PAGE = 2**16  # bytes: room for what a site serves in place of a file
 
 
 def to_request(task: Task) -> Request:
     meta = {"task": task, "download_slot": site_of(task.address), **_AS_IT_COMES}
+    if _is_other_archive(task):
+        meta["download_maxsize"] = _ERROR_PAGE
     validators = {"If-None-Match": task.etag, "If-Modified-Since": task.last_modified}
     headers = {
         name: value
@@ -32,6 +37,11 @@ def to_request(task: Task) -> Request:
         meta=meta,
         dont_filter=True,
     )
+
+
+def _is_other_archive(task: Task) -> bool:
+    """By its name. It is asked for only to learn whether it is there."""
+    return task.purpose is Purpose.PAGE and bool(_OTHER_ARCHIVE.fullmatch(task.address))
 
 
 def header(response: Response, name: str) -> str:
@@ -70,7 +80,10 @@ def from_response(task: Task, response: Response) -> FetchResult:
 
 def from_error(task: Task, error: BaseException) -> FetchResult:
     if isinstance(error, FetchError):
-        return FetchResult(task, failure=error.failure, detail=str(error))
+        unwanted = error.failure is Failure.TOO_LARGE and _is_other_archive(task)
+        return FetchResult(
+            task, failure=error.failure, detail=OTHER_ARCHIVE if unwanted else str(error)
+        )
     if isinstance(error, IgnoreRequest) and "DOWNLOAD_MAXSIZE" in str(error):
         return FetchResult(
             task, failure=Failure.TOO_LARGE, detail="unpacks to more than DOWNLOAD_MAXSIZE"

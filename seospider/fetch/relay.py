@@ -14,7 +14,7 @@ from cachetools import LRUCache, TTLCache
 from scrapy import Request
 from scrapy.http import Response
 
-from seospider.core.cookies import CookieJar
+from seospider.core.cookies import CookieJar, merge_cookies
 from seospider.core.fetching import CUT_SHORT, Failure, FetchResult, Permit, Purpose, Task
 from seospider.core.urls import absolute, origin_of, site_of
 from seospider.fetch.conversion import from_error, from_response, to_request
@@ -45,6 +45,7 @@ class Call(NamedTuple):
     url: str
     method: str = "GET"
     body: bytes = b""
+    cookies: str = ""  # a Cookie header: those that the page's scripts have set
 
 
 class Relay:
@@ -93,7 +94,8 @@ class Relay:
 class Allowance:
     """The requests of a page that has just been fetched, within its share of requests and bytes."""
 
-    def __init__(self, relay: Relay, page: Task) -> None:
+    def __init__(self, relay: Relay, served: FetchResult) -> None:
+        page = served.task
         self.clock = PageClock()
         self._relay, self._page = relay, page
         self.began = self.clock.now()  # its latest step
@@ -101,8 +103,9 @@ class Allowance:
         self._turns = asyncio.Semaphore(AT_ONCE)
         self._responses: dict[Call, Response] = {}
         self._locks = defaultdict[Call, asyncio.Lock](asyncio.Lock)
-        self._cookies = CookieJar()  # those set by redirects, on the way to this page or for it
+        self._cookies = CookieJar()  # those set on the way to this page, by it, or for it
         self._cookies.take(f"{origin_of(page.address)}/", page.cookies.split("; "))
+        self._cookies.take(page.address, served.response.set_cookies)
         throttle = relay.throttle(page.address)
         throttle.delay = page.delay
         throttle.restart_delay()
@@ -129,19 +132,22 @@ class Allowance:
             if address is None:
                 raise RefusedError("not an http or https address")
             self._check_method(call.method, address)
-            task = replace(self._task_for(address), cookies=self._cookies.header_for(address))
+            cookies = self._cookies.header_for(address)
+            if self._is_own(address):
+                cookies = merge_cookies(call.cookies, cookies)
+            task = replace(self._task_for(address), cookies=cookies)
             request = to_request(task).replace(method=call.method, body=call.body)
             for name, text in headers.items():
                 request.headers.setdefault(name, text)
             async with self._turns:
                 response = await self._get_one(task, request, is_script=is_script)
-            if not 300 <= response.status < 400:
+            answer = from_response(task, response).response
+            self._cookies.take(address, answer.set_cookies)
+            if not 300 <= answer.status < 400:
                 return response
-            redirect = from_response(task, response).response
-            self._cookies.take(address, redirect.set_cookies)
-            address = absolute(redirect.location, address)
+            address = absolute(answer.location, address)
             if response.status not in (307, 308):
-                call = Call(call.url)
+                call = call._replace(method="GET", body=b"")
             if address and not self._is_own(address):
                 headers = {name: headers[name] for name in headers if name in HEADERS_FOR_ALL}
         raise RefusedError(f"more than {MAX_REDIRECTS} redirects in a row")
@@ -170,13 +176,14 @@ class Allowance:
         self._requests -= 1
         if why := await self._relay.forbidding(task, self._fetch_robots):
             raise RefusedError(why)
-        response = self._relay.scripts.get(task) if is_script else None
+        shared = replace(task, cookies="")  # each page has a session of its own
+        response = self._relay.scripts.get(shared) if is_script else None
         if response is None:
             response = await self._download(task, request)
             if TRUNCATED in response.flags:
                 raise RefusedError(CUT_SHORT)
             if is_script and response.status == 200:
-                self._relay.scripts[task] = response
+                self._relay.scripts[shared] = response
         self._bytes -= len(response.body)
         return response
 

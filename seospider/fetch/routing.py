@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from playwright.async_api import Error, Route
+from playwright.async_api import Error, Request, Route
 from scrapy.http import Response
 
 from seospider.core.fetching import FetchResult
@@ -16,8 +16,17 @@ _POLICY = (
     "sandbox allow-scripts allow-same-origin allow-forms; "
     "frame-src 'none'; object-src 'none'; img-src 'none'; media-src 'none'; font-src 'none'"
 )
+_RELOADS = 3  # a firewall's test of the browser takes one or two
 _DATA_KINDS = ("xhr", "fetch")
-_BROWSERS_OWN_HEADERS = ("user-agent", "accept-language", "sec-", "upgrade-", "if-", "range")
+_BROWSERS_OWN_HEADERS = (
+    "user-agent",
+    "accept-language",
+    "sec-",
+    "upgrade-",
+    "if-",
+    "range",
+    "cookie",
+)
 _SHARED_WITH = "Access-Control-Allow-Origin"
 
 
@@ -32,6 +41,7 @@ class Router:
         self.offline = False  # only scripts are fetched, so a click can change nothing on the site
         self._result, self._allowance = result, allowance
         self._address = without_route(result.task.address)
+        self._reloads = 0
         self._closed = False
 
     def close(self) -> None:
@@ -42,9 +52,7 @@ class Router:
     async def route(self, route: Route) -> None:
         request = route.request
         navigates, kind = request.is_navigation_request(), request.resource_type
-        wants_data = kind in _DATA_KINDS or (
-            navigates and self.turning and request.method == "POST"
-        )
+        wants_data = kind in _DATA_KINDS or (navigates and await self._replaces_page(request))
         with suppress(Error):  # the page has closed
             if (kind == "script" or (wants_data and not self.offline)) and not self._closed:
                 self.data_requests += wants_data
@@ -60,6 +68,14 @@ class Router:
                 await route.fulfill(content_type="text/css", body="")
             else:
                 await route.abort()
+
+    async def _replaces_page(self, request: Request) -> bool:
+        """Whether it is a pager's form, or a reload by a script that has just set a cookie."""
+        if request.method == "POST":
+            return self.turning
+        is_reload = without_route(request.url) == self._address and not self.opening
+        self._reloads += is_reload
+        return is_reload and self._reloads <= _RELOADS and bool(await _cookies_for(request))
 
     async def _navigate(self, route: Route) -> None:
         request, response = route.request, self._result.response
@@ -110,7 +126,8 @@ class Router:
             if name in HEADERS_FOR_ALL
             or (self._is_own(request.url) and not name.startswith(_BROWSERS_OWN_HEADERS))
         }
-        call = Call(request.url, request.method, request.post_data_buffer or b"")
+        cookies = await _cookies_for(request) if self._is_own(request.url) else ""
+        call = Call(request.url, request.method, request.post_data_buffer or b"", cookies)
         is_script = request.resource_type == "script"
         response = await self._allowance.get(call, headers, is_script=is_script)
         # The browser never sees a redirect, so it cannot apply the same-origin policy to one.
@@ -123,3 +140,8 @@ class Router:
 async def _show(route: Route, content_type: str, body: bytes) -> None:
     headers = {"Content-Type": content_type or "text/html", "Content-Security-Policy": _POLICY}
     await route.fulfill(headers=headers, body=body)
+
+
+async def _cookies_for(request: Request) -> str:
+    """The browser sees no Set-Cookie, so these are the ones that scripts have set."""
+    return await request.header_value("cookie") or ""

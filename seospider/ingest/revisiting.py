@@ -71,7 +71,13 @@ class Revisiting:
             health.pending.pop(url.url, None)
             return self._accept(url, recrawl, result, reading.verdict, now)
         unwanted = result.failure is Failure.FILTERED and not result.page  # dropped unread
-        if result.response.status == 410 or unwanted or health.confirms(url.url, reading.gist):
+        new_scan = result.failure and result.page and result.page.scans  # OCR has yet to read it
+        if (
+            result.response.status == 410
+            or unwanted
+            or new_scan
+            or health.confirms(url.url, reading.gist)
+        ):
             if old and reading.verdict.reason is Reason.INDEXED:
                 recrawl = recrawl._replace(lost_at=recrawl.lost_at or now)
             return self._accept(url, recrawl, result, reading.verdict, now, edited=True)

@@ -67,13 +67,16 @@ class Transcripts:
         """Take in what a request for a scan gave."""
         scans, response, target = self._store.scans, result.response, result.task.subject
         moved = resolve(response.location, target) if response.location else None
-        if response.status == 200 and not result.failure:
+        if response.status == 200 and not (result.failure or response.truncated):
             self.publish(scans.fetched(target, response.body))
         elif moved and self._may_fetch(moved, result.task):
             scans.try_again(target, moved, now, MOST_TRIES)
             self._admission.on_queued(site_of(moved))
         else:
-            passing = result.failure in (Failure.UNREACHABLE, Failure.INTERRUPTED)
+            passing = response.truncated or result.failure in (
+                Failure.UNREACHABLE,
+                Failure.INTERRUPTED,
+            )
             due = now + RETRY if passing or response.status >= 429 else None
             scans.try_again(target, target, due, MOST_TRIES)
 

@@ -46,7 +46,8 @@ def judge_result(result: FetchResult, attempts: int) -> Verdict:
         target = absolute(result.response.location, result.task.address)
         if target is None:
             return Verdict(Reason.FAILED, "redirects to something that is not http or https")
-        return Verdict(Reason.REDIRECT, target)
+        _, mark, route = result.task.address.partition("#")  # which a browser carries along
+        return Verdict(Reason.REDIRECT, target if "#" in target else target + mark + route)
     if status in (404, 410):
         return Verdict(Reason.GONE, detail)
     return Verdict(Reason.LOGIN if status == 401 else Reason.FAILED, detail)

@@ -5,7 +5,7 @@ import pytest
 from seospider.admin import reports
 from seospider.pipelines.extract.feeds import MAX_ENTRIES, read_feed
 from seospider.store.states import Reason
-from tests.sites import html, prose
+from tests.sites import html, prose, redirect
 
 A = "http://a.cn"
 
@@ -95,3 +95,9 @@ def test_scripts_matter_only_on_a_page_with_no_content(simulation, body, reason)
     simulation.site(A, {"/": body})
     assert simulation.crawl(A) == [f"{A}/"]
     assert simulation.reason(f"{A}/") is reason
+
+
+def test_a_route_is_carried_through_a_redirect(simulation):
+    simulation.site("http://a.cn", {"*": redirect("/app/")})
+    simulation.crawl("http://a.cn/#/job/3", max_pages=1)
+    assert simulation.url("http://a.cn/#/job/3").detail == "http://a.cn/app/#/job/3"

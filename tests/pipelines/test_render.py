@@ -293,3 +293,16 @@ def test_a_subclass_gets_the_rendered_page(cli, serve, folder, found):
     )
     cli.crawl(site.url, "mine", settings={"SPIDER_MODULES": "mine"})
     assert found("intitle:麒麟") == [site.url]
+
+
+@pytest.mark.parametrize("reload", ["location.reload()", "location.href = '/'"])
+def test_cookies_from_scripts_and_for_them_are_sent(browser, cli, serve, found, reload):
+    def home(seen):
+        if "passed=1" not in seen.headers.get("Cookie", ""):
+            return f"<script>document.cookie = 'passed=1'; {reload}</script>"
+        app = shell("fetch('/api').then(r => r.text()).then(show)")
+        return Reply(app, headers={"Set-Cookie": "session=kylin"})
+
+    site = serve({"/": home, "/api": lambda seen: seen.headers["Cookie"]})
+    cli.crawl(site.url)
+    assert found("passed kylin") == found('"session kylin"') == [site.url]

@@ -109,7 +109,9 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
         # An error page that sends its visitor home has not moved there.
         redirect = None if gone else redirect_of(tree, page, base, encoding)
         # Nor has an application that picks its first route.
-        if redirect and not redirect.startswith(f"{without_route(url)}#"):
+        # One that sets a cookie and reloads is left to the browser.
+        reloads = redirect == url and "document.cookie" in html
+        if redirect and not (reloads or redirect.startswith(f"{without_route(url)}#")):
             page = replace(page, redirect=redirect)
     obstacle = Obstacle.GONE if gone else obstacle_of(tree, page)
     return page if obstacle is None else replace(page, obstacle=obstacle)
