@@ -1,40 +1,34 @@
-"""Reading sitemaps (XML, index, gzip or text), RSS and Atom, which list addresses."""
+"""Reading sitemaps (XML, index, gzip or text), RSS and Atom, which list addresses.
+
+The XML of real feeds is often broken, and after an error a parser drops entries or the entities in
+later addresses. So no parser is used: each entry is found by its tag, and read by itself.
+"""
 
 import re
 import zlib
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from email.utils import parsedate_to_datetime
-from functools import partial
-from html import escape
-from html.entities import html5
-from io import BytesIO
+from html import escape, unescape
 from itertools import islice
-
-from lxml import etree
 
 from seospider.core.decoding import decode
 from seospider.core.fetching import Entry, Listing
-from seospider.core.urls import absolute, resolve
+from seospider.core.urls import absolute, path_of, resolve
 
 # The limits of the sitemap protocol.
 MAX_ENTRIES = 50_000
 MAX_BYTES = 50 * 2**20
-_ROOTS = ("urlset", "sitemapindex", "rss", "feed", "RDF")
-_FEED_ROOT = re.compile(
-    rb"\W*(?:<[?!][^<]*)*+<(?:\w+:)?(?:%b)[\s>]" % "|".join(_ROOTS).encode(), re.ASCII
-)
-_UNESCAPED = re.compile(
-    r"(?P<sound><!\[CDATA\[.*?(?:]]>|\Z)|&(?:amp|lt|gt|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});)"
-    r"|&(?P<name>\w{1,32};)?|<(?![^\W\d]|[/!?])",
-    re.DOTALL,
-)
-# Control characters, as themselves or by number.
-_NOT_IN_XML = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#0{0,6}(?:[0-8]|1[124-9]|2\d|3[01]);"
-    r"|&#x0{0,6}(?:[0-8bcefBCEF]|1[\da-fA-F]);"
-)
+_FEED_ROOT = re.compile(rb"\W*(?:<[?!][^<]*)*+<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]")
+_VERBATIM = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[(.*?)(?:]]>|\Z)", re.DOTALL)
+_ATTRIBUTES = r"(?P<attributes>(?:[\s/][^<>]*+)?)>"
+_ENTRY = re.compile(rf"<(?P<prefix>\w+:)?(?P<name>url|sitemap|item|entry){_ATTRIBUTES}")
+_ELEMENT = re.compile(rf"<(?P<prefix>\w+:)?(?P<name>\w+){_ATTRIBUTES}(?P<text>[^<]*+(?=</))?")
+_ATTRIBUTE = re.compile(r"""(?<![\w:])([\w:]++)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_ENTITY = re.compile(r"&(?:\w{1,32}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")  # not the &copy of &copy=1
+_OWN_ENTITY = re.compile(r"[^?]*&\w+;")  # one that the feed declares, which is never expanded
+_QUOTING = ("description", "content", "encoded", "summary", "source")  # other pages' links are here
 _DATES = ("lastmod", "updated", "pubDate", "published", "date")
 
 
@@ -43,13 +37,12 @@ def is_feed(body: bytes) -> bool:
 
 
 def read_feed(body: bytes, url: str, content_type: str) -> Listing:
-    body = _unpacked(body, MAX_BYTES)
-    _, text = decode(body, content_type, url)
-    if (text := text.lstrip()).startswith("<"):
-        entries = _xml_entries(text, url)
+    _, text = decode(_unpacked(body, MAX_BYTES), content_type, url)
+    if text.lstrip().startswith("<") or _ENTRY.search(text):
+        entries = _xml_entries(_VERBATIM.sub(lambda found: escape(found[1] or ""), text), url)
     else:
-        addresses = (resolve(line[0], url) for line in re.finditer(r"(?im)^ *https?://\S+", text))
-        entries = map(Entry, filter(None, addresses))
+        lines = re.finditer(r"(?i)(?<![^\r\n]) *https?://\S+", text)
+        entries = map(Entry, filter(None, (resolve(line[0], url) for line in lines)))
     return Listing(tuple(islice(entries, MAX_ENTRIES)))
 
 
@@ -60,52 +53,70 @@ def _unpacked(body: bytes, limit: int) -> bytes:
     return body[:limit]
 
 
-def _repaired(declared: Container[str], flaw: re.Match[str]) -> str:
-    """lxml's own recovery drops a stray & or <, and then the sound entities that follow."""
-    if flaw["sound"] or flaw[0][1:-1] in declared:
-        return flaw[0]
-    character = html5.get(flaw["name"] or "")
-    return escape(character) if character else escape(flaw[0])
-
-
-def _xml_entries(text: str, base: str) -> Iterator[Entry]:
-    declared = set(re.findall(r"<!ENTITY\s+(\w+)", text))  # which are never expanded
-    text = _UNESCAPED.sub(partial(_repaired, declared), _NOT_IN_XML.sub("", text))
-    elements = etree.iterparse(
-        BytesIO(text.encode()),
-        tag=("{*}url", "{*}sitemap", "{*}item", "{*}entry"),
-        encoding="utf-8",
-        resolve_entities=False,
-        recover=True,
+def _xml_entries(xml: str, url: str) -> Iterator[Entry]:
+    if (first := _ENTRY.search(xml)) is None:
+        return
+    root = next(
+        (tag for tag in _ELEMENT.finditer(xml, 0, first.start()) if "xml:base" in tag[0]), None
     )
-    with suppress(etree.XMLSyntaxError):  # what was read before the damage still counts
-        for _, element in elements:
-            if address := _address(element, base):
-                yield Entry(address, _modified(element), str(element.tag).endswith("sitemap"))
-            element.clear()
+    base = _rebased(url, root) if root else url
+    # The <url> of a feed's logo or of an item's picture is no entry.
+    has_items = re.search(r"<(?:\w+:)?(?:item|entry)[\s>]", xml)
+    names = ("item", "entry") if has_items else ("url", "sitemap")
+    openings = list(
+        islice((tag for tag in _ENTRY.finditer(xml) if tag["name"] in names), 2 * MAX_ENTRIES)
+    )
+    for opening, following in zip(openings, [*openings[1:], None], strict=False):
+        body = xml[opening.end() : following and following.start()]
+        body = body.partition(f"</{opening['prefix'] or ''}{opening['name']}>")[0]
+        children = list(_children(body))
+        address = _address(children, opening["prefix"], _rebased(base, opening))
+        if address and not _OWN_ENTITY.match(path_of(address)):
+            yield Entry(address, _modified(children), opening["name"] == "sitemap")
 
 
-def _address(element: etree._Element, base: str) -> str | None:
-    for child in element.iterchildren("{*}loc", "{*}link"):
-        href = (child.get("href") or child.text or "").strip()
-        if href and child.get("rel", "alternate") == "alternate" and not len(child):
-            return resolve(href, _base_of(child, base))
+def _children(body: str) -> Iterator[re.Match[str]]:
+    at, unclosed = 0, set[str]()
+    while element := _ELEMENT.search(body, at):
+        yield element
+        at, closing = element.end(), f"</{element['prefix'] or ''}{element['name']}>"
+        if element["name"] in _QUOTING and closing not in unclosed:
+            end = body.find(closing, at)
+            unclosed.update([closing] * (end < 0))
+            at = max(at, end)
+
+
+def _unescaped(text: str | None) -> str:
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), text or "").strip()
+
+
+def _attributes(element: re.Match[str]) -> dict[str, str]:
+    return {name: _unescaped(a or b) for name, a, b in _ATTRIBUTE.findall(element["attributes"])}
+
+
+def _rebased(base: str, element: re.Match[str]) -> str:
+    declared = element["attributes"] and _attributes(element).get("xml:base")
+    return (declared and absolute(declared, base)) or base
+
+
+def _address(children: list[re.Match[str]], prefix: str | None, base: str) -> str | None:
+    """Of a sitemap's entry, `image:loc` is a picture and `xhtml:link` a translation."""
+    for child in children:
+        if child["name"] in ("loc", "link") and child["prefix"] in (prefix, "atom:"):
+            attributes = _attributes(child)
+            href = attributes.get("href") or _unescaped(child["text"])
+            if href and attributes.get("rel", "alternate") == "alternate":
+                return resolve(href, _rebased(base, child))
     # An RSS item's guid is its address unless it says otherwise, but many are only ids.
-    guid = element.find("{*}guid")
-    href = "" if guid is None or guid.get("isPermaLink") == "false" else (guid.text or "").strip()
-    return resolve(href, base) if href.startswith(("http://", "https://", "/")) else None
+    for guid in (child for child in children if child["name"] == "guid"):
+        href = _unescaped(guid["text"]) * (_attributes(guid).get("isPermaLink") != "false")
+        return resolve(href, base) if href.startswith(("http://", "https://", "/")) else None
+    return None
 
 
-def _base_of(element: etree._Element, base: str) -> str:
-    """`base`, as changed by the `xml:base` of the element and of those around it."""
-    for each in reversed([element, *element.iterancestors()]):
-        if declared := each.get("{http://www.w3.org/XML/1998/namespace}base"):
-            base = absolute(declared, base) or base
-    return base
-
-
-def _modified(element: etree._Element) -> float | None:
-    text = next(filter(None, (element.findtext(f"{{*}}{name}") for name in _DATES)), "").strip()
+def _modified(children: list[re.Match[str]]) -> float | None:
+    texts = {child["name"]: child["text"] for child in reversed(children)}
+    text = next(filter(None, map(texts.get, _DATES)), "").strip()
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
         with suppress(ValueError, OverflowError):
             return parse(text).timestamp()

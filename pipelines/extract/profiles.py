@@ -28,11 +28,17 @@ class Pager(msgspec.Struct):
         calls = islice(re.finditer(first, code, re.IGNORECASE), MOST_PAGERS)
         return [found.groupdict() | rest for found in calls]
 
-    def pages(self, code: str) -> Iterator[str]:
-        """The relative addresses of all but the first page."""
+    def pages(self, code: str, url: str = "") -> Iterator[str]:
+        """Relative addresses: on a list's first page all others, on those itself and the next."""
         for call in self.calls(code):
-            for n in range(min(int(call["count"]), MOST_LIST_PAGES) - 1):
-                yield f"{call['name']}_{self.second_page + n}.{call['extension']}"
+            name, extension, count = call["name"], call["extension"], int(call["count"])
+            if own := re.search(rf"/{re.escape(name)}_(\d{{1,9}})\.{extension}$", url):
+                at = int(own[1])
+                numbers = range(at, at + 1 + (at + 2 < self.second_page + count))
+            else:  # the first page's own number says what the pager counts from
+                second = 2 if call.get("current") == "1" else self.second_page
+                numbers = range(second, second + min(count, MOST_LIST_PAGES) - 1)
+            yield from (f"{name}_{n}.{extension}" for n in numbers)
 
 
 class Datastore(msgspec.Struct):

@@ -113,7 +113,12 @@ class _Reader:
         if name := label(member.name):
             yield TextBlock(name, Role.HEADING)
         room -= int(_NAMES_SHARE * MAX_TEXT)
-        if room <= 0 or self.depth == MAX_DEPTH or not self.budget.members:
+        if (
+            room <= 0
+            or self.depth == MAX_DEPTH
+            or not self.budget.members
+            or archive.is_media(member)
+        ):
             return
         self.budget.members -= 1
         page, inner = Page(), replace(self, room=room, depth=self.depth + 1, scans=set())

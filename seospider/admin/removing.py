@@ -1,13 +1,13 @@
 """Taking pages down. It goes through the store, so it works during a crawl."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from seospider.admin.lookup import twins_of
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
-from seospider.core.page import PageType
+from seospider.core.page import LinkKind, PageType
 from seospider.core.urls import bare, key, readable, site_of
 from seospider.frontier.admission import UNLINKED_TO
 from seospider.index.query.syntax import MAX_QUERY_LENGTH
@@ -17,6 +17,7 @@ from seospider.indexer.likeness import digest_of
 from seospider.indexer.opening import open_store
 from seospider.ingest.seeds import parse_seed
 from seospider.ingest.takedowns import identity_of, take_down
+from seospider.ingest.transcripts import retranscribe
 from seospider.search.engine import SearchEngine
 from seospider.store import Store
 from seospider.store.removals import is_under
@@ -74,6 +75,13 @@ def _is_on_site(url: Url, address: str) -> bool:
 
 def _remove_page(store: Store, address: str, removal: Removal) -> None:
     twins = twins_of(store, address)
+    if readers := store.scans.forget(address):
+        for id_ in readers:
+            retranscribe(store, id_)
+        removal.notes.append(f"The text in the picture {readable(address)} is out of the index.")
+        if not twins:
+            store.removals.add(address, address)
+            return
     if not twins and not store.removals.covers(address):
         raise InputError(f"{readable(address)} is not known, so nothing was removed.")
     ends, hubs = list[Url](), list[Url]()
@@ -85,6 +93,8 @@ def _remove_page(store: Store, address: str, removal: Removal) -> None:
         (hubs if is_hub else ends).append(end)
     found = {url.id: url for end in ends for url in (end, *_aliases(store, end))}
     hits = [url for url in found.values() if _is_hit(store, url)]
+    bodies = [file for url in hits for file in _shown_only_in(store, url, found)]
+    removal.notes += (f"{readable(file.url)}, which it shows, went with it." for file in bodies)
     if hits:
         removal.pages, removal.addresses = removal.pages + 1, removal.addresses + len(hits)
         page = store.pages.get(hits[0].id)
@@ -103,8 +113,21 @@ def _remove_page(store: Store, address: str, removal: Removal) -> None:
             "had been removed already" if already else "was not in the index, and will be kept out"
         )
         removal.notes.append(f"{readable(address)} {state}.")
-    _take_down(store, list(found.values()), address, removal)
+    _take_down(store, [*found.values(), *bodies], address, removal)
     store.removals.add(address, address)
+
+
+def _shown_only_in(store: Store, notice: Url, removed: Container[int]) -> Iterator[Url]:
+    """The files that are its body, unless another page shows them or links to them."""
+    embedded = {
+        edge.target for edge in store.links.out_of(notice.id) if edge.kind is LinkKind.EMBEDDED
+    }
+    for file in (store.urls.hops(url)[-1] for url in store.urls.among(embedded)):
+        page = store.pages.get(file.id)
+        is_file = page.filetype != "html" if page else file.reason is Reason.UNREADABLE
+        others = (id_ for id_, _ in store.links.holders(file.id) if id_ not in removed)
+        if is_file and not any(map(store.pages.has, others)):
+            yield file
 
 
 def _aliases(store: Store, url: Url) -> Iterator[Url]:

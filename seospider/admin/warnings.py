@@ -35,7 +35,7 @@ _ADVICE = _REFUSALS | {
     Reason.TRAP: "Give the site a sitemap, or `submit` that page.",
     Reason.NOFOLLOW: "Give the site a sitemap, or `submit` that page.",
 }
-_RENDER_IT = 'Give the site a sitemap, or render = "always" in sites.toml.'
+_RENDER_IT = 'Give the site a sitemap, or try render = "always" in sites.toml.'
 # The states of a list's page that the owner has chosen, or that the next run will change.
 _EXCUSES = BY_HAND | {
     Reason.NEW,
@@ -143,6 +143,8 @@ def _shells(store: Store, site: str) -> Iterator[CrawlWarning]:
 
 
 def _why(trouble: str) -> str:
+    if trouble.startswith("rendered"):
+        return f"It was {trouble}. `submit` it to try again, or give the site a sitemap."
     return f"It was {trouble}." if trouble else "See docs/rendering.md."
 
 
@@ -155,8 +157,7 @@ def _lists(store: Store, site: str) -> Iterator[CrawlWarning]:
             continue
         if paging.scripted is Scripted.CONTENT:
             message = (
-                f"{readable(first.url)} leads nowhere: its rows or its text come from a script. "
-                f"{_why(paging.trouble)}"
+                f"{readable(first.url)} leads nowhere without its scripts. {_why(paging.trouble)}"
             )
             yield CrawlWarning(WarningKind.EMPTY_COLUMN, first.url, paging.trouble, message)
         elif paging.scripted is not Scripted.PERHAPS:

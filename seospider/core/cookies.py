@@ -1,6 +1,7 @@
 """The cookies that are set on the way to one page. They are never kept beyond that."""
 
 import http.cookiejar
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from email.message import Message
@@ -8,14 +9,23 @@ from urllib.request import Request
 
 from seospider.core.urls import site_of
 
+_SOUND = re.compile(r"path=/.*|max-age=-?\d{1,18}|expires=.+|secure", re.IGNORECASE)
+
+
+def _tidied(set_cookie: str) -> str:
+    """Without the attributes that a browser would ignore, for which `http.cookiejar` drops it."""
+    pair, *attributes = map(str.strip, set_cookie.split(";"))
+    return "; ".join([pair, *filter(_SOUND.fullmatch, attributes)])
+
 
 class _Response:
     """As much of urllib's response as `http.cookiejar` reads."""
 
     def __init__(self, set_cookies: Iterable[str]) -> None:
         self._headers = Message()
-        for set_cookie in filter(str.isprintable, set_cookies):  # no other could be sent back
-            self._headers["Set-Cookie"] = set_cookie
+        for set_cookie in map(_tidied, set_cookies):
+            if set_cookie.isprintable():  # no other could be sent back
+                self._headers["Set-Cookie"] = set_cookie
 
     def info(self) -> Message:
         return self._headers

@@ -41,6 +41,7 @@ class Task:
     last_modified: str = ""
     permit: Permit = Permit()
     delay: float = 0.0  # seconds that its site is given between requests
+    referer: str = ""
     config: SiteConfig = DEFAULT_CONFIG
     # Fingerprints of the first rows of a list that a browser has already turned to its end.
     known_rows: frozenset[int] = field(default=frozenset(), repr=False)

@@ -83,6 +83,13 @@ class SiteConfigs:
             del values["headers"]
         return SiteConfig(**values)
 
+    def publicity(self) -> Iterator[tuple[str, bool, bool]]:
+        """Each key that says whether its private pages are public, or that has headers of its own,
+        and whether it reaches subdomains. The least specific come first."""
+        for key, table in self._tables.items():
+            if "public" in table.values or "headers" in table.values:
+                yield key, table.values.get("public", False), table.wildcard
+
     def given(self, name: str, site: str | None = None) -> Iterator[tuple[str, Any]]:
         """Each key that has this setting, with its value, the least specific first."""
         hosts = site and {*domains_of(f"http://{site}/"), site.removeprefix("www.")}

@@ -16,6 +16,16 @@ from seospider.core.urls import has_scheme, site_of, typed_address
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _FRAMING_HEADERS = ("host", "content-length", "transfer-encoding", "connection")
 _WILDCARD = re.compile(r"\s*(?P<scheme>\w+://)?\*?\.")
+# By what a line that is not TOML looks like, what its author probably needs to hear.
+_HINTS = {
+    "[“”‘’＝，［］【】｛｝]": "It has Chinese punctuation, where TOML needs ASCII.",
+    r"^\s*\[[^\"']*$": 'A key goes in quotes: ["example.cn:8080/news/"].',
+    r"=\s*(?:True|False|TRUE|FALSE|yes|no)\s*$": "Write true or false, in lower case.",
+    r"=\s*\{[^}]*$": "What stands in { } must be on one line.",
+    r"=\s*\{[^=]*:": 'Write { Name = "value" }, with = and no colon.',
+    r"(?:^|[{,])\s*[^\0-\x7f]+\s*=": 'A name in Chinese goes in quotes: "文号" = "td.number".',
+    r"=\s*[^\s\"'{\[]": "Text goes in quotes.",
+}
 Names = tuple[str, ...]  # the way to a value through the file's tables
 
 
@@ -37,6 +47,8 @@ def _headers(value: object) -> tuple[tuple[str, str], ...]:
     for name, text in value.items():
         if not _HEADER_NAME.fullmatch(name):
             raise ValueError('has a name that is no header\'s: write { Name = "value" }')
+        if name in _SETTINGS:
+            raise ValueError(f"holds {name}. Move that above the table of headers")
         if name.lower() in _FRAMING_HEADERS:
             raise ValueError(f"cannot set {name}")
         if not isinstance(text, str) or not (text.strip().isprintable() and text.isascii()):
@@ -82,6 +94,8 @@ def _tables(table: dict[str, Any], names: Names) -> Iterator[tuple[Names, dict[s
             yield from _tables(value, (*names, name))
         elif names:
             own[name] = value
+        elif isinstance(value, list) and "." in name:
+            raise _MistakeError((name,), f'write ["{name}"] with one pair of brackets')
         else:
             raise _MistakeError((name,), f'{name} must stand below a site, such as ["example.cn"]')
     if own:
@@ -132,8 +146,6 @@ def _line_of(names: Names, lines: list[str]) -> int:
 def _hint(lines: list[str], error: str) -> str:
     at = re.search(r"at line (\d+)", error)
     line = lines[int(at[1]) - 1] if at else lines[-1]
-    if re.search("[“”‘’＝，［］【】｛｝]", line):
-        return " That line has Chinese punctuation. Type its quotes, commas and brackets in ASCII."
-    if re.match(r"\s*\[[^\"']*$", line):
-        return ' A key goes in quotes: ["example.cn:8080/news/"].'
-    return ""
+    name = re.match(r"\s*(\w+)\s*=", line)
+    hint = next((advice for pattern, advice in _HINTS.items() if re.search(pattern, line)), "")
+    return (f" Look at {name[1]}. {hint}" if name else f" {hint}").rstrip()

@@ -65,7 +65,7 @@ def summarise(
     if fetched := loop.fetched:
         kinds = ", ".join(f"{count:,} {reason}" for reason, count in fetched.most_common())
         lines = [f"Fetched {counted(fetched.total(), 'page')} in {seconds:.0f} s: {kinds}."]
-    elif waiting or by_site or failure:
+    elif waiting or by_site or failure or sheets_read:
         lines = ["Fetched no pages."]
     elif job.revisits:
         lines = ["Nothing is due."]

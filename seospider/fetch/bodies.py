@@ -19,7 +19,11 @@ SMALL_SHARE = 0.05  # of a page; what little it may lack is then its footer
 LAST_BYTES_WAIT = 3  # seconds; a server that has miscounted keeps the connection open, and silent
 _GZIP = b"\x1f\x8b"
 _UNPACKED_AT_MOST = 64 * 2**20  # to find the end of a gzip stream; a sitemap may hold 50 MB
-_ROOT_END = re.compile(rb"</(html|urlset|sitemapindex|rss|feed)>\s*\Z")
+_ROOT_END = re.compile(rb"</(html|urlset|sitemapindex|rss|feed)>(?:\s|<!--.*?-->)*+\Z", re.DOTALL)
+_ROOT = re.compile(rb"<(html|urlset|sitemapindex|rss|feed)[\s>]")
+# How a file begins, and the mark that stands near its end.
+_FILE_ENDS = {b"%PDF-": b"%%EOF", b"PK\x03\x04": b"PK\x05\x06"}
+_NEAR_THE_END = 1024  # bytes
 
 
 class Ending(Enum):
@@ -58,7 +62,8 @@ async def read_body(response: LenientResponse, limit: float, *, is_robots: bool)
         raise FetchError(Failure.TOO_LARGE, f"larger than DOWNLOAD_MAXSIZE ({limit} bytes)")
     overran = bool(framing.surplus.strip())
     if not (timeout or overran or framing.broke_off or _is_cut_gzip(framing, body)):
-        return Body(body)
+        in_doubt = framing.ends_by_closing and not is_robots and _lacks_its_end(body)
+        return Body(body, Ending.TRUNCATED if in_doubt else Ending.REGULAR)
     if overran and not _shows_its_end(body):
         body += framing.surplus
     if _shows_its_end(body):
@@ -81,6 +86,14 @@ def _is_cut_gzip(framing: Framing, body: bytes) -> bool:
     return framing.ends_by_closing and body.startswith(_GZIP) and not _shows_its_end(body)
 
 
+def _lacks_its_end(body: bytes) -> bool:
+    """Whether it is a kind of document that marks its end, and has no such mark."""
+    if body.startswith(tuple(_FILE_ENDS)):
+        return not _shows_its_end(body)
+    root = _ROOT.search(body := body.lower(), 0, _NEAR_THE_END)
+    return root is not None and b"</" + root[1] not in body
+
+
 def _shows_its_end(body: bytes) -> bool:
     if body.startswith(_GZIP):
         unpacker = zlib.decompressobj(wbits=zlib.MAX_WBITS | 16)
@@ -90,7 +103,10 @@ def _shows_its_end(body: bytes) -> bool:
             return False
         if unpacker.eof:
             return True
+    for start, mark in _FILE_ENDS.items():
+        if body.startswith(start):
+            return mark in body[-_NEAR_THE_END:]
     body = body.lower()
-    end = _ROOT_END.search(body)
+    end = _ROOT_END.search(body, max(len(body) - _NEAR_THE_END, 0))
     # A page may include a header that is a whole document itself.
     return end is not None and body.count(b"<" + end[1]) <= body.count(b"</" + end[1])

@@ -25,15 +25,19 @@ def to_request(task: Task) -> Request:
     meta = {"task": task, "download_slot": site_of(task.address), **_AS_IT_COMES}
     if _is_other_archive(task):
         meta["download_maxsize"] = _ERROR_PAGE
-    validators = {"If-None-Match": task.etag, "If-Modified-Since": task.last_modified}
+    given = {
+        "If-None-Match": task.etag,
+        "If-Modified-Since": task.last_modified,
+        "Referer": task.referer,
+    }
     headers = {
         name: value
-        for name, value in validators.items()
+        for name, value in given.items()
         if value and value.isascii() and value.isprintable()
     }
     return Request(
         without_route(task.address),
-        headers=dict(task.config.headers) | headers,
+        headers=headers | {name.title(): text for name, text in task.config.headers},
         meta=meta,
         dont_filter=True,
     )

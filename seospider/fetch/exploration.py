@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from seospider.fetch.tab import Tab
 
 MOST_PAGES = 500  # of one list; at ten rows a page, half of what MAX_LINKS allows
+FEW_ROWS = 3
 ARTICLE = 200  # characters; the menus of a page with more are left to the site's lists to click
 
 
@@ -25,8 +26,11 @@ class Exploration:
         self.redirect: str | None = None
         self.refusal = ""  # a request that went unanswered while it opened, and why
         self.has_fetched_data = False
+        self.has_dialogs = False  # clicks on its rows asked for data
         self.pages_read = 0
         self.met_known_rows = False
+        self.went_unanswered = False  # its pager was pressed, and nothing came
+        self.last_page = 0  # the highest number that its pager showed
         self.links: dict[str, Link] = {}  # beyond those of `first`
         self._later_text: dict[str, None] = {}
         self._task, self._read = task, read
@@ -41,6 +45,7 @@ class Exploration:
                 await self._turn_through(tab, page)
         finally:
             self.has_fetched_data = tab.router.data_requests > 0
+            self.has_dialogs = tab.router.withheld >= FEW_ROWS
             tab.router.close()
 
     async def _turn_through(self, tab: "Tab", first: Page) -> None:
@@ -55,7 +60,8 @@ class Exploration:
                 self.met_known_rows = True
                 return
             if not await tab.turn(scrolling=not is_article):
-                self._take(filter(None, [tab.pager_link]))
+                self._take(tab.pager_links)
+                self.went_unanswered, self.last_page = tab.went_unanswered, tab.last_page
                 return
             if self.pages_read >= MOST_PAGES or len(self.links) >= MAX_LINKS:
                 raise RefusedError(f"a list is turned {MOST_PAGES} times at most")

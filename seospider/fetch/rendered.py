@@ -23,7 +23,7 @@ def unrendered(served: FetchResult, why: str, *, for_now: bool) -> FetchResult:
     if is_shell(served) or "#" in served.task.address:
         return replace(served, page=replace(page, obstacle=Obstacle.JAVASCRIPT), detail=detail)
     scripted = page.paging.scripted or Scripted.PERHAPS
-    paging = page.paging._replace(scripted=scripted, trouble=detail, partial=for_now)
+    paging = page.paging._replace(scripted=scripted, trouble=detail, partial=True)
     result = replace(served, page=replace(page, paging=paging))
     return _without_validators(result) if for_now else result
 
@@ -48,13 +48,7 @@ def combined(served: FetchResult, found: Exploration, trouble: str) -> FetchResu
     assert result.page
     page = found.added_to(result.page)
     gained = not same_text or len(page.links) > len(before.links)
-    paging = _paging(page, found)
-    if before.paging.scripted is Scripted.CONTENT and not gained:
-        why = f"rendered, but stayed empty{lacking}"
-        paging = paging._replace(scripted=Scripted.CONTENT, trouble=why, partial=bool(lacking))
-    elif trouble:
-        why = f"rendered, but {trouble}"
-        paging = paging._replace(scripted=Scripted.PAGER, trouble=why, partial=True)
+    paging = _paging(page, shown, found, trouble)
     needs_script = is_shell(served) or (before.paging.scripted is Scripted.CONTENT and gained)
     result = replace(result, page=replace(page, paging=paging, rendered=needs_script))
     # A list whose first page comes from the server has changed only if that page has.
@@ -64,9 +58,23 @@ def combined(served: FetchResult, found: Exploration, trouble: str) -> FetchResu
     return result if is_static else _without_validators(result)
 
 
-def _paging(page: Page, found: Exploration) -> Paging:
-    items, pages, *_ = page.paging
-    return Paging(items, pages, max(found.pages_read, 1), partial=found.met_known_rows)
+def _paging(page: Page, shown: Page, found: Exploration, trouble: str) -> Paging:
+    """A list that may not have been seen to its end keeps the rows that it had before."""
+    items, pages = shown.paging.items, shown.paging.pages
+    paging = Paging(items, pages, max(found.pages_read, 1))
+    if (shown.paging.scripted is Scripted.CONTENT or found.has_dialogs) and not found.links:
+        why = f"it did not get {found.refusal}" if found.refusal else "that led to no page"
+        return paging._replace(
+            scripted=Scripted.CONTENT, trouble=f"rendered, but {why}", partial=True
+        )
+    promised = max(pages, found.last_page) > found.pages_read
+    if found.went_unanswered and (promised or (not pages and items > len(page.links))):
+        trouble = f"page {found.pages_read + 1} did not come"
+    if trouble:
+        return paging._replace(
+            scripted=Scripted.PAGER, trouble=f"rendered, but {trouble}", partial=True
+        )
+    return paging._replace(partial=found.met_known_rows or found.went_unanswered)
 
 
 def _as_its_application(served: FetchResult) -> FetchResult:

@@ -34,7 +34,7 @@ class Router:
     def __init__(self, result: FetchResult, allowance: Allowance) -> None:
         self.redirect: str | None = None  # where its scripts tried to take the browser
         self.refusals: list[str] = []  # the requests that went unanswered, and why
-        self.data_requests = 0
+        self.data_requests = self.withheld = 0  # sent, and made while offline
         self.fetching: set[asyncio.Task[None]] = set()
         self.opening = True  # the next navigation is ours, and gets the page
         self.turning = False  # a form that is posted now belongs to a pager
@@ -64,6 +64,9 @@ class Router:
                     await route.abort()
             elif navigates:
                 await self._navigate(route)
+            elif wants_data:  # a row may count its click before it opens
+                self.withheld += 1
+                await route.fulfill(json={})
             elif kind == "stylesheet":  # bundlers give up if one fails to load
                 await route.fulfill(content_type="text/css", body="")
             else:

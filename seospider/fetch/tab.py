@@ -1,9 +1,11 @@
 """One page in the browser, and what a visitor does there: wait for it, turn it, and click on it."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.resources import files
+from itertools import count
 from typing import Any, NamedTuple
 
 from playwright.async_api import BrowserContext, Error, Page
@@ -20,6 +22,8 @@ QUIET = 0.5  # Playwright's own measure of an idle page
 QUIET_IF_TURNED = 0.15  # once the next page's rows are there
 QUIET_IF_BARE = 2.0  # while it has next to no text, or no new rows, and may be waiting on a timer
 BARE = 100  # characters: a menu and "loading"
+MOST_NUMBERS = 500  # of a pager that are pressed on one page
+TRIES = 3  # rows of one shape that lead nowhere, after which the rest are not clicked
 SAME_VIEW = 0.8  # share of its lines by which a page is known again; clocks differ
 _SCRIPT = files(__package__).joinpath("visitor.js").read_text("utf-8")
 
@@ -45,11 +49,14 @@ class Tab:
         self, context: BrowserContext, result: FetchResult, allowance: Allowance, patience: float
     ) -> None:
         self.router = Router(result, allowance)
-        self.pager_link: Link | None = None  # where its pager has led, if to another address
+        self.pager_links: list[Link] = []  # where its pager has led, if to other addresses
+        self.went_unanswered = False  # the last turn was asked for, and nothing came
+        self.last_page = 0  # the highest number that its pager has shown
         self._context, self._address = context, result.task.address
         self._allowance, self._clock, self._patience = allowance, allowance.clock, patience
         self._trail: list[View] = []  # of each page so far
         self._clicked: set[str] = set()
+        self._misses = Counter[str]()  # by the shape of a row that shows no sign of being clickable
 
     async def open(self) -> None:
         await self._context.route("**/*", self.router.route)
@@ -79,6 +86,7 @@ class Tab:
             enough = 1 if router.data_requests > requests else 2
             return bool(view.rows - rows) or len(view.lines - lines) >= enough
 
+        self.last_page = max(self.last_page, await self._call("lastPage"))
         clicked = await self._ask_for_page(len(self._trail) + 1, scrolling=scrolling)
         if not (clicked or scrolling):
             return False
@@ -87,21 +95,42 @@ class Tab:
         if is_new(view):
             self._trail.append(view)
             return True
-        if url := await self._destination():
-            self.pager_link = Link(url, "下一页", Region.ASIDE, kind=LinkKind.PAGER)
+        if await self._call("destination"):
+            await self._collect_pages()
         elif clicked and router.refusals:
             raise RefusedError(f"its pager did not get {router.refusals[0]}")
+        else:
+            self.went_unanswered = clicked or router.data_requests > requests
         return False
+
+    async def _collect_pages(self) -> None:
+        """For a pager whose pages have addresses: each that its numbers lead to."""
+        found: dict[str | None, None] = {}
+        for number in count(len(self._trail) + 2):
+            if (url := await self._destination()) in found or len(found) == MOST_NUMBERS:
+                break
+            found[url] = None
+            self._allowance.renew()
+            if not await self._call("clickNext", number):
+                break
+            await self._wait(lambda _: GLANCE)
+        self.pager_links += (
+            Link(url, "", Region.ASIDE, kind=LinkKind.PAGER) for url in found if url
+        )
 
     async def click_through(self, *, menus: bool) -> list[Link]:
         """Where a click leads, for each thing on this page that is no link."""
-        keys = [key for key in await self._call("clickables", menus) if key not in self._clicked]
+        shapes: dict[str, str] = dict(await self._call("clickables", menus))
+        keys = [key for key in shapes if key not in self._clicked]
         self._clicked.update(keys)
         found: dict[str, str] = {}
         for _ in range(2):  # the first click may only make the application fetch more of itself
-            for key in keys:
-                if key not in found and (url := await self._probe(key)):
+            for key in (key for key in keys if key not in found):
+                if (shape := shapes[key]) and self._misses[shape] >= TRIES:
+                    continue
+                if url := await self._probe(key):
                     found[key] = url
+                self._misses[shape] = 0 if url else self._misses[shape] + 1
             if not found:
                 break
         self.router.offline = False
@@ -155,14 +184,17 @@ class Tab:
 
     async def _wait(self, quiet: Callable[[View], float]) -> View:
         """Until nothing has happened for as long as `quiet` asks, given what is shown."""
-        size, since = -1, self._clock.now()
-        deadline, view = since + self._patience, View()
-        while (now := self._clock.now()) < deadline:
-            view = await self._view()
+        size, still, view = -1, 0.0, View()
+        deadline = (last := self._clock.now()) + self._patience
+        while last < deadline:
+            view, now = await self._view(), self._clock.now()
+            # A slow look means that the page or the machine was busy, which is not quiet.
+            still += min(now - last, 3 * GLANCE)
             if self.router.fetching or view.size != size:
-                size, since = view.size, now
-            if not self.router.fetching and now - since >= quiet(view):
+                size, still = view.size, 0
+            if not self.router.fetching and still >= quiet(view):
                 break
+            last = now
             await asyncio.sleep(GLANCE)
         return view
 

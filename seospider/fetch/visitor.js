@@ -3,7 +3,7 @@
   const NEXT_WORDS = /^\P{L}*([下后後]一?[页頁]|(点击)?(加载|载入|显示|查看)更多|next( page)?|load more)\P{L}*$/iu;
   const NEXT_SIGN = /^[>›»＞]$/;
   const NEXT_NAME = /(^|[^a-z])next(page)?($|[^a-z])/i;
-  const PAGER_NAME = /pag(e[rs]?\b|in|e[_-]?(bar|box|div|nav|list))|laypage|fenye/i;
+  const PAGER_NAME = /pag(e[rs]?\b|in|e[_-]?(bar|box|div|nav|list))|laypage|fenye|\bfy\b/i;
   const PAGER_WORDS = /^\P{L}*([上下首尾末前后後]一?[页頁]|第一页|最后一页|跳转|go|prev(ious)?|next|first|last)?\P{L}*$/iu;
   const WAITING = /加载中|正在加载|请稍[候后等]|loading/i;
   const CONTROLS = "a, button, input, li, span, div, i, img";
@@ -34,6 +34,11 @@
     if (isLink(this)) note(this.href);
     click.call(this);
   };
+  const { submit } = HTMLFormElement.prototype;
+  HTMLFormElement.prototype.submit = function () {
+    this.removeAttribute("target"); // a new window would be blocked
+    submit.call(this);
+  };
   navigation.addEventListener("navigate", (event) => {
     const leaves = !event.destination.sameDocument && !event.formData;
     if (probing || (turning && leaves)) {
@@ -55,6 +60,10 @@
   const around = (element, levels) =>
     element && levels >= 0 ? [element, ...around(element.parentElement, levels - 1)] : [];
   const isInPager = (element) => around(element, 3).some((each) => PAGER_NAME.test(nameOf(each)));
+  const pagesAround = (element) =>
+    around(element, 2).flatMap((each) => [...each.children].map(textOf).filter(isNumber).map(Number));
+  const isNumber = (text) => /^\d{1,4}$/.test(text);
+  const codeOf = (element) => `${element.getAttribute("onclick")} ${element.getAttribute("href")}`;
   const isEnabled = (element) =>
     element.getClientRects().length > 0 &&
     !around(element, 2).some(
@@ -67,7 +76,8 @@
     const tests = [
       (each) => NEXT_WORDS.test(wordingOf(each)) && (!/查看/.test(wordingOf(each)) || !isInLink(each)),
       (each) => (NEXT_NAME.test(nameOf(each)) || NEXT_SIGN.test(wordingOf(each))) && isInPager(each),
-      (each) => textOf(each) === String(number) && isInPager(each),
+      (each) => each.matches("img, input") && NEXT_NAME.test(each.getAttribute("src")) && /pag/i.test(around(each, 1).map(codeOf)),
+      (each) => textOf(each) === String(number) && (isInPager(each) || pagesAround(each).includes(number - 1)),
     ];
     for (const test of tests) {
       const found = controls.filter(test);
@@ -79,11 +89,26 @@
     return null;
   }
 
-  const isClickable = (element) =>
-    (listening.has(element) ||
-      element.onclick ||
-      element.matches("a, [data-id], [data-url], [data-href]")) &&
-    !element.matches("input, select, textarea, label") &&
+  // A menu of page numbers is set to `number`, as a visitor would.
+  function choosePage(number) {
+    const isPage = (option) => new RegExp(`^第 ?${number} ?[页頁]$|^${number}/\\d+$`).test(textOf(option));
+    const option = all("option").find((each) => isPage(each) || (textOf(each) === String(number) && isInPager(each)));
+    if (option) option.selected = true;
+    return !!option?.closest("select").dispatchEvent(new Event("change", { bubbles: true }));
+  }
+
+  const listens = (element) =>
+    listening.has(element) || element.onclick || element.matches("a, [data-id], [data-url], [data-href]");
+  const shapeOf = (element) => `${element.tagName}.${element.classList[0] ?? ""}`;
+  // A listener on the document leaves no trace on the rows that it serves.
+  const isRow = (element) =>
+    element.matches("li, tr, dd, div, p") &&
+    textOf(element).length >= ROW &&
+    [element.previousElementSibling, element.nextElementSibling].some(
+      (other) => other && shapeOf(other) === shapeOf(element) && (element.className || !element.matches("div, p")),
+    );
+  const mayLeadOn = (element) =>
+    !element.matches("input, select, textarea, label, form button") &&
     !isInLink(element) &&
     ![...element.querySelectorAll("a")].some(isLink) &&
     textOf(element).length < LONGEST_ROW &&
@@ -92,22 +117,32 @@
 
   // Each by its text and its row's, since many may say only 详情.
   function findClickables() {
+    const candidates = all("body *").filter((each) => (listens(each) || isRow(each)) && mayLeadOn(each));
+    const holds = (outer, test) => candidates.filter((each) => each !== outer && outer.contains(each) && test(each));
     const found = new Map();
-    for (const element of all("body *").filter(isClickable)) {
+    for (const element of candidates.slice(0, 10 * MOST_CLICKABLES)) {
+      const isContainer = holds(element, isRow).length > 2 || (!listens(element) && holds(element, listens).length);
+      if (isContainer) continue;
       const row = around(element, 3).find((each) => textOf(each).length >= ROW) ?? element;
-      let key = `${textOf(element)}\n${textOf(row).slice(0, LONGEST_ROW)}`;
+      let key = `${textOf(wordiest(element))}\n${textOf(row).slice(0, LONGEST_ROW)}`;
       while (found.has(key)) key += " ";
       found.set(key, element);
     }
     return found;
   }
 
+  // Where a visitor clicks: on the title, from which the click rises to every listener.
+  function wordiest(element) {
+    const wordiness = (each) => textOf(each).replace(/[\d\s-]/g, "").length;
+    const [child] = [...element.children].sort((a, b) => wordiness(b) - wordiness(a));
+    return child instanceof HTMLElement && 3 * wordiness(child) > wordiness(element) ? wordiest(child) : element;
+  }
+
   function press(element) {
-    const target = element.querySelector("a, button") ?? element;
     // React listens at the root, which an element that has left the page no longer reaches.
     const props = Object.keys(element).find((name) => name.startsWith("__reactProps"));
     if (!element.isConnected && element[props]?.onClick) element[props].onClick(new MouseEvent("click"));
-    else click.call(target instanceof HTMLElement ? target : element);
+    else click.call(wordiest(element));
   }
 
   window.seospider = {
@@ -124,17 +159,22 @@
       const control = nextControl(number);
       [turning, probing, destination] = [true, false, null];
       if (control) click.call(control);
-      return !!control;
+      return !!control || choosePage(number);
+    },
+    lastPage() {
+      const numbers = all("a, li, button").filter((each) => isNumber(textOf(each)) && isInPager(each));
+      return Math.max(0, ...numbers.map((each) => Number(textOf(each))));
     },
     scroll() {
       [turning, probing, destination] = [true, false, null];
       scrollTo(0, document.documentElement.scrollHeight);
       document.dispatchEvent(new Event("scroll", { bubbles: true }));
     },
+    // Each with its shape, if it shows no sign of being clickable.
     clickables(withMenus) {
       clickables = findClickables();
       const rows = [...clickables].filter(([, each]) => withMenus || textOf(each).length >= ROW);
-      return rows.map(([key]) => key).slice(0, MOST_CLICKABLES);
+      return rows.map(([key, each]) => [key, listens(each) ? "" : shapeOf(each)]).slice(0, MOST_CLICKABLES);
     },
     // Returns whether the element was still on the page.
     probe(key) {

@@ -46,6 +46,7 @@ class Frontier:
         """Also hand out whatever is due by `due_by`."""
         store, self.due_by = self._store, due_by
         due = [*store.schedule.sites_due(due_by.pages), *store.feeds.sites_due(due_by.feeds)]
+        due += store.scans.sites_due(now) if self._policy.ocr_seconds else ()
         self.wake(now, [*due, *store.sites.with_expired_robots(now)])
 
     def wake(self, now: float, names: Iterable[str] = ()) -> None:

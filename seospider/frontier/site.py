@@ -201,8 +201,15 @@ class Site:
         recrawl = conditional and self._store.schedule.get(url.id)
         recrawl = recrawl or RecrawlState()
         rows = self._known_rows(url) if conditional else frozenset()
+        parent = self._store.urls.parent_of(url)
         return Task(
-            Purpose.PAGE, url.url, url.address, recrawl.etag, recrawl.last_modified, known_rows=rows
+            Purpose.PAGE,
+            url.url,
+            url.address,
+            recrawl.etag,
+            recrawl.last_modified,
+            known_rows=rows,
+            referer=f"{origin_of(parent.url)}/" if parent else "",
         )
 
     def _known_rows(self, url: Url) -> frozenset[int]:
@@ -239,7 +246,7 @@ class Site:
             if task := self.origins.robots_task(state, now):
                 return task
             if not state.robots.forbidding(address):
-                return Task(Purpose.SCAN, address, address)
+                return Task(Purpose.SCAN, address, address, referer=f"{state.origin}/")
             scans.try_again(address, address, None, 0)
         return None
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from seospider.core.fetching import OTHER_ARCHIVE
 from seospider.core.page import Page, Role, TextBlock
 from seospider.core.urls import readable
 from seospider.index.document import Document, apart
@@ -40,7 +41,8 @@ def document_for(store: Store, pages: OwnPages, url: Url, edition: int) -> Docum
 def _unread_page(url: Url, anchors: Sequence[str]) -> Page:
     """For what could not be read: only its address and its links say anything."""
     extension = next(filter(None, map(_EXTENSION.search, (url.url, *anchors))), None)
-    filetype = extension[1].lower() if extension else "html"
+    unnamed = "archive" if url.detail == OTHER_ARCHIVE else "html"
+    filetype = extension[1].lower() if extension else unnamed
     return Page(blocks=(TextBlock(readable(url.url)),), filetype=filetype)
 
 

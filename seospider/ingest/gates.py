@@ -23,9 +23,7 @@ from seospider.store import Store
 from seospider.store.states import BY_HAND, Reason, UrlClass
 from seospider.store.urls import Url
 
-MOST_HOPS = (
-    9  # responses in one walk: enough for a gate of two steps, and then a redirect with its own
-)
+MOST_HOPS = 9  # responses in one walk: a gate of two steps, and then a redirect with its own
 COOKIE_WITHIN = 3  # responses; a walk that has been given no cookie by then is at no gate
 MOST_SOURCES = 20  # redirects to one page that are searched for one that sets a cookie
 NOTICE = 100  # characters; a page this short that mentions cookies is asking for them
@@ -201,7 +199,8 @@ class Gates:
         known = self._store.urls.get(page)
         if site.origins.of(address).robots.forbidding(key(address)):
             return False
-        in_scope = subject in self._admission.remembered.seeds or self._admission.admits(page)
+        is_seed = subject in self._admission.remembered.seeds
+        in_scope = is_seed or page == key(subject) or self._admission.admits(page)
         return in_scope and not (known and known.reason in BY_HAND)
 
     def _learn_from(self, walk: Walk, *, had_cookies: bool) -> None:

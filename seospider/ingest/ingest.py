@@ -68,6 +68,7 @@ class Ingest:
                     due = due._replace(etag="", last_modified="")
                 store.schedule.save(id_, due)
             store.feeds.make_due(site)
+            store.scans.refresh(site)
             store.sites.set_refreshing(site, refreshing=True)
             self._frontier.site(site).origins.expire()
             refused = store.urls.of_site(site, [Reason.PRIVATE_ADDRESS])

@@ -63,8 +63,7 @@ class Recording:
         if edited:
             store.novelty.forget(url.id)
         more = self._record_response(url, result, now, judging=edited or not again)
-        refreshing = again and site_of(url.url) in store.sites.refreshing()
-        self.transcripts.note_scans(url, result, changed=edited or refreshing)
+        self.transcripts.note_scans(url, result, now, changed=edited)
         if again:
             more = SiteRecord(answers=more.answers, failures=more.failures)
         if Reason.LOGIN in (before.reason, url.reason) or url.url in self._scope.seeds:

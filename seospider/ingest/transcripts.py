@@ -39,7 +39,7 @@ class Transcripts:
         page = _with_text(page, [scans.text(digest_of(result.response.body))])
         return replace(result, page=page, failure=None, detail="") if page.blocks else result
 
-    def note_scans(self, url: Url, result: FetchResult, *, changed: bool) -> None:
+    def note_scans(self, url: Url, result: FetchResult, now: float, *, changed: bool) -> None:
         """Queue what OCR is to read of a page that has just been stored."""
         store, page = self._store, result.page
         kept = url.reason in (Reason.INDEXED, Reason.UNREADABLE)
@@ -52,7 +52,7 @@ class Transcripts:
             store.scans.make_due(url.id)
         if self._admission.policy.ocr_seconds:
             if page.filetype != "html":
-                store.scans.fetched(result.task.address, result.response.body)
+                store.scans.fetched(result.task.address, result.response.body, now)
             for address in wanted:
                 self._admission.on_queued(site_of(address))
 
@@ -67,31 +67,27 @@ class Transcripts:
         """Take in what a request for a scan gave."""
         scans, response, target = self._store.scans, result.response, result.task.subject
         moved = resolve(response.location, target) if response.location else None
-        if response.status == 200 and not (result.failure or response.truncated):
-            self.publish(scans.fetched(target, response.body))
+        is_page = response.body.lstrip()[:1] in (b"", b"<", b"{")  # a captcha, or an error
+        if response.status == 200 and not (result.failure or response.truncated or is_page):
+            self.publish(scans.fetched(target, response.body, now))
+        elif response.status in (404, 410) and (pages := scans.forget(target)):
+            for id_ in pages:
+                retranscribe(self._store, id_)
         elif moved and self._may_fetch(moved, result.task):
             scans.try_again(target, moved, now, MOST_TRIES)
             self._admission.on_queued(site_of(moved))
         else:
-            passing = response.truncated or result.failure in (
-                Failure.UNREACHABLE,
-                Failure.INTERRUPTED,
-            )
-            due = now + RETRY if passing or response.status >= 429 else None
-            scans.try_again(target, target, due, MOST_TRIES)
+            scans.try_again(target, target, now + RETRY, MOST_TRIES)
 
     def publish(self, digest: bytes) -> None:
         """Bring the pages that have this file up to date with its transcript."""
         store = self._store
         for id_, filetype in store.scans.pages_with(digest):
-            url = store.urls.by_id(id_)
-            stored = store.pages.get(id_)
-            page = stored or Page(filetype=filetype, scans=(url.address,))
-            page = _with_text(page, map(store.scans.text_at, page.scans))
-            if stored:
-                store.pages.save(id_, page)
-            elif page.blocks:
-                self._admit(url, page)
+            if not retranscribe(store, id_):
+                url = store.urls.by_id(id_)
+                page = Page(filetype=filetype, scans=(url.address,))
+                if (page := _with_text(page, [store.scans.text(digest)])).blocks:
+                    self._admit(url, page)
 
     def _admit(self, url: Url, page: Page) -> None:
         """For a file that had no text until now."""
@@ -102,6 +98,13 @@ class Transcripts:
         self._store.urls.set_state(url.id, verdict.reason, verdict.detail)
         if verdict.reason is Reason.INDEXED:
             self._store.pages.save(url.id, page)
+
+
+def retranscribe(store: Store, id_: int) -> bool:
+    """Bring a stored page up to date with the transcripts of its scans. False if there is none."""
+    if page := store.pages.get(id_):
+        store.pages.save(id_, _with_text(page, map(store.scans.text_at, page.scans)))
+    return page is not None
 
 
 def _takes_text(page: Page) -> bool:

@@ -21,19 +21,31 @@ from seospider.index.query.plan import Plan
 
 def visible_part(reader: IndexReader, configs: SiteConfigs, *, private: bool) -> IndexReader:
     """With `private`, the pages that were fetched with credentials stay in it."""
-    hidden = all_of(Equals("private", True), Not(switched_on(configs, "public")))
+    hidden = all_of(Equals("private", True), Not(_public(configs)))
     return reader if private or not reader.count(hidden) else _FilteredReader(reader, Not(hidden))
 
 
-def switched_on(configs: SiteConfigs, name: str) -> Condition:
-    """The pages for which `sites.toml` makes this setting true."""
+def _public(configs: SiteConfigs) -> Condition:
+    """Like the headers that it speaks of, `public` stays with the site that its key names."""
+    return _switched_on(
+        (key, _covered_by(key) if wildcard or "/" in key else _on_site(key), public)
+        for key, public, wildcard in configs.publicity()
+    )
+
+
+def _switched_on(switches: Iterable[tuple[str, Condition, bool]]) -> Condition:
+    """Given keys, the least specific first, each with the pages that it covers and its value."""
     condition: Condition = NOTHING
-    for _, level in groupby(configs.given(name), lambda given: specificity(given[0])):
-        keys = dict(level)
-        on = any_of(*(_covered_by(key) for key, value in keys.items() if value))
-        off = any_of(*(_covered_by(key) for key, value in keys.items() if not value))
+    for _, group in groupby(switches, lambda switch: specificity(switch[0])):
+        level = list(group)
+        on = any_of(*(pages for _, pages, value in level if value))
+        off = any_of(*(pages for _, pages, value in level if not value))
         condition = any_of(on, all_of(condition, Not(off)))
     return condition
+
+
+def _on_site(key: str) -> Condition:
+    return any_of(Equals("site", key), Equals("site", f"www.{key}"))
 
 
 def _covered_by(key: str) -> Condition:

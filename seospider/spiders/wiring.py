@@ -61,7 +61,7 @@ _UNUSED = {
     "the frontier reads robots.txt itself": "ROBOTSTXT_PARSER ROBOTSTXT_USER_AGENT",
     "the frontier limits addresses itself": "URLLENGTH_LIMIT",
     "limits apply to each site": "CONCURRENT_REQUESTS_PER_IP",
-    "no Referer is sent": "REFERER_ENABLED REFERRER_*",
+    "the frontier sets the Referer itself": "REFERER_ENABLED REFERRER_*",
     "see TLS_UNVERIFIED_HOSTS": "DOWNLOADER_CLIENT* DOWNLOAD_TLS_* DOWNLOAD_VERIFY_CERTIFICATES",
     "they download with aiohttp": "DNS* TWISTED_DNS_RESOLVER HTTP2_* HTTPX_* DOWNLOAD_WARNSIZE",
 }

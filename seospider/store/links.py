@@ -22,6 +22,7 @@ _DESCRIBING = (
     f" AND NOT nofollow AND NOT mode & ~(SELECT mode FROM urls WHERE id = ?1)"
     f" & {FetchMode.CREDENTIALS.value}"
 )
+_HOLDING = f"(region != {Region.NAVIGATION.value} OR kind = {LinkKind.EMBEDDED.value})"
 _REGIONS, _KINDS = tuple(Region), tuple(LinkKind)
 
 
@@ -90,7 +91,7 @@ class Links:
         """A few pages that link to it outside their menus, those that embed it first."""
         rows = self._db.execute(
             f"SELECT source, max(kind) FROM (SELECT source, kind, url FROM {_DESCRIBING}"
-            f" AND region != {Region.NAVIGATION.value} LIMIT ?2)"
+            f" AND {_HOLDING} LIMIT ?2)"
             " GROUP BY source ORDER BY max(kind) DESC, url LIMIT ?3",
             (target, ANCHORS_READ, HOLDERS_KEPT),
         )
@@ -99,8 +100,8 @@ class Links:
     def relink_from(self, source: int) -> None:
         """Have the index look again at what the page holds, which takes its title and date."""
         self._db.execute(
-            "INSERT OR IGNORE INTO relinked SELECT target FROM links WHERE source = ?"
-            f" AND region != {Region.NAVIGATION.value}",
+            "INSERT OR IGNORE INTO relinked"
+            f" SELECT target FROM links WHERE source = ? AND {_HOLDING}",
             (source,),
         )
 

@@ -10,7 +10,10 @@ import msgspec
 from seospider.core.urls import site_of
 from seospider.store.database import AMONG, Database, json_list
 
-_UNREAD = "scans LEFT JOIN transcripts USING (digest) WHERE due NOT NULL OR NOT done"
+_UNREAD = (
+    "scans LEFT JOIN transcripts USING (digest) WHERE iif(digest IS NULL, due NOT NULL, NOT done)"
+)
+RECHECK = 30 * 86400  # seconds after which a picture is fetched again, though its page is unchanged
 
 
 class Unread(NamedTuple):
@@ -62,18 +65,31 @@ class Scans:
             (moved_to, site_of(moved_to), most_tries, due, site_of(target), target),
         )
 
-    def fetched(self, target: str, body: bytes) -> bytes:
-        """Returns its digest."""
+    def fetched(self, target: str, body: bytes, now: float) -> bytes:
+        """Returns its digest. A file is fetched again as a page, and not from here."""
         digest = digest_of(body)
         wanted = self._db.execute(
-            "UPDATE scans SET digest = ?, due = NULL WHERE address IN"
+            "UPDATE scans SET digest = ?, due = iif(filetype = 'html', ?, NULL), tries = 0"
+            " WHERE address IN"
             " (SELECT address FROM scans WHERE site = ? AND due NOT NULL AND target = ?)",
-            (digest, site_of(target), target),
+            (digest, now + RECHECK, site_of(target), target),
         ).rowcount
         sql = "INSERT OR IGNORE INTO transcripts (digest) VALUES (?)"
         if wanted and self._db.execute(sql, (digest,)).rowcount:
             self._db.execute("INSERT INTO unread_files VALUES (?, ?)", (digest, body))
         return digest
+
+    def refresh(self, site: str) -> None:
+        sql = "UPDATE scans SET due = 0, tries = 0 WHERE site = ? AND filetype = 'html'"
+        self._db.execute(sql, (site,))
+
+    def forget(self, target: str) -> list[int]:
+        """Drop what was read in a picture. Returns the pages that had it."""
+        return self._db.column(
+            "UPDATE scans SET digest = NULL, due = NULL"
+            " WHERE ?1 IN (address, target) AND filetype = 'html' RETURNING page",
+            target,
+        )
 
     def has_unread(self) -> bool:
         return bool(self._db.value("SELECT 1 FROM unread_files"))

@@ -55,9 +55,20 @@ def test_a_list_that_says_it_has_more(warnings, pager, words):
         ({"/list.htm": column(f"共30页 {NEXT}")}, {"max_pages": 2}),
         ({"/list.htm": column("<a href='javascript:slide(1)'>2</a>")}, {}),
         ({"/list.htm": column("总共 0 记录<script src='a.js'></script>", "")}, {}),
+        ({"/list.htm": column("附件：培养方案（共36页）")}, {}),
         ({"/list.htm": html("意见反馈", "本次共240条意见，全文共30页。")}, {}),
     ],
-    ids=["one page", "whole", "dead link", "denied", "waiting", "slides", "empty", "article"],
+    ids=[
+        "one page",
+        "whole",
+        "dead link",
+        "denied",
+        "waiting",
+        "slides",
+        "empty",
+        "file",
+        "article",
+    ],
 )
 def test_no_warning_without_a_miss(warnings, pages, arguments):
     assert warnings(pages, **arguments) == []
@@ -68,6 +79,7 @@ def test_no_warning_without_a_miss(warnings, pages, arguments):
     [
         "<ul id='newsList'></ul><script src='/site.js'></script>",
         "<ul class='list'></ul><script>$.ajax({url: '/rows'})</script>",
+        "<table id='demo'></table><script>table.render({elem: '#demo', url: '/rows'})</script>",
         "<ul><li v-for='row in rows'>{{ row.title }}</li></ul><script src='/vue.js'></script>",
         "<script src='/cms_files/script/AuthorizedRead/unitbuild.js?v=4'></script>",
     ],

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 
+from seospider.admin.warnings import WarningKind
 from seospider.audit.findings import FindingKind
 from seospider.cli import main
 from tests.audit.conftest import A, good
@@ -98,7 +99,7 @@ def test_each_planted_fault_is_found_once_at_the_page_at_fault(crawled, inspecto
         "thin-content": "/thin",
         "trap": "/trap?m",
     }
-    assert set(expected) == set(FindingKind)
+    assert set(expected) == set(FindingKind) - set(WarningKind)  # which have tests of their own
     assert found(audit) == [
         (kind, path) for kind, paths in expected.items() for path in paths.split()
     ]

@@ -68,7 +68,11 @@ def test_scans_and_pictures_are_read_once_and_stay_read(cli, serve, folder, foun
     assert "OCR" not in (folder.path / "crawl.log").read_text().splitlines()[-1]
     run("reindex")
     check()
-    run("remove", f"{site.url}notice")
+    site.pages["/b.png"] = "<title>安全验证</title>"
+    cli.crawl(spider="incremental", refresh="all")
+    check()
+    run("remove", f"{site.url}moved.png")
+    assert found("凤凰楼") == []
     with Store(folder.store) as store:
         assert store.scans.text_at(f"{site.url}moved.png") == ""
 
@@ -109,3 +113,15 @@ def test_a_long_poster_is_cut_between_its_lines():
     first, second, past = (ocr.read_sheet(poster, number) for number in range(3))
     assert ([line.replace(" ", "") for line in first + second], past) == (lines, None)
     assert ocr.read_sheet(poster[:200], 0) is None
+
+
+def test_a_picture_is_followed_though_its_notice_is_unchanged(cli, serve, found):
+    def unchanged(seen):
+        fresh = seen.headers.get("If-None-Match") != "1"
+        return Reply(notice("/silicon.png") * fresh, 200 if fresh else 304, {"ETag": "1"})
+
+    site = serve({"/notice": unchanged})
+    for word in ("凤凰", "麒麟", None):
+        site.pages["/silicon.png"] = word and saved("PNG", sheet(f"明天{word}楼停电检修。"))
+        cli.crawl(f"{site.url}notice", "incremental", refresh="all")
+        assert [name for name in ("凤凰", "麒麟") if found(name)] == [word] * bool(word)

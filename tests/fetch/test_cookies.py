@@ -263,3 +263,20 @@ def test_scrapy_s_own_cookies_last_for_the_crawl_if_they_are_turned_on(cli, serv
 
 def test_a_live_inspection_passes_a_gate(serve, folder):
     assert fetch_live(folder, serve(by_a_gate(campus())).url)["reason"] is Reason.INDEXED
+
+
+@pytest.mark.parametrize("attribute", ['Path="/"', "domain=;", "Max-Age=3600.0", "\tPath=/"])
+def test_a_cookie_with_a_sloppy_attribute_is_kept(attribute):
+    jar = CookieJar()
+    jar.take("http://a.cn/page", [f"{PASS};{attribute}"])
+    assert jar.header_for("http://a.cn/page") == PASS
+
+
+def test_a_refresh_without_an_address_is_a_gate_too(simulation, found):
+    gate = Reply('<meta http-equiv="refresh" content="0">', headers={"Set-Cookie": PASS})
+    simulation.site(
+        "http://a.cn", {"/": lambda r: html("麒麟") if r.headers.get("Cookie") else gate}
+    )
+    simulation.crawl("http://a.cn/")
+    simulation.index()
+    assert found("麒麟") == ["http://a.cn/"]

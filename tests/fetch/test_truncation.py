@@ -13,6 +13,7 @@ from seospider.frontier.robots_state import RobotsState
 from seospider.indexer.opening import open_store
 from tests.conftest import ROOT
 from tests.fetch.answers import PAGE, chunk, chunked, length, message, raw
+from tests.pipelines.extract.samples import sample
 from tests.sites import Reply, html, prose
 
 VALIDATORS = (b'ETag: "1"', b"Last-Modified: Mon, 01 Jan 2024 00:00:00 GMT")
@@ -202,3 +203,19 @@ def test_a_robots_txt_that_breaks_off_somewhere_else_each_time_is_unreachable():
         response = HttpResponse(200, RULES[:-missing].encode(), truncated=True)
         assert state.observe(FetchResult(state.next_task(), response), now=0) is None
     assert "broke off" in state.trouble
+
+
+def test_a_cut_replaces_nothing_where_only_closing_ends_a_body(cli, serve, found):
+    def closing(body):
+        return Reply(lambda connection: connection.sendall(b"HTTP/1.0 200 OK\r\n\r\n" + body))
+
+    bodies = {
+        "/": html("首页", links=["/a.pdf"], footer="麒麟").encode(),
+        "/a.pdf": sample("notice.pdf"),
+    }
+    site = serve({path: closing(body) for path, body in bodies.items()})
+    cli.crawl(site.url)
+    site.pages |= {path: closing(body[:-40]) for path, body in bodies.items()}
+    site.pages["/a.pdf"] = closing(bodies["/a.pdf"][:300])
+    cli.crawl(spider="incremental", refresh="all")
+    assert (found("麒麟"), found("防汛")) == ([site.url], [f"{site.url}a.pdf"])

@@ -119,3 +119,15 @@ def test_the_search_page_shows_no_trace_of_private_pages_until_they_are_public(s
     assert visible() == [] and client.get("/api/search?q=停水").status_code == 200
     folder.sites_file.unlink()
     assert visible() == []
+
+
+def test_one_sites_public_does_not_publish_another(simulation, folder):
+    for host in ("a.cn", "oa.a.cn"):
+        simulation.site(f"http://{host}", {"/": html(f"麒麟{host}")})
+    intranet = 'public = true\n["oa.a.cn"]\nheaders = { Cookie = "b" }'
+    simulation.crawl("http://a.cn/,http://oa.a.cn/", configure(folder, "a.cn", intranet))
+    simulation.index()
+    for more in (intranet, "public = true"):
+        configure(folder, "a.cn", more)
+        with SearchEngine(folder.path, private=False) as engine:
+            assert [hit.url for hit in engine.search("麒麟").hits] == ["http://a.cn/"]

@@ -20,6 +20,7 @@ def unreached_and_invented(simulation, lists):
     ("script", "later_pages"),
     [
         ('createPageHTML(3, {n}, "index", "html");', ("index_1.html", "index_2.html")),
+        ('createPageHTML(3, {m}, "index", "html");', ("index_2.html", "index_3.html")),
         ("createPageHTML('page_div',3, {n},'list','shtml',45);", ("list_2.shtml", "list_3.shtml")),
         (
             "var currentPage = {n};//所在页从0开始\nvar countPage = 3//共多少页\n"
@@ -32,12 +33,12 @@ def unreached_and_invented(simulation, lists):
             ("p2.htm", "p3.htm"),
         ),
     ],
-    ids=["from 0", "from 1", "countPage", "written"],
+    ids=["from 0", "the same from 1", "from 1", "countPage", "written"],
 )
 def test_a_pager_that_a_script_writes(simulation, script, later_pages):
     lists = {
         f"/col/{name}": html(
-            "通知公告", "", PATHS[n::3], footer=f"<script>{script.format(n=n)}</script>"
+            "通知公告", "", PATHS[n::3], footer=f"<script>{script.format(n=n, m=n + 1)}</script>"
         )
         for n, name in enumerate(("", *later_pages))
     }

@@ -305,4 +305,4 @@ def test_cookies_from_scripts_and_for_them_are_sent(browser, cli, serve, found, 
 
     site = serve({"/": home, "/api": lambda seen: seen.headers["Cookie"]})
     cli.crawl(site.url)
-    assert found("passed kylin") == found('"session kylin"') == [site.url]
+    assert found('"passed" "kylin"') == [site.url]

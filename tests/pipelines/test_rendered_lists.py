@@ -105,6 +105,16 @@ LISTS = {
         row="(id, text) => `<li onclick='show(${id})'>${text}`",
         more="const show = id => id % 2 ? open('/art/' + id) : location.assign('/art/' + id);",
     ),
+    "rows with a listener on the document": scripted(
+        row="(id, text) => `<li><b>${text}</b> 2024-05-2${id}`",
+        more="""onclick = event => void (event.target.matches('b') && fetch('/count').then(
+            () => location.assign('/art/' + event.target.textContent.match(/\\d+/))));""",
+    ),
+    "menu of pages": scripted(
+        "<select onchange='go(+this.value)'><option value=1>第1页<option value=2>第2页"
+        "<option value=3>第3页</select>",
+        first=FIRST,
+    ),
     "form": by_form("get"),
 }
 
@@ -156,6 +166,16 @@ def test_a_revisit_turns_only_new_pages_and_keeps_the_rest(browser, cli, column,
     assert [page_asked(seen) for seen in site.seen if seen.path.startswith("/rows")] == [1, 2, 3]
     assert articles(site) == 5 and warnings(folder) == []
     assert Inspector(folder.path).inspect(f"{site.url}art/23")["links_in"] == 1
+
+
+def test_a_bad_run_loses_no_row(browser, cli, column, folder, found):
+    site = column(scripted(f"{NEXT}<a>1</a><a>2</a><a>3</a>"))
+    cli.crawl(site.url)
+    site.pages["/rows?page=2"] = Reply("[]")
+    for settings, words in (({}, "page 2 did not come"), ({"RENDER": False}, "RENDER is off")):
+        cli.crawl(spider="incremental", refresh="all", settings=settings)
+        assert found(f'intitle:"{TITLES[9]}"') == [f"{site.url}art/9"]
+        assert [words in warning["message"] for warning in warnings(folder)] == [True]
 
 
 def test_a_table_is_read_to_its_last_page(browser, cli, column, found, run):

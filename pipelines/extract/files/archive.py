@@ -9,6 +9,7 @@ from seospider.pipelines.extract.files.package import Member, Package
 _LITTER = re.compile(
     r"(?:^|/)(?:__MACOSX/|\.(?!\.?/)|~\$|~.*\.tmp$|(?:thumbs\.db|desktop\.ini)$)", re.IGNORECASE
 )
+_MEDIA = re.compile(r"\.(?:jpe?g|png|gif|bmp|webp|tiff?|mp[34]|avi|mov)$", re.IGNORECASE)
 # A table that is exported as .xls is often text. Source code and settings are not documents.
 _CONTENT_TYPES = {
     **dict.fromkeys(["txt", "csv", "md", "doc", "xls"], "text/plain"),
@@ -18,6 +19,10 @@ _CONTENT_TYPES = {
 
 def members(package: Package) -> Iterator[Member]:
     return (member for member in package.members() if not _LITTER.search(member.name))
+
+
+def is_media(member: Member) -> bool:
+    return bool(_MEDIA.search(member.name))
 
 
 def content_type(member: Member) -> str:

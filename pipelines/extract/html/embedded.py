@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from urllib.parse import unquote
 
 from seospider.core.page import Link
@@ -10,20 +11,22 @@ from seospider.pipelines.extract.html.parsing import Tree
 from seospider.pipelines.extract.profiles import PROFILES
 
 _PLAYERS = PROFILES.players
-_SOURCES = {"embed": "src", "object": "data", "iframe": "src"}
+_SOURCES = (("embed", "src"), ("object", "data"), ("iframe", "src"), ("iframe", "data-src"))
+_MEDIA = re.compile(r"video|audio|flash|image/|play|autostart|\bloop|classid|\.swf", re.IGNORECASE)
 _DOCUMENT = re.compile(r"\.(?:pdf|ofd|docx?|wps|xlsx?|pptx?)(?:$|[?&#])", re.IGNORECASE)
 _CALL = re.compile(rf"""\b(?:{"|".join(_PLAYERS.calls)})\s*\(\s*["']([^"'\n]+)["']""")
 _VIEWERS = [re.compile(pattern) for pattern in _PLAYERS.viewers]
 
 
 def embedded_documents(tree: Tree, html: str, base: str, encoding: str) -> Iterator[str]:
-    """Their addresses. A player of sound or video gives none."""
-    hrefs = dict.fromkeys(_played(tree, html), True)  # and whether it is known for a document
-    for tag, name in _SOURCES.items():
+    """Their addresses. A frame that may hold a page is left to be read as a link."""
+    hrefs = dict.fromkeys(_played(tree, html), True)  # and whether it can only be a document
+    for tag, name in _SOURCES:
         for element in tree.all(tag):
             inner = (param.get("value", "") for param in element.iterfind("param"))
             hrefs |= {href: False for href in inner if _DOCUMENT.search(href)}
-            hrefs.setdefault(element.get(name, ""), "pdf" in element.get("type", "").lower())
+            is_media = _MEDIA.search(" ".join(chain(*element.items())))
+            hrefs.setdefault(element.get(name, ""), tag != "iframe" and not is_media)
     for href, known in hrefs.items():
         if href and (url := resolve(href, base, encoding)):
             document = _past_viewer(url)

@@ -94,14 +94,16 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
             scripted_links(tree, layout, url, base, encoding),
         )
         kept = tuple(islice(links, MAX_LINKS))
+        is_notice = kind is PageType.CONTENT
+        scans = read_scans(layout, content, headline.line, base, encoding) if is_notice else ()
         page = replace(
             page,
             links=kept,
-            paging=read_paging(tree, layout, content, kept, url, is_list=bool(listed)),
+            paging=read_paging(
+                tree, layout, content, kept, url, is_list=bool(listed), has_pictures=bool(scans)
+            ),
             images=read_images(layout, content, base, encoding),
-            scans=read_scans(layout, content, headline.line, base, encoding)
-            if kind is PageType.CONTENT
-            else (),
+            scans=scans,
             canonical=read_canonical(tree, base, encoding),
             feeds=read_feeds(tree, base, encoding),
             forms=read_forms(tree, base, encoding),

@@ -16,9 +16,10 @@ _SHEET = 300  # pixels: the least width or height of a picture that may be a pag
 _CAPTION = 240  # bytes of prose: a sentence that introduces the pictures, and a credit
 _PICTURE = re.compile(r"\.(?:jpe?g|png|gif|webp|bmp)\b", re.IGNORECASE)
 _ORNAMENT = re.compile(
-    r"/(?:tpl|templates?\w*|themes?|skins?)/|icon|logo|banner|qrcode|erweima|ewm", re.IGNORECASE
+    r"/(?:tpl|templates?\w*|themes?|skins?)/|(?<![a-z])(?:icons?|logo|banner|qrcode|erweima|ewm)(?![a-z])",
+    re.IGNORECASE,
 )
-_SIZE = re.compile(r"(?<![\w-])(?:width|height)\W+(\d{1,9})(?![\d.]*%)")
+_SIZE = re.compile(r"(?<![\w-])(?:width|height)\W+(\d{1,9}+)(?:\.\d+)?+(?:px)?+(?![%a-z])")
 
 
 def read_images(layout: Layout, content: Content, base: str, encoding: str) -> tuple[Image, ...]:

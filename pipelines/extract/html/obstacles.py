@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from itertools import accumulate
 
-from seospider.core.page import Obstacle, Page, Role
+from seospider.core.page import LinkKind, Obstacle, Page, Role
 from seospider.core.urls import resolve
 from seospider.pipelines.extract.html.parsing import Tree
 from seospider.pipelines.extract.html.scripts import is_shell, script_redirect
@@ -14,7 +14,10 @@ WALL = 150  # characters: a form's labels and a line of instructions
 FEW_WORDS = 6  # characters
 LONGEST_COUNTDOWN = 10  # seconds; a later refresh ends a session or renews a page
 _REFRESH = re.compile(
-    r"""\s*+(\d{0,9})[\d.]*+\s*+[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE
+    r"""\s*+(\d{0,9})[\d.]*+\s*+(?:[;,]\s*(?:url\s*=\s*)?["']?([^"']+)|(?<=\d);?$)""", re.IGNORECASE
+)
+_VIEWER_TITLE = re.compile(
+    r"(?:pdf|文[档件]|附件|在线|预览|阅读器?|查看|(?:pre)?view(?:er)?|\W)*", re.I
 )
 _MOVING = re.compile(
     r"跳[转轉]|[转轉][向到]|[迁遷]移|搬|新[网網]?址|进入|[加载載]{2}|稍[候等]|[点點][击擊此]|redirect|moved|loading|click",
@@ -101,6 +104,8 @@ def _is_signpost(page: Page) -> bool:
 
 def _refreshed_to(refresh: re.Match[str], page: Page, base: str, encoding: str) -> str | None:
     delay = int(refresh[1] or 0)
+    if refresh[2] is None:  # it reloads, having set a cookie
+        return base if delay <= 1 and _is_signpost(page) else None
     prompt = delay <= 1 or (_is_signpost(page) and delay <= LONGEST_COUNTDOWN)
     return resolve(refresh[2], base, encoding) if prompt else None
 
@@ -123,6 +128,13 @@ def redirect_of(tree: Tree, page: Page, base: str, encoding: str) -> str | None:
         fallback = page.blocks and next(meta.iterancestors("noscript"), None) is not None
         if meta.get("http-equiv", "").lower() == "refresh" and refresh and not fallback:
             return _refreshed_to(refresh, page, base, encoding)
+    is_viewer = not page.blocks and _VIEWER_TITLE.fullmatch(page.title)
+    if (
+        is_viewer
+        and len(targets := {link.url for link in page.links}) == 1
+        and page.links[0].kind is LinkKind.EMBEDDED
+    ):
+        return targets.pop()  # it is only a frame around what it shows
     by_script = _is_signpost(page) and len(page.links) <= 1
     return script_redirect(tree, base, encoding) if by_script else None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 
 from lxml import etree
 
@@ -10,15 +11,16 @@ from seospider.core.urls import without_route
 from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.layout import Layout
 from seospider.pipelines.extract.html.links import anchor_text, kind_by_anchor
-from seospider.pipelines.extract.html.page_types import is_entry
+from seospider.pipelines.extract.html.page_types import is_entry, is_home
 from seospider.pipelines.extract.html.parsing import Element, Tree
 from seospider.pipelines.extract.html.scripts import WAITING, click_handlers, code_of, scripts_of
-from seospider.pipelines.extract.html.vocabulary import NEXT_PAGE
+from seospider.pipelines.extract.html.vocabulary import NEXT_PAGE, part_named
 from seospider.pipelines.extract.profiles import PROFILES
 
 ARTICLE = 600  # bytes of prose, from which a page is read as it comes unless it is a list
 BARE = (150, 400)  # bytes of prose, and of all unlinked text: a breadcrumb and a column's name
 FEW_ROWS = 3
+_ROW = 24  # bytes of a title, at least
 PAGER_LINE = 160  # characters
 
 _COUNT = r"[:： ]{0,2}(\d{1,9})"
@@ -28,33 +30,43 @@ _ITEMS = (
     rf"(?:总记录数|记录总数){_COUNT}",
 )
 _PAGES = (
-    rf"[共分]{_COUNT} ?[页頁]",
+    rf"(?<![（(])[共分]{_COUNT} ?[页頁]",  # in brackets, it is the length of a file
     rf"[总總][页頁][数數]{_COUNT}",
     rf"(?:[页頁][码碼次]|当前页?|[条條第])[:： ]{{0,2}}\d+ ?/{_COUNT}",
     rf"\d ?/{_COUNT} ?[页頁]",
 )
 _PAGER_WORDS = re.compile(r"[上下]一?[页頁]|[尾末每][页頁]|[页頁][码碼次]|跳?[转轉]到")
 _NO_ROWS = re.compile(r"共 ?0 ?[条记]|暂无|没有(?:相关)?(?:内容|信息|数据|记录)")
+_DATED = re.compile(r"\d\d[-/.月]\d\d?\W*$|^\W*\d{4}[-/.年]\d\d?[-/.月]\d")
+_MORE = re.compile(r"(?:点击)?(?:加载|载入)更多\W*")
+_PAGE_OPTION = re.compile(r"第 ?\d+ ?[页頁]")
 _CALL = re.compile(r"(?<!void)(?<!void )\(")
-_TURNS = re.compile(r"pag|more|PostBack", re.IGNORECASE)
+_TURNS = re.compile(r"(?<!home)pag|more|PostBack|\b(?:go|goto|turn|jump)\(\W?\d", re.IGNORECASE)
 _PAGER_CALL = re.compile(
-    r"(?:create|show|write|make|render)_?pag(?:e|er|ing)(?:html|bar|nav)?\s*\(|laypage"
+    r"(?:create|show|write|make|render|set|init|build)_?pag(?:e|er|ing)(?:html|bar|nav)?\s*\(|laypage"
     r"|\bpag(?:ination|inator|ing|er)\s*\(",
     re.IGNORECASE,
 )
 _AJAX = re.compile(
-    r"""\.(?:ajax|getJSON)\(|\$\.(?:get|post)\(|\.load\(["']|\bfetch\(|axios|XMLHttp"""
+    r"""\.(?:ajax|getJSON)\(|\$\.(?:get|post)\(|\.load\(["']|\bfetch\(|axios|XMLHttp|\burl\s*:"""
 )
 _EMPTY = etree.XPath(
-    "(//div|//ul|//ol|//tbody|//table|//section|//main)[@id or @class][not(*[not(self::script)])]"
-    "[not(text()[normalize-space()])]"
+    "(//div|//ul|//ol|//tbody|//table|//section|//main|//iframe[not(@src)])[@id or @class]"
+    "[not(*[not(self::script)])][not(text()[normalize-space()])]"
 )
-_FOR_ROWS = re.compile(r"list(?!column)|news|rows|result|article|content|detail|main|^app$", re.I)
-_FOR_PAGER = re.compile(r"pag(?:e[rs]?\b|in|e[_-]?(?:bar|box|div|nav))|fenye", re.IGNORECASE)
+_FOR_ROWS = re.compile(r"list(?!column)|news|rows|article|content|detail|main|^app$", re.I)
+_FOR_PAGER = re.compile(r"pag(?:e[rs]?\b|in|e[_-]?(?:bar|box|div|nav))|fenye|\bfy\b", re.IGNORECASE)
 
 
 def read_paging(
-    tree: Tree, layout: Layout, content: Content, links: Sequence[Link], url: str, *, is_list: bool
+    tree: Tree,
+    layout: Layout,
+    content: Content,
+    links: Sequence[Link],
+    url: str,
+    *,
+    is_list: bool,
+    has_pictures: bool,
 ) -> Paging:
     prose = sum(layout.lines[n].prose for n in content.lines)
     if prose > ARTICLE and not is_list:
@@ -62,7 +74,7 @@ def read_paging(
     code = code_of(tree)
     rows = len({link.url for link in links if link.region is Region.CONTENT and not link.kind})
     items, pages = _stated_size(layout, code, is_list=is_list or rows >= FEW_ROWS)
-    if _has_scripted_rows(layout, links) or _has_loader(tree):
+    if _has_scripted_rows(layout, links, rows) or (rows < FEW_ROWS and _has_loader(tree)):
         scripted = Scripted.CONTENT
     elif any(
         link.kind in (LinkKind.PAGER, LinkKind.GUESS) and _leads_on(link, url) for link in links
@@ -72,8 +84,14 @@ def read_paging(
         scripted = Scripted.PAGER
     elif pages or items:
         scripted = Scripted.NOTHING
+    elif _is_filled_by(tree, code):
+        scripted = Scripted.PERHAPS if is_home(url) or has_pictures else Scripted.CONTENT
+    elif rows < FEW_ROWS and scripts_of(tree) and _has_dead_rows(layout, content):
+        scripted = Scripted.PERHAPS
     elif is_list or rows >= FEW_ROWS:
         scripted = _scripted_pager(tree, layout, code)
+    elif has_pictures:
+        scripted = Scripted.NOTHING
     else:
         scripted = _scripted_content(tree, layout, content, links, code)
     return Paging(items, pages, scripted=scripted)
@@ -110,12 +128,40 @@ def _has_loader(tree: Tree) -> bool:
     return any(loader in source for source in sources for loader in PROFILES.lists.loaders)
 
 
-def _has_scripted_rows(layout: Layout, links: Sequence[Link]) -> bool:
-    """Whether rows open through a function, so that only a click tells where they lead."""
+def _has_scripted_rows(layout: Layout, links: Sequence[Link], linked_rows: int) -> bool:
+    """Whether rows open through a function, so that only a click tells where they lead.
+
+    Undated ones must be all that the page has: a question that unfolds its answer looks the same.
+    """
     linked = {link.anchor for link in links}
-    handled = (element for element, code in click_handlers(layout) if _CALL.search(code))
+    handled = [element for element, code in click_handlers(layout) if _CALL.search(code)]
+    if linked_rows < FEW_ROWS:  # or else a link to nowhere is just that
+        handled += (a.element for a in layout.anchors if a.href[:11] in ("javascript:", "#"))
     texts = {anchor_text(element) for element in handled if not _holds_a_link(element)}
-    return sum(len(text.encode()) > 24 and text not in linked for text in texts) >= FEW_ROWS
+    rows = [text for text in texts if len(text.encode()) > _ROW and text not in linked]
+    if len(rows) < FEW_ROWS:
+        return False
+    dated = sum(bool(_DATED.search(line.text)) for line in layout.lines) >= FEW_ROWS
+    return dated or not (layout.hidden or any(line.text.endswith("。") for line in layout.lines))
+
+
+def _has_dead_rows(layout: Layout, content: Content) -> bool:
+    """Whether it shows dated titles that are no links, which a listener elsewhere may serve."""
+    rows = (line for line in layout.lines if line.box.tag in ("li", "tr") and not line.linked)
+    titles = (line for line in rows if line.size > _ROW and not content.parts[line.box])
+    return (
+        sum(bool(_DATED.search(line.text)) and "。" not in line.text for line in titles) >= FEW_ROWS
+    )
+
+
+def _is_filled_by(tree: Tree, code: str) -> bool:
+    """Whether a script that fetches, or that points a frame, names an empty box for rows."""
+    if not (_AJAX.search(code) or re.search(r"""\.src\s*=|attr\(["']src""", code)):
+        return False
+    boxes: list[Element] = _EMPTY(tree.root)
+    holders = (box for box in boxes if box.tag != "div" or "list" in box.get("id", "").lower())
+    ids = (re.escape(id_) for box in holders if (id_ := box.get("id")) and not part_named(id_))
+    return any(re.search(rf"""["']#?{id_}["']""", code) for id_ in islice(ids, 20))
 
 
 def _holds_a_link(element: Element) -> bool:
@@ -129,16 +175,27 @@ def _scripted_pager(tree: Tree, layout: Layout, code: str) -> Scripted:
         text = anchor_text(element) or element.get("value", "")
         # A slide show has numbers and arrows too.
         telling = _PAGER_WORDS.search(text) or _TURNS.search(handler)
-        if telling and _CALL.search(handler) and kind_by_anchor(text) is LinkKind.PAGER:
+        if (
+            telling
+            and _CALL.search(handler)
+            and (not text or kind_by_anchor(text) is LinkKind.PAGER)
+        ):
             return Scripted.PAGER
+    options = (option.text or "" for menu in tree.all("select") for option in menu.iter("option"))
+    if sum(bool(_PAGE_OPTION.fullmatch(text)) for text in options) > 1:
+        return Scripted.PAGER
     if not scripts_of(tree):
         return Scripted.NOTHING
+    scrolls = "scroll" in code.lower() and re.search(r"page\w*\s*\+\+|\+\+page", code, re.I)
+    if scrolls or any(_MORE.fullmatch(line.text) for line in layout.lines if line.size < 30):
+        return Scripted.PAGER
     controls = (e for e in tree.root.iter("a", "button") if not _holds_a_link(e))
     if any(NEXT_PAGE.fullmatch(anchor_text(e)) and not _is_disabled(e) for e in controls):
         return Scripted.PERHAPS
     if _PAGER_CALL.search(code):
         return Scripted.PAGER if _empty_boxes(tree, _FOR_PAGER) else Scripted.PERHAPS
-    return Scripted.PERHAPS if _empty_boxes(tree, _FOR_PAGER) else Scripted.NOTHING
+    may_scroll = "scroll" in code.lower() and _AJAX.search(code)
+    return Scripted.PERHAPS if may_scroll or _empty_boxes(tree, _FOR_PAGER) else Scripted.NOTHING
 
 
 def _is_disabled(control: Element) -> bool:
@@ -157,6 +214,7 @@ def _scripted_content(
         or sum(map(is_entry, own)) >= FEW_ROWS
         or any(link.kind is LinkKind.EMBEDDED for link in links)
         or not scripts_of(tree)
+        or tree.root.find(".//video") is not None
     ):
         return Scripted.NOTHING
     if "{{" in text or WAITING.search(text):

@@ -79,11 +79,8 @@ def _link(url: str, anchor: str, region: Region) -> Link:
 
 
 def _guessed_pages(code: str, url: str, base: str, encoding: str) -> Iterator[Link]:
-    """A list's first page leads to all the others, and each of those only to the next."""
-    hrefs = dict.fromkeys(href for pager in PROFILES.pagers for href in pager.pages(code))
-    pages = [page for href in hrefs if (page := resolve(href, base, encoding))]
-    if url in pages:
-        pages = pages[pages.index(url) :][:2]
+    hrefs = dict.fromkeys(href for pager in PROFILES.pagers for href in pager.pages(code, url))
+    pages = filter(None, (resolve(href, base, encoding) for href in hrefs))
     return (Link(page, region=Region.ASIDE, kind=LinkKind.GUESS) for page in pages)
 
 

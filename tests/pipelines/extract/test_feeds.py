@@ -21,6 +21,10 @@ def addresses(xml):
         "&#x1F;",
         "<![CDATA[a & b]]> &",
         "a < b",
+        "a<br>b</p></div>",
+        "关于印发<管理办法>的通知",
+        "&#55357;&#56832;",
+        "<!-- a -- b -->",
     ],
 )
 @pytest.mark.parametrize("ampersand", ["&amp;", "&", "&#38;"])
@@ -56,3 +60,24 @@ def test_atom_links_are_relative_to_xml_base():
         '<entry xml:base="2024/"><link href="1.html"/></entry>'
         '<entry><link href="2.html"/></entry></feed>'
     ) == ["http://a.cn/news/2024/1.html", "http://a.cn/news/2.html"]
+
+
+@pytest.mark.parametrize(
+    "before", ["<!-- cached -->", "<br /><b>Warning</b>: x<br />", "Notice: x\n"]
+)
+def test_rubbish_around_a_sitemap_costs_nothing_and_half_an_address_is_none(before):
+    def sitemap(name):
+        image = "<image:image><image:loc>/a.png</image:loc></image:image>"
+        return f"<?xml version='1.0'?><urlset><url>{image}<loc>/{name}?a&amp;b</loc></url></urlset>"
+
+    cut = before + sitemap(1) + sitemap(2) + "<urlset><url><loc>http://a.cn/12"
+    assert addresses(cut) == ["http://a.cn/1?a&b", "http://a.cn/2?a&b"]
+
+
+def test_the_links_in_an_items_text_are_not_its_address():
+    text = "<description><link href='/a.css'><p>x</description><image><url>/a.png</url></image>"
+    assert addresses(f"<rss><item>{text}<link>/1</link></item></rss>") == ["http://a.cn/1"]
+
+
+def test_a_text_sitemap_with_any_line_ends():
+    assert len(addresses("http://a.cn/1\rhttp://a.cn/2\r\nhttp://a.cn/3\n")) == 3
