@@ -56,7 +56,12 @@ class Datastore(msgspec.Struct):
 class Lists(msgspec.Struct):
     items: list[str]
     pages: list[str]
+    static: list[str]
     loaders: list[str]
+
+
+class Articles(msgspec.Struct):
+    bodies: list[str]
 
 
 class Players(msgspec.Struct):
@@ -70,6 +75,7 @@ class Profiles(msgspec.Struct):
     pagers: list[Pager]
     datastores: list[Datastore]
     lists: Lists
+    articles: Articles
     players: Players
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from seospider.core.decoding import decode
 from seospider.core.page import MAX_TEXT, Page, Role, TextBlock, label
+from seospider.core.site_config import DEFAULT_CONFIG, SiteConfig
 from seospider.core.text import tidy
 from seospider.pipelines.extract.files import archive, xml
 from seospider.pipelines.extract.files.mht import page_in_archive
@@ -14,7 +15,7 @@ from seospider.pipelines.extract.files.package import Member, Package
 from seospider.pipelines.extract.files.titles import useful
 from seospider.pipelines.extract.files.word import flat_opc
 from seospider.pipelines.extract.filetype import ZIP, Format, format_of, unpadded
-from seospider.pipelines.extract.html import extract
+from seospider.pipelines.extract.html.extraction import extract_by
 from seospider.pipelines.extract.unreadable import (
     NotADocumentError,
     NoTextError,
@@ -31,9 +32,11 @@ MAX_DEPTH = 3  # files within files: a zip of each department's zips, and one to
 _NAMES_SHARE = 0.05  # of the text, kept for the names of members that there is no room to read
 
 
-def read(body: bytes, url: str, content_type: str) -> Page:
+def read(body: bytes, url: str, content_type: str, config: SiteConfig = DEFAULT_CONFIG) -> Page:
     """Raises `UnreadableError` or `NotADocumentError` if the bytes give no page."""
-    return _Reader(url, _Budget(MAX_UNPACKED, MAX_MEMBERS), MAX_TEXT).page(body, content_type)
+    return _Reader(url, _Budget(MAX_UNPACKED, MAX_MEMBERS), MAX_TEXT).page(
+        body, content_type, config
+    )
 
 
 @dataclass(slots=True)
@@ -52,12 +55,12 @@ class _Reader:
     depth: int = 0
     scans: set[str] = field(default_factory=set)  # the file's address, if it has scanned pages
 
-    def page(self, body: bytes, content_type: str) -> Page:
+    def page(self, body: bytes, content_type: str, config: SiteConfig = DEFAULT_CONFIG) -> Page:
         kind = format_of(body, content_type)
         if kind is Format.MHT:
             body, content_type = page_in_archive(unpadded(body))
         if kind in (Format.HTML, Format.MHT):
-            page = extract(body, self.url, content_type=content_type)
+            page = extract_by(config, body, self.url, content_type)
             return replace(page, blocks=self._within_limit(page.blocks))
         if kind is Format.TXT:
             lines = re.finditer(r"[^\r\n]+", decode(body, content_type, self.url)[1])

@@ -5,6 +5,7 @@ from dataclasses import replace
 from seospider.core.decoding import decode
 from seospider.core.directives import directives
 from seospider.core.fetching import Failure, FetchResult, HttpResponse, Listing, Purpose
+from seospider.core.page import Page, Source
 from seospider.pipelines.extract.feeds import is_feed, read_feed
 from seospider.pipelines.extract.html.datastores import is_datastore, read_datastore
 from seospider.pipelines.extract.html.obstacles import with_refresh_header
@@ -29,7 +30,7 @@ def strip_noise(result: FetchResult) -> FetchResult:
         encoding, xml = decode(response.body, response.content_type, url)
         return replace(result, listing=Listing(), page=read_datastore(xml, url, encoding))
     try:
-        page = read(response.body, url, response.content_type)
+        page = read(response.body, url, response.content_type, result.task.config)
     except NotADocumentError as error:
         return replace(result, failure=Failure.NOT_A_DOCUMENT, detail=str(error))
     except NoTextError as error:
@@ -40,8 +41,18 @@ def strip_noise(result: FetchResult) -> FetchResult:
     if page.html_title in PROFILES.players.viewer_titles:
         return replace(result, failure=Failure.NOT_A_DOCUMENT, detail="a viewer of documents")
     page = with_refresh_header(page, response.refresh, result.task.address)
+    return replace(result, page=_completed(page, result))
+
+
+def _completed(page: Page, result: FetchResult) -> Page:
+    """With what its headers and its task say of it."""
+    task = result.task
     return replace(
-        result, page=replace(page, robots=page.robots | directives(response.robots_tags))
+        page,
+        robots=page.robots | directives(result.response.robots_tags),
+        site_name=task.config.name or page.site_name or task.site_name,
+        sources=page.sources._replace(site_name=Source.RULE) if task.config.name else page.sources,
+        rules=task.config.rules,
     )
 
 

@@ -42,6 +42,7 @@ class Task:
     permit: Permit = Permit()
     delay: float = 0.0  # seconds that its site is given between requests
     referer: str = ""
+    site_name: str = ""  # as far as it is known, for the page's item
     config: SiteConfig = DEFAULT_CONFIG
     # Fingerprints of the first rows of a list that a browser has already turned to its end.
     known_rows: frozenset[int] = field(default=frozenset(), repr=False)

@@ -86,6 +86,45 @@ class Image(NamedTuple):
     label: str  # its alt text, or else its caption, if it has either
 
 
+class Source(StrEnum):
+    """Where a page's title, date, text, column or site's name came from."""
+
+    NONE = ""
+    RULE = "sites.toml"
+    USER = "your own code, or import"
+    META = "a meta tag"
+    DATA = "structured data"
+    TITLE_TAG = "<title>"
+    HEADLINE = "the headline"
+    BYLINE = "a line near the headline or the text"
+    ADDRESS = "the URL"
+    CMS = "the content box of its CMS"
+    PROSE = "the box with the most prose"
+    ROWS = "the rows of its list"
+    FILE = "the file"
+    BREADCRUMB = "the breadcrumb"
+    LINKS = "the text of the links to it"
+    LIST = "the list that links to it"
+    NOTICE = "the notice that it is attached to"
+    SITE = "its site's home page, titles and links"
+
+
+class Sources(NamedTuple):
+    title: Source = Source.NONE
+    published: Source = Source.NONE
+    text: Source = Source.NONE
+    column: Source = Source.NONE
+    site_name: Source = Source.NONE
+
+
+class Match(NamedTuple):
+    """Whether one of the selectors in `sites.toml` found anything."""
+
+    setting: str
+    selector: str
+    found: bool
+
+
 class Scripted(StrEnum):
     """What a page that has some text of its own leaves to its scripts."""
 
@@ -106,7 +145,7 @@ class Paging(NamedTuple):
     partial: bool = False  # the links that it had before are still on its later pages
 
 
-NO_PAGING = Paging()
+NO_PAGING, NO_SOURCES = Paging(), Sources()
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +176,10 @@ class Page:
     site_name: str = ""  # what its site is called
     column: str = ""  # the section of its site that it stands in
     fields: tuple[tuple[str, str], ...] = ()  # further names and values, such as 文号
+    heading: str = ""  # what stands over its text, in case the title proves to be its site's
+    sources: Sources = NO_SOURCES
+    rules: int = 0  # a fingerprint of the selectors that it was read with
+    matches: tuple[Match, ...] = ()
     words: tuple[str, ...] | None = None  # to index in place of jieba's, if a pipeline gave others
     overridden: frozenset[str] = frozenset()  # the attributes that a user's component has set
 

@@ -5,15 +5,17 @@ specific overrides the less, setting by setting.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntFlag, auto
 from itertools import accumulate
 from typing import Any, Literal
 
 from seospider.core import urls
+from seospider.core.text import fingerprint
 
 FETCH_SETTINGS = ("headers", "render", "allow_post")
+READING_SETTINGS = ("title", "date", "content", "drop", "fields")
 _LOGOUT = re.compile(r"(?:log|sign)[_-]?(?:out|off)|loginout", re.IGNORECASE)
 
 
@@ -35,6 +37,21 @@ class SiteConfig:
     public: bool = False  # visitors may find what was fetched with those headers
     render: Literal["auto", "always", "never"] = "auto"
     allow_post: bool = False
+    name: str = ""
+    boost: float = 1.0
+    hide: bool = False
+    # CSS selectors
+    title: str = ""
+    date: str = ""
+    content: str = ""
+    drop: tuple[str, ...] = ()
+    fields: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def rules(self) -> int:
+        """A fingerprint of its selectors, or 0 if it has none."""
+        selectors = [getattr(self, name) for name in READING_SETTINGS]
+        return fingerprint(repr(selectors)) if any(selectors) else 0
 
     @property
     def mode(self) -> FetchMode:
@@ -83,6 +100,10 @@ class SiteConfigs:
             del values["headers"]
         return SiteConfig(**values)
 
+    def naming_none_of(self, sites: Iterable[str]) -> list[str]:
+        hosts = {host for site in sites for host in _hosts_of(site)} if self._tables else ()
+        return [key for key in self._tables if key.partition("/")[0] not in hosts]
+
     def publicity(self) -> Iterator[tuple[str, bool, bool]]:
         """Each key that says whether its private pages are public, or that has headers of its own,
         and whether it reaches subdomains. The least specific come first."""
@@ -92,10 +113,15 @@ class SiteConfigs:
 
     def given(self, name: str, site: str | None = None) -> Iterator[tuple[str, Any]]:
         """Each key that has this setting, with its value, the least specific first."""
-        hosts = site and {*domains_of(f"http://{site}/"), site.removeprefix("www.")}
+        hosts = site and _hosts_of(site)
         for key, table in self._tables.items():
             if name in table.values and (not hosts or key.partition("/")[0] in hosts):
                 yield key, table.values[name]
+
+
+def _hosts_of(site: str) -> set[str]:
+    """How a key that covers the site, or a part of it, can begin."""
+    return {*domains_of(f"http://{site}/"), site.removeprefix("www.")}
 
 
 def domains_of(url: str) -> tuple[str, ...]:

@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from seospider.core.errors import InputError
+from seospider.core.page import label
+from seospider.core.selectors import to_xpath
 from seospider.core.site_config import SiteConfigs, SiteTable, sections_of
 from seospider.core.text_files import read_lines
 from seospider.core.urls import has_scheme, site_of, typed_address
 
+MOST_BOOST = 1_000
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _FRAMING_HEADERS = ("host", "content-length", "transfer-encoding", "connection")
 _WILDCARD = re.compile(r"\s*(?P<scheme>\w+://)?\*?\.")
@@ -56,12 +59,54 @@ def _headers(value: object) -> tuple[tuple[str, str], ...]:
     return tuple((name, text.strip()) for name, text in value.items())
 
 
+def _name(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError("must be text in quotes")
+    return label(value)
+
+
+def _boost(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= MOST_BOOST:
+        raise ValueError(f"must be a number above 0 and up to {MOST_BOOST}, without quotes")
+    return float(value)
+
+
+def _selector(value: object) -> str:
+    """An empty one takes back the selector of a shorter key."""
+    if not isinstance(value, str):
+        raise ValueError('must be a CSS selector in quotes, such as "div.title"')
+    if value.strip():
+        to_xpath(value)
+    return value.strip()
+
+
+def _selectors(value: object) -> tuple[str, ...]:
+    return tuple(filter(None, map(_selector, value if isinstance(value, list) else [value])))
+
+
+def _fields(value: object) -> tuple[tuple[str, str], ...]:
+    if not isinstance(value, dict):
+        raise ValueError('must be a table, such as { "文号" = "td.number" }')
+    return tuple((label(name), _selector(selector)) for name, selector in value.items() if selector)
+
+
 _SETTINGS: dict[str, Callable[[object], Any]] = {
     "headers": _headers,
     "public": _switch,
     "render": _render,
     "allow_post": _switch,
+    "name": _name,
+    "boost": _boost,
+    "hide": _switch,
+    "title": _selector,
+    "date": _selector,
+    "content": _selector,
+    "drop": _selectors,
+    "fields": _fields,
 }
+
+
+_TABLES = ("headers", "fields")
 
 
 class _MistakeError(Exception):
@@ -90,7 +135,7 @@ def _tables(table: dict[str, Any], names: Names) -> Iterator[tuple[Names, dict[s
     whole = bool(names) and "." in names[-1]
     own = {}
     for name, value in table.items():
-        if isinstance(value, dict) and not whole and not (names and name.lower() in _SETTINGS):
+        if isinstance(value, dict) and not whole and not (names and name.lower() in _TABLES):
             yield from _tables(value, (*names, name))
         elif names:
             own[name] = value

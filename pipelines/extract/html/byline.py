@@ -1,41 +1,37 @@
 """When a page was published, and whom it credits."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, time
+from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
+from seospider.core.page import Source
+from seospider.core.urls import host_of, site_of
 from seospider.pipelines.extract.html.content import Content
+from seospider.pipelines.extract.html.dates import MAY_HOLD_A_DATE, date_in, date_in_url
 from seospider.pipelines.extract.html.layout import Layout, Line
 from seospider.pipelines.extract.html.parsing import Tree, first
-from seospider.pipelines.extract.html.vocabulary import Part
+from seospider.pipelines.extract.html.vocabulary import CREDIT, Part
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
-_DAY = r"(?P<day>\d\d?)"
-_TIME = (
-    r"(?:[T\s,]{0,3}(?P<hour>\d\d?)[:：时](?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d))?(?P<half> ?[ap]m)?)?"
-)
-_DATES = [
-    re.compile(pattern + _TIME, re.IGNORECASE)
-    for pattern in (
-        rf"(?<!\d){_YEAR} ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?{_DAY}(?: ?日)?",
-        rf"\b{_MONTH} {_DAY}(?:st|nd|rd|th)?,? {_YEAR}",
-        rf"\b{_DAY}(?:st|nd|rd|th)? {_MONTH},? {_YEAR}",
-    )
-]
-_ANY_YEAR = re.compile(_YEAR)
-_IN_URL = re.compile(rf"[/_t-]{_YEAR}[-/_]?(?P<month>[01]\d)[-/_]?(?P<day>[0-3]\d)(?!\d)")
+DateReader = Callable[..., datetime | None]
 _IN_JSON = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 _META = (
-    "pubdate publishdate article:published_time datepublished publish_date pub_date "
-    "og:published_time og:release_date firstpublishedtime dc.date.issued citation_date"
+    "publishdate article:published_time datepublished publish_date pub_date og:published_time "
+    "og:release_date firstpublishedtime dc.date.issued dcterms.issued citation_date "
+    "citation_publication_date dc.date dcterms.date dc.date.created dcterms.created date"
 ).split()
 _LABELLED = re.compile(
-    r"(?:[发發][布佈表稿]|成文|录入|添加)(?:[时時][间間]|日期|于)|published|posted", re.IGNORECASE
+    r"(?:[发發][布佈表稿]|成文|录入|添加|公[告布佈]|[张張][贴貼]|刊登|上[版稿架])(?:[时時][间間]|日期|[于於])|published|posted",
+    re.IGNORECASE,
 )
+_DATED = re.compile(r"(?:日期|[时時][间間]|date)\W", re.IGNORECASE)
+_STAMP = re.compile(r"\W*(?:(?:时间|日期|date)\W+)?\d{4}[-/.]\d\d?[-/.]\d\d?\b", re.IGNORECASE)
+_COMMENTS = re.compile(
+    r"[评評][论論]|留言|回[复覆應]|跟帖|\d+ ?[楼樓]|comments?\b|repl(?:y|ies)", re.I
+)
+_TRADITIONAL = re.compile("[發佈時間為學會務們這資訊]")
 _NOT_PUBLICATION = re.compile(r"今天|今日|现在|当前时间|农历|欢迎|截止|注册|today", re.IGNORECASE)
 _WEEKDAY = re.compile("星期")
 _SOURCE = re.compile(
@@ -48,82 +44,108 @@ _BYLINE = 240  # bytes
 _NEAR = 12  # lines between a byline and the headline or the content
 
 
-def _moment(found: re.Match[str] | None) -> datetime | None:
-    if found is None:
-        return None
-    fields = found.groupdict()
-    name = fields["month"].lower()
-    month = _MONTHS.index(name) + 1 if name in _MONTHS else int(name) if name.isdecimal() else 0
-    hour, minute, second = (int(fields.get(unit) or 0) for unit in ("hour", "minute", "second"))
-    if half := fields.get("half"):
-        hour = hour % 12 + 12 * ("p" in half.lower())
-    try:
-        return datetime(int(fields["year"]), month, int(fields["day"]), hour, minute, second)
-    except ValueError:
-        return None
+class Byline(NamedTuple):
+    line: Line
+    under: bool  # the headline
+    after: bool  # the content
 
 
-def date_in(text: str) -> datetime | None:
-    return next(filter(None, (_moment(pattern.search(text)) for pattern in _DATES)), None)
-
-
-def bylines(layout: Layout, content: Content, headline: int | None) -> list[tuple[Line, bool]]:
-    """The short lines near the content, likeliest first, and whether each is under the headline."""
-    start, stop = (content.lines[0], content.lines[-1]) if content.lines else (0, 0)
-    top = start if headline is None else headline
+def bylines(layout: Layout, content: Content, headline: int | None, head: range) -> list[Byline]:
+    """The short lines near the content, the likeliest first. `head` is a table of fields."""
+    lines, parts = layout.lines, content.parts
+    top = (content.lines or [0])[0] if headline is None else headline
+    start, stop = (content.lines[0], content.lines[-1]) if content.lines else (top, top + _NEAR)
+    beyond = range(stop + 1, min(stop + _NEAR, len(lines)))
+    end = next((n for n in beyond if _COMMENTS.search(lines[n].text[:12])), len(lines))
     numbers = (
         *range(top, top + _NEAR),
+        *head,
         *range(max(start - 4, top), start + 3),
         *range(top - 1, top - 4, -1),
         *range(max(stop - 2, top), stop + _NEAR // 2),
     )
-    lines = ((n, layout.lines[n]) for n in dict.fromkeys(numbers) if 0 <= n < len(layout.lines))
-    return [(line, n >= top) for n, line in lines if line.size < _BYLINE and line.box.tag != "pre"]
+    return [
+        Byline(line, n >= top, n > stop)
+        for n in dict.fromkeys(numbers)
+        if 0 <= n < min(end, len(lines)) and (line := lines[n]).size < _BYLINE
+        if line.box.tag != "pre" and parts[line.box] is not Part.COMMENTS
+    ]
 
 
 def _dates(
-    tree: Tree, meta: dict[str, list[str]], near: list[tuple[Line, bool]], content: Content
-) -> Iterator[datetime | None]:
+    tree: Tree, meta: dict[str, list[str]], near: list[Byline], content: Content, read: DateReader
+) -> Iterator[tuple[datetime | None, Source]]:
     lines = [
-        (line, under)
-        for line, under in near
-        if _ANY_YEAR.search(line.text) and not _NOT_PUBLICATION.search(line.text)
+        byline
+        for byline in near
+        if MAY_HOLD_A_DATE.search(byline.line.text)
+        and not _NOT_PUBLICATION.search(byline.line.text)
     ]
-    for line, _ in lines:
-        if label := _LABELLED.search(line.text):
-            yield date_in(line.text[label.end() :])
-    yield from (date_in(first(meta, name)) for name in _META if name in meta)
+    # The standard for government sites asks for this one.
+    yield read(first(meta, "pubdate"), labelled=True), Source.META
+    labels = [(b, label) for b in lines for label in _LABELLED.finditer(b.line.text)]
+    labels.sort(key=lambda pair: "成文" in pair[1][0])  # when it was signed, not when it came out
+    labelled = [(b.after, read(label.string[label.end() :], labelled=True)) for b, label in labels]
+    yield from ((date, Source.BYLINE) for after, date in labelled if not after)
+    yield from ((read(meta[name][0], labelled=True), Source.META) for name in _META if name in meta)
     for script in tree.all("script"):
         if "ld+json" in script.get("type", "") and (found := _IN_JSON.search(script.text or "")):
-            yield date_in(found[1])
-    for line, under in lines:
-        clock = not under and (
-            _WEEKDAY.search(line.text) or content.parts[line.box] is Part.NAVIGATION
-        )
-        event = re.search("[。，]|时间[:：].*(?:星期|[上下]午)", line.text)
-        if not (clock or event or line.is_link):
-            yield date_in(line.text)
-    yield from (
-        date_in(tag.get("datetime", "")) for tag in tree.all("time") if "pubdate" in tag.attrib
-    )
+            yield read(found[1]), Source.DATA
+    plain = [
+        (after, read(line.text, labelled=bool(_DATED.search(line.text))))
+        for line, under, after in lines
+        if _stands_alone(line) and (under or not _is_clock(line, content))
+    ]
+    yield from ((date, Source.BYLINE) for after, date in plain if not after)
+    yield from ((date, Source.BYLINE) for after, date in (*labelled, *plain) if after)
+    for tag in tree.all("time"):
+        if "pubdate" in tag.attrib or tag.get("itemprop") == "datePublished":
+            yield read(tag.get("datetime", "")), Source.DATA
+
+
+def _stands_alone(line: Line) -> bool:
+    """Whether it is no sentence, no link, and not the time of an event."""
+    return not (line.is_link or re.search("[。，]|时间[:：].*(?:星期|[上下]午)", line.text))
+
+
+def _is_clock(line: Line, content: Content) -> bool:
+    return bool(_WEEKDAY.search(line.text)) or content.parts[line.box] is Part.NAVIGATION
+
+
+def date_reader(tree: Tree, title: str, url: str | None) -> DateReader:
+    """Hong Kong and Macao write the day before the month."""
+    language = tree.root.get("lang", "").lower()
+    local = url and host_of(site_of(url)).endswith((".hk", ".mo"))
+    day_first = local or language.endswith(("-hk", "-mo", "-gb")) or _TRADITIONAL.search(title)
+    return partial(date_in, day_first=True if day_first else None)
 
 
 def published(
     tree: Tree,
     meta: dict[str, list[str]],
-    near: list[tuple[Line, bool]],
+    near: list[Byline],
     content: Content,
     url: str | None,
-) -> datetime | None:
-    dates = filter(None, _dates(tree, meta, near, content))
-    if (likeliest := next(dates, None)) is None:
-        return _moment(_IN_URL.search(url or ""))
-    same_day = (date for date in chain([likeliest], dates) if date.date() == likeliest.date())
-    return next((date for date in same_day if date.time() != time.min), likeliest)
-
-
-def source(meta: dict[str, list[str]], near: list[tuple[Line, bool]]) -> str:
-    named = (
-        _SOURCE.search(_NEXT_LABEL.sub("|", line.text)) for line, _ in near if "源" in line.text
+    read: DateReader,
+) -> tuple[datetime | None, Source]:
+    dates = ((date, whence) for date, whence in _dates(tree, meta, near, content, read) if date)
+    likeliest, whence = next(dates, (None, Source.NONE))
+    if likeliest is None:
+        in_url = date_in_url(url or "")
+        return in_url, Source.ADDRESS if in_url else Source.NONE
+    same_day = (
+        date for date, _ in chain([(likeliest, whence)], dates) if date.date() == likeliest.date()
     )
-    return next((found[1] for found in named if found), first(meta, "contentsource"))
+    return next((date for date in same_day if date.time() != time.min), likeliest), whence
+
+
+def source(meta: dict[str, list[str]], near: list[Byline]) -> str:
+    texts = (byline.line.text for byline in near)
+    named = (_SOURCE.search(_NEXT_LABEL.sub("|", text)) for text in texts if "源" in text)
+    return first(meta, "contentsource") or next((found[1] for found in named if found), "")
+
+
+def is_byline(line: Line) -> bool:
+    if line.size > _BYLINE or line.is_link or "。" in line.text:
+        return False
+    return bool(CREDIT.search(line.text) or _STAMP.match(line.text))

@@ -4,7 +4,9 @@ Prose counts for a box, and links and noise count against it. The best box is na
 child that holds nearly all of its prose, then cleared of credits, controls and lists of links.
 """
 
-from dataclasses import dataclass
+import re
+from collections.abc import Set
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from operator import mul
 
@@ -14,6 +16,7 @@ from seospider.pipelines.extract.html.vocabulary import (
     ATTACHMENT,
     CONTROL,
     CREDIT,
+    FILE,
     FURTHER_READING,
     LEGAL,
     LEGAL_HINT,
@@ -34,6 +37,7 @@ LEAD = 100  # the shortest summary
 NOTE = 150  # the longest credit or control
 SMALL_PRINT = 600  # the longest legal notice
 _SECTIONS = frozenset("section sect1 sect2 sect3 chapter appendix preface refentry".split())
+_LABELLED = re.compile(r"[\w-]{2,6}：")  # 主任：张三, where the name is a link
 _PASSAGES = frozenset("p pre blockquote ul ol li dl dt dd tbody tr th".split())
 
 
@@ -56,6 +60,14 @@ def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]
     plain = [0, *accumulate([line.size - line.linked for line in layout.lines])]
     texts = {line.box.parent for line in layout.lines if line.prose > LEAD and not line.box.part}
 
+    def has_text_below(box: Box) -> bool:
+        """As a column of the page has, which is called nav_right after the menu beside it."""
+        assert headline is not None
+        below, in_all = (
+            plain[stop] - plain[headline + 1] for stop in (box.stop, len(layout.lines))
+        )
+        return box.tag == "div" and total < NOTE * 2 and below > WRAPPER * in_all
+
     def is_misnamed(box: Box) -> bool:
         held = prose[box.stop] - prose[box.start]
         titled = headline is not None and box.start <= headline < box.stop
@@ -65,7 +77,7 @@ def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]
             return only_comments or (titled and held > NOTE)
         if box.part is Part.SIDEBAR and _is_inset(box, texts) and held > NOTE / 5:
             return True
-        if titled and held > min(NOTE * 2, WRAPPER * total):
+        if titled and (held > min(NOTE * 2, WRAPPER * total) or has_text_below(box)):
             return True
         near = headline is None or box.start < headline + NEAR
         least = SMALL_PRINT if near and box.part is not Part.NAVIGATION else 4 * SMALL_PRINT
@@ -210,6 +222,9 @@ def _without_further_reading(lines: list[Line], kept: list[int]) -> list[int]:
 def _stray_links(lines: list[Line], kept: list[int]) -> set[int]:
     """Links amid the text are part of it, as are attachments. Others lead or trail it."""
     links = {n for n in kept if lines[n].is_link and lines[n].prose < NOTE / 5}
+    links -= {
+        n for n in links if _LABELLED.match(lines[n].text) and lines[n].linked < lines[n].size
+    }
     texts = [n for n in kept if n not in links]
     if not texts:
         return set()
@@ -242,11 +257,14 @@ def _is_echo(lines: list[Line], number: int) -> bool:
     )
 
 
-def find_content(layout: Layout, headline: int | None, forum: bool) -> Content:
+def find_content(layout: Layout, headline: int | None, furniture: Set[int], forum: bool) -> Content:
     """On a `forum`, comments are content."""
     lines = layout.lines
     parts = _parts(layout, headline, forum)
-    noise = [bool(parts[line.box]) or (not line.is_link and _is_noise(line)) for line in lines]
+    noise = [
+        bool(parts[line.box]) or n in furniture or (not line.is_link and _is_noise(line))
+        for n, line in enumerate(lines)
+    ]
     weights = _nearness(layout, noise, headline)
     worths = list(map(mul, map(_worth, lines, noise), weights))
     if headline is not None:
@@ -258,7 +276,7 @@ def find_content(layout: Layout, headline: int | None, forum: bool) -> Content:
             sum(worth for worth in side if worth > 0)
             for side in (worths[box.start : headline], worths[headline : box.stop])
         )
-        if before < after / 4:
+        if before < after / 4 or not (before or parts[lines[headline].box]):
             span = range(headline, box.stop)
     posts = posts_in(layout, noise, headline or 0, span)
     numbers = posts or [*_lead(lines, headline, span), *span]
@@ -268,3 +286,36 @@ def find_content(layout: Layout, headline: int | None, forum: bool) -> Content:
     stray = set() if box.classes in _SECTIONS else _stray_links(lines, kept)
     trailing = [n for n in sorted(stray) if not CONTROL.match(lines[n].text)]
     return Content([n for n in kept if n not in stray], span, trailing, parts)
+
+
+def in_bodies(layout: Layout, found: Content, headline: int | None, *, whole: bool) -> Content:
+    """The content, given the boxes that hold it. Unless `whole`, credits and controls stay out."""
+    lines = layout.lines
+    numbers = sorted({n for box in layout.bodies for n in range(box.start, box.stop)})
+    kept = [n for n in numbers if n != headline and (whole or not _is_noise(lines[n]))]
+    # Editors paste credits and links into it too, which the general reading tells from the text.
+    sizes = [sum(lines[n].size for n in each) for each in (set(found.lines) & set(kept), kept)]
+    if not whole and sizes[0] > NEARLY_ALL * sizes[1]:
+        kept = [n for n in found.lines if n in numbers]
+    span = range(layout.bodies[0].start, max(box.stop for box in layout.bodies))
+    # Whatever such a box and those around it are called, they are no menus.
+    plain = set(layout.bodies)
+    for box in layout.boxes:
+        if box.parent in plain:
+            plain.add(box)
+    return Content(kept, span, numbers, found.parts | dict.fromkeys(plain, Part.PLAIN))
+
+
+def with_attachments(layout: Layout, content: Content, after: int, furniture: Set[int]) -> Content:
+    """With the names of the files that are listed below line `after`."""
+    lines, numbers = layout.lines, set(content.lines)
+    end = max(after, content.span.stop - 1)
+    for anchor in layout.anchors:
+        number = anchor.line
+        if number is None or not after < number <= min(end + NEAR // 2, len(lines) - 1):
+            continue
+        is_file = FILE.search(anchor.href) or FILE.search(anchor.text)
+        if is_file and anchor.text and number not in furniture and not content.parts[anchor.box]:
+            numbers.add(number)
+            end = max(end, number)
+    return replace(content, lines=sorted(numbers))

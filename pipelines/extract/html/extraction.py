@@ -14,14 +14,18 @@ from seospider.core.page import (
     Page,
     PageType,
     Role,
+    Source,
+    Sources,
     TextBlock,
     label,
 )
+from seospider.core.site_config import DEFAULT_CONFIG, SiteConfig
+from seospider.core.titles import site_name_in
 from seospider.core.urls import absolute, without_route
-from seospider.pipelines.extract.html.byline import bylines, published, source
-from seospider.pipelines.extract.html.content import Content, find_content
+from seospider.pipelines.extract.html.article import Article, Markup
+from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.embedded import embedded_documents, past_viewers
-from seospider.pipelines.extract.html.headline import Headline, find_headline, heading_over
+from seospider.pipelines.extract.html.headline import Headline
 from seospider.pipelines.extract.html.hidden import hidden_outlinks, read_hidden
 from seospider.pipelines.extract.html.images import read_images, read_scans
 from seospider.pipelines.extract.html.layout import HEADINGS, Layout, lay_out
@@ -33,15 +37,20 @@ from seospider.pipelines.extract.html.links import (
     read_links,
 )
 from seospider.pipelines.extract.html.obstacles import is_gone, obstacle_of, redirect_of
-from seospider.pipelines.extract.html.page_types import is_home, main_list, page_type
 from seospider.pipelines.extract.html.paging import read_paging
 from seospider.pipelines.extract.html.parsing import Tree, first, parse, read_meta
+from seospider.pipelines.extract.html.rules import Selection
 from seospider.pipelines.extract.html.scripts import scripted_links
-from seospider.pipelines.extract.html.threads import is_forum
 
 
 def extract(html: str | bytes, url: str | None = None, *, content_type: str | None = None) -> Page:
     """Read a page. Bytes are decoded as a browser would, given the Content-Type header."""
+    return extract_by(DEFAULT_CONFIG, html, url, content_type)
+
+
+def extract_by(
+    config: SiteConfig, html: str | bytes, url: str | None, content_type: str | None
+) -> Page:
     encoding = "utf-8"
     if isinstance(html, bytes):
         encoding, html = decode(html, content_type, url)
@@ -49,84 +58,95 @@ def extract(html: str | bytes, url: str | None = None, *, content_type: str | No
     if root is None:
         return Page()
     tree = Tree(root)
-    url = url and absolute(url, url)
-    meta = read_meta(tree)
     titles = (tag.text for tag in tree.all("title") if next(tag.iterancestors("svg"), None) is None)
     html_title = label(next(titles, None) or "").strip()
+    url, selection = url and absolute(url, url), Selection(root, config)
+    markup = Markup(tree, read_meta(tree), html_title, url, selection)
 
-    layout = lay_out(tree)
-    headline, content = _read(layout, html_title, meta, url)
-    article, hidden_text = read_hidden(
-        root, layout, sum(layout.lines[n].prose for n in content.lines)
-    )
-    if article is not None:
-        layout = lay_out(tree, shown={article})
-        headline, content = _read(layout, html_title, meta, url)
-    near = bylines(layout, content, headline.line)
-    date = published(tree, meta, near, content, url)
-    gone = _says_gone(layout, content, headline, dated=date is not None)
-    if listed := main_list(layout, content, headline.line):
-        content = Content(listed, range(listed[0], listed[-1] + 1), [], content.parts)
-    kind = page_type(url, html_title, bool(listed))
-    title = html_title if is_home(url) and html_title else headline.text
-
-    page = Page(
-        title=title,
-        html_title=html_title,
-        blocks=tuple(_blocks(layout, content, headline, title)),
-        keywords=first(meta, "keywords"),
-        description=first(meta, "description", "og:description"),
-        published=date if kind is PageType.CONTENT else None,
-        source=source(meta, near) if kind is PageType.CONTENT else "",
-        page_type=kind,
-        robots=directives(meta.get("robots", []) + meta.get(AGENT, [])),
+    article = Article(markup, lay_out(tree, selection))
+    hidden, hidden_text = read_hidden(root, article.layout, article.prose)
+    if hidden is not None:
+        article = Article(markup, lay_out(tree, selection, shown={hidden}))
+    page = replace(
+        _page_of(markup, article),
         encoding=encoding,
-        hidden_text=hidden_text or (hidden_outlinks(layout, url) if url else ""),
+        hidden_text=hidden_text or (hidden_outlinks(article.layout, url) if url else ""),
     )
     if url:
-        base = base_of(tree, url, encoding)
-        links = chain(
-            (
-                Link(file, title, kind=LinkKind.EMBEDDED)
-                for file in embedded_documents(tree, html, base, encoding)
-            ),
-            past_viewers(read_links(layout.anchors, content, base, encoding)),
-            scripted_links(tree, layout, url, base, encoding),
-        )
-        kept = tuple(islice(links, MAX_LINKS))
-        is_notice = kind is PageType.CONTENT
-        scans = read_scans(layout, content, headline.line, base, encoding) if is_notice else ()
-        page = replace(
-            page,
-            links=kept,
-            paging=read_paging(
-                tree, layout, content, kept, url, is_list=bool(listed), has_pictures=bool(scans)
-            ),
-            images=read_images(layout, content, base, encoding),
-            scans=scans,
-            canonical=read_canonical(tree, base, encoding),
-            feeds=read_feeds(tree, base, encoding),
-            forms=read_forms(tree, base, encoding),
-        )
-        # An error page that sends its visitor home has not moved there.
-        redirect = None if gone else redirect_of(tree, page, base, encoding)
-        # Nor has an application that picks its first route.
-        # One that sets a cookie and reloads is left to the browser.
-        reloads = redirect == url and "document.cookie" in html
-        if redirect and not (reloads or redirect.startswith(f"{without_route(url)}#")):
-            page = replace(page, redirect=redirect)
-    obstacle = Obstacle.GONE if gone else obstacle_of(tree, page)
-    return page if obstacle is None else replace(page, obstacle=obstacle)
+        page = _with_addresses(page, markup, article, html)
+    obstacle = page.obstacle or obstacle_of(tree, page)
+    return page if obstacle is page.obstacle else replace(page, obstacle=obstacle)
 
 
-def _read(
-    layout: Layout, html_title: str, meta: dict[str, list[str]], url: str | None
-) -> tuple[Headline, Content]:
-    headline = find_headline(layout, html_title, meta)
-    content = find_content(layout, headline.line, is_forum(url))
-    if headline.line is None and content.lines:
-        headline = heading_over(layout, content.lines[0], html_title) or headline
-    return headline, content
+def _page_of(markup: Markup, article: Article) -> Page:
+    meta, headline = markup.meta, article.headline
+    date, date_source, credit = article.find_date()
+    gone = _says_gone(article.layout, article.content, headline, dated=date is not None)
+    kind = article.classify()
+    if kind is PageType.HOME and markup.html_title and headline.source is not Source.RULE:
+        headline = Headline(markup.html_title, headline.line, Source.TITLE_TAG)
+    if kind is not PageType.CONTENT and date_source is not Source.RULE:
+        date, date_source = None, Source.NONE
+    column, column_source = ("", Source.NONE) if kind is PageType.HOME else article.column()
+    site_name = first(meta, "sitename", "og:site_name")
+    return Page(
+        title=headline.text,
+        html_title=markup.html_title,
+        heading=article.heading,
+        blocks=tuple(_blocks(article.layout, article.content, headline)),
+        keywords=first(meta, "keywords"),
+        description=first(meta, "description", "og:description"),
+        published=date,
+        source=credit if kind is PageType.CONTENT else "",
+        page_type=kind,
+        robots=directives(meta.get("robots", []) + meta.get(AGENT, [])),
+        obstacle=Obstacle.GONE if gone else None,
+        site_name=site_name or (site_name_in(markup.html_title) if kind is PageType.HOME else ""),
+        column=column,
+        fields=article.fields,
+        matches=tuple(markup.selection.matches),
+        sources=Sources(
+            headline.source,
+            date_source,
+            article.text_source,
+            column_source,
+            Source.META if site_name else Source.NONE,
+        ),
+    )
+
+
+def _with_addresses(page: Page, markup: Markup, article: Article, html: str) -> Page:
+    """With all that it links to, shows or redirects to."""
+    tree, url, layout, content = markup.tree, markup.url, article.layout, article.content
+    assert url
+    base, encoding = base_of(tree, url, page.encoding), page.encoding
+    files = embedded_documents(tree, html, base, encoding)
+    found = chain(
+        (Link(file, page.title, kind=LinkKind.EMBEDDED) for file in files),
+        past_viewers(read_links(layout.anchors, content, base, encoding)),
+        scripted_links(tree, layout, url, base, encoding),
+    )
+    links, is_notice = tuple(islice(found, MAX_LINKS)), page.page_type is PageType.CONTENT
+    scans = read_scans(layout, content, article.headline.line, base, encoding) if is_notice else ()
+    page = replace(
+        page,
+        links=links,
+        paging=read_paging(
+            tree, layout, content, links, url, is_list=article.is_list, has_pictures=bool(scans)
+        ),
+        images=read_images(layout, content, base, encoding),
+        scans=scans,
+        canonical=read_canonical(tree, base, encoding),
+        feeds=read_feeds(tree, base, encoding),
+        forms=read_forms(tree, base, encoding),
+    )
+    # An error page that sends its visitor home has not moved there.
+    redirect = None if page.obstacle else redirect_of(tree, page, base, encoding)
+    # Nor has an application that picks its first route, or a page that sets a cookie and reloads.
+    stays = redirect == url and "document.cookie" in html
+    if redirect and not (stays or redirect.startswith(f"{without_route(url)}#")):
+        return replace(page, redirect=redirect)
+    return page
 
 
 def _says_gone(layout: Layout, content: Content, headline: Headline, *, dated: bool) -> bool:
@@ -137,12 +157,10 @@ def _says_gone(layout: Layout, content: Content, headline: Headline, *, dated: b
     )
 
 
-def _blocks(
-    layout: Layout, content: Content, headline: Headline, title: str
-) -> Iterator[TextBlock]:
+def _blocks(layout: Layout, content: Content, headline: Headline) -> Iterator[TextBlock]:
     main, aside, body = set(content.lines), Role.ASIDE, Role.CONTENT
     for number, line in enumerate(layout.lines):
-        if line.text == title and (number == headline.line or number in main):
+        if line.text == headline.text and (number == headline.line or number in main):
             continue
         role = aside
         if number in main:

@@ -8,8 +8,15 @@ from dataclasses import dataclass, field
 from seospider.core.page import MAX_LABEL, MAX_LINKS
 from seospider.core.text import tidy
 from seospider.pipelines.extract.html.parsing import BOXES, Element, Tree
+from seospider.pipelines.extract.html.rules import Selection
 from seospider.pipelines.extract.html.styles import hides, is_emphatic, style_of
-from seospider.pipelines.extract.html.vocabulary import PART_TAGS, SENTENCE, Part, part_named
+from seospider.pipelines.extract.html.vocabulary import (
+    PART_TAGS,
+    SENTENCE,
+    Part,
+    names_a_body,
+    part_named,
+)
 
 HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _UNSEEN = frozenset(
@@ -51,6 +58,7 @@ class Line:
     emphasis: tuple[str, ...] = ()
     is_link: bool = False  # more than half of it
     is_alt: bool = False  # the text of an image
+    cells: tuple[str, ...] = ()  # of a row of data, the empty ones too
 
 
 @dataclass(slots=True)
@@ -70,13 +78,15 @@ class Layout:
     boxes: list[Box] = field(default_factory=list)  # parents before their children
     anchors: list[Placed] = field(default_factory=list)
     images: list[Placed] = field(default_factory=list)
+    bodies: list[Box] = field(default_factory=list)  # that a rule or a CMS marks as the content
     hidden: list[Element] = field(default_factory=list)
     clickable: list[Element] = field(default_factory=list)  # with an onclick handler
 
 
 class _Walker:
-    def __init__(self, has_sheets: bool, shown: Container[Element]) -> None:
+    def __init__(self, has_sheets: bool, shown: Container[Element], selection: Selection) -> None:
         self._has_sheets, self._shown = has_sheets, shown
+        self._dropped, self._selected = selection.dropped, selection.content
         self._box = Box("", "", Part.PLAIN, None, 0)
         self._layout = Layout(boxes=[self._box])
         self._pieces: list[str] = []
@@ -126,7 +136,7 @@ class _Walker:
 
     def _enter(self, element: Element, tag: str) -> bool:
         """Whether a visitor sees it."""
-        if tag in _UNSEEN:
+        if tag in _UNSEEN or element in self._dropped:
             return False
         keys, style = element.keys(), ""
         if tag == "font" or (keys and not _NOTABLE.isdisjoint(keys)):
@@ -156,7 +166,12 @@ class _Walker:
 
     def _is_hidden(self, element: Element, style: str, keys: Container[object]) -> bool:
         hidden = "hidden" in keys or (bool(style) and hides(element, style, self._has_sheets))
-        if not hidden or element.tag in ("html", "body") or element in self._shown:
+        if (
+            not hidden
+            or element.tag in ("html", "body")
+            or element in self._shown
+            or element in self._selected
+        ):
             return False
         return not _ONE_CLICK_AWAY.search(f"{element.get('role', '')} {element.get('class', '')}")
 
@@ -191,12 +206,13 @@ class _Walker:
         if self._pieces or self._alts:
             self._end_line()
         layout, parent = self._layout, self._box
-        classes, part = "", _PLAIN
+        classes, id_, part = "", "", _PLAIN
         if keys:
             if "class" in keys:
                 part = part_named(classes := element.get("class", "")[:MAX_LABEL])
-            if "id" in keys and not part:
-                part = part_named(element.get("id", "")[:MAX_LABEL])
+            if "id" in keys:
+                id_ = element.get("id", "")[:MAX_LABEL]
+                part = part or part_named(id_)
             if "role" in keys and not part:
                 part = part_named(element.get("role", "")[:MAX_LABEL])
         if tag in PART_TAGS:
@@ -204,6 +220,12 @@ class _Walker:
         listed = parent.in_contents or classes == "toc"
         self._box = box = Box(tag, classes, part, parent, len(layout.lines), 0, listed)
         layout.boxes.append(box)
+        if (
+            element in self._selected
+            if self._selected
+            else keys and (names_a_body(classes) or names_a_body(id_))
+        ):
+            layout.bodies.append(box)
         if tag == "tr":
             self._rows.append((len(layout.boxes), len(layout.anchors), len(layout.images)))
         elif tag == "pre" and self._pre is None:
@@ -227,7 +249,7 @@ class _Walker:
             return
         for number in range(boxes, len(layout.boxes)):
             box = layout.boxes[number]
-            if box.stop - box.start > 1 or box.tag == "tr":
+            if box.stop - box.start > 1 or box.tag == "tr" or box in layout.bodies[-1:]:
                 return
         cells = layout.lines[row.start :]
         if any(cell.size > _CELL for cell in cells):
@@ -246,6 +268,11 @@ class _Walker:
             row,
             tuple(run for cell in cells for run in cell.emphasis),
             is_link=linked * 2 > size,
+            cells=tuple(
+                text
+                for n, cell in enumerate(cells, row.start)
+                for text in (*[""] * empty[n], cell.text)
+            ),
         )
         layout.lines[row.start :] = [line]
         del layout.boxes[boxes:]
@@ -299,8 +326,8 @@ def alt_text(image: Element) -> str:
     return "" if _FILE_NAME.fullmatch(alt) else alt
 
 
-def lay_out(tree: Tree, shown: Container[Element] = ()) -> Layout:
+def lay_out(tree: Tree, selection: Selection, shown: Container[Element] = ()) -> Layout:
     """The page as a visitor sees it, with the hidden elements in `shown` made visible."""
     sheets = ("stylesheet" in link.get("rel", "").lower() for link in tree.all("link"))
     has_sheets = next(tree.all("style"), None) is not None or any(sheets)
-    return _Walker(has_sheets, shown).walk(tree.root)
+    return _Walker(has_sheets, shown, selection).walk(tree.root)

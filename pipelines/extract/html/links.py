@@ -96,6 +96,8 @@ def read_links(anchors: list[Placed], content: Content, base: str, encoding: str
         rel = anchor.element.get("rel")
         nofollow = rel is not None and not _NOT_VOUCHED_FOR.isdisjoint(rel.lower().split())
         text = label(anchor.text) or anchor_text(anchor.element)
+        if text.endswith(("..", "…")):  # a list cuts long headlines short
+            text = max(text, label(anchor.element.get("title", "")), key=len)
         yield Link(target, text, region, nofollow, _kind_of(anchor.element.tag, text))
 
 

@@ -6,12 +6,14 @@ from itertools import accumulate
 from seospider.core.page import PageType
 from seospider.core.urls import path_of
 from seospider.pipelines.extract.html.content import Content
+from seospider.pipelines.extract.html.furniture import Furniture
 from seospider.pipelines.extract.html.layout import HEADINGS, Layout, Line
 from seospider.pipelines.extract.html.vocabulary import ATTACHMENT, CREDIT
 
 _ROOT = re.compile(r"/(?:(?:index|default|main|home)\.\w{2,5})?", re.IGNORECASE)
 _TOPIC_PATH = re.compile(r"[/.](?:zt\w{0,4}|zhuanti|specials?|topics?)[/._]", re.IGNORECASE)
 _TOPIC_TITLE = re.compile(r"[专專][题題](?:网站?|页|专栏|报道)?(?:$|[\s_|:：】-])")
+_DAY = re.compile(r"\d\d[-/.月]\d\d\W*$|^\W*\d{4}[-/.年]\d\d?[-/.月]\d")
 _ENTRY = 18  # bytes of link text: six Chinese characters, more than a menu's item
 _FEWEST_ENTRIES = 4
 _ARTICLE = 300  # bytes of prose: two or three sentences
@@ -27,10 +29,49 @@ def is_entry(line: Line) -> bool:
     return line.linked >= _ENTRY and line.linked * 3 > line.size
 
 
-def main_list(layout: Layout, content: Content, headline: int | None) -> list[int]:
+def main_list(
+    layout: Layout, content: Content, headline: int | None, furniture: Furniture
+) -> list[int] | None:
     """The lines of the list that the page exists to show, if it is such a page."""
+    rows = _long_list(layout, content, headline, furniture) or _short_list(
+        layout, content, headline, furniture
+    )
+    return rows and [n for n in rows if n not in furniture.lines]
+
+
+def _short_list(
+    layout: Layout, content: Content, headline: int | None, furniture: Furniture
+) -> list[int] | None:
+    """A few rows, or none, are known for a list by their pager or by their dates."""
+    lines = layout.lines
+    prose = sum(lines[n].prose for n in content.lines)
+    if prose > _ARTICLE or furniture.neighbours or _has_byline(lines, headline):
+        return None
+    end = furniture.pager[-1] if furniture.pager else len(lines)
+    heads_it = headline is not None and headline < end and not content.parts[lines[headline].box]
+    start = (headline or 0) + 1 if heads_it else 0
+    rows = [
+        n for n in range(start, end) if n not in furniture.lines and not content.parts[lines[n].box]
+    ]
+    if furniture.pager:
+        return rows if not prose or any(lines[n].linked for n in rows) else None
+    dated = [
+        n
+        for n in rows
+        if is_entry(lines[n]) and any(_DAY.search(line.text) for line in lines[n : n + 2])
+    ]
+    is_files = any(ATTACHMENT.search(lines[n].text) for n in dated)
+    return list(range(dated[0], dated[-1] + 1)) if dated and not (prose or is_files) else None
+
+
+def _long_list(
+    layout: Layout, content: Content, headline: int | None, furniture: Furniture
+) -> list[int]:
     lines, parts = layout.lines, content.parts
-    entries = [not parts[line.box] and is_entry(line) for line in lines]
+    entries = [
+        is_entry(line) and not (parts[line.box] or n in furniture.lines)
+        for n, line in enumerate(lines)
+    ]
     prose = sum(lines[n].prose for n in content.lines if not entries[n])
     if sum(line.linked for line in lines if line.box.in_contents) > _CONTENTS * max(
         prose, _ARTICLE

@@ -74,7 +74,9 @@ def read_paging(
     code = code_of(tree)
     rows = len({link.url for link in links if link.region is Region.CONTENT and not link.kind})
     items, pages = _stated_size(layout, code, is_list=is_list or rows >= FEW_ROWS)
-    if _has_scripted_rows(layout, links, rows) or (rows < FEW_ROWS and _has_loader(tree)):
+    if _has_scripted_rows(layout, links, rows) or (
+        rows < FEW_ROWS and _loads(tree, PROFILES.lists.loaders)
+    ):
         scripted = Scripted.CONTENT
     elif any(
         link.kind in (LinkKind.PAGER, LinkKind.GUESS) and _leads_on(link, url) for link in links
@@ -94,6 +96,12 @@ def read_paging(
         scripted = Scripted.NOTHING
     else:
         scripted = _scripted_content(tree, layout, content, links, code)
+    if (
+        scripted is Scripted.PERHAPS
+        and _loads(tree, PROFILES.lists.static)
+        and not _AJAX.search(code)
+    ):
+        scripted = Scripted.NOTHING
     return Paging(items, pages, scripted=scripted)
 
 
@@ -123,9 +131,9 @@ def _number(patterns: Iterable[str], text: str) -> int:
     return int(found[1]) if found else 0
 
 
-def _has_loader(tree: Tree) -> bool:
+def _loads(tree: Tree, scripts: list[str]) -> bool:
     sources = (script.get("src", "") for script in tree.all("script"))
-    return any(loader in source for source in sources for loader in PROFILES.lists.loaders)
+    return any(script in source for source in sources for script in scripts)
 
 
 def _has_scripted_rows(layout: Layout, links: Sequence[Link], linked_rows: int) -> bool:

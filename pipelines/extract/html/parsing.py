@@ -18,6 +18,8 @@ _GATHERED = "base embed form iframe link meta object script select style time ti
 # A browser reads on after these, and templates that include whole pages rely on it.
 # Those that do end the page are left, which spares most pages a copy.
 _EARLY_END = re.compile(rb"</(?:html|body)\s*>(?!\s*+(?:</html>\s*+)?\Z)", re.IGNORECASE)
+# A browser ends an annotation at the next part of its ruby.
+_OPEN_ANNOTATION = re.compile(rb"<(r[tp])\b[^<>]*+>[^<]*+(?=<r[btp]\b)")
 _NESTING_TAG = re.compile(
     rb"</?(?!(?:a|base|head|img|input|link|meta|script|style|textarea|title)[\s/>])"
     rb"([a-z][^\s/<>]*+)[^<>]*+>",
@@ -41,6 +43,8 @@ class Tree:
 def parse(html: str) -> Element | None:
     # As bytes, because lxml refuses a string that opens with an XML declaration.
     markup = _EARLY_END.sub(b"", html.encode("utf-8", "ignore").replace(b"\0", b"")) or b" "
+    if b"<ruby" in markup:
+        markup = _OPEN_ANNOTATION.sub(rb"\g<0></\1>", markup)
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )

@@ -4,6 +4,8 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from seospider.pipelines.extract.profiles import PROFILES
+
 
 class Part(IntEnum):
     """The part of the page that an element's markup says it is."""
@@ -38,6 +40,14 @@ _ENDS_PHRASE = frozenset("only reader hidden bar".split())  # in the patterns ab
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 # State and taxonomy classes describe a box's surroundings or subject, not the box.
 _DESCRIPTIVE = ("has-", "no-", "with-", "is-", "tag-", "category-")
+
+
+_BODY = re.compile(rf"(?<!\S)(?:{'|'.join(PROFILES.articles.bodies)})(?!\S)", re.IGNORECASE)
+
+
+@lru_cache(maxsize=20_000)
+def names_a_body(names: str) -> bool:
+    return bool(_BODY.search(names))
 
 
 @lru_cache(maxsize=20_000)
@@ -81,7 +91,7 @@ CREDIT = re.compile(
     r"\s*[:：]"
 )
 CONTROL = re.compile(
-    r"^\W{0,3}(?:分享[到至]|分享\W*$|[上下]一[篇条页頁則]|打印(?:本[页文]|\W*$)|关闭(?:窗口|本页|\W*$)|返回(?:顶部|首页|列表)"
+    r"^\W{0,3}(?:分享[到至]|分享\W*$|[上下]一[篇条條页頁則]|打印(?:本[页文]|\W*$)|关闭(?:窗口|本页|\W*$)|返回(?:顶部|首页|列表)"
     r"|[您你]?(?:当前|现在|所在)的?位置|您的位置"
     r"|今天是\s?\d|扫一扫|我要(?:评论|纠错)|(?:本文)?(?:关键[词字]|标签)\s*[:：]"
     r"|(?:advertisement|广告|share(?: this\b.{0,12})?|loading)\W*$"
@@ -106,4 +116,7 @@ PAGER_CONTROL = re.compile(
     rf"\W*(?:{_NEXT}|(?:[上前]一?|尾|末|最[后後]一)[页頁]|第? ?\d{{1,3}} ?[页頁]?"
     r"|(?:prev|previous|last)(?: page)?)\W*|\s*[<‹«＜>›»＞]{1,2}\s*",
     re.IGNORECASE,
+)
+FILE = re.compile(
+    r"\.(?:pdf|ofd|docx?|xlsx?|pptx?|wps|zip|rar|7z)\b|down(?:load|file)[^/]{0,20}\?", re.IGNORECASE
 )

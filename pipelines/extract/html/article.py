@@ -1,0 +1,186 @@
+"""What a page says: its title, its content and its date, and where each came from.
+
+A rule in `sites.toml` outranks the metas of the standard for government sites and the markup of a
+known CMS, and those outrank a guess.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from seospider.core.page import PageType, Source
+from seospider.core.titles import HOME, SITE_NAME, is_name_of_a_body, letters, looks_like_a_site
+from seospider.pipelines.extract.html import byline
+from seospider.pipelines.extract.html.breadcrumbs import COLUMN_NAME, find_trail
+from seospider.pipelines.extract.html.content import (
+    NEAR,
+    Content,
+    find_content,
+    in_bodies,
+    with_attachments,
+)
+from seospider.pipelines.extract.html.fields import read_head
+from seospider.pipelines.extract.html.furniture import Furniture
+from seospider.pipelines.extract.html.headline import (
+    Headline,
+    find_headline,
+    given_headline,
+    heading_with_byline,
+    headings_over,
+    without_site,
+)
+from seospider.pipelines.extract.html.layout import Layout, Line
+from seospider.pipelines.extract.html.page_types import is_home, main_list, page_type
+from seospider.pipelines.extract.html.parsing import Tree, first
+from seospider.pipelines.extract.html.rules import Selection
+from seospider.pipelines.extract.html.threads import is_forum
+from seospider.pipelines.extract.html.vocabulary import CREDIT
+
+# Bytes of prose outside a CMS's box, and times that inside it, from which the box is only a widget.
+ELSEWHERE, DWARFS = 600, 3
+ABOVE = 150  # bytes between the headline and that box: a subtitle, and buttons
+
+
+def _is_credited(lines: list[Line], heading: Headline) -> bool:
+    below = lines[(heading.line or 0) + 1 :][:2]
+    return any(CREDIT.search(line.text) or line.text.startswith(("时间", "日期")) for line in below)
+
+
+@dataclass(frozen=True, slots=True)
+class Markup:
+    tree: Tree
+    meta: dict[str, list[str]]
+    html_title: str
+    url: str | None
+    selection: Selection
+
+
+class Article:
+    headline: Headline
+    content: Content
+
+    def __init__(self, markup: Markup, layout: Layout) -> None:
+        self.layout, self._markup = layout, markup
+        self._trail = find_trail(layout, markup.html_title)
+        self._furniture = Furniture(layout, self._trail, markup.html_title)
+        self._head = read_head(layout.lines)
+        self._outside = self._furniture.lines.union(self._head.lines)
+        self.heading = ""  # a headline to fall back on
+        self._read_under(self._first_headline())
+        if not (markup.selection.title or "articletitle" in markup.meta) or self._is_generic():
+            self._reconsider_headline()
+        self.prose = sum(layout.lines[n].prose for n in self.content.lines)
+        self.is_list = False
+
+    def _first_headline(self) -> Headline:
+        markup = self._markup
+        if markup.selection.title:
+            return given_headline(self.layout, markup.selection.title, Source.RULE)
+        if title := first(markup.meta, "articletitle"):
+            return given_headline(self.layout, title, Source.META)
+        return find_headline(self.layout, markup.html_title, markup.meta)
+
+    def _read_under(self, headline: Headline) -> None:
+        layout, markup = self.layout, self._markup
+        self.headline, self.text_source = headline, Source.PROSE
+        self.content = find_content(layout, headline.line, self._outside, is_forum(markup.url))
+        if markup.selection.content and layout.bodies:
+            self.text_source = Source.RULE
+        elif layout.bodies and self._trusts_cms():
+            self.text_source = Source.CMS
+        if self.text_source is not Source.PROSE:
+            whole = self.text_source is Source.RULE
+            self.content = in_bodies(layout, self.content, headline.line, whole=whole)
+
+    def _trusts_cms(self) -> bool:
+        lines, (box, *others) = self.layout.lines, self.layout.bodies
+        inside = sum(line.prose for line in lines[box.start : box.stop])
+        outside = sum(lines[n].prose for n in self.content.lines if not box.start <= n < box.stop)
+        # On a teacher's page, say, it is one field below many others.
+        above = range((self.headline.line or box.start) + 1, box.start)
+        said_above = sum(
+            lines[n].size - lines[n].linked
+            for n in above
+            if n not in self._outside and not byline.is_byline(lines[n])
+        )
+        is_field = said_above > max(ABOVE, sum(line.size for line in lines[box.start : box.stop]))
+        is_widget = (
+            is_field or outside > max(ELSEWHERE, DWARFS * inside) or is_home(self._markup.url)
+        )
+        return not is_widget and all(other.stop <= box.stop for other in others)
+
+    def _is_generic(self) -> bool:
+        """Whether the title is only the name of the site or of a column."""
+        names = (
+            first(self._markup.meta, name) for name in ("sitename", "og:site_name", "columnname")
+        )
+        columns = (step for step in self._trail.steps if len(step) <= COLUMN_NAME)
+        is_name = letters(self.headline.text) in map(letters, (*names, *columns))
+        return is_name and self.headline.source is not Source.RULE
+
+    def _reconsider_headline(self) -> None:
+        layout, headline, title = self.layout, self.headline, self._markup.html_title
+        start = next(iter(self.content.lines), max(self.content.span.start, self._trail.lines.stop))
+        above = range(max(start - NEAR, 0), min(start + NEAR // 2, len(layout.lines)))
+        signed = heading_with_byline(layout, above, self._outside)
+        if signed and headline.line is not None and not _is_credited(layout.lines, signed):
+            signed = None  # under a heading that is on the page, a bare date may open the text
+        styled = list(headings_over(layout, start, title)) if self.content.lines else []
+        is_site = headline.line is None and (not title or looks_like_a_site(without_site(title)))
+        is_body = (
+            headline.line is None
+            and len(headline.text) <= SITE_NAME
+            and is_name_of_a_body(headline.text)
+        )
+        if is_site or is_body or self._is_generic():
+            better = [signed, *styled * is_site]
+        else:  # a <title> that is nowhere on the page gives way to a long <h1>
+            better = [h for h in styled if headline.line is None and self._is_main_heading(h)]
+        if found := next(filter(None, better), None):
+            self._read_under(found)
+        elif spare := next(filter(None, (signed, *styled)), None):
+            self.heading = spare.text if spare.line != headline.line else ""
+
+    def _is_main_heading(self, heading: Headline) -> bool:
+        line = self.layout.lines[heading.line or 0]
+        return line.box.tag == "h1" and len(line.text) > SITE_NAME
+
+    def find_date(self) -> tuple[datetime | None, Source, str]:
+        """With whom it credits."""
+        markup = self._markup
+        read = byline.date_reader(markup.tree, markup.html_title, markup.url)
+        near = byline.bylines(self.layout, self.content, self.headline.line, self._head.lines)
+        credit = byline.source(markup.meta, near)
+        selected = (read(text, labelled=True) for text in markup.selection.dates)
+        if date := next(filter(None, selected), None):
+            return date, Source.RULE, credit
+        return *byline.published(
+            markup.tree, markup.meta, near, self.content, markup.url, read
+        ), credit
+
+    def classify(self) -> PageType:
+        """A list's content becomes its rows, and a notice's gains the names of its attachments."""
+        layout, content, line = self.layout, self.content, self.headline.line
+        is_guess = self.text_source is Source.PROSE
+        rows = main_list(layout, content, line, self._furniture)
+        self.is_list = rows is not None and (
+            is_guess or (self.text_source is Source.RULE and bool(set(rows) & set(content.lines)))
+        )
+        if rows is not None and is_guess:
+            span = range(rows[0], rows[-1] + 1) if rows else range(0)
+            self.content, self.text_source = Content(rows, span, [], content.parts), Source.ROWS
+        elif self.text_source is not Source.RULE:
+            after = content.span.start - 1 if line is None else line
+            self.content = with_attachments(layout, content, after, self._outside)
+        return page_type(self._markup.url, self._markup.html_title, self.is_list)
+
+    @property
+    def fields(self) -> tuple[tuple[str, str], ...]:
+        found = {} if self.is_list else dict(self._head.fields)
+        return tuple((found | self._markup.selection.fields).items())
+
+    def column(self) -> tuple[str, Source]:
+        named = first(self._markup.meta, "columnname", "article:section")
+        if named and not HOME.fullmatch(named):
+            return named, Source.META
+        step = self._trail.column("" if self.is_list else self.headline.text)
+        return step, Source.BREADCRUMB if step else Source.NONE
