@@ -103,6 +103,10 @@ class Document:
         return bool(self.images)
 
     @property
+    def has_fields(self) -> Annotated[bool, EXACT]:
+        return bool(self.fields)
+
+    @property
     def size(self) -> Annotated[int, EXACT]:
         """Roughly how many characters there are to index."""
         return len(self.url) + len(self.title) + len(self.text) + len(self.aside)

@@ -47,6 +47,8 @@ class Plan:
     # these is scaled to `SYNONYM` times the total weight of `terms`.
     paraphrases: tuple[tuple[Term, ...], ...]
     highlighted: Mapping[Term, int]  # for snippets: unquoted terms and their synonyms, with votes
+    # Factors on the score. Of the conditions that a page meets, the last one's applies.
+    boosts: tuple[tuple[Condition, float], ...] = ()
 
     @property
     def condition(self) -> Condition:

@@ -27,6 +27,7 @@ class WhooshMatches:
     _matcher: Matcher
     _priors: Priors
     _relevance: Relevance
+    _boosts: Floats | None
     _pages: Ints
     _scores: Floats
 
@@ -48,6 +49,8 @@ class WhooshMatches:
         pages = np.array(keys, np.int64)
         parts, totals = self._relevance.parts(pages), self._relevance.totals[pages]
         parts |= {name: totals * prior[pages] for name, prior in self._priors.parts.items()}
+        if self._boosts is not None:
+            parts["boost"] = totals * self._priors.boosts[pages] * (self._boosts[pages] - 1)
         rows = np.array([*parts.values()]).T.tolist()
         return [{name: part for name, part in zip(parts, row, strict=True) if part} for row in rows]
 

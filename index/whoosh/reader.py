@@ -49,7 +49,14 @@ class WhooshReader:
         self._duplicates.collapse(mask, votes)
         pages, relevance = np.flatnonzero(mask), self._scorer.relevance(plan)
         scores = relevance.totals[pages] * self._priors.boosts[pages]
-        return WhooshMatches(self._segments, self._matcher, self._priors, relevance, pages, scores)
+        factors = np.ones(len(mask)) if plan.boosts else None
+        if factors is not None:
+            for condition, factor in plan.boosts:
+                factors[self._matcher.mask(condition)] = factor
+            scores = scores * factors[pages]
+        return WhooshMatches(
+            self._segments, self._matcher, self._priors, relevance, factors, pages, scores
+        )
 
     def count(self, condition: Condition = EVERYTHING) -> int:
         return int(np.count_nonzero(self._matcher.mask(condition)))

@@ -10,8 +10,7 @@ from seospider.admin.lookup import choose_sites
 from seospider.admin.reports import Report
 from seospider.core.folder import DataFolder
 from seospider.core.urls import key, site_of
-from seospider.indexer.documents import title_from_links
-from seospider.indexer.notices import with_notice
+from seospider.indexer.context import Context
 from seospider.indexer.opening import open_store
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
@@ -37,14 +36,14 @@ def pages(folder: DataFolder, site: str | None = None) -> Iterator[Report]:
     """Every searchable page, in the form that `import` takes."""
     with open_store(folder) as store, store.transaction(writing=False):
         own_pages, sites = OwnPages(store), site and choose_sites(store, site)
+        context = Context(store, own_pages)
         for url in store.urls.all():
             if (not sites or site_of(url.url) in sites) and (page := own_pages.get(url)):
-                page = with_notice(store, url, page)
+                page = context.added_to(url, page, store.links.anchors(url.id))
                 published = page.published and page.published.isoformat()
-                title = page.title or title_from_links(url.url, store.links.anchors(url.id))
                 row = (
                     url.url,
-                    title,
+                    page.title,
                     page.text,
                     page.keywords,
                     page.description,

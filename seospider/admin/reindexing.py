@@ -1,8 +1,9 @@
-"""Rebuilding the index from the snapshots, which pass through the same stages as in a crawl."""
+"""Reading the snapshots again, which pass through the same stages as in a crawl."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 from zstandard import ZstdError
 
@@ -10,6 +11,8 @@ from seospider.core.configuration import DEFAULTS, check_values
 from seospider.core.fetching import FetchResult, HttpResponse, Purpose, Task
 from seospider.core.folder import DataFolder
 from seospider.core.page import Origin, Page
+from seospider.core.site_config import READING_SETTINGS
+from seospider.core.text import fingerprint
 from seospider.core.urls import readable
 from seospider.index.analysis.dictionaries import read_user_words
 from seospider.index.analysis.words import segmenter_for
@@ -26,6 +29,7 @@ from seospider.store.pages import Snapshot
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 
+_READ_UNDER = "read under"  # a note: a fingerprint of the selectors that all pages have had
 AHEAD = 2  # snapshots in hand for each reading process, so that none waits while we write
 
 
@@ -35,27 +39,46 @@ def reindex(folder: DataFolder) -> list[str]:
     Returns a message for each snapshot that failed, whose page keeps its stored text.
     """
     with open_store(folder) as store:
-        problems = asyncio.run(_Rereading(folder, store).run())
+        settings = DEFAULTS | folder.settings()
+        check_values(settings)
+        problems = asyncio.run(Rereading(folder, store, settings).of_all())
     sync.rebuild(folder)
     return problems
 
 
-class _Rereading:
-    def __init__(self, folder: DataFolder, store: Store) -> None:
-        settings = DEFAULTS | folder.settings()
-        check_values(settings)
+class Rereading:
+    def __init__(self, folder: DataFolder, store: Store, settings: Mapping[str, Any]) -> None:
+        self._configs = folder.site_configs()
         self._segmenter = segmenter_for(read_user_words(folder))
         self._strip = StripNoise.configured_by(settings)
         self._at_once = AHEAD * int(settings["READ_PROCESSES"])
         self._store = store
         self._problems: list[str] = []
 
-    async def run(self) -> list[str]:
-        ids = iter(self._store.pages.with_snapshots())
+    async def of_all(self) -> list[str]:
+        return await self._run(iter(self._store.pages.with_snapshots()))
+
+    def is_due(self) -> bool:
+        """Whether the selectors in `sites.toml` have changed since pages were last read again."""
+        return bool(self._rules() != (self._store.note(_READ_UNDER) or 0))
+
+    async def of_stale(self) -> None:
+        """Only the pages that were read with other selectors than they have now."""
+        pages = self._store.pages.rules_read_with()
+        await self._run(
+            iter([n for n, url, rules in pages if rules != self._configs.for_url(url).rules])
+        )
+
+    def _rules(self) -> int:
+        given = [list(self._configs.given(name)) for name in READING_SETTINGS]
+        return fingerprint(repr(given)) if any(given) else 0
+
+    async def _run(self, ids: Iterator[int]) -> list[str]:
         try:
             await asyncio.gather(*(self._work_through(ids) for _ in range(self._at_once)))
         finally:
             await self._strip.close_spider()
+        self._store.write_note(_READ_UNDER, self._rules())
         return sorted(self._problems)
 
     async def _work_through(self, ids: Iterator[int]) -> None:
@@ -69,7 +92,7 @@ class _Rereading:
                 self._problems.append(f"{address} keeps its last reading ({error})")
 
     async def _read(self, url: Url, snapshot: Snapshot) -> Page:
-        task = Task(Purpose.PAGE, url.url, url.address)
+        task = Task(Purpose.PAGE, url.url, url.address, config=self._configs.for_url(url.url))
         response = HttpResponse(200, snapshot.body, snapshot.content_type)
         result = await self._strip.strip(FetchResult(task, response), links=False)
         if result.page and result.page.scans:  # it may have no text but what OCR has found
@@ -86,7 +109,7 @@ class _Rereading:
             page = remove_stop_words(segment(keeping_changes(page, before), self._segmenter))
             with self._store.transaction():
                 if pages.snapshot(url.id) == snapshot:  # or else a crawl has a newer one by now
-                    pages.save(url.id, page)
+                    self._store.save_page(url.id, page)
 
 
 def _with_what_no_snapshot_holds(page: Page, before: Page) -> Page:

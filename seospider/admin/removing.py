@@ -12,7 +12,7 @@ from seospider.core.urls import bare, key, readable, site_of
 from seospider.frontier.admission import UNLINKED_TO
 from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.indexer import sync
-from seospider.indexer.documents import title_from_links
+from seospider.indexer.context import title_from_links
 from seospider.indexer.likeness import digest_of
 from seospider.indexer.opening import open_store
 from seospider.ingest.seeds import parse_seed

@@ -10,11 +10,14 @@ from seospider.admin.lookup import find_url
 from seospider.admin.warnings import abridged, find_warnings
 from seospider.core.errors import DamagedIndexError, NoIndexError
 from seospider.core.folder import DataFolder
+from seospider.core.page import Page, Source
 from seospider.core.urls import site_of
 from seospider.frontier.order import UNLINKED
 from seospider.index.opening import open_index
 from seospider.index.query.conditions import WAS_READ
+from seospider.indexer.context import Context
 from seospider.indexer.opening import open_store
+from seospider.indexer.templates import OwnPages
 from seospider.ingest.recrawl.planning import DAY, plan
 from seospider.search.log import LoggedSearches
 from seospider.store import Store
@@ -53,7 +56,7 @@ def status(folder: DataFolder) -> Report:
             "indexed": count_indexed(folder),
             "reasons": reasons,
             "seeds": [seed.url for seed in store.seeds.typed()],
-            "warnings": [warning.as_dict() for warning in abridged(find_warnings(store))],
+            "warnings": [warning.as_dict() for warning in abridged(find_warnings(folder, store))],
             "workers": _workers(store),
             "runs": [
                 run._asdict() | {"started": iso(run.started)}
@@ -113,11 +116,38 @@ def _visits(folder: DataFolder, store: Store, url: Url) -> Report:
     }
 
 
+def description_of(page: Page | None, *, is_imported: bool = False) -> Report:
+    """What was made of a page, and where each part came from."""
+    if page is None:
+        return dict.fromkeys(("title", "page_type", "published"))
+    sources = {
+        name: Source.USER
+        if name in page.overridden or (is_imported and not source)
+        else source or Source.FILE
+        for name, source in page.sources._asdict().items()
+        if getattr(page, name)
+    }
+    return {
+        "title": page.title,
+        "page_type": page.page_type,
+        "published": page.published and page.published.isoformat(),
+        "site_name": page.site_name,
+        "column": page.column,
+        "fields": dict(page.fields),
+        "sources": sources,
+        "selectors": [match._asdict() for match in page.matches],
+    }
+
+
 def inspect(folder: DataFolder, typed: str) -> Report:
     with open_store(folder) as store, store.transaction(writing=False):
         url = find_url(store, typed)
         page, head = store.pages.get(url.id), store.duplicates.head_of(url.id)
+        page = page and Context(store, OwnPages(store)).added_to(
+            url, page, store.links.anchors(url.id)
+        )
         parent = store.urls.parent_of(url)
+        config = folder.site_configs().for_url(url.url)
         original = store.urls.by_id(head).url if head != url.id else None
         return {
             "url": url.url,
@@ -126,9 +156,9 @@ def inspect(folder: DataFolder, typed: str) -> Report:
             "duplicate_of": original,
             "detail": url.detail,
             "status": url.status,
-            "title": page and page.title,
-            "page_type": page and page.page_type,
-            "published": page and page.published and page.published.isoformat(),
+            **description_of(page, is_imported=url.reason is Reason.IMPORTED),
+            "hidden": config.hide,
+            "private": url.is_private,
             "depth": url.depth if url.depth < UNLINKED else None,
             "found_on": parent and parent.url,
             "listed_in": store.mentions.listing(url.url),

@@ -63,9 +63,6 @@ def story(
 
 def reading_of(page: Page) -> Report:
     return {
-        "title": page.title,
-        "page_type": page.page_type,
-        "published": page.published and page.published.isoformat(),
         "canonical": page.canonical,
         "text": page.text,
         "noise": [block.text for block in page.blocks if block.role is Role.ASIDE],

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
 from seospider.core.page import LinkKind, Paging, Scripted
 from seospider.core.terminal import counted
 from seospider.core.urls import readable, site_of
@@ -54,6 +56,7 @@ class WarningKind(StrEnum):
     INCOMPLETE_LIST = "incomplete-list"
     EMPTY_COLUMN = "empty-column"
     NEEDS_JAVASCRIPT = "needs-javascript"
+    UNUSED_RULE = "unused-rule"
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,17 +68,19 @@ class CrawlWarning:
 
     @property
     def site(self) -> str:
-        return site_of(self.url)
+        return self.url and site_of(self.url)
 
     def as_dict(self) -> dict[str, str]:
         return {"kind": self.kind, "site": self.site, "url": self.url, "message": self.message}
 
 
-def find_warnings(store: Store, sites: Iterable[str] | None = None) -> list[CrawlWarning]:
+def find_warnings(
+    folder: DataFolder, store: Store, sites: Iterable[str] | None = None
+) -> list[CrawlWarning]:
     """The gravest first. Only a site that some seed takes in is looked at."""
     scope, outages = Scope(store.seeds.all()), store.sites.outages()
     seeds = {site_of(url): url for url in reversed(scope.seeds)}
-    warnings: list[CrawlWarning] = []
+    warnings = list(_unused_keys(folder, store, scope))
     for site in sorted(store.sites.names() if sites is None else sites):
         kept = store.sites.record(site).searchable
         if site in outages and (kept or site in seeds):
@@ -83,7 +88,11 @@ def find_warnings(store: Store, sites: Iterable[str] | None = None) -> list[Craw
         elif scope.own_rules(site) and site not in outages:
             warnings += _blocked(store, site, kept)
         if kept or site in seeds:
-            warnings += (*_lists(store, site), *_shells(store, site))
+            warnings += (
+                *_lists(store, site),
+                *_shells(store, site),
+                *_unused_selectors(store, site),
+            )
     return sorted(warnings, key=lambda warning: list(WarningKind).index(warning.kind))
 
 
@@ -134,6 +143,30 @@ def _blocked(store: Store, site: str, kept: int) -> Iterator[CrawlWarning]:
         f"read, such as {readable(url.url)} ({_state(url)}). {_ADVICE[commonest]}"
     )
     yield CrawlWarning(WarningKind.SITE_BLOCKED, url.url, _state(url), message.strip())
+
+
+def _unused_keys(folder: DataFolder, store: Store, scope: Scope) -> Iterator[CrawlWarning]:
+    try:
+        configs = folder.site_configs()
+    except InputError as error:
+        yield CrawlWarning(WarningKind.UNUSED_RULE, "", "", str(error))
+        return
+    for key in configs.naming_none_of(filter(scope.rules_for, store.sites.names())):
+        message = (
+            f"In sites.toml, {key} names no site that is crawled. Check its spelling and its port."
+        )
+        yield CrawlWarning(
+            WarningKind.UNUSED_RULE, f"http://{key.partition('/')[0]}/", key, message
+        )
+
+
+def _unused_selectors(store: Store, site: str) -> Iterator[CrawlWarning]:
+    for setting, selector, url in store.pages.unmatched(site):
+        message = (
+            f'In sites.toml, {setting} = "{selector}" matches nothing on {site}. '
+            f"Try another with `seospider inspect --live {readable(url)}`."
+        )
+        yield CrawlWarning(WarningKind.UNUSED_RULE, url, selector, message)
 
 
 def _shells(store: Store, site: str) -> Iterator[CrawlWarning]:

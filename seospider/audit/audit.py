@@ -78,7 +78,7 @@ def run_audit(folder: DataFolder, site: str | None = None, agent: str | None = N
     with open_store(folder) as store, store.transaction(writing=False):
         survey, types = Survey(store, site), Counter[str]()
         findings = [
-            *url_checks.missed(survey),
+            *url_checks.missed(folder, survey),
             *url_checks.dead_links(survey),
             *url_checks.redirect_chains(survey),
             *url_checks.closed_pages(survey),

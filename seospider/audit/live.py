@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from scrapy.settings import Settings
 
-from seospider.admin.reports import Report
+from seospider.admin.reports import Report, description_of
 from seospider.admin.story import reading_of, robots_verdict
 from seospider.core.cookies import CookieJar
 from seospider.core.directives import AGENT
@@ -54,6 +54,7 @@ class _Probe:
         finally:
             await self._handler.close()
             await self._strip.close_spider()
+        page = result and result.page
         return {
             "url": hops[0],
             "redirects": hops[1:],
@@ -63,7 +64,7 @@ class _Probe:
             "status": result and (result.response.status or None),
             "seconds": result and round(result.response.seconds, 3),
             "robots": robots_verdict(self._robots[origin_of(hops[-1])][1], hops[-1], self._agent),
-            **(reading_of(result.page) if result and result.page else {}),
+            **(description_of(page) | reading_of(page) if page else {}),
         }
 
     async def _fetch_page(self, url: str) -> tuple[Verdict, FetchResult | None]:

@@ -7,6 +7,7 @@ from seospider.admin.warnings import WarningKind, find_warnings
 from seospider.audit.findings import Finding, FindingKind
 from seospider.audit.graph import UNREACHED
 from seospider.audit.survey import Survey, trap_of
+from seospider.core.folder import DataFolder
 from seospider.core.urls import origin_of
 from seospider.frontier.robots import Robots, parse_robots
 from seospider.store.states import Reason
@@ -20,10 +21,10 @@ def _linked(survey: Survey, kind: FindingKind, url: Url, value: str = "") -> Fin
     return Finding(kind, url.url, value, survey.linking(url), survey.store.links.count_into(url.id))
 
 
-def missed(survey: Survey) -> Iterator[Finding]:
-    """The crawl's warnings. A page that needs JavaScript is left to `closed_pages`."""
-    for warning in find_warnings(survey.store, survey.sites):
-        if warning.kind is not WarningKind.NEEDS_JAVASCRIPT:
+def missed(folder: DataFolder, survey: Survey) -> Iterator[Finding]:
+    """The crawl's warnings about the site. `closed_pages` has those that need JavaScript."""
+    for warning in find_warnings(folder, survey.store, survey.sites):
+        if warning.kind not in (WarningKind.NEEDS_JAVASCRIPT, WarningKind.UNUSED_RULE):
             yield Finding(FindingKind(warning.kind), warning.url, warning.evidence)
 
 

@@ -26,7 +26,7 @@ def run_inspect(folder: DataFolder, options: Namespace) -> None:
         print(to_json(report, indent=2))
         return
     for name, value in report.items():
-        if value in (None, "", []):
+        if value is False or value in (None, "", [], {}):
             continue
         lines = list(_FORMS.get(name, _plain)(value))
         if len(lines) > MOST_LINES and name != "ranking":
@@ -46,6 +46,12 @@ def _links(links: list[Report]) -> Iterator[str]:
     for link in links:
         where = link["region"] + ", nofollow" * link["nofollow"]
         yield f"{link['anchor'] or '(no text)'} ← {link['url']} ({where})"
+
+
+def _selectors(matches: list[Report]) -> Iterator[str]:
+    for match in matches:
+        outcome = "matches" if match["found"] else "matches nothing on this page"
+        yield f"{match['setting']} = {match['selector']}: {outcome}"
 
 
 def _visits(visits: list[Report]) -> Iterator[str]:
@@ -69,6 +75,9 @@ def _ranking(ranking: Report) -> Iterator[str]:
 
 _FORMS: dict[str, Callable[[Any], Iterator[str] | list[str]]] = {
     "anchors": lambda anchors: [" | ".join(anchors)],
+    "fields": lambda fields: [f"{name}: {value}" for name, value in fields.items()],
+    "sources": lambda sources: [f"{name}: from {source}" for name, source in sources.items()],
+    "selectors": _selectors,
     "links": _links,
     "ranking": _ranking,
     "robots": _robots,

@@ -47,6 +47,7 @@ def run_search(folder: DataFolder, options: Namespace) -> None:
 
 def _print_hit(rank: int, hit: Hit, *, explain: bool) -> None:
     notes = [
+        " › ".join(filter(None, (hit.site_name, hit.column))),
         hit.published and f"{hit.published:%Y-%m-%d}",
         hit.filetype != "html" and hit.filetype.upper(),
         hit.address_only and "not read, known by its links",

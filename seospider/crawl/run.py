@@ -2,12 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from typing import Any
 
 from filelock import FileLock, Timeout
 
+from seospider.admin.reindexing import Rereading
 from seospider.core.errors import DataFolderError, SeospiderError
 from seospider.core.fetching import FetchResult, Task
 from seospider.core.folder import DataFolder
@@ -37,6 +39,10 @@ TICK = 0.5  # seconds between looks at submitted seeds, and between progress lin
 _INTERRUPTIONS = ("shutdown", "memusage_exceeded")  # of Scrapy's reasons for closing a spider
 
 
+def _is_running(task: asyncio.Task[None] | None) -> bool:
+    return task is not None and not task.done()
+
+
 class BusyError(DataFolderError):
     """Another crawl holds the data folder."""
 
@@ -63,6 +69,7 @@ class Run:
         self._finished = asyncio.Event()
         self._indexing: asyncio.Task[None] | None = None
         self._transcribing: asyncio.Task[None] | None = None
+        self._rereading: asyncio.Task[None] | None = None
         self._ocr_renewed = self._started
         with explaining_failures(folder), ExitStack() as resources:
             self.store = resources.enter_context(open_store(folder, create=bool(job.seeds)))
@@ -124,8 +131,11 @@ class Run:
         except SeospiderError as error:
             self.error = self.error or error
 
-    def start(self, index_interval: float, wake: Callable[[], None]) -> None:
-        loop = asyncio.get_event_loop()
+    def start(self, settings: Mapping[str, Any], wake: Callable[[], None]) -> None:
+        loop, index_interval = asyncio.get_event_loop(), float(settings["INDEX_INTERVAL"])
+        with self.keeping_errors():
+            if (rereading := Rereading(self.folder, self.store, settings)).is_due():
+                self._rereading = loop.create_task(self._in_background(rereading.of_stale()))
         self._indexing = loop.create_task(
             self._in_background(keep_indexing(self.folder, index_interval, self._finished))
         )
@@ -148,7 +158,7 @@ class Run:
             fetched, seconds = self.loop.fetched.total(), time.time() - self._started
             doing = (
                 f"Reading scans: {counted(self.transcriber.sheets_read, 'page')} so far"
-                if self._is_transcribing()
+                if _is_running(self._transcribing)
                 else f"Crawling: {counted(fetched, 'page')} in {seconds:.0f} s "
                 f"({fetched / seconds:.1f} a second)"
             )
@@ -184,7 +194,7 @@ class Run:
                     self._transcribe()
         staying = self.job.forever and not self.loop.frontier.spent and not self.is_out_of_time()
         awaited = self.loop.frontier.tasks_out > 0 and time.time() < self.cut_off
-        reading = self._is_transcribing() and not self.is_out_of_time()
+        reading = any(map(_is_running, self._readings)) and not self.is_out_of_time()
         return self.next_at() is not None or (not self.error and (staying or awaited or reading))
 
     def _transcribe(self) -> None:
@@ -192,12 +202,14 @@ class Run:
         transcriber = self.transcriber
         if abs(time.time() - self._ocr_renewed) > OCR_PERIOD and self.job.forever:
             self._ocr_renewed, transcriber.seconds_left = time.time(), self._policy.ocr_seconds
-        idle = self.next_at() is None and not self._is_transcribing()
+        idle = self.next_at() is None and not _is_running(self._transcribing)
         if idle and not self.is_out_of_time() and transcriber.has_work():
             self._transcribing = asyncio.ensure_future(self._in_background(transcriber.run()))
 
-    def _is_transcribing(self) -> bool:
-        return self._transcribing is not None and not self._transcribing.done()
+    @property
+    def _readings(self) -> list[asyncio.Task[None]]:
+        """The work that needs no request. What is left of it at the end waits for the next run."""
+        return [task for task in (self._transcribing, self._rereading) if task]
 
     def _publish(self, digest: bytes) -> None:
         self.loop.ingest.transcripts.publish(digest)
@@ -220,9 +232,9 @@ class Run:
             self._resources.close()
             return
         self._ticking.cancel()
-        if self._transcribing:
-            self._transcribing.cancel()
-            await asyncio.wait([self._transcribing])
+        for task in self._readings:
+            task.cancel()
+            await asyncio.wait([task])
         with self.keeping_errors():
             self.loop.sweep(time.time())
         show_progress("Indexing the last pages…")

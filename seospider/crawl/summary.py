@@ -78,7 +78,9 @@ def summarise(
     if not failure:
         lines += [f"Not reached: {seed}." for seed in missed[:MOST_NAMED]]
         lines += (
-            _warnings(store, frontier, by_site) if fetched or by_site or not job.revisits else ()
+            _warnings(folder, store, frontier, by_site)
+            if fetched or by_site or not job.revisits
+            else ()
         )
     if evicted := loop.ingest.evicted:
         lines.append(
@@ -97,8 +99,10 @@ def summarise(
     return Summary(ending, lines, failure)
 
 
-def _warnings(store: Store, frontier: Frontier, troubles: dict[str, str]) -> list[str]:
-    found = find_warnings(store, filter(frontier.scope.rules_for, store.sites.names()))
+def _warnings(
+    folder: DataFolder, store: Store, frontier: Frontier, troubles: dict[str, str]
+) -> list[str]:
+    found = find_warnings(folder, store, filter(frontier.scope.rules_for, store.sites.names()))
     warnings = [
         warning
         for warning in abridged(found)

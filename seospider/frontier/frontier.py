@@ -87,6 +87,7 @@ class Frontier:
             task,
             permit=self.scope.permit(task.address),
             delay=site.politeness.delay,
+            site_name=site.display_name(),
             config=self.admission.config_for(task.address),
         )
 

@@ -19,6 +19,7 @@ from seospider.store.states import Reason
 from seospider.store.urls import Url
 
 PATIENCE = 60  # seconds; a longer pause is left for the next run
+NAME_SOUGHT = 20  # tasks, by which a home page has been fetched if it is going to be
 KNOWN_ROWS = 200  # sent with the task for a list: several of its pages
 FEED_RETRY = 3600  # seconds, within one run
 
@@ -42,11 +43,22 @@ class Site:
         self.awaits_canaries = False  # even if they were redirected to another site
         self.refetches: deque[str] = deque()  # the keys of pages with a pending change
         self.paused_until = 0.0  # by an outage
-        self._outage = ""
+        self._outage = self._display_name = ""
+        self._name_sought = 0
         self._store, self._admission = store, admission
         self._queues = deque(
             [self._next_page, self._next_feed, self._next_revisit, self._next_robots]
         )
+
+    def display_name(self) -> str:
+        """What the indexer has found the site to be called, or else what its home page says."""
+        if not self._display_name and self._name_sought < NAME_SOUGHT:
+            self._name_sought += 1
+            store = self._store
+            homes = (store.pages.get(home.id) for home in store.urls.homes(self.name))
+            own = (page.site_name for page in homes if page)
+            self._display_name = store.templates.get(self.name)[0].name or next(own, "")
+        return self._display_name
 
     def is_full(self) -> bool:
         return len(self.out) >= self.politeness.slots()

@@ -8,7 +8,7 @@ from seospider.core.fetching import OTHER_ARCHIVE
 from seospider.core.page import Page, Role, TextBlock
 from seospider.core.urls import readable
 from seospider.index.document import Document, apart
-from seospider.indexer.notices import with_notice
+from seospider.indexer.context import Context
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
 from seospider.store.states import ADDRESS_ONLY, Reason
@@ -18,17 +18,16 @@ MOST_EMPHASIS = 0.3  # a page that stresses more than this share of its text str
 _EXTENSION = re.compile(
     r"\.(pdf|ofd|docx?|wps|xlsx?|pptx?|od[tsp]|txt|zip|rar|7z|tar|t?gz|bz2|xz)$", re.IGNORECASE
 )
-_SAYS_NOTHING = re.compile(
-    r"(?:点击|这里|此处|附件|下载|查看|详情|更多|链接|download|click|here|[\W\d])*", re.IGNORECASE
-)
 
 
-def document_for(store: Store, pages: OwnPages, url: Url, edition: int) -> Document | None:
+def document_for(
+    store: Store, pages: OwnPages, context: Context, url: Url, edition: int
+) -> Document | None:
     page = pages.for_index(url)
     if page is None and (url.reason not in ADDRESS_ONLY or url.is_history):
         return None
     anchors = store.links.anchors(url.id)
-    read = with_notice(store, url, page or _unread_page(url, anchors))
+    read = context.added_to(url, page or _unread_page(url, anchors), anchors)
     document = to_document(url.id, url.url, read, anchors, edition)
     return replace(
         document,
@@ -57,7 +56,7 @@ def to_document(
     return Document(
         id=id_,
         url=url,
-        title=page.title or title_from_links(url, anchors),
+        title=page.title,
         text=text,
         headings=_distinct(block.text for block in content if block.role is Role.HEADING),
         emphasis=_distinct(emphasis)
@@ -82,10 +81,3 @@ def to_document(
 
 def _distinct(texts: Iterable[str]) -> str:
     return apart(*dict.fromkeys(texts))
-
-
-def title_from_links(url: str, anchors: Sequence[str]) -> str:
-    """For a page with no title: the fullest thing that a link calls it, or else its file name."""
-    telling = [anchor for anchor in anchors if not _SAYS_NOTHING.fullmatch(anchor)]
-    file_name = readable(url).rpartition("/")[2]
-    return max(telling, key=len, default="" if file_name.isascii() else file_name)

@@ -4,11 +4,14 @@ The store numbers every change to a page, and each commit of the index records t
 that it holds. Catching up is the same job after a second of crawling, a crash or `rm -r index`.
 """
 
-from seospider.core.errors import DamagedIndexError
+from contextlib import suppress
+
+from seospider.core.errors import DamagedIndexError, InputError
 from seospider.core.folder import DataFolder
 from seospider.index.analysis.dictionaries import read_user_words
 from seospider.index.backend import Backend, Checkpoint, IndexWriter
 from seospider.index.opening import open_index
+from seospider.indexer.context import Context, follow_names
 from seospider.indexer.documents import document_for
 from seospider.indexer.duplicates import update_duplicates
 from seospider.indexer.signals import publish_duplicates, update_signals
@@ -21,6 +24,7 @@ BATCH_PAGES = 10_000
 def catch_up(folder: DataFolder) -> None:
     """Index what the index lacks. Other writers can take their turn between batches."""
     with Store(folder.store) as store:
+        _follow_names(store, folder)
         update_templates(store, final=False)
         _catch_up(store, folder, open_index(folder))
 
@@ -38,15 +42,21 @@ def rebuild(folder: DataFolder) -> None:
 
 
 def sync_store(store: Store, folder: DataFolder, *, anew: bool = False) -> None:
-    update_templates(store, final=True)
+    _follow_names(store, folder)
     with store.transaction():
         store.pages.revise(store.links.take_relinked())
+    update_templates(store, final=True)
     index = open_index(folder)
     if anew or _catch_up(store, folder, index).user_words != read_user_words(folder):
         _rebuild(store, folder, index)
     update_duplicates(store)
     publish_duplicates(store, index)
     update_signals(store, index)
+
+
+def _follow_names(store: Store, folder: DataFolder) -> None:
+    with suppress(InputError):  # a crawl or a search names the mistake; a removal must not wait
+        follow_names(store, folder.site_configs())
 
 
 def _catch_up(store: Store, folder: DataFolder, index: Backend) -> Checkpoint:
@@ -79,10 +89,11 @@ def _index_batch(store: Store, writer: IndexWriter) -> None:
     revision, edition = writer.checkpoint.revision, writer.checkpoint.segmenter.edition
     pages, documents, deleted, size = OwnPages(store), [], [], 0
     with store.transaction(writing=False):
+        context = Context(store, pages)
         for number, id_ in store.pages.revisions(revision, BATCH_PAGES):
             revision = number
             url = next(iter(store.urls.among([id_])), None)  # it may have been deleted
-            if url and (document := document_for(store, pages, url, edition)):
+            if url and (document := document_for(store, pages, context, url, edition)):
                 documents.append(document)
                 size += document.size
             else:

@@ -17,6 +17,7 @@ from seospider.core.page import Origin, Page, PageType, Role, TextBlock
 from seospider.core.urls import site_of
 from seospider.core.volatile import counts_in, with_counts_zeroed
 from seospider.indexer.likeness import wording
+from seospider.indexer.site_names import name_of_site
 from seospider.store import Store
 from seospider.store.states import Reason
 from seospider.store.templates import Template
@@ -27,20 +28,25 @@ SAMPLE = 200  # pages
 # because dropping it hides a page that says it, and low for the text around it.
 CONTENT_BAR = (5, 0.5)
 ASIDE_BAR = (3, 0.1)
+TITLE_BAR = (3, 0.02)  # of its articles; the links to each show whether it is really its title
 
 
 def learn_template(pages: Iterable[Page]) -> Template:
     # Pages that say the same count once: a notice posted in three columns is not template.
     bodies: dict[str, set[str]] = {}
+    titled: set[tuple[str, str]] = set()
     for page in pages:
         body = wording(page) or page.text or page.title
+        titled.update([(page.title, body)] * (page.page_type is PageType.CONTENT))
         bodies.setdefault(body, set()).update(map(_key, page.blocks))
     counts = Counter(text for texts in bodies.values() for text in texts)
 
     def above(bar: tuple[int, float]) -> frozenset[str]:
         return frozenset(text for text, n in counts.items() if _clears(bar, n, len(bodies)))
 
-    return Template(content=above(CONTENT_BAR), aside=above(ASIDE_BAR))
+    titles = Counter(title for title, _ in titled)
+    shared = frozenset(title for title, n in titles.items() if _clears(TITLE_BAR, n, len(titled)))
+    return Template(above(CONTENT_BAR), above(ASIDE_BAR), shared)
 
 
 def _clears(bar: tuple[int, float], count: int, total: int) -> bool:
@@ -129,11 +135,13 @@ def update_templates(store: Store, *, final: bool) -> None:
 
 def _update_site(store: Store, site: str, sample: list[int]) -> None:
     # A large site's sample seldom has its home page.
-    roots = (store.urls.get(f"{scheme}://{site}/") for scheme in ("https", "http"))
-    ids = dict.fromkeys([*(u.id for u in roots if u and u.reason is Reason.INDEXED), *sample])
+    homes = [url.id for url in store.urls.homes(site)]
+    ids = dict.fromkeys([*homes, *sample])
     pages = {id_: page for id_ in ids if (page := store.pages.get(id_)) and page.filetype == "html"}
     template = learn_template(pages[id_] for id_ in sample if id_ in pages)
-    kept = choose_carriers(pages, template)
+    home = pages.get(homes[0]) if homes else None
+    name = name_of_site(home, list(pages.values()), store.links.names_from_outside(site))
+    template, kept = template._replace(name=name), choose_carriers(pages, template)
     with store.transaction():
         (before, learnt_from), kept_before = store.templates.get(site), store.templates.pages(site)
         if (template, len(sample), kept) != (before, learnt_from, kept_before):
@@ -167,6 +175,9 @@ class OwnPages:
         """Imported pages and files have an empty one."""
         if url.reason is Reason.IMPORTED or page.filetype != "html":
             return Template()
-        if (site := site_of(url.url)) not in self._templates:
+        return self.of_site(site_of(url.url))
+
+    def of_site(self, site: str) -> Template:
+        if site not in self._templates:
             self._templates[site] = self._store.templates.get(site)[0]
         return self._templates[site]

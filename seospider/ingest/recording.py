@@ -99,9 +99,7 @@ class Recording:
             store.pages.save_snapshot(
                 url.id, Snapshot(result.response.content_type, result.response.body)
             )
-            store.pages.save(url.id, page)
-            if judging and page.page_type is PageType.CONTENT:
-                store.links.relink_from(url.id)
+            store.save_page(url.id, page)
         else:
             store.pages.purge(url.id)
         if page and url.reason in (*READ, Reason.COMPONENT_ERROR, Reason.FEED):

@@ -71,8 +71,13 @@ class SearchEngine:
         return self._searcher().complete(prefix, limit)
 
     def facets(self, query: str, **options: Unpack[Options]) -> Facets:
-        """How many hits each site and each type of file has."""
+        """How many hits each site, type of file, column and field has."""
         return self._searcher().facets(Request.of(query, **options))
+
+    def site_name(self, site: str) -> str:
+        """What a site in `Facets.sites` is called, if that is known."""
+        check_type("site", site, str, "a string")
+        return self._searcher().name_of(site)
 
     def snapshot(self, url: str) -> TextSnapshot | None:
         """The text of a hit as it was indexed, unless the page says noarchive."""

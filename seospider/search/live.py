@@ -10,7 +10,7 @@ from seospider.core.folder import DataFolder
 from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, read_lexicon
 from seospider.index.opening import open_index
 from seospider.search.searcher import Searcher
-from seospider.search.visibility import visible_part
+from seospider.search.site_rules import as_configured
 
 logger = logging.getLogger("seospider.search")
 
@@ -33,7 +33,7 @@ class LiveSearcher:
             if sources != self._made_from:
                 self._reload_configs()
                 lexicon = read_lexicon(self._folder, reader.checkpoint.segmenter)
-                visible = visible_part(reader, self._configs, private=self._private)
+                visible = as_configured(reader, self._configs, private=self._private)
                 self._searcher, self._made_from = Searcher(visible, lexicon, today), sources
             return self._searcher
 

@@ -61,6 +61,9 @@ class Facets:
 
     sites: dict[str, int]
     filetypes: dict[str, int]
+    site_names: dict[str, int]
+    columns: dict[str, int]
+    fields: dict[str, dict[str, int]]  # by name, the values that the best hits have
 
 
 @dataclass(frozen=True, slots=True)

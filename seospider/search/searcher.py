@@ -14,11 +14,10 @@ from seospider.index.spelling.completion import Completer
 from seospider.index.spelling.correction import Corrector
 from seospider.index.spelling.decoding import Decoder
 from seospider.search import blending, ranking
+from seospider.search.facets import count_facets
 from seospider.search.hits import make_block, make_hits
 from seospider.search.results import Block, Facets, Results
 from seospider.search.snippets import Highlighter
-
-MOST_FACETS = 10
 
 
 class Searcher:
@@ -51,7 +50,12 @@ class Searcher:
 
     def facets(self, request: Request) -> Facets:
         matches, _ = self._match(parse(request.query), request)
-        return Facets(matches.facet("site", MOST_FACETS), matches.facet("filetype", MOST_FACETS))
+        return count_facets(self.reader, matches)
+
+    def name_of(self, site: str) -> str:
+        """By the site's most prominent page."""
+        keys = self.reader.select(Equals("site", site), Order.PRIOR, 1)
+        return next((document.site_name for document in self.reader.documents(keys)), "")
 
     def document_at(self, url: str) -> Document | None:
         keys = self.reader.select(Equals("url", url), Order.SHORTEST, 1)

@@ -51,7 +51,7 @@ class FrontierSpider(TaskSpider):
         return parse_job(arguments, cls.arguments)
 
     def start_job(self) -> None:
-        self.run.start(self.settings.getfloat("INDEX_INTERVAL"), self.wake)
+        self.run.start(self.settings, self.wake)
         if self._redis:
             config = config_for_workers(self)
             self._coordinator = Coordinator(self.run, self, self._redis, config, self._announce)

@@ -1,8 +1,10 @@
 """The store: everything the spider knows, in SQLite. No other package holds SQL."""
 
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
 
+from seospider.core.page import Page
 from seospider.core.urls import site_of
 from seospider.store.clock import Clock
 from seospider.store.duplicates import Duplicates
@@ -21,6 +23,8 @@ from seospider.store.sites import Sites
 from seospider.store.states import Reason
 from seospider.store.templates import Templates
 from seospider.store.urls import Url, Urls
+
+_lent_by = attrgetter("title", "published", "column", "page_type")
 
 
 class Store:
@@ -42,6 +46,13 @@ class Store:
         self.removals = Removals(db)
         self.scans = Scans(db)
         self.clock = Clock(db, self.schedule)
+
+    def save_page(self, id_: int, page: Page) -> None:
+        """Also has the index look again at the pages that take something from this one."""
+        before = self.pages.get(id_)
+        if before and _lent_by(before) != _lent_by(page):
+            self.links.relink_from(id_)
+        self.pages.save(id_, page)
 
     def purge(self, url: Url) -> None:
         """Forget a URL's text, snapshot and visits. Its state and its links stay."""

@@ -87,6 +87,18 @@ class Links:
             )
         )
 
+    def names_from_outside(self, site: str) -> list[str]:
+        """What other sites call its home page, by how many of them do."""
+        return self._db.column(
+            "SELECT anchor FROM urls AS home CROSS JOIN links ON target = home.id"
+            " CROSS JOIN urls AS other ON other.id = source"
+            f" WHERE home.url {AMONG} AND other.site != home.site AND anchor != ''"
+            f" AND NOT other.mode & {FetchMode.CREDENTIALS.value}"
+            " GROUP BY anchor ORDER BY count(DISTINCT other.site) DESC, anchor LIMIT ?",
+            json_list(f"{scheme}://{site}/" for scheme in ("http", "https")),
+            ANCHORS_KEPT,
+        )
+
     def holders(self, target: int) -> list[tuple[int, LinkKind]]:
         """A few pages that link to it outside their menus, those that embed it first."""
         rows = self._db.execute(
@@ -97,8 +109,16 @@ class Links:
         )
         return [(source, _KINDS[kind]) for source, kind in rows]
 
+    def listing(self, target: int) -> list[int]:
+        """A few pages that link to it from their content."""
+        return self._db.column(
+            f"SELECT source FROM (SELECT DISTINCT source, url FROM {_DESCRIBING} AND NOT kind"
+            f" AND region = {Region.CONTENT.value} LIMIT ?2) ORDER BY url LIMIT ?3",
+            *(target, ANCHORS_READ, HOLDERS_KEPT),
+        )
+
     def relink_from(self, source: int) -> None:
-        """Have the index look again at what the page holds, which takes its title and date."""
+        """Have the index look again at what takes the page's title, date or column."""
         self._db.execute(
             "INSERT OR IGNORE INTO relinked"
             f" SELECT target FROM links WHERE source = ? AND {_HOLDING}",

@@ -9,9 +9,9 @@ import zstandard
 
 from seospider.core.page import NO_PAGING, Page, Paging
 from seospider.core.text import fingerprint
-from seospider.store.database import Database
+from seospider.store.database import AMONG, Database, json_list
 from seospider.store.sites import OF_SITE
-from seospider.store.states import Reason
+from seospider.store.states import ADDRESS_ONLY, Reason
 
 _HTML_OF_SITE = f"SELECT id FROM pages WHERE {OF_SITE} AND lot NOT NULL"
 _PAGE = msgspec.json.Decoder(Page)
@@ -51,10 +51,11 @@ class Pages:
         ).fetchone()
         lot = fingerprint(url) if page.filetype == "html" and reason != Reason.IMPORTED else None
         paging = None if page.paging == NO_PAGING else msgspec.json.encode(page.paging)
+        matches = msgspec.json.encode(page.matches).decode() if page.matches else None
         changed = self._db.execute(
-            "INSERT INTO pages VALUES (?1, ?2, ?3, ?4, ?5)"
-            " ON CONFLICT DO UPDATE SET lot = ?3, page = ?4, paging = ?5 WHERE page != ?4",
-            (id_, site, lot, zstandard.compress(encoded), paging),
+            "INSERT INTO pages VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE"
+            " SET lot = ?3, page = ?4, paging = ?5, matches = ?6, rules = ?7 WHERE page != ?4",
+            (id_, site, lot, zstandard.compress(encoded), paging, matches, page.rules),
         ).rowcount
         if changed:
             self.revise([id_])
@@ -67,6 +68,22 @@ class Pages:
         """The site's pages that state a list's size, or leave something to a script."""
         sql = f"SELECT id, paging FROM pages WHERE {OF_SITE} AND paging NOT NULL"
         return {id_: _PAGING.decode(encoded) for id_, encoded in self._db.execute(sql, (site,))}
+
+    def rules_read_with(self) -> list[tuple[int, str, int]]:
+        """The id, the address and `Page.rules` of each fetched HTML page."""
+        sql = "SELECT id, url, rules FROM pages JOIN urls USING (id) WHERE lot NOT NULL ORDER BY id"
+        return self._db.execute(sql).fetchall()
+
+    def unmatched(self, site: str) -> list[tuple[str, str, str]]:
+        """Each setting and selector that finds nothing on the site, with one page of it."""
+        found: dict[tuple[str, str], int | None] = {}
+        sql = f"SELECT matches, min(id) FROM pages WHERE {OF_SITE} AND matches NOT NULL GROUP BY 1"
+        for matches, id_ in self._db.execute(sql, (site,)).fetchall():
+            for setting, selector, matched in msgspec.json.decode(matches):
+                earlier = found.get((setting, selector), id_)
+                found[setting, selector] = None if matched else earlier
+        url_of = "SELECT url FROM urls WHERE id = ?"
+        return [(*rule, self._db.value(url_of, id_)) for rule, id_ in sorted(found.items()) if id_]
 
     def purge(self, id_: int) -> None:
         """Forget the page's text and snapshot."""
@@ -98,7 +115,11 @@ class Pages:
         self._db.executemany("REPLACE INTO revisions (id) VALUES (?)", ((id_,) for id_ in ids))
 
     def revise_site(self, site: str) -> None:
-        self._db.execute(f"REPLACE INTO revisions (id) {_HTML_OF_SITE} ORDER BY id", (site,))
+        self._db.execute(
+            f"REPLACE INTO revisions (id) SELECT id FROM pages WHERE {OF_SITE}"
+            f" UNION SELECT id FROM urls WHERE {OF_SITE} AND reason {AMONG}",
+            (site, site, json_list(ADDRESS_ONLY)),
+        )
 
     def sample(self, site: str, size: int) -> list[int]:
         """Some of the site's fetched HTML pages: the same ones, in whatever order they came."""

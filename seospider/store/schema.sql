@@ -145,8 +145,12 @@ CREATE TABLE pages (
     site  INTEGER NOT NULL REFERENCES sites,
     lot   INTEGER,       -- a fingerprint of the address, to draw samples by; HTML pages only
     page  BLOB NOT NULL, -- zstd of JSON, without the links
-    paging  BLOB         -- JSON; repeats that part of `page`, if it says anything
+    -- These repeat parts of `page`, for queries. The first two are JSON, if they say anything.
+    paging   BLOB,
+    matches  TEXT,
+    rules    INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX selected ON pages (site, matches) WHERE matches NOT NULL;
 CREATE INDEX lists ON pages (site, paging) WHERE paging NOT NULL;
 CREATE INDEX pages_by_lot ON pages (site, lot);
 

@@ -11,10 +11,13 @@ _TEXTS = msgspec.json.Decoder(frozenset[str])
 
 
 class Template(NamedTuple):
-    """The texts of the blocks to drop from a site's content and from around it, counts zeroed."""
+    """What a site's pages have in common."""
 
+    # The texts of the blocks to drop from its content and from around it, counts zeroed.
     content: frozenset[str] = frozenset()
     aside: frozenset[str] = frozenset()
+    titles: frozenset[str] = frozenset()  # those that many different articles bear
+    name: str = ""
 
 
 class Templates:

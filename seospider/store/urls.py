@@ -92,6 +92,12 @@ class Urls:
             hops.append(target)
         return hops
 
+    def homes(self, site: str) -> list[Url]:
+        """The pages that its root addresses give, on this site."""
+        roots = filter(None, (self.get(f"{scheme}://{site}/") for scheme in ("https", "http")))
+        ends = dict.fromkeys(self.hops(root)[-1] for root in roots)
+        return [url for url in ends if url.reason is Reason.INDEXED and site_of(url.url) == site]
+
     def among(self, ids: Iterable[int]) -> list[Url]:
         return list(self._select(f"id {AMONG}", json_list(ids)))
 

@@ -20,8 +20,10 @@ def as_json(value: object, status: int = 200, mimetype: str = "application/json"
 @blueprint.get("/search")
 def search() -> Response:
     form = Service.of().read_form(request.args)
-    results = Service.of().engine().search(form.q, form.page, form.per_page, **form.options())
-    return as_json(asdict(results))
+    engine = Service.of().engine()
+    results = engine.search(form.q, form.page, form.per_page, **form.options())
+    shown = (results.corrected and results.suggestion) or form.q
+    return as_json(asdict(results) | {"facets": asdict(engine.facets(shown, **form.options()))})
 
 
 @blueprint.get("/complete")

@@ -10,6 +10,8 @@ from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.search.engine import Options
 
 MOST_PER_PAGE = 100  # each hit costs a snippet
+MOST_FIELDS = 10  # filters on fields in one search
+_FIELD = "fields."  # and then its name
 DEEPEST_HIT = 1_000  # where the large engines also stop
 
 
@@ -28,6 +30,9 @@ class Form:
     per_page: int = 10
     site: str = ""
     filetype: str = ""
+    site_name: str = ""
+    column: str = ""
+    fields: tuple[tuple[str, str], ...] = ()
     since: date | None = None
     until: date | None = None
     sort: Sort = "relevance"
@@ -47,6 +52,9 @@ class Form:
             per_page=per_page,
             site=text(given, "site").strip(),
             filetype=text(given, "filetype").strip(),
+            site_name=text(given, "site_name").strip(),
+            column=text(given, "column").strip(),
+            fields=_fields(given),
             since=since,
             until=until,
             sort="date" if sort == "date" else "relevance",
@@ -55,12 +63,21 @@ class Form:
 
     @property
     def is_narrowed(self) -> bool:
-        return bool(self.site or self.filetype or self.since or self.until)
+        return self != self.widened()
+
+    def widened(self) -> Self:
+        """Without its filters."""
+        return type(self)(
+            self.q, self.page, self.per_page, sort=self.sort, forbidden=self.forbidden
+        )
 
     def options(self) -> Options:
         return Options(
             site=self.site,
             filetype=self.filetype,
+            site_name=self.site_name,
+            column=self.column,
+            fields=dict(self.fields),
             since=self.since,
             until=self.until,
             sort=self.sort,
@@ -70,7 +87,9 @@ class Form:
     def parameters(self) -> dict[str, str]:
         """The fewest that `read` turns back into this form."""
         values = ((field, getattr(self, field.name)) for field in fields(self))
-        return {field.name: str(value) for field, value in values if value != field.default}
+        given = {field.name: str(value) for field, value in values if value != field.default}
+        given.pop("fields", None)
+        return given | {_FIELD + name: value for name, value in self.fields}
 
 
 def text(given: Mapping[str, str], name: str) -> str:
@@ -86,6 +105,13 @@ def number(given: Mapping[str, str], name: str, default: int, allowed: range) ->
     except ValueError:
         pass
     raise FormError("bad_number", name=name, least=allowed[0], most=allowed[-1])
+
+
+def _fields(given: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    names = [name for name in given if name.startswith(_FIELD) and given[name]]
+    if len(names) > MOST_FIELDS:
+        raise FormError("bad_request")
+    return tuple((name.removeprefix(_FIELD), text(given, name)) for name in sorted(names))
 
 
 def _day(given: Mapping[str, str], name: str) -> date | None:

@@ -1,6 +1,7 @@
 """The links around a page of results: the filter menus and the page numbers."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -41,8 +42,12 @@ def link(form: Form, **changes: Any) -> str:
 def menus(engine: SearchEngine, form: Form) -> list[Menu]:
     # Each menu counts as if its own filter were off, so that it offers the other values too.
     any_site, any_type = replace(form, site=""), replace(form, filetype="")
-    facets = {one: engine.facets(one.q, **one.options()) for one in {any_site, any_type}}
+    any_column = replace(form, column="")
+    facets = {
+        one: engine.facets(one.q, **one.options()) for one in {any_site, any_type, any_column}
+    }
     sites, filetypes = facets[any_site].sites, facets[any_type].filetypes
+    columns = facets[any_column].columns
 
     def choice(label: str, count: int | None = None, **changes: Any) -> Choice:
         chosen = all(getattr(form, name) == value for name, value in changes.items())
@@ -57,9 +62,18 @@ def menus(engine: SearchEngine, form: Form) -> list[Menu]:
         menu(
             "site",
             choice(say("any_site"), site=""),
-            (choice(site, count, site=site) for site, count in sites.items()),
+            (choice(name, sites[site], site=site) for site, name in _names(engine, sites).items()),
             form.site,
         ),
+        *[
+            menu(
+                "column",
+                choice(say("any_column"), column=""),
+                (choice(column, count, column=column) for column, count in columns.items()),
+                form.column,
+            )
+        ]
+        * bool(columns or form.column),
         menu(
             "filetype",
             choice(say("any_filetype"), filetype=""),
@@ -76,6 +90,16 @@ def menus(engine: SearchEngine, form: Form) -> list[Menu]:
             "sort", choice(say("relevance"), sort="relevance"), [choice(say("date"), sort="date")]
         ),
     ]
+
+
+def _names(engine: SearchEngine, sites: Iterable[str]) -> dict[str, str]:
+    """A site goes by its address if it has no name, and by both if another has the same."""
+    names = {site: engine.site_name(site) for site in sites}
+    counts = Counter(names.values())
+    return {
+        site: name if name and counts[name] == 1 else f"{name} {site}".strip()
+        for site, name in names.items()
+    }
 
 
 def _type_name(filetype: str) -> str:

@@ -30,6 +30,7 @@ PHRASES = {
     "filters": ("筛选", "Filters"),
     "clear": ("清除筛选", "Clear filters"),
     "any_site": ("全部站点", "All sites"),
+    "any_column": ("全部栏目", "All columns"),
     "any_filetype": ("全部类型", "All types"),
     "html": ("网页", "Web page"),
     "any_time": ("时间不限", "Any time"),

@@ -66,6 +66,9 @@ INSERT OR IGNORE INTO links
 ALTER TABLE links ADD COLUMN kind INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX pagers ON links (source, target, kind) WHERE kind IN (1, 2);
 ALTER TABLE pages ADD COLUMN paging BLOB;
+ALTER TABLE pages ADD COLUMN matches TEXT;
+ALTER TABLE pages ADD COLUMN rules INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX selected ON pages (site, matches) WHERE matches NOT NULL;
 CREATE INDEX lists ON pages (site, paging) WHERE paging NOT NULL;
 
 CREATE TABLE scans (

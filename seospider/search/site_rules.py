@@ -1,5 +1,8 @@
-"""Keeping pages out of sight. A searcher is given a reader to which they do not exist, so they
-show in no hit, count, snapshot, completion or correction."""
+"""What `sites.toml` does to a search: it hides some pages and boosts others.
+
+A searcher is given a reader to which hidden pages do not exist, so they show in no hit, count,
+snapshot, completion or correction.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -19,10 +22,15 @@ from seospider.index.query.conditions import (
 from seospider.index.query.plan import Plan
 
 
-def visible_part(reader: IndexReader, configs: SiteConfigs, *, private: bool) -> IndexReader:
+def as_configured(reader: IndexReader, configs: SiteConfigs, *, private: bool) -> IndexReader:
     """With `private`, the pages that were fetched with credentials stay in it."""
-    hidden = all_of(Equals("private", True), Not(_public(configs)))
-    return reader if private or not reader.count(hidden) else _FilteredReader(reader, Not(hidden))
+    hidden = _switched_on((key, _covered_by(key), hide) for key, hide in configs.given("hide"))
+    if not private:
+        hidden = any_of(hidden, all_of(Equals("private", True), Not(_public(configs))))
+    boosts = tuple((_covered_by(key), boost) for key, boost in configs.given("boost"))
+    return (
+        _ConfiguredReader(reader, Not(hidden), boosts) if boosts or reader.count(hidden) else reader
+    )
 
 
 def _public(configs: SiteConfigs) -> Condition:
@@ -52,11 +60,13 @@ def _covered_by(key: str) -> Condition:
     return Equals("sections" if "/" in key else "domains", key)
 
 
-class _FilteredReader:
+class _ConfiguredReader:
     """Implements `IndexReader`."""
 
-    def __init__(self, reader: IndexReader, visible: Condition) -> None:
-        self._reader, self._visible = reader, visible
+    def __init__(
+        self, reader: IndexReader, visible: Condition, boosts: tuple[tuple[Condition, float], ...]
+    ) -> None:
+        self._reader, self._visible, self._boosts = reader, visible, boosts
         self.checkpoint, self.documents = reader.checkpoint, reader.documents
         # These only suggest guesses, which `count` or `select` then confirms.
         self.ngrams, self.known_terms = reader.ngrams, reader.known_terms
@@ -64,7 +74,7 @@ class _FilteredReader:
 
     def match(self, plan: Plan) -> Matches:
         return self._reader.match(
-            replace(plan, constraints=all_of(plan.constraints, self._visible))
+            replace(plan, constraints=all_of(plan.constraints, self._visible), boosts=self._boosts)
         )
 
     def count(self, condition: Condition = EVERYTHING) -> int:
