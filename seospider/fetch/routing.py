@@ -50,27 +50,33 @@ class Router:
             task.cancel()
 
     async def route(self, route: Route) -> None:
+        """Playwright waits for ever on a route that has no outcome, so each is given one."""
+        try:
+            await self._answer(route)
+        except Error:  # the page has closed
+            with suppress(Error):
+                await route.fallback()
+
+    async def _answer(self, route: Route) -> None:
         request = route.request
         navigates, kind = request.is_navigation_request(), request.resource_type
         wants_data = kind in _DATA_KINDS or (navigates and await self._replaces_page(request))
-        with suppress(Error):  # the page has closed
-            if (kind == "script" or (wants_data and not self.offline)) and not self._closed:
-                self.data_requests += wants_data
-                task = asyncio.create_task(self._relay(route))
-                self.fetching.add(task)
-                task.add_done_callback(self.fetching.discard)
-                await asyncio.wait([task])
-                if task.cancelled():  # Playwright waits for ever on a route that has no outcome
-                    await route.abort()
-            elif navigates:
-                await self._navigate(route)
-            elif wants_data:  # a row may count its click before it opens
-                self.withheld += 1
-                await route.fulfill(json={})
-            elif kind == "stylesheet":  # bundlers give up if one fails to load
-                await route.fulfill(content_type="text/css", body="")
-            else:
-                await route.abort()
+        if (kind == "script" or (wants_data and not self.offline)) and not self._closed:
+            self.data_requests += wants_data
+            task = asyncio.create_task(self._relay(route))
+            self.fetching.add(task)
+            task.add_done_callback(self.fetching.discard)
+            await asyncio.wait([task])
+            await (route.abort() if task.cancelled() else task)
+        elif navigates:
+            await self._navigate(route)
+        elif wants_data:  # a row may count its click before it opens
+            self.withheld += 1
+            await route.fulfill(json={})
+        elif kind == "stylesheet":  # bundlers give up if one fails to load
+            await route.fulfill(content_type="text/css", body="")
+        else:
+            await route.abort()
 
     async def _replaces_page(self, request: Request) -> bool:
         """Whether it is a pager's form, or a reload by a script that has just set a cookie."""
@@ -94,22 +100,21 @@ class Router:
 
     async def _relay(self, route: Route) -> None:
         navigates = route.request.is_navigation_request()
-        with suppress(Error):
-            try:
-                response = await self._fetch(route)
-            except RefusedError as error:
-                self._note_refusal(route, str(error))
-                await (route.fulfill(status=204) if navigates else route.abort())
-                return
-            if response.status >= 400:
-                self._note_refusal(route, f"HTTP {response.status}")
-            if navigates:
-                await _show(route, header(response, "Content-Type"), response.body)
-                return
-            # Even if empty: where the header is missing, Playwright shares the response with all.
-            headers = {name: header(response, name) for name in ("Content-Type", _SHARED_WITH)}
-            headers["Access-Control-Allow-Credentials"] = "true"  # none go to another origin
-            await route.fulfill(status=response.status, headers=headers, body=response.body)
+        try:
+            response = await self._fetch(route)
+        except RefusedError as error:
+            self._note_refusal(route, str(error))
+            await (route.fulfill(status=204) if navigates else route.abort())
+            return
+        if response.status >= 400:
+            self._note_refusal(route, f"HTTP {response.status}")
+        if navigates:
+            await _show(route, header(response, "Content-Type"), response.body)
+            return
+        # Even if empty: where the header is missing, Playwright shares the response with all.
+        headers = {name: header(response, name) for name in ("Content-Type", _SHARED_WITH)}
+        headers["Access-Control-Allow-Credentials"] = "true"  # none go to another origin
+        await route.fulfill(status=response.status, headers=headers, body=response.body)
 
     def _note_refusal(self, route: Route, why: str) -> None:
         """The page's own data comes first, as the likeliest to be missed."""
