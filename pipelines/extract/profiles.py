@@ -20,12 +20,12 @@ class Pager(msgspec.Struct):
     def calls(self, code: str) -> list[dict[str, str]]:
         """The count, name and extension of each such pager in `code`."""
         first, *others = self.patterns
+        calls = list(islice(re.finditer(first, code), MOST_PAGERS))
         rest: dict[str, str] = {}
-        for pattern in others:
+        for pattern in others if calls else ():
             if not (found := re.search(pattern, code, re.IGNORECASE)):
                 return []
             rest |= found.groupdict()
-        calls = islice(re.finditer(first, code, re.IGNORECASE), MOST_PAGERS)
         return [found.groupdict() | rest for found in calls]
 
     def pages(self, code: str, url: str = "") -> Iterator[str]:

@@ -1,6 +1,7 @@
 """What every back end must do. Only `seospider.index.backend` is relied on."""
 
 import random
+from dataclasses import replace
 from datetime import date, datetime
 
 import pytest
@@ -89,6 +90,17 @@ def set_signals(index, **signals):
         for name, values in signals.items():
             writer.set_signal(Signal(name), values)
     return index.reader(TODAY)
+
+
+def test_the_last_boost_that_a_page_meets_multiplies_its_score(reader):
+    plan = plan_query(parse("奖学金"), Request("奖学金"), Lexicon())
+    boosts = ((Equals("column", "规章"), 0.5), (Equals("filetype", "pdf"), 4.0))
+    plain, boosted = (
+        {names(reader, [hit.key])[0]: hit.score for hit in reader.match(one).top(10)}
+        for one in (plan, replace(plan, boosts=boosts))
+    )
+    factors = {name: boosted[name] / score for name, score in plain.items()}
+    assert factors == pytest.approx({"rules": 0.5, "form": 4, "unread": 1})
 
 
 class TestWriting:

@@ -18,9 +18,9 @@ def save(folder, pages):
     sync.sync_all(folder)
 
 
-def article(text, picture=None, **fields):
+def article(text, picture=None, title="新闻", **fields):
     images = (Image(picture, ""),) if picture else ()
-    return Page("新闻", tuple(map(TextBlock, text.split("\n"))), images=images, **fields)
+    return Page(title, tuple(map(TextBlock, text.split("\n"))), images=images, **fields)
 
 
 def delete_url(folder, id_):

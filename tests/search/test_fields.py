@@ -1,13 +1,18 @@
-"""What a user's pipeline adds to a page: a site name, a column, fields and its own words."""
+"""A page's site name, column and fields, and the words that a user's pipeline gives it."""
 
 import json
+from collections import Counter
+from urllib.parse import quote
 
 import pytest
+from parsel import Selector
 
 from seospider import InputError, SearchEngine
 from seospider.indexer import sync
+from seospider.search.facets import HITS_DRAWN_FROM
 from seospider.web import create_app
 from tests.indexer.stored import article, save
+from tests.sites import prose
 
 A = "http://a.cn"
 NUMBER = "青大发〔2024〕7号"
@@ -19,7 +24,7 @@ def engine(folder):
     save(
         folder,
         {
-            f"{A}/rules": article("奖学金每年评定一次。", **RULES),
+            f"{A}/rules": article("奖学金每年评定一次。", **RULES, overridden=frozenset(RULES)),
             f"{A}/old": article("奖学金的旧办法。", column="规章", fields=(("效力", "失效"),)),
             f"{A}/plain": article("奖学金名单。"),
         },
@@ -91,3 +96,25 @@ def test_a_given_word_that_the_text_lacks_is_found_also_after_a_rebuild(folder, 
     assert found(word) == [f"{A}/own"]
     sync.rebuild(folder)
     assert found(word) == found('"挂失办法"') == [f"{A}/own"]
+
+
+def test_they_are_counted(engine):
+    facets = engine.facets("奖学金")
+    assert (facets.site_names, facets.columns) == ({"学工部": 1}, {"规章": 2})
+    assert facets.fields == {"效力": {"有效": 1, "失效": 1}, "文号": {NUMBER: 1}}
+
+
+def test_a_value_is_counted_among_all_hits_however_many(folder):
+    states = ["有效"] * (HITS_DRAWN_FROM + 20) + ["失效"] * 30
+    pages = (article(f"奖学金{prose(n, 2)}", fields=(("效力", s),)) for n, s in enumerate(states))
+    save(folder, {f"{A}/{n}": page for n, page in enumerate(pages)})
+    assert SearchEngine(folder.path).facets("奖学金").fields == {"效力": Counter(states)}
+
+
+@pytest.mark.parametrize("parameter", ["site_name=学工部", "column=规章&fields.效力=有效"])
+def test_the_search_page_shows_them_and_filters_by_them(engine, folder, parameter):
+    client = create_app(folder.path).test_client()
+    page = Selector(client.get(f"/?q=奖学金&{parameter}").text)
+    assert page.css("cite::text").getall() == ["学工部 › 规章"]
+    assert page.css("a.clear::attr(href)").get() == f"/?q={quote('奖学金')}"
+    assert client.get(f"/api/search?q=奖学金&{parameter}").json["facets"]["columns"] == {"规章": 1}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from seospider.core.text import tidy
@@ -11,9 +12,12 @@ from seospider.pipelines.extract.html.layout import Box, Layout, Line
 LONGEST = 450  # bytes: a few columns and a headline
 MOST_LINES = 8
 COLUMN_NAME = 8  # characters; a longer step that the title begins with is that title
+_ENGLISH_LABEL = re.compile(
+    r"\W*(?:you are here\W|(?:your )?(?:current|your) (?:position|location)\s*[:：])", re.IGNORECASE
+)
 _LABEL = re.compile(
     r"(?:(?:[您你]|[当當目]前|[现現]在|所在)的?(?:[当當目]前|[现現]在|所在)?的?|^\W*)位置\s*(?:[:：>＞-]|是|$)"
-    r"|you are here\W|(?:current|your) (?:position|location)\s*[:：]",
+    rf"|{_ENGLISH_LABEL.pattern}",
     re.IGNORECASE,
 )
 _NAMED = re.compile(
@@ -62,19 +66,25 @@ def _candidates(layout: Layout, html_title: str) -> Iterator[range]:
     lines = layout.lines
     short = [(n, line) for n, line in enumerate(lines) if line.size < LONGEST]
     for number, line in short:
-        if ("位置" in line.text or line.text.isascii()) and (label := _LABEL.search(line.text)):
+        find = _LABEL.search if "位置" in line.text else _ENGLISH_LABEL.match
+        if label := find(line.text):
             if line.linked or _ARROW.search(line.text):
                 yield range(number, number + 1)
             elif label.end() == len(line.text) and (box := _around(line.box, number)):
                 yield range(number, box.stop)
     for box in layout.boxes:
-        if box.classes and 0 < box.stop - box.start <= MOST_LINES and _NAMED.search(box.classes):
+        if box.classes and 0 < box.stop - box.start <= MOST_LINES and _is_named(box.classes):
             held = lines[box.start : box.stop]
             if sum(line.size for line in held) < LONGEST and _starts_at_home(layout, box):
                 yield range(box.start, box.stop)
     for number, line in short:
         if line.linked and _leads_from_home(line, html_title):
             yield range(number, number + 1)
+
+
+@lru_cache(maxsize=20_000)
+def _is_named(classes: str) -> bool:
+    return bool(_NAMED.search(classes))
 
 
 def _starts_at_home(layout: Layout, box: Box) -> bool:

@@ -25,8 +25,8 @@ def embedded_documents(tree: Tree, html: str, base: str, encoding: str) -> Itera
         for element in tree.all(tag):
             inner = (param.get("value", "") for param in element.iterfind("param"))
             hrefs |= {href: False for href in inner if _DOCUMENT.search(href)}
-            is_media = _MEDIA.search(" ".join(chain(*element.items())))
-            hrefs.setdefault(element.get(name, ""), tag != "iframe" and not is_media)
+            is_document = tag != "iframe" and not _MEDIA.search(" ".join(chain(*element.items())))
+            hrefs.setdefault(element.get(name, ""), is_document)
     for href, known in hrefs.items():
         if href and (url := resolve(href, base, encoding)):
             document = _past_viewer(url)
@@ -37,9 +37,9 @@ def embedded_documents(tree: Tree, html: str, base: str, encoding: str) -> Itera
 def _played(tree: Tree, html: str) -> Iterator[str]:
     for name in (name for name in _PLAYERS.attributes if name in html):
         yield from (each.get(name, "") for each in tree.root.iterfind(f".//*[@{name}]"))
-    if any(call in html for call in _PLAYERS.calls):
-        for script in tree.all("script"):
-            yield from _CALL.findall(script.text or "")
+    code = "\n".join(script.text or "" for script in tree.all("script"))
+    if any(call in code for call in _PLAYERS.calls):
+        yield from _CALL.findall(code)
 
 
 def past_viewers(links: Iterable[Link]) -> Iterator[Link]:

@@ -5,9 +5,9 @@ be taken for the text.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from functools import lru_cache
 
 from seospider.core.titles import HOME, letters, parts_of
 from seospider.pipelines.extract.html.breadcrumbs import Trail
@@ -109,22 +109,33 @@ def _is_item(line: Line) -> bool:
 
 def _menus(layout: Layout, names: set[str]) -> Iterator[int]:
     """Runs of short links, among which is the home page, this page or a column that it is in."""
-    lines, texts = layout.lines, defaultdict(list)
+    lines, counts, telling = layout.lines, Counter[int](), set()
     for anchor in layout.anchors:
         if anchor.line is not None and len(anchor.text) <= MENU_ITEM:
-            texts[anchor.line].append(anchor.text)
-
-    def is_menu_line(n: int) -> bool:
-        return _is_item(lines[n]) or (lines[n].is_link and len(texts[n]) >= MENU_LINE)
+            counts[anchor.line] += 1
+            if (name := _name_of(anchor.text)) is None or name in names:
+                telling.add(anchor.line)
 
     def run_of(n: int) -> object:
-        return is_menu_line(n) and _list_of(lines[n])
+        if not (0 <= n < len(lines) and lines[n].is_link):
+            return None
+        return _list_of(lines[n]) if _is_item(lines[n]) or counts[n] >= MENU_LINE else None
 
-    for box, run in groupby(range(len(lines)), run_of):
-        numbers = list(run) if box else []
-        held = (text for n in numbers for text in texts[n])
-        if any(letters(text) in names or HOME.fullmatch(text) for text in held):
-            yield from numbers
+    stop = 0
+    for number in sorted(telling):
+        if number >= stop and (box := run_of(number)):
+            start, stop = number, number + 1
+            while run_of(start - 1) is box:
+                start -= 1
+            while run_of(stop) is box:
+                stop += 1
+            yield from range(start, stop)
+
+
+@lru_cache(maxsize=5_000)  # a site repeats its menus on every page
+def _name_of(text: str) -> str | None:
+    """None for a link to the home page."""
+    return None if HOME.fullmatch(text) else letters(text)
 
 
 def _list_of(line: Line) -> object:
