@@ -101,8 +101,12 @@ class SiteConfigs:
         return SiteConfig(**values)
 
     def naming_none_of(self, sites: Iterable[str]) -> list[str]:
-        hosts = {host for site in sites for host in _hosts_of(site)} if self._tables else ()
-        return [key for key in self._tables if key.partition("/")[0] not in hosts]
+        """A key with a path reaches no subdomain and no other port."""
+        bare = {site.removeprefix("www."): site for site in sites} if self._tables else {}
+        hosts = {host for site in bare.values() for host in _hosts_of(site)}
+        return [
+            key for key in self._tables if key.split("/")[0] not in (bare if "/" in key else hosts)
+        ]
 
     def publicity(self) -> Iterator[tuple[str, bool, bool]]:
         """Each key that says whether its private pages are public, or that has headers of its own,

@@ -87,7 +87,14 @@ def _selectors(value: object) -> tuple[str, ...]:
 def _fields(value: object) -> tuple[tuple[str, str], ...]:
     if not isinstance(value, dict):
         raise ValueError('must be a table, such as { "文号" = "td.number" }')
-    return tuple((label(name), _selector(selector)) for name, selector in value.items() if selector)
+    return tuple(_field(name, selector) for name, selector in value.items() if selector)
+
+
+def _field(name: str, selector: object) -> tuple[str, str]:
+    try:
+        return label(name), _selector(selector)
+    except ValueError as error:
+        raise ValueError(f"has {name}, which {error}") from None
 
 
 _SETTINGS: dict[str, Callable[[object], Any]] = {

@@ -22,7 +22,13 @@ _AROUND_A_NAME = re.compile(
     r"|\W*(?:[欢歡]迎[您你]|(?:官方|门户)?[网網]站|官[网網]|[首主][页頁])?[\s!！.。:：]*$",
     re.IGNORECASE,
 )
-_NO_NAME = re.compile(r"index|default|untitled.*|document|[无無][标標][题題].*|\W*", re.IGNORECASE)
+# What an editor leaves in a new page.
+PLACEHOLDER = re.compile(
+    r"untitled(?: document| page)?|[无無][标標][题題](?:文[档件]|[页頁])?|insert title here"
+    r"|(?:new page|新建网页) ?\d*",
+    re.IGNORECASE,
+)
+_NO_NAME = re.compile(rf"index|default|document|{PLACEHOLDER.pattern}|\W*", re.IGNORECASE)
 _UNIT = re.compile(r"(?:[处處室所系办辦]|平台|服务)$")
 _PARENT = re.compile(r"(?:大[学學]|政府|集团|university)$", re.IGNORECASE)
 

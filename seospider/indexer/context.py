@@ -63,7 +63,11 @@ def _telling(anchors: Sequence[str]) -> list[str]:
 
 
 def _fullest(titles: list[str]) -> str:
-    return max(titles, key=lambda title: (len(title) <= LONGEST_TITLE, len(title)), default="")
+    def fullness(title: str) -> tuple[bool, int, bool]:
+        uncut = title.rstrip(".…")
+        return len(title) <= LONGEST_TITLE, len(uncut), uncut == title
+
+    return max(titles, key=fullness, default="")
 
 
 def _with(page: Page, name: str, value: Any, source: Source) -> Page:

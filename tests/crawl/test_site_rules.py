@@ -6,7 +6,7 @@ from seospider import Inspector, SearchEngine
 from seospider.admin.reindexing import reindex
 from tests.sites import html, prose
 
-A = "http://a.cn"
+A = "http://jwc.a.cn"
 PAGE = f"""<title>讲座</title><h1>讲座</h1><p>发布时间：2020-01-01</p><div><p>{prose(1)}</p></div>
     <table><tr><td class="tit">麒麟班遴选办法<span class="share">置顶</span></td>
     <td class="time">24/5 即 20240520</td><td class="wh">青大发〔2024〕7号</td></tr></table>
@@ -78,6 +78,7 @@ def test_only_a_selector_that_matches_no_page_of_its_site_is_a_warning(inspector
     assert reading(folder) == GUESSED
 
 
-def test_a_key_that_names_no_site_is_a_warning(inspector):
-    [warning] = inspector("hide = true", "a.cn:81").status()["warnings"]
-    assert warning["kind"] == "unused-rule" and "a.cn:81" in warning["message"]
+@pytest.mark.parametrize("key", ["jwc.a.cn:81", "a.cn/archive"])
+def test_a_key_that_names_no_site_is_a_warning(inspector, key):
+    [warning] = inspector("hide = true", key).status()["warnings"]
+    assert warning["kind"] == "unused-rule" and key in warning["message"]

@@ -3,6 +3,7 @@
 import pytest
 
 from seospider.admin import exports
+from seospider.indexer.context import title_from_links
 from tests.ingest.test_embedded_documents import PDF
 from tests.sites import html, prose
 
@@ -72,3 +73,7 @@ def test_the_list_gives_a_column_and_the_notice_hands_it_on_with_its_date(export
     assert found("防汛", column="通知公告", since="2024-05-20", until="2024-05-20") == [
         f"{A}/f.pdf"
     ]
+
+
+def test_a_whole_link_text_beats_one_that_is_cut_short():
+    assert title_from_links(A, ["转专业学生名...", "转专业学生名单公示"]) == "转专业学生名单公示"

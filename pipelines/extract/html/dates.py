@@ -22,6 +22,7 @@ def _compiled(*patterns: str) -> list[re.Pattern[str]]:
 _PLAIN = _compiled(
     rf"(?<!\d){_YEAR}{_MONTH_AND_DAY}",
     rf"\b{_MONTH} {_DAY}(?:st|nd|rd|th)?,? {_YEAR}",
+    rf"\b{_MONTH} {_DAY} \d\d:\d\d:\d\d [a-z]{{3}} {_YEAR}",  # as Java prints one
     rf"\b{_DAY}(?:st|nd|rd|th)?[ -]{_MONTH},?[ -]{_YEAR}",
     rf"(?<![\d.])(?P<day>\d\d?)[-/.](?P<either>\d\d?)[-/.]{_YEAR}(?!\d)",
     rf"民[國国] ?(?P<year>\d{{2,3}}){_MONTH_AND_DAY}",
@@ -31,6 +32,7 @@ _PLAIN = _compiled(
 _BARE = _compiled(
     rf"(?<!\d){_YEAR}(?P<month>[01]\d)(?P<day>[0-3]\d)(?:\d{{4}}|\d{{6}})?(?!\d)",
     rf"(?<![\d.])(?P<year>1[0-3]\d){_MONTH_AND_DAY}",
+    r"(?<![\d.])(?P<year>1[0-3]\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?!\d)",
 )
 _IN_URL = re.compile(rf"[/_t-]{_YEAR}[-/_]?(?P<month>[01]\d)[-/_]?(?P<day>[0-3]\d)(?!\d)")
 _DIGITS = str.maketrans(

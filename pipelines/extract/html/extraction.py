@@ -20,7 +20,7 @@ from seospider.core.page import (
     label,
 )
 from seospider.core.site_config import DEFAULT_CONFIG, SiteConfig
-from seospider.core.titles import site_name_in
+from seospider.core.titles import PLACEHOLDER, site_name_in
 from seospider.core.urls import absolute, without_route
 from seospider.pipelines.extract.html.article import Article, Markup
 from seospider.pipelines.extract.html.content import Content
@@ -61,7 +61,8 @@ def extract_by(
     titles = (tag.text for tag in tree.all("title") if next(tag.iterancestors("svg"), None) is None)
     html_title = label(next(titles, None) or "").strip()
     url, selection = url and absolute(url, url), Selection(root, config)
-    markup = Markup(tree, read_meta(tree), html_title, url, selection)
+    telling = "" if PLACEHOLDER.fullmatch(html_title) else html_title
+    markup = Markup(tree, read_meta(tree), telling, url, selection)
 
     article = Article(markup, lay_out(tree, selection))
     hidden, hidden_text = read_hidden(root, article.layout, article.prose)
@@ -69,6 +70,7 @@ def extract_by(
         article = Article(markup, lay_out(tree, selection, shown={hidden}))
     page = replace(
         _page_of(markup, article),
+        html_title=html_title,
         encoding=encoding,
         hidden_text=hidden_text or (hidden_outlinks(article.layout, url) if url else ""),
     )
@@ -91,7 +93,6 @@ def _page_of(markup: Markup, article: Article) -> Page:
     site_name = first(meta, "sitename", "og:site_name")
     return Page(
         title=headline.text,
-        html_title=markup.html_title,
         heading=article.heading,
         blocks=tuple(_blocks(article.layout, article.content, headline)),
         keywords=first(meta, "keywords"),

@@ -34,9 +34,10 @@ class Head(NamedTuple):
 
 
 def read_head(lines: list[Line]) -> Head:
-    first = next((n for n, line in enumerate(lines) if _opens(line)), None)
+    signed = [n for n, line in enumerate(lines) if _has_sign(line)]
+    first = next((n for n in signed if not _is_header_row(lines[n])), None)
     if first is None:
-        return Head()
+        return _two_rows(lines, signed[0]) if signed else Head()
     start = stop = first
     while found := [n for n in range(max(start - GAP, 0), start) if _has_label(lines[n])]:
         start = found[0]
@@ -65,12 +66,21 @@ class _Piece(NamedTuple):
     is_label: bool = False
 
 
-def _opens(line: Line) -> bool:
+def _has_sign(line: Line) -> bool:
     text = line.text
     if line.is_link or "。" in text or not ("号" in text or "机" in text or "成文" in text):
         return False
-    # The heading of a column of 文号 is followed by that of the next column.
-    return bool(_SIGN.search(text)) and _has_label(line) and not _is_header_row(line)
+    return bool(_SIGN.search(text)) and _has_label(line)
+
+
+def _two_rows(lines: list[Line], top: int) -> Head:
+    """Labels over one row of values. With more rows, or a link, it is a table of documents."""
+    names, *below = lines[top : top + 3]
+    rows = [line for line in below if line.box.parent is names.box.parent]
+    if len(rows) != 1 or rows[0].linked or not _LABELS.issuperset(map(_name, names.cells)):
+        return Head()
+    pairs = zip(map(_name, names.cells), map(label, rows[0].cells), strict=False)
+    return Head(range(top, top + 2), tuple((name, value) for name, value in pairs if value))
 
 
 def _is_header_row(line: Line) -> bool:

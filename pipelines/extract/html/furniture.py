@@ -31,7 +31,7 @@ _PAGER_SIGN = re.compile(
     re.I,
 )
 _NEIGHBOUR = re.compile(
-    r"\W{0,3}(?:[上下前后後]一[篇条條則则]|(?:previous|next)(?: \w+)? ?[:：])", re.I
+    r"\W{0,3}(?:[上下前后後]一[篇条條則则](?!\w.*。)|(?:previous|next)(?: \w+)? ?[:：])", re.I
 )
 _OUTWARD = re.compile(r"\W*(?:友情[链鏈連][接結]|(?:查看)?更多\W*$)")
 _CONTACT = re.compile(

@@ -5,7 +5,14 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from seospider.core.page import MAX_LABEL, Source
-from seospider.core.titles import SEPARATOR, SITE_ENDING, SITE_NAME, letters, looks_like_a_site
+from seospider.core.titles import (
+    SEPARATOR,
+    SITE_ENDING,
+    SITE_NAME,
+    is_name_of_a_body,
+    letters,
+    looks_like_a_site,
+)
 from seospider.pipelines.extract.html.byline import is_byline
 from seospider.pipelines.extract.html.dates import date_in
 from seospider.pipelines.extract.html.layout import HEADINGS, Layout, Line
@@ -70,6 +77,7 @@ def find_headline(layout: Layout, html_title: str, meta: dict[str, list[str]]) -
     shortest = min(map(len, titles), default=0) * 0.4
     # A line that repeats more than half of a title has the letter in its middle.
     middles = {title[len(title) // 2] for title in titles}
+    is_only_a_name = len(plain) <= SITE_NAME and is_name_of_a_body(plain) and not declared
     best, found = 0.0, None
     for number, line in enumerate(layout.lines):
         if not shortest <= len(line.text) <= longest or line.is_alt:
@@ -87,8 +95,9 @@ def find_headline(layout: Layout, html_title: str, meta: dict[str, list[str]]) -
         if len(_TRAIL.findall(line.text)) > 1 and line.text not in html_title:
             continue  # breadcrumbs, which end with the headline
         said = letters(line.text)
-        if line.box.tag not in HEADINGS and line.prose and said not in whole + letters(declared):
-            continue
+        adds_words = line.box.tag not in HEADINGS and said not in whole + letters(declared)
+        if adds_words and (line.prose or is_only_a_name):
+            continue  # a sentence about it, or 版权所有 and the site's name
         match = max((_likeness(said, title, whole) for title in titles), default=0)
         if match > 0.5 and (score := match * _prominence(line)) > best:
             best, found = score, number

@@ -79,7 +79,8 @@ def _part_called(words: str) -> Part:
 SENTENCE = re.compile(r"[。，！？；、…।،.,!?;](?:(?<![.,!?;])|(?<=[^\W\d].)[\"”’')]?(?: |$))")
 LEGAL_HINT = re.compile("[权權备備证證©明载載表]")  # far quicker to rule out
 LEGAL = re.compile(
-    r"版[权權]所有|ICP[备证備證]|公网安备|©|[Aa]ll [Rr]ights [Rr]eserved|^Copyright\b"
+    r"版[权權]所有(?![者人权權])|ICP[备证備證](?!案[^\W号號编\d])|公网安备"
+    r"|©|[Aa]ll [Rr]ights [Rr]eserved|^Copyright\b"
     r"|^\W{0,3}(?:免[责責]|版[权權]|特[别別]|[郑鄭]重|本[网站]|重要)?[声聲]明\s*[:：】\]]"
     r"|未[经經].{0,20}(?:[许許]可|授[权權]|允[许許]).{0,20}[转轉][载載]|[转轉][载載].{0,8}[注註]明"
     r"|不代表.{0,15}(?:[观觀][点點]|立[场場])|[仅僅]代表.{0,8}[观觀][点點]"
@@ -91,8 +92,9 @@ CREDIT = re.compile(
     r"\s*[:：]"
 )
 CONTROL = re.compile(
-    r"^\W{0,3}(?:分享[到至]|分享\W*$|[上下]一[篇条條页頁則]|打印(?:本[页文]|\W*$)|关闭(?:窗口|本页|\W*$)|返回(?:顶部|首页|列表)"
-    r"|[您你]?(?:当前|现在|所在)的?位置|您的位置"
+    r"^\W{0,3}(?:分享[到至]|分享\W*$|[上下]一[篇条條页頁則](?!\w.*。)"
+    r"|打印(?:本[页文]|\W*$)|关闭(?:窗口|本页|\W*$)|返回(?:顶部|首页|列表)"
+    r"|(?:[您你]?(?:当前|现在|所在)的?|您的)位置(?=\W*$|.*(?:[首主]页|[>＞→»]))"
     r"|今天是\s?\d|扫一扫|我要(?:评论|纠错)|(?:本文)?(?:关键[词字]|标签)\s*[:：]"
     r"|(?:advertisement|广告|share(?: this\b.{0,12})?|loading)\W*$"
     r"|tags?:|(?:read more|related|see also):)",
@@ -118,5 +120,7 @@ PAGER_CONTROL = re.compile(
     re.IGNORECASE,
 )
 FILE = re.compile(
-    r"\.(?:pdf|ofd|docx?|xlsx?|pptx?|wps|zip|rar|7z)\b|down(?:load|file)[^/]{0,20}\?", re.IGNORECASE
+    r"\.(?:pdf|ofd|docx?|xlsx?|pptx?|wps|zip|rar|7z)\b"
+    r"|(?:\bdown\.|down(?:load|file)|attach|get_?file)[^/]{0,20}\?",
+    re.IGNORECASE,
 )

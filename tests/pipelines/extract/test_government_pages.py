@@ -19,6 +19,7 @@ FIELDS = {
 CELLS = [f"<td>{name}</td><td>{value}</td>" for name, value in FIELDS.items()]
 HEADS = [
     f"<table><tr>{CELLS[0]}{CELLS[1]}</tr><tr>{CELLS[2]}{CELLS[3]}</tr></table>",
+    "<table><tr><th>{}<tr><td>{}</table>".format("<th>".join(FIELDS), "<td>".join(FIELDS.values())),
     "<ul>{}</ul>".format("".join(f"<li><b>{' '.join(n)}：</b>{v}" for n, v in FIELDS.items())),
     "<dl>{}</dl>".format("".join(f"<dt>{n}：</dt><dd>{v}</dd>" for n, v in FIELDS.items())),
 ]
@@ -47,5 +48,5 @@ def test_the_table_at_the_head_gives_fields_and_is_not_text(head):
 def test_a_table_of_documents_is_text_and_gives_no_fields():
     table = """<table><tr><td>序号</td><td>文号</td><td>名称</td></tr>
         <tr><td>1</td><td>青政发〔2020〕3号</td><td>停车收费办法</td></tr></table>"""
-    page = extract(f"<title>{TITLE}</title><h1>{TITLE}</h1><div>{BODY}{table}</div>", URL)
+    page = extract(f"<title>{TITLE}</title><h1>{TITLE}</h1><div>{prose(1)}{table}</div>", URL)
     assert page.fields == () and "青政发〔2020〕3号" in page.text

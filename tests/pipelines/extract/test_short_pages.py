@@ -71,7 +71,11 @@ def test_content_is_kept_whatever_its_box_is_called():
 def test_attachment_names_under_a_notice_are_content():
     files = '<ul><li>附件【<a href="/f/1.pdf">养老服务条例.pdf</a>】</li></ul>'
     main = f"<h2>{HEADLINE}</h2><div><p>{prose(1)}</p><p>{prose(2)}</p></div>{files}{NEIGHBOURS}"
-    assert extract(framed(main), URL).text.split() == [prose(1), prose(2), "附件【养老服务条例.pdf】"]
+    assert extract(framed(main), URL).text.split() == [
+        prose(1),
+        prose(2),
+        "附件【养老服务条例.pdf】",
+    ]
 
 
 @pytest.mark.parametrize("box", ['id="vsb_content"', 'class="wp_articlecontent"'])
@@ -84,3 +88,32 @@ def test_a_known_content_box_is_the_text_even_if_it_is_only_links(box):
 def test_ruby_keeps_every_base_character():
     ruby = "<ruby><rb>洛<rt>luò<rb>阳<rt>yáng</ruby>"
     assert extract(notice(f"<p>欢迎来到{ruby}参观。</p>"), URL).text == "欢迎来到洛阳参观。"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "上一条规定不适用于留学生。",
+        "下一篇论文须于五月提交。",
+        "获奖作品版权所有者为作者本人。",
+        "ICP备案须在五月前完成。",
+        "所在位置：图书馆三楼",
+    ],
+)
+def test_a_line_that_only_opens_like_furniture_is_text(line):
+    assert line in extract(notice(f"<p>考试定于周五。</p><p>{line}</p>"), URL).text
+
+
+@pytest.mark.parametrize("href", ["down.php?id=3", "/attachment.do?id=3"])
+def test_a_file_is_known_without_an_extension(href):
+    page = extract(notice(f'<p>考试定于周五。</p><p><a href="{href}">缓考申请表</a></p>'), URL)
+    assert page.text.split() == ["考试定于周五。", "缓考申请表"]
+
+
+@pytest.mark.parametrize("title", ["青岚大学教务处", "无标题文档", "Untitled Document"])
+@pytest.mark.parametrize("footer", ["版权所有 青岚大学教务处", "主办：青岚大学教务处"])
+def test_a_title_that_says_nothing_gives_way_to_the_headline_and_not_the_footer(title, footer):
+    html = f"""<title>{title}</title><div>{HEADLINE}</div><div>发布时间：2024-03-05</div>
+        <div><p>{prose(1, 2)}</p></div><div>{footer}</div>"""
+    page = extract(html, URL)
+    assert (page.title, f"{page.published:%F}", page.html_title) == (HEADLINE, "2024-03-05", title)
