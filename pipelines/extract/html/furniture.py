@@ -48,8 +48,9 @@ class Furniture:
             for n, line in enumerate(lines)
             if line.size < LONGEST and line.box.tag != "pre"
         ]
-        self.pager = [n for n, line in short if _is_pager(line.text)]
-        self.neighbours = [n for n, line in short if _NEIGHBOUR.match(line.text)]
+        signs = [(n, sign) for n, line in short if (sign := _sign_of(line.text))]
+        self.pager = [n for n, sign in signs if sign is _PAGER]
+        self.neighbours = [n for n, sign in signs if sign is _NEIGHBOUR]
         self.lines = {
             *trail.lines,
             *self.pager,
@@ -58,14 +59,18 @@ class Furniture:
         }
         if trail.lines and sum(line.prose for line in lines[: trail.lines.start]) < HEADER:
             self.lines.update(range(trail.lines.start))
-        self.lines.update(n for n, line in short if not line.prose and _OUTWARD.match(line.text))
+        self.lines.update(n for n, sign in signs if sign is _OUTWARD and not lines[n].prose)
         names = {letters(name) for name in (*trail.steps, *parts_of(html_title))}
         self.lines.update(_menus(layout, names))
         self.lines.update(_column_headings(lines, trail))
 
 
-def _is_pager(text: str) -> bool:
-    return bool(_PAGER.fullmatch(text) and _PAGER_SIGN.search(text))
+@lru_cache(maxsize=5_000)  # a site repeats its menus on every page
+def _sign_of(text: str) -> re.Pattern[str] | None:
+    """The kind of furniture that the text reads as."""
+    if _PAGER.fullmatch(text) and _PAGER_SIGN.search(text):
+        return _PAGER
+    return _NEIGHBOUR if _NEIGHBOUR.match(text) else _OUTWARD if _OUTWARD.match(text) else None
 
 
 def _with_titles(lines: list[Line], labels: list[int]) -> Iterator[int]:
@@ -132,7 +137,7 @@ def _menus(layout: Layout, names: set[str]) -> Iterator[int]:
             yield from range(start, stop)
 
 
-@lru_cache(maxsize=5_000)  # a site repeats its menus on every page
+@lru_cache(maxsize=5_000)
 def _name_of(text: str) -> str | None:
     """None for a link to the home page."""
     return None if HOME.fullmatch(text) else letters(text)
@@ -148,10 +153,10 @@ def _list_of(line: Line) -> object:
 
 def _column_headings(lines: list[Line], trail: Trail) -> Iterator[int]:
     """The names of its columns, where they are repeated over a side menu or over the text."""
-    names = set(map(letters, trail.steps))
-    for number in range(trail.lines.stop, len(lines)) if names else ():
+    names = {None, *map(letters, trail.steps)}
+    for number in range(trail.lines.stop, len(lines)) if trail.steps else ():
         if lines[number].prose:
             return
         text = lines[number].text
-        if len(text) <= MENU_ITEM and (letters(text) in names or HOME.fullmatch(text)):
+        if len(text) <= MENU_ITEM and _name_of(text) in names:
             yield number

@@ -56,6 +56,12 @@ _ANY_BASE = "http://localhost/"
 _remembered = lru_cache(maxsize=5_000)(resolve)
 
 
+@lru_cache(maxsize=5_000)
+def _plain_parts(href: str) -> tuple[str, str] | None:
+    plain = _PLAIN.fullmatch(href) if href and href[0] != "#" else None
+    return (plain[1] or "./", plain[2]) if plain else None
+
+
 class Resolver:
     """`resolve` for the links of one page, most of which are plain enough to need no URL parser."""
 
@@ -65,8 +71,8 @@ class Resolver:
         self._resolved: dict[str, str | None] = {}
 
     def resolve(self, href: str) -> str | None:
-        plain = _PLAIN.fullmatch(href) if href and href[0] != "#" else None
-        start, rest = (plain[1] or "./", plain[2]) if plain else (href, "")
+        plain = _plain_parts(href) if len(href) < MAX_URL_LENGTH else None
+        start, rest = plain or (href, "")
         if start not in self._resolved:
             base = self._folder if plain else self._base
             base = _ANY_BASE if start.startswith(("http://", "https://")) else base
@@ -98,13 +104,12 @@ def read_links(anchors: list[Placed], content: Content, base: str, encoding: str
         text = label(anchor.text) or anchor_text(anchor.element)
         if text.endswith(("..", "…")):  # a list cuts long headlines short
             text = max(text, label(anchor.element.get("title", "")), key=len)
-        yield Link(target, text, region, nofollow, _kind_of(anchor.element.tag, text))
+        is_frame = not anchor.text and anchor.element.tag not in ("a", "area")
+        kind = LinkKind.EMBEDDED if is_frame else kind_by_anchor(text)
+        yield Link(target, text, region, nofollow, kind)
 
 
-def _kind_of(tag: object, text: str) -> LinkKind:
-    return kind_by_anchor(text) if tag == "a" or tag == "area" else LinkKind.EMBEDDED
-
-
+@lru_cache(maxsize=5_000)
 def kind_by_anchor(text: str) -> LinkKind:
     is_pager = len(text) <= _LONGEST_CONTROL and PAGER_CONTROL.fullmatch(text)
     return LinkKind.PAGER if is_pager else LinkKind.PLAIN

@@ -173,8 +173,11 @@ def _is_filled_by(tree: Tree, code: str) -> bool:
 
 
 def _holds_a_link(element: Element) -> bool:
-    hrefs = (anchor.get("href", "") for anchor in element.iter("a"))
-    return any(href and not href.startswith(("#", "javascript:")) for href in hrefs)
+    return any(_is_address(anchor.get("href", "")) for anchor in element.iter("a"))
+
+
+def _is_address(href: str) -> bool:
+    return bool(href) and not href.startswith(("#", "javascript:"))
 
 
 def _scripted_pager(tree: Tree, layout: Layout, code: str) -> Scripted:
@@ -197,7 +200,8 @@ def _scripted_pager(tree: Tree, layout: Layout, code: str) -> Scripted:
     scrolls = "scroll" in code.lower() and re.search(r"page\w*\s*\+\+|\+\+page", code, re.I)
     if scrolls or any(_MORE.fullmatch(line.text) for line in layout.lines if line.size < 30):
         return Scripted.PAGER
-    controls = (e for e in tree.root.iter("a", "button") if not _holds_a_link(e))
+    unlinked = (a.element for a in layout.anchors if not _is_address(a.href))
+    controls = (e for e in (*unlinked, *tree.root.iter("button")) if not _holds_a_link(e))
     if any(NEXT_PAGE.fullmatch(anchor_text(e)) and not _is_disabled(e) for e in controls):
         return Scripted.PERHAPS
     if _PAGER_CALL.search(code):

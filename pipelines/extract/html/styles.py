@@ -45,18 +45,19 @@ def is_emphatic(style: str) -> bool:
 
 
 @lru_cache(maxsize=1_000)
-def _is_off_screen(style: str) -> bool:
-    return bool(_HIDING.search(style) or ("hidden" in style and _NO_ROOM.search(style)))
+def _effects(style: str) -> tuple[bool, bool, str]:
+    """Whether it is off the screen, whether its type is too small to see, and its colour."""
+    off_screen = _HIDING.search(style) or ("hidden" in style and _NO_ROOM.search(style))
+    colour = _COLOUR.search(style)
+    return bool(off_screen), bool(_NO_TYPE.search(style)), _colour(colour[1]) if colour else ""
 
 
 def hides(element: Element, style: str, has_sheets: bool) -> bool:
-    if _is_off_screen(style):
+    is_off_screen, is_tiny, colour = _effects(style)
+    if is_off_screen:
         return True
     # A child can set its own size and colour, as editors' markup often does.
-    colour = "color" in style and _COLOUR.search(style)
-    unreadable = _NO_TYPE.search(style) or (
-        colour and _colour(colour[1]) in ("transparent", _background(element, has_sheets))
-    )
+    unreadable = is_tiny or (colour and colour in ("transparent", _background(element, has_sheets)))
     return bool(unreadable) and not any(
         style_of(child) or (has_sheets and child.get("class"))
         for child in islice(element.iterdescendants(), _ANCESTORS)
