@@ -64,6 +64,7 @@ class Article:
         self._furniture = Furniture(layout, self._trail, markup.html_title)
         self._head = read_head(layout.lines)
         self._outside = self._furniture.lines.union(self._head.lines)
+        self._is_forum = is_forum(markup.url, markup.tree)
         self.heading = ""  # a headline to fall back on
         self._read_under(self._first_headline())
         if not (markup.selection.title or "articletitle" in markup.meta) or self._is_generic():
@@ -82,7 +83,7 @@ class Article:
     def _read_under(self, headline: Headline) -> None:
         layout, markup = self.layout, self._markup
         self.headline, self.text_source = headline, Source.PROSE
-        self.content = find_content(layout, headline.line, self._outside, is_forum(markup.url))
+        self.content = find_content(layout, headline.line, self._outside, self._is_forum)
         if markup.selection.content and layout.bodies:
             self.text_source = Source.RULE
         elif layout.bodies and self._trusts_cms():
@@ -161,7 +162,7 @@ class Article:
         """A list's content becomes its rows, and a notice's gains the names of its attachments."""
         layout, content, line = self.layout, self.content, self.headline.line
         is_guess = self.text_source is Source.PROSE
-        rows = main_list(layout, content, line, self._furniture)
+        rows = None if content.is_thread else main_list(layout, content, line, self._furniture)
         self.is_list = rows is not None and (
             is_guess or (self.text_source is Source.RULE and bool(set(rows) & set(content.lines)))
         )

@@ -47,6 +47,7 @@ class Content:
     span: range  # of the box that holds them
     links: list[int]  # further lines in that box, of links that belong with the content
     parts: dict[Box, Part]  # the part of the page that each box really lies in
+    is_thread: bool = False  # in the markup of a forum program
 
 
 def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]:
@@ -278,9 +279,13 @@ def find_content(layout: Layout, headline: int | None, furniture: Set[int], foru
         )
         if before < after / 4 or not (before or parts[lines[headline].box]):
             span = range(headline, box.stop)
-    posts = posts_in(layout, noise, headline or 0, span)
-    numbers = posts or [*_lead(lines, headline, span), *span]
-    span = range(numbers[0], numbers[-1] + 1) if posts else span
+    posts = posts_in(layout, noise, headline, span)
+    span = range(posts.lines[0], posts.lines[-1] + 1) if posts.lines else span
+    lead = [n for n in _lead(lines, headline, span) if not noise[n]]
+    numbers = [*lead, *(posts.lines or span)]
+    if posts.are_exact:
+        said = [n for n in numbers if not (lines[n].is_alt or lines[n].box.part)]
+        return Content(said, span, [], parts, is_thread=True)
     kept = [n for n in numbers if not (noise[n] or n == headline or _is_echo(lines, n))]
     kept = _without_further_reading(lines, without_furniture(lines, kept, forum))
     stray = set() if box.classes in _SECTIONS else _stray_links(lines, kept)

@@ -46,6 +46,7 @@ class Box:
     start: int
     stop: int = 0
     in_contents: bool = False  # within a document's table of contents
+    id: str = ""
 
 
 @dataclass(slots=True)
@@ -218,7 +219,7 @@ class _Walker:
         if tag in PART_TAGS:
             part = PART_TAGS[tag]
         listed = parent.in_contents or classes == "toc"
-        self._box = box = Box(tag, classes, part, parent, len(layout.lines), 0, listed)
+        self._box = box = Box(tag, classes, part, parent, len(layout.lines), 0, listed, id_)
         layout.boxes.append(box)
         if (
             element in self._selected
