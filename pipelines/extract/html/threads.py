@@ -37,7 +37,7 @@ _STAMP = re.compile(
 )
 _FORUM = re.compile(r"[/.](?:forums?|bbs|(?:view|show)?thread|viewtopic|questions)[/.-]")
 _DISCUSSION = re.compile("DiscussionForumPosting|QAPage")  # types of schema.org
-_ITEM_TYPES = etree.XPath("descendant-or-self::*/@itemtype", smart_strings=False)
+_ITEM_TYPES = etree.XPath("/descendant::*/@itemtype", smart_strings=False)
 _AGO = re.compile(r"\d ?(?:分钟|小时|天)前|\d \w+ ago\b")
 _REPEATED = 3  # times
 _STAMP_SIZE = 100  # bytes
@@ -152,6 +152,9 @@ def _are_posts(group: list[Box], lines: list[Line], prose: list[int], best: rang
     covered = sum(prose[part.stop] - prose[part.start] for part in shared if part)
     if covered <= _POSTS_HOLD * (prose[best.stop] - prose[best.start]):
         return False
+    bare = [box.stop - box.start == 1 and not lines[box.start].prose for box in group]
+    if bare[0] and sum(bare) * 2 > len(group):
+        return False  # the titles in a dated list: replies may be as bare, but seldom the question
     # Paragraphs side by side are one text, whatever dates stand between them.
     gaps = [
         lines[a.stop : b.start]

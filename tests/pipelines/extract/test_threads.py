@@ -169,3 +169,10 @@ def test_dated_headings_stay_in_an_article():
     days = [(f"2024年3月{n + 1}日", text) for n, text in enumerate(STORY)]
     main = "".join(f'<h2>{day}</h2><div class="text">{text}</div>' for day, text in days)
     assert extract(page(main), URL).text.split("\n") == lines_of(days)
+
+
+def test_a_dated_list_of_talks_is_no_thread():
+    titles = ["酵母的一生", "面粉、水和盐", "烤箱简史", "黑麦入门", "法棍的由来"]
+    talk = '<div><div class="name">{}</div><div>王老师 2024-03-05 10:00</div></div>'
+    main = f"<h1>讲座</h1><div>{''.join(map(talk.format, titles))}</div>"
+    assert "王老师" in extract(main, URL).text
