@@ -30,7 +30,6 @@ LINK = 0.6  # cost of a line of links
 NOISE = 0.3  # cost of a line of noise
 FAR = 0.4  # weight of text before the headline
 HALVING = 400  # this much prose in a box with the headline halves the weight of what follows
-FARTHEST = 0.1  # the least weight
 NEAR = 12  # lines between the headline and the text that it heads
 NEARLY_ALL = 0.8  # share of a box's worth at which a child takes its place
 LEAD = 100  # the shortest summary
@@ -58,16 +57,7 @@ def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]
             comments, covered = comments + prose[box.stop] - prose[box.start], box.stop
     only_comments = forum or prose[-1] - comments < min(NOTE * 2, comments)
     total = prose[-1] if only_comments else prose[-1] - comments
-    plain = [0, *accumulate([line.size - line.linked for line in layout.lines])]
     texts = {line.box.parent for line in layout.lines if line.prose > LEAD and not line.box.part}
-
-    def has_text_below(box: Box) -> bool:
-        """As a column of the page has, which is called nav_right after the menu beside it."""
-        assert headline is not None
-        below, in_all = (
-            plain[stop] - plain[headline + 1] for stop in (box.stop, len(layout.lines))
-        )
-        return box.tag == "div" and total < NOTE * 2 and below > WRAPPER * in_all
 
     def is_misnamed(box: Box) -> bool:
         held = prose[box.stop] - prose[box.start]
@@ -75,26 +65,20 @@ def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]
         if box.tag in ("html", "body") or _opens_section(box, layout):
             return True
         if box.part is Part.COMMENTS:
-            return only_comments or (titled and held > NOTE)
+            return only_comments
         if box.part is Part.SIDEBAR and _is_inset(box, texts) and held > NOTE / 5:
             return True
-        if titled and (held > min(NOTE * 2, WRAPPER * total) or has_text_below(box)):
+        if titled and held > min(NOTE * 2, WRAPPER * total):
             return True
         near = headline is None or box.start < headline + NEAR
         least = SMALL_PRINT if near and box.part is not Part.NAVIGATION else 4 * SMALL_PRINT
-        return box.tag != "footer" and (held > max(WRAPPER * total, least) or _is_page(box, plain))
+        return held > max(WRAPPER * total, least)
 
     parts: dict[Box, Part] = {}
     for box in layout.boxes:
         outer = parts[box.parent] if box.parent else box.part
         parts[box] = box.part if box.part > outer and not is_misnamed(box) else outer
     return parts
-
-
-def _is_page(box: Box, plain: list[int]) -> bool:
-    """Whether a box holds nearly every line, with more unlinked text than a menu has."""
-    most = box.stop - box.start > NEARLY_ALL * len(plain)
-    return most and plain[box.stop] - plain[box.start] > max(SMALL_PRINT, WRAPPER * plain[-1])
 
 
 def _is_inset(box: Box, texts: set[Box | None]) -> bool:
@@ -149,20 +133,20 @@ def _nearness(layout: Layout, noise: list[bool], headline: int | None) -> list[f
         numbers = range(len(weights), box.stop)
         weights += [weight] * len(numbers)
         read = sum(lines[n].prose for n in numbers if not noise[n])
-        weight = max(weight / (1 + read / HALVING), FARTHEST)
+        weight /= 1 + read / HALVING
         box = box.parent
     return weights
 
 
 def _worth(line: Line, is_noise: bool) -> float:
     if is_noise:
-        return -NOISE * (line.size if line.size < NOTE else NOTE)
+        return -NOISE * line.size
     if line.is_link:
         return 0 if line.box.in_contents else -LINK * line.linked
     return 0 if line.is_alt else line.prose or LABEL * (line.size - line.linked)
 
 
-def _best_box(layout: Layout, worths: list[float], headline: int | None) -> Box:
+def _best_box(layout: Layout, worths: list[float]) -> Box:
     net = [0, *accumulate(worths)]
     gross = [0, *accumulate([worth if worth > 0 else 0 for worth in worths])]
     totals = [net[box.stop] - net[box.start] for box in layout.boxes]
@@ -175,22 +159,17 @@ def _best_box(layout: Layout, worths: list[float], headline: int | None) -> Box:
     enough = NEARLY_ALL * (gross[best.stop] - gross[best.start])
     for box in layout.boxes:
         if box.parent is best and gross[box.stop] - gross[box.start] >= enough:
-            if _continues_outside(layout.lines, worths, box, best, headline):
+            if _continues_outside(layout.lines, worths, box, best):
                 break
             best = box
     return best
 
 
-def _continues_outside(
-    lines: list[Line], worths: list[float], inner: Box, outer: Box, headline: int | None
-) -> bool:
+def _continues_outside(lines: list[Line], worths: list[float], inner: Box, outer: Box) -> bool:
     """Whether `inner` is only a section, a table or a paragraph of the text in `outer`."""
     if (inner.start, inner.stop) == (outer.start, outer.stop):
         return False
-    titled = headline in range(inner.start, inner.stop)
-    if (inner.tag in _PASSAGES and not titled) or inner.stop - inner.start < 2:
-        return True
-    if lines[inner.start].box.tag in HEADINGS and headline in range(outer.start, inner.start):
+    if inner.tag in _PASSAGES or inner.stop - inner.start < 2:
         return True
     outside = (*range(outer.start, inner.start), *range(inner.stop, outer.stop))
     for number in outside:
@@ -222,7 +201,7 @@ def _without_further_reading(lines: list[Line], kept: list[int]) -> list[int]:
 
 def _stray_links(lines: list[Line], kept: list[int]) -> set[int]:
     """Links amid the text are part of it, as are attachments. Others lead or trail it."""
-    links = {n for n in kept if lines[n].is_link and lines[n].prose < NOTE / 5}
+    links = {n for n in kept if lines[n].is_link}
     links -= {
         n for n in links if _LABELLED.match(lines[n].text) and lines[n].linked < lines[n].size
     }
@@ -270,14 +249,14 @@ def find_content(layout: Layout, headline: int | None, furniture: Set[int], foru
     worths = list(map(mul, map(_worth, lines, noise), weights))
     if headline is not None:
         worths[headline] = 0
-    box = _whole_section(_best_box(layout, worths, headline), layout, headline)
+    box = _whole_section(_best_box(layout, worths), layout, headline)
     span = range(box.start, box.stop)
     if headline is not None and headline in span:
         before, after = (
             sum(worth for worth in side if worth > 0)
             for side in (worths[box.start : headline], worths[headline : box.stop])
         )
-        if before < after / 4 or not (before or parts[lines[headline].box]):
+        if before < after / 4:
             span = range(headline, box.stop)
     posts = posts_in(layout, noise, headline, span)
     span = range(posts.lines[0], posts.lines[-1] + 1) if posts.lines else span

@@ -30,7 +30,7 @@ _PART_NAMES = {
     Part.ASIDE: re.compile(
         r"share|sharing|social|related|recommend|\b(?:ads?|gg|guanggao)\b|advert|sponsor|promo"
         r"|newsletter|subscri|login|signup|cookie|consent|popup|modal|\bdialog|toolbar|byline|\bauthor"
-        r"|\btags\b|\bmeta\b|\bpager\b|pagination|signature|disclaimer|qrcode|\bhot\b|popular"
+        r"|\btags\b|\bmeta\b|\bpager\b|pagination|signature|qrcode|\bhot\b|popular"
         r"|trending|\bsr only|screen reader|visually ?hidden"
     ),
     Part.COMMENTS: re.compile(r"comment(?!ary)|\bcmt|disqus|pinglun"),
