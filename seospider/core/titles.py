@@ -57,9 +57,14 @@ def is_name_of_a_body(name: str) -> bool:
     )
 
 
+def without_greeting(title: str) -> str:
+    """化学学院, from 欢迎访问化学学院网站！"""
+    return _AROUND_A_NAME.sub("", title)
+
+
 def site_name_in(title: str) -> str:
     """The name that a home page's title gives its site: the unit's, if it also has its parent's."""
-    parts = (_AROUND_A_NAME.sub("", part) for part in parts_of(title) if not HOME.fullmatch(part))
+    parts = (without_greeting(part) for part in parts_of(title) if not HOME.fullmatch(part))
     names = [name for name in parts if len(name) <= _LONGEST_NAME and not _NO_NAME.fullmatch(name)]
 
     def fitness(name: str) -> tuple[bool, bool]:

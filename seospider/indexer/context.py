@@ -11,7 +11,7 @@ from typing import Any
 
 from seospider.core.page import LinkKind, Page, PageType, Source
 from seospider.core.site_config import SiteConfigs, SiteTable
-from seospider.core.titles import is_parent_body, letters
+from seospider.core.titles import is_parent_body, letters, without_greeting
 from seospider.core.urls import readable, site_of
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
@@ -148,7 +148,8 @@ class Context:
 
     def _names_its_site(self, url: Url, title: str) -> bool:
         """With or without the name of its parent body."""
-        name, said = letters(self._pages.of_site(site_of(url.url)).name), letters(title)
+        name = letters(without_greeting(self._pages.of_site(site_of(url.url)).name))
+        said = letters(without_greeting(title))
         rest = said.replace(name, "", 1)
         return bool(name) and name in said and (not rest or is_parent_body(rest))
 

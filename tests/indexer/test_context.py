@@ -49,8 +49,8 @@ def test_every_page_bears_its_sites_name(exported, title, head, called, name):
 
 
 @pytest.mark.parametrize("headline", ["<h2>{}</h2>", '<div class="x">{}</div>', ""])
-def test_a_title_that_is_only_the_sites_name_gives_way(exported, headline):
-    name = "仪器共享平台"
+@pytest.mark.parametrize("name", ["仪器共享平台", "欢迎光临仪器共享平台！"])
+def test_a_title_that_is_only_the_sites_name_gives_way(exported, headline, name):
     pages = {
         f"/{n}.html": f"<title>{name}</title>{headline.format(title)}<p>{prose(n)}</p>"
         for n, title in enumerate(TITLES)

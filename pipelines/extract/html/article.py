@@ -4,7 +4,7 @@ A rule in `sites.toml` outranks the metas of the standard for government sites a
 known CMS, and those outrank a guess.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from seospider.core.page import PageType, Source
@@ -91,6 +91,10 @@ class Article:
         if self.text_source is not Source.PROSE:
             whole = self.text_source is Source.RULE
             self.content = in_bodies(layout, self.content, headline.line, whole=whole)
+        if self.text_source is not Source.RULE:
+            own = [n for n in self.content.lines if n not in self._furniture.pager]
+            is_stamp = len(own) == 1 and byline.is_bare_date(layout.lines[own[0]])
+            self.content = replace(self.content, lines=[] if is_stamp else own)
 
     def _trusts_cms(self) -> bool:
         lines, (box, *others) = self.layout.lines, self.layout.bodies
@@ -133,7 +137,9 @@ class Article:
             and is_name_of_a_body(headline.text)
         )
         if is_site or is_body or self._is_generic():
-            better = [signed, *styled * is_site]
+            stated = dict(self._head.fields).get("标题")
+            in_head = given_headline(layout, stated, Source.HEADLINE) if stated else None
+            better = [in_head, signed, *styled * is_site]
         else:  # a <title> that is nowhere on the page gives way to a long <h1>
             better = [h for h in styled if headline.line is None and self._is_main_heading(h)]
         if found := next(filter(None, better), None):

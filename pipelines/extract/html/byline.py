@@ -28,6 +28,7 @@ _LABELLED = re.compile(
 )
 _DATED = re.compile(r"(?:日期|[时時][间間]|date)\W", re.IGNORECASE)
 _STAMP = re.compile(r"\W*(?:(?:时间|日期|date)\W+)?\d{4}[-/.]\d\d?[-/.]\d\d?\b", re.IGNORECASE)
+_BARE_DATE = re.compile(r"[\W\d年月日]+")
 _COMMENTS = re.compile(
     r"[评評][论論]|留言|回[复覆應]|跟帖|\d+ ?[楼樓]|comments?\b|repl(?:y|ies)", re.I
 )
@@ -149,3 +150,7 @@ def is_byline(line: Line) -> bool:
     if line.size > _BYLINE or line.is_link or "。" in line.text:
         return False
     return bool(CREDIT.search(line.text) or _STAMP.match(line.text))
+
+
+def is_bare_date(line: Line) -> bool:
+    return bool(_BARE_DATE.fullmatch(line.text) and date_in(line.text))

@@ -177,6 +177,8 @@ def _continues_outside(lines: list[Line], worths: list[float], inner: Box, outer
         if worths[number] > 0:
             if lines[number].prose and (box is outer or (box.parent is outer and box.tag == "p")):
                 return True
+            if number == inner.stop and lines[number].cells and not lines[number].linked:
+                return True  # a table of data right below it
             while box.parent and box.parent is not outer:
                 box = box.parent
             if (box.classes or box.tag == "section") and (box.tag, box.classes) == (

@@ -49,7 +49,7 @@ class Furniture:
             if line.size < LONGEST and line.box.tag != "pre"
         ]
         signs = [(n, sign) for n, line in short if (sign := _sign_of(line.text))]
-        self.pager = [n for n, sign in signs if sign is _PAGER]
+        self.pager = {n for n, sign in signs if sign is _PAGER}
         self.neighbours = [n for n, sign in signs if sign is _NEIGHBOUR]
         self.lines = {
             *trail.lines,

@@ -47,7 +47,7 @@ def _short_list(
     prose = sum(lines[n].prose for n in content.lines)
     if prose > _ARTICLE or furniture.neighbours or _has_byline(lines, headline):
         return None
-    end = furniture.pager[-1] if furniture.pager else len(lines)
+    end = max(furniture.pager, default=len(lines))
     heads_it = headline is not None and headline < end and not content.parts[lines[headline].box]
     start = (headline or 0) + 1 if heads_it else 0
     rows = [

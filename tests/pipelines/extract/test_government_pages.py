@@ -48,5 +48,10 @@ def test_the_table_at_the_head_gives_fields_and_is_not_text(head):
 def test_a_table_of_documents_is_text_and_gives_no_fields():
     table = """<table><tr><td>序号</td><td>文号</td><td>名称</td></tr>
         <tr><td>1</td><td>青政发〔2020〕3号</td><td>停车收费办法</td></tr></table>"""
-    page = extract(f"<title>{TITLE}</title><h1>{TITLE}</h1><div>{prose(1)}{table}</div>", URL)
+    page = extract(f"<title>{TITLE}</title><h1>{TITLE}</h1><div>{BODY}{table}</div>", URL)
     assert page.fields == () and "青政发〔2020〕3号" in page.text
+
+
+def test_the_title_in_the_table_replaces_the_sites_name():
+    head = f"<table><tr>{CELLS[0]}</tr><tr><td>标题</td><td>{TITLE}</td></tr></table>"
+    assert extract(f"<title>青岚市人民政府</title>{head}{BODY}", URL).title == TITLE

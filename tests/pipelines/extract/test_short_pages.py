@@ -117,3 +117,13 @@ def test_a_title_that_says_nothing_gives_way_to_the_headline_and_not_the_footer(
         <div><p>{prose(1, 2)}</p></div><div>{footer}</div>"""
     page = extract(html, URL)
     assert (page.title, f"{page.published:%F}", page.html_title) == (HEADLINE, "2024-03-05", title)
+
+
+def test_a_date_under_the_headline_is_not_the_text():
+    page = extract(framed(f'<h2>{HEADLINE}</h2><p>2024年3月5日</p><img src="1.jpg">'), URL)
+    assert (page.text, f"{page.published:%F}") == ("", "2024-03-05")
+
+
+def test_a_pager_is_no_text_in_a_known_content_box_either():
+    box = '<div id="vsb_content"><p>每周二开放</p><p>共1条 1/1 首页 上页 下页 尾页</p></div>'
+    assert extract(notice(box), URL).text == "每周二开放"
