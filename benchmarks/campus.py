@@ -1,4 +1,4 @@
-"""How a group of real sites is read. Takes the campus's folder, with its pages and its queries.
+"""How a group of real sites is read and searched. Takes the folder with its pages and queries.
 
 The real crawl loop fetches the saved pages from memory, with no network.
 """
@@ -67,7 +67,13 @@ def measure(pages, served, queries):
         crawl(served, folder := DataFolder.at(path))
         rows = list(exports.pages(folder))
         with SearchEngine(path, log=False) as engine:
-            hits = [hit for query in queries for hit in engine.search(query).hits]
+            results = [engine.search(query["query"]).hits for query in queries]
+    hits = [hit for each in results for hit in each]
+    graded = [
+        (q["grades"], each)
+        for q, each in zip(queries, results, strict=True)
+        if 2 in q["grades"].values()
+    ]
     htmls = ((row, pages.get(key_of(row["url"]), "")) for row in rows)
     boxes = [(box_text(html), row) for row, html in htmls if CMS_NAMES.search(html)]
     articles = [row for row in rows if row["page_type"] == "content"]
@@ -79,7 +85,13 @@ def measure(pages, served, queries):
         "articles titled with their site's name": [r["title"] == r["site_name"] for r in articles],
         "hits with a site's name": [bool(hit.site_name) for hit in hits],
         "hits with a column": [bool(hit.column) for hit in hits],
+        "queries with the wanted page first": [has_wanted(g, each[:1]) for g, each in graded],
+        "queries with it in the top three": [has_wanted(g, each[:3]) for g, each in graded],
     }
+
+
+def has_wanted(grades, hits):
+    return any(grades.get("".join(key_of(hit.url))) == 2 for hit in hits)
 
 
 def key_of(url):
@@ -91,7 +103,7 @@ if __name__ == "__main__":
     campus = Path(sys.argv[1])
     pages = saved_pages(campus)
     lines = (campus / "queries.jsonl").read_text("utf-8").splitlines()
-    queries = [json.loads(line)["query"] for line in lines]
+    queries = list(map(json.loads, lines))
     # With the names of the content boxes changed, only the general rules can find the text.
     disguised = {key: CMS_NAMES.sub("box", html) for key, html in pages.items()}
     as_saved, general = (measure(pages, served, queries) for served in (pages, disguised))

@@ -134,8 +134,8 @@ class IndexReader(Protocol):
     def checkpoint(self) -> Checkpoint: ...
 
     def match(self, plan: Plan) -> "Matches":
-        """Run a query. Of each group of duplicates, one matching page is kept: that with the most
-        votes for `plan.loose`, and among equals that with the lowest canonical rank."""
+        """Run a query. Of each group of duplicates, one matching page is kept: an invited one, or
+        that with the most votes for `plan.loose`, and among equals the lowest canonical rank."""
 
     def count(self, condition: Condition = EVERYTHING) -> int:
         """How many documents meet it, duplicates included."""

@@ -43,8 +43,11 @@ def read_lexicon(folder: DataFolder, segmenter: Segmenter) -> Lexicon:
     lines = (line for _, line in _lines(folder.path / STOP_WORDS))
     stopped = {stem(word) for line in lines for word in re.split(r"[\s,、;]+", line)}
     plain, synonyms = Lexicon(segmenter), defaultdict[str, dict[str, None]](dict)
-    path = folder.path / SYNONYMS
+    path, everyday = folder.path / SYNONYMS, _everyday_words(plain)
     for number, line in _lines(path):
+        if cancelled := re.fullmatch(r"-\s*([^=,、;|\t]+)", line):
+            everyday.pop(plain.key_of(cancelled[1]), None)
+            continue
         # Spaces part the words only on a line that has nothing else to do it.
         separator = r"=>?|[,、;|\t]" if re.search(r"[=,、;|\t]", line) else r"\s"
         phrases = [phrase.strip() for phrase in re.split(separator, line) if plain.key_of(phrase)]
@@ -56,6 +59,19 @@ def read_lexicon(folder: DataFolder, segmenter: Segmenter) -> Lexicon:
             synonyms[plain.key_of(phrase)] |= dict.fromkeys(
                 other for other in phrases if other != phrase
             )
+    for key, official in everyday.items():
+        synonyms[key] |= dict.fromkeys(official)
     return Lexicon(
         segmenter, stop_words() | stopped, {key: tuple(s) for key, s in synonyms.items()}
     )
+
+
+def _everyday_words(plain: Lexicon) -> dict[str, list[str]]:
+    """The built-in list: by each word's key, what officials write for it."""
+    lines = Path(__file__).with_name("everyday.txt").read_text("utf-8").splitlines()
+    pairs = (line.split(" = ") for line in lines if not line.startswith("#"))
+    return {
+        plain.key_of(word): written.split(", ")
+        for said, written in pairs
+        for word in said.split(", ")
+    }

@@ -49,10 +49,11 @@ class Plan:
     highlighted: Mapping[Term, int]  # for snippets: unquoted terms and their synonyms, with votes
     # Factors on the score. Of the conditions that a page meets, the last one's applies.
     boosts: tuple[tuple[Condition, float], ...] = ()
+    invited: Condition = NOTHING  # pages that need only meet `constraints`
 
     @property
     def condition(self) -> Condition:
-        """All that a hit must meet."""
+        """All that a hit must meet, unless it is invited."""
         return all_of(self.loose, self.constraints) if self.loose else self.constraints
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from seospider.core.arrays import first_in_order
 from seospider.index.backend import Key, Order
 from seospider.index.document import Document, TermField
-from seospider.index.query.conditions import EVERYTHING, Condition
+from seospider.index.query.conditions import EVERYTHING, NOTHING, Condition
 from seospider.index.query.plan import Plan
 from seospider.index.query.terms import VOTES_FOR_A_HIT
 from seospider.index.whoosh.commit import Commit
@@ -44,6 +44,8 @@ class WhooshReader:
 
     def match(self, plan: Plan) -> WhooshMatches:
         mask, votes = self._matcher.mask(plan.constraints), self._matcher.votes(plan.loose)
+        if plan.invited != NOTHING:
+            votes[self._matcher.mask(plan.invited)] = np.iinfo(votes.dtype).max
         if plan.loose:
             mask &= votes >= VOTES_FOR_A_HIT
         self._duplicates.collapse(mask, votes)

@@ -17,6 +17,7 @@ from seospider.index.opening import open_index
 from seospider.indexer.opening import needs_upgrade
 from seospider.indexer.sync import sync_all
 from seospider.search.log import back_up_searches
+from seospider.search.pins import PINS
 from seospider.store import failures
 from seospider.store.opening import copy_database
 
@@ -63,6 +64,7 @@ def _copy_files(folder: DataFolder, copy: DataFolder) -> None:
         USER_WORDS,
         SYNONYMS,
         STOP_WORDS,
+        PINS,
         *modules,
     ):
         if (folder.path / name).exists():

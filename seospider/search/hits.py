@@ -60,4 +60,5 @@ def _hit(page: Ranked, duplicates: tuple[str, ...], highlighter: Highlighter) ->
         snippet_html=snippet.html(),
         title_html=title.html(),
         duplicates=duplicates,
+        pinned="pinned" in page.parts,
     )

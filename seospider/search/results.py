@@ -25,6 +25,7 @@ class Hit:
     site_name: str
     column: str  # the section of its site
     fields: dict[str, str]  # further names and values, such as 文号
+    pinned: bool  # `pins.txt` put it first
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 
+from seospider.core.page import PageType
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.backend import IndexReader, Matches, Order
 from seospider.index.document import Document
@@ -16,14 +18,20 @@ from seospider.index.spelling.decoding import Decoder
 from seospider.search import blending, ranking
 from seospider.search.facets import count_facets
 from seospider.search.hits import make_block, make_hits
+from seospider.search.intent import Intent, intent_of
+from seospider.search.pins import Pins
 from seospider.search.results import Block, Facets, Results
 from seospider.search.snippets import Highlighter
+from seospider.search.units import Directory
+
+MOST_HOMES = 1_000  # the most prominent sites, whose names a query is checked for
 
 
 class Searcher:
     """Searches one commit of the index. Any number of threads can share it."""
 
-    def __init__(self, reader: IndexReader, lexicon: Lexicon, today: date) -> None:
+    def __init__(self, reader: IndexReader, lexicon: Lexicon, pins: Pins, today: date) -> None:
+        self._pins = pins
         self.reader, self._lexicon, self._today = reader, lexicon, today
         decoder = Decoder(reader.ngrams)
         self._corrector = Corrector(reader, lexicon, decoder)
@@ -43,13 +51,17 @@ class Searcher:
 
     def search_as_typed(self, request: Request) -> Results:
         query = parse(request.query)
-        matches, highlighter = self._match(query, request)
-        hits = make_hits(self.reader, ranking.rank(self.reader, matches, request), highlighter)
+        intent = self._intent_of(query)
+        matches, highlighter = self._match(query, request, intent)
+        in_unit = self._in_unit(query, request, intent) if intent.site else None
+        ranked = ranking.rank(self.reader, matches, request, intent, in_unit)
+        hits = make_hits(self.reader, ranked, highlighter)
         blocks = self._blocks(query, request, matches, highlighter)
         return Results(request.query, matches.total, request.page, request.per_page, hits, blocks)
 
     def facets(self, request: Request) -> Facets:
-        matches, _ = self._match(parse(request.query), request)
+        query = parse(request.query)
+        matches, _ = self._match(query, request, self._intent_of(query))
         return count_facets(self.reader, matches)
 
     def name_of(self, site: str) -> str:
@@ -61,9 +73,22 @@ class Searcher:
         keys = self.reader.select(Equals("url", url), Order.SHORTEST, 1)
         return next(iter(self.reader.documents(keys)), None)
 
-    def _match(self, query: Query, request: Request) -> tuple[Matches, Highlighter]:
-        plan = plan_query(query, request, self._lexicon)
+    @cached_property
+    def _directory(self) -> Directory:
+        homes = self.reader.select(Equals("page_type", PageType.HOME), Order.PRIOR, MOST_HOMES)
+        return Directory(list(self.reader.documents(homes)), self._lexicon.segmenter)
+
+    def _intent_of(self, query: Query) -> Intent:
+        return intent_of(query.text, self._lexicon, self._directory, self._pins)
+
+    def _match(self, query: Query, request: Request, intent: Intent) -> tuple[Matches, Highlighter]:
+        query = replace(query, text=intent.subject)
+        plan = replace(plan_query(query, request, self._lexicon), invited=intent.invited)
         return self.reader.match(plan), Highlighter(query, plan.highlighted)
+
+    def _in_unit(self, query: Query, request: Request, intent: Intent) -> Matches:
+        matches, _ = self._match(query, request, Intent(intent.subject_in_unit))
+        return matches.narrowed(Equals("site", intent.site))
 
     def _blocks(
         self, query: Query, request: Request, matches: Matches, highlighter: Highlighter
@@ -72,7 +97,7 @@ class Searcher:
             return []
         subject, asked = blending.subject_of(query.text)
         if asked:
-            matches, highlighter = self._match(replace(query, text=subject), request)
+            matches, highlighter = self._match(query, request, Intent(subject))
         chosen = blending.choose_blocks(self.reader, subject, asked, matches, self._today)
         blocks = (
             make_block(self.reader, kind, ranking.load(self.reader, matches, best), highlighter)

@@ -103,6 +103,14 @@ def test_the_last_boost_that_a_page_meets_multiplies_its_score(reader):
     assert factors == pytest.approx({"rules": 0.5, "form": 4, "unread": 1})
 
 
+def test_an_invited_page_needs_none_of_the_words_but_must_meet_the_constraints(reader):
+    def found(typed):
+        plan = plan_query(parse(typed), Request(typed), Lexicon())
+        return top(reader, reader.match(replace(plan, invited=Equals("page_type", "home"))))
+
+    assert (found("申请"), found("申请 filetype:pdf")) == (["form", "home"], ["form"])
+
+
 class TestWriting:
     def test_there_is_no_index_until_the_first_commit(self, index):
         assert not index.is_outdated()

@@ -1,0 +1,101 @@
+"""Which unit's site a query names: in full, by a short form, or before its subject."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from seospider.core.text import fold
+from seospider.core.titles import is_name_of_a_body, is_parent_body, letters, site_name_in
+from seospider.index.analysis.words import Segmenter
+from seospider.index.document import Document
+
+LONGEST_NAME = 40  # characters of a query that are tried as a name
+MOST_OF_IT = 0.5  # of a name, which is enough to say it
+_KIND = re.compile("(?:[院处办部所馆系局委厅会室科校中网]|中心|平台)$")  # how a short form ends
+_ONLY_A_KIND = re.compile("(?:研究|管理|服务)?(?:学?院|大学|学校|所|中心|平台|办公室|委员会)")
+_TWO_LETTERS = re.compile(".[院办处所馆系局]")  # with other endings, ordinary words: 教室, 学会
+_OFFICE = re.compile("(?:[处部科办]|办公室)$")  # which visitors take for one another
+_PARENT = re.compile("^.{2,8}?(?:大学|人民政府)(?=.{3})")
+
+
+class Unit(NamedTuple):
+    name: str
+    home: str  # the address of its home page
+    site: str
+
+
+class Named(NamedTuple):
+    unit: Unit
+    subject: str  # what the query says after the name
+
+
+class _Name(NamedTuple):
+    letters: str
+    openings: frozenset[str]  # its endings, each from the start of a word
+    unit: Unit
+
+
+class Directory:
+    def __init__(self, homes: Sequence[Document], segmenter: Segmenter) -> None:
+        """A site's own name outranks its title and what links call it, and then the first home."""
+        own = [(home.site_name, home) for home in homes]
+        own += [(site_name_in(home.title), home) for home in homes]
+        called = [(text, home) for home in homes for text in home.anchors.split(" | ")]
+        self._names = [_name(said, unit, segmenter) for said, unit in _units(own).items()]
+        self._exact = _units(own + [each for each in called if is_name_of_a_body(each[0])])
+
+    def named_in(self, text: str) -> Named | None:
+        """The longest opening of the text that names a unit."""
+        said = letters(fold(text))
+        for end in range(min(len(said), LONGEST_NAME), 1, -1):
+            opening, subject = said[:end], said[end:]
+            # Before a subject, only what is plainly a unit counts: 数学 in 数学竞赛 does not.
+            if subject and not (end > 2 and len(subject) > 1 and _KIND.search(opening)):
+                continue
+            if unit := self._called(opening):
+                return Named(unit, subject)
+        return None
+
+    def _called(self, said: str) -> Unit | None:
+        if _ONLY_A_KIND.fullmatch(said):
+            return None
+        if exact := self._exact.get(said):
+            return exact
+        names = [name for name in self._names if said[0] in name.letters]
+        for fits in (_says_most_of, _is_short_for):
+            found = [name for name in names if fits(said, name)]
+            if found and len({name.unit.name for name in found}) <= (len(said) > 2) + 1:
+                return min(found, key=lambda name: len(name.letters)).unit
+        return None
+
+
+def _units(names: Iterable[tuple[str, Document]]) -> dict[str, Unit]:
+    """By each name, with and without that of the parent body."""
+    units: dict[str, Unit] = {}
+    for name, home in names:
+        said = letters(fold(name))
+        for form in filter(None, (said, _PARENT.sub("", said))):
+            units.setdefault(form, Unit(home.site_name or name, home.url, home.site))
+    return units
+
+
+def _name(said: str, unit: Unit, segmenter: Segmenter) -> _Name:
+    words = segmenter.cut(said)
+    return _Name(said, frozenset("".join(words[n:]) for n in range(len(words))), unit)
+
+
+def _says_most_of(said: str, name: _Name) -> bool:
+    if _OFFICE.search(said) and _OFFICE.sub("", said) == _OFFICE.sub("", name.letters):
+        return True
+    is_part = said in name.openings or (name.letters.startswith(said) and not is_parent_body(said))
+    return is_part and len(said) >= MOST_OF_IT * len(name.letters)
+
+
+def _is_short_for(said: str, name: _Name) -> bool:
+    """环科院 has characters of 环境科学与工程学院 in their order, and ends as a unit does."""
+    if not _KIND.search(said) or said in name.letters:
+        return False
+    if len(said) == 2 and not (_TWO_LETTERS.fullmatch(said) and said[0] == name.letters[0]):
+        return False
+    rests = (iter(opening) for opening in name.openings if opening[0] == said[0])
+    return any(all(character in rest for character in said) for rest in rests)
