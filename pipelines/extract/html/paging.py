@@ -90,7 +90,7 @@ def read_paging(
         scripted = Scripted.PERHAPS if is_home(url) or has_pictures else Scripted.CONTENT
     elif rows < FEW_ROWS and scripts_of(tree) and _has_dead_rows(layout, content):
         scripted = Scripted.PERHAPS
-    elif is_list or rows >= FEW_ROWS:
+    elif (is_list and rows) or rows >= FEW_ROWS:
         scripted = _scripted_pager(tree, layout, code)
     elif has_pictures:
         scripted = Scripted.NOTHING

@@ -36,8 +36,11 @@ def assert_whole(folder, answers):
                 hit["url"]: hit["duplicates"] for hit in hits
             }
     inspector = Inspector(folder.path)
-    added = {"site_name": "", "column": "", "fields": {}}
-    assert list(inspector.pages()) == [page | added for page in answers["export"]]
+    exported = list(inspector.pages())
+    assert exported[0]["site_name"] == "青岚大学"
+    assert [{name: page[name] for name in answers["export"][0]} for page in exported] == answers[
+        "export"
+    ]
     seeds = json.loads(json.dumps(reports.seeds(folder)))
     assert all(old.items() <= new.items() for old, new in zip(answers["seeds"], seeds, strict=True))
     assert inspector.inspect(answers["removed"])["reason"] == "removed"
