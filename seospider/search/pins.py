@@ -9,13 +9,14 @@ from pathlib import Path
 from seospider.core.errors import InputError
 from seospider.core.text import fold
 from seospider.core.urls import key, typed_address
+from seospider.index.query.syntax import parse
 
 PINS = "pins.txt"
 _EXAMPLE = "招生, 报考 = https://zs.example.cn/"
 
 
 def _key_of(query: str) -> str:
-    return "".join(fold(query).split())
+    return "".join(fold(query).split()).rstrip("?。")
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,14 +36,23 @@ def read_pins(path: Path) -> Pins:
     for number, line in enumerate(read_lines(path), start=1):
         if not (line := re.sub(r"(?:^|\s)#.*", "", line).strip()):
             continue
-        queries, address = (*re.split("[=＝]", line, maxsplit=1), "")[:2]
-        keys = list(filter(None, map(_key_of, re.split("[,，、;；]", queries))))
-        if not (keys and address.strip()):
-            raise InputError(f"{path}, line {number}: expected a line such as {_EXAMPLE}")
         try:
-            url = key(typed_address(address.strip()))
+            queries, addresses = _pin(line)
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
-        for query in keys:
-            urls[query][url] = None
+        for query in queries:
+            urls[query] |= dict.fromkeys(addresses)
     return Pins({query: tuple(each) for query, each in urls.items()})
+
+
+def _pin(line: str) -> tuple[list[str], list[str]]:
+    """The keys of its queries, and its address under both schemes."""
+    typed, address = (part.strip() for part in (*re.split("[=＝]", line, maxsplit=1), "")[:2])
+    queries = [query for query in re.split("[,，、;；]", typed) if _key_of(query)]
+    if not queries or not re.fullmatch(r"\S*[.:．。]\S+", address):
+        raise InputError(f"expected queries and one address, as in {_EXAMPLE}")
+    if any(query.required or query.excluded for query in map(parse, queries)):
+        raise InputError("a pinned query is plain words, with no quotes or operators.")
+    url = key(typed_address(address))
+    twin = f"{'http' if url.startswith('https') else 'https'}:{url.partition(':')[2]}"
+    return list(map(_key_of, queries)), [url, twin]

@@ -79,7 +79,7 @@ def _leading(
         for page in load(reader, matches, candidates)
     ]
     if not intent.names_an_edition:
-        pages = _newest_edition_first(pages, best)
+        pages = _newest_edition_first(pages, intent, best)
     risen = (page for page in pages if page.score >= top[-1].score)
     return sorted(risen, key=lambda page: -page.score)
 
@@ -121,7 +121,7 @@ def _agreement(title: str, wording: str) -> float:
     return (len(ours) / len(theirs)) ** 2 if ours <= theirs else 0
 
 
-def _newest_edition_first(pages: Iterable[Ranked], best: float) -> list[Ranked]:
+def _newest_edition_first(pages: Iterable[Ranked], intent: Intent, best: float) -> list[Ranked]:
     """Editions are pages of one site whose titles differ only in their numbers."""
     series = defaultdict[tuple[str, str], list[Ranked]](list)
     for page in pages:
@@ -129,12 +129,19 @@ def _newest_edition_first(pages: Iterable[Ranked], best: float) -> list[Ranked]:
         name = page.document.url if is_named else letters(_NUMBER.sub("", page.document.title))
         series[page.document.site, name].append(page)
     ranked = []
-    for editions in series.values():
+    for (_, name), editions in series.items():
         newest, highest = max(editions, key=_edition), max(editions, key=lambda page: page.score)
-        rises = _edition(newest) > _edition(highest)
+        is_dated = all(_edition(page)[0] > datetime.min.year for page in (newest, highest))
+        rises = is_dated and _edition(newest) > _edition(highest) and _is_asked_for(name, intent)
         lift = (highest.score - newest.score + EDITION * best) * rises
         ranked += [page.plus(newest_edition=lift * (page is newest)) for page in editions]
     return ranked
+
+
+def _is_asked_for(title: str, intent: Intent) -> bool:
+    """Whether the query is after the series, and not something that one edition says."""
+    held = set(fold(title))
+    return any(2 * len(held & set(one)) > len(set(one)) for one in intent.wordings)
 
 
 def _edition(page: Ranked) -> tuple[int, datetime, list[int]]:

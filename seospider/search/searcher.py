@@ -79,7 +79,7 @@ class Searcher:
         return Directory(list(self.reader.documents(homes)), self._lexicon.segmenter)
 
     def _intent_of(self, query: Query) -> Intent:
-        return intent_of(query.text, self._lexicon, self._directory, self._pins)
+        return intent_of(query.text, self.reader, self._lexicon, self._directory, self._pins)
 
     def _match(self, query: Query, request: Request, intent: Intent) -> tuple[Matches, Highlighter]:
         query = replace(query, text=intent.subject)

@@ -31,6 +31,9 @@ PAGES = {
     f"{NEWS}/js": article("数学竞赛", title="数学竞赛获奖名单"),
     f"{NEWS}/db": article("申请条件如下。", title="最低生活保障"),
     f"{NEWS}/gs": article("请到服务大厅办理。", title="一卡通挂失"),
+    f"{NEWS}/301": article("配有钢琴。", title="301教室", published=datetime(2020, 1, 1)),
+    f"{NEWS}/502": article("禁止饮食。", title="502教室", published=datetime(2024, 1, 1)),
+    f"{NEWS}/gg": article(prose(51), title="最新电话"),
     f"{NEWS}/zmb": article("怎么办，怎么办。", title="下雨了怎么办"),
 }
 
@@ -58,6 +61,9 @@ def urls(engine, query, **options):
         ("数学", f"{NEWS}/sx", "whole title"),
         ("招生简章", f"{NEWS}/zs2025", "newest edition"),
         ("2024招生简章", f"{NEWS}/zs2024", "title"),
+        ("钢琴 教室", f"{NEWS}/301", "words"),
+        ("最新电话", f"{NEWS}/gg", "whole title"),
+        ("怎么办理签证", f"{NEWS}/gs", "words"),
         ("低保", f"{NEWS}/db", "synonyms"),
         ("饭卡丢了怎么办", f"{NEWS}/gs", "synonyms"),
     ],
@@ -89,7 +95,7 @@ def test_a_built_in_synonym_can_be_cancelled(engine, folder):
 
 def test_pins_act_at_once_in_their_order_and_are_counted(engine, folder):
     before = engine.search("招生简章").total
-    lines = f"# 招生\n报考，招生 简章＝{NEWS}/sx\n招生简章 = news.a.cn/zs2023  # 旧的\n"
+    lines = f"# 招生\n报考，招生 简章＝{NEWS}/sx\n招生简章 = https://news.a.cn/zs2023  # 旧的\n"
     (folder.path / "pins.txt").write_bytes(lines.encode("gbk"))
     results = engine.search("招生简章")
     assert [(hit.url[-4:], hit.pinned) for hit in results.hits[:3]] == [
@@ -108,7 +114,10 @@ def test_a_pin_keeps_to_filters_and_to_hide(engine, folder):
     assert urls(engine, "报考") == []
 
 
-@pytest.mark.parametrize("line", ["报考", "= http://a.cn/", "报考 = ftp://a.cn/"])
+@pytest.mark.parametrize(
+    "line",
+    ["报考", "= a.cn", "报考 = ftp://a.cn/", "报考 = 招生网", "报考 = a.cn, b.cn", '"报考" = a.cn'],
+)
 def test_a_mistake_in_the_pins_is_named_and_spares_an_open_engine(engine, folder, line):
     (folder.path / "pins.txt").write_text(f"\n{line}", "utf-8")
     assert urls(engine, "低保") == [f"{NEWS}/db"]
