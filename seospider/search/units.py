@@ -37,7 +37,10 @@ class _Name(NamedTuple):
 
 class Directory:
     def __init__(self, homes: Sequence[Document], segmenter: Segmenter) -> None:
-        """A site's own name outranks its title and what links call it, and then the first home."""
+        """A site's own name outranks its title and what links call it. Between equals, the first
+        site is taken, and of its home pages the one with the shortest address."""
+        places = {site: n for n, site in enumerate(dict.fromkeys(home.site for home in homes))}
+        homes = sorted(homes, key=lambda home: (places[home.site], len(home.url)))
         own = [(home.site_name, home) for home in homes]
         own += [(site_name_in(home.title), home) for home in homes]
         called = [(text, home) for home in homes for text in home.anchors.split(" | ")]
