@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 import lxml.html
 
+from benchmarks.baseline import Baseline
 from benchmarks.harness import scratch, table
 from seospider import SearchEngine
 from seospider.admin import exports
@@ -69,11 +70,8 @@ def measure(pages, served, queries):
         with SearchEngine(path, log=False) as engine:
             results = [engine.search(query["query"]).hits for query in queries]
     hits = [hit for each in results for hit in each]
-    graded = [
-        (q["grades"], each)
-        for q, each in zip(queries, results, strict=True)
-        if 2 in q["grades"].values()
-    ]
+    found = [[hit.url for hit in each] for each in results]
+    baseline = map(Baseline(rows).urls, (query["query"] for query in queries))
     htmls = ((row, pages.get(key_of(row["url"]), "")) for row in rows)
     boxes = [(box_text(html), row) for row, html in htmls if CMS_NAMES.search(html)]
     articles = [row for row in rows if row["page_type"] == "content"]
@@ -85,13 +83,21 @@ def measure(pages, served, queries):
         "articles titled with their site's name": [r["title"] == r["site_name"] for r in articles],
         "hits with a site's name": [bool(hit.site_name) for hit in hits],
         "hits with a column": [bool(hit.column) for hit in hits],
-        "queries with the wanted page first": [has_wanted(g, each[:1]) for g, each in graded],
-        "queries with it in the top three": [has_wanted(g, each[:3]) for g, each in graded],
+        **wanted_pages("queries", queries, found),
+        **wanted_pages("the baseline's queries", queries, baseline),
     }
 
 
-def has_wanted(grades, hits):
-    return any(grades.get("".join(key_of(hit.url))) == 2 for hit in hits)
+def wanted_pages(name, queries, results):
+    graded = [
+        [query["grades"].get("".join(key_of(url))) for url in urls]
+        for query, urls in zip(queries, results, strict=True)
+        if 2 in query["grades"].values()
+    ]
+    return {
+        f"{name} with the wanted page first": [2 in grades[:1] for grades in graded],
+        f"{name} with it in the top three": [2 in grades[:3] for grades in graded],
+    }
 
 
 def key_of(url):

@@ -23,7 +23,6 @@ from seospider.index.analysis.words import cut, without_stop_words
 from seospider.index.document import TermField, Zone
 from seospider.index.opening import open_index
 from seospider.index.query.plan import plan_query
-from seospider.index.query.request import Request
 from seospider.index.query.syntax import parse
 from seospider.index.query.terms import Shape, terms_of
 from seospider.indexer.documents import to_document
@@ -64,7 +63,7 @@ class Ours:
 
     def ranker(self):
         reader, lexicon = self.backend.reader(date.today()), Lexicon()
-        return lambda query: reader.match(plan_query(parse(query), Request(query), lexicon)).top(10)
+        return lambda query: reader.match(plan_query(parse(query), lexicon)).top(10)
 
 
 class Stock:

@@ -143,6 +143,9 @@ class IndexReader(Protocol):
     def select(self, condition: Condition, order: Order, limit: int) -> list[Key]:
         """The first documents that meet it, duplicates included."""
 
+    def meets(self, keys: Sequence[Key], conditions: Sequence[Condition]) -> list[list[bool]]:
+        """For each document, whether it meets each condition."""
+
     def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
         """The stored documents, in the order of `keys`."""
 
@@ -171,6 +174,10 @@ class Matches(Protocol):
     @property
     def total(self) -> int: ...
 
+    def filtered(self, condition: Condition) -> "Matches":
+        """What the query finds with one more constraint. Where that excludes a page, one of its
+        duplicates may take its place."""
+
     def narrowed(self, condition: Condition = EVERYTHING, min_score: float = 0) -> "Matches":
         """Some of these pages, with the same scores. Collapsed duplicates do not come back."""
 
@@ -182,4 +189,5 @@ class Matches(Protocol):
         """Each page's score as named parts that add up to it. Parts of 0 are left out."""
 
     def facet(self, field: str, limit: int) -> dict[str, int]:
-        """The commonest non-empty values of an exact string field, with their numbers of pages."""
+        """The commonest non-empty values of an exact field that holds one string, each with the
+        total that filtering on it gives."""

@@ -19,7 +19,8 @@ from urllib.parse import unquote, urlsplit
 
 from seospider.core.page import PageType
 from seospider.core.site_config import domains_of, sections_of
-from seospider.core.text import fingerprint
+from seospider.core.text import fingerprint, fold
+from seospider.core.titles import NUMBERING, unnumbered
 
 
 class TermField(StrEnum):
@@ -83,6 +84,11 @@ class Document:
     @property
     def address(self) -> Annotated[str, Zone.ADDRESS]:
         return unquote(self.url)
+
+    @property
+    def bare_title(self) -> Annotated[str, EXACT]:
+        """What the editions of a yearly notice share."""
+        return unnumbered(fold(self.title))
 
     @property
     def site(self) -> Annotated[str, EXACT]:
@@ -171,5 +177,5 @@ ZONES = {zone: [field for field in FIELDS if zone in field.uses] for zone in Zon
 FILTERS = {field.name: field for field in FIELDS if FILTER in field.uses}
 EXACT_FIELDS = [field for field in FIELDS if EXACT in field.uses or FILTER in field.uses]
 FIELDS_FINGERPRINT = fingerprint(
-    *STORED, *(f"{name} {type_} {uses}" for name, type_, uses in FIELDS)
+    NUMBERING.pattern, *STORED, *(f"{name} {type_} {uses}" for name, type_, uses in FIELDS)
 )

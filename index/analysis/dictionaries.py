@@ -11,21 +11,17 @@ from pathlib import Path
 
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
+from seospider.core.lists import entries
 from seospider.core.text import fold
 from seospider.index.analysis.lexicon import Lexicon
-from seospider.index.analysis.words import HAN, Segmenter, UserWord, stem, stop_words
+from seospider.index.analysis.words import HAN, UserWord, stem, stop_words
 
 USER_WORDS, SYNONYMS, STOP_WORDS = "userdict.txt", "synonyms.txt", "stopwords.txt"
 _CHINESE = re.compile(f"[{HAN}]{{2,}}")
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    if path.is_file():
-        from seospider.core.text_files import read_lines  # most searches need no decoder
-
-        for number, line in enumerate(read_lines(path), start=1):
-            if line := re.sub(r"(?:^|\s)#.*", "", fold(line)).strip():
-                yield number, line
+    return ((number, line) for number, entry in entries(path) if (line := fold(entry).strip()))
 
 
 def read_user_words(folder: DataFolder) -> tuple[UserWord, ...]:
@@ -39,14 +35,14 @@ def read_user_words(folder: DataFolder) -> tuple[UserWord, ...]:
     return tuple(words[word] for word in sorted(words, key=lambda word: (len(word), word)))
 
 
-def read_lexicon(folder: DataFolder, segmenter: Segmenter) -> Lexicon:
+def read_lexicon(folder: DataFolder) -> Lexicon:
     lines = (line for _, line in _lines(folder.path / STOP_WORDS))
     stopped = {stem(word) for line in lines for word in re.split(r"[\s,、;]+", line)}
-    plain, synonyms = Lexicon(segmenter), defaultdict[str, dict[str, None]](dict)
+    plain, synonyms = Lexicon(), defaultdict[str, dict[str, None]](dict)
     path, everyday = folder.path / SYNONYMS, _everyday_words(plain)
     for number, line in _lines(path):
         if cancelled := re.fullmatch(r"-\s*([^=,、;|\t]+)", line):
-            everyday.pop(plain.key_of(cancelled[1]), None)
+            everyday[plain.key_of(cancelled[1])] = []  # listed, so no long form is guessed
             continue
         # Spaces part the words only on a line that has nothing else to do it.
         separator = r"=>?|[,、;|\t]" if re.search(r"[=,、;|\t]", line) else r"\s"
@@ -61,9 +57,8 @@ def read_lexicon(folder: DataFolder, segmenter: Segmenter) -> Lexicon:
             )
     for key, official in everyday.items():
         synonyms[key] |= dict.fromkeys(official)
-    return Lexicon(
-        segmenter, stop_words() | stopped, {key: tuple(s) for key, s in synonyms.items()}
-    )
+    listed = {key: tuple(others) for key, others in synonyms.items()}
+    return Lexicon(stop_words=stop_words() | stopped, synonyms=listed)
 
 
 def _everyday_words(plain: Lexicon) -> dict[str, list[str]]:

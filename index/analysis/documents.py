@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from seospider.core.text import fold, tokens
-from seospider.index.analysis.words import STANDARD, Segmenter, without_stop_words
+from seospider.index.analysis.words import STANDARD, Segmenter, acronyms_in, without_stop_words
 from seospider.index.document import ZONES, Document, TermField, Zone, apart
 
 Zoned = dict[Zone, list[str]]  # the terms of each zone, in order
@@ -37,8 +37,8 @@ def analyse(document: Document, segmenter: Segmenter = STANDARD) -> Analysed:
     terms = {
         TermField.CHARS: {zone: tokens(text) for zone, text in folded.items()},
         TermField.WORDS: {
-            Zone.TITLE: without_stop_words(segmenter.cut(title)),
-            Zone.CONTENT: words,
+            Zone.TITLE: without_stop_words(segmenter.cut(title)) + acronyms_in(document.title),
+            Zone.CONTENT: words + acronyms_in(document.text),
         },
     }
     return Analysed(terms, "" if document.address_only else f"{title}\n{content}")

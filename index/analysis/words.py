@@ -4,13 +4,21 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from seospider.core.text import LETTERS, fingerprint, folding_rules
+from seospider.core.text import LETTERS, fingerprint, fold, folding_rules
 
 HAN = "\u4e00-\u9fd5"  # the range that jieba cuts by dictionary
 _RUN = re.compile(rf"([{HAN}]+)|([{LETTERS}0-9]{{1,64}}(?:\+\+|#)?)")
+# What a reader takes for one word or number: C++, cet4, 3.14 and 35,412.
+NUMBER = r"[0-9]{1,3}(?:,[0-9]{3}){1,9}(?![0-9])|[0-9]{1,64}(?:\.[0-9]{1,64})*"
+_PIECE = re.compile(
+    rf"([{HAN}]+)|(?:{NUMBER})(?![{LETTERS}0-9])|[{LETTERS}0-9]{{1,64}}(?:\+\+|#)?|[^\W_]"
+)
+ACRONYMS = frozenset({"it", "who"})  # stop words that are names when they are in capitals
+_IN_CAPITALS = re.compile("(?<![A-Za-z])(?:IT|WHO|ＩＴ|ＷＨＯ)(?![A-Za-z])")
 # Singular and plural lose their endings together, so caches meets cache and boxes meets box.
 _PLURAL_RULES = (
     (re.compile(r"(?<=..)ies?$"), "y"),
@@ -59,6 +67,14 @@ class Segmenter:
                 words.append(stem(other))
         return words
 
+    def spans(self, folded: str) -> list[tuple[int, int]]:
+        """Where the words stand that a reader sees. Unlike `cut`, it keeps a number whole."""
+        spans: list[tuple[int, int]] = []
+        for piece in _PIECE.finditer(folded):
+            words = self.cut(piece[1]) if piece[1] else [piece[0]]
+            spans += pairwise(accumulate(map(len, words), initial=piece.start()))
+        return spans
+
     def dictionary_words(self, chinese: str) -> list[str]:
         """A cut that makes up no words: what the dictionary lacks is left as single characters."""
         return (self._cut_chinese or self._load())(chinese, hmm=False)
@@ -83,9 +99,8 @@ def analysis_fingerprint() -> int:
     changes. The same versions give the same number on any machine.
     """
     plurals = [f"{ending.pattern} {replacement}" for ending, replacement in _PLURAL_RULES]
-    return fingerprint(
-        *folding_rules(), _RUN.pattern, *plurals, *sorted(stop_words()), *_rjieba_release()
-    )
+    patterns = (_RUN.pattern, _IN_CAPITALS.pattern, *plurals)
+    return fingerprint(*folding_rules(), *patterns, *sorted(stop_words()), *_rjieba_release())
 
 
 def _rjieba_release() -> list[str]:
@@ -111,3 +126,8 @@ def stem(word: str) -> str:
 def without_stop_words(words: Iterable[str]) -> list[str]:
     stop = stop_words()
     return [word for word in words if word not in stop]
+
+
+def acronyms_in(text: str) -> list[str]:
+    """Each IT, folded, of text that is not."""
+    return [fold(found) for found in _IN_CAPITALS.findall(text)]

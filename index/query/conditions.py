@@ -69,7 +69,15 @@ class Not:
     condition: "Condition"
 
 
-Condition: TypeAlias = Phrase | Word | LooseText | Equals | Between | AllOf | AnyOf | Not
+@dataclass(frozen=True, slots=True)
+class AtLeast:
+    """The weights of the conditions that a document meets add up to `least` or more."""
+
+    weights: tuple[tuple["Condition", float], ...]
+    least: float
+
+
+Condition: TypeAlias = Phrase | Word | LooseText | Equals | Between | AllOf | AnyOf | Not | AtLeast
 
 EVERYTHING, NOTHING = AllOf(()), AnyOf(())
 WAS_READ = Equals("address_only", False)

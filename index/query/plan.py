@@ -1,47 +1,34 @@
-"""Planning: from a parsed query and its filters to what a back end matches and scores."""
+"""Planning: from a parsed query to what a back end matches and scores."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from urllib.parse import unquote
-
-import ada_url
 
 from seospider.core.text import fold, tokens
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.document import Zone
 from seospider.index.query.conditions import (
     NOTHING,
-    WAS_READ,
-    Between,
     Condition,
-    Equals,
     LooseText,
     Not,
     Phrase,
     all_of,
     any_of,
 )
-from seospider.index.query.request import Request
+from seospider.index.query.filters import in_address, of_filetype, on_site
 from seospider.index.query.syntax import Atom, AtomKind, Query
 from seospider.index.query.terms import Shape, Term, terms_of
 
 # A page is not excluded for what the links to it say, but it can be found by that.
 _EXCLUDING_ZONES = (Zone.TITLE, Zone.CONTENT, Zone.KEYWORDS, Zone.ASIDE, Zone.FIELDS)
-_MATCHING_ZONES = (*_EXCLUDING_ZONES, Zone.ANCHORS)
+MATCHING_ZONES = (*_EXCLUDING_ZONES, Zone.ANCHORS)
 _SCORED_KINDS = (AtomKind.TEXT, AtomKind.PHRASE, AtomKind.TITLE)
-# People ask for doc and mean any Word file.
-_FILETYPES = {
-    "doc": ("doc", "docx", "wps"),
-    "xls": ("xls", "xlsx"),
-    "ppt": ("ppt", "pptx"),
-    "htm": ("html",),
-}
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
     loose: LooseText | None  # the query's plain words, if it has any
-    constraints: Condition  # its quotes, operators and exclusions, and the request's filters
+    constraints: Condition  # its quotes, operators and exclusions
     terms: tuple[Term, ...]  # that relevance is summed over
     # The same with synonyms put in. A page scores by whichever list suits it best, after each of
     # these is scaled to `SYNONYM` times the total weight of `terms`.
@@ -57,8 +44,8 @@ class Plan:
         return all_of(self.loose, self.constraints) if self.loose else self.constraints
 
 
-def plan_query(query: Query, request: Request, lexicon: Lexicon) -> Plan:
-    """`query` stands in for the request's own, so that a variant can run under the same filters."""
+def plan_query(query: Query, lexicon: Lexicon, browsed: Sequence[Condition] = ()) -> Plan:
+    """The pages that meet all of `browsed` are hits of a query that has no words."""
     loose = _loose_text(query.text, lexicon)
     highlighted = {term: n for terms in reversed(loose.readings) for term, n in terms.items()}
     required: dict[Atom, Condition] = {}
@@ -70,7 +57,7 @@ def plan_query(query: Query, request: Request, lexicon: Lexicon) -> Plan:
                 scored |= terms
                 highlighted |= terms
         else:
-            required[atom] = _exactly(atom, _MATCHING_ZONES)
+            required[atom] = _exactly(atom, MATCHING_ZONES)
             scored |= terms_of(atom.text, lexicon) if atom.kind in _SCORED_KINDS else {}
     for atom in query.excluded:
         if atom.verbatim:
@@ -79,13 +66,13 @@ def plan_query(query: Query, request: Request, lexicon: Lexicon) -> Plan:
     constraints = all_of(
         *(any_of(*(required[atom] for atom in group)) for group in query.required),
         *map(_excluding, query.excluded),
-        *_filters(request),
+        *browsed,
     )
     typed, *paraphrases = (tuple({**scored, **terms}) for terms in loose.readings)
     return Plan(
         loose=loose if query.text else None,
-        # Exclusions and filters narrow a query, but do not make one.
-        constraints=constraints if query.text or query.required else NOTHING,
+        # Exclusions narrow a query, but do not make one.
+        constraints=constraints if query.text or query.required or browsed else NOTHING,
         terms=typed,
         paraphrases=tuple(paraphrases),
         highlighted=highlighted,
@@ -99,11 +86,11 @@ def _loose_text(text: str, lexicon: Lexicon) -> LooseText:
 def _exactly(atom: Atom, zones: tuple[Zone, ...]) -> Condition:
     match atom.kind:
         case AtomKind.SITE:
-            return _on_site(atom.text)
+            return on_site(atom.text)
         case AtomKind.FILETYPE:
-            return _of_filetype(atom.text)
+            return of_filetype(atom.text)
         case AtomKind.ADDRESS:
-            return _in_address(atom.text)
+            return in_address(atom.text)
         case AtomKind.TITLE:
             return Phrase.of(fold(atom.text), Zone.TITLE)
         case _:
@@ -115,36 +102,3 @@ def _excluding(atom: Atom) -> Condition:
     if atom.verbatim:
         return any_of(lacks, Phrase.of(fold(atom.verbatim), *_EXCLUDING_ZONES))
     return lacks
-
-
-def _filters(request: Request) -> Iterator[Condition]:
-    if request.site:
-        yield _on_site(request.site)
-    if request.filetype:
-        yield _of_filetype(request.filetype)
-    if period := request.period():
-        yield Between("published", *period)
-    if not request.address_only:
-        yield WAS_READ
-    if not request.forbidden:
-        yield Equals("forbidden", False)
-    yield from (Equals(field, value) for field, value in request.exact)
-
-
-def _on_site(typed: str) -> Condition:
-    """`site:` takes a domain, a host and port, or a pasted address with a path."""
-    try:
-        url = ada_url.URL(typed if "://" in typed else f"http://{typed.lstrip('*.')}")
-    except ValueError:
-        return NOTHING
-    host = Equals("domains", url.host)
-    return host if url.pathname == "/" else all_of(host, _in_address(url.host + url.pathname))
-
-
-def _of_filetype(typed: str) -> Condition:
-    asked = fold(typed).lstrip(".")
-    return any_of(*(Equals("filetype", one) for one in _FILETYPES.get(asked, (asked,))))
-
-
-def _in_address(typed: str) -> Condition:
-    return Phrase.of(fold(unquote(typed)), Zone.ADDRESS)

@@ -13,10 +13,11 @@ from typing import NamedTuple
 
 from seospider.core.text import LETTERS, fold, tokens
 from seospider.index.analysis.lexicon import Lexicon
+from seospider.index.analysis.words import NUMBER
 
 VOTES_FOR_A_HIT = 2
 # What a reader takes as one symbol: C++ and C#, a Latin word, 3.14, a Chinese character.
-_UNIT = re.compile(rf"[{LETTERS}]{{1,64}}(?:\+\+|#)?|[0-9]{{1,64}}(?:\.[0-9]{{1,64}})*|[^\W_]")
+_UNIT = re.compile(rf"[{LETTERS}]{{1,64}}(?:\+\+|#)?|{NUMBER}|[^\W_]")
 _ALPHANUMERIC = re.compile(f"[{LETTERS}0-9]")
 
 

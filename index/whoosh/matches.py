@@ -1,76 +1,95 @@
-"""The pages that one query found, as two arrays from which the caller draws what it needs."""
+"""The pages that one query found, as arrays from which the caller draws what it needs."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from seospider.core.arrays import Floats, Ints, first_in_order
 from seospider.index.backend import Candidate, Key
-from seospider.index.query.conditions import EVERYTHING, Condition, Equals
+from seospider.index.query.conditions import EVERYTHING, Condition
 from seospider.index.query.request import Sort
 from seospider.index.whoosh.doc_values import encode
-from seospider.index.whoosh.matching import Matcher
+from seospider.index.whoosh.duplicates import Duplicates
+from seospider.index.whoosh.matching import Matcher, Votes
 from seospider.index.whoosh.multireader import MultiReader
 from seospider.index.whoosh.priors import Priors
-from seospider.index.whoosh.schema import EXACT_TERMS, exact_term
 from seospider.index.whoosh.scoring import Relevance
 
 
-@dataclass(frozen=True, slots=True)
+class Searched(NamedTuple):
+    """What all the queries on one commit share."""
+
+    reader: MultiReader
+    matcher: Matcher
+    priors: Priors
+    duplicates: Duplicates
+
+
+class Ranking(NamedTuple):
+    """What one query gives every page."""
+
+    relevance: Relevance
+    boosts: Floats | None
+    scores: Floats
+    votes: Votes
+
+
+@dataclass(frozen=True)
 class WhooshMatches:
     """Implements `Matches`."""
 
-    _reader: MultiReader
-    _matcher: Matcher
-    _priors: Priors
-    _relevance: Relevance
-    _boosts: Floats | None
-    _pages: Ints
-    _scores: Floats
+    _searched: Searched
+    _ranking: Ranking
+    _matching: Ints  # duplicates included
+
+    @cached_property
+    def _pages(self) -> Ints:
+        kept = self._searched.duplicates.collapse(self._matching, self._ranking.votes)
+        return self._matching[kept]
 
     @property
     def total(self) -> int:
         return len(self._pages)
 
+    def filtered(self, condition: Condition) -> Self:
+        if condition == EVERYTHING:
+            return self
+        kept = self._searched.matcher.mask(condition)[self._matching]
+        return replace(self, _matching=self._matching[kept])
+
     def narrowed(self, condition: Condition = EVERYTHING, min_score: float = 0) -> Self:
-        kept = self._matcher.mask(condition)[self._pages] & (self._scores >= min_score)
-        return replace(self, _pages=self._pages[kept], _scores=self._scores[kept])
+        pages = self._pages[self._ranking.scores[self._pages] >= min_score]
+        return replace(self, _matching=pages).filtered(condition)
 
     def top(self, limit: int, sort: Sort = "relevance") -> list[Candidate]:
-        pages, values = self._pages, self._reader.doc_values
+        pages, values = self._pages, self._searched.reader.doc_values
+        scores = self._ranking.scores[pages]
         by_date = [-values["published"][pages]] if sort == "date" else []
-        best = first_in_order(limit, *by_date, -self._scores, values["url"][pages])
-        return list(map(Candidate, pages[best].tolist(), self._scores[best].tolist()))
+        best = first_in_order(limit, *by_date, -scores, values["url"][pages])
+        return list(map(Candidate, pages[best].tolist(), scores[best].tolist()))
 
     def explain(self, keys: Sequence[Key]) -> list[dict[str, float]]:
-        pages = np.array(keys, np.int64)
-        parts, totals = self._relevance.parts(pages), self._relevance.totals[pages]
-        parts |= {name: totals * prior[pages] for name, prior in self._priors.parts.items()}
-        if self._boosts is not None:
-            parts["boost"] = totals * self._priors.boosts[pages] * (self._boosts[pages] - 1)
+        pages, priors = np.array(keys, np.int64), self._searched.priors
+        relevance, boosts = self._ranking.relevance, self._ranking.boosts
+        parts, totals = relevance.parts(pages), relevance.totals[pages]
+        parts |= {name: totals * prior[pages] for name, prior in priors.parts.items()}
+        if boosts is not None:
+            parts["boost"] = totals * priors.boosts[pages] * (boosts[pages] - 1)
         rows = np.array([*parts.values()]).T.tolist()
         return [{name: part for name, part in zip(parts, row, strict=True) if part} for row in rows]
 
     def facet(self, field: str, limit: int) -> dict[str, int]:
-        in_column = field in self._reader.doc_values
-        counts = self._count_column(field, limit) if in_column else self._count_terms(field)
-        return dict(Counter(dict(sorted(counts))).most_common(limit))
-
-    def _count_column(self, field: str, limit: int) -> Iterator[tuple[str, int]]:
         """The column holds fingerprints, so each value is read from one page that has it."""
-        column = self._reader.doc_values[field][self._pages]
-        values, firsts, counts = np.unique(column, return_index=True, return_counts=True)
-        filled = np.flatnonzero(values != encode(""))
-        for n in filled[np.argsort(-counts[filled], kind="stable")[:limit]]:
-            yield getattr(self._reader.document(self._pages[firsts[n]]), field), int(counts[n])
-
-    def _count_terms(self, field: str) -> Iterator[tuple[str, int]]:
-        """This reads the postings of each value, so it suits a field with few of them."""
-        prefix = exact_term(field, "")
-        for term in self._reader.starting(EXACT_TERMS, prefix):
-            value = term.removeprefix(prefix)
-            if value and (count := self.narrowed(Equals(field, value)).total):
-                yield value, count
+        reader, pages = self._searched.reader, self._matching
+        column = reader.doc_values[field][pages]
+        kept = self._searched.duplicates.collapse(pages, self._ranking.votes, column)
+        kept &= column != encode("")
+        _, firsts, counts = np.unique(column[kept], return_index=True, return_counts=True)
+        commonest = np.argsort(-counts, kind="stable")[:limit]
+        values = (getattr(reader.document(page), field) for page in pages[kept][firsts[commonest]])
+        counted = sorted(zip(values, counts[commonest].tolist(), strict=True))
+        return dict(Counter(dict(counted)).most_common())

@@ -12,6 +12,7 @@ from seospider.index.document import TermField, Zone
 from seospider.index.query.conditions import (
     AllOf,
     AnyOf,
+    AtLeast,
     Between,
     Condition,
     Equals,
@@ -45,6 +46,9 @@ class Matcher:
                 mask = np.logical_or.reduce([self._having(_NOWHERE), *map(self.mask, conditions)])
             case Not(negated):
                 mask = reader.live & ~self.mask(negated)
+            case AtLeast(weights, least):
+                total = sum(weight * self.mask(weighed) for weighed, weight in weights)
+                mask = reader.live & (total >= least)
             case Equals(field, value) if field in reader.doc_values:
                 mask = reader.live & (reader.doc_values[field] == encode(value))
             case Equals(field, value):

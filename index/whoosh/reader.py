@@ -1,6 +1,6 @@
 """Retrieving from one commit."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from seospider.index.query.plan import Plan
 from seospider.index.query.terms import VOTES_FOR_A_HIT
 from seospider.index.whoosh.commit import Commit
 from seospider.index.whoosh.duplicates import Duplicates
-from seospider.index.whoosh.matches import WhooshMatches
+from seospider.index.whoosh.matches import Ranking, Searched, WhooshMatches
 from seospider.index.whoosh.matching import Matcher
 from seospider.index.whoosh.multireader import MultiReader
 from seospider.index.whoosh.priors import Priors
@@ -48,17 +48,15 @@ class WhooshReader:
             votes[self._matcher.mask(plan.invited)] = np.iinfo(votes.dtype).max
         if plan.loose:
             mask &= votes >= VOTES_FOR_A_HIT
-        self._duplicates.collapse(mask, votes)
         pages, relevance = np.flatnonzero(mask), self._scorer.relevance(plan)
-        scores = relevance.totals[pages] * self._priors.boosts[pages]
+        scores = relevance.totals * self._priors.boosts
         factors = np.ones(len(mask)) if plan.boosts else None
         if factors is not None:
             for condition, factor in plan.boosts:
                 factors[self._matcher.mask(condition)] = factor
-            scores = scores * factors[pages]
-        return WhooshMatches(
-            self._segments, self._matcher, self._priors, relevance, factors, pages, scores
-        )
+            scores *= factors
+        searched = Searched(self._segments, self._matcher, self._priors, self._duplicates)
+        return WhooshMatches(searched, Ranking(relevance, factors, scores, votes), pages)
 
     def count(self, condition: Condition = EVERYTHING) -> int:
         return int(np.count_nonzero(self._matcher.mask(condition)))
@@ -68,6 +66,10 @@ class WhooshReader:
         first = values["size"][pages] if order is Order.SHORTEST else -self._priors.boosts[pages]
         keys: list[Key] = pages[first_in_order(limit, first, values["url"][pages])].tolist()
         return keys
+
+    def meets(self, keys: Sequence[Key], conditions: Sequence[Condition]) -> list[list[bool]]:
+        masks = [self._matcher.mask(condition) for condition in conditions]
+        return [[bool(mask[key]) for mask in masks] for key in keys]
 
     def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
         return map(self._segments.document, keys)

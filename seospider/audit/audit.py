@@ -9,6 +9,7 @@ from typing import Any
 from seospider.audit import url_checks
 from seospider.audit.findings import Finding, FindingKind, Language
 from seospider.audit.page_checks import page_findings
+from seospider.audit.queries import Query, commonest
 from seospider.audit.survey import Survey
 from seospider.core.folder import DataFolder
 from seospider.core.urls import host_of, path_of, readable, site_of
@@ -20,7 +21,7 @@ from seospider.search.log import LoggedSearches
 from seospider.store.searches import Asked
 from seospider.store.states import Reason, UrlClass
 
-MOST_SECTIONS, MOST_QUERIES = 10, 20
+MOST_SECTIONS = 10
 OTHER = "…"  # all the smaller sections
 
 
@@ -30,13 +31,6 @@ class Section:
     pages: int
     rank: float  # its share of all the PageRank
     flows: dict[str, float]  # the share of all that its links carry to each section
-
-
-@dataclass(frozen=True, slots=True)
-class Query:
-    query: str
-    searches: int
-    hits: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +101,7 @@ def run_audit(folder: DataFolder, site: str | None = None, agent: str | None = N
                 for name in survey.sites
             },
             top_queries=commonest(asked),
-            fruitless_queries=commonest(asked, fruitless=True),
+            fruitless_queries=commonest(asked, wanted=lambda query: query.is_fruitless),
         )
     return Audit(survey.sites, agent, survey.unfetched.total(), findings, overview)
 
@@ -130,18 +124,6 @@ def _searches_of(survey: Survey, asked: list[Asked]) -> list[Asked]:
 def _names_a_site(query: str) -> bool:
     parsed = parse(query)
     return any(atom.kind is AtomKind.SITE for atom in chain(*parsed.required, parsed.excluded))
-
-
-def commonest(
-    asked: list[Asked], limit: int = MOST_QUERIES, *, fruitless: bool = False
-) -> list[Query]:
-    """Each query's total, or only that of the queries that found nothing the last time."""
-    totals, latest_hits = Counter[str](), {search.query: search.hits for search in asked}
-    for search in asked:
-        totals[search.query] += search.searches
-    wanted = (query for query in totals if not (fruitless and latest_hits[query]))
-    top = sorted(wanted, key=lambda query: (-totals[query], query))[:limit]
-    return [Query(query, totals[query], latest_hits[query]) for query in top]
 
 
 def _sections(survey: Survey) -> list[Section]:

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterator
+from itertools import compress
 
 from seospider.admin import exports, reports
 from seospider.admin.reports import Report
 from seospider.admin.story import story
-from seospider.audit.audit import MOST_QUERIES, Audit, Query, commonest, run_audit
+from seospider.audit.audit import Audit, run_audit
 from seospider.audit.findings import Language
+from seospider.audit.queries import MOST_QUERIES, Query, commonest
 from seospider.audit.report import render_report
 from seospider.core.folder import DataFolder
 from seospider.indexer.opening import ensure_current
@@ -40,9 +42,22 @@ class Inspector:
         """The audit as one self-contained HTML page."""
         return render_report(self.audit(site, agent=agent), language)
 
-    def queries(self, limit: int = MOST_QUERIES, *, fruitless: bool = False) -> list[Query]:
+    def queries(
+        self,
+        limit: int = MOST_QUERIES,
+        *,
+        fruitless: bool = False,
+        partial: bool = False,
+        unclicked: bool = False,
+    ) -> list[Query]:
+        """The commonest searches, or those that found nothing, nothing whole, or got no click."""
         ensure_current(self._folder)
-        return commonest(LoggedSearches(self._folder).queries(), limit, fruitless=fruitless)
+
+        def wanted(query: Query) -> bool:
+            failed = (query.is_fruitless, query.is_partial, query.is_unclicked)
+            return all(compress(failed, (fruitless, partial, unclicked)))
+
+        return commonest(LoggedSearches(self._folder).queries(), limit, wanted)
 
     def pages(self, site: str | None = None) -> Iterator[Report]:
         return exports.pages(self._folder, site)

@@ -72,7 +72,7 @@ def make_parser() -> argparse.ArgumentParser:
     audit.add_argument("--lang", choices=("en", "zh"), default="en", help="of the findings")
     for sub in (inspect, audit):
         sub.add_argument("--agent", metavar="NAME", help="read robots.txt as this spider would")
-    command("queries", "auditing", "list the top queries, and those that found nothing", json=True)
+    command("queries", "auditing", "list the top queries, and those that need a pin", json=True)
     export = command("export", "exporting", "write pages, links, a sitemap or a dead-link list")
     export.add_argument(
         "what", nargs="?", choices=("pages", "links", "sitemap", "dead-links"), default="pages"

@@ -4,9 +4,10 @@ from argparse import Namespace
 from dataclasses import asdict
 from itertools import groupby
 
-from seospider.audit.audit import Audit, Query
+from seospider.audit.audit import Audit
 from seospider.audit.findings import Language
 from seospider.audit.inspector import Inspector
+from seospider.audit.queries import Query
 from seospider.audit.report import render_report
 from seospider.audit.tables import write_csv
 from seospider.cli.output import writing_to
@@ -14,6 +15,7 @@ from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import BOLD, DIM, counted, say, styled, to_json
 from seospider.core.urls import readable
+from seospider.search.pins import PINS
 
 EXAMPLES, SITES_NAMED = 2, 5
 _COLUMNS = ("kind", "severity", "url", "evidence", "related", "advice")
@@ -64,15 +66,24 @@ def _print_summary(audit: Audit, language: Language) -> None:
 
 def run_queries(folder: DataFolder, options: Namespace) -> None:
     inspector = Inspector(folder.path)
-    top, fruitless = inspector.queries(), inspector.queries(fruitless=True)
+    lists = {
+        "top_queries": inspector.queries(),
+        "fruitless_queries": inspector.queries(fruitless=True),
+        "partial_queries": inspector.queries(partial=True),
+        "unclicked_queries": inspector.queries(unclicked=True),
+    }
     if options.json:
-        lists = {"top_queries": top, "fruitless_queries": fruitless}
         print(to_json({name: [*map(asdict, queries)] for name, queries in lists.items()}, indent=2))
-    elif top:
-        _print_queries("Top queries", top)
-        _print_queries("Found nothing", fruitless)
-    else:
+        return
+    top, *failed = lists.values()
+    if not top:
         say(f"No searches have been logged in {folder.path}.")
+    headings = ("Top queries", "Found nothing", "Found no page with all the words", "Got no click")
+    for heading, queries in zip(headings, lists.values(), strict=True):
+        _print_queries(heading, queries)
+    if any(failed):
+        print()
+        say(f"To put a page first for one, add `QUERY = URL` to {folder.path / PINS}.")
 
 
 def _print_queries(heading: str, queries: list[Query]) -> None:

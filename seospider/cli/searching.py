@@ -2,6 +2,7 @@
 
 import math
 from argparse import Namespace
+from collections.abc import Iterator
 from dataclasses import asdict
 
 from seospider.core.folder import DataFolder
@@ -21,6 +22,7 @@ def run_search(folder: DataFolder, options: Namespace) -> None:
             since=options.since,
             until=options.until,
             sort=options.sort,
+            facets=options.json,
         )
         if engine.needs_reindex:
             complain(
@@ -29,20 +31,29 @@ def run_search(folder: DataFolder, options: Namespace) -> None:
     if options.json:
         print(to_json(asdict(results), indent=2))
         return
-    if results.corrected:
-        say(f"Nothing found for {results.query}. Showing results for: {results.suggestion}")
-    elif results.suggestion:
-        say(f"Did you mean: {results.suggestion}")
-    for block in results.blocks:
-        labels = [f"{p.label} {readable(p.url)}" for p in block.pictures]
-        for label in labels or [f"{hit.title} {readable(hit.url)}" for hit in block.hits]:
-            print(f"{styled(f'[{block.kind}]', DIM)} {styled(label)}")
-    if results.hits and (results.suggestion or results.blocks):
-        print()
+    if notes := [*_notes(results)]:
+        print(*notes, "", sep="\n")
     first = (results.page - 1) * results.per_page + 1
     for rank, hit in enumerate(results.hits, start=first):
         _print_hit(rank, hit, explain=options.explain)
     say(_footer(results))
+
+
+def _notes(results: Results) -> Iterator[str]:
+    if results.corrected:
+        yield styled(
+            f"Nothing found for {results.query}. Showing results for: {results.suggestion}"
+        )
+    elif results.suggestion:
+        yield styled(f"Did you mean: {results.suggestion}")
+    if results.synonyms:
+        yield styled(f"Also searched for: {', '.join(results.synonyms)}")
+    if results.total and not results.full_matches:
+        yield "No page has all of the words. These have some of them."
+    for block in (block for block in results.blocks if not results.repeats(block)):
+        labels = [f"{p.label} {readable(p.url)}" for p in block.pictures]
+        for label in labels or [f"{hit.title} {readable(hit.url)}" for hit in block.hits]:
+            yield f"{styled(f'[{block.kind}]', DIM)} {styled(label)}"
 
 
 def _print_hit(rank: int, hit: Hit, *, explain: bool) -> None:
@@ -57,6 +68,8 @@ def _print_hit(rank: int, hit: Hit, *, explain: bool) -> None:
     print(f"    {styled(readable(hit.url), GREEN)}{remarks}")
     if hit.snippet:
         print(f"    {_marked(Passage(hit.snippet, hit.highlights))}")
+    if hit.missing:
+        print("    " + styled(f"Missing: {' '.join(hit.missing)}", DIM))
     if hit.duplicates:
         more = f" and {len(hit.duplicates) - 1} more" if hit.duplicates[1:] else ""
         print(f"    {styled(f'Also at {readable(hit.duplicates[0])}{more}', DIM)}")
@@ -71,6 +84,8 @@ def _marked(passage: Passage, style: str = "") -> str:
 
 
 def _footer(results: Results) -> str:
+    if results.unfiltered and not results.total:
+        return f"No results in that period, and {results.unfiltered:,} outside it."
     if not results.total:
         return f"No results for {results.query}"
     pages = math.ceil(results.total / results.per_page)

@@ -77,6 +77,8 @@ OCR_SECONDS = 600
 SITE_NAME = ""
 # Origins whose scripts may read the JSON API, as "https://www.example.cn". "*" stands for all.
 CORS_ORIGINS: list[str] = []
+# The fields that it offers as filters, as ["有效性"]. Unset means those that sites.toml names.
+FILTER_FIELDS: list[str] | None = None
 # Whether `forbidden=1` lets visitors list what robots.txt forbids, by address and link text.
 SHOW_FORBIDDEN = False
 

@@ -19,13 +19,24 @@ LETTERS = "a-z\u00df-\u00f6\u00f8-\u02af\u0370-\u052f"  # Latin, Greek and Cyril
 # A token is a word of an alphabet, a number, or any other single character, punctuation too.
 TOKEN = re.compile(rf"[{LETTERS}]{{1,64}}|[0-9]{{1,64}}|\S")
 
+# Radicals, which PDFs give for the characters that they look like, and forms that OpenCC keeps,
+# as it does 著 because 著作 has it in simplified text too. Each is followed by what it folds to.
+_VARIANTS = """
+    ⺁厂 ⺇几 ⺎兀 ⺒巳 ⺓幺 ⺜日 ⺝月 ⺠民 ⺩王 ⺮竹 ⺶羊 ⺼月 ⺽臼 ⻁虎 ⻃西 ⻄西 ⻅见
+    ⻆角 ⻉贝 ⻊足 ⻋车 ⻑长 ⻓长 ⻔门 ⻗雨 ⻘青 ⻙韦 ⻚页 ⻛风 ⻜飞 ⻝食 ⻡首 ⻢马 ⻣骨
+    ⻤鬼 ⻥鱼 ⻦鸟 ⻧卤 ⻨麦 ⻩黄 ⻪黾 ⻫齐 ⻬齐 ⻭齿 ⻮齿 ⻯龙 ⻰龙 ⻱龟 ⻲龟
+    著着 帐账 週周 瞭了 衞卫 靑青 淸清 硏研 戸户 値值 黒黑 徳德 歳岁 毎每 晩晚 渉涉 恵惠
+    呉吴 痺痹 粧妆 邨村 衹只 妳你 牠它 ○〇 ◯〇
+"""
 _ALIKE = {
     **dict.fromkeys("[{<〔【〖〘〈《「『", "("),
     **dict.fromkeys("]}>〕】〗〙〉》」』", ")"),
-    **dict.fromkeys("“”„", '"'),
+    **dict.fromkeys("“”„〝〞", '"'),
     **dict.fromkeys("‘’", "'"),
-    **dict.fromkeys("‐–—−", "-"),
-    "著": "着",  # OpenCC leaves it alone, because 著作 keeps it in simplified text
+    **dict.fromkeys("‐‒–—―−", "-"),
+    **dict.fromkeys("•・‧∙⋅", "·"),
+    **dict.fromkeys("〜∼", "~"),
+    **{pair[0]: pair[1] for pair in _VARIANTS.split()},
 }
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e"

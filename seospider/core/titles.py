@@ -17,6 +17,9 @@ HOME = re.compile(
 )
 _LONGEST_NAME = 60  # characters: the full name of an institute in English
 _PUNCTUATION = re.compile(r"[\W_]+")
+NUMBERING = re.compile(
+    r"(?:第?\d+|第[一二三四五六七八九十百]+)(?:学?年度?|[届级期批次号周月日])?(?:[春秋]季(?:学期)?)?"
+)
 _AROUND_A_NAME = re.compile(
     r"^\W*(?:[欢歡]迎您?(?:[访訪][问問]|光[临臨]|[来來]到|[进進]入)?|welcome to(?: the)?)\W*"
     r"|\W*(?:[欢歡]迎[您你]|(?:官方|门户)?[网網]站|官[网網]|[首主][页頁])?[\s!！.。:：]*$",
@@ -36,6 +39,11 @@ _PARENT = re.compile(r"(?:大[学學]|政府|集团|university)$", re.IGNORECASE
 def letters(text: str) -> str:
     """For comparing titles, whatever their spaces and punctuation."""
     return _PUNCTUATION.sub("", text).lower()
+
+
+def unnumbered(folded: str) -> str:
+    """Its letters, less what tells one edition from another: 招生简章, from 2025年招生简章."""
+    return letters(NUMBERING.sub("", folded))
 
 
 def parts_of(title: str) -> list[str]:

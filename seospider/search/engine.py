@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import Self, TypedDict, Unpack
 
@@ -31,6 +32,7 @@ class Options(TypedDict, total=False):
     sort: Sort
     address_only: bool  # False leaves out the pages that the spider could not read
     forbidden: bool  # False leaves out only those that robots.txt forbids
+    facets: bool  # True fills `Results.facets`
 
 
 class SearchEngine:
@@ -71,8 +73,16 @@ class SearchEngine:
         return self._searcher().complete(prefix, limit)
 
     def facets(self, query: str, **options: Unpack[Options]) -> Facets:
-        """How many hits each site, type of file, column and field has."""
-        return self._searcher().facets(Request.of(query, **options))
+        """How many hits choosing each site, type of file, column or value of a field gives."""
+        request = replace(Request.of(query, **options), per_page=1, facets=True)
+        facets = self._searcher().search_as_typed(request).facets
+        assert facets
+        return facets
+
+    @property
+    def listed_fields(self) -> list[str]:
+        """The names in the `fields` of `sites.toml`."""
+        return list(self._searcher().listed_fields)
 
     def site_name(self, site: str) -> str:
         """What a site in `Facets.sites` is called, if that is known."""
@@ -86,13 +96,14 @@ class SearchEngine:
             return None
         return TextSnapshot(document.url, document.title, document.text, document.published)
 
-    def record_click(self, url: str, *, forbidden: bool = True) -> bool:
-        """Note that a searcher chose this hit. False, and nothing noted, if it is not indexed.
-        With `forbidden=False`, a page that robots.txt forbids counts as not indexed."""
+    def record_click(self, url: str, query: str | None = None, *, forbidden: bool = True) -> bool:
+        """Note that a searcher chose this hit of `query`. False, and nothing noted, if it is not
+        indexed. With `forbidden=False`, a page that robots.txt forbids counts as not indexed."""
+        check_type("query", query, str | None, "a string")
         document = self._document(url)
         indexed = document is not None and (forbidden or not document.forbidden)
         if indexed and self._log:
-            self._log.clicked(url)
+            self._log.clicked(url, query)
         return indexed
 
     @property

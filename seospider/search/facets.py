@@ -1,42 +1,75 @@
-"""Counting how a query's hits divide."""
+"""Counting how a query's hits divide. Each count is the number of hits that choosing it gives."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 
+from seospider.core.site_config import domains_of
 from seospider.index.backend import IndexReader, Matches
 from seospider.index.document import FILTERS
-from seospider.index.query.conditions import Equals
+from seospider.index.query.conditions import Condition, Equals, all_of
+from seospider.index.query.filters import of_filetype, on_site
 from seospider.search.results import Facets
 
-MOST_VALUES = 10
+MOST_SITES = 1_000
+MOST_VALUES = 20  # of a column or a field
 # A field such as 索引号 has a value for each page, so its values are drawn from the best hits, and
 # only those are counted among all.
 HITS_DRAWN_FROM = 100
 MOST_FIELDS = 20
 
 
-def count_facets(reader: IndexReader, matches: Matches) -> Facets:
-    counts = (
-        matches.facet(name, MOST_VALUES) for name in ("site", "filetype", "site_name", "column")
+def count_facets(
+    reader: IndexReader,
+    unfiltered: Matches,
+    filters: Mapping[str, Condition],
+    listed_fields: Sequence[str],
+) -> Facets:
+    def among(field: str) -> Matches:
+        """A field's own filter is lifted, since choosing another value replaces it."""
+        return unfiltered.filtered(all_of(*(one for on, one in filters.items() if on != field)))
+
+    sites, filetypes = among("site").facet("site", MOST_SITES), among("filetype")
+    domains = {domain for site in sites for domain in domains_of(f"http://{site}/")[:-1]}
+    # A domain takes in its subdomains, and doc takes in docx.
+    sites |= {site: among("site").filtered(on_site(site)).total for site in domains & sites.keys()}
+    types = filetypes.facet("filetype", MOST_VALUES)
+    return Facets(
+        sites=_commonest_first(sites),
+        filetypes=_commonest_first({t: filetypes.filtered(of_filetype(t)).total for t in types}),
+        site_names=among("site_name").facet("site_name", MOST_SITES),
+        columns=among("column").facet("column", MOST_VALUES),
+        fields=_field_counts(reader, among, [*filters], listed_fields),
     )
-    sites, filetypes, site_names, columns = counts
-    return Facets(sites, filetypes, site_names, columns, _field_counts(reader, matches))
 
 
-def _field_counts(reader: IndexReader, matches: Matches) -> dict[str, dict[str, int]]:
-    having = matches.narrowed(Equals("has_fields", True))
-    drawn = defaultdict[str, Counter[str]](Counter)
-    for document in reader.documents(hit.key for hit in having.top(HITS_DRAWN_FROM)):
-        for name, value in document.fields:
-            drawn[name][value] += 1
+def _field_counts(
+    reader: IndexReader,
+    among: Callable[[str], Matches],
+    filtered_on: Sequence[str],
+    listed: Sequence[str],
+) -> dict[str, dict[str, int]]:
+    member = FILTERS["fields"].member
+    drawn = _values_drawn(reader, among("fields"))
+    for name in [*drawn]:
+        if member(name) in filtered_on:
+            drawn[name] = _values_drawn(reader, among(member(name)))[name]
 
     def counted(name: str) -> dict[str, int]:
-        counts = Counter(dict(drawn[name].most_common(MOST_VALUES)))
-        if having.total > HITS_DRAWN_FROM:
-            field = FILTERS["fields"].member(name)
-            counts = Counter(
-                {value: having.narrowed(Equals(field, value)).total for value in counts}
-            )
-        return dict(counts.most_common())
+        hits, values = among(member(name)), dict(drawn[name].most_common(MOST_VALUES))
+        return _commonest_first({v: hits.filtered(Equals(member(name), v)).total for v in values})
 
-    commonest = sorted(drawn, key=lambda name: -drawn[name].total())[:MOST_FIELDS]
-    return {name: counted(name) for name in commonest}
+    names = sorted(drawn, key=lambda name: (name not in listed, -drawn[name].total()))
+    return {name: counted(name) for name in names[:MOST_FIELDS]}
+
+
+def _values_drawn(reader: IndexReader, matches: Matches) -> defaultdict[str, Counter[str]]:
+    best = matches.filtered(Equals("has_fields", True)).top(HITS_DRAWN_FROM)
+    drawn = defaultdict[str, Counter[str]](Counter)
+    for document in reader.documents(hit.key for hit in best):
+        for name, value in document.fields:
+            drawn[name][value] += 1
+    return drawn
+
+
+def _commonest_first(counts: Mapping[str, int]) -> dict[str, int]:
+    return dict(Counter(counts).most_common())

@@ -6,10 +6,11 @@ from itertools import islice
 
 from seospider.index.backend import IndexReader
 from seospider.index.document import Document
-from seospider.search.blending import BlockKind
+from seospider.search.coverage import Coverage
 from seospider.search.ranking import Ranked
 from seospider.search.results import Block, Hit, Picture
 from seospider.search.snippets import Highlighter
+from seospider.search.steering import Kind
 
 MOST_PICTURES = 6
 MOST_DUPLICATES = 20
@@ -17,48 +18,49 @@ MOST_DUPLICATES = 20
 _COPIED = [field.name for field in fields(Hit) if hasattr(Document, field.name)]
 
 
-def make_hits(reader: IndexReader, pages: Sequence[Ranked], highlighter: Highlighter) -> list[Hit]:
-    duplicates = reader.duplicates([page.key for page in pages], MOST_DUPLICATES)
-    return [_hit(page, urls, highlighter) for page, urls in zip(pages, duplicates, strict=True)]
+class Presenter:
+    def __init__(self, reader: IndexReader, highlighter: Highlighter, coverage: Coverage) -> None:
+        self._reader, self._highlighter, self._coverage = reader, highlighter, coverage
 
+    def hits(self, pages: Sequence[Ranked]) -> list[Hit]:
+        keys = [page.key for page in pages]
+        duplicates = self._reader.duplicates(keys, MOST_DUPLICATES)
+        return list(map(self._hit, pages, duplicates, self._coverage.missing(keys)))
 
-def make_block(
-    reader: IndexReader, kind: BlockKind, pages: Sequence[Ranked], highlighter: Highlighter
-) -> Block:
-    pictures = []
-    if kind is BlockKind.PICTURES:
-        pictures = _matching_pictures(pages, highlighter)
-        urls = {picture.page_url for picture in pictures}
-        pages = [page for page in pages if page.document.url in urls]
-    return Block(kind.value, make_hits(reader, pages, highlighter), pictures)
+    def block(self, kind: Kind, pages: Sequence[Ranked]) -> Block:
+        pictures = []
+        if kind is Kind.PICTURES:
+            pictures = self._matching_pictures(pages)
+            urls = {picture.page_url for picture in pictures}
+            pages = [page for page in pages if page.document.url in urls]
+        return Block(kind.value, self.hits(pages), pictures)
 
+    def _matching_pictures(self, pages: Sequence[Ranked]) -> list[Picture]:
+        """The first pictures whose own label matches the query, if that has a subject."""
+        found: dict[str, Picture] = {}
+        for page in pages:
+            for url, label in page.document.images:
+                if self._highlighter.is_blank or self._highlighter.whole(label).marks:
+                    found.setdefault(url, Picture(url, label, page.document.url))
+        return [*islice(found.values(), MOST_PICTURES)]
 
-def _matching_pictures(pages: Sequence[Ranked], highlighter: Highlighter) -> list[Picture]:
-    """The first pictures whose own label matches the query."""
-    found: dict[str, Picture] = {}
-    for page in pages:
-        for url, label in page.document.images:
-            if highlighter.whole(label).marks:
-                found.setdefault(url, Picture(url, label, page.document.url))
-    return [*islice(found.values(), MOST_PICTURES)]
-
-
-def _hit(page: Ranked, duplicates: tuple[str, ...], highlighter: Highlighter) -> Hit:
-    document = page.document
-    title = highlighter.whole(document.title or document.url)
-    listed = "\n".join(f"{name}：{value}" for name, value in document.fields)
-    snippet = highlighter.best(document.text, document.description, listed, document.aside)
-    copied = {name: getattr(document, name) for name in _COPIED}
-    copied |= {"title": title.text, "fields": dict(document.fields)}
-    return Hit(
-        **copied,
-        snippet=snippet.text,
-        score=page.score,
-        parts=page.parts,
-        highlights=snippet.marks,
-        title_highlights=title.marks,
-        snippet_html=snippet.html(),
-        title_html=title.html(),
-        duplicates=duplicates,
-        pinned="pinned" in page.parts,
-    )
+    def _hit(self, page: Ranked, duplicates: tuple[str, ...], missing: tuple[str, ...]) -> Hit:
+        document, highlighter = page.document, self._highlighter
+        title = highlighter.whole(document.title or document.url)
+        listed = "\n".join(f"{name}：{value}" for name, value in document.fields)
+        snippet = highlighter.best(document.text, document.description, listed, document.aside)
+        copied = {name: getattr(document, name) for name in _COPIED}
+        copied |= {"title": title.text, "fields": dict(document.fields)}
+        return Hit(
+            **copied,
+            snippet=snippet.text,
+            score=page.score,
+            parts=page.parts,
+            highlights=snippet.marks,
+            title_highlights=title.marks,
+            snippet_html=snippet.html(),
+            title_html=title.html(),
+            duplicates=duplicates,
+            pinned="pinned" in page.parts,
+            missing=missing,
+        )

@@ -1,59 +1,171 @@
-"""What a query is after, besides pages that have its words."""
+"""Reading a query: its subject, the other words for that, and the pages that it names."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import islice, pairwise
 
-from seospider.core.text import fold
-from seospider.core.titles import letters
+from seospider.core.page import PageType
+from seospider.core.text import LETTERS, fold
+from seospider.core.titles import letters, unnumbered
 from seospider.index.analysis.lexicon import Lexicon
-from seospider.index.backend import IndexReader
+from seospider.index.analysis.words import ACRONYMS, acronyms_in
+from seospider.index.backend import IndexReader, Order
 from seospider.index.document import Zone
-from seospider.index.query.conditions import Condition, Equals, Phrase, any_of
+from seospider.index.query.conditions import Between, Condition, Equals, Phrase, any_of
+from seospider.index.query.numbers import respellings
+from seospider.index.query.request import Sort
+from seospider.index.query.syntax import AtomKind, Query
+from seospider.search.coverage import Wanted, having, keywords_wanted
+from seospider.search.editions import YEAR
 from seospider.search.pins import Pins
-from seospider.search.units import Directory
+from seospider.search.short_forms import ShortForms
+from seospider.search.steering import Kind, steer
+from seospider.search.units import Directory, Named
 
-# These say how a thing is asked for, or in what form it is wanted.
-_MANNER = re.compile(
-    r"^(?:请问|最新的?(?=..))|(?<=..)(?:官方网站|官网|首页|主页|下载|图片|照片)$"
-    r"|怎么办(?!\w)|怎么样?|怎样|如何|是什么|是谁|找谁|在哪[里儿]?|有哪些|有没有|能不能|可不可以"
-    r"|(?<=..)[吗呢][?？]?$"
-)
-_EDITION = re.compile(r"\d|第[一二三四五六七八九十]")
+MOST_HOMES = 1_000  # the most prominent sites, whose names a query is checked for
+# These bound the time spent on short forms.
+LONGEST_ABBREVIATED = 16  # characters of a query
+MOST_SHORT_FORMS = 6  # tried in one query
+LONGEST_SHORT_FORM = 4  # characters, if it is cut into several words
+
+_NUMBER = re.compile(r"\d|第[一二三四五六七八九十]")
 
 
 @dataclass(frozen=True, slots=True)
 class Intent:
-    subject: str  # the query's loose text, less the words that only steer
-    wordings: tuple[str, ...] = ()  # its letters, also with synonyms
-    pins: tuple[str, ...] = ()  # the addresses that the owner wants first, in order
+    typed: str  # the query's loose text
+    subject: str  # that, less the words that only steer
+    asked: frozenset[Kind]  # by those words
+    suggested: frozenset[Kind]
+    lexicon: Lexicon  # with the synonyms that this query has on these pages
+    wordings: tuple[str, ...]  # the letters of the subject, also with synonyms
+    wanted: tuple[Wanted, ...]
+    pins: tuple[str, ...]  # the addresses that the owner wants first, in order
+    invited: Condition  # the pages that are hits even if they have none of its words
     home: str = ""  # the address of the home page that it names
-    site: str = ""  # that of the unit which it names before a subject
+    unit: Condition | None = None  # the pages of the unit that it names beside a subject
     subject_in_unit: str = ""
+    year: int | None = None
 
     @property
-    def invited(self) -> Condition:
-        """The pages that are hits even if they have none of its words."""
-        return any_of(*(Equals("url", url) for url in (*self.pins, self.home) if url))
+    def is_browsing(self) -> bool:
+        """Whether it asks for a kind of page, on any subject."""
+        return bool(self.asked and not self.subject)
 
     @property
-    def names_an_edition(self) -> bool:
-        return bool(_EDITION.search(self.subject))
+    def titled(self) -> Condition:
+        """The pages whose titles are the query, apart from numbers."""
+        titles = dict.fromkeys(map(unnumbered, (fold(self.typed), *self.wordings)))
+        return any_of(*(Equals("bare_title", title) for title in titles if title))
+
+    @property
+    def order(self) -> Sort:
+        """Without a subject there is no relevance."""
+        return "date" if self.is_browsing else "relevance"
+
+    @property
+    def names_a_number(self) -> bool:
+        """Other than a year."""
+        return all(_NUMBER.search(YEAR.sub("", wording)) for wording in self.wordings)
 
 
-def intent_of(
-    text: str, reader: IndexReader, lexicon: Lexicon, directory: Directory, pins: Pins
-) -> Intent:
-    typed = fold(text)
-    bare = _MANNER.sub(" ", typed).strip()
-    # Where a title has them too, as 最新公告 does, such words are part of a name.
-    steers = bare != typed and len(letters(bare)) > 1
-    subject = bare if steers and not reader.count(Phrase.of(typed, Zone.TITLE)) else text
-    wordings = tuple(filter(None, map(letters, (fold(subject), *lexicon.paraphrases(subject)))))
-    urls = pins.of(text) or pins.of(subject)
-    intent = Intent(
-        subject, wordings, tuple(url for url in urls if reader.count(Equals("url", url)))
-    )
-    named = next(filter(None, map(directory.named_in, (bare, *wordings[1:]))), None)
-    if named and named.subject:
-        return replace(intent, site=named.unit.site, subject_in_unit=named.subject)
-    return replace(intent, home=named.unit.home) if named else intent
+class Interpreter:
+    def __init__(self, reader: IndexReader, lexicon: Lexicon, pins: Pins) -> None:
+        self._reader, self._lexicon, self._pins = reader, lexicon, pins
+
+    @cached_property
+    def _directory(self) -> Directory:
+        homes = self._reader.select(Equals("page_type", PageType.HOME), Order.PRIOR, MOST_HOMES)
+        return Directory(list(self._reader.documents(homes)), self._lexicon.segmenter)
+
+    @cached_property
+    def _short_forms(self) -> ShortForms:
+        return ShortForms(self._reader)
+
+    def intent_of(self, query: Query) -> Intent:
+        text, count = query.text, self._reader.count
+        subject, asked, suggested = steer(text, lambda it: count(Phrase.of(it, Zone.TITLE)) > 0)
+        bare = steer(text, lambda _: False).subject
+        readings = (bare, *self._lexicon.paraphrases(bare))
+        named = next(filter(None, map(self._directory.named_in, readings)), None)
+        alternatives = (
+            a.text for group in query.required for a in group if a.kind is AtomKind.TEXT
+        )
+        lexicon = self._lexicon_for(" | ".join([subject, *alternatives]), named)
+        wordings = [letters(one) for one in (fold(subject), *lexicon.paraphrases(subject))]
+        years = {int(year) for wording in wordings for year in YEAR.findall(wording)}
+        listed = self._pins.of(text) or self._pins.of(bare)
+        pins = tuple(url for url in listed if count(Equals("url", url)))
+        home = named.unit.home if named and not named.subject else ""
+        invited = any_of(*(Equals("url", url) for url in (*pins, home) if url))
+        return Intent(
+            text,
+            subject,
+            asked,
+            suggested,
+            lexicon,
+            tuple(filter(None, wordings)),
+            tuple(_wanted(subject, lexicon, named, invited)),
+            pins,
+            invited,
+            home,
+            unit=named.unit.pages if named and named.subject else None,
+            subject_in_unit=named.subject if named else "",
+            year=min(years) if len(years) == 1 else None,
+        )
+
+    def _lexicon_for(self, text: str, named: Named | None) -> Lexicon:
+        """The listed synonyms, other spellings of numbers and long forms that some page has."""
+        listed = self._lexicon
+        keywords = listed.keywords(text)
+        pairs = [(one.text, synonym) for one in keywords for synonym in one.synonyms]
+        pairs += respellings(fold(text))
+        if named and named.long_form:
+            pairs.append((named.said, named.long_form))
+        known = {word for word, _ in pairs}
+        if len(text) <= LONGEST_ABBREVIATED:
+            candidates = (one for one in self._short_form_candidates(text) if one not in known)
+            unknown = (word for word in candidates if listed.key_of(word) not in listed.synonyms)
+            for word in islice(unknown, MOST_SHORT_FORMS):
+                pairs += [(word, long) for long in self._short_forms.long_forms(word)]
+        synonyms: dict[str, tuple[str, ...]] = {}
+        for word, other in dict.fromkeys(pairs):
+            if other != word and self._reader.count(having(other, listed)):
+                key = listed.key_of(word)
+                synonyms[key] = (*synonyms.get(key, ()), other)
+        return Lexicon(listed.segmenter, listed.stop_words - _acronyms_meant(text), synonyms)
+
+    def _short_form_candidates(self, text: str) -> Iterator[str]:
+        """Its words, and then pairs that may be one word which the dictionary lacks: 公 租房."""
+        stop_words = self._lexicon.stop_words
+        words = [one.text for one in self._lexicon.keywords(text)]
+        yield from (word for word in words if word[1:] and word not in stop_words)
+        for pair in pairwise(words):
+            joined = "".join(pair)
+            is_split = sorted(map(len, pair)) == [1, 2] and stop_words.isdisjoint(pair)
+            fits = len(joined) <= LONGEST_SHORT_FORM and joined in fold(text)
+            if fits and (is_split or len(words) == len(pair)):
+                yield joined
+
+
+def _acronyms_meant(text: str) -> set[str]:
+    """IT is no stop word in capitals, nor as the only English word of a query."""
+    english = set(re.findall(f"[{LETTERS}]+", fold(text)))
+    return {*acronyms_in(text), *(english & ACRONYMS if len(english) == 1 else ())}
+
+
+def _wanted(
+    subject: str, lexicon: Lexicon, named: Named | None, invited: Condition
+) -> Iterator[Wanted]:
+    """A page need not say the name of the unit whose site it is on, nor the year of its date."""
+    for keyword, wanted in keywords_wanted(subject, lexicon):
+        implied = [invited]
+        if named and named.subject and letters(keyword.text) not in named.subject:
+            implied.append(named.unit.pages)
+        for year in map(int, YEAR.findall(" ".join((keyword.text, *keyword.synonyms)))):
+            last = datetime.max.replace(year=year)
+            implied.append(Between("published", datetime(year, 1, 1), last))
+        yield wanted._replace(met=any_of(wanted.met, *implied))

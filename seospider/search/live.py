@@ -2,9 +2,12 @@
 
 import logging
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Generic, TypeVar
 
 from seospider.core.errors import InputError
 from seospider.core.files import version_of
@@ -15,16 +18,41 @@ from seospider.search.pins import PINS, read_pins
 from seospider.search.searcher import Searcher
 from seospider.search.site_rules import as_configured
 
+_T = TypeVar("_T")
+
 logger = logging.getLogger("seospider.search")
+
+
+class _Watched(Generic[_T]):
+    """What is read from some files, kept until one of them changes.
+
+    A mistake in them is raised the first time. Later it is logged, since a slip in an edit must
+    not take the search page down.
+    """
+
+    def __init__(self, read: Callable[[], _T], *paths: Path) -> None:
+        self._read, self._paths = read, paths
+        self._versions = [*map(version_of, paths)]
+        self._value = read()
+
+    def value(self) -> _T:
+        if (versions := [*map(version_of, self._paths)]) != self._versions:
+            self._versions = versions
+            try:
+                self._value = self._read()
+            except InputError as error:
+                logger.error("%s Until that is mended, its earlier version applies.", error)
+        return self._value
 
 
 class LiveSearcher:
     def __init__(self, folder: DataFolder, *, private: bool) -> None:
         """Raises at once if there is no index to search, or a mistake in the owner's files."""
-        self._folder, self._index, self._private = folder, open_index(folder), private
-        self._files = [folder.path / SYNONYMS, folder.path / STOP_WORDS, folder.sites_file]
-        self._files.append(folder.path / PINS)
-        self._configs, self._pins = folder.site_configs(), read_pins(folder.path / PINS)
+        self._index, self._private = open_index(folder), private
+        self._configs = _Watched(folder.site_configs, folder.sites_file)
+        self._pins = _Watched(partial(read_pins, folder.path / PINS), folder.path / PINS)
+        lists = (folder.path / SYNONYMS, folder.path / STOP_WORDS)
+        self._lexicon = _Watched(partial(read_lexicon, folder), *lists)
         self._lock = threading.Lock()
         self._made_from: object = None
         self.current()
@@ -33,26 +61,18 @@ class LiveSearcher:
         with self._lock:
             today = date.today()
             reader = self._index.reader(today)
-            sources = (reader, today, *map(version_of, self._files))
-            if sources != self._made_from:
-                self._reload_configs()
-                lexicon = read_lexicon(self._folder, reader.checkpoint.segmenter)
-                visible = as_configured(reader, self._configs, private=self._private)
-                self._searcher = Searcher(visible, lexicon, self._pins, today)
+            configs, pins, lexicon = (
+                self._configs.value(),
+                self._pins.value(),
+                self._lexicon.value(),
+            )
+            if (sources := (reader, today, configs, pins, lexicon)) != self._made_from:
+                self._searcher = Searcher(
+                    as_configured(reader, configs, private=self._private),
+                    replace(lexicon, segmenter=reader.checkpoint.segmenter),
+                    pins,
+                    [name for _, fields in configs.given("fields") for name, _ in fields],
+                    today,
+                )
                 self._made_from = sources
             return self._searcher
-
-    def _reload_configs(self) -> None:
-        """A slip in an edit must not take the search page down."""
-        with _logging_mistakes():
-            self._configs = self._folder.site_configs()
-        with _logging_mistakes():
-            self._pins = read_pins(self._folder.path / PINS)
-
-
-@contextmanager
-def _logging_mistakes() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        logger.error("%s Until that is mended, its earlier version applies.", error)

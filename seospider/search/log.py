@@ -12,19 +12,29 @@ from contextlib import closing, suppress
 from functools import cache
 from typing import TypeVar
 
+from cachetools import LRUCache
+
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import complain
 from seospider.core.text import tidy
 from seospider.index.query.request import Request
 from seospider.search.results import Results
 from seospider.store.opening import copy_database
-from seospider.store.searches import Asked, Interest, Searches, site_searched, suggests_damage
+from seospider.store.searches import (
+    Asked,
+    Click,
+    Interest,
+    Searches,
+    site_searched,
+    suggests_damage,
+)
 
 _T = TypeVar("_T")
 
 PAGES_LOGGED = 3  # of results; few people go further
 SHOWN, CLICKED = 0.3, 3.0  # interest; about one result in ten is clicked
 FLUSH_AFTER = 0.25  # seconds
+URLS_REMEMBERED = 10_000
 _complain_once = cache(complain)
 
 
@@ -90,21 +100,26 @@ class SearchLog:
         self._folder = folder
         self._lock, self._writing = threading.Lock(), threading.Lock()
         self._interests: defaultdict[str, float] = defaultdict(float)
-        self._queries: list[Asked] = []
+        self._queries: list[Asked | Click] = []
+        self._shown_for = LRUCache[str, str](URLS_REMEMBERED)  # the latest query, by URL
         self._timer: threading.Timer | None = None
 
     def searched(self, request: Request, results: Results) -> None:
-        found = 0 if results.corrected else results.total
+        query = tidy(request.query)
+        found = (0, 0) if results.corrected else (results.total, results.full_matches)
         with self._lock:
             for hit in results.hits if results.page <= PAGES_LOGGED else ():
                 self._interests[hit.url] += SHOWN
-            if results.page == 1 and (query := tidy(request.query)):
-                self._queries.append(Asked(query, site_searched(query, request.site), 1, found))
+                self._shown_for[hit.url] = query
+            if results.page == 1 and query:
+                self._queries.append(Asked(query, site_searched(query, request.site), 1, *found, 1))
             self._flush_soon()
 
-    def clicked(self, url: str) -> None:
+    def clicked(self, url: str, query: str | None) -> None:
+        """Without a query, the click goes to the last one that showed the page."""
         with self._lock:
             self._interests[url] += CLICKED
+            self._queries.append(Click(tidy(query or self._shown_for.get(url, ""))))
             self._flush_soon()
 
     def _flush_soon(self) -> None:

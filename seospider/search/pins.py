@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seospider.core.errors import InputError
+from seospider.core.lists import entries
 from seospider.core.text import fold
 from seospider.core.urls import key, typed_address
 from seospider.index.query.syntax import parse
@@ -28,14 +29,8 @@ class Pins:
 
 
 def read_pins(path: Path) -> Pins:
-    if not path.is_file():
-        return Pins()
-    from seospider.core.text_files import read_lines  # most searches need no decoder
-
     urls = defaultdict[str, dict[str, None]](dict)
-    for number, line in enumerate(read_lines(path), start=1):
-        if not (line := re.sub(r"(?:^|\s)#.*", "", line).strip()):
-            continue
+    for number, line in entries(path):
         try:
             queries, addresses = _pin(line)
         except InputError as error:

@@ -5,29 +5,24 @@ come here, for what needs a stored page or the query as a whole. Each signal add
 best candidate's score, so the leading pages stay ahead of all the others.
 """
 
-import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from seospider.core.text import fold
-from seospider.core.titles import letters
+from seospider.core.page import PageType
 from seospider.index.backend import Candidate, IndexReader, Key, Matches
 from seospider.index.document import Document
-from seospider.index.query.conditions import Equals, any_of
+from seospider.index.query.conditions import Equals, all_of, any_of
 from seospider.index.query.request import Request
+from seospider.search.editions import wanted_editions
 from seospider.search.intent import Intent
+from seospider.search.signals import UNIT, recency, signals_of
+from seospider.search.steering import Kind
 
 LEADING = 30  # candidates
-FURTHER = 10  # more of them, from a named unit's site and from the newest
+FURTHER = 10  # more of them, for each signal that can lift a page from further down
 STRONG = 0.8  # of the best score, from which one of the newest may be another edition
-
-# Shares of the best score.
-PINNED, HOME, UNIT, TITLE, EDITION = 10.0, 3.0, 1.2, 0.5, 0.01
-
-_NUMBER = re.compile(r"\d+")
-_YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
+ANSWERING = 0.5  # the same, for a query that asks for the latest
+MARGIN = 0.01  # of the best score, by which the wanted edition passes the others
 
 
 class Ranked(NamedTuple):
@@ -36,8 +31,8 @@ class Ranked(NamedTuple):
     score: float
     parts: dict[str, float]  # they add up to `score`
 
-    def plus(self, **parts: float) -> "Ranked":
-        added = {name.replace("_", " "): part for name, part in parts.items() if part}
+    def plus(self, parts: Mapping[str, float], scale: float = 1) -> "Ranked":
+        added = {name: part * scale for name, part in parts.items() if part > 0}
         return self._replace(score=self.score + sum(added.values()), parts=self.parts | added)
 
 
@@ -49,11 +44,13 @@ def rank(
     `in_unit` holds what the query's subject alone finds on the site of the unit that it names.
     """
     start, stop = (request.page - 1) * request.per_page, request.page * request.per_page
-    leading = _leading(reader, matches, intent, in_unit) if request.sort == "relevance" else []
+    by_relevance = request.sort == "relevance"
+    leading = _leading(reader, matches, intent, in_unit) if by_relevance else []
     if stop <= len(leading):
         return leading[start:stop]
     placed = {page.key for page in leading}
-    others = [each for each in matches.top(stop, request.sort) if each.key not in placed]
+    others = matches.top(stop, intent.order if by_relevance else "date")
+    others = [each for each in others if each.key not in placed]
     wanted = others[max(start - len(leading), 0) : stop - len(leading)]
     return leading[start:] + load(reader, matches, wanted)
 
@@ -69,19 +66,33 @@ def load(reader: IndexReader, matches: Matches, candidates: Sequence[Candidate])
 def _leading(
     reader: IndexReader, matches: Matches, intent: Intent, in_unit: Matches | None
 ) -> list[Ranked]:
-    if not (top := matches.top(LEADING)):
+    if not (top := matches.top(LEADING, intent.order)):
         return []
     best = top[0].score or 1
     shares = _shares(reader, in_unit) if in_unit else {}
-    candidates = list(dict.fromkeys([*top, *_further(matches, intent, shares, best)]))
-    pages = [
-        _with_signals(page, intent, shares.get(page.document.id), best)
-        for page in load(reader, matches, candidates)
-    ]
-    if not intent.names_an_edition:
-        pages = _newest_edition_first(pages, intent, best)
-    risen = (page for page in pages if page.score >= top[-1].score)
-    return sorted(risen, key=lambda page: -page.score)
+    named = any_of(intent.invited, *(Equals("id", id_) for id_ in shares))
+    further = matches.narrowed(named).top(len(intent.pins) + 1 + len(shares))
+    if intent.typed and matches.total > LEADING:
+        further += _further(matches, intent, best)
+    pages = []
+    for page in load(reader, matches, [*dict.fromkeys(top + further)]):
+        share = shares.get(page.document.id, 0)
+        signals = signals_of(page.document, intent, is_in_unit=share > 0)
+        pages.append(page.plus({"unit": UNIT * share - page.score / best} | signals, best))
+    if intent.subject and Kind.NEWS in intent.asked:
+        pages = [
+            page.plus({"latest": share * min(page.score / ANSWERING, best)})
+            for page, share in zip(pages, recency([one.document for one in pages]), strict=True)
+        ]
+    elif intent.subject and not intent.names_a_number:
+        pages = _wanted_editions_first(_by_score(pages), intent, best)
+    # One of the further candidates stays only if it has risen above a leading one.
+    keys = {candidate.key for candidate in top}
+    return _by_score([page for page in pages if page.key in keys or page.score > top[-1].score])
+
+
+def _by_score(pages: list[Ranked]) -> list[Ranked]:
+    return sorted(pages, key=lambda page: -page.score)
 
 
 def _shares(reader: IndexReader, matches: Matches) -> dict[int, float]:
@@ -91,60 +102,20 @@ def _shares(reader: IndexReader, matches: Matches) -> dict[int, float]:
     return {document.id: each.score / (top[0].score or 1) for document, each in pages}
 
 
-def _further(
-    matches: Matches, intent: Intent, ids: Collection[int], best: float
-) -> Iterator[Candidate]:
-    if intent.pins or intent.home:
-        yield from matches.narrowed(intent.invited).top(len(intent.pins) + 1)
-    if ids:
-        yield from matches.narrowed(any_of(*(Equals("id", id_) for id_ in ids))).top(FURTHER)
-    if matches.total > LEADING:
-        yield from matches.narrowed(min_score=STRONG * best).top(FURTHER, "date")
+def _further(matches: Matches, intent: Intent, best: float) -> Iterator[Candidate]:
+    least = ANSWERING if Kind.NEWS in intent.asked else STRONG
+    yield from matches.narrowed(min_score=least * best).top(FURTHER, "date")
+    titled = matches.narrowed(intent.titled)
+    yield from (*titled.top(FURTHER), *titled.top(FURTHER, "date"))
+    column = all_of(Equals("column", intent.subject), Equals("page_type", PageType.LIST))
+    yield from matches.narrowed(column).top(FURTHER)
 
 
-def _with_signals(page: Ranked, intent: Intent, in_unit: float | None, best: float) -> Ranked:
-    document = page.document
-    title = letters(fold(document.title))
-    wordings = [intent.subject_in_unit] if in_unit else intent.wordings
-    pins = intent.pins[intent.pins.index(document.url) :] if document.url in intent.pins else ()
-    return page.plus(
-        pinned=best * PINNED * len(pins),
-        home_page=best * HOME * (document.url == intent.home),
-        unit=max(best * UNIT * (in_unit or 0) - page.score, 0),
-        whole_title=best * TITLE * max((_agreement(title, one) for one in wordings), default=0),
-    )
-
-
-def _agreement(title: str, wording: str) -> float:
-    """0 unless the title has all the query's characters, and 1 if it has no others."""
-    ours, theirs = set(wording), set(title if _NUMBER.search(wording) else _NUMBER.sub("", title))
-    return (len(ours) / len(theirs)) ** 2 if ours <= theirs else 0
-
-
-def _newest_edition_first(pages: Iterable[Ranked], intent: Intent, best: float) -> list[Ranked]:
-    """Editions are pages of one site whose titles differ only in their numbers."""
-    series = defaultdict[tuple[str, str], list[Ranked]](list)
-    for page in pages:
-        is_named = "pinned" in page.parts or "home page" in page.parts  # so it has no rivals
-        name = page.document.url if is_named else letters(_NUMBER.sub("", page.document.title))
-        series[page.document.site, name].append(page)
-    ranked = []
-    for (_, name), editions in series.items():
-        newest, highest = max(editions, key=_edition), max(editions, key=lambda page: page.score)
-        is_dated = all(_edition(page)[0] > datetime.min.year for page in (newest, highest))
-        rises = is_dated and _edition(newest) > _edition(highest) and _is_asked_for(name, intent)
-        lift = (highest.score - newest.score + EDITION * best) * rises
-        ranked += [page.plus(newest_edition=lift * (page is newest)) for page in editions]
-    return ranked
-
-
-def _is_asked_for(title: str, intent: Intent) -> bool:
-    """Whether the query is after the series, and not something that one edition says."""
-    held = set(fold(title))
-    return any(2 * len(held & set(one)) > len(set(one)) for one in intent.wordings)
-
-
-def _edition(page: Ranked) -> tuple[int, datetime, list[int]]:
-    title, published = page.document.title, page.document.published or datetime.min
-    year = max(map(int, _YEAR.findall(title)), default=published.year)
-    return year, published, [int(number[:9]) for number in _NUMBER.findall(title)]
+def _wanted_editions_first(pages: list[Ranked], intent: Intent, best: float) -> list[Ranked]:
+    named = [page for page in pages if page.document.url in (*intent.pins, intent.home)]
+    others = [page for page in pages if page.document.url not in (*intent.pins, intent.home)]
+    documents = [page.document for page in others]
+    for highest, wanted in wanted_editions(documents, intent.wordings, intent.year):
+        lift = others[highest].score - others[wanted].score + MARGIN * best
+        others[wanted] = others[wanted].plus({"edition": lift})
+    return named + others

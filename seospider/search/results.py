@@ -26,6 +26,7 @@ class Hit:
     column: str  # the section of its site
     fields: dict[str, str]  # further names and values, such as 文号
     pinned: bool  # `pins.txt` put it first
+    missing: tuple[str, ...]  # the query's words that the page lacks
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,17 @@ class Block:
 
 
 @dataclass(frozen=True, slots=True)
+class Facets:
+    """The total that choosing each value of a filter gives, the highest first."""
+
+    sites: dict[str, int]
+    filetypes: dict[str, int]
+    site_names: dict[str, int]
+    columns: dict[str, int]
+    fields: dict[str, dict[str, int]]  # by name, the values that the best hits have
+
+
+@dataclass(frozen=True, slots=True)
 class Results:
     query: str
     total: int
@@ -54,17 +66,15 @@ class Results:
     blocks: list[Block] = field(default_factory=list)
     suggestion: str | None = None  # a corrected query
     corrected: bool = False  # the query found nothing, so the hits are the suggestion's
+    full_matches: int = 0  # how many of the hits have all the query's words
+    unfiltered: int = 0  # the total without the filters
+    synonyms: tuple[str, ...] = ()  # what was also searched for, and found
+    facets: Facets | None = None  # if they were asked for
 
-
-@dataclass(frozen=True, slots=True)
-class Facets:
-    """How a query's hits divide, the commonest first."""
-
-    sites: dict[str, int]
-    filetypes: dict[str, int]
-    site_names: dict[str, int]
-    columns: dict[str, int]
-    fields: dict[str, dict[str, int]]  # by name, the values that the best hits have
+    def repeats(self, block: Block) -> bool:
+        """Whether the block has only what the first hits show anyway."""
+        urls = [hit.url for hit in block.hits]
+        return not block.pictures and urls == [hit.url for hit in self.hits[: len(urls)]]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,70 +1,97 @@
 """From a request to a page of results: plan, match, rank, present, and correct the spelling."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
-from functools import cached_property
+from datetime import date, datetime, time
+from functools import lru_cache
 
 from seospider.core.page import PageType
+from seospider.core.text import fold
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.backend import IndexReader, Matches, Order
 from seospider.index.document import Document
-from seospider.index.query.conditions import Equals
-from seospider.index.query.plan import plan_query
+from seospider.index.query.conditions import Between, Condition, Equals, all_of, any_of
+from seospider.index.query.filters import filters_of, visible_to
+from seospider.index.query.numbers import respellings
+from seospider.index.query.plan import Plan, plan_query
 from seospider.index.query.request import Request
 from seospider.index.query.syntax import Query, parse
 from seospider.index.spelling.completion import Completer
 from seospider.index.spelling.correction import Corrector
 from seospider.index.spelling.decoding import Decoder
 from seospider.search import blending, ranking
-from seospider.search.facets import count_facets
-from seospider.search.hits import make_block, make_hits
-from seospider.search.intent import Intent, intent_of
+from seospider.search.coverage import Coverage, having
+from seospider.search.facets import MOST_SITES, count_facets
+from seospider.search.hits import Presenter
+from seospider.search.intent import Intent, Interpreter
 from seospider.search.pins import Pins
-from seospider.search.results import Block, Facets, Results
+from seospider.search.results import Results
 from seospider.search.snippets import Highlighter
-from seospider.search.units import Directory
-
-MOST_HOMES = 1_000  # the most prominent sites, whose names a query is checked for
+from seospider.search.steering import Kind
 
 
 class Searcher:
     """Searches one commit of the index. Any number of threads can share it."""
 
-    def __init__(self, reader: IndexReader, lexicon: Lexicon, pins: Pins, today: date) -> None:
-        self._pins = pins
-        self.reader, self._lexicon, self._today = reader, lexicon, today
+    def __init__(
+        self,
+        reader: IndexReader,
+        lexicon: Lexicon,
+        pins: Pins,
+        listed_fields: Sequence[str],
+        today: date,
+    ) -> None:
+        self.reader, self.listed_fields, self._today = reader, listed_fields, today
+        self._interpreter = Interpreter(reader, lexicon, pins)
         decoder = Decoder(reader.ngrams)
         self._corrector = Corrector(reader, lexicon, decoder)
         self.complete = Completer(reader, decoder).complete
+        self.name_of = lru_cache(MOST_SITES)(self._name_of)
 
     def search(self, request: Request) -> Results:
         results = self.search_as_typed(request)
+        if results.synonyms and results.full_matches:  # it is a short form, and no typo
+            return results
         correction = self._corrector.correct(
-            request.query, lambda text: plan_query(parse(text), request, self._lexicon).condition
+            request.query, lambda text: self._hits_of(replace(request, query=text))
         )
         if correction is None:
             return results
-        if correction.clear and not results.total:
+        if correction.clear and not results.unfiltered:
             results = self.search_as_typed(replace(request, query=correction.query))
             results = replace(results, query=request.query, corrected=True)
         return replace(results, suggestion=correction.query)
 
     def search_as_typed(self, request: Request) -> Results:
-        query = parse(request.query)
-        intent = self._intent_of(query)
-        matches, highlighter = self._match(query, request, intent)
-        in_unit = self._in_unit(query, request, intent) if intent.site else None
+        query, intent, coverage, plan = self._plan(request)
+        filters = filters_of(request)
+        unfiltered = self.reader.match(plan)
+        matches = unfiltered.filtered(all_of(*filters.values()))
+        in_unit = self._in_unit(query, request, intent)
         ranked = ranking.rank(self.reader, matches, request, intent, in_unit)
-        hits = make_hits(self.reader, ranked, highlighter)
-        blocks = self._blocks(query, request, matches, highlighter)
-        return Results(request.query, matches.total, request.page, request.per_page, hits, blocks)
+        highlighter = Highlighter(replace(query, text=intent.subject), plan.highlighted)
+        presenter = Presenter(self.reader, highlighter, coverage)
+        has_blocks = query.text and request.page == 1 and request.sort != "date"
+        chosen = blending.choose_blocks(intent, matches, self._today) if has_blocks else ()
+        blocks = (
+            presenter.block(kind, ranking.load(self.reader, matches, best)) for kind, best in chosen
+        )
+        return Results(
+            request.query,
+            matches.total,
+            request.page,
+            request.per_page,
+            presenter.hits(ranked),
+            [block for block in blocks if block.hits],
+            full_matches=matches.narrowed(coverage.full).total,
+            unfiltered=unfiltered.total,
+            synonyms=_synonyms_found(intent, matches),
+            facets=count_facets(self.reader, unfiltered, filters, self.listed_fields)
+            if request.facets
+            else None,
+        )
 
-    def facets(self, request: Request) -> Facets:
-        query = parse(request.query)
-        matches, _ = self._match(query, request, self._intent_of(query))
-        return count_facets(self.reader, matches)
-
-    def name_of(self, site: str) -> str:
+    def _name_of(self, site: str) -> str:
         """By the site's most prominent page."""
         keys = self.reader.select(Equals("site", site), Order.PRIOR, 1)
         return next((document.site_name for document in self.reader.documents(keys)), "")
@@ -73,34 +100,46 @@ class Searcher:
         keys = self.reader.select(Equals("url", url), Order.SHORTEST, 1)
         return next(iter(self.reader.documents(keys)), None)
 
-    @cached_property
-    def _directory(self) -> Directory:
-        homes = self.reader.select(Equals("page_type", PageType.HOME), Order.PRIOR, MOST_HOMES)
-        return Directory(list(self.reader.documents(homes)), self._lexicon.segmenter)
+    def _plan(self, request: Request) -> tuple[Query, Intent, Coverage, Plan]:
+        """It leaves the filters out, so that choosing one does not change what counts as a hit."""
+        query = parse(request.query)
+        intent = self._interpreter.intent_of(query)
+        coverage = Coverage(self.reader, intent.wanted)
+        browsed = [self._browsed(intent)] if intent.is_browsing else []
+        plan = plan_query(replace(query, text=intent.subject), intent.lexicon, browsed)
+        among = all_of(plan.constraints, visible_to(request))
+        plan = replace(plan, constraints=all_of(among, coverage.enough(among)))
+        return query, intent, coverage, replace(plan, invited=intent.invited)
 
-    def _intent_of(self, query: Query) -> Intent:
-        return intent_of(query.text, self.reader, self._lexicon, self._directory, self._pins)
+    def _browsed(self, intent: Intent) -> Condition:
+        """The pages for a query that asks for the latest or for pictures, and has no subject."""
+        published = Between("published", last=datetime.combine(self._today, time.max))
+        of_kind: dict[Kind, Condition] = {
+            Kind.NEWS: all_of(published, Equals("page_type", PageType.CONTENT)),
+            Kind.PICTURES: Equals("has_images", True),
+        }
+        return any_of(all_of(*(of_kind[kind] for kind in intent.asked)), intent.titled)
 
-    def _match(self, query: Query, request: Request, intent: Intent) -> tuple[Matches, Highlighter]:
-        query = replace(query, text=intent.subject)
-        plan = replace(plan_query(query, request, self._lexicon), invited=intent.invited)
-        return self.reader.match(plan), Highlighter(query, plan.highlighted)
+    def _hits_of(self, request: Request) -> Condition:
+        *_, plan = self._plan(request)
+        return all_of(plan.condition, *filters_of(request).values())
 
-    def _in_unit(self, query: Query, request: Request, intent: Intent) -> Matches:
-        matches, _ = self._match(query, request, Intent(intent.subject_in_unit))
-        return matches.narrowed(Equals("site", intent.site))
+    def _in_unit(self, query: Query, request: Request, intent: Intent) -> Matches | None:
+        """What the subject alone finds on the site of the unit that the query names."""
+        if intent.unit is None or request.sort == "date":
+            return None
+        plan = plan_query(replace(query, text=intent.subject_in_unit), intent.lexicon)
+        among = (intent.unit, visible_to(request), *filters_of(request).values())
+        return self.reader.match(replace(plan, constraints=all_of(plan.constraints, *among)))
 
-    def _blocks(
-        self, query: Query, request: Request, matches: Matches, highlighter: Highlighter
-    ) -> list[Block]:
-        if not query.text or request.page > 1 or request.sort == "date":
-            return []
-        subject, asked = blending.subject_of(query.text)
-        if asked:
-            matches, highlighter = self._match(query, request, Intent(subject))
-        chosen = blending.choose_blocks(self.reader, subject, asked, matches, self._today)
-        blocks = (
-            make_block(self.reader, kind, ranking.load(self.reader, matches, best), highlighter)
-            for kind, best in chosen
-        )
-        return [block for block in blocks if block.hits]
+
+def _synonyms_found(intent: Intent, matches: Matches) -> tuple[str, ...]:
+    """Those that some hit has. Another spelling of a number is not worth a mention."""
+    keywords = intent.lexicon.keywords(intent.subject)
+    numbers = {other for _, other in respellings(fold(intent.subject))}
+    synonyms = dict.fromkeys(synonym for keyword in keywords for synonym in keyword.synonyms)
+    return tuple(
+        synonym
+        for synonym in synonyms
+        if synonym not in numbers and matches.narrowed(having(synonym, intent.lexicon)).total
+    )

@@ -68,6 +68,7 @@ class _ConfiguredReader:
     ) -> None:
         self._reader, self._visible, self._boosts = reader, visible, boosts
         self.checkpoint, self.documents = reader.checkpoint, reader.documents
+        self.meets = reader.meets
         # These only suggest guesses, which `count` or `select` then confirms.
         self.ngrams, self.known_terms = reader.ngrams, reader.known_terms
         self.terms_starting = reader.terms_starting

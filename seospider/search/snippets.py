@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from seospider.core.text import LETTERS, Folded, fold, tokens
+from seospider.index.query.numbers import respellings
 from seospider.index.query.syntax import AtomKind, Query
 from seospider.index.query.terms import VOTES_FOR_A_HIT, Shape, Term
 
@@ -44,6 +45,7 @@ class Highlighter:
 
     def __init__(self, query: Query, votes: Mapping[Term, int]) -> None:
         self._query, self._votes = query, votes
+        self.is_blank = not query.text
         # Bigrams that are too weak to mark alone: the 奖学 of 奖学金 is no match in 获奖学生.
         self._halves = {
             "".join(t.tokens) for t, count in votes.items() if 0 < count < VOTES_FOR_A_HIT
@@ -54,16 +56,14 @@ class Highlighter:
         query, votes = self._query, self._votes
         atoms = [atom for group in query.required for atom in group]
         loose = " ".join([query.text, *(atom.text for atom in atoms if atom.kind is AtomKind.TEXT)])
-        needles = {_needle(term) for term, count in votes.items() if count}
-        needles |= {
-            _in_a_row(tuple(tokens(fold(atom.text))))
-            for atom in atoms
-            if atom.kind in (AtomKind.PHRASE, AtomKind.TITLE)
-        }
+        rows = [tokens(fold(a.text)) for a in atoms if a.kind in (AtomKind.PHRASE, AtomKind.TITLE)]
         # What was typed, verbatim, is marked whole: stop words, brackets and all.
-        typed = (tuple(tokens(piece)) for piece in fold(loose).split())
-        needles |= {_in_a_row(row) for row in typed if len(row) > 1}
-        return re.compile("|".join(sorted(needles, key=len, reverse=True)) or "(?!)")
+        typed = [*fold(loose).split(), *(other for _, other in respellings(fold(loose)))]
+        rows += (row for row in map(tokens, typed) if len(row) > 1)
+        needles = {_needle(term): "".join(term.tokens) for term, count in votes.items() if count}
+        needles |= {_in_a_row(tuple(row)): "".join(row) for row in rows}
+        longest_first = sorted(needles, key=lambda needle: -len(needles[needle]))
+        return re.compile("|".join(longest_first) or "(?!)")
 
     def whole(self, text: str) -> Passage:
         return Passage(text, tuple(span for span, _ in self._matches(text)))

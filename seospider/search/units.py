@@ -1,4 +1,4 @@
-"""Which unit's site a query names: in full, by a short form, or before its subject."""
+"""Which unit's site a query names: in full, by a short form, or beside its subject."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -8,12 +8,14 @@ from seospider.core.text import fold
 from seospider.core.titles import is_name_of_a_body, is_parent_body, letters, site_name_in
 from seospider.index.analysis.words import Segmenter
 from seospider.index.document import Document
+from seospider.index.query.conditions import Condition, Equals
 
 LONGEST_NAME = 40  # characters of a query that are tried as a name
 MOST_OF_IT = 0.5  # of a name, which is enough to say it
 _KIND = re.compile("(?:[院处办部所馆系局委厅会室科校中网]|中心|平台)$")  # how a short form ends
 _ONLY_A_KIND = re.compile("(?:研究|管理|服务)?(?:学?院|大学|学校|所|中心|平台|办公室|委员会)")
 _TWO_LETTERS = re.compile(".[院办处所馆系局]")  # with other endings, ordinary words: 教室, 学会
+_BEFORE_A_NAME = re.compile(r"^|[\W去到进在给从向问找]")  # 老图书馆 is not 图书馆
 _OFFICE = re.compile("(?:[处部科办]|办公室)$")  # which visitors take for one another
 _PARENT = re.compile("^.{2,8}?(?:大学|人民政府)(?=.{3})")
 
@@ -21,12 +23,19 @@ _PARENT = re.compile("^.{2,8}?(?:大学|人民政府)(?=.{3})")
 class Unit(NamedTuple):
     name: str
     home: str  # the address of its home page
-    site: str
+    pages: Condition
 
 
 class Named(NamedTuple):
     unit: Unit
-    subject: str  # what the query says after the name
+    said: str  # the query's name for it
+    subject: str  # the rest of its letters
+
+    @property
+    def long_form(self) -> str | None:
+        """The unit's own name, without its parent's, unless the query has just said it."""
+        name = _PARENT.sub("", letters(fold(self.unit.name)))
+        return None if name in self.said or self.said in name else name
 
 
 class _Name(NamedTuple):
@@ -48,15 +57,18 @@ class Directory:
         self._exact = _units(own + [each for each in called if is_name_of_a_body(each[0])])
 
     def named_in(self, text: str) -> Named | None:
-        """The longest opening of the text that names a unit."""
-        said = letters(fold(text))
-        for end in range(min(len(said), LONGEST_NAME), 1, -1):
-            opening, subject = said[:end], said[end:]
-            # Before a subject, only what is plainly a unit counts: 数学 in 数学竞赛 does not.
-            if subject and not (end > 2 and len(subject) > 1 and _KIND.search(opening)):
-                continue
-            if unit := self._called(opening):
-                return Named(unit, subject)
+        """The first run of words in the text that names a unit, and of those the longest."""
+        folded = fold(text)
+        said = letters(folded)
+        starts = {len(letters(folded[: found.end()])) for found in _BEFORE_A_NAME.finditer(folded)}
+        for start in sorted(start for start in starts if start < LONGEST_NAME):
+            for end in range(min(len(said), LONGEST_NAME), start + 1, -1):
+                name, subject = said[start:end], said[:start] + said[end:]
+                # Beside a subject, only what is plainly a unit counts: 数学 in 数学竞赛 does not.
+                if subject and not (len(name) > 2 and len(subject) > 1 and _KIND.search(name)):
+                    continue
+                if unit := self._called(name) if start == 0 else self._exact.get(name):
+                    return Named(unit, name, subject)
         return None
 
     def _called(self, said: str) -> Unit | None:
@@ -77,14 +89,19 @@ def _units(names: Iterable[tuple[str, Document]]) -> dict[str, Unit]:
     units: dict[str, Unit] = {}
     for name, home in names:
         said = letters(fold(name))
+        # A site may answer at several hosts, as with and without www.
+        pages = Equals("site_name", home.site_name) if home.site_name else Equals("site", home.site)
         for form in filter(None, (said, _PARENT.sub("", said))):
-            units.setdefault(form, Unit(home.site_name or name, home.url, home.site))
+            units.setdefault(form, Unit(home.site_name or name, home.url, pages))
     return units
 
 
 def _name(said: str, unit: Unit, segmenter: Segmenter) -> _Name:
     words = segmenter.cut(said)
-    return _Name(said, frozenset("".join(words[n:]) for n in range(len(words))), unit)
+    openings = {"".join(words[n:]) for n in range(len(words))}
+    return _Name(
+        said, frozenset(openings | {one.removeprefix("第") or one for one in openings}), unit
+    )
 
 
 def _says_most_of(said: str, name: _Name) -> bool:

@@ -1,8 +1,8 @@
 """The search log: a SQLite file of its own, so that a search never waits on a crawl.
 
 It holds totals for each page and each query, and nothing about who searched. Reading never writes,
-so it works on a read-only folder. A file in the first format, whose queries have no site, is read
-as it is and migrated by the first write.
+so it works on a read-only folder. A file in the first format, which has only each query's searches
+and hits, is read as it is and migrated by the first write.
 """
 
 import sqlite3
@@ -24,10 +24,13 @@ BUSY_SECONDS = 1
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS interest (url TEXT NOT NULL UNIQUE, level REAL, at REAL);
 CREATE TABLE IF NOT EXISTS queries (
-    query TEXT NOT NULL, site TEXT NOT NULL, searches INTEGER, hits INTEGER, UNIQUE (query, site)
+    query TEXT NOT NULL, site TEXT NOT NULL,
+    searches INTEGER, hits INTEGER, full_matches INTEGER, unclicked INTEGER,
+    UNIQUE (query, site)
 );
 """
-_ADD_QUERY = "REPLACE INTO queries VALUES (?, ?, ?, ?)"
+_ADD_QUERY = "REPLACE INTO queries VALUES (?, ?, ?, ?, ?, ?)"
+_FIRST_COLUMNS = "query, '', searches, hits, hits, 0"  # the first format's, read as an `Asked`
 _INTERESTS = list[tuple[str, float, float]]
 # How SQLite reports a file that it cannot make sense of. A garbled name gives the plain ERROR.
 _UNDECODABLE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
@@ -48,6 +51,12 @@ class Asked(NamedTuple):
     site: str  # the one that it was for, or "" for the whole folder
     searches: int
     hits: int  # the last time
+    full_matches: int  # of those hits
+    unclicked: int  # the searches since one of its hits was last chosen
+
+
+class Click(NamedTuple):
+    query: str
 
 
 def site_searched(query: str, site_filter: str | None = None) -> str:
@@ -74,7 +83,7 @@ class Searches:
         self._db = Database(path, BUSY_SECONDS)
         self.close = self._db.close
 
-    def add(self, interests: Mapping[str, float], queries: list[Asked], now: float) -> None:
+    def add(self, interests: Mapping[str, float], events: list[Asked | Click], now: float) -> None:
         db = self._db
         db.execute("PRAGMA synchronous = NORMAL")
         with db.transaction():
@@ -83,14 +92,23 @@ class Searches:
             for url, more in interests.items():
                 level = self.interest(url).at_time(now) + more
                 db.execute("REPLACE INTO interest VALUES (?, ?, ?)", (url, level, now))
-            for asked in queries:
-                sql = "SELECT total(searches) FROM queries WHERE query = ? AND site = ?"
-                before = int(db.value(sql, asked.query, asked.site))
-                db.execute(_ADD_QUERY, asked._replace(searches=before + asked.searches))
+            for event in events:
+                if isinstance(event, Click):
+                    db.execute("UPDATE queries SET unclicked = 0 WHERE query = ?", event)
+                else:
+                    self._add_search(event)
             # REPLACE renumbers, so rowids are in order of use.
             for table in ("interest", "queries"):
                 oldest = f"SELECT rowid FROM {table} ORDER BY rowid DESC LIMIT 1 OFFSET ?"
                 db.execute(f"DELETE FROM {table} WHERE rowid <= ({oldest})", (MOST_ROWS,))
+
+    def _add_search(self, asked: Asked) -> None:
+        sql = "SELECT total(searches), total(unclicked) FROM queries WHERE query = ? AND site = ?"
+        searches, unclicked = map(int, self._db.execute(sql, asked[:2]).fetchone())
+        total = asked._replace(
+            searches=searches + asked.searches, unclicked=unclicked + asked.unclicked
+        )
+        self._db.execute(_ADD_QUERY, total)
 
     def _migrate(self) -> None:
         carried = []
@@ -121,8 +139,8 @@ class Searches:
         """The most recent last."""
         with self._db.transaction(writing=False):
             first_format = self._is_first_format()
-            site = "''" if first_format else "site"
-            rows = self._rows(f"SELECT query, {site}, searches, hits FROM queries ORDER BY rowid")
+            columns = _FIRST_COLUMNS if first_format else ", ".join(Asked._fields)
+            rows = self._rows(f"SELECT {columns} FROM queries ORDER BY rowid")
         asked = msgspec.convert(rows, list[Asked])
         return [a._replace(site=site_searched(a.query)) for a in asked] if first_format else asked
 

@@ -5,7 +5,8 @@ from dataclasses import asdict
 from flask import Blueprint, Response, request
 
 from seospider.core.terminal import to_json
-from seospider.web.form import number, text
+from seospider.web.form import FormError, number, text
+from seospider.web.parameters import parameters
 from seospider.web.service import Service
 
 COMPLETIONS, MOST_COMPLETIONS = 8, 20  # eight fit above a phone's keyboard
@@ -19,16 +20,16 @@ def as_json(value: object, status: int = 200, mimetype: str = "application/json"
 
 @blueprint.get("/search")
 def search() -> Response:
-    form = Service.of().read_form(request.args)
-    engine = Service.of().engine()
-    results = engine.search(form.q, form.page, form.per_page, **form.options())
-    shown = (results.corrected and results.suggestion) or form.q
-    return as_json(asdict(results) | {"facets": asdict(engine.facets(shown, **form.options()))})
+    form = Service.of().read_form()
+    if form.has_reversed_period:
+        raise FormError("bad_period")
+    results = Service.of().engine().search(form.q, form.page, form.per_page, **form.options())
+    return as_json(asdict(results))
 
 
 @blueprint.get("/complete")
 def complete() -> Response:
-    prefix = text(request.args, "q")
+    prefix = text(parameters(), "q")
     limit = number(request.args, "limit", COMPLETIONS, range(1, MOST_COMPLETIONS + 1))
     completions = Service.of().engine().complete(prefix, limit)
     if request.args.get("format") == "opensearch":

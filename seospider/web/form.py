@@ -42,8 +42,6 @@ class Form:
     def read(cls, given: Mapping[str, str]) -> Self:
         per_page = number(given, "per_page", 10, range(1, MOST_PER_PAGE + 1))
         since, until = _day(given, "since"), _day(given, "until")
-        if since and until and since > until:
-            raise FormError("bad_period")
         if (sort := given.get("sort") or "relevance") not in ("relevance", "date"):
             raise FormError("bad_sort")
         return cls(
@@ -60,6 +58,10 @@ class Form:
             sort="date" if sort == "date" else "relevance",
             forbidden=number(given, "forbidden", 0, range(2)),
         )
+
+    @property
+    def has_reversed_period(self) -> bool:
+        return bool(self.since and self.until and self.since > self.until)
 
     @property
     def is_narrowed(self) -> bool:
@@ -82,6 +84,7 @@ class Form:
             until=self.until,
             sort=self.sort,
             forbidden=bool(self.forbidden),
+            facets=True,
         )
 
     def parameters(self) -> dict[str, str]:

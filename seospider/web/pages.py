@@ -11,6 +11,8 @@ from seospider.core.urls import readable
 from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.web import navigation
 from seospider.web.failures import failure
+from seospider.web.menus import menus
+from seospider.web.parameters import parameters
 from seospider.web.phrases import LANGUAGES, chosen_language, language, say
 from seospider.web.service import Service
 
@@ -19,18 +21,22 @@ blueprint.add_app_template_filter(readable)
 
 
 @blueprint.get("/")
-def search() -> str:
-    form, engine = Service.of().read_form(request.args), Service.of().engine()
+def search() -> str | tuple[str, int]:
+    service = Service.of()
+    form, engine = service.read_form(), service.engine()
     if not form.q:
-        return render_template("home.html", form=form)
+        return render_template("home.html", form=form, menus=menus(service, form))
+    if form.has_reversed_period:
+        return render_template("period.html", form=form, menus=menus(service, form)), 400
     results = engine.search(form.q, form.page, form.per_page, **form.options())
     shown = replace(form, q=results.suggestion or form.q) if results.corrected else form
     return render_template(
         "results.html",
         form=shown,
         results=results,
-        menus=navigation.menus(engine, shown),
+        menus=menus(service, shown, results.facets),
         numbers=navigation.page_numbers(form, results.total),
+        deepest=navigation.deepest_hit(form),
     )
 
 
@@ -44,8 +50,8 @@ def snapshot() -> str | Response:
 @blueprint.get("/click")
 def click() -> BaseResponse:
     """Leads only to indexed pages, so it is no use as an open redirect."""
-    url, service = request.args.get("url", ""), Service.of()
-    if service.engine().record_click(url, forbidden=service.shows_forbidden):
+    url, query, service = request.args.get("url", ""), request.args.get("q"), Service.of()
+    if service.engine().record_click(url, query, forbidden=service.shows_forbidden):
         return redirect(url)
     return failure(404, "not_indexed")
 
@@ -72,6 +78,7 @@ def _for_every_template() -> dict[str, object]:
         "language": LANGUAGES[language()],
         "chosen_language": chosen_language(),
         "other_language": LANGUAGES[other],
-        "other_language_href": f"?{urlencode(request.args.to_dict() | {'lang': other})}",
+        "other_language_href": f"?{urlencode(parameters() | {'lang': other})}",
+        "typed": parameters().get("q", "")[:MAX_QUERY_LENGTH],
         "longest_query": MAX_QUERY_LENGTH,
     }

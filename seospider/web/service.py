@@ -2,7 +2,6 @@
 
 import re
 import threading
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import cast
 
@@ -12,6 +11,7 @@ from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.search.engine import SearchEngine
 from seospider.web.form import Form
+from seospider.web.parameters import parameters
 
 _ORIGIN = re.compile(r"https?://[^\s/?#@*]+/?|\*", re.IGNORECASE)
 
@@ -22,6 +22,7 @@ class Service:
         self.name = _name(settings.get("SITE_NAME", ""))
         self.origins = _origins(settings.get("CORS_ORIGINS", []))
         self.shows_forbidden = _shows_forbidden(settings.get("SHOW_FORBIDDEN", False))
+        self._filter_fields = _filter_fields(settings.get("FILTER_FIELDS"))
         self._folder = folder
         self._engine: SearchEngine | None = None
         self._lock = threading.Lock()
@@ -33,10 +34,14 @@ class Service:
     def of(app: Flask = current_app) -> "Service":
         return cast("Service", app.extensions["seospider"])
 
-    def read_form(self, given: Mapping[str, str]) -> Form:
-        """A visitor's search, less what the owner does not allow."""
-        form = Form.read(given)
+    def read_form(self) -> Form:
+        """The visitor's search, less what the owner does not allow."""
+        form = Form.read(parameters())
         return form if self.shows_forbidden else replace(form, forbidden=0)
+
+    def filter_fields(self) -> list[str]:
+        """The fields that get a menu."""
+        return self.engine().listed_fields if self._filter_fields is None else self._filter_fields
 
     def engine(self) -> SearchEngine:
         """Opened on first use, so that the server can be started before the first crawl."""
@@ -56,6 +61,12 @@ def _shows_forbidden(given: object) -> bool:
     if not isinstance(given, bool):
         raise InputError(f"SHOW_FORBIDDEN must be true or false, without quotes, not {given!r}.")
     return given
+
+
+def _filter_fields(given: object) -> list[str] | None:
+    if given is None or (isinstance(given, list) and all(isinstance(one, str) for one in given)):
+        return given
+    raise InputError(f'FILTER_FIELDS must be a list of names like ["有效性"], not {given!r}.')
 
 
 def _origins(given: object) -> frozenset[str]:

@@ -75,7 +75,7 @@ def test_the_search_log_gives_the_top_and_the_fruitless_queries(crawled, folder,
         for query in ("鳄鱼", "恐龙\x1b[2J", "鳄鱼"):
             engine.search(query)
     assert [(q.query, q.searches) for q in inspector.queries()] == [("鳄鱼", 2), ("恐龙[2J", 1)]
-    assert run("queries").endswith("Found nothing\n       1  恐龙[2J\n")
+    assert "Found nothing\n       1  恐龙[2J\n" in run("queries")
 
 
 @pytest.mark.parametrize("anchor", ["=1+1", "+1", "-1", "@SUM(A1)", "＝1"])

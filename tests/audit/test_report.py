@@ -28,8 +28,8 @@ def audit_of(findings=(), sites=("a.cn",), text="新闻"):
         page_types={"content": 3, "file": 1},
         sections=[*SECTIONS, Section(text, 1, 0, {"/a/": 0.01})],
         site_weights={site: {"links": 0.25, "size": 1 / (4 + n)} for n, site in enumerate(sites)},
-        top_queries=[Query(text, 2, 1)],
-        fruitless_queries=[Query(text, 1, 0)],
+        top_queries=[Query(text, 2, 1, 1, 0)],
+        fruitless_queries=[Query(text, 1, 0, 0, 1)],
     )
     return Audit(list(sites), None, 0, list(findings), overview)
 

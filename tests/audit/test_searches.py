@@ -1,9 +1,11 @@
+import json
 import random
 import sqlite3
 import time
 from contextlib import closing
 
 import pytest
+from parsel import Selector
 
 from seospider import SearchEngine
 from seospider.admin.dropping import drop
@@ -11,6 +13,8 @@ from seospider.core.folder import DataFolder
 from seospider.search.log import LoggedSearches, back_up_searches
 from seospider.store import searches
 from seospider.store.searches import Asked, Interest, Searches
+from seospider.web import create_app
+from seospider.web.service import Service
 from tests.audit.conftest import A, good
 
 YEAR = 365 * 86400
@@ -100,8 +104,8 @@ def test_the_first_format_is_read_untouched_and_migrated_whole_or_not_at_all(
     assert folder.searches.read_bytes() == released
     search(folder, "恐龙 site:b.cn")
     assert LoggedSearches(folder).queries() == [
-        Asked("鳄鱼", "", 4, 2),
-        Asked("恐龙 site:b.cn", "b.cn", 3, 0),
+        Asked("鳄鱼", "", 4, 2, 2, 0),
+        Asked("恐龙 site:b.cn", "b.cn", 3, 0, 0, 1),
     ]
     assert LoggedSearches(folder).interest(f"{A}/") == Interest(3, 1700000000)
 
@@ -112,7 +116,9 @@ def test_a_damaged_log_is_set_aside_and_stops_nothing(
 ):
     crawled({"/": good("鳄鱼")})
     add(
-        folder, {f"{A}/~{n}": 1 for n in range(900)}, [Asked(f"~{n}", "", 1, 1) for n in range(900)]
+        folder,
+        {f"{A}/~{n}": 1 for n in range(900)},
+        [Asked(f"~{n}", "", 1, 1, 1, 1) for n in range(900)],
     )
     damaged = DAMAGE[damage](folder.searches.read_bytes())
     uses = {
@@ -136,7 +142,7 @@ def test_a_sound_log_is_never_set_aside(two_sites, folder, monkeypatch):
     search(folder, "鳄鱼")
     monkeypatch.setattr(searches, "_ADD_QUERY", "a bug")
     search(folder, "恐龙")
-    assert LoggedSearches(folder).queries() == [Asked("鳄鱼", "", 1, 2)]
+    assert LoggedSearches(folder).queries() == [Asked("鳄鱼", "", 1, 2, 2, 1)]
 
 
 def test_interest_dated_in_the_future_neither_lasts_nor_hides_what_follows(two_sites, folder):
@@ -146,3 +152,24 @@ def test_interest_dated_in_the_future_neither_lasts_nor_hides_what_follows(two_s
     add(folder, {"later": 1})
     assert set(log.interests(since=now + YEAR)) == {"early", "later"}
     assert log.interest("early").at_time(now + YEAR) < 0.001
+
+
+def test_the_frequent_searches_that_need_a_pin_are_pointed_out(two_sites, folder, run):
+    client = create_app(folder.path).test_client()
+    engine = Service.of(client.application).engine()
+    for query in ["鳄鱼", "鳄鱼 门票", "鳄鱼 site:a.cn", "鳄鱼 site:b.cn", "恐龙"] * 3 + [
+        "鳄鱼 牙"
+    ]:
+        client.get("/", query_string={"q": query})
+    page = Selector(client.get("/?q=鳄鱼").text)
+    engine.search("鳄鱼 site:a.cn")
+    engine.record_click(f"{A}/")
+    client.get(page.css(".hits h2 a::attr(href)").get())
+    engine.close()
+    lists = json.loads(run("queries", "--json").out)
+    assert {name: [one["query"] for one in lists[name]] for name in [*lists][1:]} == {
+        "fruitless_queries": ["恐龙"],
+        "partial_queries": ["鳄鱼 门票"],
+        "unclicked_queries": ["鳄鱼 site:b.cn", "鳄鱼 门票"],
+    }
+    assert "pins.txt" in run("queries").out

@@ -16,6 +16,7 @@ from seospider.index.opening import open_index
 from seospider.index.query.conditions import (
     EVERYTHING,
     NOTHING,
+    AtLeast,
     Between,
     Equals,
     Not,
@@ -25,7 +26,6 @@ from seospider.index.query.conditions import (
     any_of,
 )
 from seospider.index.query.plan import plan_query
-from seospider.index.query.request import Request
 from seospider.index.query.syntax import parse
 from tests.index import exhaustive
 from tests.indexes import commit, documents_of
@@ -78,7 +78,7 @@ def meeting(reader, condition=EVERYTHING):
 
 
 def match(reader, typed, lexicon=None):
-    return reader.match(plan_query(parse(typed), Request(typed), lexicon or Lexicon()))
+    return reader.match(plan_query(parse(typed), lexicon or Lexicon()))
 
 
 def top(reader, matches, limit=10, sort="relevance"):
@@ -93,7 +93,7 @@ def set_signals(index, **signals):
 
 
 def test_the_last_boost_that_a_page_meets_multiplies_its_score(reader):
-    plan = plan_query(parse("奖学金"), Request("奖学金"), Lexicon())
+    plan = plan_query(parse("奖学金"), Lexicon())
     boosts = ((Equals("column", "规章"), 0.5), (Equals("filetype", "pdf"), 4.0))
     plain, boosted = (
         {names(reader, [hit.key])[0]: hit.score for hit in reader.match(one).top(10)}
@@ -105,7 +105,7 @@ def test_the_last_boost_that_a_page_meets_multiplies_its_score(reader):
 
 def test_an_invited_page_needs_none_of_the_words_but_must_meet_the_constraints(reader):
     def found(typed):
-        plan = plan_query(parse(typed), Request(typed), Lexicon())
+        plan = plan_query(parse(typed), Lexicon())
         return top(reader, reader.match(replace(plan, invited=Equals("page_type", "home"))))
 
     assert (found("申请"), found("申请 filetype:pdf")) == (["form", "home"], ["form"])
@@ -241,6 +241,8 @@ class TestConditions:
             (Between("published", last=datetime(2024, 3, 5, 9, 30)), "rules"),
             (Between("published", datetime(2024, 3, 5, 9, 30, 1)), "form"),
             (Not(Between("published")), "home unread"),
+            (AtLeast(((Word("奖学金"), 2), (Word("大学"), 1), (Word("申请"), 1)), 3), "form rules"),
+            (AtLeast(((Word("奖学金"), 2), (Word("申请"), 1.5)), 2.5), "form"),
             (any_of(Equals("forbidden", True), Equals("filetype", "pdf")), "form unread"),
         ],
     )
@@ -250,6 +252,13 @@ class TestConditions:
         reader = index.reader(TODAY)
         assert meeting(reader, condition) == expected.split()
         assert reader.count(condition) == len(expected.split())
+
+    def test_given_documents_are_held_against_several(self, reader):
+        keys = reader.select(Word("奖学金"), Order.SHORTEST, 9)
+        assert reader.meets(keys, [Word("申请"), Word("评定"), NOTHING]) == [
+            [True, False, False],
+            [False, True, False],
+        ]
 
     def test_selecting_takes_the_first_in_order(self, index, reader):
         assert names(reader, reader.select(Word("奖学金"), Order.SHORTEST, 1)) == ["form"]
@@ -282,13 +291,12 @@ class TestMatches:
             ("site", {"a.cn": 2, "jwc.b.cn:81": 1}),
             ("column", {"规章": 2}),
             ("site_name", {}),
-            ("fields.单位", {"学工部": 1, "教务处": 1}),
         ],
     )
     def test_a_facet_counts_what_choosing_it_gives(self, reader, field, counts):
         matches = match(reader, "奖学金")
         assert matches.facet(field, 10) == counts
-        assert {one: matches.narrowed(Equals(field, one)).total for one in counts} == counts
+        assert {one: matches.filtered(Equals(field, one)).total for one in counts} == counts
         assert [*matches.facet(field, 1).values()] == [*counts.values()][:1]
 
     def test_of_duplicates_the_one_with_most_of_the_query_and_then_the_original_stands(self, index):
@@ -303,6 +311,18 @@ class TestMatches:
         assert top(reader, match(reader, "放假 转载")) == ["reprint"]
         assert top(reader, match(reader, "放假 inurl:copy")) == ["copy"]
         assert reader.count(Word("通知")) == 3
+
+    def test_a_filter_brings_back_a_duplicate_and_a_facet_counts_it(self, index):
+        columns = {"original": "新闻", "copy": "通知", "again": "通知"}
+        commit(
+            index, documents_of(**{n: {"text": "放假", "column": c} for n, c in columns.items()})
+        )
+        ranks = {0: 0, 1: 1, 2: 2}
+        reader = set_signals(index, group=dict.fromkeys(ranks, 5), canonical_rank=ranks)
+        matches, notices = match(reader, "放假"), Equals("column", "通知")
+        assert (matches.total, matches.facet("column", 9)) == (1, {"新闻": 1, "通知": 1})
+        assert top(reader, matches.filtered(notices)) == ["copy"]
+        assert top(reader, matches.narrowed(notices)) == []
 
     def test_ties_do_not_depend_on_the_order_of_writing(self, index):
         def order(documents):

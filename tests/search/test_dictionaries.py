@@ -68,7 +68,7 @@ def test_synonyms_apply_at_once_both_ways_and_to_whole_words(imported, folder, l
     texts = {"short": "北大招生", "long": "北京大学招生", "other": "鳄鱼保护"}
     imported(*({"url": f"{A}/{name}", "text": text} for name, text in texts.items()))
     engine = SearchEngine(folder.path)
-    assert engine.search("北大").total == 1
+    assert engine.search("北京大学").total == 1
     (folder.path / "synonyms.txt").write_text(line)
     exact, synonym = engine.search("北大").hits
     assert (exact.url, synonym.snippet_html) == (f"{A}/short", "<mark>北京大学</mark>招生")

@@ -27,7 +27,7 @@ def with_settings(folder, text):
 def test_the_api_responds_as_the_command_does(client, crawled):
     printed = Cli(crawled).run("search", "讲座", "--json", "--page=2", "--per-page=7").stdout
     response = client.get("/api/search?q=讲座&page=2&per_page=7").json
-    assert response.pop("facets")["filetypes"] == {"html": 25}
+    assert response["facets"]["filetypes"] == {"html": 25}
     assert response == json.loads(printed)
     assert (response["total"], response["page"], len(response["hits"])) == (25, 2, 7)
 

@@ -4,6 +4,7 @@ import pytest
 
 from seospider.pipelines.render import HOW_TO_INSTALL, find_browser, has_extra
 from tests.conftest import Cli
+from tests.waiting import wait_for
 
 
 @pytest.fixture(scope="module")
@@ -13,7 +14,11 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=["--no-proxy-server"])
+        yield playwright.chromium.launch(
+            executable_path=executable,
+            args=["--no-proxy-server"],
+            ignore_default_args=["--disable-back-forward-cache"],
+        )
 
 
 @pytest.fixture(scope="module")
@@ -88,6 +93,47 @@ def test_searching_and_filtering_without_javascript(visit):
     with page.expect_navigation():
         page.click("#period button")
     assert page.locator(".hits h2").all_inner_texts() == ["防火墙配置"]
+
+
+def test_back_restores_the_query_with_its_results(visit):
+    page = visit("?q=防火墙")
+    page.evaluate("addEventListener('pageshow', (event) => (window.cached = event.persisted))")
+    page.fill(".box [name=q]", "讲座")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    # Playwright loses track of a page that comes out of the cache, so the browser is asked itself.
+    session = page.context.new_cdp_session(page)
+    session.send("Runtime.evaluate", {"expression": "history.back()"})
+
+    def restored():
+        expression = "window.cached && document.querySelector('.box [name=q]').value"
+        return session.send("Runtime.evaluate", {"expression": expression})["result"].get("value")
+
+    wait_for(restored)
+    assert restored() == "防火墙"
+
+
+def test_pinyin_is_completed_while_an_input_method_shows_it_with_spaces(visit):
+    page = visit()
+    page.wait_for_selector("[name=q]:focus")
+    session, composed = page.context.new_cdp_session(page), "fang huo qiang"
+    caret = {"selectionStart": len(composed), "selectionEnd": len(composed)}
+    session.send("Input.imeSetComposition", {"text": composed, **caret})
+    option = page.get_by_role("option").first
+    assert option.inner_text() == "防火墙"
+    with page.expect_navigation():
+        option.click()
+    assert page.input_value(".box [name=q]") == "防火墙"
+
+
+def test_a_reversed_period_is_mended_in_place(visit):
+    page = visit("?q=防火墙&filetype=html&since=2024-01-01&until=2023-01-01")
+    assert page.get_by_role("alert").inner_text() == "结束日期不能早于开始日期。"
+    page.fill("[type=date][name=until]", "2025-01-01")
+    with page.expect_navigation():
+        page.click("#period button")
+    assert page.locator(".hits h2").all_inner_texts() == ["防火墙配置"]
+    assert page.inner_text("#filetype summary") == "网页"
 
 
 def test_the_policy_allows_the_page_and_nothing_added_to_it(visit, site):

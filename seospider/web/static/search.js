@@ -61,6 +61,14 @@ Object.assign(input, { role: "combobox", ariaAutoComplete: "list", ariaExpanded:
 input.setAttribute("aria-controls", list.id);
 input.addEventListener("blur", close);
 
+// The back/forward cache restores a page with what was typed into it last, which is the next query.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  typed = input.value = input.defaultValue;
+  close();
+  if (openMenu()) openMenu().open = false;
+});
+
 input.addEventListener("input", () => {
   cancel();
   typed = input.value;

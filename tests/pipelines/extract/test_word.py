@@ -2,9 +2,9 @@ from base64 import b64encode
 
 import pytest
 
+from seospider.core import numerals
 from seospider.core.page import Role
 from seospider.pipelines.extract import reading
-from seospider.pipelines.extract.files import numerals
 from seospider.pipelines.extract.files.word.fields import shown_by
 from tests.pipelines.extract.samples import OPENXML, PNG, lines, office_parts, read, sample, zipped
 

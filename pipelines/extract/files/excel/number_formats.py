@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 from xlfmt import format_value
 
-from seospider.pipelines.extract.files import numerals
+from seospider.core import numerals
 
 GENERAL = "General"
 LONG_DATE = 'yyyy"年"m"月"d"日"'

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
-from seospider.pipelines.extract.files import numerals
+from seospider.core import numerals
 from seospider.pipelines.extract.files.xml import Element, attribute
 
 _LARGEST = 32_767  # number that Word starts a list at

@@ -1,0 +1,65 @@
+"""What `site:`, `filetype:` and `inurl:` ask of a page, and what a request's filters do."""
+
+from urllib.parse import unquote
+
+import ada_url
+
+from seospider.core.text import fold
+from seospider.index.document import Zone
+from seospider.index.query.conditions import (
+    NOTHING,
+    WAS_READ,
+    Between,
+    Condition,
+    Equals,
+    Phrase,
+    all_of,
+    any_of,
+)
+from seospider.index.query.request import Request
+
+# People ask for doc and mean any Word file.
+_FILETYPES = {
+    "doc": ("doc", "docx", "wps"),
+    "xls": ("xls", "xlsx"),
+    "ppt": ("ppt", "pptx"),
+    "htm": ("html",),
+}
+
+
+def filters_of(request: Request) -> dict[str, Condition]:
+    """By the field that each one is on."""
+    filters: dict[str, Condition] = {field: Equals(field, value) for field, value in request.exact}
+    if request.site:
+        filters["site"] = on_site(request.site)
+    if request.filetype:
+        filters["filetype"] = of_filetype(request.filetype)
+    if period := request.period():
+        filters["published"] = Between("published", *period)
+    return filters
+
+
+def visible_to(request: Request) -> Condition:
+    """Unlike a filter, this keeps a page out of every count too."""
+    read = [] if request.address_only else [WAS_READ]
+    allowed = [] if request.forbidden else [Equals("forbidden", False)]
+    return all_of(*read, *allowed)
+
+
+def on_site(typed: str) -> Condition:
+    """It takes a domain, a host and port, or a pasted address with a path."""
+    try:
+        url = ada_url.URL(typed if "://" in typed else f"http://{typed.lstrip('*.')}")
+    except ValueError:
+        return NOTHING
+    host = Equals("domains", url.host)
+    return host if url.pathname == "/" else all_of(host, in_address(url.host + url.pathname))
+
+
+def of_filetype(typed: str) -> Condition:
+    asked = fold(typed).lstrip(".")
+    return any_of(*(Equals("filetype", one) for one in _FILETYPES.get(asked, (asked,))))
+
+
+def in_address(typed: str) -> Condition:
+    return Phrase.of(fold(unquote(typed)), Zone.ADDRESS)

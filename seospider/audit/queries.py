@@ -1,0 +1,47 @@
+"""What people searched for, and which searches failed them."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from seospider.store.searches import Asked
+
+MOST_QUERIES = 20
+FREQUENT = 2  # searches; one person's slip is not worth a pin
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    query: str
+    searches: int
+    hits: int  # the last time
+    full_matches: int  # those of the hits that had all its words
+    unclicked: int  # the searches since one of its hits was last chosen
+
+    @property
+    def is_fruitless(self) -> bool:
+        return not self.hits
+
+    @property
+    def is_partial(self) -> bool:
+        return self.searches >= FREQUENT and self.hits > 0 and not self.full_matches
+
+    @property
+    def is_unclicked(self) -> bool:
+        """Most of its searches came after its last click, if it ever had one."""
+        return self.hits > 0 and self.unclicked >= FREQUENT and 2 * self.unclicked > self.searches
+
+
+def commonest(
+    asked: list[Asked], limit: int = MOST_QUERIES, wanted: Callable[[Query], bool] = bool
+) -> list[Query]:
+    """Each query's total, whichever sites it was for."""
+    searches, unclicked, latest = Counter[str](), Counter[str](), {one.query: one for one in asked}
+    for search in asked:
+        searches[search.query] += search.searches
+        unclicked[search.query] += search.unclicked
+    queries = (
+        Query(query, searches[query], last.hits, last.full_matches, unclicked[query])
+        for query, last in latest.items()
+    )
+    return sorted(filter(wanted, queries), key=lambda one: (-one.searches, one.query))[:limit]

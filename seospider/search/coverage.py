@@ -1,0 +1,78 @@
+"""How much of a query a page has, and how much it needs to be a hit.
+
+The more pages have all of the query's keywords, the more of them any other page needs. So a long
+question gets its best partial matches, and 化学学院 does not get every page that says 学院.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from seospider.core.text import Folded, tokens
+from seospider.index.analysis.lexicon import Keyword, Lexicon
+from seospider.index.analysis.words import ACRONYMS, stem
+from seospider.index.backend import IndexReader, Key
+from seospider.index.query.conditions import (
+    EVERYTHING,
+    AtLeast,
+    Condition,
+    Phrase,
+    Word,
+    all_of,
+    any_of,
+)
+from seospider.index.query.plan import MATCHING_ZONES
+
+# With this many full matches, a hit needs this share of the query, where a rare word counts for
+# more than a common one. With fewer it needs less, in proportion.
+PLENTY, SHARE = 10, 0.65
+
+
+class Wanted(NamedTuple):
+    typed: str
+    met: Condition  # by the pages that have it, or something that stands for it
+
+
+class Coverage:
+    def __init__(self, reader: IndexReader, wanted: Sequence[Wanted]) -> None:
+        self._reader, self._wanted = reader, wanted
+        self.full = all_of(*(each.met for each in wanted))
+
+    def enough(self, among: Condition) -> Condition:
+        """What a hit needs, given that the full matches are looked for `among` some pages."""
+        if not self._wanted or not (full := self._reader.count(all_of(self.full, among))):
+            return EVERYTHING
+        pages = self._reader.count()
+        weights = {
+            each.met: math.log(1 + pages / self._reader.count(each.met)) for each in self._wanted
+        }
+        share = SHARE * min(full / PLENTY, 1)
+        return AtLeast(tuple(weights.items()), share * sum(weights.values()))
+
+    def missing(self, keys: Sequence[Key]) -> list[tuple[str, ...]]:
+        """The keywords that each page lacks, as they were typed."""
+        met = self._reader.meets(keys, [each.met for each in self._wanted])
+        return [
+            tuple(each.typed for each, has in zip(self._wanted, row, strict=True) if not has)
+            for row in met
+        ]
+
+
+def keywords_wanted(text: str, lexicon: Lexicon) -> Iterator[tuple[Keyword, Wanted]]:
+    folded, keywords = Folded(text), lexicon.keywords(text)
+    content = [one for one in keywords if one.synonyms or stem(one.text) not in lexicon.stop_words]
+    for keyword in {one.text: one for one in content or keywords}.values():
+        span = folded.original_span(keyword.start, keyword.start + len(keyword.text))
+        forms = (having(form, lexicon) for form in (keyword.text, *keyword.synonyms))
+        yield keyword, Wanted(text[slice(*span)], any_of(*forms))
+
+
+def having(folded: str, lexicon: Lexicon) -> Condition:
+    """The pages with all its words. They must stand together if some say too little alone."""
+    if folded in ACRONYMS - lexicon.stop_words:
+        return Word(folded)
+    words = lexicon.segmenter.cut(folded)
+    if len(words) > 1 and all(len(word) > 1 and word.isalpha() for word in words):
+        return all_of(*(having(word, lexicon) for word in words))
+    verbatim = Phrase(tuple(tokens(folded)), MATCHING_ZONES)
+    return any_of(verbatim, Word(stem(folded))) if folded.isascii() else verbatim

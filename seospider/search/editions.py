@@ -1,0 +1,69 @@
+"""Notices that return every year or week: which pages are editions of one, and which is wanted."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from seospider.core.page import PageType
+from seospider.core.text import fold
+from seospider.core.titles import unnumbered
+from seospider.index.document import Document
+
+YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
+ALIKE = 0.65  # the share of a title that an edition's shorter title must make up
+
+
+class Edition(NamedTuple):
+    """In the order in which they come out."""
+
+    year: int
+    published: datetime
+    numbers: list[int]
+
+    @classmethod
+    def of(cls, page: Document) -> "Edition | None":
+        title, published = fold(page.title), page.published or datetime.min
+        year = max(map(int, YEAR.findall(title)), default=published.year)
+        if year == datetime.min.year or page.page_type == PageType.LIST:
+            return None
+        return cls(year, published, [int(number[:9]) for number in re.findall(r"\d+", title)])
+
+
+def wanted_editions(
+    pages: Sequence[Document], wordings: Iterable[str], year: int | None
+) -> Iterator[tuple[int, int]]:
+    """Given pages by falling score, the places of each series' best page and of the edition that
+    should pass it: the newest, or the newest of `year`."""
+    asked = [set(unnumbered(wording)) for wording in wordings]
+    for best, series in _series(pages, set[str]().union(*asked)).items():
+        name = set(fold(pages[best].title))
+        # Otherwise the query is after something that one edition says.
+        if not any(2 * len(name & characters) > len(characters) for characters in asked):
+            continue
+        editions = {n: edition for n in series if (edition := Edition.of(pages[n]))}
+        of_year = [n for n, edition in editions.items() if year in (None, edition.year)]
+        if of_year and len(editions) > 1:
+            wanted = max(of_year, key=editions.__getitem__)
+            yield from [(best, wanted)] if wanted != best else []
+
+
+def _series(pages: Sequence[Document], asked: set[str]) -> dict[int, list[int]]:
+    names = [unnumbered(fold(page.title)) for page in pages]
+    series: dict[int, list[int]] = {}
+    for n, page in enumerate(pages):
+        rivals = (best for best in series if pages[best].site == page.site)
+        best = next((best for best in rivals if _are_alike(names[best], names[n], asked)), n)
+        series.setdefault(best, []).append(n)
+    return series
+
+
+def _are_alike(one: str, other: str, asked: set[str]) -> bool:
+    """Editors add and drop a few characters from year to year, but not those of the query."""
+    shorter, longer = sorted((one, other), key=len)
+    rest = iter(longer)
+    return (
+        len(shorter) >= ALIKE * len(longer)
+        and all(character in rest for character in shorter)
+        and asked.intersection(one) <= asked.intersection(other)
+    )

@@ -1,0 +1,129 @@
+"""What a short form stands for, by the indexed pages.
+
+A page may define it: 大学生创新训练计划（以下简称“大创”）. If none does, its long form is a run of
+words in a title, or one long word, that has its characters in order: 国家 奖学金 for 国奖.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+
+from seospider.core.text import fold
+from seospider.index.analysis.words import HAN
+from seospider.index.backend import IndexReader, Order
+from seospider.index.document import TermField, Zone
+from seospider.index.query.conditions import WAS_READ, Condition, Not, Phrase, all_of, any_of
+
+FEW, RARE = 10, 0.01  # a dictionary word on more pages than both means what it says
+# These bound the time for one short form.
+DEFINING_PAGES, TITLES, WORDS_SCANNED = 3, 40, 2_000
+LONGEST_NAME = 30  # characters of a long form
+MOST_LONG_FORMS = 2
+
+_CHINESE = re.compile(f"[{HAN}]{{2,5}}")
+_CLAUSES = re.compile(f"[{HAN}]+")
+_OPENERS = '称为:"('  # the character before the short form in a definition, once folded
+_DEFINITION = r'[)"]?\s?[(,]\s?(?:以下|下文)?[均统]?(?:简称|下称)为?:?\s?["(]?{}(?![^\W_])'
+
+
+class ShortForms:
+    def __init__(self, reader: IndexReader) -> None:
+        self._reader, self._segmenter = reader, reader.checkpoint.segmenter
+        self._few = max(FEW, RARE * reader.count())
+        self.long_forms = lru_cache(maxsize=4_096)(self._long_forms)
+
+    def _long_forms(self, short: str) -> tuple[str, ...]:
+        is_ordinary = self._is_in_dictionary(short)
+        uses = self._pages_with(short)
+        if is_ordinary and uses > self._few:
+            return ()
+        found = Counter(self._defined(short, is_ordinary)) if uses else None
+        if not found and _CHINESE.fullmatch(short):
+            guesses = {*self._in_titles(short, is_ordinary), *self._in_vocabulary(short)}
+            found = Counter({guess: self._pages_with(guess) for guess in sorted(guesses)})
+            # What pages say more often than a guess means something else.
+            found = Counter({long: n for long, n in found.items() if n >= max(uses, 1)})
+        best = found.most_common(MOST_LONG_FORMS) if found else []
+        return tuple(long for long, count in best if 2 * count >= best[0][1])
+
+    def _is_in_dictionary(self, word: str) -> bool:
+        return bool(_CHINESE.fullmatch(word)) and self._segmenter.dictionary_words(word) == [word]
+
+    def _pages_with(self, text: str) -> int:
+        return self._reader.count(all_of(_saying(text), WAS_READ))
+
+    def _defined(self, short: str, is_ordinary: bool) -> Iterator[str]:
+        defining = all_of(
+            any_of(_saying("简称"), _saying("下称")),
+            any_of(*(_saying(opener + short) for opener in _OPENERS)),
+        )
+        definition = re.compile(_DEFINITION.format(re.escape(short)))
+        for page in self._reader.documents(
+            self._reader.select(defining, Order.SHORTEST, DEFINING_PAGES)
+        ):
+            text = fold(page.text)
+            for found in islice(definition.finditer(text), 1):
+                before = text[max(found.start() - LONGEST_NAME, 0) : found.start()]
+                if (long := self._name_ending(before, short, is_ordinary)) and short not in long:
+                    yield long
+
+    def _name_ending(self, text: str, short: str, is_ordinary: bool) -> str:
+        """The fewest of its last words that have the short form's characters in order. If none
+        do, and it is no ordinary word such as 甲方, the whole of its last clause."""
+        clause = re.split(r'[^\w "]', text.replace("(", "").replace(")", ""))[-1]
+        words = self._segmenter.cut(clause)
+        endings = ["".join(words[n:]) for n in reversed(range(len(words)))]
+        whole = "" if is_ordinary else "".join(words)
+        return next((ending for ending in endings if _has_in_order(ending, short)), whole)
+
+    def _in_titles(self, short: str, is_ordinary: bool) -> Iterator[str]:
+        titled = all_of(*(Phrase.of(character, Zone.TITLE) for character in short), WAS_READ)
+        keys = self._reader.select(all_of(titled, Not(_saying(short))), Order.SHORTEST, TITLES)
+        skips = int(len(short) > 2 or not is_ordinary)
+        for page in self._reader.documents(keys):
+            for clause in _CLAUSES.findall(fold(page.title)):
+                words = [*self._short_words(clause)]
+                for first in (n for n, word in enumerate(words) if word[0] == short[0]):
+                    long = _abbreviated(words[first:], short, skips)
+                    if long and _is_longer(long, short):
+                        yield long
+
+    def _short_words(self, chinese: str) -> Iterator[str]:
+        """The dictionary also has compounds, such as 暑期社会, whose halves are wanted here."""
+        for word in self._segmenter.cut(chinese):
+            halves = word[:2], word[2:]
+            yield from halves if all(map(self._is_in_dictionary, halves)) else [word]
+
+    def _in_vocabulary(self, short: str) -> Iterator[str]:
+        for word in self._reader.terms_starting(TermField.WORDS, short[0], WORDS_SCANNED):
+            if _is_longer(word, short) and _has_in_order(word, short):
+                yield word
+
+
+def _saying(text: str) -> Condition:
+    return Phrase.of(text, Zone.TITLE, Zone.CONTENT)
+
+
+def _has_in_order(text: str, characters: str) -> bool:
+    rest = iter(text)
+    return all(character in rest for character in characters)
+
+
+def _is_longer(long: str, short: str) -> bool:
+    """One more character makes another word, as 校园车 is, and no long form."""
+    return len(long) >= len(short) + 2 and short not in long
+
+
+def _abbreviated(words: list[str], short: str, skips: int) -> str | None:
+    """The opening words, if each but `skips` of them gives the short form its next characters."""
+    if not short or not words:
+        return None if short else ""
+    word, *others = words
+    for taken in range(min(len(word), len(short)), -1 if skips else 0, -1):
+        if _has_in_order(word, short[:taken]):
+            rest = _abbreviated(others, short[taken:], skips - (taken == 0))
+            if rest is not None:
+                return word + rest
+    return None
