@@ -1,37 +1,42 @@
 """Did you mean: the query with its typos corrected, and everything else as it was typed."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import accumulate, groupby, islice, pairwise
 from typing import NamedTuple
 
-from seospider.core.text import LETTERS, Folded, fold
+from seospider.core.text import Folded, fold
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.analysis.words import HAN, stem
 from seospider.index.backend import IndexReader
-from seospider.index.document import TermField, Zone
-from seospider.index.query.conditions import Condition, Phrase, Word, any_of
+from seospider.index.document import TermField
+from seospider.index.query.conditions import Condition, Word
 from seospider.index.query.syntax import MAX_QUERY_LENGTH, loose_spans
 from seospider.index.spelling import lattices
-from seospider.index.spelling.decoding import WIDE_BEAM, Decoder
-from seospider.index.spelling.error_model import one_key_from
+from seospider.index.spelling.conversion import Converter
+from seospider.index.spelling.decoding import BEAM, Decoder
+from seospider.index.spelling.error_model import OTHER_READING, cost_of_mistake, one_key_from
 from seospider.index.spelling.evidence import Evidence
 from seospider.index.spelling.lattices import Pinyin
+from seospider.index.spelling.readings import readings_of
+from seospider.index.spelling.spans import Span, runs_of
+from seospider.index.spelling.syllables import (
+    SYLLABLE,
+    fold_keeping_accents,
+)
 
 # In nats, tuned on the even-numbered queries of the typos benchmark.
 AS_TYPED_BONUS = 2.9  # most queries have no typo at all
 WORD_COST = 1.5  # for each word, since a typo tends to break one word into several
-# These two bound the time. Anything longer is pasted rather than typed.
+# These bound the time. Anything longer is pasted rather than typed.
 LONGEST_QUERY = 64  # folded characters of loose text
 MOST_UNKNOWN_WORDS = 3
+MOST_CUT = 3  # conversions of one text that are cut into phrases, to look each up
 SHORTEST_MISSPELLING = 4  # letters; a shorter word is one key from too many others
 LONGEST_WORD = 20  # letters
 
-_OUTSIDE_ADDRESS = tuple(zone for zone in Zone if zone is not Zone.ADDRESS)
 _CHINESE = re.compile(f"[{HAN}]{{2,}}")
-_WORD = rf"(?<![{LETTERS}0-9])[a-z]{{2,}}(?![{LETTERS}0-9+#])"
-_WORDS = re.compile(rf"{_WORD}(?:[ ']{_WORD})*")
-_BEFORE, _AFTER = re.compile(f"[{HAN}]{{0,2}}$"), re.compile(f"[{HAN}]{{0,2}}")
 
 
 class Edit(NamedTuple):
@@ -53,16 +58,19 @@ class Corrector:
     def __init__(self, reader: IndexReader, lexicon: Lexicon, decoder: Decoder) -> None:
         self._reader, self._lexicon, self._decoder = reader, lexicon, decoder
         self._anywhere = Evidence(reader)
+        self._converter = Converter(reader, decoder)
 
     def correct(self, typed: str, hits_of: Callable[[str], Condition]) -> Correction | None:
         """`hits_of` gives the condition that a query's hits meet, under the request's filters."""
+        typed = unicodedata.normalize("NFC", typed)  # so that an accent goes with its letter
         folded = Folded(typed)
         # Operators and quoted phrases are never corrected. Blanking them keeps the offsets true.
         loose = ""
         for start, end in loose_spans(typed):
             before = len(fold(typed[:start]))
             gap = folded.text[len(loose) : before]
-            loose += (gap if gap.isspace() else "\n" * len(gap)) + fold(typed[start:end])
+            loose += gap if gap.isspace() else "\n" * len(gap)
+            loose += fold_keeping_accents(typed[start:end])
         if len("".join(loose.split())) > LONGEST_QUERY:
             return None
         edits = sorted([*self._correct_chinese(loose), *self._correct_letters(loose)])
@@ -98,11 +106,23 @@ class Corrector:
     def _likeliest(self, run: str) -> str:
         if not (lattice := lattices.of_characters(run, self._decoder.counts)):
             return run
-        costs = self._decoder.decode(lattice)
-        costs[run] = self._decoder.cost_of(run) - AS_TYPED_BONUS
         # A site is a small sample of the language, so jieba's dictionary gets a say as well.
         words = self._lexicon.segmenter.dictionary_words
-        return min(costs, key=lambda text: costs[text] + WORD_COST * len(words(text)))
+        costs = {run: self._decoder.cost_of(run) - AS_TYPED_BONUS + WORD_COST * len(words(run))}
+        for guess in self._decoder.decode(lattice)[:BEAM]:
+            estimate = guess.cost + WORD_COST * len(words(guess.text))
+            if guess.text != run and estimate - OTHER_READING < min(costs.values()):
+                errors = self._cost_of_mistakes(run, guess.text)
+                costs[guess.text] = estimate - guess.errors + errors
+        return min(costs, key=costs.__getitem__)
+
+    def _cost_of_mistakes(self, typed: str, meant: str) -> float:
+        typed_as, meant_as = (readings_of(text, self._lexicon.segmenter) for text in (typed, meant))
+        return sum(
+            cost_of_mistake(typed[place], typed_as[place], meant[place], meant_as[place])
+            for place in range(len(typed))
+            if typed[place] != meant[place]
+        )
 
     def _is_listed(self, run: str, place: int) -> bool:
         """Whether the character is part of a word in the user's synonyms."""
@@ -111,52 +131,123 @@ class Corrector:
         return bool(synonyms) and any(run[start : end + 1] in synonyms for start, end in spans)
 
     def _correct_letters(self, loose: str) -> Iterator[Edit]:
-        for found in islice(self._unknown_words(loose), MOST_UNKNOWN_WORDS):
-            if edit := self._read_pinyin(found, Pinyin.FULL):
-                yield edit  # perhaps of several words, as in fang huo qiang
-                continue
-            words = re.compile(_WORD).finditer(loose, *found.span())
-            for word in islice((w for w in words if self._is_unknown(w[0])), MOST_UNKNOWN_WORDS):
-                if edit := (
-                    self._read_pinyin(word, Pinyin.FULL)
-                    or self._respell(word)
-                    or self._read_pinyin(word, Pinyin.INITIALS)
-                ):
-                    yield edit
+        for run in islice(filter(self._is_suspect, runs_of(loose)), MOST_UNKNOWN_WORDS):
+            yield from self._correct_run(run)
 
-    def _unknown_words(self, loose: str) -> Iterator[re.Match[str]]:
-        for found in _WORDS.finditer(loose):
-            if any(map(self._is_unknown, re.findall(_WORD, found[0]))):
-                yield found
+    def _correct_run(self, run: Span) -> Iterator[Edit]:
+        """The words as a whole, or else each stretch of pinyin among them and each other word."""
+        words = run.words()
+        if words != [run] and (edits := self._read_pinyin(run, Pinyin.FULL)):
+            yield from edits
+            return
+        singles: list[Span] = []
+        for is_pinyin, (first, *others) in groupby(words, self._is_pinyin):
+            stretch = first._replace(end=others[-1].end) if others else first
+            if not (is_pinyin and others):
+                singles += [first, *others]
+            elif self._is_suspect(stretch) and (edits := self._correct_word(stretch)):
+                yield from edits
+            else:  # a syllable among others is no misspelt English
+                singles += [w for w in (first, *others) if not w.is_syllable]
+        for word in islice(filter(self._is_suspect, singles), MOST_UNKNOWN_WORDS):
+            yield from self._correct_word(word)
 
-    def _is_unknown(self, word: str) -> bool:
-        if word in self._lexicon.stop_words or stem(word) in self._lexicon.synonyms:
+    def _correct_word(self, word: Span) -> list[Edit]:
+        edits = self._read_pinyin(word, Pinyin.FULL)
+        # Beside a digit, any other letters are a code or a model number.
+        beside_digit = re.search("[0-9]", word.query[max(word.start - 1, 0) : word.end + 1])
+        if edits or beside_digit or self._is_known(word):
+            return edits
+        return (
+            self._respell(word)
+            or self._read_pinyin(word, Pinyin.FUZZY)
+            or self._read_pinyin(word, Pinyin.INITIALS)
+        )
+
+    def _is_suspect(self, span: Span) -> bool:
+        """Whether it has accents, a word that no page has, or syllables in a row that none has."""
+        words, lexicon = [word.folded for word in span.words()], self._lexicon
+        checked = [
+            word
+            for word in words
+            if len(word) > 1
+            and word not in lexicon.stop_words
+            and stem(word) not in lexicon.synonyms
+        ]
+        if not checked:
             return False
-        # Addresses are often in pinyin, which does not make it a word.
-        return not self._reader.count(any_of(Phrase((word,), _OUTSIDE_ADDRESS), Word(stem(word))))
+        # Names put most syllables on some page, so it is their neighbours that tell.
+        if any(all(map(SYLLABLE.fullmatch, pair)) for pair in pairwise(words)):
+            checked.append(span.folded)
+        elif span.is_syllable:
+            checked.append(span.before + span.folded + span.after)
+        return span.typed != span.folded or not all(map(self._converter.is_written, checked))
 
-    def _read_pinyin(self, found: re.Match[str], style: Pinyin) -> Edit | None:
-        before = _BEFORE.findall(found.string[: found.start()])[0]
-        after = _AFTER.findall(found.string[found.end() :])[0]
-        lattice = lattices.of_pinyin(before + found[0] + after, style)
-        for text in self._decoder.decode(lattice, WIDE_BEAM):
-            meant = text[len(before) : len(text) - len(after)]
+    def _is_known(self, span: Span) -> bool:
+        return all(self._converter.is_written(word.folded) for word in span.words())
+
+    def _is_pinyin(self, word: Span) -> bool:
+        return lattices.is_pinyin(word.typed) and self._converter.may_be_pinyin(word.folded)
+
+    def _read_pinyin(self, span: Span, style: Pinyin) -> list[Edit]:
+        left, right = span.before.strip(), span.after.strip()
+        conversions = self._converter.convert(span.before + span.typed + span.after, style)
+        for rank, (text, _, places) in enumerate(conversions):
+            meant = text[len(left) : len(text) - len(right)]
             if len(meant) == 1:
-                contexts = _contexts(before, meant, after)
-            elif style is Pinyin.FULL:
-                contexts = (meant,) if self._decoder.counts.cover(meant, 2) else ()
-            else:  # almost any letters are the initials of something, so it must be a word
-                contexts = (meant,) if self._reader.count(Word(meant)) else ()
-            if any(map(self._anywhere.count, contexts)):
-                return Edit(*found.span(), meant, contexts, clear=True)
-        return None
+                if edits := self._read_character(span, meant):
+                    return edits
+            elif self._converter.is_on_a_page(meant):
+                if self._is_believable(span, style, meant):
+                    return [Edit(span.start, span.end, meant, (meant,), clear=True)]
+            elif style is Pinyin.FULL and rank < MOST_CUT:
+                starts = [span.start - len(span.before) + place for place in places[len(left) :]]
+                if edits := self._read_phrases(span, meant, starts):
+                    return edits
+        return []
 
-    def _respell(self, found: re.Match[str]) -> Edit | None:
-        if not SHORTEST_MISSPELLING <= len(found[0]) <= LONGEST_WORD:
-            return None
-        known = self._reader.known_terms(TermField.CHARS, set(one_key_from(found[0])))
+    def _is_believable(self, span: Span, style: Pinyin, meant: str) -> bool:
+        if style is not Pinyin.FULL or span.is_syllable:
+            # Almost any letters are short for something, or can be split, so it must be a word.
+            return self._reader.count(Word(meant)) > 0
+        return not self._is_known(span) or self._converter.is_meaningful(meant)
+
+    def _read_character(self, span: Span, meant: str) -> list[Edit]:
+        """One syllable says too little alone, so it must fit the Chinese beside it."""
+        before, after = span.before, span.after
+        if " " in before + after or self._is_known(span):
+            # It may stand for itself, unless it is the missing part of a word.
+            left, right = before.strip(), after.strip()
+            words = self._lexicon.segmenter.dictionary_words(left + meant + right)
+            word, start = [(word, place) for word in words for place in range(len(word))][len(left)]
+            before, after = before * (start > 0), after * (start < len(word) - 1)
+            contexts: tuple[str, ...] = (word,) if len(word) > 1 else ()
+        else:
+            contexts = _contexts(before, meant, after)
+        if not any(map(self._converter.is_on_a_page, contexts)):
+            return []
+        start, end = span.start - before.count(" "), span.end + after.count(" ")
+        return [Edit(start, end, meant, contexts, clear=True)]
+
+    def _read_phrases(self, span: Span, meant: str, starts: list[int]) -> list[Edit]:
+        """Pinyin for phrases that the pages have, but not side by side."""
+        phrases = [*self._converter.phrases(meant)]
+        if max(map(len, phrases)) == 1 or not all(map(self._converter.is_meaningful, phrases)):
+            return []
+        if not all(self._converter.may_be_pinyin(word.folded) for word in span.words()):
+            return []
+        bounds = pairwise(starts[count] for count in accumulate(map(len, phrases), initial=0))
+        return [
+            Edit(start, len(span.query[:end].rstrip()), phrase, (phrase,), clear=True)
+            for phrase, (start, end) in zip(phrases, bounds, strict=True)
+        ]
+
+    def _respell(self, word: Span) -> list[Edit]:
+        if not (word.folded.isalpha() and SHORTEST_MISSPELLING <= len(word.folded) <= LONGEST_WORD):
+            return []
+        known = self._reader.known_terms(TermField.CHARS, set(one_key_from(word.folded)))
         count, meant = max(((self._anywhere.count(w), w) for w in known), default=(0, ""))
-        return Edit(*found.span(), meant, (meant,), clear=True) if count else None
+        return [Edit(word.start, word.end, meant, (meant,), clear=True)] if count else []
 
 
 def _contexts(before: str, character: str, after: str) -> tuple[str, ...]:

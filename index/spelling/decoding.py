@@ -21,7 +21,7 @@ from seospider.index.analysis.ngrams import (
     ngrams_of,
     symbols_of,
 )
-from seospider.index.spelling.error_model import Choices
+from seospider.index.spelling.error_model import Choices, Spelling
 
 # Tuned on the even-numbered queries of the typos benchmark.
 BEAM = 10  # guesses kept at each place
@@ -38,6 +38,7 @@ ALPHABET = 5_000  # about as many characters as are in everyday use
 class Step(NamedTuple):
     end: int
     choices: Choices
+    spelling: Spelling = Spelling()
 
 
 Lattice = Sequence[Sequence[Step]]  # the steps from each place
@@ -45,7 +46,9 @@ Lattice = Sequence[Sequence[Step]]  # the steps from each place
 
 class Guess(NamedTuple):
     cost: float = 0.0
+    errors: float = 0.0  # the part of the cost that comes from the error model
     text: str = ""
+    steps: tuple[Step, ...] = ()
     last: int = NO_SYMBOL
     pair: int = NO_SYMBOL  # the gram of the last two characters
     pair_count: int = 0
@@ -66,14 +69,14 @@ class Decoder:
         chances: Floats = weights / np.sort(weights)[-ALPHABET:].sum()
         return chances
 
-    def decode(self, lattice: Lattice, beam: int = BEAM) -> dict[str, float]:
-        """The texts that lead through the lattice and their costs, the likeliest first."""
+    def decode(self, lattice: Lattice, beam: int = BEAM) -> list[Guess]:
+        """The likely texts that lead through the lattice, for the caller to weigh further."""
         arrived: defaultdict[int, list[Guess]] = defaultdict(list, {0: [Guess()]})
         for place, steps in enumerate(lattice):
             if guesses := _best(arrived.pop(place, []), beam):
-                for end, choices in steps:
-                    arrived[end] += self._extend(guesses, choices, beam)
-        return {guess.text: guess.cost for guess in _best(arrived[len(lattice)], beam)}
+                for step in steps:
+                    arrived[step.end] += self._extend(guesses, step, beam)
+        return sorted(arrived[len(lattice)], key=attrgetter("cost"))
 
     def cost_of(self, text: str) -> float:
         symbols = symbols_of(text)
@@ -83,13 +86,17 @@ class Decoder:
         chances[2:] = _smoothed(self.counts.of(ngrams_of(symbols, 3)), pairs[:-1], chances[2:])
         return float(-np.log(chances).sum())
 
-    def _extend(self, guesses: list[Guess], choices: Choices, beam: int) -> list[Guess]:
+    def _extend(self, guesses: list[Guess], step: Step, beam: int) -> list[Guess]:
         """The best ways to add a character. The arrays have a row for each guess."""
-        possible = (self._singles[choices.symbols] > 0) | (choices.costs == 0)
+        choices = step.choices
+        # A character that the site lacks is possible only if it was typed itself.
+        possible = self._singles[choices.symbols] > 0
+        if not step.spelling.letters:
+            possible |= choices.costs == 0
         symbols, error_costs = choices.symbols[possible], choices.costs[possible]
         if not len(symbols):
             return []
-        last, pair, pair_count = np.array([guess[2:] for guess in guesses]).T[:, :, None]
+        last, pair, pair_count = np.array([guess[-3:] for guess in guesses]).T[:, :, None]
         pairs = last << SYMBOL_BITS | symbols
         pair_counts = self.counts.of(pairs) * (last != NO_SYMBOL)
         triple_counts = np.zeros_like(pair_counts)
@@ -102,11 +109,19 @@ class Decoder:
         near = np.flatnonzero(costs <= costs.min() + BEAM_DEPTH)
         best = near[costs.take(near).argsort(kind="stable")[: 2 * beam]]
         rows, columns = np.divmod(best, len(symbols))
-        picked = (rows, symbols[columns], *(a.take(best) for a in (costs, pairs, pair_counts)))
-        return [
-            Guess(cost, guesses[row].text + character_of(symbol), symbol, gram, count)
-            for row, symbol, cost, gram, count in zip(*(a.tolist() for a in picked), strict=True)
-        ]
+        picked = (
+            rows,
+            symbols[columns],
+            error_costs[columns],
+            *(a.take(best) for a in (costs, pairs, pair_counts)),
+        )
+        extended = []
+        lists = (array.tolist() for array in picked)
+        for row, symbol, error, cost, gram, count in zip(*lists, strict=True):
+            old = guesses[row]
+            text, steps = old.text + character_of(symbol), (*old.steps, step)
+            extended.append(Guess(cost, old.errors + error, text, steps, symbol, gram, count))
+        return extended
 
 
 def _smoothed(counts: Ints, contexts: Ints, fallback: Floats) -> Floats:

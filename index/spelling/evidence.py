@@ -7,12 +7,14 @@ and gives 乾隆 for the folded 干隆 that the index holds.
 import re
 
 from seospider.core.text import LETTERS, Folded
+from seospider.index.analysis.words import HAN
 from seospider.index.backend import IndexReader, Order
 from seospider.index.document import Zone
 from seospider.index.query.conditions import WAS_READ, Condition, Phrase, all_of
 
 _PAGES_TRIED = 3  # a page can have the tokens in a row with spaces between them
 _INSIDE_A_WORD = re.compile(f"(?<=[{LETTERS}])[{LETTERS}]")
+_AMID_CHINESE = re.compile(f"(?<=[{HAN}])\\s*(?=[{HAN}])")
 
 
 class Evidence:
@@ -32,19 +34,20 @@ class Evidence:
         return self._reader.count(self._having(folded))
 
     def as_written(self, folded: str) -> str | None:
+        """Without any spaces that a page has between Chinese characters, as in a slogan."""
         keys = self._reader.select(self._having(folded), Order.SHORTEST, _PAGES_TRIED)
         for document in self._reader.documents(keys):
             for original in (document.title, document.text):
                 text = Folded(original)
-                if (start := _find(folded, text.text)) is not None:
-                    return original[slice(*text.original_span(start, start + len(folded)))]
+                if span := _find(folded, text.text):
+                    return _AMID_CHINESE.sub("", original[slice(*text.original_span(*span))])
         return None
 
 
-def _find(wanted: str, text: str) -> int | None:
+def _find(wanted: str, text: str) -> tuple[int, int] | None:
     """Where `wanted` first stands in `text` without splitting a Latin word."""
-    start = -1
-    while (start := text.find(wanted, start + 1)) >= 0:
-        if not any(_INSIDE_A_WORD.match(text, edge) for edge in (start, start + len(wanted))):
-            return start
+    pattern = _AMID_CHINESE.sub(" *", re.escape(wanted))
+    for found in re.finditer(pattern, text):
+        if not any(_INSIDE_A_WORD.match(text, edge) for edge in found.span()):
+            return found.span()
     return None

@@ -1,23 +1,36 @@
 """Laying out typed text for the decoder."""
 
+import re
+from collections.abc import Iterator
 from enum import Enum, auto
 
 import numpy as np
 
+from seospider.core.text import LETTERS
 from seospider.index.analysis.ngrams import NgramCounts, ngrams_of, symbols_of
+from seospider.index.analysis.words import HAN
 from seospider.index.spelling.decoding import Lattice, Step
-from seospider.index.spelling.error_model import as_typed, mistaken_for, spelled
-from seospider.index.spelling.sounds import LONGEST_SYLLABLE
+from seospider.index.spelling.error_model import Spelling, as_typed, mistaken_for, spelled
+from seospider.index.spelling.syllables import (
+    INITIAL,
+    LONGEST_SYLLABLE,
+    SEPARATORS,
+    SYLLABLE,
+    TONE_DIGITS,
+    syllable_of,
+)
 
 FAMILIAR = 3  # occurrences; pages have typos of their own, but seldom repeat them
-_DIGRAPHS = ("zh", "ch", "sh")
-_VOWELS = frozenset("aeiouv")
+_CHINESE = re.compile(f"[{HAN}]")
+_WRITTEN = re.compile(f"[{LETTERS}]+[{TONE_DIGITS}]?")
+_DIGIT = re.compile("[0-9]")
 
 
 class Pinyin(Enum):
     FULL = auto()  # fanghuoqiang
     UNFINISHED = auto()  # fanghuoq
     INITIALS = auto()  # fhq, or fanghq
+    FUZZY = auto()  # fanghuoqian
 
 
 def of_characters(run: str, counts: NgramCounts) -> Lattice | None:
@@ -34,22 +47,39 @@ def of_characters(run: str, counts: NgramCounts) -> Lattice | None:
 
 
 def of_pinyin(typed: str, style: Pinyin) -> Lattice:
-    """Pinyin, perhaps among Chinese characters. A space or an apostrophe ends a syllable."""
-    return [_steps_from(place, typed, style) for place in range(len(typed))]
+    """Pinyin, perhaps among Chinese characters, as `fold_keeping_accents` leaves it."""
+    lattice: list[list[Step]] = [[] for _ in typed]
+    reached = {0}
+    for place, steps in enumerate(lattice):
+        if place in reached:
+            steps += _steps_from(place, typed, style)
+            reached.update(step.end for step in steps)
+    return lattice if len(typed) in reached else [[]]
 
 
-def _steps_from(start: int, typed: str, style: Pinyin) -> list[Step]:
-    if not typed[start].isascii():
-        return [Step(start + 1, as_typed(typed[start]))]
-    steps = []
+def is_pinyin(typed: str) -> bool:
+    return bool(of_pinyin(typed, Pinyin.FULL)[0])
+
+
+def _steps_from(start: int, typed: str, style: Pinyin) -> Iterator[Step]:
+    def after(end: int) -> int:
+        return len(typed) - len(typed[end:].lstrip(SEPARATORS))
+
+    if _CHINESE.match(typed, start):
+        yield Step(after(start + 1), as_typed(typed[start]))
+    # Whoever types tones starts with the first syllable, so the 2 of sushelou2 is a number.
+    needs_digit = _DIGIT.search(typed) and not _WRITTEN.search(typed, 0, start)
     for end in range(start + 1, min(start + LONGEST_SYLLABLE, len(typed)) + 1):
-        letters, rest = typed[start:end], typed[end:]
-        if not (letters.isascii() and letters.isalpha()):
+        if not _WRITTEN.fullmatch(typed, start, end):
             break
-        initial = style is Pinyin.INITIALS and (len(letters) == 1 or letters in _DIGRAPHS)
-        unfinished = style is Pinyin.UNFINISHED and not rest
-        if initial or unfinished or _VOWELS.intersection(letters):  # 嗯 is not typed as n
-            choices = spelled(letters, whole=not (initial or unfinished))
-            if len(choices.symbols):
-                steps.append(Step(len(typed) - len(rest.lstrip(" '")), choices))
-    return steps
+        letters, tones = syllable_of(typed[start:end])
+        has_digit = typed[end - 1] in TONE_DIGITS
+        if len(tones) > 1 or (needs_digit and not has_digit):
+            continue
+        initial = style is Pinyin.INITIALS and INITIAL.fullmatch(letters)
+        unfinished = style is Pinyin.UNFINISHED and end == len(typed)
+        whole = has_digit or not (initial or unfinished)
+        if not whole or SYLLABLE.fullmatch(letters):
+            spelling = Spelling(letters, tones, whole, fuzzy=style is Pinyin.FUZZY)
+            if len((choices := spelled(spelling)).symbols):
+                yield Step(after(end), choices, spelling)

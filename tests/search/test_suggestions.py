@@ -40,6 +40,103 @@ def test_a_typo_is_corrected_from_a_single_mention(engine, typed, meant):
     assert engine.search(typed).suggestion == meant
 
 
+@pytest.fixture
+def campus(engine_of):
+    """Most words have a rival that could be spelt with the same letters."""
+    words = (
+        "了解，了解，料结，长期，长期，唱起，厦门，霞满，霞满，银行，银行，银行，银杏，重庆，重置，"
+        "绿色，策略，女生，律师，路试，山西，陕西，西安，先，先，宿舍楼，招生，我们，行业，行为，行为，"
+        "防火墙，配置，将会，将会，强调，图书馆，开放，核酸，不忘初心 牢记使命"
+    )
+    return engine_of(words=words, english="Mr Fang, Ms Huo and Dr Qiang. He said: linux man pages.")
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("liaojie", "了解"),
+        ("changqi", "长期"),
+        ("xiamen", "厦门"),
+        ("yinhang", "银行"),
+        ("yinxing", "银杏"),
+        ("chongzhi", "重置"),  # which the table of words lacks
+        ("yh", "银行"),
+        ("银航", "银行"),
+        ("虫庆", "重庆"),
+        *(
+            (typed, "绿色")
+            for typed in ("lüse", "lvse", "luse", "LǛSÈ", "lu\u0308se\u0300", "lv4se4")
+        ),
+        *((typed, "策略") for typed in ("celüe", "celue", "celve")),
+        ("nüsheng", "女生"),
+        ("lüshi", "律师"),
+        ("shānxī", "山西"),
+        ("shǎnxī", "陕西"),
+        ("shan1 xi1", "山西"),
+        ("shan3xi1", "陕西"),
+        ("wo3men", "我们"),
+        ("sushelou2", "宿舍楼2"),
+        ("2024zhaosheng", "2024招生"),
+        *((typed, "西安") for typed in ("xi'an", "Xi’an", "xi an", "xian")),
+        ("tu-shu-guan", "图书馆"),
+        ("tusuguan", "图书馆"),
+        ("fanghuoqiangpeizhi", "防火墙配置"),
+        ("fang huo qiang pei zhi", "防火墙 配置"),
+        ("fang huo qiang", "防火墙"),  # though a page has each syllable
+        ("linux fang\u2006huo\u2006qiang", "linux 防火墙"),
+        ("防火 qiang", "防火墙"),
+        ("tu 书馆", "图书馆"),
+        ("图书馆 kaifang", "图书馆 开放"),
+        ("buwangchuxinlaojishiming", "不忘初心牢记使命"),
+    ],
+)
+def test_pinyin_is_read_by_words_however_it_is_typed(campus, typed, meant):
+    assert campus.search(typed).suggestion == meant
+
+
+@pytest.mark.parametrize(
+    "typed", ["he said", "man he", "Dr Qiang", "招生 he", "yh2", "fanghuoqiangeyu"]
+)
+def test_english_codes_and_absent_words_are_not_converted(campus, typed):
+    assert campus.search(typed).suggestion is None
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [
+        ("fang huo qiang", "防火墙"),
+        ("fang\u2006huo\u2006q", "防火墙"),
+        ("fang'huo", "防火墙"),
+        ("f h q", "防火墙"),
+        ("FANG2 HUO3 q", "防火墙"),
+        ("防火 qiang", "防火墙"),
+        ("linux fang huo q", "linux 防火墙"),
+        ("fang huo qiang pei zh", "防火墙配置"),
+        ("fanghuoqiangpeizh", "防火墙配置"),
+        ("图书馆 kaif", "图书馆 开放"),
+        ("man pa", "man pages"),
+        ("linux sai", "linux said"),
+        ("lǜsè", "绿色"),
+        ("xi'a", "西安"),
+        ("hang", "行业"),
+    ],
+)
+def test_pinyin_is_completed_across_its_spaces(campus, typed, first):
+    assert campus.complete(typed)[0] == first
+
+
+def test_a_completion_is_read_as_it_was_typed(campus):
+    assert "行为" not in campus.complete("hang")
+    assert "将会" not in campus.complete("qiang")
+    assert "重庆" in campus.complete("cq")
+    assert campus.complete("fang huo qiang") == ["防火墙"]
+
+
+def test_a_word_that_could_start_the_pinyin_may_also_stand_alone(campus):
+    assert {"核酸", "He said"} <= set(campus.complete("he s"))
+    assert {"防火墙", "防火 强调"} <= set(campus.complete("防火 qiang"))
+
+
 def test_a_look_alike_is_corrected_once_the_text_is_common(engine_of):
     engine = engine_of(**{f"p{n}": f"第{n}位历史人物" for n in range(20)})
     assert engine.search("历史人吻").suggestion == "历史人物"
@@ -102,6 +199,7 @@ def test_a_removed_page_is_forgotten_while_its_segment_remains(engine_of, folder
 def test_whatever_is_suggested_finds_something(engine):
     chance = random.Random(1)
     pieces = [*"防火强墙配值… \"-|'㈱é\u200b\ud800", "fhq", "qiang", "firewal", "site:", "文件"]
+    pieces += ["fang", "huo3", "peizhi", "lǜ", "2", "\u0301"]
     suggested = 0
     for _ in range(300):
         typed = "".join(chance.choices(pieces, k=chance.randint(1, 6)))
