@@ -19,7 +19,6 @@ from seospider.index.spelling.decoding import Decoder
 from seospider.index.spelling.error_model import Spelling
 from seospider.index.spelling.evidence import Evidence
 from seospider.index.spelling.lattices import Pinyin
-from seospider.index.spelling.readings import RARE_READING
 from seospider.index.spelling.syllables import (
     INITIAL,
     SEPARATORS,
@@ -149,7 +148,7 @@ class Completer:
         if len(text) == 1 or not spellings:
             return len(text) > 1
         # The finished word settles how it is read: hang may begin 行业, but not 行为.
-        if max(self._converter.misfits(text, spellings)) >= RARE_READING:
+        if not self._converter.fits(text, spellings):
             return 0
         return math.exp(WORD_COST - self._converter.cost_of(text, spellings))
 

@@ -14,11 +14,13 @@ from seospider.index.spelling.error_model import Spelling, cost_of_spelling
 from seospider.index.spelling.evidence import Evidence
 from seospider.index.spelling.lattices import Pinyin
 from seospider.index.spelling.readings import readings_of
+from seospider.index.spelling.sounds import sounds
 from seospider.index.spelling.syllables import SYLLABLE
 
 # In nats for each word, since people type words and not characters that happen to be neighbours.
 # Tuned on the pinyin of a university's words and titles.
 WORD_COST = 5.0
+WORST_FIT = 3.0  # nats, which is a reading twenty times rarer than the usual one
 
 _OUTSIDE_ADDRESS = tuple(zone for zone in Zone if zone is not Zone.ADDRESS)
 
@@ -46,10 +48,17 @@ class Converter:
 
     def cost_of(self, chinese: str, spellings: tuple[Spelling, ...]) -> float:
         """All that counts against a text, but for how seldom the site has it."""
-        words = self._segmenter.dictionary_words(chinese)
-        return sum(self.misfits(chinese, spellings)) + WORD_COST * len(words)
+        return sum(self._misfits(chinese, spellings)) + WORD_COST * self._count_words(chinese)
 
-    def misfits(self, chinese: str, spellings: tuple[Spelling, ...]) -> Iterator[float]:
+    def _count_words(self, chinese: str) -> int:
+        forms = {chinese, sounds().unfold(chinese)}  # the dictionary is not folded
+        return min(len(self._segmenter.dictionary_words(form)) for form in forms)
+
+    def fits(self, chinese: str, spellings: tuple[Spelling, ...]) -> bool:
+        """Whether people would spell it so, for a guess that has little else to go on."""
+        return max(self._misfits(chinese, spellings)) <= WORST_FIT
+
+    def _misfits(self, chinese: str, spellings: tuple[Spelling, ...]) -> Iterator[float]:
         """The cost of each spelling of the first characters, given how their words are read."""
         return map(cost_of_spelling, spellings, readings_of(chinese, self._segmenter))
 
@@ -75,7 +84,7 @@ class Converter:
         else:  # longer runs seldom meet by chance
             is_word = (
                 len(phrase) > 2
-                or len(self._segmenter.dictionary_words(phrase)) == 1
+                or self._count_words(phrase) == 1
                 or self._reader.count(Word(phrase)) > 0
             )
         return is_word and self.is_on_a_page(phrase)

@@ -15,11 +15,11 @@ from seospider.index.query.conditions import Condition, Word
 from seospider.index.query.syntax import MAX_QUERY_LENGTH, loose_spans
 from seospider.index.spelling import lattices
 from seospider.index.spelling.conversion import Converter
-from seospider.index.spelling.decoding import BEAM, Decoder
-from seospider.index.spelling.error_model import OTHER_READING, cost_of_mistake, one_key_from
+from seospider.index.spelling.decoding import BEAM, Decoder, best_of
+from seospider.index.spelling.error_model import may_sound_alike, one_key_from, saving
 from seospider.index.spelling.evidence import Evidence
 from seospider.index.spelling.lattices import Pinyin
-from seospider.index.spelling.readings import readings_of
+from seospider.index.spelling.readings import RARE_READING, readings_of
 from seospider.index.spelling.spans import Span, runs_of
 from seospider.index.spelling.syllables import (
     SYLLABLE,
@@ -108,21 +108,21 @@ class Corrector:
             return run
         # A site is a small sample of the language, so jieba's dictionary gets a say as well.
         words = self._lexicon.segmenter.dictionary_words
-        costs = {run: self._decoder.cost_of(run) - AS_TYPED_BONUS + WORD_COST * len(words(run))}
-        for guess in self._decoder.decode(lattice)[:BEAM]:
-            estimate = guess.cost + WORD_COST * len(words(guess.text))
-            if guess.text != run and estimate - OTHER_READING < min(costs.values()):
-                errors = self._cost_of_mistakes(run, guess.text)
-                costs[guess.text] = estimate - guess.errors + errors
-        return min(costs, key=costs.__getitem__)
+        costs = {guess.text: guess.cost for guess in best_of(self._decoder.decode(lattice), BEAM)}
+        costs[run] = self._decoder.cost_of(run) - AS_TYPED_BONUS
+        costs = {text: cost + WORD_COST * len(words(text)) for text, cost in costs.items()}
+        within_reach = min(costs.values()) + RARE_READING
+        close = (text for text, cost in costs.items() if cost < within_reach)
+        return min(close, key=lambda text: costs[text] - self._saving(run, text))
 
-    def _cost_of_mistakes(self, typed: str, meant: str) -> float:
+    def _saving(self, typed: str, meant: str) -> float:
+        """For homophones such as 航 and the 行 of 银行, which only their words show to be so."""
+        changed = [place for place, character in enumerate(typed) if character != meant[place]]
+        places = [place for place in changed if may_sound_alike(typed[place], meant[place])]
+        if not places:
+            return 0.0
         typed_as, meant_as = (readings_of(text, self._lexicon.segmenter) for text in (typed, meant))
-        return sum(
-            cost_of_mistake(typed[place], typed_as[place], meant[place], meant_as[place])
-            for place in range(len(typed))
-            if typed[place] != meant[place]
-        )
+        return sum(saving(typed[p], typed_as[p], meant[p], meant_as[p]) for p in places)
 
     def _is_listed(self, run: str, place: int) -> bool:
         """Whether the character is part of a word in the user's synonyms."""
@@ -153,10 +153,10 @@ class Corrector:
             yield from self._correct_word(word)
 
     def _correct_word(self, word: Span) -> list[Edit]:
+        if word.query[word.end : word.end + 1].isdigit():
+            return []  # a code, a model or a user name
         edits = self._read_pinyin(word, Pinyin.FULL)
-        # Beside a digit, any other letters are a code or a model number.
-        beside_digit = re.search("[0-9]", word.query[max(word.start - 1, 0) : word.end + 1])
-        if edits or beside_digit or self._is_known(word):
+        if edits or word.query[: word.start][-1:].isdigit() or self._is_known(word):
             return edits
         return (
             self._respell(word)
@@ -192,13 +192,14 @@ class Corrector:
     def _read_pinyin(self, span: Span, style: Pinyin) -> list[Edit]:
         left, right = span.before.strip(), span.after.strip()
         conversions = self._converter.convert(span.before + span.typed + span.after, style)
-        for rank, (text, _, places) in enumerate(conversions):
+        for rank, (text, spellings, places) in enumerate(conversions):
             meant = text[len(left) : len(text) - len(right)]
+            fits = self._converter.fits(text, spellings)
             if len(meant) == 1:
-                if edits := self._read_character(span, meant):
+                if fits and (edits := self._read_character(span, meant)):
                     return edits
             elif self._converter.is_on_a_page(meant):
-                if self._is_believable(span, style, meant):
+                if self._is_believable(span, style, meant, fits):
                     return [Edit(span.start, span.end, meant, (meant,), clear=True)]
             elif style is Pinyin.FULL and rank < MOST_CUT:
                 starts = [span.start - len(span.before) + place for place in places[len(left) :]]
@@ -206,11 +207,11 @@ class Corrector:
                     return edits
         return []
 
-    def _is_believable(self, span: Span, style: Pinyin, meant: str) -> bool:
+    def _is_believable(self, span: Span, style: Pinyin, meant: str, fits: bool) -> bool:
         if style is not Pinyin.FULL or span.is_syllable:
             # Almost any letters are short for something, or can be split, so it must be a word.
             return self._reader.count(Word(meant)) > 0
-        return not self._is_known(span) or self._converter.is_meaningful(meant)
+        return (fits and not self._is_known(span)) or self._converter.is_meaningful(meant)
 
     def _read_character(self, span: Span, meant: str) -> list[Edit]:
         """One syllable says too little alone, so it must fit the Chinese beside it."""

@@ -73,7 +73,7 @@ class Decoder:
         """The likely texts that lead through the lattice, for the caller to weigh further."""
         arrived: defaultdict[int, list[Guess]] = defaultdict(list, {0: [Guess()]})
         for place, steps in enumerate(lattice):
-            if guesses := _best(arrived.pop(place, []), beam):
+            if guesses := best_of(arrived.pop(place, []), beam):
                 for step in steps:
                     arrived[step.end] += self._extend(guesses, step, beam)
         return sorted(arrived[len(lattice)], key=attrgetter("cost"))
@@ -129,7 +129,7 @@ def _smoothed(counts: Ints, contexts: Ints, fallback: Floats) -> Floats:
     return (counts + novelty * fallback) / (contexts + novelty)
 
 
-def _best(guesses: list[Guess], beam: int) -> list[Guess]:
+def best_of(guesses: list[Guess], beam: int) -> list[Guess]:
     """The cheapest guesses. Of those that end in the same two characters, only one can win."""
     by_ending: dict[int, Guess] = {}
     for guess in sorted(guesses, key=attrgetter("cost")):

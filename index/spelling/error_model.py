@@ -4,8 +4,8 @@ A cost is in nats: an error that costs 7 is believed only if correcting it makes
 times likelier.
 
 A character's reading depends on its word, which is not known while a text is being guessed. So
-`mistaken_for` and `spelled` give estimates, which `cost_of_mistake` and `cost_of_spelling` replace
-once the text is whole.
+`mistaken_for` and `spelled` give estimates, which `saving` and `cost_of_spelling` put right once
+the text is whole.
 """
 
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ SAME_SOUND = 4.7
 CLOSE_SOUND = 6.0
 SAME_SHAPE = 7.0
 SOUND_AND_SHAPE = 2.7  # taken off where both agree
-# The estimate for any reading but the usual one, halfway between a word's own and a rare one.
+# In pinyin, the estimate for an unusual reading: halfway between a word's own and a rare one.
 OTHER_READING = RARE_READING / 2
 U_FOR_V = 2.0  # lu is 路 before it is 绿, unless the site has far more of 绿
 UNFINISHED = 2.0  # the du of midu is more likely du than the start of dui
@@ -55,9 +55,9 @@ def _choices(costs: dict[str, float]) -> Choices:
     return Choices(symbols_of("".join(characters)), np.array([costs[c] for c in characters]))
 
 
-def _add_read_as(syllable: str, base: float, costs: dict[str, float]) -> None:
+def _add_read_as(syllable: str, base: float, if_unusual: float, costs: dict[str, float]) -> None:
     for character, usual in sounds().characters(syllable).items():
-        cost = base if usual else base + OTHER_READING
+        cost = base if usual else base + if_unusual
         if cost < costs.get(character, np.inf):
             costs[character] = cost
 
@@ -71,29 +71,28 @@ def mistaken_for(typed: str) -> Choices:
     """The characters that may have been meant. The one typed is among them, and is free."""
     costs: dict[str, float] = {}
     for syllable, usual in sounds().readings(typed).items():
-        rarity = 0 if usual else OTHER_READING
-        _add_read_as(syllable, SAME_SOUND + rarity, costs)
+        rarity = 0 if usual else RARE_READING
+        _add_read_as(syllable, SAME_SOUND + rarity, RARE_READING, costs)
         for close in sounds().close_to(syllable):
-            _add_read_as(close, CLOSE_SOUND + rarity, costs)
+            _add_read_as(close, CLOSE_SOUND + rarity, RARE_READING, costs)
     for other in shapes().like(typed):
-        costs[other] = _alike_in_shape(costs.get(other, np.inf))
+        costs[other] = min(SAME_SHAPE, costs.get(other, np.inf) - SOUND_AND_SHAPE)
     return _choices(costs | {typed: 0.0})
 
 
-def _alike_in_shape(by_sound: float) -> float:
-    return min(SAME_SHAPE, by_sound - SOUND_AND_SHAPE)
+def may_sound_alike(typed: str, meant: str) -> bool:
+    """Whether they share a reading that is unusual for one of them, so that their words decide."""
+    one, other = sounds().readings(typed), sounds().readings(meant)
+    return any(not (one[s] and other[s]) for s in one.keys() & other.keys())
 
 
-def cost_of_mistake(typed: str, typed_as: Readings, meant: str, meant_as: Readings) -> float:
-    blurred = sounds().syllables
-    by_sound = (
-        (SAME_SOUND if one == other else CLOSE_SOUND) + cost + other_cost
-        for (one, _), cost in typed_as.items()
-        for (other, _), other_cost in meant_as.items()
-        if one == other or blurred.get(one, one) == blurred.get(other)
-    )
-    least = min(by_sound, default=np.inf)
-    return _alike_in_shape(least) if meant in shapes().like(typed) else least
+def saving(typed: str, typed_as: Readings, meant: str, meant_as: Readings) -> float:
+    """What `mistaken_for` charges too much, if the characters sound the same in their words."""
+    one, other = ({s for (s, _), cost in r.items() if cost == 0} for r in (typed_as, meant_as))
+    if not one & other:
+        return 0.0
+    symbols, costs = mistaken_for(typed)
+    return max(float(costs[symbols.searchsorted(symbols_of(meant)[0])]) - SAME_SOUND, 0.0)
 
 
 @lru_cache(maxsize=2_048)
@@ -114,7 +113,7 @@ def _syllables(spelling: Spelling) -> dict[str, float]:
 def spelled(spelling: Spelling) -> Choices:
     costs: dict[str, float] = {}
     for syllable, cost in _syllables(spelling).items():
-        _add_read_as(syllable, cost, costs)
+        _add_read_as(syllable, cost, OTHER_READING, costs)
     return _choices(costs)
 
 

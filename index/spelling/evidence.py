@@ -13,6 +13,7 @@ from seospider.index.document import Zone
 from seospider.index.query.conditions import WAS_READ, Condition, Phrase, all_of
 
 _PAGES_TRIED = 3  # a page can have the tokens in a row with spaces between them
+_SHORTEST_SPACED = 4  # characters; fewer with a space among them are neighbours by chance
 _INSIDE_A_WORD = re.compile(f"(?<=[{LETTERS}])[{LETTERS}]")
 _AMID_CHINESE = re.compile(f"(?<=[{HAN}])\\s*(?=[{HAN}])")
 
@@ -46,7 +47,8 @@ class Evidence:
 
 def _find(wanted: str, text: str) -> tuple[int, int] | None:
     """Where `wanted` first stands in `text` without splitting a Latin word."""
-    pattern = _AMID_CHINESE.sub(" *", re.escape(wanted))
+    spaces = " *" if len(wanted) >= _SHORTEST_SPACED else ""
+    pattern = _AMID_CHINESE.sub(spaces, re.escape(wanted))
     for found in re.finditer(pattern, text):
         if not any(_INSIDE_A_WORD.match(text, edge) for edge in found.span()):
             return found.span()

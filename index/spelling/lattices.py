@@ -67,7 +67,7 @@ def _steps_from(start: int, typed: str, style: Pinyin) -> Iterator[Step]:
 
     if _CHINESE.match(typed, start):
         yield Step(after(start + 1), as_typed(typed[start]))
-    # Whoever types tones starts with the first syllable, so the 2 of sushelou2 is a number.
+    # Whoever types tones starts with the first syllable, so the 2 of xiaoming2 is not one.
     needs_digit = _DIGIT.search(typed) and not _WRITTEN.search(typed, 0, start)
     for end in range(start + 1, min(start + LONGEST_SYLLABLE, len(typed)) + 1):
         if not _WRITTEN.fullmatch(typed, start, end):

@@ -98,6 +98,5 @@ def _alone(character: str) -> Readings:
     if not all(usual.values()):
         uses = word_table().uses(character)
         for letters in uses.keys() & costs.keys():
-            if uses[letters] > 1:  # or else it belongs to that one word, as xia does to 厦门
-                costs[letters] = min(costs[letters], math.log(max(uses.values()) / uses[letters]))
+            costs[letters] = min(costs[letters], math.log(max(uses.values()) / uses[letters]))
     return {reading: costs[reading.letters] for reading in sounds().with_tones(character)}

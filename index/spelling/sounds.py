@@ -40,17 +40,24 @@ class Sounds:
         self._written: defaultdict[str, list[str]] = defaultdict(list)
         # For each syllable its characters, and whether it is the usual reading of each.
         self._characters: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+        self._unfolds: dict[int, int] = {}
         for code, folded in self._folds.items():
             usual, *others = written = listed[code].split(",")
             self._written[folded] += written
             for other in others:
                 self._characters[syllable_of(other).letters].setdefault(folded, False)
             self._characters[syllable_of(usual).letters][folded] = True
+            if ord(folded) != code and usual not in listed.get(ord(folded), usual).split(","):
+                self._unfolds.setdefault(ord(folded), code)
         self.syllables = {syllable: _blurred(syllable) for syllable in self._characters}
 
     def fold(self, chinese: str) -> str:
         """Quicker than the general `fold` on text with thousands of different characters."""
         return chinese.translate(self._folds)
+
+    def unfold(self, folded: str) -> str:
+        """With the characters put back that fold to one of another sound, as in 著名 and 乾隆."""
+        return folded.translate(self._unfolds)
 
     def with_tones(self, character: str) -> list[Syllable]:
         return [*map(syllable_of, self._written.get(character, ()))]

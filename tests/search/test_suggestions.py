@@ -75,7 +75,6 @@ def campus(engine_of):
         ("shan1 xi1", "山西"),
         ("shan3xi1", "陕西"),
         ("wo3men", "我们"),
-        ("sushelou2", "宿舍楼2"),
         ("2024zhaosheng", "2024招生"),
         *((typed, "西安") for typed in ("xi'an", "Xi’an", "xi an", "xian")),
         ("tu-shu-guan", "图书馆"),
@@ -95,7 +94,7 @@ def test_pinyin_is_read_by_words_however_it_is_typed(campus, typed, meant):
 
 
 @pytest.mark.parametrize(
-    "typed", ["he said", "man he", "Dr Qiang", "招生 he", "yh2", "fanghuoqiangeyu"]
+    "typed", ["he said", "man he", "Dr Qiang", "招生 he", "sushelou2", "fanghuoqiangeyu"]
 )
 def test_english_codes_and_absent_words_are_not_converted(campus, typed):
     assert campus.search(typed).suggestion is None
@@ -123,6 +122,11 @@ def test_english_codes_and_absent_words_are_not_converted(campus, typed):
 )
 def test_pinyin_is_completed_across_its_spaces(campus, typed, first):
     assert campus.complete(typed)[0] == first
+
+
+def test_a_word_is_preferred_even_if_folding_changes_it(engine_of):
+    engine = engine_of(page="著名，著名，注明")
+    assert engine.search("zhuming").suggestion == "著名"
 
 
 def test_a_completion_is_read_as_it_was_typed(campus):
