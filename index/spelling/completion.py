@@ -28,7 +28,9 @@ from seospider.index.spelling.syllables import (
 )
 
 # These bound the time of a keystroke.
-LONGEST_PREFIX = 72  # characters, which is about 18 syllables with their spaces
+LONGEST_PREFIX = 72  # characters
+MOST_PIECES = 16  # that are read as one, with spaces between them
+MOST_INITIALS = 6  # pieces; each initial leaves hundreds of characters open
 MOST_CONVERSIONS = 4  # of one prefix in pinyin
 TERMS_SCANNED = 400  # of those that start with the prefix
 TRIES = 4  # for each completion asked for
@@ -72,15 +74,14 @@ class Completer:
 
     def _finish_piece(self, piece: str, limit: int) -> list[str]:
         conversions = self._conversions(piece, Pinyin.UNFINISHED)
-        return self._finish(
-            piece, conversions or self._conversions(piece, Pinyin.INITIALS), limit
-        ) or self._finish_last_phrase(piece, limit)
+        conversions = conversions or self._conversions(piece, Pinyin.INITIALS)
+        return self._finish(piece, conversions, limit) or self._finish_last_phrase(piece, limit)
 
     def _across_spaces(self, first: str, rest: str, limit: int) -> list[str]:
         """An input method shows spaces between the syllables that it has yet to convert."""
         typed, chinese = first + rest, fold(first).strip()
         conversions = self._conversions(typed, Pinyin.UNFINISHED)
-        if not conversions and all(map(_is_one_sound, fold(typed).split())):
+        if not conversions and _may_be_initials(fold(typed).split()):
             conversions = self._conversions(typed, Pinyin.INITIALS)
         if _CHINESE.fullmatch(chinese):
             conversions = [one for one in conversions if self._continues(chinese, one.text)]
@@ -186,7 +187,7 @@ class Completer:
 def _last_pieces(typed: str) -> list[int]:
     """The starts of the pieces of loose text that end the query, with only spaces between them."""
     starts: list[int] = []
-    for start, end in reversed(loose_spans(typed)):
+    for start, end in reversed(loose_spans(typed)[-MOST_PIECES:]):
         between = typed[end : starts[0] if starts else None]
         if between.strip() or len(fold(typed[start:])) > LONGEST_PREFIX:
             break
@@ -194,8 +195,12 @@ def _last_pieces(typed: str) -> list[int]:
     return starts
 
 
-def _is_one_sound(piece: str) -> bool:
-    return any(pattern.fullmatch(piece) for pattern in (INITIAL, SYLLABLE, _CHINESE))
+def _may_be_initials(pieces: list[str]) -> bool:
+    """An input method shows each apart, so a longer piece is English."""
+    return len(pieces) <= MOST_INITIALS and all(
+        any(pattern.fullmatch(piece) for pattern in (INITIAL, SYLLABLE, _CHINESE))
+        for piece in pieces
+    )
 
 
 def _shared(first: list[str], second: list[str], limit: int) -> list[str]:
