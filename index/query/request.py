@@ -1,7 +1,7 @@
 """The arguments of a search, validated."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from numbers import Integral
 from types import UnionType
@@ -59,6 +59,9 @@ class Request:
             raise InputError(f"per_page must be from 1 to {MAX_PER_PAGE}, not {self.per_page}.")
         if self.sort not in ("relevance", "date"):
             raise InputError(f"sort must be 'relevance' or 'date', not {self.sort!r}.")
+
+    def unfiltered(self) -> Self:
+        return replace(self, site=None, filetype=None, since=None, until=None, exact=())
 
     def period(self) -> tuple[datetime, datetime] | None:
         """The first and the last moment that a hit may be dated. Both days are included."""

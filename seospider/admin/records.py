@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 from seospider.admin.dates import parse_date
 from seospider.core.errors import InputError
-from seospider.core.page import MAX_LABEL, MAX_TEXT, Page, TextBlock, fields_from, label
+from seospider.core.page import MAX_LABEL, MAX_TEXT, Page, PageType, TextBlock, fields_from, label
 from seospider.core.text import tidy
 from seospider.core.text_files import read_lines
-from seospider.core.urls import key, typed_address
+from seospider.core.urls import key, path_of, typed_address
 
-_KEYS = frozenset("url title text keywords description published site_name column fields".split())
+_KEYS = frozenset(
+    "url title text keywords description published site_name column fields page_type".split()
+)
 # What other programs call the text. A key may also end in one, as `page_content` does.
 _TEXT_KEYS = tuple("text txt content body html article markdown 正文 内容 文本 全文".split())
 
@@ -102,6 +104,7 @@ def _parse_record(value: object) -> tuple[str, Page]:
         blocks=tuple(map(TextBlock, filter(None, map(tidy, text_of("text").splitlines())))),
         keywords=label(text_of("keywords")),
         description=label(text_of("description")),
+        page_type=_page_type(text_of("url"), record.get("page_type")),
         published=_published(str(record.get("published", ""))),
         site_name=label(str(record.get("site_name", ""))),
         column=label(str(record.get("column", ""))),
@@ -117,6 +120,12 @@ def _key_meant_for_text(record: dict[str, object]) -> str | None:
         if given and name not in _KEYS and (is_long or is_named_so):
             return label(name)
     return None
+
+
+def _page_type(url: str, given: object) -> PageType:
+    """A type that we do not know is another program's own, and is ignored like any unknown key."""
+    usual = PageType.HOME if path_of(typed_address(url)) == "/" else PageType.CONTENT
+    return next((one for one in PageType if one == given), usual)
 
 
 def _published(typed: str) -> datetime | None:

@@ -20,7 +20,8 @@ class Query:
 
     @property
     def is_fruitless(self) -> bool:
-        return not self.hits
+        """A click shows that its correction found what was wanted."""
+        return not self.hits and self.unclicked > 0
 
     @property
     def is_partial(self) -> bool:

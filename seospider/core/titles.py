@@ -17,8 +17,9 @@ HOME = re.compile(
 )
 _LONGEST_NAME = 60  # characters: the full name of an institute in English
 _PUNCTUATION = re.compile(r"[\W_]+")
+_COUNTED = "(?:学?年度?|[届级期批次号周月日])"
 NUMBERING = re.compile(
-    r"(?:第?\d+|第[一二三四五六七八九十百]+)(?:学?年度?|[届级期批次号周月日])?(?:[春秋]季(?:学期)?)?"
+    rf"(?:(?:第?\d+|第[一二三四五六七八九十百]+){_COUNTED}|(?<![第\d])\d+)(?:[春秋]季(?:学期)?)?"
 )
 _AROUND_A_NAME = re.compile(
     r"^\W*(?:[欢歡]迎您?(?:[访訪][问問]|光[临臨]|[来來]到|[进進]入)?|welcome to(?: the)?)\W*"

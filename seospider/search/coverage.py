@@ -12,8 +12,10 @@ from seospider.core.text import Folded, tokens
 from seospider.index.analysis.lexicon import Keyword, Lexicon
 from seospider.index.analysis.words import ACRONYMS, stem
 from seospider.index.backend import IndexReader, Key
+from seospider.index.document import Zone
 from seospider.index.query.conditions import (
     EVERYTHING,
+    NOTHING,
     AtLeast,
     Condition,
     Phrase,
@@ -23,14 +25,15 @@ from seospider.index.query.conditions import (
 )
 from seospider.index.query.plan import MATCHING_ZONES
 
-# With this many full matches, a hit needs this share of the query, where a rare word counts for
-# more than a common one. With fewer it needs less, in proportion.
+# With this many full matches, a hit needs this share of the query, where a long or rare word counts
+# for more, or else the weightiest word in its title. With fewer it needs less, in proportion.
 PLENTY, SHARE = 10, 0.65
 
 
 class Wanted(NamedTuple):
     typed: str
     met: Condition  # by the pages that have it, or something that stands for it
+    in_title: Condition = NOTHING
 
 
 class Coverage:
@@ -44,10 +47,12 @@ class Coverage:
             return EVERYTHING
         pages = self._reader.count()
         weights = {
-            each.met: math.log(1 + pages / self._reader.count(each.met)) for each in self._wanted
+            each: len(each.typed) * math.log(1 + pages / self._reader.count(each.met))
+            for each in self._wanted
         }
-        share = SHARE * min(full / PLENTY, 1)
-        return AtLeast(tuple(weights.items()), share * sum(weights.values()))
+        least = SHARE * min(full / PLENTY, 1) * sum(weights.values())
+        enough = AtLeast(tuple((each.met, weight) for each, weight in weights.items()), least)
+        return any_of(enough, max(weights, key=weights.__getitem__).in_title)
 
     def missing(self, keys: Sequence[Key]) -> list[tuple[str, ...]]:
         """The keywords that each page lacks, as they were typed."""
@@ -63,8 +68,18 @@ def keywords_wanted(text: str, lexicon: Lexicon) -> Iterator[tuple[Keyword, Want
     content = [one for one in keywords if one.synonyms or stem(one.text) not in lexicon.stop_words]
     for keyword in {one.text: one for one in content or keywords}.values():
         span = folded.original_span(keyword.start, keyword.start + len(keyword.text))
-        forms = (having(form, lexicon) for form in (keyword.text, *keyword.synonyms))
-        yield keyword, Wanted(text[slice(*span)], any_of(*forms))
+        forms = (keyword.text, *keyword.synonyms)
+        met = any_of(*(having(form, lexicon) for form in forms))
+        in_title = all_of(met, any_of(*(Phrase.of(form, Zone.TITLE) for form in forms)))
+        yield keyword, Wanted(text[slice(*span)], met, in_title)
+
+
+def either_wanted(alternatives: Sequence[str], lexicon: Lexicon) -> Wanted:
+    """For `a | b`."""
+    whole = (
+        all_of(*(one.met for _, one in keywords_wanted(text, lexicon))) for text in alternatives
+    )
+    return Wanted(" | ".join(alternatives), any_of(*whole))
 
 
 def having(folded: str, lexicon: Lexicon) -> Condition:

@@ -11,23 +11,23 @@ from seospider.core.titles import unnumbered
 from seospider.index.document import Document
 
 YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
-ALIKE = 0.65  # the share of a title that an edition's shorter title must make up
+ALIKE = 0.65  # the share of a title that a shorter one must make up to be an edition of it
 
 
 class Edition(NamedTuple):
     """In the order in which they come out."""
 
-    year: int
+    years: list[int]  # 2023 and 2024, for the school year 2023-2024
     published: datetime
     numbers: list[int]
 
     @classmethod
     def of(cls, page: Document) -> "Edition | None":
         title, published = fold(page.title), page.published or datetime.min
-        year = max(map(int, YEAR.findall(title)), default=published.year)
-        if year == datetime.min.year or page.page_type == PageType.LIST:
+        years = sorted({*map(int, YEAR.findall(title))}) or [published.year]
+        if years == [datetime.min.year] or page.page_type == PageType.LIST:
             return None
-        return cls(year, published, [int(number[:9]) for number in re.findall(r"\d+", title)])
+        return cls(years, published, [int(number[:9]) for number in re.findall(r"\d+", title)])
 
 
 def wanted_editions(
@@ -42,7 +42,7 @@ def wanted_editions(
         if not any(2 * len(name & characters) > len(characters) for characters in asked):
             continue
         editions = {n: edition for n in series if (edition := Edition.of(pages[n]))}
-        of_year = [n for n, edition in editions.items() if year in (None, edition.year)]
+        of_year = [n for n, edition in editions.items() if year in (None, *edition.years)]
         if of_year and len(editions) > 1:
             wanted = max(of_year, key=editions.__getitem__)
             yield from [(best, wanted)] if wanted != best else []
@@ -58,12 +58,13 @@ def _series(pages: Sequence[Document], asked: set[str]) -> dict[int, list[int]]:
     return series
 
 
-def _are_alike(one: str, other: str, asked: set[str]) -> bool:
-    """Editors add and drop a few characters from year to year, but not those of the query."""
-    shorter, longer = sorted((one, other), key=len)
-    rest = iter(longer)
+def _are_alike(best: str, other: str, asked: set[str]) -> bool:
+    """Editors drop words from year to year, and put a name in front. A word that is added further
+    on, such as 解读 or 递补, makes another notice."""
+    best, other = (title.replace("的", "") for title in (best, other))
+    rest = iter(best)
     return (
-        len(shorter) >= ALIKE * len(longer)
-        and all(character in rest for character in shorter)
-        and asked.intersection(one) <= asked.intersection(other)
+        min(len(best), len(other)) >= ALIKE * max(len(best), len(other))
+        and (other.endswith(best) or all(character in rest for character in other))
+        and asked.intersection(best) <= asked.intersection(other)
     )

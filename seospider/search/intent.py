@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, time
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 from seospider.core.page import PageType
 from seospider.core.text import LETTERS, fold
@@ -14,11 +14,11 @@ from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.analysis.words import ACRONYMS, acronyms_in
 from seospider.index.backend import IndexReader, Order
 from seospider.index.document import Zone
-from seospider.index.query.conditions import Between, Condition, Equals, Phrase, any_of
+from seospider.index.query.conditions import Between, Condition, Equals, Phrase, all_of, any_of
 from seospider.index.query.numbers import respellings
 from seospider.index.query.request import Sort
 from seospider.index.query.syntax import AtomKind, Query
-from seospider.search.coverage import Wanted, having, keywords_wanted
+from seospider.search.coverage import Wanted, either_wanted, having, keywords_wanted
 from seospider.search.editions import YEAR
 from seospider.search.pins import Pins
 from seospider.search.short_forms import ShortForms
@@ -45,15 +45,11 @@ class Intent:
     wanted: tuple[Wanted, ...]
     pins: tuple[str, ...]  # the addresses that the owner wants first, in order
     invited: Condition  # the pages that are hits even if they have none of its words
+    browsed: Condition | None  # the pages of the kind that it asks for, if it has no subject
     home: str = ""  # the address of the home page that it names
     unit: Condition | None = None  # the pages of the unit that it names beside a subject
     subject_in_unit: str = ""
     year: int | None = None
-
-    @property
-    def is_browsing(self) -> bool:
-        """Whether it asks for a kind of page, on any subject."""
-        return bool(self.asked and not self.subject)
 
     @property
     def titled(self) -> Condition:
@@ -64,7 +60,7 @@ class Intent:
     @property
     def order(self) -> Sort:
         """Without a subject there is no relevance."""
-        return "date" if self.is_browsing else "relevance"
+        return "date" if self.browsed else "relevance"
 
     @property
     def names_a_number(self) -> bool:
@@ -73,8 +69,13 @@ class Intent:
 
 
 class Interpreter:
-    def __init__(self, reader: IndexReader, lexicon: Lexicon, pins: Pins) -> None:
+    def __init__(self, reader: IndexReader, lexicon: Lexicon, pins: Pins, today: date) -> None:
         self._reader, self._lexicon, self._pins = reader, lexicon, pins
+        published = Between("published", last=datetime.combine(today, time.max))
+        self._of_kind: dict[Kind, Condition] = {
+            Kind.NEWS: all_of(published, Equals("page_type", PageType.CONTENT)),
+            Kind.PICTURES: Equals("has_images", True),
+        }
 
     @cached_property
     def _directory(self) -> Directory:
@@ -88,13 +89,20 @@ class Interpreter:
     def intent_of(self, query: Query) -> Intent:
         text, count = query.text, self._reader.count
         subject, asked, suggested = steer(text, lambda it: count(Phrase.of(it, Zone.TITLE)) > 0)
-        bare = steer(text, lambda _: False).subject
-        readings = (bare, *self._lexicon.paraphrases(bare))
-        named = next(filter(None, map(self._directory.named_in, readings)), None)
-        alternatives = (
-            a.text for group in query.required for a in group if a.kind is AtomKind.TEXT
+        browsed = (
+            all_of(*(self._of_kind[kind] for kind in asked)) if asked and not subject else None
         )
-        lexicon = self._lexicon_for(" | ".join([subject, *alternatives]), named)
+        if browsed and not count(browsed):  # with no such pages, it is a word like any other
+            subject, asked, browsed = text, frozenset(), None
+        bare = steer(text, lambda _: False).subject
+        named = self._unit_named(bare)
+        choices = [
+            [atom.text for atom in group]
+            for group in query.required
+            if all(atom.kind is AtomKind.TEXT for atom in group)
+        ]
+        plain = (atom.text for atom in chain(*query.required) if atom.kind is AtomKind.TEXT)
+        lexicon = self._lexicon_for(" | ".join([subject, *plain]), named)
         wordings = [letters(one) for one in (fold(subject), *lexicon.paraphrases(subject))]
         years = {int(year) for wording in wordings for year in YEAR.findall(wording)}
         listed = self._pins.of(text) or self._pins.of(bare)
@@ -108,21 +116,31 @@ class Interpreter:
             suggested,
             lexicon,
             tuple(filter(None, wordings)),
-            tuple(_wanted(subject, lexicon, named, invited)),
+            (
+                *_wanted(subject, lexicon, named, invited),
+                *(either_wanted(one, lexicon) for one in choices),
+            ),
             pins,
             invited,
+            browsed,
             home,
             unit=named.unit.pages if named and named.subject else None,
             subject_in_unit=named.subject if named else "",
             year=min(years) if len(years) == 1 else None,
         )
 
+    def _unit_named(self, text: str) -> Named | None:
+        readings = (text, *self._lexicon.paraphrases(text))
+        named = next(filter(None, map(self._directory.named_in, readings)), None)
+        is_cancelled = named and self._lexicon.synonyms.get(self._lexicon.key_of(named.said)) == ()
+        return None if named and named.long_form and is_cancelled else named
+
     def _lexicon_for(self, text: str, named: Named | None) -> Lexicon:
         """The listed synonyms, other spellings of numbers and long forms that some page has."""
         listed = self._lexicon
         keywords = listed.keywords(text)
         pairs = [(one.text, synonym) for one in keywords for synonym in one.synonyms]
-        pairs += respellings(fold(text))
+        pairs += respellings(fold(text), listed.segmenter)
         if named and named.long_form:
             pairs.append((named.said, named.long_form))
         known = {word for word, _ in pairs}

@@ -13,8 +13,10 @@ from seospider.core.errors import InputError
 from seospider.core.files import version_of
 from seospider.core.folder import DataFolder
 from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, read_lexicon
+from seospider.index.backend import IndexReader
 from seospider.index.opening import open_index
-from seospider.search.pins import PINS, read_pins
+from seospider.index.query.conditions import Equals, any_of
+from seospider.search.pins import PINS, Pins, read_pins
 from seospider.search.searcher import Searcher
 from seospider.search.site_rules import as_configured
 
@@ -55,6 +57,7 @@ class LiveSearcher:
         self._lexicon = _Watched(partial(read_lexicon, folder), *lists)
         self._lock = threading.Lock()
         self._made_from: object = None
+        self._checked: Pins | None = None
         self.current()
 
     def current(self) -> Searcher:
@@ -75,4 +78,15 @@ class LiveSearcher:
                     today,
                 )
                 self._made_from = sources
+            if pins is not self._checked:
+                self._checked = pins
+                _warn_of_idle_pins(pins, reader)
             return self._searcher
+
+
+def _warn_of_idle_pins(pins: Pins, reader: IndexReader) -> None:
+    for number, addresses in pins.lines.items():
+        if not reader.count(any_of(*(Equals("url", url) for url in addresses))):
+            logger.warning(
+                "%s, line %d: %s is not indexed, so it is not shown.", PINS, number, addresses[0]
+            )

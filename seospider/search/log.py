@@ -107,6 +107,8 @@ class SearchLog:
     def searched(self, request: Request, results: Results) -> None:
         query = tidy(request.query)
         found = (0, 0) if results.corrected else (results.total, results.full_matches)
+        if not (results.total or request.site):  # a visitor's own filter is no fault of the site's
+            found = (results.unfiltered, results.unfiltered)
         with self._lock:
             for hit in results.hits if results.page <= PAGES_LOGGED else ():
                 self._interests[hit.url] += SHOWN

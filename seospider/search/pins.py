@@ -11,18 +11,21 @@ from seospider.core.lists import entries
 from seospider.core.text import fold
 from seospider.core.urls import key, typed_address
 from seospider.index.query.syntax import parse
+from seospider.search.steering import without_questions
 
 PINS = "pins.txt"
 _EXAMPLE = "招生, 报考 = https://zs.example.cn/"
 
 
 def _key_of(query: str) -> str:
-    return "".join(fold(query).split()).rstrip("?。")
+    plain = "".join(fold(query).split()).rstrip("?。!,.")
+    return without_questions(plain) or plain
 
 
 @dataclass(frozen=True, slots=True)
 class Pins:
     _urls: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    lines: Mapping[int, list[str]] = field(default_factory=dict)  # each one's addresses
 
     def of(self, query: str) -> tuple[str, ...]:
         return self._urls.get(_key_of(query), ())
@@ -30,14 +33,16 @@ class Pins:
 
 def read_pins(path: Path) -> Pins:
     urls = defaultdict[str, dict[str, None]](dict)
+    lines = {}
     for number, line in entries(path):
         try:
             queries, addresses = _pin(line)
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
+        lines[number] = addresses
         for query in queries:
             urls[query] |= dict.fromkeys(addresses)
-    return Pins({query: tuple(each) for query, each in urls.items()})
+    return Pins({query: tuple(each) for query, each in urls.items()}, lines)
 
 
 def _pin(line: str) -> tuple[list[str], list[str]]:

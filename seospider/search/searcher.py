@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime, time
+from datetime import date
 from functools import lru_cache
 
-from seospider.core.page import PageType
 from seospider.core.text import fold
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.backend import IndexReader, Matches, Order
 from seospider.index.document import Document
-from seospider.index.query.conditions import Between, Condition, Equals, all_of, any_of
+from seospider.index.query.conditions import Condition, Equals, all_of, any_of
 from seospider.index.query.filters import filters_of, visible_to
 from seospider.index.query.numbers import respellings
 from seospider.index.query.plan import Plan, plan_query
@@ -27,7 +26,6 @@ from seospider.search.intent import Intent, Interpreter
 from seospider.search.pins import Pins
 from seospider.search.results import Results
 from seospider.search.snippets import Highlighter
-from seospider.search.steering import Kind
 
 
 class Searcher:
@@ -42,7 +40,7 @@ class Searcher:
         today: date,
     ) -> None:
         self.reader, self.listed_fields, self._today = reader, listed_fields, today
-        self._interpreter = Interpreter(reader, lexicon, pins)
+        self._interpreter = Interpreter(reader, lexicon, pins, today)
         decoder = Decoder(reader.ngrams)
         self._corrector = Corrector(reader, lexicon, decoder)
         self.complete = Completer(reader, decoder).complete
@@ -56,7 +54,10 @@ class Searcher:
             request.query, lambda text: self._hits_of(replace(request, query=text))
         )
         if correction is None:
-            return results
+            if results.unfiltered or not filters_of(request):
+                return results
+            # The filters may be what leaves its correction with no hits.
+            return replace(results, unfiltered=self.search(request.unfiltered()).total)
         if correction.clear and not results.unfiltered:
             results = self.search_as_typed(replace(request, query=correction.query))
             results = replace(results, query=request.query, corrected=True)
@@ -105,20 +106,11 @@ class Searcher:
         query = parse(request.query)
         intent = self._interpreter.intent_of(query)
         coverage = Coverage(self.reader, intent.wanted)
-        browsed = [self._browsed(intent)] if intent.is_browsing else []
+        browsed = [any_of(intent.browsed, intent.titled, intent.invited)] if intent.browsed else []
         plan = plan_query(replace(query, text=intent.subject), intent.lexicon, browsed)
         among = all_of(plan.constraints, visible_to(request))
         plan = replace(plan, constraints=all_of(among, coverage.enough(among)))
         return query, intent, coverage, replace(plan, invited=intent.invited)
-
-    def _browsed(self, intent: Intent) -> Condition:
-        """The pages for a query that asks for the latest or for pictures, and has no subject."""
-        published = Between("published", last=datetime.combine(self._today, time.max))
-        of_kind: dict[Kind, Condition] = {
-            Kind.NEWS: all_of(published, Equals("page_type", PageType.CONTENT)),
-            Kind.PICTURES: Equals("has_images", True),
-        }
-        return any_of(all_of(*(of_kind[kind] for kind in intent.asked)), intent.titled)
 
     def _hits_of(self, request: Request) -> Condition:
         *_, plan = self._plan(request)
@@ -136,7 +128,7 @@ class Searcher:
 def _synonyms_found(intent: Intent, matches: Matches) -> tuple[str, ...]:
     """Those that some hit has. Another spelling of a number is not worth a mention."""
     keywords = intent.lexicon.keywords(intent.subject)
-    numbers = {other for _, other in respellings(fold(intent.subject))}
+    numbers = {other for _, other in respellings(fold(intent.subject), intent.lexicon.segmenter)}
     synonyms = dict.fromkeys(synonym for keyword in keywords for synonym in keyword.synonyms)
     return tuple(
         synonym

@@ -17,6 +17,7 @@ from seospider.index.document import TermField, Zone
 from seospider.index.query.conditions import WAS_READ, Condition, Not, Phrase, all_of, any_of
 
 FEW, RARE = 10, 0.01  # a dictionary word on more pages than both means what it says
+IN_USE = 3  # pages; from then on, only a definition gives such a word a long form
 # These bound the time for one short form.
 DEFINING_PAGES, TITLES, WORDS_SCANNED = 3, 40, 2_000
 LONGEST_NAME = 30  # characters of a long form
@@ -40,8 +41,8 @@ class ShortForms:
         if is_ordinary and uses > self._few:
             return ()
         found = Counter(self._defined(short, is_ordinary)) if uses else None
-        if not found and _CHINESE.fullmatch(short):
-            guesses = {*self._in_titles(short, is_ordinary), *self._in_vocabulary(short)}
+        if not found and _CHINESE.fullmatch(short) and not (is_ordinary and uses >= IN_USE):
+            guesses = {*self._in_titles(short), *self._in_vocabulary(short)}
             found = Counter({guess: self._pages_with(guess) for guess in sorted(guesses)})
             # What pages say more often than a guess means something else.
             found = Counter({long: n for long, n in found.items() if n >= max(uses, 1)})
@@ -78,17 +79,23 @@ class ShortForms:
         whole = "" if is_ordinary else "".join(words)
         return next((ending for ending in endings if _has_in_order(ending, short)), whole)
 
-    def _in_titles(self, short: str, is_ordinary: bool) -> Iterator[str]:
+    def _in_titles(self, short: str) -> Iterator[str]:
         titled = all_of(*(Phrase.of(character, Zone.TITLE) for character in short), WAS_READ)
         keys = self._reader.select(all_of(titled, Not(_saying(short))), Order.SHORTEST, TITLES)
-        skips = int(len(short) > 2 or not is_ordinary)
         for page in self._reader.documents(keys):
             for clause in _CLAUSES.findall(fold(page.title)):
-                words = [*self._short_words(clause)]
-                for first in (n for n, word in enumerate(words) if word[0] == short[0]):
-                    long = _abbreviated(words[first:], short, skips)
-                    if long and _is_longer(long, short):
-                        yield long
+                yield from self._long_forms_in(clause, short)
+
+    def _long_forms_in(self, chinese: str, short: str) -> Iterator[str]:
+        words = [*self._short_words(chinese)]
+        for first in (n for n, word in enumerate(words) if word[0] == short[0]):
+            if len(short) > 2:
+                long = _abbreviated(words[first:], short, skips=1)
+            else:  # two characters fit almost anything, unless they are the initials of two words
+                pair = words[first : first + 2]
+                long = "".join(pair) if "".join(word[0] for word in pair) == short else None
+            if long and _is_longer(long, short):
+                yield long
 
     def _short_words(self, chinese: str) -> Iterator[str]:
         """The dictionary also has compounds, such as 暑期社会, whose halves are wanted here."""
@@ -99,7 +106,7 @@ class ShortForms:
     def _in_vocabulary(self, short: str) -> Iterator[str]:
         for word in self._reader.terms_starting(TermField.WORDS, short[0], WORDS_SCANNED):
             if _is_longer(word, short) and _has_in_order(word, short):
-                yield word
+                yield from self._long_forms_in(word, short)
 
 
 def _saying(text: str) -> Condition:

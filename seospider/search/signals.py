@@ -34,7 +34,7 @@ def signals_of(page: Document, intent: Intent, *, is_in_unit: bool) -> dict[str,
         "home page": HOME * (page.url == intent.home)
         or PART_OF_NAME * (is_home and any(one in fold(page.site_name) for one in wordings)),
         "column": COLUMN * is_column,
-        "whole title": TITLE * (agreement == 1 if intent.is_browsing else agreement),
+        "whole title": TITLE * (agreement == 1 if intent.browsed else agreement),
         "kind": KIND * any(map(is_asked_for.get, intent.asked)),
     }
 

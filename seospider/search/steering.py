@@ -22,14 +22,15 @@ def _either(chinese: str, english: str) -> re.Pattern[str]:
     return re.compile(f"{chinese}|(?<![a-z])(?:{english})(?![a-z])")
 
 
-# Anywhere in a query these ask for their kind. At its end they say nothing else, and neither do
-# the words for news at its start.
+# Anywhere in a query these ask for their kind. They say nothing else at its end, or where
+# `_STANDING_APART` finds them.
 _ASKING_FOR = {
     Kind.SITE: _either("官方网站|官网|首页|主页", "homepage|official site"),
     Kind.DOCUMENTS: _either("下载|附件", "download|pdf|docx?|xlsx?|pptx?"),
     Kind.NEWS: _either("(?:最新|最近|近期)的?(?:消息|动态|新闻|资讯)?", "latest(?: news)?"),
     Kind.PICTURES: _either("图片|照片|截图", "(?:photo|picture|screenshot)s?"),
 }
+_STANDING_APART = re.compile(r"(?<!\S)(?:最新|最近|近期|latest|下载(?= ))|官[方网]\w{0,2} ")
 # These suggest a kind, and remain part of the subject.
 _SUGGESTING = {
     Kind.DOCUMENTS: re.compile("(?:申请|登记|报名|审批|汇总|申报)[表书]|表格|模板|范本|简章|课件"),
@@ -37,7 +38,7 @@ _SUGGESTING = {
     Kind.PICTURES: re.compile(r"\bimages?\b"),
 }
 _QUESTION = re.compile(
-    r"^请问|怎么办(?!\w)|怎么样?|怎样|如何|是什么|是谁|找谁|在哪[里儿]?|有哪些|有没有|能不能|可不可以"
+    r"^请问(?:一下)?|是?多少\??$|怎么办(?!\w)|怎么样?|怎样|如何|是什么|是谁|找谁|在哪[里儿]?|有哪些|有没有|能不能|可不可以"
     r"|(?<=..)[吗呢]\??$"
 )
 _BROWSED = {Kind.NEWS, Kind.PICTURES}  # these can be asked for with no subject
@@ -75,9 +76,13 @@ def _without(folded: Folded, text: str, words: list[_Word]) -> tuple[str, frozen
     return rest if letters(rest) else "", frozenset(kind for kind, _ in words if kind)
 
 
+def without_questions(folded: str) -> str:
+    return _QUESTION.sub("", folded)
+
+
 def _steering_words(folded: str) -> Iterator[_Word]:
     yield from ((None, found) for found in _QUESTION.finditer(folded))
     for kind, words in _ASKING_FOR.items():
         for found in words.finditer(folded):
-            if found.end() == len(folded) or (kind is Kind.NEWS and found.start() == 0):
+            if found.end() == len(folded) or _STANDING_APART.match(folded, found.start()):
                 yield kind, found

@@ -11,13 +11,15 @@ from seospider.index.document import Document
 from seospider.index.query.conditions import Condition, Equals
 
 LONGEST_NAME = 40  # characters of a query that are tried as a name
+SHORT_NAME = 12  # characters; two say too little of a longer one
 MOST_OF_IT = 0.5  # of a name, which is enough to say it
 _KIND = re.compile("(?:[院处办部所馆系局委厅会室科校中网]|中心|平台)$")  # how a short form ends
 _ONLY_A_KIND = re.compile("(?:研究|管理|服务)?(?:学?院|大学|学校|所|中心|平台|办公室|委员会)")
 _TWO_LETTERS = re.compile(".[院办处所馆系局]")  # with other endings, ordinary words: 教室, 学会
 _BEFORE_A_NAME = re.compile(r"^|[\W去到进在给从向问找]")  # 老图书馆 is not 图书馆
 _OFFICE = re.compile("(?:[处部科办]|办公室)$")  # which visitors take for one another
-_PARENT = re.compile("^.{2,8}?(?:大学|人民政府)(?=.{3})")
+_PARENT = re.compile("^.{2,10}?(?:大学|人民政府|[省市县区](?!人民政府))(?=.{3})")
+_LEVELS = "省市县区州校"  # which stand for the parent body in 市住建局
 
 
 class Unit(NamedTuple):
@@ -67,9 +69,13 @@ class Directory:
                 # Beside a subject, only what is plainly a unit counts: 数学 in 数学竞赛 does not.
                 if subject and not (len(name) > 2 and len(subject) > 1 and _KIND.search(name)):
                     continue
-                if unit := self._called(name) if start == 0 else self._exact.get(name):
+                if unit := self._called(name) or self._called_at_its_level(name):
                     return Named(unit, name, subject)
         return None
+
+    def _called_at_its_level(self, said: str) -> Unit | None:
+        unit = self._called(said[1:]) if said[0] in _LEVELS and said[3:] else None
+        return unit if unit and said[0] in unit.name else None
 
     def _called(self, said: str) -> Unit | None:
         if _ONLY_A_KIND.fullmatch(said):
@@ -115,7 +121,8 @@ def _is_short_for(said: str, name: _Name) -> bool:
     """环科院 has characters of 环境科学与工程学院 in their order, and ends as a unit does."""
     if not _KIND.search(said) or said in name.letters:
         return False
-    if len(said) == 2 and not (_TWO_LETTERS.fullmatch(said) and said[0] == name.letters[0]):
+    is_plain = said[0] == name.letters[0] and len(name.letters) <= SHORT_NAME
+    if len(said) == 2 and not (_TWO_LETTERS.fullmatch(said) and is_plain):
         return False
     rests = (iter(opening) for opening in name.openings if opening[0] == said[0])
     return any(all(character in rest for character in said) for rest in rests)

@@ -30,7 +30,8 @@ CREATE TABLE IF NOT EXISTS queries (
 );
 """
 _ADD_QUERY = "REPLACE INTO queries VALUES (?, ?, ?, ?, ?, ?)"
-_FIRST_COLUMNS = "query, '', searches, hits, hits, 0"  # the first format's, read as an `Asked`
+# The first format's, read as an `Asked`. It had no clicks, but a search with no hit had none.
+_FIRST_COLUMNS = "query, '', searches, hits, hits, searches * (hits = 0)"
 _INTERESTS = list[tuple[str, float, float]]
 # How SQLite reports a file that it cannot make sense of. A garbled name gives the plain ERROR.
 _UNDECODABLE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)

@@ -105,7 +105,7 @@ def test_the_first_format_is_read_untouched_and_migrated_whole_or_not_at_all(
     search(folder, "恐龙 site:b.cn")
     assert LoggedSearches(folder).queries() == [
         Asked("鳄鱼", "", 4, 2, 2, 0),
-        Asked("恐龙 site:b.cn", "b.cn", 3, 0, 0, 1),
+        Asked("恐龙 site:b.cn", "b.cn", 3, 0, 0, 3),
     ]
     assert LoggedSearches(folder).interest(f"{A}/") == Interest(3, 1700000000)
 

@@ -68,3 +68,19 @@ def test_every_count_is_the_total_that_choosing_it_gives(folder, seed):
         choices += [({"fields": {"效力": v}}, n) for v, n in facets.fields.get("效力", {}).items()]
         for choice, count in choices:
             assert engine.search(query, **given | choice).total == count, (given, choice)
+
+
+def test_a_title_with_the_main_word_stays_a_hit(engine_of):
+    briefs = {f"n{n}": "居住证办理流程更快了" for n in range(12)}
+    engine = engine_of(guide={"title": "居住证申领指南"}, other={"title": "办理须知"}, **briefs)
+    assert {*engine.names("居住证办理流程", per_page=20)} == {"guide", *briefs}
+
+
+def test_alternatives_find_no_more_than_each_does(engine_of):
+    engine = engine_of(**notices(10, "推荐免试", 2020), **notices(9, "好书推荐", 2024), aid="低保")
+    assert engine.search("保研 | 低保").total == engine.search("保研").total + 1 == 11
+
+
+def test_a_filter_is_blamed_when_it_leaves_a_correction_no_hit(engine_of):
+    results = engine_of(page="公安局地址").search("gonganju", filetype="pdf")
+    assert (results.total, results.suggestion, results.unfiltered) == (0, None, 1)

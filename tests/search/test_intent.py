@@ -126,3 +126,50 @@ def test_a_mistake_in_the_pins_is_named_and_spares_an_open_engine(engine, folder
     assert urls(engine, "低保") == [f"{NEWS}/db"]
     with pytest.raises(InputError, match=r"pins\.txt, line 2"):
         SearchEngine(folder.path)
+
+
+@pytest.mark.parametrize(
+    ("query", "path"),
+    [
+        ("市住建局", "zj.a.cn/"),
+        ("税务局", "sw.a.cn/"),
+        ("环保局", "hb.a.cn/"),
+        ("市税务局电话", "sw.a.cn/lx"),
+        ("电话 住建局", "zj.a.cn/lx"),
+    ],
+)
+def test_an_imported_bureau_is_found_as_people_call_it(imported, found, folder, query, path):
+    names = {
+        "zj": "青岚市住房和城乡建设局",
+        "sw": "国家税务总局青岚市税务局",
+        "hb": "青岚市生态环境局",
+    }
+    imported(
+        *(
+            {"url": f"http://{host}.a.cn/", "title": name, "text": "欢迎"}
+            for host, name in names.items()
+        ),
+        *(
+            {"url": f"http://{host}.a.cn/lx", "title": "联系我们", "text": f"电话{host}"}
+            for host in names
+        ),
+        {"url": f"{NEWS}/1", "title": "市住建局、市税务局、环保局接听电话", "text": "住建局电话"},
+    )
+    assert found(query)[0] == f"http://{path}"
+
+
+def test_a_guessed_name_can_be_cancelled(engine, folder):
+    (folder.path / "synonyms.txt").write_text("-环科院", "utf-8")
+    assert "http://hj.a.cn/" not in urls(engine, "环科院")
+
+
+@pytest.mark.parametrize("query", ["如何落户", "落户！", "最新"])
+def test_a_pin_holds_however_the_question_is_put(engine, folder, query):
+    (folder.path / "pins.txt").write_text(f"怎么落户, 最新 = {NEWS}/sx", "utf-8")
+    assert urls(engine, query)[0] == f"{NEWS}/sx"
+
+
+def test_a_pin_to_a_page_that_is_not_indexed_is_named_once(engine, folder, caplog):
+    (folder.path / "pins.txt").write_text(f"报考 = {NEWS}/sx\n报名 = {NEWS}/xs", "utf-8")
+    assert urls(engine, "报名") == urls(engine, "报名") == []
+    assert caplog.messages == [f"pins.txt, line 2: {NEWS}/xs is not indexed, so it is not shown."]

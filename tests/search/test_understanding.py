@@ -151,6 +151,8 @@ def test_it_in_capitals_is_a_name(engine_of, query):
         ("35412", "35,412"),
         ("1234567", "１，２３４，５６７"),
         ("第3届", "第三届"),
+        ("1号线", "一号线"),
+        ("80周岁", "八十周岁"),
         ("2024年", "二○二四年"),
     ],
 )
@@ -160,3 +162,36 @@ def test_what_a_reader_takes_for_the_same_matches_and_is_marked_whole(engine_of,
         results = engine.search(query)
         marked = {hit.snippet[slice(*hit.highlights[0])] for hit in results.hits}
         assert (marked, results.full_matches, results.synonyms) == ({one, other}, 2, ())
+
+
+@pytest.mark.parametrize(
+    ("query", "wanted", "newer"),
+    [
+        ("养犬管理条例", "青岚市养犬管理条例", "《青岚市养犬管理条例》解读"),
+        ("事业单位招聘公告", "2023年事业单位招聘公告", "2023年事业单位招聘递补公告"),
+        ("一中招生简章", "第一中学2023年招生简章", "第二中学2023年招生简章"),
+        ("国土空间规划", "国土空间规划（2025-2030年）", "国土空间规划（2021-2035年）"),
+    ],
+)
+def test_a_related_notice_is_no_later_edition(engine_of, query, wanted, newer):
+    engine = engine_of(wanted=dated(2023, wanted), newer=dated(2024, newer, text=prose(1)))
+    assert engine.names(query)[0] == "wanted"
+
+
+@pytest.mark.parametrize(
+    ("short", "title"),
+    [("复学", "复旦大学来访"), ("网购", "网络分析仪采购"), ("会考", "会计师资格考试")],
+)
+def test_two_characters_stand_only_for_the_words_that_they_begin(engine_of, short, title):
+    assert engine_of(page={"title": title}).search(short).synonyms == ()
+
+
+@pytest.mark.parametrize(
+    "query", ["成绩单是多少", "下载 成绩单", "请问一下成绩单在哪", "本科 最新 成绩单"]
+)
+def test_no_page_lacks_a_word_that_only_steers(engine_of, query):
+    assert engine_of(page="本科成绩单").search(query).full_matches == 1
+
+
+def test_with_no_pictures_the_word_is_searched_for(engine_of):
+    assert engine_of(page="身份证照片要求").names("照片") == ["page"]
