@@ -1,11 +1,15 @@
-"""Indexing and searching beside stock Whoosh and tantivy. Takes folders of HTML pages."""
+"""Indexing and searching beside stock Whoosh and tantivy.
 
+Takes the output of `seospider export` for some real sites, and a JSON Lines file of queries. The
+large index has pages of 40 clauses drawn from those sites. No query is asked twice of one engine.
+"""
+
+import json
 import random
 import re
 import sys
 from dataclasses import replace
-from datetime import date
-from itertools import cycle, islice
+from datetime import date, datetime
 from pathlib import Path
 
 import tantivy
@@ -14,42 +18,67 @@ from whoosh import fields, qparser
 from whoosh.index import create_in
 
 from benchmarks.harness import latencies, scratch, table, timed
-from seospider import SearchEngine, extract
+from seospider import SearchEngine
 from seospider.core.folder import DataFolder
 from seospider.core.text import fold
 from seospider.index.analysis.documents import analyse
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.analysis.words import cut, without_stop_words
-from seospider.index.document import TermField, Zone
+from seospider.index.document import Document, TermField, Zone
 from seospider.index.opening import open_index
 from seospider.index.query.plan import plan_query
 from seospider.index.query.syntax import parse
 from seospider.index.query.terms import Shape, terms_of
-from seospider.indexer.documents import to_document
 
-SEARCHED_PAGES = 20_000
-QUERIES = 300
+LARGE, CLAUSES = 100_000, 40
+DRAWN_QUERIES = 300
 
 
-def load(folders):
-    paths = sorted(path for folder in folders for path in Path(folder).rglob("*.html"))
+def rows(path):
+    return [json.loads(line) for line in Path(path).read_text("utf-8").split("\n") if line]
+
+
+def load(export):
+    copied = ("url", "title", "text", "site_name", "column", "page_type")
     return [
-        to_document(number, f"http://site.example/{number}", extract(path.read_bytes()), [])
-        for number, path in enumerate(paths)
+        Document(
+            number,
+            published=row["published"] and datetime.fromisoformat(row["published"]),
+            **{name: row[name] or "" for name in copied},
+        )
+        for number, row in enumerate(rows(export))
     ]
 
 
-def make_queries(documents):
-    """One to four words in a row, from a random Chinese sentence. No query is made twice."""
-    chance, queries = random.Random(1), {}
-    while len(queries) < QUERIES:
+def mixed(documents, count):
+    """Each page has the site, column and date of a real one, and an article's title and clauses."""
+    chance = random.Random(0)
+    clauses = [one for page in documents for one in re.findall(r"[^\s，。；！？]{4,40}", page.text)]
+    articles = [page for page in documents if page.page_type == "content"]
+    made = (
+        replace(
+            page,
+            id=number,
+            url=f"http://{page.site}/{number}.htm",
+            title=chance.choice(clauses),
+            text="，".join(chance.choices(clauses, k=CLAUSES)),
+        )
+        for number, page in enumerate(chance.choices(articles, k=count), len(documents))
+    )
+    return [*(page for page in documents if page.page_type == "home"), *made][:count]
+
+
+def make_queries(documents, given):
+    """Those given, and more of one to four words in a row from a random Chinese sentence."""
+    chance, queries = random.Random(1), dict.fromkeys(given)
+    while len(queries) < len(given) + DRAWN_QUERIES:
         if runs := re.findall("[\u4e00-\u9fd5]{8,}", chance.choice(documents).text):
             words = [
                 word for word in without_stop_words(cut(fold(chance.choice(runs)))) if word[1:]
             ]
             start = chance.randrange(len(words) or 1)
             queries[" ".join(words[start : start + chance.randint(1, 4)]) or "帮助"] = None
-    return list(queries)
+    return chance.sample(list(queries), len(queries))
 
 
 class Ours:
@@ -89,7 +118,7 @@ class Stock:
 
 
 class Tantivy:
-    """Given our characters, bigrams and words. It is spared the closeness of words."""
+    """Given our characters, bigrams and words."""
 
     NAMES = (Shape.CHARACTER, Shape.BIGRAM, Shape.WORD)
 
@@ -123,8 +152,7 @@ class Tantivy:
                     tantivy.Occur.Should,
                     tantivy.Query.term_query(self.schema, shape, "".join(tokens)),
                 )
-                for shape, tokens, _ in terms_of(query, Lexicon())
-                if shape in self.NAMES
+                for shape, tokens in terms_of(query, Lexicon())
             ]
             return searcher.search(tantivy.Query.boolean_query(clauses), 10, count=True)
 
@@ -141,28 +169,32 @@ def compare_indexing(documents):
     table((f"segmenting and indexing {len(documents)} pages", "pages/s", "times stock"), rows)
 
 
-def compare_searching(documents):
-    queries = make_queries(documents)
-    repeated = enumerate(islice(cycle(documents), SEARCHED_PAGES))
-    pages = [replace(page, id=n, url=f"http://site.example/{n}") for n, page in repeated]
+def compare_searching(pages, queries, with_stock):
     with scratch() as first, scratch() as second, scratch() as third:
-        ours, stock, rival = Ours(first), Stock(second), Tantivy(third)
-        for engine in (ours, stock, rival):
-            engine.index(pages)
-        our_ranker, rival_ranker = ours.ranker(), rival.ranker()
+        ours, rival = Ours(first), Tantivy(second)
+        ours.index(pages)
+        rival.index(pages)
+        engine = SearchEngine(first, log=False)
         runs = {
-            "stock Whoosh, with snippets": stock.searcher(),
-            "search(), with snippets": SearchEngine(first).search,
-            "ranking, cold": our_ranker,
-            "ranking, warm": our_ranker,
-            "tantivy, cold": rival_ranker,
-            "tantivy, warm": rival_ranker,
+            "tantivy, ranking": rival.ranker(),
+            "ours, ranking": ours.ranker(),
+            "ours, the whole call with facets": lambda query: engine.search(query, facets=True),
         }
-        rows = ((name, *latencies(search, queries)) for name, search in runs.items())
-        table((f"{len(pages)} pages, {len(queries)} queries", "p50 ms", "p95 ms"), rows)
+        if with_stock:
+            (stock := Stock(third)).index(pages)
+            runs["stock Whoosh, with snippets"] = stock.searcher()
+        times = {name: latencies(search, queries) for name, search in runs.items()}
+        size = sum(file.stat().st_size for file in first.rglob("*") if file.is_file())
+    header = f"{len(pages)} pages of {size // len(pages)} bytes, {len(queries)} queries"
+    table(
+        (header, "p50 ms", "p95 ms", "times tantivy's p95"),
+        ((name, *each, each[1] / times["tantivy, ranking"][1]) for name, each in times.items()),
+    )
 
 
 if __name__ == "__main__":
-    loaded = load(sys.argv[1:])
-    compare_indexing(loaded)
-    compare_searching(loaded)
+    real = load(sys.argv[1])
+    asked = make_queries(real, [row["query"] for row in rows(sys.argv[2])])
+    compare_indexing(real[:1_000])
+    compare_searching(real, asked, with_stock=True)
+    compare_searching(mixed(real, LARGE), asked, with_stock=False)

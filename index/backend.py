@@ -162,10 +162,13 @@ class IndexReader(Protocol):
         """Of the titles and main text of the pages that were read."""
 
     def known_terms(self, field: TermField, terms: Iterable[str]) -> list[str]:
-        """Those of `terms` that the field has."""
+        """Those of `terms` that the field has in a title or a main text."""
 
-    def terms_starting(self, field: TermField, prefix: str, effort: int) -> Mapping[str, int]:
-        """Terms with their numbers of pages: at least the first `effort` in code point order."""
+    def terms_starting(
+        self, field: TermField, prefix: str, effort: int, then: str = ""
+    ) -> Mapping[str, int]:
+        """Terms with their numbers of pages: at least the first `effort` in code point order.
+        With `then`, only those that have its characters, in order, after their first."""
 
 
 class Matches(Protocol):

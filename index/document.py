@@ -15,12 +15,14 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from enum import Enum, IntEnum, StrEnum, auto
 from typing import Annotated, Any, NamedTuple, get_args
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from seospider.core.page import PageType
 from seospider.core.site_config import domains_of, sections_of
 from seospider.core.text import fingerprint, fold
 from seospider.core.titles import NUMBERING, unnumbered
+from seospider.core.urls import site_of
+from seospider.index.definitions import DEFINITION, definitions_in
 
 
 class TermField(StrEnum):
@@ -92,7 +94,7 @@ class Document:
 
     @property
     def site(self) -> Annotated[str, EXACT]:
-        return urlsplit(self.url).netloc
+        return site_of(self.url)
 
     @property
     def domains(self) -> Annotated[tuple[str, ...], EXACT]:
@@ -103,6 +105,11 @@ class Document:
     def sections(self) -> Annotated[tuple[str, ...], EXACT]:
         """The keys with a path by which `sites.toml` can name it."""
         return sections_of(self.url)
+
+    @property
+    def defines(self) -> Annotated[tuple[str, ...], EXACT]:
+        """The short forms whose long forms its text gives."""
+        return tuple(dict(definitions_in(self.text)))
 
     @property
     def has_images(self) -> Annotated[bool, EXACT]:
@@ -177,5 +184,8 @@ ZONES = {zone: [field for field in FIELDS if zone in field.uses] for zone in Zon
 FILTERS = {field.name: field for field in FIELDS if FILTER in field.uses}
 EXACT_FIELDS = [field for field in FIELDS if EXACT in field.uses or FILTER in field.uses]
 FIELDS_FINGERPRINT = fingerprint(
-    NUMBERING.pattern, *STORED, *(f"{name} {type_} {uses}" for name, type_, uses in FIELDS)
+    NUMBERING.pattern,
+    DEFINITION.pattern,
+    *STORED,
+    *(f"{name} {type_} {uses}" for name, type_, uses in FIELDS),
 )

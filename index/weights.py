@@ -14,7 +14,7 @@ from seospider.index.query.terms import Shape
 
 # Tuned on the relevance benchmark, except the zones that its pages lack: see docs/searching.md.
 K1, B = 1.2, 0.75
-SHAPE_WEIGHTS = {Shape.CHARACTER: 1.0, Shape.BIGRAM: 0.25, Shape.WORD: 0.25, Shape.PAIR: 0.1}
+SHAPE_WEIGHTS = {Shape.CHARACTER: 1.0, Shape.BIGRAM: 0.25, Shape.WORD: 0.25}
 # In units of one mention on a page of average length, which BM25 scores as 1.
 ZONE_BONUSES = {
     Zone.TITLE: 0.5,
@@ -26,8 +26,9 @@ ZONE_BONUSES = {
     Zone.FIELDS: 0.4,
 }
 SYNONYM = 0.85  # a synonym's share of the weight, so that the word as typed goes first
-CLOSE = 8  # tokens between two words that are still close: about one Chinese clause
-CROWDED = {TermField.CHARS: 8, TermField.WORDS: 3}  # a repeat within this many terms is not counted
+MOST_MENTIONS = 255  # BM25 gains almost nothing from more
+# A repeat within this many terms is not counted.
+CROWDED: dict[str, int] = {TermField.CHARS: 8, TermField.WORDS: 3}
 PASTED = 200  # tokens; nor is a repeat at the very same distance as the last, up to this
 STUFFED = 6  # uncounted repeats from which a term can be stuffing
 

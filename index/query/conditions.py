@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from typing import Self, TypeAlias
 
 from seospider.core.text import tokens
@@ -85,6 +86,16 @@ WAS_READ = Equals("address_only", False)
 
 def all_of(*conditions: Condition) -> AllOf:
     return AllOf(conditions)
+
+
+def roughly(folded: str, *zones: Zone) -> Condition:
+    """The text's pairs of tokens stand in the zones, and so do the tokens beside its punctuation.
+    That is nearly always the phrase, and a back end needs no positions to check it."""
+    phrase = Phrase.of(folded, *zones)
+    pairs = [pair for pair in pairwise(phrase.tokens) if all(map(str.isalnum, pair))]
+    alone = set(phrase.tokens).difference(*pairs)
+    runs = [*pairs, *zip(sorted(alone))]
+    return all_of(*(Phrase(run, zones) for run in runs)) if pairs and runs[1:] else phrase
 
 
 def any_of(*conditions: Condition) -> AnyOf:

@@ -20,7 +20,9 @@ def _in_digits() -> dict[str, str]:
 
 _RULES: dict[str, Callable[[re.Match[str]], str]] = {
     r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?!\d)": lambda found: found[0].replace(",", ""),
-    r"(?<![\da-z.,])[1-9]\d{3,14}(?![\da-z年届级])": lambda found: f"{int(found[0]):,}",
+    r"(?<![\da-z.,])(?!20[0-3]\d(?!\d))[1-9]\d{3,14}(?![\da-z年届级])": lambda found: (
+        f"{int(found[0]):,}"
+    ),
     r"(?<![\d.,第])[0-3]\d(?=[年届级]|(?:-\d\d)?学年)": lambda found: f"20{found[0]}",
     r"(?<![\d.,])(?:19|20)\d\d[年届级]度?": lambda found: numerals.chinese_digits(found[0]),
     "二[〇零][〇零一二三四五六七八九]{2}[年届级]度?": lambda found: found[0].translate(_TO_DIGITS),

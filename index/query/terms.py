@@ -1,7 +1,7 @@
 """The terms that query text is scored by, and how many of them make a page a hit.
 
-Characters find everything, bigrams reward order, words reward a whole-word match, and pairs of
-words reward closeness. Characters alone are weak evidence, since any long page has most of
+Characters find everything, bigrams reward order, and words reward a whole-word match.
+Characters alone are weak evidence, since any long page has most of
 them. So terms also carry votes, and a page is a hit when it collects `VOTES_FOR_A_HIT`: one
 whole word of the query, two of its bigrams, or one bigram and a title that has much of the query.
 """
@@ -16,6 +16,7 @@ from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.analysis.words import NUMBER
 
 VOTES_FOR_A_HIT = 2
+MOST_LONG_TERMS = 8  # of over two tokens, such as apt-get and 3.14, each of which needs positions
 # What a reader takes as one symbol: C++ and C#, a Latin word, 3.14, a Chinese character.
 _UNIT = re.compile(rf"[{LETTERS}]{{1,64}}(?:\+\+|#)?|{NUMBER}|[^\W_]")
 _ALPHANUMERIC = re.compile(f"[{LETTERS}0-9]")
@@ -25,13 +26,11 @@ class Shape(StrEnum):
     CHARACTER = "characters"
     BIGRAM = "bigrams"
     WORD = "words"
-    PAIR = "closeness"
 
 
 class Term(NamedTuple):
     shape: Shape
     tokens: tuple[str, ...]
-    partner: tuple[str, ...] = ()  # the second word of a pair
 
 
 def title_quorum(characters: int) -> int:
@@ -60,9 +59,8 @@ def terms_of(text: str, lexicon: Lexicon) -> dict[Term, int]:
             len(word) > 1 or (all_single and not word.isascii())
         ) and not word.isdecimal()  # a number votes as a unit
         terms[Term(Shape.WORD, (word,))] = VOTES_FOR_A_HIT if strong else 0
-    for first, second in pairwise(content_words):
-        if first != second:
-            terms[Term(Shape.PAIR, tuple(tokens(first)), tuple(tokens(second)))] = 0
+    for term in [term for term in terms if term.tokens[2:]][MOST_LONG_TERMS:]:
+        del terms[term]
     if not terms:  # nothing but punctuation or emoji
         return {Term(Shape.CHARACTER, tuple(tokens(p))): VOTES_FOR_A_HIT for p in pieces}
     return terms

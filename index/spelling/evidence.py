@@ -5,13 +5,15 @@ and gives 乾隆 for the folded 干隆 that the index holds.
 """
 
 import re
+from collections.abc import Iterator
 
 from seospider.core.text import LETTERS, Folded
 from seospider.index.analysis.words import HAN
 from seospider.index.backend import IndexReader, Order
-from seospider.index.document import Zone
-from seospider.index.query.conditions import WAS_READ, Condition, Phrase, all_of
+from seospider.index.document import Document, Zone
+from seospider.index.query.conditions import WAS_READ, Condition, Phrase, all_of, roughly
 
+_ZONES = (Zone.TITLE, Zone.CONTENT)
 _PAGES_TRIED = 3  # a page can have the tokens in a row with spaces between them
 _SHORTEST_SPACED = 4  # characters; fewer with a space among them are neighbours by chance
 _INSIDE_A_WORD = re.compile(f"(?<=[{LETTERS}])[{LETTERS}]")
@@ -27,17 +29,28 @@ class Evidence:
     def __init__(self, reader: IndexReader, *conditions: Condition) -> None:
         self._reader, self._conditions = reader, (WAS_READ, *conditions)
 
-    def _having(self, folded: str) -> Condition:
-        return all_of(Phrase.of(folded, Zone.TITLE, Zone.CONTENT), *self._conditions)
-
     def count(self, folded: str) -> int:
         """How many pages have the text."""
-        return self._reader.count(self._having(folded))
+        return self._count(Phrase.of(folded, *_ZONES))
+
+    def rough_count(self, folded: str) -> int:
+        """Quicker, and seldom more."""
+        return self._count(roughly(folded, *_ZONES))
+
+    def _count(self, having: Condition) -> int:
+        return self._reader.count(all_of(*self._conditions, having))
+
+    def _pages_with(self, folded: str) -> Iterator[Document]:
+        """The quick search nearly always gives a page that has the text."""
+        for having in dict.fromkeys((roughly(folded, *_ZONES), Phrase.of(folded, *_ZONES))):
+            keys = self._reader.select(
+                all_of(*self._conditions, having), Order.SHORTEST, _PAGES_TRIED
+            )
+            yield from self._reader.documents(keys)
 
     def as_written(self, folded: str) -> str | None:
         """Without any spaces that a page has between Chinese characters, as in a slogan."""
-        keys = self._reader.select(self._having(folded), Order.SHORTEST, _PAGES_TRIED)
-        for document in self._reader.documents(keys):
+        for document in self._pages_with(folded):
             for original in (document.title, document.text):
                 text = Folded(original)
                 if span := _find(folded, text.text):

@@ -11,7 +11,7 @@ a term back by picking the cells whose opcode means "integer". One block holds a
 """
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from mmap import mmap
 from typing import NamedTuple
 
@@ -24,7 +24,6 @@ from seospider.index.whoosh.damage import ChecksumError
 from seospider.index.whoosh.inversion import Postings
 
 _CELL = np.dtype([("opcode", "u1"), ("number", "<i4")])
-_NUMBER = struct.Struct("<xi")  # of one cell
 _INTEGER, _BYTES = ord("J"), ord("B")
 # `N0` and `(N1` push something and pop it again, as padding. A pickle ends at its first stop.
 _OPEN, _NEXT, _END, _CLOSE = np.frombuffer(b"N0N0(t(N1(l....t\x87...", _CELL)
@@ -34,7 +33,7 @@ _HEAD = struct.Struct("!4si")
 _STATISTICS = struct.Struct("<ccicicicBcBcB2s")
 _COMPRESSED_AT = _HEAD.size + 17
 _TERM_INFO = struct.Struct("!BfIBBfIIqiI")  # Whoosh's fields, then a checksum that it ignores
-_COMPRESS_FROM = 200  # bytes; smaller blocks gain less than the call costs
+_COMPRESS_FROM = 80  # bytes; smaller blocks gain less than the call costs
 
 
 class TermInfo(NamedTuple):
@@ -125,34 +124,16 @@ def _gaps(values: Ints, restarts: Ints) -> Ints:
     return gaps
 
 
-class PostingBlock(NamedTuple):
-    """One term in one segment."""
-
-    content: bytes
-    page_count: int
-    first_page: int  # the number that the reader gives to the segment's first page
-
-
-def decode(blocks: Sequence[PostingBlock]) -> Ints:
+def decode(block: bytes, page_count: int) -> Ints:
     """A term's occurrences, in order, each as `page << 32 | position`."""
-    page_parts: list[bytes | memoryview] = []
-    frequency_parts, value_parts = [], []
-    last_page = 0
-    for content, count, first_page in blocks:
-        data = content[_HEAD.size + _STATISTICS.size :]
-        data = isal_zlib.decompress(data) if content[_COMPRESSED_AT] else data
-        cells, width = memoryview(data), _CELL.itemsize
-        # The first gap is made to continue from the block before, so that one sum serves all.
-        first_gap = _NUMBER.unpack_from(cells, width)[0] + first_page - last_page
-        last_page = first_page + _STATISTICS.unpack_from(content, _HEAD.size)[4]
-        page_parts += [_NUMBER.pack(first_gap), cells[2 * width : (1 + count) * width]]
-        frequency_parts.append(cells[(2 + count) * width : (2 + 2 * count) * width])
-        value_parts.append(cells[(3 + 2 * count) * width :])
-    pages = np.frombuffer(b"".join(page_parts), _CELL)["number"].astype(np.int64).cumsum()
-    frequencies = np.frombuffer(b"".join(frequency_parts), _CELL)["number"].astype(np.int64)
-    values = np.frombuffer(b"".join(value_parts), _CELL)
+    data = block[_HEAD.size + _STATISTICS.size :]
+    cells = np.frombuffer(isal_zlib.decompress(data) if block[_COMPRESSED_AT] else data, _CELL)
+    pages = cells["number"][1 : 1 + page_count].cumsum(dtype=np.int64)
+    frequencies = cells["number"][2 + page_count : 2 + 2 * page_count]
+    values = cells[3 + 2 * page_count :]
     gaps: Ints = values["number"][values["opcode"] == _INTEGER].astype(np.int64)
-    # Likewise each page's first position, from the last occurrence on the page before.
+    # Each page's first position becomes a gap from the last occurrence on the page before, so
+    # that one sum serves all.
     firsts, starts = frequencies.cumsum() - frequencies, pages << 32
     starts[1:] -= (starts + np.add.reduceat(gaps, firsts))[:-1]
     gaps[firsts] += starts

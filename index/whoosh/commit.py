@@ -1,6 +1,6 @@
 """A commit: the segments that make up the index at one instant, published atomically."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -12,7 +12,7 @@ from seospider.core.errors import DamagedIndexError, NoIndexError, OutdatedIndex
 from seospider.core.files import fsync, version_of
 from seospider.index.backend import Checkpoint
 from seospider.index.whoosh.contents import Contents, read_contents, write_contents
-from seospider.index.whoosh.segment import Segment
+from seospider.index.whoosh.segment import Segment, SegmentInfo
 
 _NAME, _STAGED = "MAIN", "STAGED"
 _T = TypeVar("_T")
@@ -34,12 +34,18 @@ def latest_generation(folder: Path) -> int:
     return int(TOC._latest_generation(FileStorage(str(folder)), _NAME)) if folder.is_dir() else -1
 
 
-def read_commit(folder: Path) -> Commit:
+def read_commit(folder: Path, opened: Iterable[Segment] = ()) -> Commit:
+    """Those of the `opened` segments that it still has are not opened again."""
+    known = {segment.info.id: segment for segment in opened}
+
+    def segment_of(info: SegmentInfo) -> Segment:
+        return known[info.id].as_of(info) if info.id in known else Segment(folder, info)
+
     def read(generation: int) -> Commit:
         path = contents_path(folder, generation)
         version = version_of(path)
         checkpoint, segments = read_contents(path)
-        return Commit(generation, [Segment(folder, info) for info in segments], checkpoint, version)
+        return Commit(generation, [*map(segment_of, segments)], checkpoint, version)
 
     return _read_latest(folder, read)
 

@@ -37,7 +37,6 @@ _PICKLED = (
     "whoosh.analysis.analyzers.CompositeAnalyzer",
     "whoosh.analysis.filters.LowercaseFilter",
     "whoosh.analysis.filters.CharsetFilter",
-    "whoosh.analysis.tokenizers.IDTokenizer",
     "whoosh.analysis.tokenizers.RegexTokenizer",
     "whoosh.codec.whoosh3.W3Codec",
     "whoosh.codec.whoosh3.W3Segment",

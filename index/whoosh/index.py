@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from seospider.core.files import version_of
 from seospider.core.folder import DataFolder
@@ -16,6 +17,22 @@ from seospider.index.whoosh.reader import WhooshReader
 from seospider.index.whoosh.writer import WhooshWriter
 
 
+class _Opened(NamedTuple):
+    """A reader, and the versions of the files that it rests on."""
+
+    reader: WhooshReader
+    commit_files: Mapping[Path, object]
+    signal_files: Mapping[Path, object]
+
+    def is_current(self, today: date) -> bool:
+        files = (self.commit_files, self.signal_files)
+        return self.reader.today == today and all(map(_are_unchanged, files))
+
+
+def _are_unchanged(versions: Mapping[Path, object]) -> bool:
+    return all(version_of(path) == version for path, version in versions.items())
+
+
 class WhooshIndex:
     """Implements `Backend`."""
 
@@ -24,28 +41,34 @@ class WhooshIndex:
         self._write_lock = self._path / "write.lock"
         self._rebuild_lock = folder.path / "rebuild.lock"
         self._opening = threading.Lock()
-        self._reader: WhooshReader | None = None
-        self._watched: Mapping[
-            Path, object
-        ] = {}  # the files that `_reader` rests on, with versions
+        self._opened: _Opened | None = None
 
     def reader(self, today: date) -> WhooshReader:
-        with self._opening:
-            if self._reader is None or self._reader.today != today or self._has_changed():
-                self._reader, self._watched = self._open(today)
-            return self._reader
+        """While one thread opens a new commit, the others go on with the last."""
+        opened = self._opened
+        if opened and (opened.is_current(today) or not self._opening.acquire(blocking=False)):
+            return opened.reader
+        if not opened:
+            self._opening.acquire()
+        try:
+            if not (self._opened and self._opened.is_current(today)):
+                self._opened = self._open(today, self._opened)
+            return self._opened.reader
+        finally:
+            self._opening.release()
 
-    def _has_changed(self) -> bool:
-        return any(version_of(path) != version for path, version in self._watched.items())
-
-    def _open(self, today: date) -> tuple[WhooshReader, Mapping[Path, object]]:
+    def _open(self, today: date, last: _Opened | None) -> _Opened:
         # Versions are noted before the files are read, so a change in between is seen next time.
         paths = [signals.signal_path(self._path, signal) for signal in Signal]
-        watched = {path: version_of(path) for path in paths}
-        latest = commit.read_commit(self._path)
-        watched[commit.contents_path(self._path, latest.generation)] = latest.file_version
-        watched[commit.contents_path(self._path, latest.generation + 1)] = None
-        return WhooshReader(self._path, latest, today), watched
+        signal_files = {path: version_of(path) for path in paths}
+        if last and _are_unchanged(last.commit_files):
+            return _Opened(last.reader.with_new_signals(today), last.commit_files, signal_files)
+        latest = commit.read_commit(self._path, last.reader.segments if last else ())
+        commit_files = {
+            commit.contents_path(self._path, latest.generation): latest.file_version,
+            commit.contents_path(self._path, latest.generation + 1): None,
+        }
+        return _Opened(WhooshReader.of(self._path, latest, today), commit_files, signal_files)
 
     @contextmanager
     def writer(self) -> Iterator[WhooshWriter]:

@@ -4,8 +4,10 @@ from array import array
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from seospider.core.arrays import Ints, count_up, run_lengths, run_starts
 from seospider.index.analysis.documents import Zoned
@@ -21,7 +23,26 @@ class Postings:
     pages: Ints  # for each posting
     frequencies: Ints  # for each posting
     positions: Ints  # for each occurrence
-    lengths: list[int]  # for each page
+
+
+class Occurrences(NamedTuple):
+    """A whole field, in the order of its pages' text."""
+
+    terms: list[str]  # sorted
+    numbers: NDArray[np.unsignedinteger]  # of each occurrence's term
+    found: Ints  # each occurrence, as `page << 32 | position`
+    order: Ints  # that sorts them by term
+
+    def postings(self) -> Postings:
+        numbers, found = self.numbers[self.order], self.found[self.order]
+        starts = run_starts(numbers.astype(np.int64) << 32 | found >> 32)
+        return Postings(
+            terms=self.terms,
+            page_counts=np.bincount(numbers[starts], minlength=len(self.terms)),
+            pages=found[starts] >> 32,
+            frequencies=run_lengths(starts, len(found)),
+            positions=found & 2**32 - 1,
+        )
 
 
 class Inverter:
@@ -30,36 +51,26 @@ class Inverter:
     def __init__(self) -> None:
         self._vocabulary: defaultdict[str, int] = defaultdict(count().__next__)
         self._occurrences = array("I")  # the number of each occurrence's term
-        self._zones: list[int] = []
+        self._zone_starts: list[int] = []
         self._zone_lengths: list[int] = []
-        self._lengths: list[int] = []
+        self.lengths: list[int] = []  # of each page
 
     def add(self, zones: Zoned) -> None:
         vocabulary = self._vocabulary
         for zone, terms in zones.items():
             if terms:
                 self._occurrences.fromlist([vocabulary[term] for term in terms])
-                self._zones.append(zone)
+                self._zone_starts.append(len(self.lengths) << 32 | zone << ZONE_SHIFT)
                 self._zone_lengths.append(len(terms))
-        self._lengths.append(sum(map(len, zones.values())))
+        self.lengths.append(sum(map(len, zones.values())))
 
-    def postings(self) -> Postings:
+    def occurrences(self) -> Occurrences:
         terms = sorted(self._vocabulary)
         # numpy sorts 16-bit keys by radix, several times faster than wider ones.
         ranks = np.empty(len(terms), np.min_scalar_type(len(terms)))
         ranks[[self._vocabulary[term] for term in terms]] = np.arange(len(terms))
-        ranked = ranks[np.asarray(self._occurrences)]
-        order = np.argsort(ranked, kind="stable")
-        ranked = ranked[order]
-        pages = np.repeat(np.arange(len(self._lengths)), self._lengths)[order]
-        zones, zone_lengths = np.array([self._zones, self._zone_lengths], np.int64)
-        positions = count_up(zones << ZONE_SHIFT, zone_lengths)
-        starts = run_starts(ranked.astype(np.int64) << 32 | pages)
-        return Postings(
-            terms=terms,
-            page_counts=np.bincount(ranked[starts], minlength=len(terms)),
-            pages=pages[starts],
-            frequencies=run_lengths(starts, len(order)),
-            positions=positions[order],
-            lengths=self._lengths,
+        numbers = ranks[np.asarray(self._occurrences)]
+        starts, lengths = np.array([self._zone_starts, self._zone_lengths], np.int64)
+        return Occurrences(
+            terms, numbers, count_up(starts, lengths), numbers.argsort(kind="stable")
         )

@@ -1,23 +1,22 @@
 """The pages that one query found, as arrays from which the caller draws what it needs."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from seospider.core.arrays import Floats, Ints, first_in_order
+from seospider.core.arrays import Floats, Ints, Mask, first_in_order
 from seospider.index.backend import Candidate, Key
 from seospider.index.query.conditions import EVERYTHING, Condition
 from seospider.index.query.request import Sort
-from seospider.index.whoosh.doc_values import encode
 from seospider.index.whoosh.duplicates import Duplicates
-from seospider.index.whoosh.matching import Matcher, Votes
+from seospider.index.whoosh.matching import Matcher
 from seospider.index.whoosh.multireader import MultiReader
 from seospider.index.whoosh.priors import Priors
-from seospider.index.whoosh.scoring import Relevance
+from seospider.index.whoosh.scoring import Relevance, Scores, Votes
 
 
 class Searched(NamedTuple):
@@ -34,7 +33,7 @@ class Ranking(NamedTuple):
 
     relevance: Relevance
     boosts: Floats | None
-    scores: Floats
+    scores: Scores
     votes: Votes
 
 
@@ -44,32 +43,40 @@ class WhooshMatches:
 
     _searched: Searched
     _ranking: Ranking
-    _matching: Ints  # duplicates included
+    _matching: Mask
+    _has_duplicates: bool = True
+
+    @cached_property
+    def _kept(self) -> Mask:
+        collapse, votes = self._searched.duplicates.collapse, self._ranking.votes
+        return collapse(self._matching, votes) if self._has_duplicates else self._matching
 
     @cached_property
     def _pages(self) -> Ints:
-        kept = self._searched.duplicates.collapse(self._matching, self._ranking.votes)
-        return self._matching[kept]
+        return np.flatnonzero(self._kept)
+
+    @cached_property
+    def _matching_pages(self) -> Ints:
+        return np.flatnonzero(self._matching)
 
     @property
     def total(self) -> int:
-        return len(self._pages)
+        return int(np.count_nonzero(self._kept))
 
     def filtered(self, condition: Condition) -> Self:
         if condition == EVERYTHING:
             return self
-        kept = self._searched.matcher.mask(condition)[self._matching]
-        return replace(self, _matching=self._matching[kept])
+        return replace(self, _matching=self._searched.matcher.mask(condition, self._matching))
 
     def narrowed(self, condition: Condition = EVERYTHING, min_score: float = 0) -> Self:
-        pages = self._pages[self._ranking.scores[self._pages] >= min_score]
-        return replace(self, _matching=pages).filtered(condition)
+        kept = self._kept & (self._ranking.scores >= min_score) if min_score else self._kept
+        return replace(self, _matching=kept, _has_duplicates=False).filtered(condition)
 
     def top(self, limit: int, sort: Sort = "relevance") -> list[Candidate]:
         pages, values = self._pages, self._searched.reader.doc_values
-        scores = self._ranking.scores[pages]
-        by_date = [-values["published"][pages]] if sort == "date" else []
-        best = first_in_order(limit, *by_date, -scores, values["url"][pages])
+        scores = self._ranking.scores.take(pages)
+        by_date = [-values["published"].take(pages)] if sort == "date" else []
+        best = first_in_order(limit, *by_date, -scores, values["url"].take(pages))
         return list(map(Candidate, pages[best].tolist(), scores[best].tolist()))
 
     def explain(self, keys: Sequence[Key]) -> list[dict[str, float]]:
@@ -83,13 +90,10 @@ class WhooshMatches:
         return [{name: part for name, part in zip(parts, row, strict=True) if part} for row in rows]
 
     def facet(self, field: str, limit: int) -> dict[str, int]:
-        """The column holds fingerprints, so each value is read from one page that has it."""
-        reader, pages = self._searched.reader, self._matching
-        column = reader.doc_values[field][pages]
-        kept = self._searched.duplicates.collapse(pages, self._ranking.votes, column)
-        kept &= column != encode("")
-        _, firsts, counts = np.unique(column[kept], return_index=True, return_counts=True)
-        commonest = np.argsort(-counts, kind="stable")[:limit]
-        values = (getattr(reader.document(page), field) for page in pages[kept][firsts[commonest]])
-        counted = sorted(zip(values, counts[commonest].tolist(), strict=True))
-        return dict(Counter(dict(counted)).most_common())
+        values, places = self._searched.reader.distinct(field)
+        repeats = self._searched.duplicates.repeats(self._matching, places)
+        counts = np.bincount(places.take(self._matching_pages), minlength=len(values))
+        counts -= np.bincount(repeats, minlength=len(values))
+        commonest = np.argsort(-counts, kind="stable")[: limit + 1].tolist()
+        named = ((values[n], int(counts[n])) for n in commonest if counts[n] and values[n])
+        return dict(islice(named, limit))

@@ -1,13 +1,12 @@
 """Evaluating a condition, as a mask over all the pages of a commit."""
 
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Iterator
 from typing import assert_never
 
 import numpy as np
-from numpy.typing import NDArray
 
-from seospider.core.arrays import Ints, Mask
+from seospider.core.arrays import Mask
+from seospider.core.errors import CostlyQueryError
 from seospider.index.document import TermField, Zone
 from seospider.index.query.conditions import (
     AllOf,
@@ -21,89 +20,115 @@ from seospider.index.query.conditions import (
     Phrase,
     Word,
 )
-from seospider.index.query.terms import VOTES_FOR_A_HIT, Shape, Term, title_quorum
+from seospider.index.query.terms import VOTES_FOR_A_HIT
 from seospider.index.whoosh.doc_values import encode
+from seospider.index.whoosh.mentions import is_tallied
 from seospider.index.whoosh.multireader import MultiReader
 from seospider.index.whoosh.schema import EXACT_TERMS, ZONE_SHIFT, exact_term, zones_of
 from seospider.index.whoosh.scoring import Scorer
 
-Votes = NDArray[np.int16]
-_NOWHERE = np.empty(0, np.int64)
+# More phrases than these are refused if their positions are in more postings than these, which
+# take about a second to read. An index of under 10,000 pages seldom has so many.
+FEW_PHRASES, MOST_POSTINGS = 8, 1_000_000
 
 
 class Matcher:
     def __init__(self, reader: MultiReader, scorer: Scorer) -> None:
         self._reader, self._scorer = reader, scorer
 
-    def mask(self, condition: Condition) -> Mask:
-        """A new array, in which deleted pages are false."""
+    def mask(self, condition: Condition, among: Mask | None = None) -> Mask:
+        """Those `among` some pages, or all the live ones, that meet it. Do not change the array."""
+        phrases = {*_phrases_in(condition)}
+        # Reading them all at once is quicker than reading each in its turn.
+        self._reader.mentions(
+            [(TermField.CHARS, p.tokens) for p in phrases if is_tallied(p.tokens)]
+        )
+        self._refuse_if_costly([phrase for phrase in phrases if _needs_positions(phrase)])
+        return self._mask(condition, self._reader.live if among is None else among)
+
+    def _refuse_if_costly(self, phrases: list[Phrase]) -> None:
+        if len(phrases) > FEW_PHRASES:
+            tokens = {(TermField.CHARS, (token,)) for phrase in phrases for token in phrase.tokens}
+            mentions = self._reader.mentions([*tokens])
+            if sum(np.count_nonzero(one.counts.values) for one in mentions) > MOST_POSTINGS:
+                raise CostlyQueryError(
+                    "The query has too many exact phrases of common characters. "
+                    f"Any {FEW_PHRASES} can be searched for at once."
+                )
+
+    def _mask(self, condition: Condition, mask: Mask) -> Mask:
+        reader = self._reader
+        match condition:
+            case AllOf(conditions):
+                for one in conditions:
+                    mask = self._mask(one, mask) if mask.any() else mask
+                return mask
+            case AnyOf(conditions):
+                met = np.zeros_like(mask)
+                for one in conditions:
+                    met |= self._mask(one, mask)
+                return met
+            case Not(negated):
+                return mask & ~self._mask(negated, mask)
+            case AtLeast(weights, least):
+                total = np.zeros(len(mask), np.float32)
+                for weighed, weight in weights:
+                    total += self._mask(weighed, mask) * np.float32(weight)
+                return mask & (total >= least)
+            case LooseText(readings):
+                key = tuple(tuple(reading.items()) for reading in readings)
+                votes = self._scorer.votes
+                return mask & reader.cached(key, lambda: votes(condition) >= VOTES_FOR_A_HIT)
+            case Phrase() if _needs_positions(condition):
+                return self._by_positions(condition, mask)
+            case _:
+                return mask & reader.cached(condition, lambda: self._by_lookup(condition))
+
+    def _by_lookup(self, condition: Phrase | Word | Equals | Between) -> Mask:
         reader = self._reader
         mask: Mask
         match condition:
-            case AllOf(conditions):
-                mask = self._all_of(conditions)
-            case AnyOf(conditions):
-                mask = np.logical_or.reduce([self._having(_NOWHERE), *map(self.mask, conditions)])
-            case Not(negated):
-                mask = reader.live & ~self.mask(negated)
-            case AtLeast(weights, least):
-                total = sum(weight * self.mask(weighed) for weighed, weight in weights)
-                mask = reader.live & (total >= least)
             case Equals(field, value) if field in reader.doc_values:
-                mask = reader.live & (reader.doc_values[field] == encode(value))
+                mask = reader.doc_values[field] == encode(value)
             case Equals(field, value):
-                mask = self._having(reader.occurrences(EXACT_TERMS, exact_term(field, str(value))))
+                term = exact_term(field, str(value))
+                mask = reader.having(reader.mentions([(EXACT_TERMS, (term,))])[0])
             case Between(field, first, last):
                 column = reader.doc_values[field]
-                mask = reader.live & (encode(first) <= column) & (column <= encode(last))
-            case Phrase():
-                mask = self._having(self._occurrences(condition))
+                mask = (encode(first) <= column) & (column <= encode(last))
             case Word(word):
-                mask = self._having(reader.occurrences(TermField.WORDS, word))
-            case LooseText():
-                mask = self.votes(condition) >= VOTES_FOR_A_HIT
+                mask = reader.having(reader.mentions([(TermField.WORDS, (word,))])[0])
+            case Phrase(tokens, zones):
+                mask = reader.candidates(tokens, _set_of(zones))
             case _:
                 assert_never(condition)
         return mask
 
-    def votes(self, text: LooseText | None) -> Votes:
-        """How much of the text each page has, by the reading that suits that page best."""
-        votes = np.zeros(len(self._reader.live), np.int16)
-        for reading in text.readings if text else ():
-            np.maximum(votes, self._collect(reading), out=votes)
-        return votes
-
-    def _collect(self, votes: Mapping[Term, int]) -> Votes:
-        collected, in_title = np.zeros((2, len(self._reader.live)), np.int16)
-        characters = [term for term in votes if term.shape is Shape.CHARACTER]
-        needed = title_quorum(len(characters))
-        for term, count in votes.items():
-            if count:
-                collected[self._scorer.score(term).pages] += count
-        for term in characters if len(characters) >= needed else ():
-            in_title[self._scorer.score(term).titles] += 1
-        total: Votes = collected + ((in_title >= needed) & (collected < VOTES_FOR_A_HIT))
-        return total
-
-    def _all_of(self, conditions: tuple[Condition, ...]) -> Mask:
-        mask = self._reader.live.copy()
-        for condition in conditions:
-            mask &= self.mask(condition)
-            if not np.count_nonzero(mask):
-                break
-        return mask
-
-    def _occurrences(self, phrase: Phrase) -> Ints:
-        found = self._reader.phrase(phrase.tokens) if phrase.tokens else _NOWHERE
-        found = found[_is_among(phrase.zones).take(zones_of(found))]
-        return found[found % (1 << ZONE_SHIFT) == 0] if phrase.at_start else found
-
-    def _having(self, occurrences: Ints) -> Mask:
-        mask = np.zeros(len(self._reader.live), bool)
-        mask[occurrences >> 32] = True
+    def _by_positions(self, phrase: Phrase, among: Mask) -> Mask:
+        mask, zones = np.zeros_like(among), _set_of(phrase.zones)
+        if phrase.tokens:
+            found = self._reader.phrase(
+                phrase.tokens, among & self._reader.candidates(phrase.tokens, zones)
+            )
+            found = found[zones >> zones_of(found).astype(np.int64) & 1 > 0]
+            mask[(found[found % (1 << ZONE_SHIFT) == 0] if phrase.at_start else found) >> 32] = True
         return mask
 
 
-@cache
-def _is_among(zones: tuple[Zone, ...]) -> Mask:
-    return np.array([zone in zones for zone in Zone])
+def _phrases_in(condition: Condition) -> Iterator[Phrase]:
+    match condition:
+        case AllOf(conditions) | AnyOf(conditions):
+            for one in conditions:
+                yield from _phrases_in(one)
+        case Not(negated):
+            yield from _phrases_in(negated)
+        case Phrase():
+            yield condition
+
+
+def _needs_positions(phrase: Phrase) -> bool:
+    return phrase.at_start or Zone.ADDRESS in phrase.zones or not is_tallied(phrase.tokens)
+
+
+def _set_of(zones: tuple[Zone, ...]) -> int:
+    return sum(1 << zone for zone in set(zones))

@@ -1,24 +1,37 @@
-"""The segments of one commit, read as one: postings, phrases, doc values and stored pages.
+"""The segments of one commit, read as one: mentions, phrases, doc values and stored pages.
 
 An occurrence is one number, `page << 32 | position`, so a term's occurrences are one sorted
 array and "B follows A" is "A + 1 is in B". Pages are numbered through all the segments.
 """
 
 import threading
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import islice
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from itertools import accumulate, compress, pairwise
+from pathlib import Path
 from typing import Protocol, TypeVar, cast
 
 import numpy as np
 from cachetools import LRUCache
 
-from seospider.core.arrays import Ints
+from seospider.core.arrays import Ints, Mask
 from seospider.index.analysis.ngrams import NgramCounts
-from seospider.index.document import Document, TermField
-from seospider.index.whoosh.blocks import decode
+from seospider.index.document import Document, TermField, Zone
+from seospider.index.whoosh.columns import Column, ColumnReader
+from seospider.index.whoosh.damage import Decoding
 from seospider.index.whoosh.doc_values import ROW, Columns
-from seospider.index.whoosh.segment import Segment
+from seospider.index.whoosh.mentions import (
+    MENTION_TYPE,
+    SCORED_ZONES,
+    ZONES_TYPE,
+    Mentions,
+    Tally,
+    is_tallied,
+    key_of,
+)
+from seospider.index.whoosh.segment import Distinct, Segment
 
 CACHE_BYTES = 256 * 2**20
 _MERGE_RATIO = 4  # between lists closer in length than this, merging beats binary search
@@ -30,82 +43,146 @@ class _Measurable(Protocol):
     def nbytes(self) -> int: ...
 
 
+_K = TypeVar("_K", bound=Hashable)
 _T = TypeVar("_T", bound=_Measurable)
 
 
 class MultiReader:
     """Immutable, so any number of threads can share it. Deleted pages do not exist for it."""
 
-    def __init__(self, segments: Sequence[Segment]) -> None:
-        self._segments = segments
-        self._firsts = np.cumsum([0, *(len(segment.live) for segment in segments)])
+    def __init__(self, folder: Path, segments: Sequence[Segment]) -> None:
+        self.segments, self._decoding = segments, Decoding(folder)
+        self._firsts = [*accumulate((len(segment.live) for segment in segments), initial=0)]
         rows = [np.empty(0, ROW), *(segment.doc_values for segment in segments)]
         self.doc_values: Columns = {
             name: np.concatenate([part[name] for part in rows]) for name in ROW.names or ()
         }
         self.live = np.concatenate([np.empty(0, bool), *(segment.live for segment in segments)])
         self.ngrams = NgramCounts([segment.ngrams for segment in segments])
+        self._counts = ColumnReader([one.counts for one in segments], self._firsts, MENTION_TYPE)
+        self._zones = ColumnReader([one.zones for one in segments], self._firsts, ZONES_TYPE)
         self._has_deletions = not self.live.all()
+        self._distinct: dict[str, Distinct] = {}
         self._lock = threading.Lock()
         self._cache: LRUCache[Hashable, _Measurable] = LRUCache(
             CACHE_BYTES, getsizeof=lambda entry: entry.nbytes + _ENTRY_BYTES
         )
 
     def cached(self, key: Hashable, compute: Callable[[], _T]) -> _T:
+        return self._all_cached([key], lambda _: [compute()])[0]
+
+    def _all_cached(self, keys: Sequence[_K], compute: Callable[[list[_K]], list[_T]]) -> list[_T]:
         with self._lock:
-            entry = self._cache.get(key)
-        if entry is None:
-            entry = compute()
-            if entry.nbytes + _ENTRY_BYTES <= CACHE_BYTES:
-                with self._lock:
-                    self._cache[key] = entry
-        return cast("_T", entry)
+            entries = {key: cast("_T | None", self._cache.get(key)) for key in keys}
+        if lacking := [key for key, entry in entries.items() if entry is None]:
+            for key, entry in zip(lacking, compute(lacking), strict=True):
+                entries[key] = entry
+                if entry.nbytes + _ENTRY_BYTES <= CACHE_BYTES:
+                    with self._lock:
+                        self._cache[key] = entry
+        return cast("list[_T]", [entries[key] for key in keys])
 
     def document(self, page: int) -> Document:
-        place = int(self._firsts.searchsorted(page, side="right")) - 1
-        return self._segments[place].document(page - self._firsts[place])
+        place = bisect_right(self._firsts, page) - 1
+        return self.segments[place].document(page - self._firsts[place])
 
-    def occurrences(self, field: str, term: str) -> Ints:
-        return self.cached(("term", field, term), lambda: self._read(field, term))
+    def distinct(self, field: str) -> Distinct:
+        """The values of a field that holds one string, in code point order."""
+        if field not in self._distinct:
+            parts = [segment.distinct(field) for segment in self.segments]
+            values = sorted({value for held, _ in parts for value in held})
+            place = {value: n for n, value in enumerate(values)}
+            places = (np.take([place[value] for value in held], at) for held, at in parts)
+            self._distinct[field] = values, np.concatenate([np.empty(0, np.int64), *places])
+        return self._distinct[field]
 
-    def _read(self, field: str, term: str) -> Ints:
-        parts = (
-            segment.block(field, term, first)
-            for segment, first in zip(self._segments, self._firsts.tolist(), strict=False)
-        )
-        found = decode(list(filter(None, parts)))
-        return found[self.live[found >> 32]] if self._has_deletions else found
+    def mentions(self, terms: Sequence[tuple[str, tuple[str, ...]]]) -> list[Mentions]:
+        """Of each run of tokens in its field. Reading several at once is quicker."""
+        keys = [key_of(field, tokens) for field, tokens in terms if is_tallied(tokens)]
+        tallied = iter(self._all_cached(keys, self._read_mentions))
+        return [
+            next(tallied)
+            if is_tallied(tokens)
+            else self.cached(("mentions", tokens), partial(self._count_mentions, tokens))
+            for _, tokens in terms
+        ]
 
-    def known(self, field: str, terms: Iterable[str]) -> list[str]:
-        """Those of `terms` that are in a term dictionary, if only for a deleted page."""
-        return [term for term in terms if any(s.has(field, term) for s in self._segments)]
+    def _read_mentions(self, keys: list[int]) -> list[Mentions]:
+        wanted = np.array(keys, np.uint64)
+        with self._decoding:
+            counts, zones = self._counts.columns(wanted), self._zones.columns(wanted)
+        return [
+            Mentions(*map(self._of_live_pages, pair)) for pair in zip(counts, zones, strict=True)
+        ]
 
-    def starting(self, field: str, prefix: str, limit: int | None = None) -> Counter[str]:
+    def _of_live_pages(self, column: Column) -> Column:
+        if not self._has_deletions:
+            return column
+        if isinstance(column.pages, slice):
+            return Column(column.pages, column.values * self.live)
+        kept = self.live[column.pages]
+        return Column(column.pages[kept], column.values[kept])
+
+    def _count_mentions(self, tokens: tuple[str, ...]) -> Mentions:
+        found = self.phrase(tokens, self.candidates(tokens, SCORED_ZONES))
+        return Tally.of(np.zeros_like(found), found, TermField.CHARS).as_mentions()
+
+    def having(self, mentions: Mentions, zones: int = SCORED_ZONES) -> Mask:
+        """The pages that have a term in one of a set of zones."""
+        mask = np.zeros(len(self.live), bool)
+        if zones & 1 << Zone.CONTENT:
+            mask[mentions.counts.pages] = mentions.counts.values > 0
+        mask[mentions.zones.pages] = mentions.zones.values & zones > 0
+        return mask
+
+    def candidates(self, tokens: tuple[str, ...], zones: int) -> Mask:
+        """The pages that may have the tokens in a row, as far as is known without positions."""
+        mask = self.live.copy()
+        if not zones & 1 << Zone.ADDRESS:
+            pairs = [pair for pair in pairwise(tokens) if is_tallied(pair)]
+            alone = set(tokens).difference(*pairs)
+            runs = [(TermField.CHARS, run) for run in {*pairs, *zip(alone)}]
+            for mentions in self.mentions(runs):
+                mask &= self.having(mentions, zones)
+        return mask
+
+    def known(self, field: str, terms: Sequence[str]) -> list[str]:
+        """Those of `terms` that some page's title or text has, if only a deleted page's."""
+        keys = np.array([key_of(field, [term]) for term in terms], np.uint64)
+        return list(compress(terms, self._counts.has(keys)))
+
+    def starting(self, field: str, prefix: str, limit: int, then: str) -> Counter[str]:
         """Up to `limit` terms a segment, with their numbers of pages, deleted ones included."""
         pages: Counter[str] = Counter()
-        for segment in self._segments:
-            pages.update(dict(islice(segment.starting(field, prefix), limit)))
+        for segment in self.segments:
+            pages.update(segment.starting(field, prefix, limit, then))
         return pages
 
-    def phrase(self, tokens: tuple[str, ...]) -> Ints:
-        """Where `tokens` stand in a row, as the occurrences of the first."""
-        if len(tokens) == 1:
-            return self.occurrences(TermField.CHARS, tokens[0])
-        return self.cached(("phrase", tokens), lambda: self._line_up(tokens))
+    def phrase(self, tokens: tuple[str, ...], among: Mask) -> Ints:
+        """Where `tokens` stand in a row on some pages, as the occurrences of the first.
 
-    def _line_up(self, tokens: tuple[str, ...]) -> Ints:
-        lists = [self.occurrences(TermField.CHARS, token) for token in tokens]
-        rarest, *others = sorted(range(len(tokens)), key=lambda place: len(lists[place]))
-        starts = lists[rarest] - rarest
+        Only here are positions read, and only in the segments that have some of those pages.
+        """
+        found = [np.empty(0, np.int64)]
+        for segment, (first, end) in zip(self.segments, pairwise(self._firsts), strict=True):
+            if among[first:end].any():
+                found.append(self._line_up(segment, tokens, among[first:end]) + (first << 32))
+        return np.concatenate(found)
+
+    def _line_up(self, segment: Segment, tokens: tuple[str, ...], among: Mask) -> Ints:
+        """The rarest token first, since the common ones need not be read if it leaves nothing."""
+
+        def occurrences(place: int) -> Ints:
+            token = tokens[place]
+            return self.cached((segment.info.id, token), partial(segment.occurrences, token))
+
+        rarest, *others = sorted(range(len(tokens)), key=lambda n: segment.postings_size(tokens[n]))
+        starts = occurrences(rarest)
+        starts = starts[among[starts >> 32]] - rarest
         for place in others:
-            starts = _shared(starts + place, lists[place]) - place
+            if len(starts):
+                starts = _shared(starts + place, occurrences(place)) - place
         return starts
-
-    def near(self, first: tuple[str, ...], second: tuple[str, ...], gap: int) -> Ints:
-        """Where `first` has `second` at most `gap` tokens away, on either side."""
-        here, there = self.phrase(first), self.phrase(second)
-        before = there.searchsorted(here - len(second) - gap)
-        return here[there.searchsorted(here + len(first) + gap, side="right") > before]
 
 
 def _shared(few: Ints, many: Ints) -> Ints:

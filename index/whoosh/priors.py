@@ -23,4 +23,4 @@ class Priors:
             "freshness": FRESHNESS * 0.5 ** (age / HALF_LIFE),
             "page type": np.where(doc_values["address_only"], ADDRESS_ONLY, LISTING * is_list),
         }
-        self.boosts: Floats = 1 + np.sum([*self.parts.values()], axis=0)
+        self.boosts = (1 + np.sum([*self.parts.values()], axis=0)).astype(np.float32)

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from seospider.core.arrays import first_in_order
-from seospider.index.backend import Key, Order
+from seospider.index.backend import Checkpoint, Key, Order
 from seospider.index.document import Document, TermField
 from seospider.index.query.conditions import EVERYTHING, NOTHING, Condition
 from seospider.index.query.plan import Plan
@@ -25,13 +26,21 @@ from seospider.index.whoosh.scoring import Scorer
 class WhooshReader:
     """Implements `IndexReader`. A key is a page's number in the `MultiReader`."""
 
-    def __init__(self, folder: Path, commit: Commit, today: date) -> None:
-        self.checkpoint, self.today = commit.checkpoint, today
-        self._folder = folder
-        self._segments = MultiReader(commit.segments)
-        self.ngrams = self._segments.ngrams
-        self._scorer = Scorer(self._segments)
-        self._matcher = Matcher(self._segments, self._scorer)
+    def __init__(
+        self, folder: Path, checkpoint: Checkpoint, segments: MultiReader, today: date
+    ) -> None:
+        self.checkpoint, self.today = checkpoint, today
+        self._folder, self._segments = folder, segments
+        self.segments, self.ngrams = segments.segments, segments.ngrams
+        self._scorer = Scorer(segments)
+        self._matcher = Matcher(segments, self._scorer)
+
+    @classmethod
+    def of(cls, folder: Path, commit: Commit, today: date) -> Self:
+        return cls(folder, commit.checkpoint, MultiReader(folder, commit.segments), today)
+
+    def with_new_signals(self, today: date) -> Self:
+        return type(self)(self._folder, self.checkpoint, self._segments, today)
 
     # The signals are read on first use, since counting needs none of them.
     @cached_property
@@ -43,20 +52,19 @@ class WhooshReader:
         return Duplicates(self._folder, self._segments)
 
     def match(self, plan: Plan) -> WhooshMatches:
-        mask, votes = self._matcher.mask(plan.constraints), self._matcher.votes(plan.loose)
+        relevance, votes = self._scorer.relevance(plan), self._scorer.votes(plan.loose)
         if plan.invited != NOTHING:
             votes[self._matcher.mask(plan.invited)] = np.iinfo(votes.dtype).max
-        if plan.loose:
-            mask &= votes >= VOTES_FOR_A_HIT
-        pages, relevance = np.flatnonzero(mask), self._scorer.relevance(plan)
+        voted = votes >= VOTES_FOR_A_HIT if plan.loose else None
         scores = relevance.totals * self._priors.boosts
-        factors = np.ones(len(mask)) if plan.boosts else None
+        factors = np.ones(len(scores)) if plan.boosts else None
         if factors is not None:
             for condition, factor in plan.boosts:
                 factors[self._matcher.mask(condition)] = factor
             scores *= factors
+        mask = self._matcher.mask(plan.constraints, voted)
         searched = Searched(self._segments, self._matcher, self._priors, self._duplicates)
-        return WhooshMatches(searched, Ranking(relevance, factors, scores, votes), pages)
+        return WhooshMatches(searched, Ranking(relevance, factors, scores, votes), mask)
 
     def count(self, condition: Condition = EVERYTHING) -> int:
         return int(np.count_nonzero(self._matcher.mask(condition)))
@@ -68,7 +76,9 @@ class WhooshReader:
         return keys
 
     def meets(self, keys: Sequence[Key], conditions: Sequence[Condition]) -> list[list[bool]]:
-        masks = [self._matcher.mask(condition) for condition in conditions]
+        among = np.zeros_like(self._segments.live)
+        among[list(keys)] = True
+        masks = [self._matcher.mask(condition, among) for condition in conditions]
         return [[bool(mask[key]) for mask in masks] for key in keys]
 
     def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
@@ -82,7 +92,9 @@ class WhooshReader:
         return [tuple(self._segments.document(page).url for page in group) for group in groups]
 
     def known_terms(self, field: TermField, terms: Iterable[str]) -> list[str]:
-        return self._segments.known(field, terms)
+        return self._segments.known(field, [*terms])
 
-    def terms_starting(self, field: TermField, prefix: str, effort: int) -> Mapping[str, int]:
-        return self._segments.starting(field, prefix, effort)
+    def terms_starting(
+        self, field: TermField, prefix: str, effort: int, then: str = ""
+    ) -> Mapping[str, int]:
+        return self._segments.starting(field, prefix, effort, then)

@@ -18,9 +18,10 @@ from seospider.index.analysis.documents import Analysed, Zoned
 from seospider.index.document import EXACT_FIELDS, STORED, Document, TermField, Zone
 from seospider.index.whoosh.doc_values import ROW
 
-EXACT_TERMS = "exact"  # the exact fields that hold many values, and so do not fit in doc values
+# The exact fields that hold many values, and so do not fit in doc values. Whoosh does not see them.
+EXACT_TERMS = "exact"
 TITLE = "title"  # the title zone of `chars` again, because Whoosh's own searcher knows no zones
-INDEXED = tuple(sorted([*map(str, TermField), EXACT_TERMS, TITLE]))  # Whoosh wants them sorted
+INDEXED = tuple(sorted([*map(str, TermField), TITLE]))  # Whoosh wants them sorted
 ZONE_SHIFT = 24  # a position's high bits are its zone, which leaves 16 million tokens for each
 
 _MANY_VALUED = [field for field in EXACT_FIELDS if get_origin(field.type) is tuple]
@@ -36,11 +37,11 @@ def exact_term(field: str, value: str) -> str:
 
 
 def indexed_terms(document: Document, analysed: Analysed) -> dict[str, Zoned]:
-    """The document's terms for each of `INDEXED`."""
+    """The document's terms for each of `INDEXED`, and for `EXACT_TERMS`."""
     exact = [exact_term(*pair) for field in _MANY_VALUED for pair in field.values(document)]
     return {
         **{field.value: zoned for field, zoned in analysed.terms.items()},
-        EXACT_TERMS: {Zone.TITLE: exact},
+        EXACT_TERMS: {Zone.CONTENT: exact},
         TITLE: {Zone.TITLE: analysed.terms[TermField.CHARS][Zone.TITLE]},
     }
 
@@ -55,7 +56,6 @@ def make_schema() -> fields.Schema:
             TermField.CHARS.value: fields.TEXT(by_token, multitoken_query="phrase"),
             TITLE: fields.TEXT(by_token, multitoken_query="phrase", stored=True),
             TermField.WORDS.value: fields.TEXT(analysis.SpaceSeparatedTokenizer()),
-            EXACT_TERMS: fields.TEXT(analysis.IDTokenizer()),
             "doc_values": fields.COLUMN(columns.FixedBytesColumn(ROW.itemsize)),
         }
     )

@@ -1,135 +1,148 @@
-"""Relevance, by the formula in `index/weights.py`."""
+"""Relevance, by the formula in `index/weights.py`, and the votes that make a page a hit."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from seospider.core.arrays import Floats, Ints, run_starts
+from seospider.core.arrays import Floats, Ints
 from seospider.index.document import TermField, Zone
+from seospider.index.query.conditions import LooseText
 from seospider.index.query.plan import Plan
-from seospider.index.query.terms import Shape, Term
-from seospider.index.weights import (
-    CLOSE,
-    CROWDED,
-    K1,
-    PASTED,
-    SHAPE_WEIGHTS,
-    STUFFED,
-    SYNONYM,
-    ZONE_BONUSES,
-    B,
-)
+from seospider.index.query.terms import VOTES_FOR_A_HIT, Shape, Term, title_quorum
+from seospider.index.weights import K1, SHAPE_WEIGHTS, SYNONYM, ZONE_BONUSES, B
+from seospider.index.whoosh.mentions import IS_STUFFED, TEXT_ZONES, Mentions
 from seospider.index.whoosh.multireader import MultiReader
-from seospider.index.whoosh.schema import zones_of
 
-# A set of zones is a number with a bit for each. These give every set its bonuses, and their sum.
-_ZONE_SETS = np.arange(1 << len(Zone))
-_BONUSES_BY_ZONES = np.column_stack(
-    [bonus * (_ZONE_SETS >> zone & 1) for zone, bonus in ZONE_BONUSES.items()]
-)
-_BONUS_BY_ZONES = _BONUSES_BY_ZONES.sum(axis=1)
-_TEXT_ZONES = 1 << Zone.TITLE | 1 << Zone.CONTENT
+Scores = NDArray[np.float32]  # twice as quick to work with as doubles
+Votes = NDArray[np.int16]
+ROUNDING = 1e-5  # of a score, which single precision may be off by
 
 
-@dataclass(frozen=True, slots=True)
-class Scored:
-    """What one term is worth on each page that has it."""
+def _bonuses_by_zones() -> Floats:
+    """A row for each set of zones, with the bonus that each zone then gives."""
+    sets = np.arange(1 << len(Zone))
+    # Side text only stands in for a term that the main text lacks.
+    sets[sets & TEXT_ZONES > 0] &= ~(1 << Zone.ASIDE)
+    sets[sets & IS_STUFFED > 0] = 0
+    return np.column_stack([bonus * (sets >> zone & 1) for zone, bonus in ZONE_BONUSES.items()])
 
-    pages: Ints
-    scores: Floats
-    zones: NDArray[np.uint16]  # the set of zones whose bonuses the score includes
-    titles: Ints  # the pages that have it in the title
+
+_BONUSES = _bonuses_by_zones()
+_BONUS = _BONUSES.sum(axis=1).astype(np.float32)
+
+
+class Weighted(NamedTuple):
+    """One term of a query."""
+
+    mentions: Mentions
+    norms: Scores  # BM25's allowance for each page's length
     weight: float  # its shape's weight times its inverse document frequency
-
-    @property
-    def nbytes(self) -> int:
-        return self.pages.nbytes + self.scores.nbytes + self.zones.nbytes + self.titles.nbytes
 
 
 @dataclass(frozen=True, slots=True)
 class Relevance:
     """What one query is worth on every page."""
 
-    totals: Floats
-    terms: dict[Term, Scored]  # as typed; whatever a total has beyond them comes from a synonym
+    totals: Scores
+    terms: dict[Term, Weighted]  # as typed; whatever a total has beyond them comes from a synonym
 
     def parts(self, pages: Ints) -> dict[str, Floats]:
         """The pages' totals, split by the shapes of the terms and the zones they stand in."""
-        shapes = list(Shape)
-        parts = np.zeros((len(pages), len(shapes) + len(ZONE_BONUSES)))
-        for term, scored in self.terms.items():
-            if len(scored.pages):
-                places = np.minimum(scored.pages.searchsorted(pages), len(scored.pages) - 1)
-                present = scored.pages[places] == pages
-                bonuses = scored.weight * _BONUSES_BY_ZONES[scored.zones[places] * present]
-                base = scored.scores[places] * present - bonuses.sum(axis=1)
-                parts[:, len(shapes) :] += bonuses
-                parts[:, shapes.index(term.shape)] += base
-        names = [shape.value for shape in shapes] + [zone.name.lower() for zone in ZONE_BONUSES]
-        synonyms = (self.totals[pages] - parts.sum(axis=1)).round(9)
-        return dict(zip(names, parts.round(12).T, strict=True)) | {"synonyms": synonyms}
+        shapes = {shape: np.zeros(len(pages)) for shape in Shape}
+        bonuses = np.zeros((len(pages), len(ZONE_BONUSES)))
+        for term, (mentions, norms, weight) in self.terms.items():
+            counts = mentions.counts.at(pages)
+            shapes[term.shape] += counts / (counts + norms[pages]) * (weight * (K1 + 1))
+            bonuses += weight * _BONUSES[mentions.zones.at(pages)]
+        parts = {shape.value: part for shape, part in shapes.items()}
+        parts |= {zone.name.lower(): bonuses[:, n] for n, zone in enumerate(ZONE_BONUSES)}
+        totals = self.totals[pages]
+        beyond = totals - sum(parts.values())
+        return parts | {"synonyms": beyond * (beyond > ROUNDING * totals)}
 
 
 class Scorer:
     def __init__(self, reader: MultiReader) -> None:
         self._reader = reader
-        self._count = int(reader.live.sum())
+        self._count = int(np.count_nonzero(reader.live))
         self._norms = {}
-        for field in CROWDED:
+        for field in TermField:
             lengths = reader.doc_values[field.value]
             average = lengths[reader.live].sum() / max(self._count, 1) or 1.0
-            self._norms[field] = K1 * (1 - B + B * lengths / average)
+            self._norms[field] = (K1 * (1 - B + B * lengths / average)).astype(np.float32)
 
     def relevance(self, plan: Plan) -> Relevance:
-        typed = {term: self.score(term) for term in plan.terms}
-        totals, weight = self._sum(typed.values()), sum(s.weight for s in typed.values())
-        for terms in plan.paraphrases:
-            others = [self.score(term) for term in terms]
+        terms = self._weighted({term for row in (plan.terms, *plan.paraphrases) for term in row})
+        typed = {term: terms[term] for term in plan.terms}
+        # The terms that every reading has are added up once.
+        shared = {term: None for term in typed if all(term in row for row in plan.paraphrases)}
+        base = self._sum(
+            (terms[term] for term in shared), np.zeros_like(self._norms[TermField.CHARS])
+        )
+        if not plan.paraphrases:
+            return Relevance(base, typed)
+        totals, *paraphrased = (
+            self._sum((terms[term] for term in row if term not in shared), base.copy())
+            for row in (plan.terms, *plan.paraphrases)
+        )
+        weight = sum(one.weight for one in typed.values())
+        for row, others in zip(plan.paraphrases, paraphrased, strict=True):
             # Scaled, so that a long synonym does not outweigh the short word that was typed.
-            scale = SYNONYM * weight / sum(s.weight for s in others)
-            totals = np.maximum(totals, scale * self._sum(others))
+            others *= SYNONYM * weight / sum(terms[term].weight for term in row)
+            np.maximum(totals, others, out=totals)
         return Relevance(totals, typed)
 
-    def _sum(self, terms: Iterable[Scored]) -> Floats:
-        totals = np.zeros(len(self._reader.live))
-        for scored in terms:
-            np.add.at(totals, scored.pages, scored.scores)
+    def votes(self, text: LooseText | None) -> Votes:
+        """How much of the text each page has, by the reading that suits that page best."""
+        votes = np.zeros(len(self._reader.live), np.int16)
+        for reading in text.readings if text else ():
+            np.maximum(votes, self._collect(reading), out=votes)
+        return votes
+
+    def _mentions(self, terms: Sequence[Term]) -> list[Mentions]:
+        return self._reader.mentions([(_field_of(term), term.tokens) for term in terms])
+
+    def _weighted(self, terms: Iterable[Term]) -> dict[Term, Weighted]:
+        weighted, listed = {}, list(terms)
+        for term, mentions in zip(listed, self._mentions(listed), strict=True):
+            elsewhere = np.count_nonzero(mentions.zones.values & TEXT_ZONES == 0)
+            pages = int(np.count_nonzero(mentions.counts.values) + elsewhere)
+            rarity = math.log(1 + (self._count - pages + 0.5) / (pages + 0.5))
+            weight = SHAPE_WEIGHTS[term.shape] * rarity
+            weighted[term] = Weighted(mentions, self._norms[_field_of(term)], weight)
+        return weighted
+
+    def _sum(self, terms: Iterable[Weighted], totals: Scores) -> Scores:
+        for (counts, zones), norms, weight in terms:
+            scores = counts.values.astype(np.float32)
+            scores /= scores + norms[counts.pages]
+            scores *= weight * (K1 + 1)
+            counts.add(scores, to=totals)
+            zones.add((_BONUS * weight).take(zones.values), to=totals)
         return totals
 
-    def score(self, term: Term) -> Scored:
-        return self._reader.cached(term, lambda: self._score(term))
+    def _collect(self, votes: Mapping[Term, int]) -> Votes:
+        reader = self._reader
+        collected, in_title = np.zeros((2, len(reader.live)), np.int16)
+        characters = sum(term.shape is Shape.CHARACTER for term in votes)
+        needed = title_quorum(characters)
+        for (term, count), mentions in zip(votes.items(), self._mentions([*votes]), strict=True):
+            if count:
+                counts, zones = mentions
+                counts.add((counts.values > 0) * np.int16(count), to=collected)
+                zones.add((zones.values & TEXT_ZONES == 0) * np.int16(count), to=collected)
+            if term.shape is Shape.CHARACTER and characters >= needed:
+                titles = mentions.zones.values & 1 << Zone.TITLE
+                mentions.zones.add(titles.astype(np.int16), to=in_title)
+        if characters < needed:
+            return collected
+        total: Votes = collected + ((in_title >= needed) & (collected < VOTES_FOR_A_HIT))
+        return total
 
-    def _score(self, term: Term) -> Scored:
-        field = TermField.WORDS if term.shape is Shape.WORD else TermField.CHARS
-        if term.shape is Shape.WORD:
-            found = self._reader.occurrences(field, term.tokens[0])
-        elif term.shape is Shape.PAIR:
-            found = self._reader.near(term.tokens, term.partner, CLOSE)
-        else:
-            found = self._reader.phrase(term.tokens)
-        zones = zones_of(found)
-        if len(zones) and zones.max() >= Zone.ADDRESS:  # only `inurl:` and `site:` look there
-            found, zones = found[zones != Zone.ADDRESS], zones[zones != Zone.ADDRESS]
-        starts = run_starts(found >> 32)
-        pages = found[starts] >> 32
 
-        in_text = zones <= Zone.CONTENT
-        crowded = np.zeros(len(found), dtype=bool)
-        gaps = found[1:] - found[:-1]
-        crowded[1:] = gaps <= CROWDED[field]
-        crowded[2:] |= (gaps[1:] == gaps[:-1]) & (gaps[1:] < PASTED)
-        mentions = np.add.reduceat(in_text & ~crowded, starts, dtype=np.int32)
-        repeats = np.add.reduceat(in_text & crowded, starts, dtype=np.int32)
-        masks = np.bitwise_or.reduceat(np.uint16(1) << zones, starts)
-        # Side text only stands in for a term that the main text lacks.
-        masks[masks & _TEXT_ZONES > 0] &= ~np.uint16(1 << Zone.ASIDE)
-        stuffed = (repeats >= STUFFED) & (repeats > mentions)
-        mentions[stuffed], masks[stuffed] = 1, 0
-
-        rarity = np.log(1 + (self._count - len(pages) + 0.5) / (len(pages) + 0.5))
-        weight = float(SHAPE_WEIGHTS[term.shape] * rarity)
-        bm25 = mentions * (K1 + 1) / (mentions + self._norms[field][pages])
-        titles = pages[zones[starts] == Zone.TITLE]
-        return Scored(pages, weight * (bm25 + _BONUS_BY_ZONES[masks]), masks, titles, weight)
+def _field_of(term: Term) -> TermField:
+    return TermField.WORDS if term.shape is Shape.WORD else TermField.CHARS

@@ -8,11 +8,12 @@ import os
 import pickle
 import struct
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from copy import copy
 from datetime import datetime, timedelta, timezone
 from functools import partial
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -23,24 +24,28 @@ from whoosh.filedb.filetables import OrderedHashReader, OrderedHashWriter
 from whoosh.filedb.structfile import StructFile
 from whoosh.util.numeric import length_to_byte
 
-from seospider.core.arrays import Ints
+from seospider.core.arrays import Ints, Mask
 from seospider.index.analysis.documents import analyse
 from seospider.index.analysis.ngrams import ngram_table
 from seospider.index.analysis.words import Segmenter
-from seospider.index.document import Document
-from seospider.index.whoosh import blocks
+from seospider.index.document import Document, TermField
+from seospider.index.whoosh import blocks, columns, vocabulary
 from seospider.index.whoosh.damage import ChecksumError, Decoding, Unpickler
 from seospider.index.whoosh.doc_values import ROW, row_of
 from seospider.index.whoosh.inversion import Inverter
-from seospider.index.whoosh.schema import INDEXED, indexed_terms
+from seospider.index.whoosh.mentions import entries_of
+from seospider.index.whoosh.schema import EXACT_TERMS, INDEXED, indexed_terms
 
 _TERMS, _POSTINGS, _STORED, _DOC_VALUES = ".trm", ".pst", "._stored.col", ".doc_values.col"
-_NGRAMS = ".ngrams"
-_READ = (_TERMS, _POSTINGS, _STORED, _DOC_VALUES, _NGRAMS)
+_NGRAMS, _COUNTS, _ZONES, _VOCABULARY = ".ngrams", ".counts", ".zones", ".vocabulary"
+_READ = (_TERMS, _POSTINGS, _STORED, _DOC_VALUES, _NGRAMS, _COUNTS, _ZONES, _VOCABULARY)
 _SEALED = 2**14  # bytes at each end of a file that its checksum covers
 _STORED_CLASSES = {f"datetime.{kind.__name__}": kind for kind in (datetime, timedelta, timezone)}
 _FIELD_NUMBERS = {field: number for number, field in enumerate(INDEXED)}
 _PREFIXES = {field: struct.pack("!H", number) for field, number in _FIELD_NUMBERS.items()}
+
+
+Distinct = tuple[list[str], Ints]  # some values, and the place of each page's among them
 
 
 class SegmentInfo(msgspec.Struct):
@@ -55,6 +60,11 @@ class SegmentInfo(msgspec.Struct):
     def path(self, folder: Path, suffix: str) -> Path:
         return folder / f"MAIN_{self.id}{suffix}"
 
+    def live(self) -> Mask:
+        live = np.ones(self.count, dtype=bool)
+        live[list(self.deleted)] = False
+        return live
+
     def to_whoosh(self) -> W3Segment:
         segment = W3Segment(W3Codec(), "MAIN", self.count, self.id, self.deleted)
         segment._fieldlengths, segment.seal = self.field_lengths, self.seal
@@ -65,7 +75,7 @@ def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmen
     """Write the files of a new segment. Nothing reads them until a commit lists it."""
     info = SegmentInfo(os.urandom(8).hex(), len(documents))
     path = partial(info.path, folder)
-    inverters = {field: Inverter() for field in INDEXED}
+    inverters = {field: Inverter() for field in (*INDEXED, EXACT_TERMS)}
     rows, prose = [], []
     with path(_STORED).open("wb") as file:
         column = VarBytesColumn(allow_offsets=False).writer(StructFile(file))
@@ -80,6 +90,16 @@ def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmen
     path(_DOC_VALUES).write_bytes(np.array(rows, ROW).tobytes())
     path(_NGRAMS).write_bytes(ngram_table(prose).astype("<i8", copy=False).data)
 
+    lengths = {field: inverter.lengths for field, inverter in inverters.items()}
+    fields = {field: inverters.pop(field).occurrences() for field in lengths}
+    for suffix, entries in zip((_COUNTS, _ZONES), entries_of(fields), strict=True):
+        path(suffix).write_bytes(columns.encode(entries, len(documents)))
+
+    inverted = {field: fields.pop(field).postings() for field in INDEXED}
+    path(_VOCABULARY).write_bytes(
+        vocabulary.encode({field: inverted[field] for field in TermField})
+    )
+
     with path(_POSTINGS).open("wb") as postings_file:
         # In memory, since Whoosh asks twice for each term where in the file it is.
         buffer = BytesIO()
@@ -87,12 +107,11 @@ def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmen
             StructFile(buffer, onclose=lambda _: path(_TERMS).write_bytes(buffer.getvalue()))
         )
         dictionary.extras["fieldmap"] = _FIELD_NUMBERS
-        for field in INDEXED:
-            postings = inverters.pop(field).postings()
-            lengths = np.array([length_to_byte(length) for length in postings.lengths], np.uint8)
-            path(f"._{field}_len.col").write_bytes(lengths.tobytes())
-            info.field_lengths[field] = sum(postings.lengths)
-            for term, entry, block in blocks.encode(postings, lengths, postings_file.tell()):
+        for field, postings in inverted.items():
+            rounded = np.array([length_to_byte(length) for length in lengths[field]], np.uint8)
+            path(f"._{field}_len.col").write_bytes(rounded.tobytes())
+            info.field_lengths[field] = sum(lengths[field])
+            for term, entry, block in blocks.encode(postings, rounded, postings_file.tell()):
                 dictionary.add(_key(field, term), entry)
                 postings_file.write(block)
         dictionary.close()
@@ -112,7 +131,7 @@ def _map(path: Path) -> mmap.mmap:
 def _seal(files: Mapping[str, mmap.mmap]) -> list[tuple[int, int]]:
     """Sizes, and checksums of both ends: enough to notice most damage without reading it all.
 
-    The doc values are read whole anyway. Postings and stored pages have checksums of their own.
+    The doc values are read whole anyway. Postings, columns and pages have their own checksums.
     """
     return [
         (
@@ -143,43 +162,60 @@ class Segment:
             files = {suffix: _map(info.path(folder, suffix)) for suffix in _READ}
             if _seal(files) != info.seal:
                 raise ChecksumError(f"segment {info.id}")
-            terms, self._postings, stored, doc_values, ngrams = files.values()
+            terms, self._postings, stored, doc_values, ngrams, counts, zones, self._vocabulary = (
+                files.values()
+            )
             self.doc_values = np.frombuffer(doc_values, ROW, info.count).copy()
             self.ngrams = np.frombuffer(ngrams, "<i8")
+            self.counts, self.zones = columns.ColumnFile(counts), columns.ColumnFile(zones)
             self._dictionary = OrderedHashReader(_MappedFile(terms), len(terms))
             # The column ends with each value's size, then a letter for the type of those sizes.
             size_type = np.dtype(f">{stored[-1:].decode()}")
             sizes = np.frombuffer(stored[-1 - info.count * size_type.itemsize : -1], size_type)
         self._stored = stored
         self._stored_at = np.concatenate([[0], sizes.cumsum(dtype=np.int64)])
-        self.live = np.ones(info.count, dtype=bool)
-        self.live[list(info.deleted)] = False
+        self.live = info.live()
+        self._distinct: dict[str, Distinct] = {}
+
+    def as_of(self, info: SegmentInfo) -> Self:
+        """The segment in a later commit. All but its deletions is shared with this one."""
+        later = copy(self)
+        later.info, later.live = info, info.live()
+        return later
+
+    def distinct(self, field: str) -> Distinct:
+        """The values of a field that holds one string."""
+        if field not in self._distinct:
+            _, pages, numbers = np.unique(
+                self.doc_values[field], return_index=True, return_inverse=True
+            )
+            self._distinct[field] = [getattr(self.document(n), field) for n in pages], numbers
+        return self._distinct[field]
 
     def files(self, folder: Path) -> list[Path]:
         return list(folder.glob(self.info.path(folder, ".*").name))
 
-    def block(self, field: str, term: str, first_page: int) -> blocks.PostingBlock | None:
-        key = _key(field, term)
-        with self._decoding:
-            if (entry := self._dictionary.get(key)) is None:
-                return None
-            info = blocks.TermInfo.unpack(entry)
-            content = info.block_in(self._postings)
-        return blocks.PostingBlock(content, info.page_count, first_page)
+    def postings_size(self, token: str) -> int:
+        """In bytes, which tells how common it is."""
+        info = self._term_info(token)
+        return info.size if info else 0
 
-    def has(self, field: str, term: str) -> bool:
-        key = _key(field, term)
+    def _term_info(self, token: str) -> blocks.TermInfo | None:
         with self._decoding:
-            return self._dictionary.get(key) is not None
+            entry = self._dictionary.get(_key(TermField.CHARS, token))
+            return None if entry is None else blocks.TermInfo.unpack(entry)
 
-    def starting(self, field: str, prefix: str) -> Iterator[tuple[str, int]]:
-        """The terms that start with `prefix`, in order, each with its number of pages."""
-        wanted, skipped = _key(field, prefix), len(_PREFIXES[field])
+    def occurrences(self, token: str) -> Ints:
+        """In the field of characters, in order, each as `page << 32 | position`."""
+        if (info := self._term_info(token)) is None:
+            return np.empty(0, np.int64)
         with self._decoding:
-            for key, entry in self._dictionary.items_from(wanted):
-                if not key.startswith(wanted):
-                    return
-                yield key[skipped:].decode(), blocks.TermInfo.unpack(entry).page_count
+            block = info.block_in(self._postings)
+        return blocks.decode(block, info.page_count)
+
+    def starting(self, field: str, prefix: str, limit: int, then: str) -> dict[str, int]:
+        with self._decoding:
+            return vocabulary.starting(self._vocabulary, field, prefix, limit, then)
 
     def document(self, number: int) -> Document:
         stored = self._stored[self._stored_at[number] : self._stored_at[number + 1]]

@@ -8,6 +8,7 @@ from pathlib import Path
 from seospider.core.errors import DamagedIndexError, NoIndexError, OutdatedIndexError
 from seospider.index.backend import Checkpoint, Signal
 from seospider.index.document import Document
+from seospider.index.whoosh.columns import MOST_PAGES
 from seospider.index.whoosh.commit import Commit, latest_generation, read_commit, write_commit
 from seospider.index.whoosh.merging import SEGMENT_SIZE, Sizes, choose_merge
 from seospider.index.whoosh.segment import Segment, write_segment
@@ -91,7 +92,7 @@ def _segment_sized(documents: Iterable[Document]) -> Iterator[list[Document]]:
     for document in documents:
         batch.append(document)
         size += document.size
-        if size >= SEGMENT_SIZE:
+        if size >= SEGMENT_SIZE or len(batch) == MOST_PAGES:
             yield batch
             batch, size = [], 0
     if batch:

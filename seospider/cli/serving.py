@@ -17,6 +17,7 @@ from seospider.web.service import Service
 
 LARGEST_REQUEST = 64 * 2**10  # bytes; the longest query takes 6 KB once it is escaped
 CONNECTIONS = 500  # browsers keep idle ones open; well within the usual 1,024 descriptors
+THREADS = 128  # enough that a full lane of one client and one of costly searches leave some free
 
 
 def run_serve(folder: DataFolder, options: Namespace) -> None:
@@ -37,13 +38,14 @@ def run_serve(folder: DataFolder, options: Namespace) -> None:
         sockets=[listener],
         ident="seospider",
         connection_limit=CONNECTIONS,
+        threads=THREADS,
         asyncore_use_poll=True,
         max_request_header_size=LARGEST_REQUEST,
         max_request_body_size=LARGEST_REQUEST,
         log_socket_errors=False,
-        # A proxy on this machine may say what the public address is.
+        # A proxy on this machine may say who the client is, and what the public address is.
         trusted_proxy="127.0.0.1",
-        trusted_proxy_headers={"x-forwarded-proto", "x-forwarded-host"},
+        trusted_proxy_headers={"x-forwarded-for", "x-forwarded-proto", "x-forwarded-host"},
     )
 
 

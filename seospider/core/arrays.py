@@ -36,8 +36,13 @@ def first_in_order(limit: int, *keys: NDArray[Any]) -> Ints:
 
     Only the rows that can be among them are sorted.
     """
-    leading = keys[0]
+    leading, *others = keys
     if len(leading) <= limit:
         return np.lexsort(keys[::-1])
-    rows = np.flatnonzero(leading <= np.partition(leading, limit - 1)[limit - 1])
+    last = np.partition(leading, limit - 1)[limit - 1]
+    rows = np.flatnonzero(leading <= last)
+    if len(rows) > 4 * limit and others:  # many tie, as undated pages do
+        rows, tied = rows[leading[rows] < last], rows[leading[rows] == last]
+        best = first_in_order(limit - len(rows), *(key[tied] for key in others))
+        rows = np.concatenate([rows, tied[best]])
     return rows[np.lexsort([key[rows] for key in reversed(keys)])[:limit]]

@@ -23,3 +23,7 @@ class OutdatedIndexError(SeospiderError):
 
 class DataFolderError(SeospiderError):
     """The data folder is missing, busy, unwritable or from a newer version."""
+
+
+class CostlyQueryError(InputError):
+    """A query would take too long on an index of this size."""

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from seospider.core.text import Folded, tokens
+from seospider.core.text import Folded
 from seospider.index.analysis.lexicon import Keyword, Lexicon
 from seospider.index.analysis.words import ACRONYMS, stem
 from seospider.index.backend import IndexReader, Key
@@ -18,10 +18,10 @@ from seospider.index.query.conditions import (
     NOTHING,
     AtLeast,
     Condition,
-    Phrase,
     Word,
     all_of,
     any_of,
+    roughly,
 )
 from seospider.index.query.plan import MATCHING_ZONES
 
@@ -70,7 +70,7 @@ def keywords_wanted(text: str, lexicon: Lexicon) -> Iterator[tuple[Keyword, Want
         span = folded.original_span(keyword.start, keyword.start + len(keyword.text))
         forms = (keyword.text, *keyword.synonyms)
         met = any_of(*(having(form, lexicon) for form in forms))
-        in_title = all_of(met, any_of(*(Phrase.of(form, Zone.TITLE) for form in forms)))
+        in_title = all_of(met, any_of(*(roughly(form, Zone.TITLE) for form in forms)))
         yield keyword, Wanted(text[slice(*span)], met, in_title)
 
 
@@ -89,5 +89,5 @@ def having(folded: str, lexicon: Lexicon) -> Condition:
     words = lexicon.segmenter.cut(folded)
     if len(words) > 1 and all(len(word) > 1 and word.isalpha() for word in words):
         return all_of(*(having(word, lexicon) for word in words))
-    verbatim = Phrase(tuple(tokens(folded)), MATCHING_ZONES)
+    verbatim = roughly(folded, *MATCHING_ZONES)
     return any_of(verbatim, Word(stem(folded))) if folded.isascii() else verbatim

@@ -37,8 +37,8 @@ def wanted_editions(
     should pass it: the newest, or the newest of `year`."""
     asked = [set(unnumbered(wording)) for wording in wordings]
     for best, series in _series(pages, set[str]().union(*asked)).items():
-        name = set(fold(pages[best].title))
         # Otherwise the query is after something that one edition says.
+        name = set(fold(pages[best].title)) if series[1:] else set()
         if not any(2 * len(name & characters) > len(characters) for characters in asked):
             continue
         editions = {n: edition for n in series if (edition := Edition.of(pages[n]))}
@@ -49,10 +49,10 @@ def wanted_editions(
 
 
 def _series(pages: Sequence[Document], asked: set[str]) -> dict[int, list[int]]:
-    names = [unnumbered(fold(page.title)) for page in pages]
+    names, sites = [page.bare_title.replace("的", "") for page in pages], [p.site for p in pages]
     series: dict[int, list[int]] = {}
-    for n, page in enumerate(pages):
-        rivals = (best for best in series if pages[best].site == page.site)
+    for n, site in enumerate(sites):
+        rivals = (best for best in series if sites[best] == site)
         best = next((best for best in rivals if _are_alike(names[best], names[n], asked)), n)
         series.setdefault(best, []).append(n)
     return series
@@ -61,7 +61,6 @@ def _series(pages: Sequence[Document], asked: set[str]) -> dict[int, list[int]]:
 def _are_alike(best: str, other: str, asked: set[str]) -> bool:
     """Editors drop words from year to year, and put a name in front. A word that is added further
     on, such as 解读 or 递补, makes another notice."""
-    best, other = (title.replace("的", "") for title in (best, other))
     rest = iter(best)
     return (
         min(len(best), len(other)) >= ALIKE * max(len(best), len(other))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 from itertools import islice
 
-from seospider.index.backend import IndexReader
+from seospider.index.backend import IndexReader, Matches
 from seospider.index.document import Document
 from seospider.search.coverage import Coverage
 from seospider.search.ranking import Ranked
@@ -19,13 +19,17 @@ _COPIED = [field.name for field in fields(Hit) if hasattr(Document, field.name)]
 
 
 class Presenter:
-    def __init__(self, reader: IndexReader, highlighter: Highlighter, coverage: Coverage) -> None:
+    def __init__(
+        self, reader: IndexReader, matches: Matches, highlighter: Highlighter, coverage: Coverage
+    ) -> None:
         self._reader, self._highlighter, self._coverage = reader, highlighter, coverage
+        self._matches = matches
 
     def hits(self, pages: Sequence[Ranked]) -> list[Hit]:
         keys = [page.key for page in pages]
         duplicates = self._reader.duplicates(keys, MOST_DUPLICATES)
-        return list(map(self._hit, pages, duplicates, self._coverage.missing(keys)))
+        parts, missing = self._matches.explain(keys), self._coverage.missing(keys)
+        return list(map(self._hit, pages, parts, duplicates, missing))
 
     def block(self, kind: Kind, pages: Sequence[Ranked]) -> Block:
         pictures = []
@@ -44,7 +48,13 @@ class Presenter:
                     found.setdefault(url, Picture(url, label, page.document.url))
         return [*islice(found.values(), MOST_PICTURES)]
 
-    def _hit(self, page: Ranked, duplicates: tuple[str, ...], missing: tuple[str, ...]) -> Hit:
+    def _hit(
+        self,
+        page: Ranked,
+        parts: dict[str, float],
+        duplicates: tuple[str, ...],
+        missing: tuple[str, ...],
+    ) -> Hit:
         document, highlighter = page.document, self._highlighter
         title = highlighter.whole(document.title or document.url)
         listed = "\n".join(f"{name}：{value}" for name, value in document.fields)
@@ -55,12 +65,12 @@ class Presenter:
             **copied,
             snippet=snippet.text,
             score=page.score,
-            parts=page.parts,
+            parts=parts | page.signals,
             highlights=snippet.marks,
             title_highlights=title.marks,
             snippet_html=snippet.html(),
             title_html=title.html(),
             duplicates=duplicates,
-            pinned="pinned" in page.parts,
+            pinned="pinned" in page.signals,
             missing=missing,
         )

@@ -14,7 +14,14 @@ from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.analysis.words import ACRONYMS, acronyms_in
 from seospider.index.backend import IndexReader, Order
 from seospider.index.document import Zone
-from seospider.index.query.conditions import Between, Condition, Equals, Phrase, all_of, any_of
+from seospider.index.query.conditions import (
+    Between,
+    Condition,
+    Equals,
+    all_of,
+    any_of,
+    roughly,
+)
 from seospider.index.query.numbers import respellings
 from seospider.index.query.request import Sort
 from seospider.index.query.syntax import AtomKind, Query
@@ -28,7 +35,7 @@ from seospider.search.units import Directory, Named
 MOST_HOMES = 1_000  # the most prominent sites, whose names a query is checked for
 # These bound the time spent on short forms.
 LONGEST_ABBREVIATED = 16  # characters of a query
-MOST_SHORT_FORMS = 6  # tried in one query
+MOST_SHORT_FORMS = 4  # tried in one query
 LONGEST_SHORT_FORM = 4  # characters, if it is cut into several words
 
 _NUMBER = re.compile(r"\d|第[一二三四五六七八九十]")
@@ -43,6 +50,7 @@ class Intent:
     lexicon: Lexicon  # with the synonyms that this query has on these pages
     wordings: tuple[str, ...]  # the letters of the subject, also with synonyms
     wanted: tuple[Wanted, ...]
+    words: tuple[str, ...]  # of the subject, folded, without stop words
     pins: tuple[str, ...]  # the addresses that the owner wants first, in order
     invited: Condition  # the pages that are hits even if they have none of its words
     browsed: Condition | None  # the pages of the kind that it asks for, if it has no subject
@@ -88,7 +96,7 @@ class Interpreter:
 
     def intent_of(self, query: Query) -> Intent:
         text, count = query.text, self._reader.count
-        subject, asked, suggested = steer(text, lambda it: count(Phrase.of(it, Zone.TITLE)) > 0)
+        subject, asked, suggested = steer(text, lambda it: count(roughly(it, Zone.TITLE)) > 0)
         browsed = (
             all_of(*(self._of_kind[kind] for kind in asked)) if asked and not subject else None
         )
@@ -120,6 +128,7 @@ class Interpreter:
                 *_wanted(subject, lexicon, named, invited),
                 *(either_wanted(one, lexicon) for one in choices),
             ),
+            tuple(one.text for one, _ in keywords_wanted(subject, lexicon)),
             pins,
             invited,
             browsed,

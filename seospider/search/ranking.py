@@ -29,11 +29,11 @@ class Ranked(NamedTuple):
     key: Key
     document: Document
     score: float
-    parts: dict[str, float]  # they add up to `score`
+    signals: dict[str, float]  # what `score` has beyond the back end's
 
     def plus(self, parts: Mapping[str, float], scale: float = 1) -> "Ranked":
         added = {name: part * scale for name, part in parts.items() if part > 0}
-        return self._replace(score=self.score + sum(added.values()), parts=self.parts | added)
+        return self._replace(score=self.score + sum(added.values()), signals=self.signals | added)
 
 
 def rank(
@@ -52,15 +52,13 @@ def rank(
     others = matches.top(stop, intent.order if by_relevance else "date")
     others = [each for each in others if each.key not in placed]
     wanted = others[max(start - len(leading), 0) : stop - len(leading)]
-    return leading[start:] + load(reader, matches, wanted)
+    return leading[start:] + load(reader, wanted)
 
 
-def load(reader: IndexReader, matches: Matches, candidates: Sequence[Candidate]) -> list[Ranked]:
-    """The candidates with their stored pages and the parts of their scores."""
-    if not candidates:
-        return []
-    keys, scores = zip(*candidates, strict=True)
-    return list(map(Ranked, keys, reader.documents(keys), scores, matches.explain(keys)))
+def load(reader: IndexReader, candidates: Sequence[Candidate]) -> list[Ranked]:
+    """The candidates with their stored pages."""
+    pages = zip(candidates, reader.documents(key for key, _ in candidates), strict=True)
+    return [Ranked(key, document, score, {}) for (key, score), document in pages]
 
 
 def _leading(
@@ -75,7 +73,7 @@ def _leading(
     if intent.typed and matches.total > LEADING:
         further += _further(matches, intent, best)
     pages = []
-    for page in load(reader, matches, [*dict.fromkeys(top + further)]):
+    for page in load(reader, [*dict.fromkeys(top + further)]):
         share = shares.get(page.document.id, 0)
         signals = signals_of(page.document, intent, is_in_unit=share > 0)
         pages.append(page.plus({"unit": UNIT * share - page.score / best} | signals, best))

@@ -8,25 +8,30 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
 
 from seospider.core.text import fold
 from seospider.index.analysis.words import HAN
 from seospider.index.backend import IndexReader, Order
+from seospider.index.definitions import definitions_in
 from seospider.index.document import TermField, Zone
-from seospider.index.query.conditions import WAS_READ, Condition, Not, Phrase, all_of, any_of
+from seospider.index.query.conditions import (
+    WAS_READ,
+    Condition,
+    Equals,
+    Not,
+    Phrase,
+    all_of,
+    roughly,
+)
 
 FEW, RARE = 10, 0.01  # a dictionary word on more pages than both means what it says
 IN_USE = 3  # pages; from then on, only a definition gives such a word a long form
 # These bound the time for one short form.
-DEFINING_PAGES, TITLES, WORDS_SCANNED = 3, 40, 2_000
-LONGEST_NAME = 30  # characters of a long form
+DEFINING_PAGES, TITLES, LONG_WORDS = 3, 20, 20
 MOST_LONG_FORMS = 2
 
 _CHINESE = re.compile(f"[{HAN}]{{2,5}}")
 _CLAUSES = re.compile(f"[{HAN}]+")
-_OPENERS = '称为:"('  # the character before the short form in a definition, once folded
-_DEFINITION = r'[)"]?\s?[(,]\s?(?:以下|下文)?[均统]?(?:简称|下称)为?:?\s?["(]?{}(?![^\W_])'
 
 
 class ShortForms:
@@ -56,19 +61,11 @@ class ShortForms:
         return self._reader.count(all_of(_saying(text), WAS_READ))
 
     def _defined(self, short: str, is_ordinary: bool) -> Iterator[str]:
-        defining = all_of(
-            any_of(_saying("简称"), _saying("下称")),
-            any_of(*(_saying(opener + short) for opener in _OPENERS)),
-        )
-        definition = re.compile(_DEFINITION.format(re.escape(short)))
-        for page in self._reader.documents(
-            self._reader.select(defining, Order.SHORTEST, DEFINING_PAGES)
-        ):
-            text = fold(page.text)
-            for found in islice(definition.finditer(text), 1):
-                before = text[max(found.start() - LONGEST_NAME, 0) : found.start()]
-                if (long := self._name_ending(before, short, is_ordinary)) and short not in long:
-                    yield long
+        keys = self._reader.select(Equals("defines", short), Order.SHORTEST, DEFINING_PAGES)
+        for page in self._reader.documents(keys):
+            before = next(text for name, text in definitions_in(page.text) if name == short)
+            if (long := self._name_ending(before, short, is_ordinary)) and short not in long:
+                yield long
 
     def _name_ending(self, text: str, short: str, is_ordinary: bool) -> str:
         """The fewest of its last words that have the short form's characters in order. If none
@@ -104,13 +101,12 @@ class ShortForms:
             yield from halves if all(map(self._is_in_dictionary, halves)) else [word]
 
     def _in_vocabulary(self, short: str) -> Iterator[str]:
-        for word in self._reader.terms_starting(TermField.WORDS, short[0], WORDS_SCANNED):
-            if _is_longer(word, short) and _has_in_order(word, short):
-                yield from self._long_forms_in(word, short)
+        for word in self._reader.terms_starting(TermField.WORDS, short[0], LONG_WORDS, short[1:]):
+            yield from self._long_forms_in(word, short)
 
 
 def _saying(text: str) -> Condition:
-    return Phrase.of(text, Zone.TITLE, Zone.CONTENT)
+    return roughly(text, Zone.TITLE, Zone.CONTENT)
 
 
 def _has_in_order(text: str, characters: str) -> bool:

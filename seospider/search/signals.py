@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
+from statistics import fmean
 
 from seospider.core.page import PageType
 from seospider.core.text import fold
@@ -15,7 +17,9 @@ PINNED, HOME = 10.0, 3.0
 # Tuned on the campus benchmark, where the best of several nearby values differ by a query or two.
 UNIT, TITLE, COLUMN, PART_OF_NAME = 1.2, 0.5, 0.8, 0.3
 LATEST, LATEST_HALF_LIFE = 1.5, timedelta(90)
-KIND = 0.2
+KIND, CLOSENESS = 0.2, 0.05
+CLOSE = 8  # characters between two words that are still close: about one Chinese clause
+SCANNED = 5_000  # characters of a page, in which they are looked for
 STEEPNESS = 4  # a title with two characters for each of the query's gets a sixteenth of TITLE
 
 
@@ -24,8 +28,9 @@ def signals_of(page: Document, intent: Intent, *, is_in_unit: bool) -> dict[str,
     wordings = [intent.subject_in_unit] if is_in_unit else intent.wordings
     pins = intent.pins[intent.pins.index(page.url) :] if page.url in intent.pins else ()
     title = fold(page.title)
-    names = (letters(title), letters(fold(page.column)))
-    is_column = page.page_type == PageType.LIST and any(name in wordings for name in names)
+    is_column = page.page_type == PageType.LIST and any(
+        letters(name) in wordings for name in (title, fold(page.column))
+    )
     is_home = page.page_type == PageType.HOME and not intent.home
     is_asked_for = {Kind.DOCUMENTS: page.filetype != "html", Kind.PICTURES: page.has_images}
     agreement = max(_agreement(title, one) for one in (*wordings, letters(fold(intent.typed))))
@@ -35,15 +40,36 @@ def signals_of(page: Document, intent: Intent, *, is_in_unit: bool) -> dict[str,
         or PART_OF_NAME * (is_home and any(one in fold(page.site_name) for one in wordings)),
         "column": COLUMN * is_column,
         "whole title": TITLE * (agreement == 1 if intent.browsed else agreement),
+        "closeness": CLOSENESS * _closeness(page, intent.words),
         "kind": KIND * any(map(is_asked_for.get, intent.asked)),
     }
 
 
+def _closeness(page: Document, words: Sequence[str]) -> float:
+    """The share of the query's neighbouring words that the page has close together."""
+    if len(words) < 2:
+        return 0
+    text = fold(f"{page.title}{' ' * 2 * CLOSE}{page.text[:SCANNED]}")
+    return fmean(_are_close(text, first, second) for first, second in pairwise(words))
+
+
+def _are_close(text: str, first: str, second: str) -> bool:
+    at = text.find(first) if second in text else -1
+    while at >= 0:
+        start, end = max(at - CLOSE - len(second), 0), at + len(first) + CLOSE + len(second)
+        if text.find(second, start, end) >= 0:
+            return True
+        at = text.find(first, at + 1)
+    return False
+
+
 def _agreement(title: str, wording: str) -> float:
     """0 unless the title has all the query's characters, and 1 if it has no others."""
+    if not wording or not set(wording) <= set(title):
+        return 0
     is_numbered = unnumbered(wording) != wording
     ours, theirs = set(wording), set(letters(title) if is_numbered else unnumbered(title))
-    return (len(ours) / len(theirs)) ** STEEPNESS if ours and ours <= theirs else 0
+    return (len(ours) / len(theirs)) ** STEEPNESS if ours <= theirs else 0
 
 
 def recency(pages: Sequence[Document]) -> list[float]:

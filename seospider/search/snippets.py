@@ -15,7 +15,8 @@ Span = tuple[int, int]
 
 SNIPPET_LENGTH = 110  # characters: two or three lines of Chinese
 LEAD_IN = 30  # characters shown before the first match, at most
-MOST_MATCHES = 1_000  # looked at on one page
+# Matches that are looked at on one page. A query of many terms matches anywhere, and gets fewer.
+MOST_MATCHES, MOST_FOR_MANY, MANY_TERMS = 1_000, 60, 100
 _SENTENCE_END = re.compile(r"[。！？；!?;\n]\s*|\.\s+")
 
 
@@ -45,6 +46,7 @@ class Highlighter:
 
     def __init__(self, query: Query, votes: Mapping[Term, int]) -> None:
         self._query, self._votes = query, votes
+        self._most = MOST_MATCHES if len(votes) < MANY_TERMS else MOST_FOR_MANY
         self.is_blank = not query.text
         # Bigrams that are too weak to mark alone: the 奖学 of 奖学金 is no match in 获奖学生.
         self._halves = {
@@ -77,10 +79,12 @@ class Highlighter:
 
     def _matches(self, text: str) -> list[tuple[Span, str]]:
         """Marked spans with their folded text. Overlapping matches make one span."""
+        if not text:
+            return []
         folded = Folded(text)
         spans: list[Span] = []
         position = 0
-        while len(spans) < MOST_MATCHES and (match := self._pattern.search(folded.text, position)):
+        while len(spans) < self._most and (match := self._pattern.search(folded.text, position)):
             start, end = match.span()
             position = start + 1
             if spans and start <= spans[-1][1]:

@@ -23,15 +23,14 @@ def search() -> Response:
     form = Service.of().read_form()
     if form.has_reversed_period:
         raise FormError("bad_period")
-    results = Service.of().engine().search(form.q, form.page, form.per_page, **form.options())
-    return as_json(asdict(results))
+    return as_json(asdict(Service.of().search(form)))
 
 
 @blueprint.get("/complete")
 def complete() -> Response:
     prefix = text(parameters(), "q")
     limit = number(request.args, "limit", COMPLETIONS, range(1, MOST_COMPLETIONS + 1))
-    completions = Service.of().engine().complete(prefix, limit)
+    completions = Service.of().complete(prefix, limit)
     if request.args.get("format") == "opensearch":
         return as_json([prefix, completions], mimetype="application/x-suggestions+json")
     return as_json({"query": prefix, "completions": completions})

@@ -3,10 +3,12 @@
 from flask import Blueprint, Response, current_app, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from seospider.core.errors import NoIndexError, SeospiderError
+from seospider.core.errors import CostlyQueryError, NoIndexError, SeospiderError
 from seospider.web import api
 from seospider.web.form import FormError
 from seospider.web.phrases import say
+
+_PHRASES = {404: "not_found", 429: "busy", 500: "unavailable"}
 
 blueprint = Blueprint("failures", __name__)
 
@@ -21,6 +23,11 @@ def failure(status: int, phrase: str, **values: object) -> Response:
 @blueprint.app_errorhandler(FormError)
 def _bad_parameter(error: FormError) -> Response:
     return failure(400, error.phrase, **error.values)
+
+
+@blueprint.app_errorhandler(CostlyQueryError)
+def _too_costly(_: CostlyQueryError) -> Response:
+    return failure(400, "too_costly")
 
 
 @blueprint.app_errorhandler(NoIndexError)
@@ -38,6 +45,7 @@ def _unavailable(error: SeospiderError) -> Response:
 def _refused(error: HTTPException) -> Response:
     """Flask also brings unforeseen exceptions here, as a 500, once it has logged them."""
     status = error.code or 500
-    response = failure(status, {404: "not_found", 500: "unavailable"}.get(status, "bad_request"))
+    response = failure(status, _PHRASES.get(status, "bad_request"))
+    response.retry_after = getattr(error, "retry_after", None)
     response.allow.update(getattr(error, "valid_methods", None) or ())
     return response

@@ -10,6 +10,7 @@ from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.search.engine import Options
 
 MOST_PER_PAGE = 100  # each hit costs a snippet
+COSTLY_LENGTH, COSTLY_PER_PAGE = 40, 30  # few visitors ask for more
 MOST_FIELDS = 10  # filters on fields in one search
 _FIELD = "fields."  # and then its name
 DEEPEST_HIT = 1_000  # where the large engines also stop
@@ -58,6 +59,10 @@ class Form:
             sort="date" if sort == "date" else "relevance",
             forbidden=number(given, "forbidden", 0, range(2)),
         )
+
+    @property
+    def is_costly(self) -> bool:
+        return len(self.q) > COSTLY_LENGTH or self.per_page > COSTLY_PER_PAGE
 
     @property
     def has_reversed_period(self) -> bool:

@@ -23,12 +23,12 @@ blueprint.add_app_template_filter(readable)
 @blueprint.get("/")
 def search() -> str | tuple[str, int]:
     service = Service.of()
-    form, engine = service.read_form(), service.engine()
+    form = service.read_form()
     if not form.q:
         return render_template("home.html", form=form, menus=menus(service, form))
     if form.has_reversed_period:
         return render_template("period.html", form=form, menus=menus(service, form)), 400
-    results = engine.search(form.q, form.page, form.per_page, **form.options())
+    results = service.search(form)
     shown = replace(form, q=results.suggestion or form.q) if results.corrected else form
     return render_template(
         "results.html",

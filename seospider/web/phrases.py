@@ -82,6 +82,10 @@ PHRASES = {
     "home": ("返回搜索首页", "Back to search"),
     # Failures. The API gives these names as its `error`.
     "too_long": ("搜索内容不能超过 {most} 个字。", "A search can have at most {most} characters."),
+    "too_costly": (
+        "引号中的短语太多，请减少一些。",
+        "There are too many quoted phrases. Use fewer.",
+    ),
     "bad_number": (
         "{name} 必须是 {least} 到 {most} 之间的整数。",
         "{name} must be a whole number from {least} to {most}.",
@@ -90,6 +94,7 @@ PHRASES = {
     "bad_period": ("结束日期不能早于开始日期。", "The period ends before it starts."),
     "bad_sort": ("sort 只能是 relevance 或 date。", "sort must be relevance or date."),
     "bad_request": ("无法处理这个请求。", "This request cannot be answered."),
+    "busy": ("请求过多，请稍后再试。", "There are too many requests. Please try again shortly."),
     "not_found": ("这个页面不存在。", "There is no such page."),
     "not_indexed": ("这个网址未被收录，或已被移除。", "That address is not in the index."),
     "no_snapshot": ("这个网址没有快照。", "There is no snapshot of that address."),

@@ -5,12 +5,14 @@ import threading
 from dataclasses import replace
 from typing import cast
 
-from flask import Flask, current_app
+from flask import Flask, current_app, request
 
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.search.engine import SearchEngine
+from seospider.search.results import Results
 from seospider.web.form import Form
+from seospider.web.lanes import COSTLY, Lanes
 from seospider.web.parameters import parameters
 
 _ORIGIN = re.compile(r"https?://[^\s/?#@*]+/?|\*", re.IGNORECASE)
@@ -25,7 +27,7 @@ class Service:
         self._filter_fields = _filter_fields(settings.get("FILTER_FIELDS"))
         self._folder = folder
         self._engine: SearchEngine | None = None
-        self._lock = threading.Lock()
+        self._lock, self._lanes = threading.Lock(), Lanes()
 
     def attach(self, app: Flask) -> None:
         app.extensions["seospider"] = self
@@ -38,6 +40,14 @@ class Service:
         """The visitor's search, less what the owner does not allow."""
         form = Form.read(parameters())
         return form if self.shows_forbidden else replace(form, forbidden=0)
+
+    def search(self, form: Form) -> Results:
+        with self._lanes.turn(COSTLY if form.is_costly else request.remote_addr):
+            return self.engine().search(form.q, form.page, form.per_page, **form.options())
+
+    def complete(self, prefix: str, limit: int) -> list[str]:
+        with self._lanes.turn(request.remote_addr):
+            return self.engine().complete(prefix, limit)
 
     def filter_fields(self) -> list[str]:
         """The fields that get a menu."""

@@ -32,17 +32,10 @@ def _starts(tokens, wanted):
     return [n for n in range(len(tokens)) if tuple(tokens[n : n + len(wanted)]) == wanted]
 
 
-def _places(tokens, term):
-    starts = _starts(tokens, term.tokens)
-    if term.shape is not Shape.PAIR:
-        return starts
-    others = _starts(tokens, term.partner)
-    before, after = len(term.partner) + weights.CLOSE, len(term.tokens) + weights.CLOSE
-    return [n for n in starts if any(-before <= other - n <= after for other in others)]
-
-
 def _worth(zones, term, field, average):
-    places = {zone: _places(zones.get(zone, []), term) for zone in Zone if zone is not Zone.ADDRESS}
+    places = {
+        zone: _starts(zones.get(zone, []), term.tokens) for zone in Zone if zone is not Zone.ADDRESS
+    }
     if not any(places.values()):
         return None
     count = sum(len(places[zone]) for zone in TEXT)

@@ -354,6 +354,11 @@ class TestTerms:
     def test_the_vocabulary_can_be_looked_up(self, reader):
         assert reader.known_terms(TermField.CHARS, ["words", "wards", "奖"]) == ["words", "奖"]
         assert reader.terms_starting(TermField.WORDS, "奖", 10) == {"奖学金": 2}
+        assert reader.terms_starting(TermField.WORDS, "申", 10, then="表") == {"申请表": 1}
+        every = reader.terms_starting(TermField.WORDS, "", 99)
+        for word in (min(every), max(every)):
+            assert reader.terms_starting(TermField.WORDS, word, 1) == {word: every[word]}
+        assert reader.terms_starting(TermField.WORDS, "龟", 10) == {}
 
     def test_ngrams_come_from_the_pages_that_were_read(self, reader):
         assert reader.ngrams.cover("奖学金评定", 3)

@@ -91,13 +91,13 @@ def test_a_changed_byte_anywhere_is_damage_or_does_no_harm(folder, monkeypatch):
     write(folder, (Document(n, f"{A}/{n}", text=f"学校 {prose(n, 1)}") for n in range(5)))
 
     def search():
-        return SearchEngine(folder.path, log=False).search("学校").hits
+        return SearchEngine(folder.path, log=False).search('学校 "学校，"|学校').hits
 
     expected, chance = search(), random.Random(0)
-    for pattern in ("*.toc", "*.pst", "*._stored.col", "*.doc_values.col", "*.ngrams"):
-        [path] = folder.index.glob(pattern)
+    for suffix in ("toc", "pst", "_stored.col", "doc_values.col", "ngrams", "counts", "zones"):
+        [path] = folder.index.glob(f"*.{suffix}")
         original = path.read_bytes()
-        for at in chance.sample(range(len(original)), 30):
+        for at in chance.sample(range(len(original)), min(len(original), 30)):
             path.write_bytes(original[:at] + bytes([original[at] ^ 0x55]) + original[at + 1 :])
             try:
                 assert search() == expected

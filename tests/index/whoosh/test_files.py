@@ -5,20 +5,27 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
 
+import pytest
 from whoosh import analysis, fields
 from whoosh.index import create_in, open_dir
 
-from seospider import SearchEngine
+from seospider import InputError, SearchEngine
 from seospider.index.analysis.documents import analyse
+from seospider.index.backend import Order, Signal
 from seospider.index.document import Document
 from seospider.index.opening import open_index
-from seospider.index.whoosh import multireader
+from seospider.index.query.conditions import EVERYTHING
+from seospider.index.whoosh import commit, matching, multireader, writer
 from seospider.index.whoosh.commit import read_commit
 from seospider.index.whoosh.merging import MERGE_FACTOR
 from seospider.index.whoosh.schema import INDEXED, ZONE_SHIFT, indexed_terms
+from seospider.index.whoosh.segment import Segment
+from seospider.index.whoosh.signals import write_signal
 from tests.index.exhaustive import document
 from tests.indexes import write
 from tests.sites import WORDS
+
+TODAY = date(2025, 6, 1)
 
 
 class Given(analysis.Analyzer):
@@ -54,7 +61,7 @@ def test_the_bulk_writer_writes_what_whooshs_own_writer_does(folder, tmp_path):
     with stock.writer() as writer:
         for one in documents:
             terms = indexed_terms(one, analyse(one))
-            writer.add_document(**{field: json.dumps(zones) for field, zones in terms.items()})
+            writer.add_document(**{field: json.dumps(terms[field]) for field in INDEXED})
     assert list(postings(open_dir(folder.index))) == list(postings(stock))
 
 
@@ -124,3 +131,53 @@ def test_threads_searching_during_commits_get_the_results_that_one_thread_gets(f
         done.set()
     assert set().union(*(thread.result() for thread in threads)) <= possible
     assert results(engine) == results(SearchEngine(folder.path))
+
+
+def test_a_commit_opens_only_its_new_segments_and_a_signal_none(folder, monkeypatch):
+    index, opened, real = open_index(folder), [], Segment.__init__
+    write(folder, map(document, range(9)))
+    first = index.reader(TODAY)
+    write(folder, [document(9)], deleted=[0])
+    monkeypatch.setattr(Segment, "__init__", lambda *args: opened.append(args[2]) or real(*args))
+    assert index.reader(TODAY).count() == first.count() == 9
+    assert [info.count for info in opened] == [1]
+    write_signal(folder.index, Signal.AUTHORITY, {9: 1.0})
+    [best] = (reader := index.reader(TODAY)).documents(reader.select(EVERYTHING, Order.PRIOR, 1))
+    assert (best.id, len(opened)) == (9, 1)
+
+
+def test_a_search_does_not_wait_for_another_that_opens_a_commit(folder, monkeypatch):
+    index, real = open_index(folder), commit.read_commit
+    write(folder, [document(1)])
+    old = index.reader(TODAY)
+    write(folder, [document(2)])
+    meanwhile = []
+
+    def read(*args):
+        with ThreadPoolExecutor(1) as pool:
+            meanwhile.append(pool.submit(index.reader, TODAY).result(60))
+        return real(*args)
+
+    monkeypatch.setattr(commit, "read_commit", read)
+    assert (index.reader(TODAY).count(), meanwhile) == (2, [old])
+
+
+def test_plain_words_are_ranked_without_positions(folder, monkeypatch):
+    write(folder, map(document, range(40)))
+    monkeypatch.delattr(Segment, "occurrences")
+    assert SearchEngine(folder.path).search(" ".join(WORDS[:3]), facets=True).hits
+
+
+def test_a_segment_has_no_more_pages_than_its_columns_can_number(folder, monkeypatch):
+    monkeypatch.setattr(writer, "MOST_PAGES", 4)
+    write(folder, map(document, range(9)))
+    assert [one.info.count for one in read_commit(folder.index).segments] == [4, 4, 1]
+
+
+def test_many_phrases_of_common_characters_are_refused_but_a_few_never(folder, monkeypatch):
+    monkeypatch.setattr(matching, "MOST_POSTINGS", 10)
+    write(folder, map(document, range(40)))
+    phrases = [f'"{word}。"' for word in WORDS[: matching.FEW_PHRASES + 1]]
+    with pytest.raises(InputError, match="too many exact phrases"):
+        SearchEngine(folder.path).search("|".join(phrases))
+    assert SearchEngine(folder.path).search("|".join(phrases[1:])).hits
