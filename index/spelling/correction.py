@@ -104,10 +104,10 @@ class Corrector:
                     yield Edit(start, start + 1, character, contexts, clear)
 
     def _likeliest(self, run: str) -> str:
-        if not (lattice := lattices.of_characters(run, self._decoder.counts)):
-            return run
         # A site is a small sample of the language, so jieba's dictionary gets a say as well.
         words = self._lexicon.segmenter.dictionary_words
+        if not (lattice := lattices.of_characters(run, words(run), self._decoder.counts)):
+            return run
         costs = {guess.text: guess.cost for guess in best_of(self._decoder.decode(lattice), BEAM)}
         costs[run] = self._decoder.cost_of(run) - AS_TYPED_BONUS
         costs = {text: cost + WORD_COST * len(words(text)) for text, cost in costs.items()}

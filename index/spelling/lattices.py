@@ -1,8 +1,9 @@
 """Laying out typed text for the decoder."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from seospider.index.spelling.syllables import (
 )
 
 FAMILIAR = 3  # occurrences; pages have typos of their own, but seldom repeat them
+COMMON = 100  # occurrences of a word that is taken as typed; 10 loses typos on the benchmark
 _CHINESE = re.compile(f"[{HAN}]")
 _WRITTEN = re.compile(f"[{LETTERS}]+[{TONE_DIGITS}]?")
 _DIGIT = re.compile("[0-9]")
@@ -33,13 +35,20 @@ class Pinyin(Enum):
     FUZZY = auto()  # fanghuoqian
 
 
-def of_characters(run: str, counts: NgramCounts) -> Lattice | None:
-    """Chinese text with alternatives wherever it is rare on the site, or None if it is nowhere."""
+def of_characters(run: str, words: Sequence[str], counts: NgramCounts) -> Lattice | None:
+    """Chinese text with alternatives wherever it is rare on the site, outside common words, or None
+    if it is nowhere. `words` is the text, cut."""
     length = min(len(run), 3)
     rare = counts.of(ngrams_of(symbols_of(run), length)) < FAMILIAR
     if not rare.any():
         return None
     suspect = np.convolve(rare, np.ones(length)) > 0
+    is_common = counts.of(ngrams_of(symbols_of(run), 2)) >= COMMON
+    for start, end in pairwise(accumulate(map(len, words), initial=0)):
+        if end - start > 1 and is_common[start : end - 1].all():
+            suspect[start:end] = False
+    if not suspect.any():
+        return None
     return [
         [Step(place + 1, mistaken_for(character) if suspect[place] else as_typed(character))]
         for place, character in enumerate(run)

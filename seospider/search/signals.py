@@ -17,7 +17,7 @@ PINNED, HOME = 10.0, 3.0
 # Tuned on the campus benchmark, where the best of several nearby values differ by a query or two.
 UNIT, TITLE, COLUMN, PART_OF_NAME = 1.2, 0.5, 0.8, 0.3
 LATEST, LATEST_HALF_LIFE = 1.5, timedelta(90)
-KIND, CLOSENESS = 0.2, 0.05
+KIND, CLOSENESS = 0.2, 0.1
 CLOSE = 8  # characters between two words that are still close: about one Chinese clause
 SCANNED = 5_000  # characters of a page, in which they are looked for
 STEEPNESS = 4  # a title with two characters for each of the query's gets a sixteenth of TITLE
