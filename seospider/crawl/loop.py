@@ -60,10 +60,10 @@ class CrawlLoop:
         frontier = self.frontier
         while site := frontier.next_site(now):
             if site.politeness.ready_at() > now:
-                frontier.defer(site, site.politeness.ready_at())
+                frontier.defer(site, site.politeness.ready_at(), now)
                 self._fail_canaries(site, now)
             elif not (task := self._next_task(site, now)):
-                frontier.defer(site, site.next_at(now))
+                frontier.defer(site, site.next_at(now), now)
             elif result := site.result_without_request(task, now):
                 self._commit(site, result, now)
             else:
@@ -93,7 +93,7 @@ class CrawlLoop:
         if site := self.frontier.site_awaiting(result.task):
             site.politeness.observe(result, now)
             self._commit(site, result, now)
-            self.frontier.release(site, result.task)
+            self.frontier.release(site, result.task, now)
             self.responses += 0 < result.response.status < 500
             if result.failure is Failure.COMPONENT_ERROR:
                 self.component_errors.append(f"{readable(result.task.address)} ({result.detail})")

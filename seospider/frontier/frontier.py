@@ -7,16 +7,16 @@ crawl that dies leaves nothing half done.
 from collections.abc import Iterable
 from dataclasses import replace
 
-from seospider.core.fetching import Purpose, Task
+from seospider.core.fetching import Task
 from seospider.core.urls import site_of
 from seospider.frontier.admission import Admission
 from seospider.frontier.host_queue import HostQueue
+from seospider.frontier.page_limit import PageLimit
 from seospider.frontier.policy import Policy
 from seospider.frontier.site import DueBy, Site
 from seospider.store import Store
 
 SITES_AT_ONCE = 4  # a domain's subdomains often share a server, so together they count as 4 sites
-_COUNTED = (Purpose.PAGE, Purpose.CANARY, Purpose.HOP)  # towards `max_pages`
 
 
 class Frontier:
@@ -25,7 +25,8 @@ class Frontier:
         self.due_by = DueBy()
         self.sites: dict[str, Site] = {}  # those that this crawl has looked at
         self._store, self._policy = store, policy
-        self._pages_leased = 0
+        self._limit = PageLimit(policy.max_pages)
+        self._ahead: list[str] = []  # sites that wait for others to have their share of the limit
         self._hosts = HostQueue(policy.delay / SITES_AT_ONCE, policy.concurrency * SITES_AT_ONCE)
         self._with_new_work: dict[str, None] = {}
         self.admission = Admission(store, policy, self._with_new_work.setdefault)
@@ -39,8 +40,7 @@ class Frontier:
     @property
     def spent(self) -> bool:
         """Whether it has handed out `max_pages`."""
-        limit = self._policy.max_pages
-        return limit is not None and self._pages_leased >= limit
+        return self._limit.left <= 0
 
     def revisit(self, due_by: DueBy, now: float) -> None:
         """Also hand out whatever is due by `due_by`."""
@@ -67,20 +67,34 @@ class Frontier:
     def next_site(self, now: float) -> Site | None:
         """A site whose turn it is. `lease`, `defer` or `wake` puts it back in the host queue."""
         while not self.spent and (name := self._hosts.take(now)):
-            if not self.sites[name].is_full():  # or else its next result brings it back
-                return self.sites[name]
+            site = self.sites[name]
+            if site.is_full():
+                continue  # its next result brings it back
+            if not (until := self._limit.reserved_until(site, now)):
+                return site
+            self._ahead.append(name)
+            self._hosts.offer(name, until)
         return None
 
-    def defer(self, site: Site, until: float | None) -> None:
+    def defer(self, site: Site, until: float | None, now: float) -> None:
+        """The site has no task for its turn."""
         if until is not None:
             self._hosts.offer(site.name, until)
+        if not site.out:
+            self._limit.withdraw(site)
+            self._recall_those_ahead(now)
+
+    def _recall_those_ahead(self, now: float) -> None:
+        for name in self._ahead:
+            self._hosts.offer(name, now)
+        self._ahead.clear()
 
     def lease(self, site: Site, task: Task, now: float) -> Task:
         site.out[task.subject] = task.purpose
         site.politeness.start(now)
         site.save_clock(now)
         self.tasks_out += 1
-        self._pages_leased += task.purpose in _COUNTED
+        self._limit.charge(site, task, now)
         self._hosts.started(site.name, now)
         self._hosts.offer(site.name, site.politeness.ready_at())
         return replace(
@@ -93,16 +107,18 @@ class Frontier:
 
     def refund(self, task: Task) -> None:
         """Its page takes one more request, which counts towards `max_pages` in its place."""
-        self._pages_leased -= task.purpose in _COUNTED
+        self._limit.refund(self.sites[site_of(task.subject)], task)
 
     def site_awaiting(self, task: Task) -> Site | None:
         site = self.sites[site_of(task.subject)]
         return site if task.subject in site.out else None
 
-    def release(self, site: Site, task: Task) -> None:
+    def release(self, site: Site, task: Task, now: float) -> None:
         del site.out[task.subject]
         self._hosts.ended(site.name)
         self.tasks_out -= 1
+        self._limit.renew(now)
+        self._recall_those_ahead(now)
 
     def waiting(self) -> dict[str, int]:
         """How many URLs each site of this crawl has in the queue."""
