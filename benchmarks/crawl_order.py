@@ -1,6 +1,13 @@
-"""The PageRank that the first tenth of a crawl collects. Takes the folder of labelled data."""
+"""The PageRank that the first tenth of a crawl collects. Takes the folder of labelled data.
 
+Crawls start from pages drawn at random: from all, and from the twentieth with the most inlinks,
+which are more like the seeds that people give.
+"""
+
+import random
 import sys
+from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +19,7 @@ from tests.simulation import Simulation
 from tests.sites import html
 
 SITE = "http://graph.example"
+STARTS = 6  # of each kind
 
 
 def reachable(graph, start):
@@ -51,13 +59,24 @@ def collected(links, policy):
     )
 
 
-def measure(data, name, start):
+def crawls(graph, candidates):
+    """The graph as seen from some of these pages. A start must lead to most of it."""
+    shuffled = random.Random(1).sample(candidates, len(candidates))
+    reached = (reachable(graph, start) for start in shuffled)
+    return list(islice((links for links in reached if len(links) > len(graph) / 2), STARTS))
+
+
+def measure(data, name):
     graph = {row["page"]: row["links"] for row in records(data / f"graphs/{name}.jsonl.gz")}
-    links = reachable(graph, start)
-    return name, collected(links, Policy(depth_bias=0)), collected(links, Policy())
+    inlinks = Counter(target for targets in graph.values() for target in targets)
+    popular = [page for page, _ in inlinks.most_common(len(graph) // 20)]
+    for kind, candidates in (("any", sorted(graph)), ("popular", popular)):
+        starts = crawls(graph, candidates)
+        plain = [collected(links, Policy(depth_bias=0)) for links in starts]
+        ours = [collected(links, Policy()) for links in starts]
+        yield name, kind, np.mean(plain), np.mean(ours), min(ours), max(ours)
 
 
 if __name__ == "__main__":
-    starts = {"wikispeedia": "China", "hollins": "2"}
-    rows = (measure(Path(sys.argv[1]), *pair) for pair in starts.items())
-    table(("graph", "breadth-first", "default"), rows)
+    rows = (row for name in ("wikispeedia", "hollins") for row in measure(Path(sys.argv[1]), name))
+    table(("graph", "starts", "breadth-first", "default", "its worst", "its best"), rows)

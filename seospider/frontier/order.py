@@ -4,9 +4,11 @@ Each fetched page divides its *cash* among its links, so a URL's cash rises whil
 OPIC (Abiteboul and others, 2003), except that a page gives only the fourth root of its own cash,
 which stops one rich path from starving the rest. The *priority* is then
 
-    merit * log(cash * form) + slope * depth
+    merit * (log(cash * form) + REBATE * min(depth, NEAR)) + slope * depth
 
-A steep negative slope is breadth-first and a steep positive one is depth-first.
+A steep negative slope is breadth-first and a steep positive one is depth-first. Near a seed, cash
+itself falls with each click, until the fourth root levels it off. The rebate keeps those clicks from
+counting twice, which would put all of a seed's neighbours before pages that many others link to.
 """
 
 import math
@@ -19,7 +21,9 @@ from seospider.core.urls import path_of
 
 SEED_CASH = 1.0
 LISTED_CASH = 0.01  # a sitemap entry: like one of a hundred links on a page
-INHERITANCE = 0.25  # the best of 0, 0.25 and 0.5 on the link-graph benchmark
+INHERITANCE = 0.25  # 0 to 0.5 do about as well on the link-graph benchmark, and 1 far worse
+# Tuned on that benchmark's graphs, from other starts. A rebate of 0.3 to 0.5 does as well.
+NEAR, REBATE = 3, 0.4
 REGION_SHARES = {Region.CONTENT: 1.0, Region.ASIDE: 0.6, Region.NAVIGATION: 0.3}
 # The depth of a URL that no link leads to. It is ordered as if it were LISTED_DEPTH deep.
 UNLINKED, LISTED_DEPTH = 1_000_000, 3
@@ -65,4 +69,6 @@ def levels(depth: int) -> int:
 def priority(url: str, cash: float, depth: int, mix: Mix) -> float:
     if depth == 0 or path_of(url) == "/":
         return math.inf
-    return mix.merit * math.log(max(cash * form(url), 1e-12)) + mix.slope * levels(depth)
+    clicks = levels(depth)
+    worth = math.log(max(cash * form(url), 1e-12)) + REBATE * min(clicks, NEAR)
+    return mix.merit * worth + mix.slope * clicks

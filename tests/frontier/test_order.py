@@ -92,3 +92,13 @@ def test_a_seeds_own_domain_has_no_budget_unless_the_user_sets_one(simulation):
     assert len(department.fetched) == 7
     simulation.crawl("www.pku.edu.cn", scope="web")
     assert len(department.fetched) == 60
+
+
+def test_near_a_seed_links_count_for_more_than_depth(simulation):
+    pages = {
+        f"/{n}": html(f"第{n}页", links=["/known", *(f"/{n}/{m}" for m in range(4))])
+        for n in range(5)
+    }
+    simulation.site(A, pages | {"/": html(links=pages)})
+    fetched = paths(simulation.crawl(A, Policy(site_weights={"a.cn": 0.7})))
+    assert fetched[:4] == ["/", "/0", "/1", "/known"]
