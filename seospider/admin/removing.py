@@ -166,19 +166,23 @@ def _remove_section(store: Store, prefix: str, removal: Removal) -> None:
             f"Nothing under {readable(prefix)} was in the index. It will be kept out."
         )
     store.removals.add_prefix(prefix)
+    removal.duplicates += _duplicates_of(store, urls)
     for url in urls:
-        removal.duplicates += (other.url for other in store.urls.among(store.duplicates.of(url.id)))
         if url.reason not in _LEFT_ALONE:
             take_down(store, url)
 
 
 def _take_down(store: Store, urls: list[Url], request: str, removal: Removal) -> None:
+    removal.duplicates += _duplicates_of(store, urls)
     for url in urls:
-        removal.duplicates += (other.url for other in store.urls.among(store.duplicates.of(url.id)))
         page = store.pages.get(url.id)
         store.removals.add(url.url, request, identity_of(url, page) if page else None)
         if url.reason is not Reason.REDIRECT:
             take_down(store, url)
+
+
+def _duplicates_of(store: Store, urls: list[Url]) -> list[str]:
+    return [other.url for other in store.urls.among(store.duplicates.of(*(u.id for u in urls)))]
 
 
 def _quoting(engine: SearchEngine, title: str) -> list[str]:

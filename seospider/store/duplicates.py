@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from seospider.store.database import Database
+from seospider.store.database import AMONG, Database, json_list
 from seospider.store.states import Reason
 
 
@@ -81,13 +81,13 @@ class Duplicates:
         )
         return int(self._db.value(sql, id_) or id_)
 
-    def of(self, id_: int) -> list[int]:
-        """The other members of the page's group, by canonical rank."""
+    def of(self, *ids: int) -> list[int]:
+        """The other members of these pages' groups, by canonical rank. Each group is read once."""
         return self._db.column(
-            "SELECT other.id FROM duplicates AS one JOIN duplicates AS other USING"
-            " (digest, original)"
-            " WHERE one.id = ?1 AND other.id != ?1 ORDER BY other.canonical_rank",
-            id_,
+            "SELECT id FROM duplicates WHERE (digest, original) IN"
+            f" (SELECT digest, original FROM duplicates WHERE id {AMONG})"
+            f" AND NOT id {AMONG} ORDER BY canonical_rank, original",
+            *[json_list(ids)] * 2,
         )
 
     def all(self) -> list[Member]:
