@@ -18,6 +18,7 @@ MENTION_EVERY = 600  # characters; a page that says it this often is just on top
 # A link's OPIC cash is multiplied by e to these powers: if its anchor or URL names the topic, if
 # its page is on topic, and if the text around it is. Each outweighs the next.
 ANCHOR, PARENT, CONTEXT = 8.0, 4.0, 2.0
+ANCHOR_WORDS = 2  # that each earn ANCHOR: one word of a topic may be all over its site
 EXAMPLE_WORDS = 8
 
 
@@ -45,10 +46,13 @@ class Topic:
         passages = "\n".join(block.text for block in page.blocks if self._mentions(block.text))
         return [
             inherited
-            + ANCHOR * bool(self._mentions(f"{link.anchor} {unquote(link.url.split('/', 3)[3])}"))
+            + ANCHOR * min(self._words_naming(link), ANCHOR_WORDS)
             + CONTEXT * bool(link.anchor and link.anchor in passages)
             for link in links
         ]
+
+    def _words_naming(self, link: Link) -> int:
+        return len(self._mentions(f"{link.anchor} {unquote(link.url.split('/', 3)[3])}"))
 
 
 def words_of_examples(pages: Iterable[Page]) -> tuple[str, ...]:

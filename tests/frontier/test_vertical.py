@@ -27,6 +27,12 @@ def test_promising_links_go_first_and_only_pages_on_topic_are_indexed(simulation
     assert found("site:a.cn") == [f"{A}/anchor"]
 
 
+def test_a_link_with_two_of_the_topics_words_goes_before_one_that_repeats_one(simulation):
+    links = [("/one", "光伏电站和光伏组件"), ("/two", "光伏储能")]
+    simulation.site(A, {"/": html("首页", links=links)})
+    assert simulation.crawl(A, topic="光伏 储能")[1:] == [f"{A}/two", f"{A}/one"]
+
+
 def test_it_tunnels_through_two_pages_but_not_three(simulation):
     chain = {
         "/": ["/a1", "/b1"],
