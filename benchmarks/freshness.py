@@ -2,6 +2,9 @@
 
 Pages change at random, at rates log-uniform from every 6 hours to yearly, and their importance
 follows Zipf's law with exponent 0.8. The first half year is not scored.
+
+Every policy runs twice: taking all pages to be equally important, and told their importance. Those
+that have no use for it of their own visit a page in proportion to a power of it.
 """
 
 import heapq
@@ -16,11 +19,13 @@ from seospider.store.schedule import HISTORY
 
 PAGES, DAYS, WARM_UP = 3_000, 540, 180
 BUDGET = PAGES / 7
+POWER = 0.8  # of 0.5, 0.67, 0.8 and 1, the one that suits both Uniform and Nutch best
 
 
 class Uniform:
     def __init__(self, rates, importance):
-        self.intervals = np.full(PAGES, 7.0)
+        self.shares = importance**POWER / (importance**POWER).mean()
+        self.intervals = 7 / self.shares
 
     def each_week(self):
         pass
@@ -40,7 +45,7 @@ class Nutch(Uniform):
     def interval(self, page, observation):
         if observation:
             adapted = self.intervals[page] * (0.8 if observation.changed else 1.4)
-            self.intervals[page] = np.clip(adapted, self.shortest, 365)
+            self.intervals[page] = np.clip(adapted, self.shortest / self.shares[page], 365)
         return self.intervals[page]
 
 
@@ -81,12 +86,13 @@ class Ours:
         return intervals.content_interval(known.curve, known.importance, self.price, known.ceiling)
 
 
-def simulate(kind):
+def simulate(kind, *, told):
     chance = np.random.default_rng(1)
     rates = np.exp(chance.uniform(np.log(1 / 365), np.log(4), PAGES))
     importance = np.arange(1, PAGES + 1) ** -0.8
     importance /= importance.mean()
-    policy, stale, visits, week = kind(rates, importance), 0.0, 0, 0
+    policy = kind(rates, importance if told else np.ones(PAGES))
+    stale, visits, week = 0.0, 0, 0
     queue = [(chance.random() * policy.interval(page, None), 0.0, page) for page in range(PAGES)]
     heapq.heapify(queue)
     while queue:
@@ -101,10 +107,12 @@ def simulate(kind):
             wait = policy.interval(page, Observation(now - last, changed_at < now))
             heapq.heappush(queue, (now + wait, now, page))
     scored = PAGES * (DAYS - WARM_UP)
-    return kind.__name__, 7 * visits / scored, stale / scored
+    return stale / scored, 7 * visits / scored
 
 
 if __name__ == "__main__":
-    table(
-        ("policy", "visits a page a week", "stale"), map(simulate, (Uniform, Nutch, Ours, Oracle))
+    rows = (
+        (kind.__name__, *simulate(kind, told=False), *simulate(kind, told=True))
+        for kind in (Uniform, Nutch, Ours, Oracle)
     )
+    table(("policy", "stale, not told", "visits a week", "stale, told", "visits a week"), rows)

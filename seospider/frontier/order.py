@@ -7,8 +7,8 @@ which stops one rich path from starving the rest. The *priority* is then
     merit * (log(cash * form) + REBATE * min(depth, NEAR)) + slope * depth
 
 A steep negative slope is breadth-first and a steep positive one is depth-first. Near a seed, cash
-itself falls with each click, until the fourth root levels it off. The rebate keeps those clicks from
-counting twice, which would put all of a seed's neighbours before pages that many others link to.
+itself falls with each click, until the fourth root levels it off. The rebate keeps those clicks
+from counting twice, which would put a seed's neighbours before pages that many others link to.
 """
 
 import math
