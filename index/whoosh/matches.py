@@ -86,7 +86,9 @@ class WhooshMatches:
         parts |= {name: totals * prior[pages] for name, prior in priors.parts.items()}
         if boosts is not None:
             parts["boost"] = totals * priors.boosts[pages] * (boosts[pages] - 1)
-        rows = np.array([*parts.values()]).T.tolist()
+        table = np.array([*parts.values()])
+        sums = table.sum(axis=0)  # which differ from the scores by the scores' rounding
+        rows = (table * self._ranking.scores[pages] / np.where(sums, sums, 1)).T.tolist()
         return [{name: part for name, part in zip(parts, row, strict=True) if part} for row in rows]
 
     def facet(self, field: str, limit: int) -> dict[str, int]:

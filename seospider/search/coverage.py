@@ -24,6 +24,7 @@ from seospider.index.query.conditions import (
     roughly,
 )
 from seospider.index.query.plan import MATCHING_ZONES
+from seospider.index.query.syntax import AtomKind, Query
 
 # With this many full matches, a hit needs this share of the query, where a long or rare word counts
 # for more, or else the weightiest word in its title. With fewer it needs less, in proportion.
@@ -74,12 +75,13 @@ def keywords_wanted(text: str, lexicon: Lexicon) -> Iterator[tuple[Keyword, Want
         yield keyword, Wanted(text[slice(*span)], met, in_title)
 
 
-def either_wanted(alternatives: Sequence[str], lexicon: Lexicon) -> Wanted:
-    """For `a | b`."""
-    whole = (
-        all_of(*(one.met for _, one in keywords_wanted(text, lexicon))) for text in alternatives
-    )
-    return Wanted(" | ".join(alternatives), any_of(*whole))
+def alternatives_wanted(query: Query, lexicon: Lexicon) -> Iterator[Wanted]:
+    """Each `a | b` counts as one keyword, which a page has if it has all of either side."""
+    for group in query.required:
+        if all(atom.kind is AtomKind.TEXT for atom in group):
+            sides = (dict(keywords_wanted(atom.text, lexicon)).values() for atom in group)
+            met = any_of(*(all_of(*(wanted.met for wanted in side)) for side in sides))
+            yield Wanted(" | ".join(atom.text for atom in group), met)
 
 
 def having(folded: str, lexicon: Lexicon) -> Condition:

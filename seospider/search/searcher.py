@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from seospider.core.text import fold
 from seospider.index.analysis.lexicon import Lexicon
@@ -44,7 +44,7 @@ class Searcher:
         decoder = Decoder(reader.ngrams)
         self._corrector = Corrector(reader, lexicon, decoder)
         self.complete = Completer(reader, decoder).complete
-        self.name_of = lru_cache(MOST_SITES)(self._name_of)
+        self.name_of = lru_cache(MOST_SITES)(partial(_name_of, reader))
 
     def search(self, request: Request) -> Results:
         results = self.search_as_typed(request)
@@ -90,11 +90,6 @@ class Searcher:
             else None,
         )
 
-    def _name_of(self, site: str) -> str:
-        """By the site's most prominent page."""
-        keys = self.reader.select(Equals("site", site), Order.PRIOR, 1)
-        return next((document.site_name for document in self.reader.documents(keys)), "")
-
     def document_at(self, url: str) -> Document | None:
         keys = self.reader.select(Equals("url", url), Order.SHORTEST, 1)
         return next(iter(self.reader.documents(keys)), None)
@@ -121,6 +116,12 @@ class Searcher:
         plan = plan_query(replace(query, text=intent.subject_in_unit), intent.lexicon)
         among = (intent.unit, visible_to(request), *filters_of(request).values())
         return self.reader.match(replace(plan, constraints=all_of(plan.constraints, *among)))
+
+
+def _name_of(reader: IndexReader, site: str) -> str:
+    """By the site's most prominent page."""
+    keys = reader.select(Equals("site", site), Order.PRIOR, 1)
+    return next((document.site_name for document in reader.documents(keys)), "")
 
 
 def _synonyms_found(intent: Intent, matches: Matches) -> tuple[str, ...]:

@@ -7,7 +7,6 @@ words in a title, or one long word, that has its characters in order: 国家 奖
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 
 from seospider.core.text import fold
 from seospider.index.analysis.words import HAN
@@ -38,9 +37,8 @@ class ShortForms:
     def __init__(self, reader: IndexReader) -> None:
         self._reader, self._segmenter = reader, reader.checkpoint.segmenter
         self._few = max(FEW, RARE * reader.count())
-        self.long_forms = lru_cache(maxsize=4_096)(self._long_forms)
 
-    def _long_forms(self, short: str) -> tuple[str, ...]:
+    def long_forms(self, short: str) -> tuple[str, ...]:
         is_ordinary = self._is_in_dictionary(short)
         uses = self._pages_with(short)
         if is_ordinary and uses > self._few:

@@ -1,6 +1,8 @@
+import gc
 import json
 import os
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
@@ -181,3 +183,18 @@ def test_many_phrases_of_common_characters_are_refused_but_a_few_never(folder, m
     with pytest.raises(InputError, match="too many exact phrases"):
         SearchEngine(folder.path).search("|".join(phrases))
     assert SearchEngine(folder.path).search("|".join(phrases[1:])).hits
+
+
+def test_an_old_commit_is_let_go_without_the_garbage_collector(folder):
+    write(folder, map(document, range(9)))
+    engine = SearchEngine(folder.path, log=False)
+    gc.disable()
+    try:
+        engine.search(f"{WORDS[0]} 社实 xuexiao", facets=True), engine.complete("xue")
+        engine.site_name("a.cn")
+        old = weakref.ref(engine._searcher().reader._segments)
+        write(folder, [document(9)])
+        engine.search(WORDS[0])
+        assert old() is None
+    finally:
+        gc.enable()

@@ -1,0 +1,68 @@
+"""Query expansion: what else the indexed pages call a query's words."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice, pairwise
+
+from seospider.core.text import LETTERS, fold
+from seospider.index.analysis.lexicon import Lexicon
+from seospider.index.analysis.words import ACRONYMS, acronyms_in
+from seospider.index.backend import IndexReader
+from seospider.index.query.numbers import respellings
+from seospider.search.coverage import having
+from seospider.search.short_forms import ShortForms
+from seospider.search.units import Named
+
+# These bound the time spent on short forms.
+LONGEST_ABBREVIATED = 16  # characters of a query
+MOST_SHORT_FORMS = 4  # tried in one query
+LONGEST_SHORT_FORM = 4  # characters, if it is cut into two words
+
+
+class Expander:
+    def __init__(self, reader: IndexReader, lexicon: Lexicon) -> None:
+        self._reader, self._listed = reader, lexicon
+        self._long_forms = lru_cache(maxsize=4_096)(ShortForms(reader).long_forms)
+
+    def lexicon_for(self, text: str, named: Named | None) -> Lexicon:
+        """Its synonyms are the listed ones, other spellings of numbers, and long forms, where
+        some page has them."""
+        listed = self._listed
+        pairs = [(one.text, other) for one in listed.keywords(text) for other in one.synonyms]
+        pairs += respellings(fold(text), listed.segmenter)
+        if named and named.long_form:
+            pairs.append((named.said, named.long_form))
+        known = " ".join([named.said if named else "", *(word for word, _ in pairs)])
+        unknown = (word for word in self._may_be_short(text) if word not in known)
+        for word in islice(unknown, MOST_SHORT_FORMS):
+            if listed.key_of(word) not in listed.synonyms:  # or else the owner has cancelled it
+                pairs += [(word, long) for long in self._long_forms(word)]
+        synonyms: dict[str, tuple[str, ...]] = {}
+        for word, other in dict.fromkeys(pairs):
+            if other != word and self._reader.count(having(other, listed)):
+                key = listed.key_of(word)
+                synonyms[key] = (*synonyms.get(key, ()), other)
+        return Lexicon(listed.segmenter, listed.stop_words - _acronyms_meant(text), synonyms)
+
+    def _may_be_short(self, text: str) -> Iterator[str]:
+        """Its words, and then pairs that may be one word which the dictionary lacks: 公 租房."""
+        if len(text) > LONGEST_ABBREVIATED:
+            return
+        stop_words, words = (
+            self._listed.stop_words,
+            [one.text for one in self._listed.keywords(text)],
+        )
+        yield from (word for word in words if word[1:] and word not in stop_words)
+        for pair in pairwise(words):
+            joined = "".join(pair)
+            is_split = sorted(map(len, pair)) == [1, 2] and stop_words.isdisjoint(pair)
+            fits = len(joined) <= LONGEST_SHORT_FORM and joined in fold(text)
+            if fits and (is_split or len(words) == len(pair)):
+                yield joined
+
+
+def _acronyms_meant(text: str) -> set[str]:
+    """IT is no stop word in capitals, nor as the only English word of a query."""
+    english = set(re.findall(f"[{LETTERS}]+", fold(text)))
+    return {*acronyms_in(text), *(english & ACRONYMS if len(english) == 1 else ())}
