@@ -52,6 +52,7 @@ class Use(Enum):
 
 
 EXACT, FILTER = Use
+SEPARATOR = " \u241f "  # between texts in one zone: a token that no query has
 Pairs = tuple[tuple[str, str], ...]  # names and values
 
 
@@ -163,7 +164,7 @@ class Field(NamedTuple):
 
 def apart(*texts: str) -> str:
     """The texts, joined so that no phrase runs from one into the next."""
-    return " | ".join(filter(None, texts))
+    return SEPARATOR.join(filter(None, texts))
 
 
 def _declared() -> Iterator[Field]:
@@ -184,6 +185,7 @@ ZONES = {zone: [field for field in FIELDS if zone in field.uses] for zone in Zon
 FILTERS = {field.name: field for field in FIELDS if FILTER in field.uses}
 EXACT_FIELDS = [field for field in FIELDS if EXACT in field.uses or FILTER in field.uses]
 FIELDS_FINGERPRINT = fingerprint(
+    SEPARATOR,
     NUMBERING.pattern,
     DEFINITION.pattern,
     *STORED,

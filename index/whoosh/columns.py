@@ -140,6 +140,8 @@ class ColumnReader:
         pairs = sparse.view(self._pair)
         pages = np.tile(self._firsts, len(keys)).repeat(counts.ravel())
         pages += pairs["page"]
+        if pages.max(initial=-1) >= self._total:
+            raise ChecksumError("a page's number")
         columns, checksum = [], _sum(checksums) - _sum(sparse)
         for n, (start, end) in enumerate(pairwise([0, *counts.sum(axis=1).cumsum().tolist()])):
             if not is_dense[n].any():

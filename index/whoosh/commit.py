@@ -36,7 +36,7 @@ def latest_generation(folder: Path) -> int:
 
 def read_commit(folder: Path, opened: Iterable[Segment] = ()) -> Commit:
     """Those of the `opened` segments that it still has are not opened again."""
-    known = {segment.info.id: segment for segment in opened}
+    known = {segment.info.id: segment for segment in opened if segment.is_on_disk()}
 
     def segment_of(info: SegmentInfo) -> Segment:
         return known[info.id].as_of(info) if info.id in known else Segment(folder, info)

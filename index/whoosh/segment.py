@@ -25,6 +25,7 @@ from whoosh.filedb.structfile import StructFile
 from whoosh.util.numeric import length_to_byte
 
 from seospider.core.arrays import Ints, Mask
+from seospider.core.files import version_of
 from seospider.index.analysis.documents import analyse
 from seospider.index.analysis.ngrams import ngram_table
 from seospider.index.analysis.words import Segmenter
@@ -158,6 +159,8 @@ class Segment:
     def __init__(self, folder: Path, info: SegmentInfo) -> None:
         self.info = info
         self._decoding = Decoding(folder)
+        self._paths = [info.path(folder, suffix) for suffix in _READ]
+        self._versions = [*map(version_of, self._paths)]
         with self._decoding:
             files = {suffix: _map(info.path(folder, suffix)) for suffix in _READ}
             if _seal(files) != info.seal:
@@ -176,6 +179,10 @@ class Segment:
         self._stored_at = np.concatenate([[0], sizes.cumsum(dtype=np.int64)])
         self.live = info.live()
         self._distinct: dict[str, Distinct] = {}
+
+    def is_on_disk(self) -> bool:
+        """False once its files have been replaced, as by restoring a backup."""
+        return [*map(version_of, self._paths)] == self._versions
 
     def as_of(self, info: SegmentInfo) -> Self:
         """The segment in a later commit. All but its deletions is shared with this one."""

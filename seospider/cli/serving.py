@@ -17,7 +17,7 @@ from seospider.web.service import Service
 
 LARGEST_REQUEST = 64 * 2**10  # bytes; the longest query takes 6 KB once it is escaped
 CONNECTIONS = 500  # browsers keep idle ones open; well within the usual 1,024 descriptors
-THREADS = 128  # enough that a full lane of one client and one of costly searches leave some free
+THREADS = 128  # enough that one client's full lanes leave some free
 
 
 def run_serve(folder: DataFolder, options: Namespace) -> None:

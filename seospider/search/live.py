@@ -61,8 +61,9 @@ class LiveSearcher:
         self.current()
 
     def current(self) -> Searcher:
+        today = date.today()
+        self._index.reader(today)  # outside the lock, so that others need not wait for a reopen
         with self._lock:
-            today = date.today()
             reader = self._index.reader(today)
             configs, pins, lexicon = (
                 self._configs.value(),

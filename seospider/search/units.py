@@ -7,7 +7,7 @@ from typing import NamedTuple
 from seospider.core.text import fold
 from seospider.core.titles import is_name_of_a_body, is_parent_body, letters, site_name_in
 from seospider.index.analysis.words import Segmenter
-from seospider.index.document import Document
+from seospider.index.document import SEPARATOR, Document
 from seospider.index.query.conditions import Condition, Equals
 
 LONGEST_NAME = 40  # characters of a query that are tried as a name
@@ -54,7 +54,7 @@ class Directory:
         homes = sorted(homes, key=lambda home: (places[home.site], len(home.url)))
         own = [(home.site_name, home) for home in homes]
         own += [(site_name_in(home.title), home) for home in homes]
-        called = [(text, home) for home in homes for text in home.anchors.split(" | ")]
+        called = [(text, home) for home in homes for text in home.anchors.split(SEPARATOR)]
         self._names = [_name(said, unit, segmenter) for said, unit in _units(own).items()]
         self._exact = _units(own + [each for each in called if is_name_of_a_body(each[0])])
 

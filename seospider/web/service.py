@@ -12,7 +12,7 @@ from seospider.core.folder import DataFolder
 from seospider.search.engine import SearchEngine
 from seospider.search.results import Results
 from seospider.web.form import Form
-from seospider.web.lanes import COSTLY, Lanes
+from seospider.web.lanes import Lanes
 from seospider.web.parameters import parameters
 
 _ORIGIN = re.compile(r"https?://[^\s/?#@*]+/?|\*", re.IGNORECASE)
@@ -42,7 +42,7 @@ class Service:
         return form if self.shows_forbidden else replace(form, forbidden=0)
 
     def search(self, form: Form) -> Results:
-        with self._lanes.turn(COSTLY if form.is_costly else request.remote_addr):
+        with self._lanes.turn(request.remote_addr, is_costly=form.is_costly):
             return self.engine().search(form.q, form.page, form.per_page, **form.options())
 
     def complete(self, prefix: str, limit: int) -> list[str]:

@@ -224,6 +224,7 @@ class TestConditions:
             (Phrase.of("奖学金", Zone.CONTENT, at_start=True), "form"),
             (Phrase.of("(2024)7号", Zone.FIELDS), "rules"),
             (Phrase.of("号学工部", *Zone), ""),
+            (Phrase.of("|", *Zone), ""),
             (Phrase.of("b.cn:81", Zone.ADDRESS), "form"),
             (Word("奖学金"), "form rules"),
             (Word("的"), ""),

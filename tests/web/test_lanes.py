@@ -16,7 +16,7 @@ from seospider.web import create_app, lanes
 def test_a_visitor_is_answered_while_a_flood_waits_and_its_excess_is_refused(
     crawled, monkeypatch, flood, visitor
 ):
-    monkeypatch.setattr(lanes, "MOST_FOR_A_CLIENT", 3)
+    monkeypatch.setattr(lanes, "MOST_PLAIN", 3)
     monkeypatch.setattr(lanes, "MOST_COSTLY", 3)
     app, released, search, running = (
         create_app(crawled.path),
@@ -42,6 +42,8 @@ def test_a_visitor_is_answered_while_a_flood_waits_and_its_excess_is_refused(
             assert (refused.status_code, refused.headers["Retry-After"]) == (429, "1")
             assert ask("q=讲座", visitor).json["total"] == 25
             assert len(running) <= 1
+            other = pool.submit(ask, "q=讲座&per_page=100", "10.0.0.3")
         finally:
             released.set()
         assert [answer.result().status_code for answer in answers] == [200] * 3
+        assert other.result().status_code == 200

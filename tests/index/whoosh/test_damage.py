@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -165,3 +166,17 @@ def test_a_damaged_signal_stops_nothing_and_the_next_run_writes_it_again(
     assert (
         path.read_bytes() == signal_path(tmp_path / "copy/index", signal).read_bytes() == original
     )
+
+
+def test_restoring_a_backup_mends_an_open_engine(folder, tmp_path):
+    engine = engine_of(folder, page="防火墙")
+    shutil.copytree(folder.index, tmp_path / "backup", copy_function=shutil.copyfile)
+    [counts] = folder.index.glob("*.counts")
+    with counts.open("r+b") as file:
+        file.seek(-8, 2)
+        file.write(b"\7" * 8)
+    with pytest.raises(DamagedIndexError):
+        engine.search("防火墙 http a cn")
+    shutil.rmtree(folder.index)
+    (tmp_path / "backup").rename(folder.index)
+    assert engine.names("防火墙 http a cn") == ["page"]

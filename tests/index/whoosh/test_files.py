@@ -149,19 +149,17 @@ def test_a_commit_opens_only_its_new_segments_and_a_signal_none(folder, monkeypa
 
 
 def test_a_search_does_not_wait_for_another_that_opens_a_commit(folder, monkeypatch):
-    index, real = open_index(folder), commit.read_commit
-    write(folder, [document(1)])
-    old = index.reader(TODAY)
-    write(folder, [document(2)])
-    meanwhile = []
+    write(folder, [Document(1, "http://a.cn/1", "放假")])
+    engine, real, meanwhile = SearchEngine(folder.path), commit.read_commit, []
+    write(folder, [Document(2, "http://a.cn/2", "放假")])
 
     def read(*args):
         with ThreadPoolExecutor(1) as pool:
-            meanwhile.append(pool.submit(index.reader, TODAY).result(60))
+            meanwhile.append(pool.submit(engine.search, "放假").result(60).total)
         return real(*args)
 
     monkeypatch.setattr(commit, "read_commit", read)
-    assert (index.reader(TODAY).count(), meanwhile) == (2, [old])
+    assert (engine.search("放假").total, meanwhile) == (2, [1])
 
 
 def test_plain_words_are_ranked_without_positions(folder, monkeypatch):
