@@ -100,9 +100,10 @@ class Tuned(Fetching):
 
 if __name__ == "__main__":
     name, folder, *seeds = sys.argv[1:]
-    shared = ("LOG_LEVEL", "TELNETCONSOLE_ENABLED", "REMOTE_CONTROL_ENABLED", "COOKIES_ENABLED")
+    shared = ("LOG_LEVEL", "TELNETCONSOLE_ENABLED", "REMOTE_CONTROL_ENABLED")
     process = CrawlerProcess(
-        {"CONCURRENT_REQUESTS": CONCURRENCY, **{name: getattr(settings, name) for name in shared}}
+        {"CONCURRENT_REQUESTS": CONCURRENCY, "COOKIES_ENABLED": False}
+        | {name: getattr(settings, name) for name in shared}
     )
     crawler = process.create_crawler({"usual": Usual, "tuned": Tuned, "fetching": Fetching}[name])
     start_urls = sys.stdin.read().split() or seeds
