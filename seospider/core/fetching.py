@@ -70,7 +70,7 @@ class HttpResponse:
     retry_after: str = ""
     etag: str = ""
     last_modified: str = ""
-    seconds: float = 0.0  # until the headers arrived
+    seconds: float = 0.0  # from sending the request until the headers arrived
     refresh: str = ""
     set_cookies: tuple[str, ...] = field(default=(), repr=False)
     truncated: bool = False  # the body may lack a little of its end

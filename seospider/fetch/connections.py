@@ -4,6 +4,7 @@ This is the only module that uses aiohttp's internals. `tests/fetch` fails if th
 """
 
 import asyncio
+import time
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -39,13 +40,14 @@ class _LenientProtocol(ResponseHandler):
     """Mends each head before aiohttp parses it, and keeps as much of a broken body as arrives."""
 
     framing: Framing
+    latency = 0.0  # seconds from the latest request to the head of its response
     _head_reader: HeadReader | None = None
     _room: int | None = None  # the bytes that are left of the body's length
 
     def set_response_params(self, **options: Any) -> None:
-        """aiohttp calls this once for each request."""
+        """aiohttp calls this once for each request, just before it sends it."""
         self.framing, self._head_reader = Framing(), HeadReader()
-        self._options = options
+        self._options, self._sent_at = options, time.monotonic()
         super().set_response_params(**options)
 
     def data_received(self, data: bytes) -> None:
@@ -60,6 +62,7 @@ class _LenientProtocol(ResponseHandler):
             if complete is None:
                 return
             head, data = complete
+            self.latency = time.monotonic() - self._sent_at
             self._head_reader, self._room = None, head.length
             self.framing.length, self.framing.chunked = head.length, head.chunked
             if head.chunked and head.bare_line_feeds:
@@ -103,11 +106,17 @@ class _LenientProtocol(ResponseHandler):
 
 class LenientResponse(aiohttp.ClientResponse):
     framing: Framing
+    # Timed at the socket. A caller's own timing would include several turns of a busy event loop,
+    # and make a quick site look as if it were struggling.
+    latency: float
 
     async def start(self, connection: Connection) -> aiohttp.ClientResponse:
-        assert isinstance(connection.protocol, _LenientProtocol)
-        self.framing = connection.protocol.framing
-        return await super().start(connection)
+        protocol = connection.protocol
+        assert isinstance(protocol, _LenientProtocol)
+        self.framing = protocol.framing
+        await super().start(connection)
+        self.latency = protocol.latency
+        return self
 
 
 class LenientConnector(aiohttp.TCPConnector):

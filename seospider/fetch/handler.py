@@ -2,7 +2,6 @@
 
 import math
 import socket
-import time
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, Self
@@ -91,7 +90,6 @@ class GuardedHandler:
             await clearance.look_up(url.raw_host or "")
         seconds = min(self._timeout, request.meta.get("seconds_left", math.inf))
         verify = self._unverified.isdisjoint((url.host, url.raw_host))
-        started = time.monotonic()
         async with self._session(clearance, proxy).request(
             request.method,
             url,
@@ -104,7 +102,7 @@ class GuardedHandler:
             **_routed(_headers(request, task), url, proxy),
         ) as received:
             assert isinstance(received, LenientResponse)
-            request.meta["download_latency"] = time.monotonic() - started
+            request.meta["download_latency"] = received.latency
             body = await self._read(received, request) if received.status < 300 else Body()
             return _response(request, received, body)
 

@@ -3,11 +3,13 @@
 import asyncio
 import socket
 import threading
+import time
 
 import pytest
 
 from seospider.admin import reports
 from seospider.core.fetching import Failure
+from seospider.fetch import handler
 from seospider.fetch.heads import HeadReader
 from tests.fetch.answers import (
     INTERRUPTED,
@@ -154,3 +156,17 @@ def test_a_refresh_header_acts_as_a_meta_refresh(cli, serve):
         )
         assert (header["class"], header["detail"]) == (meta["class"], meta["detail"])
         assert (header["reason"] == "redirect") == redirects, name
+
+
+def test_a_busy_event_loop_does_not_make_a_site_look_slow(client, serve, monkeypatch):
+    """The clock jumps by an hour while the connection is being made."""
+    site, real_clock, connect = serve({"/": html()}), time.monotonic, socket.socket.connect
+
+    def connect_late(sock, address):
+        monkeypatch.setattr(time, "monotonic", lambda: real_clock() + 3600)
+        connect(sock, address)
+
+    monkeypatch.setattr(socket.socket, "connect", connect_late)
+    monkeypatch.setattr(handler, "CONNECT_SECONDS", None)
+    result = client(DOWNLOAD_TIMEOUT=7200).get(site.url)
+    assert 0 < result.response.seconds < 3600
