@@ -1,32 +1,26 @@
-"""Cut the content into words with jieba."""
+"""Cut the content into words with jieba.
+
+The process that read the page has done so already. What is left is any text that a browser or a
+user's pipeline has added since.
+"""
 
 import asyncio
 from dataclasses import replace
 
-from seospider.core.page import Page, Role
-from seospider.core.text import fold
-from seospider.index.analysis.words import Segmenter
+from seospider.core.page import Role
 from seospider.pipelines.item import PageItem, result_of, with_changes
+from seospider.pipelines.reader import segment
 from seospider.pipelines.stage import Stage
 
 LONG = 50_000  # characters: a few hundredths of a second, which downloads should not wait
-
-
-def segment(page: Page, segmenter: Segmenter) -> Page:
-    blocks = tuple(
-        block._replace(words=" ".join(segmenter.cut(fold(block.text))))
-        if block.role is not Role.ASIDE
-        else block
-        for block in page.blocks
-    )
-    return replace(page, blocks=blocks, edition=segmenter.edition)
 
 
 class SegmentWords(Stage):
     async def process_item(self, item: object) -> object:
         if isinstance(item, PageItem) and (result := result_of(item)) and result.page:
             page, segmenter = with_changes(result.page, item), self._spider.segmenter
-            if sum(len(block.text) for block in page.blocks) > LONG:
+            uncut = (b.text for b in page.blocks if b.words is None and b.role is not Role.ASIDE)
+            if sum(map(len, uncut)) > LONG:
                 page = await asyncio.to_thread(segment, page, segmenter)
             else:
                 page = segment(page, segmenter)

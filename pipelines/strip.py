@@ -5,32 +5,36 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 from seospider.core.fetching import Failure, FetchResult
-from seospider.pipelines.extract.response import needs_reading, strip_for_parent
+from seospider.index.analysis.words import Segmenter
+from seospider.pipelines.extract.response import needs_reading
 from seospider.pipelines.extract.sandbox import ChildError, OverLimitError, Sandbox
 from seospider.pipelines.item import PageItem, result_of
+from seospider.pipelines.reader import Reader, with_findings
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
 
 class StripNoise:
-    """Runs `strip_noise` in child processes, within limits of time and memory."""
+    """Runs a `Reader` in child processes, within limits of time and memory."""
 
-    def __init__(self, sandbox: Sandbox) -> None:
+    def __init__(self, sandbox: Sandbox, segmenter: Segmenter | None = None) -> None:
         self._sandbox = sandbox
+        self._reader = Reader(segmenter.user_words if segmenter else None)
 
     @classmethod
     def from_crawler(cls, crawler: "Crawler") -> Self:
-        return cls.configured_by(crawler.settings)
+        return cls.configured_by(crawler.settings, getattr(crawler.spider, "segmenter", None))
 
     @classmethod
-    def configured_by(cls, settings: Mapping[str, Any]) -> Self:
+    def configured_by(cls, settings: Mapping[str, Any], segmenter: Segmenter | None = None) -> Self:
         return cls(
             Sandbox(
                 size=int(settings["READ_PROCESSES"]),
                 seconds=float(settings["READ_TIMEOUT"]),
                 memory=int(settings["READ_MEMORY_MB"]) * 2**20,
-            )
+            ),
+            segmenter,
         )
 
     async def process_item(self, item: object) -> object:
@@ -38,17 +42,16 @@ class StripNoise:
             item.fill(await self.strip(result))
         return item
 
-    async def strip(self, result: FetchResult, *, links: bool = True) -> FetchResult:
+    async def strip(self, result: FetchResult) -> FetchResult:
         if not needs_reading(result):
             return result
         try:
-            stripped = await self._sandbox.call(strip_for_parent, result, links=links)
+            return with_findings(result, await self._sandbox.call(self._reader, result))
         except ChildError as error:
             flaw = "oversized" if isinstance(error, OverLimitError) else "damaged"
             return replace(result, failure=Failure.UNREADABLE, detail=f"{flaw}: reading it {error}")
         except Exception as error:  # noqa: BLE001 - a parser's bug costs only this page
             return replace(result, failure=Failure.UNREADABLE, detail=f"damaged: {error!r}"[:200])
-        return replace(stripped, response=result.response)
 
     async def close_spider(self) -> None:
         await self._sandbox.close()

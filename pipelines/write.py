@@ -1,6 +1,7 @@
 """The last stage: write the page to the store, as the pipelines before it have left it.
 
-That happens at once, so a crash loses nothing. The index follows the store in batches.
+Its URL stays waiting until that is committed, a moment later, so a crash loses nothing. The index
+follows the store in batches.
 """
 
 from collections import Counter
@@ -11,7 +12,7 @@ from itemadapter import ItemAdapter
 from seospider.core.page import Page
 from seospider.index.analysis.words import Segmenter
 from seospider.pipelines.item import PageItem, with_changes, with_words
-from seospider.pipelines.segment import segment
+from seospider.pipelines.reader import segment
 from seospider.pipelines.stage import Stage
 from seospider.pipelines.stopwords import remove_stop_words
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from seospider.core.decoding import decode
 from seospider.core.directives import directives
-from seospider.core.fetching import Failure, FetchResult, HttpResponse, Listing, Purpose
+from seospider.core.fetching import Failure, FetchResult, Listing, Purpose
 from seospider.core.page import Page, Source
 from seospider.pipelines.extract.feeds import is_feed, read_feed
 from seospider.pipelines.extract.html.datastores import is_datastore, read_datastore
@@ -54,10 +54,3 @@ def _completed(page: Page, result: FetchResult) -> Page:
         sources=page.sources._replace(site_name=Source.RULE) if task.config.name else page.sources,
         rules=task.config.rules,
     )
-
-
-def strip_for_parent(result: FetchResult, *, links: bool) -> FetchResult:
-    """Leaves out the response, which the parent has. Links are most of the rest to send back."""
-    result = strip_noise(result)
-    page = result.page if links else result.page and replace(result.page, links=())
-    return replace(result, response=HttpResponse(), page=page)

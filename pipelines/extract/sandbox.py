@@ -2,6 +2,8 @@
 
 A child that overruns its time is killed, a child that dies is replaced, and a child whose
 parent has gone exits. `concurrent.futures` does none of the three.
+
+Threads hand out the jobs, so that a child gets its next one even while the event loop is busy.
 """
 
 import asyncio
@@ -11,12 +13,16 @@ import resource
 import signal
 import struct
 import sys
-import threading
 import time
-from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
-from typing import ParamSpec, TypeVar, cast
+from queue import SimpleQueue
+from subprocess import PIPE, Popen
+from threading import Thread
+from typing import IO, Any, NamedTuple, ParamSpec, TypeVar
+
+from seospider.core.garbage import collect_less_often
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -31,50 +37,76 @@ class OverLimitError(ChildError):
     """The child ran out of time or memory."""
 
 
+class _Job(NamedTuple):
+    function: object
+    arguments: object
+    outcome: Future[Any]  # never marked as running, so that it can be cancelled at any time
+
+
 class Sandbox:
-    def __init__(self, size: int = 1, seconds: float | None = None, memory: int = 0) -> None:
-        self._seconds, self._memory = seconds, memory
-        self._turns = asyncio.Semaphore(size)
-        self._idle: list[Process] = []
+    def __init__(self, size: int = 1, seconds: float = 0, memory: int = 0) -> None:
+        """A limit of 0 is none."""
+        self._size, self._seconds, self._memory = size, seconds, memory
+        self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
+        self._threads: list[Thread] = []
+        self._idle: list[_Child] = []
 
     async def call(self, function: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
-        """Return what `function` returns in a child, or raise what it raises."""
-        job = _framed((function, args, kwargs))
-        async with self._turns:
-            child = self._idle.pop() if self._idle else await self._spawn()
-            try:
-                async with asyncio.timeout(self._seconds):
-                    raised, value = await _exchange(child, job)
-            except TimeoutError:
-                await _kill(child)
-                raise OverLimitError(f"took more than {self._seconds:g} seconds") from None
-            except (asyncio.IncompleteReadError, ConnectionError):
-                status = await child.wait()
-                if self._memory and status == -signal.SIGABRT:  # native code, refused memory
-                    raise OverLimitError("aborted, probably out of memory") from None
-                raise ChildError(f"crashed with status {status}") from None
-            except asyncio.CancelledError:
-                await _kill(child)
-                raise
-            if isinstance(value, MemoryError):
-                await _kill(child)  # its heap stays at the limit, and the next job would crash
-                raise OverLimitError("ran out of memory")
-            self._idle.append(child)
-        if raised:
-            raise cast("Exception", value)
-        return cast("_T", value)
+        """Return what `function` returns in a child, or raise what it raises.
+
+        A child keeps its last function, so one that carries much data is sent to it only once.
+        """
+        while len(self._threads) < self._size:
+            self._threads.append(Thread(target=self._work, args=(self._jobs,), daemon=True))
+            self._threads[-1].start()
+        outcome: Future[_T] = Future()
+        self._jobs.put(_Job(function, (args, kwargs), outcome))
+        return await asyncio.wrap_future(outcome)
 
     async def close(self) -> None:
+        """Waits for any job that has not been cancelled."""
+        jobs, threads = self._jobs, self._threads
+        self._jobs, self._threads = SimpleQueue(), []
+        for _ in threads:
+            jobs.put(None)
+        for thread in threads:
+            await asyncio.to_thread(thread.join)
         while self._idle:
-            await _kill(self._idle.pop())
+            self._idle.pop().end()
 
-    async def _spawn(self) -> Process:
+    def _work(self, jobs: "SimpleQueue[_Job | None]") -> None:
+        for job in iter(jobs.get, None):
+            try:
+                if not job.outcome.cancelled():
+                    self._run(job)
+            except Exception as error:  # noqa: BLE001 - raised again by `call`
+                with suppress(InvalidStateError):  # it has been cancelled
+                    job.outcome.set_exception(error)
+
+    def _run(self, job: _Job) -> None:
+        try:
+            child = self._idle.pop()
+        except IndexError:
+            child = _Child(self._seconds, self._memory)
+        job.outcome.add_done_callback(lambda outcome: outcome.cancelled() and child.kill())
+        try:
+            raised, value = child.exchange(job.function, job.arguments)
+            (job.outcome.set_exception if raised else job.outcome.set_result)(value)
+        except Exception:
+            child.end()
+            raise
+        self._idle.append(child)
+
+
+class _Child:
+    def __init__(self, seconds: float, memory: int) -> None:
+        self._seconds, self._memory = seconds, memory
+        self._function: object = None
         # -P keeps the working folder off the child's path. Its own session spares it Ctrl-C.
-        return await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", __name__, str(os.getpid()), str(self._memory)),
+        self._process = Popen(
+            (sys.executable, "-P", "-m", __name__, *map(str, (os.getpid(), seconds, memory))),
             stdin=PIPE,
             stdout=PIPE,
-            limit=2**22,
             start_new_session=True,
             env={
                 **os.environ,
@@ -82,26 +114,49 @@ class Sandbox:
                 "OPENBLAS_NUM_THREADS": "1",
             },
         )
+        self.kill = self._process.kill
+
+    def exchange(self, function: object, arguments: object) -> tuple[bool, Any]:
+        """Whether the call raised, and its error or its value. On a `ChildError`, end the child."""
+        jobs, replies = self._process.stdin, self._process.stdout
+        assert jobs and replies
+        try:
+            _send(jobs, pickle.dumps((None if function is self._function else function, arguments)))
+            self._function = function
+            raised, value = pickle.loads(_receive(replies))
+        except (EOFError, ConnectionError):
+            raise self._cause_of_death() from None
+        if isinstance(
+            value, MemoryError
+        ):  # its heap stays at the limit, so its next job would fail
+            raise OverLimitError("ran out of memory")
+        return raised, value
+
+    def _cause_of_death(self) -> ChildError:
+        status = self._process.wait()
+        if status == -signal.SIGALRM:
+            return OverLimitError(f"took more than {self._seconds:g} seconds")
+        if self._memory and status == -signal.SIGABRT:  # native code, refused memory
+            return OverLimitError("aborted, probably out of memory")
+        return ChildError(f"crashed with status {status}")
+
+    def end(self) -> None:
+        with suppress(BrokenPipeError), self._process:  # which closes its pipes, and waits for it
+            self.kill()
 
 
-def _framed(message: object) -> bytes:
-    payload = pickle.dumps(message)
-    return _LENGTH.pack(len(payload)) + payload
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(_LENGTH.pack(len(message)) + message)
+    pipe.flush()
 
 
-async def _exchange(child: Process, job: bytes) -> tuple[bool, object]:
-    assert child.stdin and child.stdout
-    child.stdin.write(job)
-    await child.stdin.drain()
-    (length,) = _LENGTH.unpack(await child.stdout.readexactly(_LENGTH.size))
-    reply: tuple[bool, object] = pickle.loads(await child.stdout.readexactly(length))
-    return reply
+def _receive(pipe: IO[bytes]) -> bytes:
+    def read(size: int) -> bytes:
+        if len(data := pipe.read(size)) < size:
+            raise EOFError
+        return data
 
-
-async def _kill(child: Process) -> None:
-    with suppress(ProcessLookupError):
-        child.kill()
-    await child.wait()
+    return read(*_LENGTH.unpack(read(_LENGTH.size)))
 
 
 def _follow(parent: int) -> None:
@@ -110,9 +165,10 @@ def _follow(parent: int) -> None:
     os._exit(1)
 
 
-def _serve(parent: int, memory: int) -> None:
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    threading.Thread(target=_follow, args=(parent,), daemon=True).start()
+def _serve(parent: int, seconds: float, memory: int) -> None:
+    for fatal in (signal.SIGPIPE, signal.SIGALRM):  # the kernel ends it, even inside native code
+        signal.signal(fatal, signal.SIG_DFL)
+    Thread(target=_follow, args=(parent,), daemon=True).start()
     if memory and sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
     replies = os.fdopen(os.dup(1), "wb")
@@ -120,15 +176,20 @@ def _serve(parent: int, memory: int) -> None:
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    while header := sys.stdin.buffer.read(_LENGTH.size):
-        function, args, kwargs = pickle.loads(sys.stdin.buffer.read(*_LENGTH.unpack(header)))
-        try:
-            reply = _framed((False, function(*args, **kwargs)))
-        except Exception as error:  # noqa: BLE001 - raised again in the parent
-            reply = _framed((True, error))
-        replies.write(reply)
-        replies.flush()
+    collect_less_often()
+    function: Any = None
+    with suppress(EOFError):
+        while job := _receive(sys.stdin.buffer):
+            signal.setitimer(signal.ITIMER_REAL, seconds)
+            sent, (args, kwargs) = pickle.loads(job)
+            function = sent or function
+            try:
+                reply = pickle.dumps((False, function(*args, **kwargs)))
+            except Exception as error:  # noqa: BLE001 - raised again in the parent
+                reply = pickle.dumps((True, error))
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            _send(replies, reply)
 
 
 if __name__ == "__main__":
-    _serve(*map(int, sys.argv[1:]))
+    _serve(int(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3]))

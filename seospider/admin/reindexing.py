@@ -21,7 +21,7 @@ from seospider.indexer.opening import open_store
 from seospider.ingest.verdict import judge_result
 from seospider.pipelines.extract.unreadable import UnreadableError
 from seospider.pipelines.item import keeping_changes
-from seospider.pipelines.segment import segment
+from seospider.pipelines.reader import segment
 from seospider.pipelines.stopwords import remove_stop_words
 from seospider.pipelines.strip import StripNoise
 from seospider.store import Store
@@ -50,7 +50,7 @@ class Rereading:
     def __init__(self, folder: DataFolder, store: Store, settings: Mapping[str, Any]) -> None:
         self._configs = folder.site_configs()
         self._segmenter = segmenter_for(read_user_words(folder))
-        self._strip = StripNoise.configured_by(settings)
+        self._strip = StripNoise.configured_by(settings, self._segmenter)
         self._at_once = AHEAD * int(settings["READ_PROCESSES"])
         self._store = store
         self._problems: list[str] = []
@@ -94,7 +94,7 @@ class Rereading:
     async def _read(self, url: Url, snapshot: Snapshot) -> Page:
         task = Task(Purpose.PAGE, url.url, url.address, config=self._configs.for_url(url.url))
         response = HttpResponse(200, snapshot.body, snapshot.content_type)
-        result = await self._strip.strip(FetchResult(task, response), links=False)
+        result = await self._strip.strip(FetchResult(task, response))
         if result.page and result.page.scans:  # it may have no text but what OCR has found
             return result.page
         verdict = judge_result(result, attempts=0)
@@ -105,6 +105,8 @@ class Rereading:
     def _save(self, url: Url, snapshot: Snapshot, page: Page) -> None:
         pages = self._store.pages
         if before := pages.get(url.id):
+            # What is kept of it may have been cut with another dictionary.
+            before = replace(before, blocks=tuple(b._replace(words=None) for b in before.blocks))
             page = _with_what_no_snapshot_holds(page, before)
             page = remove_stop_words(segment(keeping_changes(page, before), self._segmenter))
             with self._store.transaction():

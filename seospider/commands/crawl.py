@@ -12,6 +12,7 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import BaseSettings
 
 from seospider.core.errors import SeospiderError
+from seospider.core.garbage import collect_less_often
 from seospider.core.terminal import complain, say
 from seospider.crawl.run import BusyError
 from seospider.crawl.summary import Ending
@@ -58,6 +59,7 @@ class Command(DataFolderCommand, crawl.Command):
         if not issubclass(spider, TaskSpider):
             super().run(args, opts)
             return
+        collect_less_often()
         # Scrapy's LOG_LEVEL would hide the notice. With no handler, it goes to standard error.
         upgrade.logger.propagate = False
         # Under cron any output is mail, so an incremental crawl speaks only if it must.

@@ -93,7 +93,7 @@ MAX_IDLE_TIME_BEFORE_CLOSE = 0
 
 # Speed
 
-# Processes that read pages. With two, one slow file does not hold up the rest.
+# Processes that read and segment pages. With two, one slow file does not hold up the rest.
 READ_PROCESSES = 2
 # Seconds between index commits at first. In a long crawl it grows to ten times this.
 INDEX_INTERVAL = 3

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from seospider.admin.reindexing import reindex
+from seospider.core.page import Origin, TextBlock
 from seospider.indexer.opening import open_store
 from seospider.store.pages import Snapshot
 from tests.sites import Reply, html, prose, tree
@@ -59,3 +60,14 @@ def test_a_snapshot_whose_bytes_are_corrupt_costs_no_other_page(simulation, fold
     [problem] = reindex(folder)
     assert problem.startswith(f"{A}/ keeps its last reading")
     assert len(found("site:a.cn")) == 2
+
+
+def test_text_that_a_pipeline_wrote_is_cut_again_with_a_new_dictionary(simulation, folder):
+    simulation.site(A, tree(1))
+    simulation.crawl(A)
+    pages, id_ = simulation.store.pages, simulation.url(f"{A}/").id
+    blocks = (TextBlock("青岚湖大学城", words="青岚湖 大学城", origin=Origin.USER),)
+    pages.save(id_, replace(pages.get(id_), blocks=blocks, overridden=frozenset({"text"})))
+    (folder.path / "userdict.txt").write_text("青岚湖大学城", "utf-8")
+    reindex(folder)
+    assert pages.get(id_).cut_words == ["青岚湖大学城"]

@@ -1,21 +1,52 @@
 import asyncio
 import os
 import time
+from functools import partial
 
 import pytest
 
 from seospider.core.directives import directives
+from seospider.core.fetching import FetchResult, HttpResponse, Purpose, Task
 from seospider.core.page import Page, TextBlock
-from seospider.index.analysis.words import STANDARD
+from seospider.index.analysis.words import STANDARD, Segmenter, UserWord
+from seospider.pipelines.extract.response import strip_noise
 from seospider.pipelines.extract.sandbox import ChildError, Sandbox
-from seospider.pipelines.segment import segment
+from seospider.pipelines.reader import segment
 from seospider.pipelines.stopwords import remove_stop_words
+from seospider.pipelines.strip import StripNoise
+from tests.sites import html
+from tests.waiting import wait_for
 
 
 def test_words_lose_their_stop_words_while_the_text_keeps_them():
     text = "他却慢慢地打开了數據庫的 The Firewalls 啊"
     [block] = remove_stop_words(segment(Page(blocks=(TextBlock(text),)), STANDARD)).blocks
     assert (block.text, block.words) == (text, "慢慢 打开 数据库 firewall")
+
+
+def test_a_reading_process_returns_the_page_cut_with_the_users_dictionary():
+    segmenter, url = Segmenter((UserWord("青岚湖大学城"),)), "http://a.cn/1.html"
+    body = html("通知", "发布时间：2024-03-05 欢迎来到<b>青岚湖大学城</b>参观。", links=["/2"])
+    served = FetchResult(Task(Purpose.PAGE, url, url), HttpResponse(200, body.encode()))
+
+    async def scenario():
+        stage = StripNoise(Sandbox(), segmenter)
+        read = await stage.strip(served)
+        await stage.close_spider()
+        return read
+
+    read = asyncio.run(scenario())
+    assert "青岚湖大学城" in read.page.cut_words
+    assert read.page == segment(strip_noise(served).page, segmenter)
+    assert read.response == served.response
+
+
+def test_words_are_cut_again_only_if_the_text_is_new_or_the_dictionary_is():
+    blocks = (TextBlock("打开数据库", words="早已 切好"), TextBlock("关闭窗口"))
+    page = segment(Page(blocks=blocks, edition=STANDARD.edition), STANDARD)
+    assert page.cut_words == ["早已", "切好", "关闭", "窗口"]
+    other = Segmenter((UserWord("关闭窗口"),))
+    assert segment(page, other).cut_words == ["打开", "数据库", "关闭窗口"]
 
 
 @pytest.mark.parametrize(
@@ -53,3 +84,50 @@ def test_the_sandbox_outlives_a_job_that_hangs_crashes_or_swells(job, error):
         await sandbox.close()
 
     asyncio.run(scenario())
+
+
+def test_the_sandbox_works_through_its_jobs_while_the_event_loop_is_busy(tmp_path):
+    folders = [tmp_path / name for name in "abc"]
+
+    async def scenario():
+        sandbox = Sandbox()
+        calls = [asyncio.ensure_future(sandbox.call(os.mkdir, folder)) for folder in folders]
+        await asyncio.sleep(0)
+        wait_for(folders[-1].exists)  # which blocks the loop
+        await asyncio.gather(*calls)
+        await sandbox.close()
+
+    asyncio.run(scenario())
+
+
+def test_cancelling_a_call_ends_its_child_and_costs_no_other_call(tmp_path):
+    started = tmp_path / "started"
+
+    async def scenario():
+        sandbox = Sandbox()
+        first_child = await sandbox.call(os.getpid)
+        script = f"import os, time; os.mkdir({str(started)!r}); time.sleep(600)"
+        stuck, queued, last = (
+            asyncio.ensure_future(sandbox.call(*job))
+            for job in ((exec, script), (os.mkdir, tmp_path / "never"), (os.getpid,))
+        )
+        await asyncio.to_thread(wait_for, started.exists)
+        queued.cancel()
+        stuck.cancel()
+        assert await last != first_child
+        await sandbox.close()
+        with pytest.raises(ProcessLookupError):
+            os.kill(first_child, 0)
+
+    asyncio.run(scenario())
+    assert not (tmp_path / "never").exists()
+
+
+def test_a_child_is_sent_the_same_function_only_once():
+    async def scenario():
+        sandbox, counter = Sandbox(), partial(list.pop, [3, 2, 1])
+        numbers = [await sandbox.call(counter) for _ in range(3)]
+        await sandbox.close()
+        return numbers
+
+    assert asyncio.run(scenario()) == [1, 2, 3]
