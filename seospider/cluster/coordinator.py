@@ -20,6 +20,7 @@ from seospider.cluster.transport import Mailbox, Registry
 from seospider.core.fetching import FetchResult
 from seospider.core.terminal import complain
 from seospider.core.text import fingerprint
+from seospider.crawl.grouping import Arrival
 from seospider.crawl.run import Run
 
 logger = logging.getLogger(__name__)
@@ -56,7 +57,7 @@ class Coordinator:
         return Mailbox(self._server, self._spider, self._crawl, owner)
 
     def _record(self, result: FetchResult) -> None:
-        self._run.record(result)
+        self._run.record([Arrival(result, time.time())])
         self.unannounced.append(result)
 
     def start(self) -> None:

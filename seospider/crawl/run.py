@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
@@ -11,11 +11,12 @@ from filelock import FileLock, Timeout
 
 from seospider.admin.reindexing import Rereading
 from seospider.core.errors import DataFolderError, SeospiderError
-from seospider.core.fetching import FetchResult, Task
+from seospider.core.fetching import Task
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import counted, show_progress
 from seospider.core.text import tidy
 from seospider.crawl.examples import learn_topic
+from seospider.crawl.grouping import Arrival
 from seospider.crawl.indexer import keep_indexing
 from seospider.crawl.job import Job
 from seospider.crawl.logfile import logger, logging_to
@@ -220,11 +221,12 @@ class Run:
                 return self.loop.lease(time.time())
         return None
 
-    def record(self, result: FetchResult) -> None:
-        if result.failure and time.time() >= self.cut_off:
-            return
-        with self.keeping_errors():
-            self.loop.record(result, time.time())
+    def record(self, arrivals: Sequence[Arrival]) -> None:
+        """Commit them together."""
+        with self.keeping_errors(), self.store.transaction():
+            for result, at in arrivals:
+                if not result.failure or at < self.cut_off:
+                    self.loop.record(result, at)
 
     async def finish(self, reason: str) -> None:
         """`reason` is Scrapy's."""

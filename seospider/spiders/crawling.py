@@ -1,6 +1,7 @@
 """A spider that owns a data folder. It fetches for itself or, given REDIS_URL, through workers."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -12,6 +13,7 @@ from seospider.cluster.transport import check, connect
 from seospider.core.fetching import FetchResult, Purpose, Task
 from seospider.core.terminal import complain
 from seospider.crawl.configuration import folder_of, policy_for
+from seospider.crawl.grouping import Arrival, CommitGroup
 from seospider.crawl.job import ARGUMENTS, Job, parse_job
 from seospider.crawl.run import Run
 from seospider.fetch.conversion import to_request
@@ -30,6 +32,7 @@ logger = logging.getLogger(__name__)
 class FrontierSpider(TaskSpider):
     arguments: ClassVar[tuple[str, ...]] = ARGUMENTS
     run: Run
+    _commit_group: CommitGroup
     _coordinator: Coordinator | None = None
 
     def take_job(self, arguments: dict[str, Any]) -> None:
@@ -45,6 +48,7 @@ class FrontierSpider(TaskSpider):
             check(self._redis)
         self.run = Run(self.name, folder, job, policy_for(job, settings))
         self.cut_off = self.run.cut_off
+        self._commit_group = CommitGroup(self._commit_results)
 
     @classmethod
     def choose_job(cls, arguments: dict[str, Any]) -> Job:
@@ -60,6 +64,7 @@ class FrontierSpider(TaskSpider):
     async def finish_job(self, reason: str) -> None:
         if self._coordinator:
             await self._coordinator.stop()
+        self._commit_group.flush()
         await self.run.finish(reason)
         failure = self.run.error or (self.run.summary and self.run.summary.failure)
         if failure and self.settings["COMMANDS_MODULE"] != "seospider.commands":
@@ -75,8 +80,15 @@ class FrontierSpider(TaskSpider):
         return self.run.has_work() or bool(self._coordinator and self._coordinator.unannounced)
 
     def record(self, result: FetchResult) -> None:
-        self.run.record(result)
+        self._commit_group.add(result, self.run.loop.frontier.tasks_out)
+
+    def _commit_results(self, arrivals: Sequence[Arrival]) -> None:
+        try:
+            self.run.record(arrivals)
+        except Exception as error:  # noqa: BLE001 - a bug, which a timer's caller would only log
+            self.run.error = self.run.error or error
         self._update_stats()
+        self.wake()
 
     def _update_stats(self) -> None:
         fetched = self.run.loop.fetched
