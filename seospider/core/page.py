@@ -146,6 +146,7 @@ class Paging(NamedTuple):
 
 
 NO_PAGING, NO_SOURCES = Paging(), Sources()
+_ASIDE = Role.ASIDE  # reading a member of an enum costs as much as a call
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,12 +187,12 @@ class Page:
     @property
     def text(self) -> str:
         """The main content, one block a line, without the headline."""
-        return "\n".join(block.text for block in self.blocks if block.role is not Role.ASIDE)
+        return "\n".join([block.text for block in self.blocks if block.role is not _ASIDE])
 
     @property
     def aside(self) -> str:
         """The text around the main content, one block a line."""
-        return "\n".join(block.text for block in self.blocks if block.role is Role.ASIDE)
+        return "\n".join([block.text for block in self.blocks if block.role is _ASIDE])
 
     @property
     def cut_words(self) -> list[str]:

@@ -11,6 +11,9 @@ from seospider.pipelines.extract.sandbox import ChildError, Sandbox
 
 SLOWEST = 10  # times the first interval between commits
 FULL_SYNC_EVERY = 600  # seconds between the passes that bring link text and authority up to date
+WORTH_A_HELPER = (
+    2_000  # revisions; fewer are compared in about the time that a process takes to start
+)
 
 
 async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.Event) -> None:
@@ -27,8 +30,23 @@ async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.E
             pause = min(max(interval, (time.monotonic() - started) / 2), SLOWEST * interval)
             with suppress(TimeoutError):
                 await asyncio.wait_for(finished.wait(), pause)
-        await child.call(sync.sync_all, folder)
+        await _finish(child, folder)
     except ChildError as error:
         raise DataFolderError(f"Indexing {error}. Run the same command again.") from None
     finally:
         await child.close()
+
+
+async def _finish(child: Sandbox, folder: DataFolder) -> None:
+    """`sync_all`, on two cores if there is much to do, since the crawl no longer needs one."""
+    backlog = await child.call(sync.run_step, sync.revise_dependents, folder)
+    helper = Sandbox() if backlog >= WORTH_A_HELPER else child
+    try:
+        await asyncio.gather(
+            child.call(sync.run_step, sync.index_pages, folder),
+            helper.call(sync.run_step, sync.group_duplicates, folder),
+        )
+    finally:
+        if helper is not child:
+            await helper.close()
+    await child.call(sync.run_step, sync.publish_signals, folder)

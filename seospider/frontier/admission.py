@@ -101,13 +101,13 @@ class Admission:
             return Reason.REMOVED
         if (reason := scope.judge(url.url, url.depth)) is not Reason.NEW:
             return reason
-        if self.budgets.of(site).dropped:
+        if (budget := self.budgets.of(site)).dropped:
             return Reason.DROPPED
         if url.off_topic_hops > TUNNEL and scope.topic_for(site):
             return Reason.OFF_TOPIC
         if self.is_trap(url):
             return Reason.TRAP
-        return Reason.NEW if self.budgets.of(site).room > 0 else Reason.OVER_BUDGET
+        return Reason.NEW if budget.room > 0 else Reason.OVER_BUDGET
 
     def is_trap(self, url: Url) -> bool:
         if url.family is None:
@@ -125,7 +125,7 @@ class Admission:
             if reason is Reason.NEW:
                 self.on_queued(site)
             rank = priority(url.url, url.cash, url.depth, self.budgets.of(site).mix)
-            rows.append((url._replace(reason=reason), rank))
+            rows.append((url, reason, rank))
         self._store.urls.place(rows)
 
     def review(self, site: str) -> bool:

@@ -189,8 +189,10 @@ class Site:
 
     def _next_revisit(self, now: float, due_by: DueBy) -> Task | None:
         store = self._store
-        while id_ := store.schedule.next_due(
-            self.name, due_by.pages, self.out, self._retrying_origins(now)
+        while due_by.pages >= 0 and (
+            id_ := store.schedule.next_due(
+                self.name, due_by.pages, self.out, self._retrying_origins(now)
+            )
         ):
             if task := self.task_for(store.urls.by_id(id_), now):
                 return task

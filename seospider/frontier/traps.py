@@ -8,6 +8,7 @@ of pages with no new content. A link that is not suspect is always followed.
 """
 
 import re
+from functools import lru_cache
 
 from seospider.core.urls import path_of
 from seospider.store.novelty import Streak
@@ -22,6 +23,7 @@ def _blurred(part: str) -> str:
     return "*" if len(part) > 15 or re.search(r"[\d%]", part) else part
 
 
+@lru_cache(maxsize=5_000)  # a site repeats its menus
 def shape(url: str) -> str:
     """`/show.php?action=view&id=*` for `/show.php?id=7&action=view`."""
     path, _, query = path_of(url).partition("?")

@@ -12,7 +12,7 @@ from seospider.store import Store
 # changed page stays constant however large the graph grows.
 DRIFT = 0.05
 SMALL = 1_000  # pages; ranking this many takes a moment, so any change is enough
-_ROWS_AT_ONCE = 5_000  # in one transaction, so that a running crawl never waits long
+_PUBLISHED, _UNDER_WAY = 1, -1  # values of the note "copies published"; a regrouping writes 0
 
 
 def update_signals(store: Store, index: Backend) -> None:
@@ -43,18 +43,19 @@ def _rank_pages(store: Store) -> int:
     links[:, :2] = number_of[links[:, :2]]
     ranks = pagerank(sites, *links[links.min(axis=1) >= 0].T)
     rows = list(zip(ids.tolist(), ranks.round(6).tolist(), strict=True))
-    for start in range(0, len(rows), _ROWS_AT_ONCE):
-        with store.transaction():
-            store.urls.set_ranks(rows[start : start + _ROWS_AT_ONCE])
+    store.write_in_turns(store.urls.set_ranks, rows)
     return len(rows)
 
 
 def publish_duplicates(store: Store, index: Backend) -> None:
+    """The store is not locked while the index is written, so the groups may change meanwhile."""
     with index.writer() as writer:
         missing = not all(map(writer.has_signal, (Signal.GROUP, Signal.CANONICAL_RANK)))
-        if missing or not store.note("copies published"):
+        if missing or store.note("copies published") != _PUBLISHED:
+            store.write_note("copies published", _UNDER_WAY)
+            members = store.duplicates.all()
+            writer.set_signal(Signal.CANONICAL_RANK, {m.id: m.canonical_rank for m in members})
+            writer.set_signal(Signal.GROUP, {m.id: m.original for m in members})
             with store.transaction():
-                members = store.duplicates.all()
-                store.write_note("copies published", 1)
-                writer.set_signal(Signal.CANONICAL_RANK, {m.id: m.canonical_rank for m in members})
-                writer.set_signal(Signal.GROUP, {m.id: m.original for m in members})
+                if store.note("copies published") == _UNDER_WAY:
+                    store.write_note("copies published", _PUBLISHED)

@@ -4,7 +4,9 @@ The store numbers every change to a page, and each commit of the index records t
 that it holds. Catching up is the same job after a second of crawling, a crash or `rm -r index`.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
 
 from seospider.core.errors import DamagedIndexError, InputError
 from seospider.core.folder import DataFolder
@@ -19,6 +21,8 @@ from seospider.indexer.templates import OwnPages, update_templates
 from seospider.store import Store
 
 BATCH_PAGES = 10_000
+
+_T = TypeVar("_T")
 
 
 def catch_up(folder: DataFolder) -> None:
@@ -42,14 +46,39 @@ def rebuild(folder: DataFolder) -> None:
 
 
 def sync_store(store: Store, folder: DataFolder, *, anew: bool = False) -> None:
+    revise_dependents(store, folder)
+    index_pages(store, folder, anew=anew)
+    group_duplicates(store, folder)
+    publish_signals(store, folder)
+
+
+def run_step(step: Callable[[Store, DataFolder], _T], folder: DataFolder) -> _T:
+    """Run one of the four steps of `sync_store`. The middle two may run side by side."""
+    with Store(folder.store) as store:
+        return step(store, folder)
+
+
+def revise_dependents(store: Store, folder: DataFolder) -> int:
+    """Revise the pages that others' changes affect. Returns the revisions yet to be compared."""
     _follow_names(store, folder)
-    with store.transaction():
-        store.pages.revise(store.links.take_relinked())
+    links = store.links
+    store.write_in_turns(lambda ids: store.pages.revise(links.take_relinked(ids)), links.relinked())
     update_templates(store, final=True)
+    return store.pages.latest_revision() - int(store.note("compared at") or 0)
+
+
+def index_pages(store: Store, folder: DataFolder, *, anew: bool = False) -> None:
     index = open_index(folder)
     if anew or _catch_up(store, folder, index).user_words != read_user_words(folder):
         _rebuild(store, folder, index)
+
+
+def group_duplicates(store: Store, _: DataFolder) -> None:
     update_duplicates(store)
+
+
+def publish_signals(store: Store, folder: DataFolder) -> None:
+    index = open_index(folder)
     publish_duplicates(store, index)
     update_signals(store, index)
 

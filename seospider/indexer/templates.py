@@ -24,6 +24,7 @@ from seospider.store.templates import Template
 from seospider.store.urls import Url
 
 SAMPLE = 200  # pages
+GROWTH = 4  # during a crawl, a template is learnt again when its sample has grown this many times
 # (pages, share of the site) from which a block is template. The bar is high for content,
 # because dropping it hides a page that says it, and low for the text around it.
 CONTENT_BAR = (5, 0.5)
@@ -122,12 +123,12 @@ def _runs(page: Page, template: Template) -> set[tuple[str, ...]]:
 def update_templates(store: Store, *, final: bool) -> None:
     """Learn the template of each changed site again, and reindex the pages that this affects.
 
-    Unless `final`, a site waits until its sample has doubled, which bounds the rework in a crawl.
+    Unless `final`, a site waits for its sample to grow, which bounds the rework in a crawl.
     """
     since, latest = store.note("templates at") or 0, store.pages.latest_revision()
     for site in store.templates.sites_revised(since):
         sample = store.pages.sample(site, SAMPLE)
-        if final or len(sample) >= 2 * store.templates.get(site)[1]:
+        if final or len(sample) >= GROWTH * store.templates.get(site)[1]:
             _update_site(store, site, sample)
     if final and latest != since:
         store.write_note("templates at", latest)

@@ -84,6 +84,8 @@ class Discovery:
     ) -> None:
         """Record `links` as all that `source` links to."""
         store = self._store
+        if not (links or store.links.out_of(source.id)):  # dead links may be most of a crawl
+            return
         keys = [key(link.url) for link in links]
         known = store.urls.know((link.url for link in links), now, source.id)
         edges = [Edge(known[k].id, *link[1:]) for link, k in zip(links, keys, strict=True)]

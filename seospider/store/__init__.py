@@ -1,8 +1,10 @@
 """The store: everything the spider knows, in SQLite. No other package holds SQL."""
 
+import time
+from collections.abc import Callable, Sequence
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from seospider.core.page import Page
 from seospider.core.urls import site_of
@@ -24,6 +26,9 @@ from seospider.store.states import Reason
 from seospider.store.templates import Templates
 from seospider.store.urls import Url, Urls
 
+ROWS_AT_ONCE = 5_000  # a few hundredths of a second of writing
+
+_Row = TypeVar("_Row")
 _lent_by = attrgetter("title", "published", "column", "page_type")
 
 
@@ -46,6 +51,20 @@ class Store:
         self.removals = Removals(db)
         self.scans = Scans(db)
         self.clock = Clock(db, self.schedule)
+
+    def write_in_turns(self, write: Callable[[Sequence[_Row]], None], rows: Sequence[_Row]) -> None:
+        """Write many rows in short transactions, so that a running crawl never waits long.
+
+        SQLite has no queue for its lock. Another writer only gets it by trying while it is free,
+        so it is left free for as long as it was held.
+        """
+        held = 0.0
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            time.sleep(held)
+            with self.transaction():
+                began = time.monotonic()
+                write(rows[start : start + ROWS_AT_ONCE])
+            held = time.monotonic() - began
 
     def save_page(self, id_: int, page: Page) -> None:
         """Also has the index look again at the pages that take something from this one."""

@@ -62,6 +62,10 @@ class Links:
         )
         return [Link(to, text, _REGIONS[r], bool(no), _KINDS[k]) for to, text, r, no, k in rows]
 
+    def keys_from(self, source: int) -> list[str]:
+        sql = "SELECT url FROM links CROSS JOIN urls ON id = target WHERE source = ?"
+        return self._db.column(sql, source)
+
     def replace(self, source: int, edges: Sequence[Edge]) -> list[Edge]:
         """Returns the links that it had before."""
         before = self.out_of(source)
@@ -71,7 +75,8 @@ class Links:
                 "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)",
                 ((source, position, *edge) for position, edge in enumerate(edges)),
             )
-            targets = {edge.target for edge in set(before).symmetric_difference(edges)}
+            changed = set(before).symmetric_difference(edges) if before else edges
+            targets = {edge.target for edge in changed}
             self._db.executemany(
                 "INSERT OR IGNORE INTO relinked VALUES (?)", zip({source, *targets})
             )
@@ -180,12 +185,17 @@ class Links:
         sql = "SELECT count(DISTINCT source) FROM links WHERE target = ?1 AND source != ?1"
         return int(self._db.value(sql, target))
 
-    def take_relinked(self) -> list[int]:
-        """The pages in the index whose links, in or out, have changed since the last call."""
-        self._db.execute(
-            "INSERT OR IGNORE INTO relinked SELECT target FROM relinked CROSS JOIN urls USING (id)"
-            " CROSS JOIN links ON source = id WHERE reason = 'redirect'"
+    def relinked(self) -> list[int]:
+        """The URLs whose links, in or out, have changed, and have not been taken since."""
+        return self._db.column("SELECT id FROM relinked")
+
+    def take_relinked(self, ids: Iterable[int]) -> list[int]:
+        """Returns those that are in the index, and the pages there that they redirect to."""
+        taken = json_list(ids)
+        self._db.execute(f"DELETE FROM relinked WHERE id {AMONG}", (taken,))
+        return self._db.column(
+            f"SELECT id FROM revisions WHERE id {AMONG} OR id IN (SELECT target FROM urls"
+            f" CROSS JOIN links ON source = urls.id WHERE urls.id {AMONG} AND reason = 'redirect')"
+            " ORDER BY id",
+            *(taken, taken),
         )
-        ids = self._db.column("SELECT id FROM relinked CROSS JOIN revisions USING (id)")
-        self._db.execute("DELETE FROM relinked")
-        return ids

@@ -31,10 +31,13 @@ class Revision(NamedTuple):
 class Pages:
     def __init__(self, db: Database) -> None:
         self._db = db
+        # Setting up either takes about as long as running it on a page.
+        self._compress = zstandard.ZstdCompressor().compress
+        self._decompress = zstandard.ZstdDecompressor().decompress
 
     def get(self, id_: int) -> Page | None:
         packed = self._db.value("SELECT page FROM pages WHERE id = ?", id_)
-        return None if packed is None else _PAGE.decode(zstandard.decompress(packed))
+        return None if packed is None else _PAGE.decode(self._decompress(packed))
 
     def has(self, id_: int) -> bool:
         return bool(self._db.value("SELECT 1 FROM pages WHERE id = ?", id_))
@@ -55,7 +58,7 @@ class Pages:
         changed = self._db.execute(
             "INSERT INTO pages VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE"
             " SET lot = ?3, page = ?4, paging = ?5, matches = ?6, rules = ?7 WHERE page != ?4",
-            (id_, site, lot, zstandard.compress(encoded), paging, matches, page.rules),
+            (id_, site, lot, self._compress(encoded), paging, matches, page.rules),
         ).rowcount
         if changed:
             self.revise([id_])
@@ -94,10 +97,10 @@ class Pages:
     def snapshot(self, id_: int) -> Snapshot | None:
         sql = "SELECT content_type, body FROM snapshots WHERE id = ?"
         row = self._db.execute(sql, (id_,)).fetchone()
-        return Snapshot(row[0], zstandard.decompress(row[1])) if row else None
+        return Snapshot(row[0], self._decompress(row[1])) if row else None
 
     def save_snapshot(self, id_: int, snapshot: Snapshot) -> None:
-        packed = zstandard.compress(snapshot.body)
+        packed = self._compress(snapshot.body)
         self._db.execute(
             "INSERT INTO snapshots VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE"
             " SET content_type = ?2, body = ?3 WHERE content_type != ?2 OR body != ?3",

@@ -36,9 +36,10 @@ class Removals:
 
     def covers(self, url: str) -> bool:
         """Whether it is removed by name, or lies in a removed section."""
-        sql = (
-            "SELECT address, is_prefix FROM removals WHERE (is_prefix = false AND address = ?1)"
-            " OR (is_prefix = true AND address = substr(?1, 1, length(address)))"
+        sql = (  # SQLite takes several times as long over the same with OR
+            "SELECT address, false FROM removals WHERE is_prefix = false AND address = ?1 UNION ALL"
+            " SELECT address, true FROM removals WHERE is_prefix = true"
+            " AND address = substr(?1, 1, length(address))"
         )
         rows = self._db.execute(sql, (bare(url),))
         return any(not is_prefix or is_under(url, address) for address, is_prefix in rows)

@@ -140,8 +140,8 @@ class Urls:
         self.set_unlinked(url.id, None)
         return url.id
 
-    def place(self, rows: Iterable[tuple[Url, float]]) -> None:
-        """Save each URL's reason and what its links say of it, with its priority."""
+    def place(self, rows: Iterable[tuple[Url, Reason, float]]) -> None:
+        """Save what each URL's links say of it, with its new reason and its priority."""
         self._db.executemany(
             "UPDATE urls SET class = ?1, detail = iif(reason = ?2, detail, ''), reason = ?2,"
             " depth = ?3, found_on = ?4, cash = ?5, off_topic_hops = ?6, family = ?7,"
@@ -149,8 +149,8 @@ class Urls:
             " unlinked_since = ?9 WHERE id = ?10",
             (
                 (
-                    u.reason.url_class,
-                    u.reason,
+                    reason.url_class,
+                    reason,
                     u.depth,
                     u.found_on,
                     u.cash,
@@ -160,7 +160,7 @@ class Urls:
                     u.unlinked_since,
                     u.id,
                 )
-                for u, priority in rows
+                for u, reason, priority in rows
             ),
         )
 

@@ -42,8 +42,7 @@ class Outages:
         return Reading(verdict, page, gist_of(result, page, verdict.reason, verdict.detail))
 
     def links_of(self, url: Url) -> frozenset[str]:
-        targets = (edge.target for edge in self._store.links.out_of(url.id))
-        return frozenset(target.url for target in self._store.urls.among(targets))
+        return frozenset(self._store.links.keys_from(url.id))
 
     def check_first(self, site: Site, now: float) -> None:
         """A site that was last seen in an outage gets canaries before anything else."""

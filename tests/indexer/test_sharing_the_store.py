@@ -1,0 +1,77 @@
+"""The indexer works beside a crawl, and beside a second process of its own."""
+
+import asyncio
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from seospider import SearchEngine
+from seospider import store as store_module
+from seospider.core.page import Region
+from seospider.crawl import indexer
+from seospider.index.whoosh.writer import WhooshWriter
+from seospider.indexer import sync
+from seospider.indexer.opening import open_store
+from seospider.store.links import Edge
+from seospider.store.states import Reason
+from tests.indexer.stored import article, save
+from tests.sites import html, prose, redirect
+
+A, B = "http://a.cn", "http://b.cn"
+TEXT = f"{prose(1)}鳄鱼保护区今天开放。"
+
+
+def groups(folder):
+    with SearchEngine(folder.path) as engine:
+        return [{hit.url, *hit.duplicates} for hit in engine.search("鳄鱼").hits]
+
+
+@pytest.mark.parametrize("method", ["upsert", "commit", "set_signal"])
+def test_the_store_is_not_locked_while_the_index_is_written(folder, monkeypatch, method):
+    write = getattr(WhooshWriter, method)
+
+    def write_beside_a_crawl(*arguments):
+        with closing(sqlite3.connect(folder.store, timeout=0)) as db:
+            db.execute("BEGIN IMMEDIATE")
+        write(*arguments)
+
+    monkeypatch.setattr(WhooshWriter, method, write_beside_a_crawl)
+    save(folder, {f"{A}/1": article(TEXT), f"{B}/1": article(TEXT)})
+    assert groups(folder) == [{f"{A}/1", f"{B}/1"}]
+
+
+def test_groups_that_were_not_published_before_a_crash_are_published_next_time(folder, monkeypatch):
+    save(folder, {f"{A}/1": article(TEXT)})
+    with monkeypatch.context() as patch:
+        patch.setattr(WhooshWriter, "set_signal", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            save(folder, {f"{B}/1": article(TEXT)})
+    sync.sync_all(folder)
+    assert groups(folder) == [{f"{A}/1", f"{B}/1"}]
+
+
+def test_link_text_reaches_every_page_when_it_is_taken_in_turns(
+    simulation, folder, found, monkeypatch
+):
+    monkeypatch.setattr(store_module, "ROWS_AT_ONCE", 1)
+    pages = {"/": html("首页", links=["/1", "/old"]), "/old": redirect("/2")}
+    simulation.site(A, pages | {"/1": html("甲"), "/2": html("乙")})
+    simulation.crawl(A)
+    simulation.index()
+    home, *targets = (simulation.url(A + path).id for path in ("/", "/1", "/old"))
+    edges = [Edge(target, "鳄鱼", Region.CONTENT, nofollow=False) for target in targets]
+    simulation.store.links.replace(home, edges)
+    simulation.index()
+    assert sorted(found("鳄鱼")) == [f"{A}/1", f"{A}/2"]
+
+
+def test_a_second_process_groups_the_duplicates_at_the_end_of_a_large_crawl(folder, monkeypatch):
+    monkeypatch.setattr(indexer, "WORTH_A_HELPER", 1)
+    with open_store(folder, create=True) as store:
+        for site in (A, B):
+            store.pages.save(store.urls.put(f"{site}/1", Reason.INDEXED, 0), article(TEXT))
+    finished = asyncio.Event()
+    finished.set()
+    asyncio.run(indexer.keep_indexing(folder, 1, finished))
+    assert groups(folder) == [{f"{A}/1", f"{B}/1"}]
