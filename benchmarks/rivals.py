@@ -109,4 +109,6 @@ if __name__ == "__main__":
     start_urls = sys.stdin.read().split() or seeds
     process.crawl(crawler, folder=folder, start_urls=start_urls, homes=tuple(seeds))
     process.start()
+    if crawler.stats.get_value("spider_exceptions/ModuleNotFoundError"):
+        sys.exit(f"A package that {name} needs is not installed.")
     print(crawler.stats.get_value("downloader/request_count"))
