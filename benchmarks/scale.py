@@ -2,7 +2,7 @@
 
 Pages are made up: about 1,000 characters drawn by Zipf's law from jieba's dictionary, with a few
 new names each, and 30 links. They go through the real stages, frontier, store and index, with no
-network. Each size runs in a process of its own, so that its peak memory is its own.
+network. Each size runs in a process of its own, so that the frontier's peak memory is its own.
 """
 
 import random
@@ -77,7 +77,6 @@ def pages(size):
         simulation = Simulation(DataFolder.at(path))
         simulation.site(SITE, {"*": serve})
         each = (timed(crawl, clock=time.process_time) - making[0]) / size
-        memory = peak_megabytes()
         simulation.incremental()  # the first one plans every page
         edited.update(range(size // 2, size // 2 + 10))
         with simulation.store.transaction():
@@ -101,7 +100,6 @@ def pages(size):
             return (
                 size,
                 1000 * each,
-                memory,
                 small_run,
                 one_off,
                 *latencies(engine.search, queries),
@@ -149,7 +147,6 @@ if __name__ == "__main__":
             (
                 "pages",
                 "CPU ms a page",
-                "peak MB",
                 "10 changes, s",
                 "one-off search, s",
                 "p50 ms",

@@ -117,8 +117,9 @@ class IndexWriter(Protocol):
     def delete(self, ids: Collection[int]) -> None:
         """Ids that the index does not have are ignored."""
 
-    def commit(self, revision: int) -> None:
-        """Publish the changes durably, and advance the checkpoint to `revision`."""
+    def commit(self, revision: int, *, more_to_come: bool = False) -> None:
+        """Publish the changes durably, and advance the checkpoint to `revision`.
+        With `more_to_come`, giving back the space of deleted pages can wait for a later commit."""
 
     def has_signal(self, signal: Signal) -> bool:
         """False if it was never set or has been lost. The caller then sets it again."""

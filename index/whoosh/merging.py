@@ -20,12 +20,13 @@ class Sizes(NamedTuple):
     total: int
 
 
-def choose_merge(segments: Sequence[Sizes]) -> set[int]:
-    """The indices of the segments to rewrite together."""
+def choose_merge(segments: Sequence[Sizes], *, more_to_come: bool = False) -> set[int]:
+    """The indices of the segments to rewrite together. While more changes are to come, a segment's
+    remaining pages are likely to be among them, and are left where they are."""
     chosen = set()
     tiers = defaultdict(list)
     for place, (live, total) in enumerate(segments):
-        if live < total * (1 - MOST_DELETED):
+        if not live or (live < total * (1 - MOST_DELETED) and not more_to_come):
             chosen.add(place)
         elif live < SEGMENT_SIZE / 2:
             tiers[int(math.log(max(live / SMALLEST_TIER, 1), MERGE_FACTOR))].append(place)

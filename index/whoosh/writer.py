@@ -64,18 +64,18 @@ class WhooshWriter:
         self._segments, self.checkpoint = commit.segments, commit.checkpoint
         self.commit(commit.checkpoint.revision)
 
-    def commit(self, revision: int) -> None:
+    def commit(self, revision: int, *, more_to_come: bool = False) -> None:
         checkpoint = replace(self.checkpoint, revision=revision)
-        self._merge()
+        self._merge(more_to_come)
         self._generation += 1
         new_files = [path for new in self._unsynced for path in new.files(self._folder)]
         write_commit(self._folder, Commit(self._generation, self._segments, checkpoint), new_files)
         self.checkpoint, self._unsynced = checkpoint, []
 
-    def _merge(self) -> None:
+    def _merge(self, more_to_come: bool) -> None:
         """Invert the chosen segments' stored pages again, which is faster than merging postings."""
         sizes = [Sizes(s.live_size(), int(s.doc_values["size"].sum())) for s in self._segments]
-        chosen = choose_merge(sizes)
+        chosen = choose_merge(sizes, more_to_come=more_to_come)
         merged = [self._segments.pop(place) for place in sorted(chosen, reverse=True)]
         self._write(chain.from_iterable(segment.documents() for segment in merged))
 

@@ -109,12 +109,12 @@ def _index_changes(store: Store, folder: DataFolder, index: Backend) -> Checkpoi
             if unusable := held.source != source or held.revision > store.pages.latest_revision():
                 writer.clear(Checkpoint(source, 0, read_user_words(folder)))
             if unusable or held.revision < goal:
-                _index_batch(store, writer)
+                _index_batch(store, writer, goal)
             if writer.checkpoint.revision >= goal:
                 return writer.checkpoint
 
 
-def _index_batch(store: Store, writer: IndexWriter) -> None:
+def _index_batch(store: Store, writer: IndexWriter, goal: int) -> None:
     revision, edition = writer.checkpoint.revision, writer.checkpoint.segmenter.edition
     pages, documents, deleted, size = OwnPages(store), [], [], 0
     with store.transaction(writing=False):
@@ -132,4 +132,4 @@ def _index_batch(store: Store, writer: IndexWriter) -> None:
     writer.delete(deleted)
     writer.upsert(documents)
     store.sync()  # after a power cut, the index must not be ahead of the store
-    writer.commit(revision)
+    writer.commit(revision, more_to_come=revision < goal)

@@ -196,3 +196,12 @@ def test_an_old_commit_is_let_go_without_the_garbage_collector(folder):
         assert old() is None
     finally:
         gc.enable()
+
+
+def test_a_segment_is_not_rewritten_while_more_changes_are_to_come(folder):
+    write(folder, map(document, range(10)))
+    for more_to_come, counts in ((True, [10]), (False, [5])):
+        with open_index(folder).writer() as open_writer:
+            open_writer.delete(range(5))
+            open_writer.commit(2, more_to_come=more_to_come)
+        assert [one.info.count for one in read_commit(folder.index).segments] == counts
