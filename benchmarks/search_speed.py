@@ -8,6 +8,7 @@ import json
 import random
 import re
 import sys
+from collections import Counter
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
@@ -79,6 +80,15 @@ def make_queries(documents, given):
             start = chance.randrange(len(words) or 1)
             queries[" ".join(words[start : start + chance.randint(1, 4)]) or "帮助"] = None
     return chance.sample(list(queries), len(queries))
+
+
+def alternatives(documents):
+    """Queries as long as are accepted, of the commonest characters."""
+    counts = Counter(
+        re.findall("[\u4e00-\u9fd5]", "".join(page.text for page in documents[:2_000]))
+    )
+    common, chance = [character for character, _ in counts.most_common(400)], random.Random(2)
+    return ["|".join(chance.sample(common, 250)) for _ in range(5)]
 
 
 class Ours:
@@ -184,6 +194,10 @@ def compare_searching(pages, queries, with_stock):
             (stock := Stock(third)).index(pages)
             runs["stock Whoosh, with snippets"] = stock.searcher()
         times = {name: latencies(search, queries) for name, search in runs.items()}
+        costly = alternatives(pages)
+        times["ours, 250 alternatives and 100 hits"] = latencies(
+            lambda query: engine.search(query, per_page=100, facets=True), costly
+        )
         size = sum(file.stat().st_size for file in first.rglob("*") if file.is_file())
     header = f"{len(pages)} pages of {size // len(pages)} bytes, {len(queries)} queries"
     table(
