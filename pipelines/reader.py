@@ -36,6 +36,12 @@ class Reader:
     def __init__(self, user_words: tuple[UserWord, ...] | None) -> None:
         self._user_words = user_words
 
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """A reading process loads the dictionary as it is handed this, and not on a page's time."""
+        vars(self).update(state)
+        if self._segmenter:
+            self._segmenter.cut("词")
+
     @cached_property
     def _segmenter(self) -> Segmenter | None:
         return None if self._user_words is None else Segmenter(self._user_words)

@@ -17,6 +17,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
 from subprocess import PIPE, Popen
 from threading import Thread
@@ -84,10 +85,7 @@ class Sandbox:
                     job.outcome.set_exception(error)
 
     def _run(self, job: _Job) -> None:
-        try:
-            child = self._idle.pop()
-        except IndexError:
-            child = _Child(self._seconds, self._memory)
+        child = self._free_child()
         job.outcome.add_done_callback(lambda outcome: outcome.cancelled() and child.kill())
         try:
             raised, value = child.exchange(job.function, job.arguments)
@@ -96,6 +94,14 @@ class Sandbox:
             child.end()
             raise
         self._idle.append(child)
+
+    def _free_child(self) -> "_Child":
+        """One that died while it was idle is replaced, and no job is blamed for that."""
+        with suppress(IndexError):
+            while not (child := self._idle.pop()).is_alive():
+                child.end()
+            return child
+        return _Child(self._seconds, self._memory)
 
 
 class _Child:
@@ -121,16 +127,19 @@ class _Child:
         jobs, replies = self._process.stdin, self._process.stdout
         assert jobs and replies
         try:
-            _send(jobs, pickle.dumps((None if function is self._function else function, arguments)))
+            new = b"" if function is self._function else pickle.dumps(function)
+            _send(jobs, pickle.dumps((new, pickle.dumps(arguments))))
             self._function = function
             raised, value = pickle.loads(_receive(replies))
         except (EOFError, ConnectionError):
             raise self._cause_of_death() from None
-        if isinstance(
-            value, MemoryError
-        ):  # its heap stays at the limit, so its next job would fail
+        # Its heap stays at the limit, so its next job would fail.
+        if isinstance(value, MemoryError):
             raise OverLimitError("ran out of memory")
         return raised, value
+
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
 
     def _cause_of_death(self) -> ChildError:
         status = self._process.wait()
@@ -165,12 +174,24 @@ def _follow(parent: int) -> None:
     os._exit(1)
 
 
+def _load(pickled: bytes, memory: int) -> Any:
+    """The limits are for a function's jobs, so they leave out what it takes to load."""
+    if not (memory and sys.platform == "linux"):
+        return pickle.loads(pickled)
+    most = resource.getrlimit(resource.RLIMIT_DATA)[1]
+    resource.setrlimit(resource.RLIMIT_DATA, (most, most))
+    function = pickle.loads(pickled)
+    data_pages = Path("/proc/self/statm").read_text().split()[5]
+    limit = int(data_pages) * resource.getpagesize() + memory
+    is_allowed = most == resource.RLIM_INFINITY or limit < most
+    resource.setrlimit(resource.RLIMIT_DATA, (limit if is_allowed else most, most))
+    return function
+
+
 def _serve(parent: int, seconds: float, memory: int) -> None:
     for fatal in (signal.SIGPIPE, signal.SIGALRM):  # the kernel ends it, even inside native code
         signal.signal(fatal, signal.SIG_DFL)
     Thread(target=_follow, args=(parent,), daemon=True).start()
-    if memory and sys.platform == "linux":
-        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
     replies = os.fdopen(os.dup(1), "wb")
     # What a library prints, or leaves as it crashes, must reach neither a reply nor the user.
     for stream in (1, 2):
@@ -180,9 +201,10 @@ def _serve(parent: int, seconds: float, memory: int) -> None:
     function: Any = None
     with suppress(EOFError):
         while job := _receive(sys.stdin.buffer):
+            new, arguments = pickle.loads(job)
+            function = _load(new, memory) if new else function
             signal.setitimer(signal.ITIMER_REAL, seconds)
-            sent, (args, kwargs) = pickle.loads(job)
-            function = sent or function
+            args, kwargs = pickle.loads(arguments)
             try:
                 reply = pickle.dumps((False, function(*args, **kwargs)))
             except Exception as error:  # noqa: BLE001 - raised again in the parent

@@ -55,6 +55,8 @@ class Politeness:
             # A static robots.txt, a redirect or a 304 is quick on any site, and sets no standard.
             if result.task.purpose is Purpose.PAGE and response.status == 200:
                 self._time(response.seconds)
+            elif self._typical and self._strain():  # but enough of them show that it has recovered
+                self._typical += SMOOTHING * min(response.seconds - self._typical, 0)
         self.next_at = max(self.next_at, now + max(pause, self.delay + self._strain()))
 
     def _time(self, seconds: float) -> None:

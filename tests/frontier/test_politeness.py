@@ -106,6 +106,15 @@ def test_slowing_responses_earn_a_rest(simulation):
     assert gaps(site)[-1] > 3
 
 
+def test_the_rest_ends_when_a_site_answers_quickly_even_with_errors(simulation):
+    links = [f"/p{n}" for n in range(30)]
+    pages = {path: Reply(html(path), seconds=0.05) for path in links[:5]}
+    pages |= {"/": html("首页", links=links), "/p5": Reply(html("慢"), seconds=5)}
+    site = simulation.site(A, pages)
+    simulation.crawl(A, Policy(delay=0, concurrency=1, depth_bias=0))
+    assert max(gaps(site)) > 5.5 and gaps(site)[-1] < 0.1
+
+
 def test_pages_slower_than_robots_txt_are_no_sign_of_strain(simulation):
     pages = {path: Reply(body, seconds=0.4) for path, body in tree(12).items()}
     site = simulation.site(A, {"/robots.txt": Reply("", seconds=0.01), **pages})

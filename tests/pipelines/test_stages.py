@@ -131,3 +131,20 @@ def test_a_child_is_sent_the_same_function_only_once():
         return numbers
 
     assert asyncio.run(scenario()) == [1, 2, 3]
+
+
+def test_a_child_that_dies_while_idle_costs_no_job():
+    async def scenario():
+        sandbox = Sandbox()
+        child = await sandbox.call(os.getpid)
+        os.kill(child, 9)
+        os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)
+        assert await sandbox.call(os.getpid) != child
+        await sandbox.close()
+
+    asyncio.run(scenario())
+
+
+def test_the_dictionary_does_not_count_against_a_pages_memory(cli, serve, found):
+    cli.crawl(serve({"/": html("首页", "欢迎参观")}).url, settings={"READ_MEMORY_MB": 30})
+    assert len(found("参观")) == 1
