@@ -126,6 +126,11 @@ class Document:
         return len(self.url) + len(self.title) + len(self.text) + len(self.aside)
 
     @property
+    def local_time(self) -> datetime:
+        """When it was published by its site's clock, or the earliest time there is."""
+        return (self.published or datetime.min).replace(tzinfo=None)
+
+    @property
     def has_snapshot(self) -> bool:
         return self.archivable and not self.address_only
 

@@ -43,12 +43,12 @@ class Matcher:
         self._reader.mentions(
             [(TermField.CHARS, p.tokens) for p in phrases if is_tallied(p.tokens)]
         )
-        self._refuse_if_costly([phrase for phrase in phrases if _needs_positions(phrase)])
+        self._refuse_if_costly({phrase.tokens for phrase in phrases if _needs_positions(phrase)})
         return self._mask(condition, self._reader.live if among is None else among)
 
-    def _refuse_if_costly(self, phrases: list[Phrase]) -> None:
+    def _refuse_if_costly(self, phrases: set[tuple[str, ...]]) -> None:
         if len(phrases) > FEW_PHRASES:
-            tokens = {(TermField.CHARS, (token,)) for phrase in phrases for token in phrase.tokens}
+            tokens = {(TermField.CHARS, (token,)) for phrase in phrases for token in phrase}
             mentions = self._reader.mentions([*tokens])
             if sum(np.count_nonzero(one.counts.values) for one in mentions) > MOST_POSTINGS:
                 raise CostlyQueryError(

@@ -23,7 +23,7 @@ class Edition(NamedTuple):
 
     @classmethod
     def of(cls, page: Document) -> "Edition | None":
-        title, published = fold(page.title), page.published or datetime.min
+        title, published = fold(page.title), page.local_time
         years = sorted({*map(int, YEAR.findall(title))}) or [published.year]
         if years == [datetime.min.year] or page.page_type == PageType.LIST:
             return None

@@ -74,6 +74,6 @@ def _agreement(title: str, wording: str) -> float:
 
 def recency(pages: Sequence[Document]) -> list[float]:
     """It is reckoned from the newest of them, since a site's latest may be from long ago."""
-    days = [page.published or datetime.min for page in pages]
+    days = [page.local_time for page in pages]
     newest = max((day for day in days if day <= datetime.now()), default=datetime.max)
     return [LATEST * 0.5 ** (abs(newest - day) / LATEST_HALF_LIFE) for day in days]

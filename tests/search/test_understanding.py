@@ -1,6 +1,6 @@
 """Short forms, steering words, editions, numbers and look-alike characters."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -89,6 +89,12 @@ def news(engine_of):
 )
 def test_a_steering_word_is_not_the_subject(news, query, expected):
     assert news.names(query) == expected.split()
+
+
+@pytest.mark.parametrize("query", ["最新 校历", "校历"])
+def test_dates_with_and_without_a_time_zone_are_compared(engine_of, query):
+    newer = {"title": "校历", "published": datetime(2024, 9, 1, tzinfo=UTC)}
+    assert engine_of(older=dated(2024, "校历"), newer=newer).names(query) == ["newer", "older"]
 
 
 def test_asking_for_pictures_alone_shows_some(news):
