@@ -13,6 +13,7 @@ from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 
+import numpy as np
 import tantivy
 from jieba.analyse import ChineseAnalyzer
 from whoosh import fields, qparser
@@ -179,7 +180,7 @@ def compare_indexing(documents):
     table((f"segmenting and indexing {len(documents)} pages", "pages/s", "times stock"), rows)
 
 
-def compare_searching(pages, queries, with_stock):
+def compare_searching(pages, given, queries, with_stock):
     with scratch() as first, scratch() as second, scratch() as third:
         ours, rival = Ours(first), Tantivy(second)
         ours.index(pages)
@@ -193,22 +194,26 @@ def compare_searching(pages, queries, with_stock):
         if with_stock:
             (stock := Stock(third)).index(pages)
             runs["stock Whoosh, with snippets"] = stock.searcher()
-        times = {name: latencies(search, queries) for name, search in runs.items()}
-        costly = alternatives(pages)
-        times["ours, 250 alternatives and 100 hits"] = latencies(
-            lambda query: engine.search(query, per_page=100, facets=True), costly
+        # They take turns on each query, so that all meet the same load.
+        times = np.array([[timed(run, query) * 1000 for run in runs.values()] for query in queries])
+        costly, _ = latencies(
+            lambda query: engine.search(query, per_page=100, facets=True), alternatives(pages)
         )
         size = sum(file.stat().st_size for file in first.rglob("*") if file.is_file())
-    header = f"{len(pages)} pages of {size // len(pages)} bytes, {len(queries)} queries"
-    table(
-        (header, "p50 ms", "p95 ms", "times tantivy's p95"),
-        ((name, *each, each[1] / times["tantivy, ranking"][1]) for name, each in times.items()),
+    print(
+        f"{len(pages)} pages of {size // len(pages)} bytes; 250 alternatives take {costly:.0f} ms\n"
     )
+    is_given = np.isin(queries, given)
+    for kind, chosen in (("given", is_given), ("drawn", ~is_given)):
+        middle, high = np.percentile(times[chosen], [50, 95], axis=0)
+        header = (f"{chosen.sum()} {kind} queries", "p50 ms", "p95 ms", "times tantivy's p95")
+        table(header, zip(runs, middle, high, high / high[0], strict=True))
 
 
 if __name__ == "__main__":
     real = load(sys.argv[1])
-    asked = make_queries(real, [row["query"] for row in rows(sys.argv[2])])
+    typed = [row["query"] for row in rows(sys.argv[2])]
+    asked = make_queries(real, typed)
     compare_indexing(real[:1_000])
-    compare_searching(real, asked, with_stock=True)
-    compare_searching(mixed(real, LARGE), asked, with_stock=False)
+    compare_searching(real, typed, asked, with_stock=True)
+    compare_searching(mixed(real, LARGE), typed, asked, with_stock=False)
