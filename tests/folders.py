@@ -38,7 +38,8 @@ def kill_after(function, folder, *arguments):
         import os, pkgutil, sys
         owner = pkgutil.resolve_name({owner!r})
         real = getattr(owner, {name!r})
-        setattr(owner, {name!r}, lambda *args: (real(*args), os.kill(os.getpid(), 9)))
+        dying = lambda *args, **options: (real(*args, **options), os.kill(os.getpid(), 9))
+        setattr(owner, {name!r}, dying)
         from seospider.cli import main
         main(sys.argv[1:])
     """

@@ -31,10 +31,10 @@ def groups(folder):
 def test_the_store_is_not_locked_while_the_index_is_written(folder, monkeypatch, method):
     write = getattr(WhooshWriter, method)
 
-    def write_beside_a_crawl(*arguments):
+    def write_beside_a_crawl(*arguments, **options):
         with closing(sqlite3.connect(folder.store, timeout=0)) as db:
             db.execute("BEGIN IMMEDIATE")
-        write(*arguments)
+        write(*arguments, **options)
 
     monkeypatch.setattr(WhooshWriter, method, write_beside_a_crawl)
     save(folder, {f"{A}/1": article(TEXT), f"{B}/1": article(TEXT)})
