@@ -46,10 +46,10 @@ class WhooshIndex:
     def reader(self, today: date) -> WhooshReader:
         """While one thread opens a new commit, the others go on with the last."""
         opened = self._opened
-        if opened and (opened.is_current(today) or not self._opening.acquire(blocking=False)):
-            return opened.reader
-        if not opened:
+        if opened is None:
             self._opening.acquire()
+        elif opened.is_current(today) or not self._opening.acquire(blocking=False):
+            return opened.reader
         try:
             if not (self._opened and self._opened.is_current(today)):
                 self._opened = self._open(today, self._opened)

@@ -47,6 +47,12 @@ def unnumbered(folded: str) -> str:
     return letters(NUMBERING.sub("", folded))
 
 
+def has_in_order(text: str, characters: str) -> bool:
+    """Whether the text has them all, in that order, with or without others between them."""
+    rest = iter(text)
+    return all(character in rest for character in characters)
+
+
 def parts_of(title: str) -> list[str]:
     return [part for piece in SEPARATOR.split(title)[::2] if (part := piece.strip())]
 

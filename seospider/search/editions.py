@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from seospider.core.page import PageType
 from seospider.core.text import fold
-from seospider.core.titles import unnumbered
+from seospider.core.titles import has_in_order, unnumbered
 from seospider.index.document import Document
 
 YEAR = re.compile(r"(?<!\d)20\d\d(?!\d)")
@@ -61,9 +61,8 @@ def _series(pages: Sequence[Document], asked: set[str]) -> dict[int, list[int]]:
 def _are_alike(best: str, other: str, asked: set[str]) -> bool:
     """Editors drop words from year to year, and put a name in front. A word that is added further
     on, such as 解读 or 递补, makes another notice."""
-    rest = iter(best)
     return (
         min(len(best), len(other)) >= ALIKE * max(len(best), len(other))
-        and (other.endswith(best) or all(character in rest for character in other))
+        and (other.endswith(best) or has_in_order(best, other))
         and asked.intersection(best) <= asked.intersection(other)
     )

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from seospider.core.text import fold
+from seospider.core.titles import has_in_order
 from seospider.index.analysis.words import HAN
 from seospider.index.backend import IndexReader, Order
 from seospider.index.definitions import definitions_in
@@ -43,13 +44,13 @@ class ShortForms:
         uses = self._pages_with(short)
         if is_ordinary and uses > self._few:
             return ()
-        found = Counter(self._defined(short, is_ordinary)) if uses else None
+        found = Counter(self._defined(short, is_ordinary) if uses else ())
         if not found and _CHINESE.fullmatch(short) and not (is_ordinary and uses >= IN_USE):
             guesses = {*self._in_titles(short), *self._in_vocabulary(short)}
             found = Counter({guess: self._pages_with(guess) for guess in sorted(guesses)})
             # What pages say more often than a guess means something else.
             found = Counter({long: n for long, n in found.items() if n >= max(uses, 1)})
-        best = found.most_common(MOST_LONG_FORMS) if found else []
+        best = found.most_common(MOST_LONG_FORMS)
         return tuple(long for long, count in best if 2 * count >= best[0][1])
 
     def _is_in_dictionary(self, word: str) -> bool:
@@ -72,7 +73,7 @@ class ShortForms:
         words = self._segmenter.cut(clause)
         endings = ["".join(words[n:]) for n in reversed(range(len(words)))]
         whole = "" if is_ordinary else "".join(words)
-        return next((ending for ending in endings if _has_in_order(ending, short)), whole)
+        return next((ending for ending in endings if has_in_order(ending, short)), whole)
 
     def _in_titles(self, short: str) -> Iterator[str]:
         titled = all_of(*(Phrase.of(character, Zone.TITLE) for character in short), WAS_READ)
@@ -107,11 +108,6 @@ def _saying(text: str) -> Condition:
     return roughly(text, Zone.TITLE, Zone.CONTENT)
 
 
-def _has_in_order(text: str, characters: str) -> bool:
-    rest = iter(text)
-    return all(character in rest for character in characters)
-
-
 def _is_longer(long: str, short: str) -> bool:
     """One more character makes another word, as 校园车 is, and no long form."""
     return len(long) >= len(short) + 2 and short not in long
@@ -123,7 +119,7 @@ def _abbreviated(words: list[str], short: str, skips: int) -> str | None:
         return None if short else ""
     word, *others = words
     for taken in range(min(len(word), len(short)), -1 if skips else 0, -1):
-        if _has_in_order(word, short[:taken]):
+        if has_in_order(word, short[:taken]):
             rest = _abbreviated(others, short[taken:], skips - (taken == 0))
             if rest is not None:
                 return word + rest

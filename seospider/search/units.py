@@ -5,7 +5,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from seospider.core.text import fold
-from seospider.core.titles import is_name_of_a_body, is_parent_body, letters, site_name_in
+from seospider.core.titles import (
+    has_in_order,
+    is_name_of_a_body,
+    is_parent_body,
+    letters,
+    site_name_in,
+)
 from seospider.index.analysis.words import Segmenter
 from seospider.index.document import SEPARATOR, Document
 from seospider.index.query.conditions import Condition, Equals
@@ -124,5 +130,4 @@ def _is_short_for(said: str, name: _Name) -> bool:
     is_plain = said[0] == name.letters[0] and len(name.letters) <= SHORT_NAME
     if len(said) == 2 and not (_TWO_LETTERS.fullmatch(said) and is_plain):
         return False
-    rests = (iter(opening) for opening in name.openings if opening[0] == said[0])
-    return any(all(character in rest for character in said) for rest in rests)
+    return any(opening[0] == said[0] and has_in_order(opening, said) for opening in name.openings)
