@@ -141,6 +141,9 @@ class IndexReader(Protocol):
     def count(self, condition: Condition = EVERYTHING) -> int:
         """How many documents meet it, duplicates included."""
 
+    def counts(self, conditions: Sequence[Condition]) -> list[int]:
+        """`count` for each, in one request if the index is on another machine."""
+
     def select(self, condition: Condition, order: Order, limit: int) -> list[Key]:
         """The first documents that meet it, duplicates included."""
 
@@ -181,6 +184,9 @@ class Matches(Protocol):
     def filtered(self, condition: Condition) -> "Matches":
         """What the query finds with one more constraint. Where that excludes a page, one of its
         duplicates may take its place."""
+
+    def totals(self, conditions: Sequence[Condition]) -> list[int]:
+        """The total that filtering on each gives."""
 
     def narrowed(self, condition: Condition = EVERYTHING, min_score: float = 0) -> "Matches":
         """Some of these pages, with the same scores. Collapsed duplicates do not come back."""

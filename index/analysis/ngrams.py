@@ -54,10 +54,13 @@ class NgramCounts:
         self._tables = tables
 
     def of(self, grams: Ints) -> Ints:
-        wanted, counts = grams << _COUNT_BITS, np.zeros_like(grams)
-        for table in self._tables:
-            found = table.take(table.searchsorted(wanted)) - wanted
-            counts += found * (found <= _MOST)
+        # Sorted keys are found several times faster, as each search starts where the last ended.
+        wanted, places = np.unique(grams << _COUNT_BITS, return_inverse=True)
+        found = np.empty((len(self._tables), len(wanted)), np.int64)
+        for table, row in zip(self._tables, found, strict=True):
+            table.take(table.searchsorted(wanted), out=row, mode="clip")
+        found -= wanted
+        counts: Ints = found.sum(axis=0, where=found <= _MOST)[places]
         return counts
 
     def cover(self, text: str, length: int) -> bool:

@@ -68,6 +68,9 @@ class WhooshMatches:
             return self
         return replace(self, _matching=self._searched.matcher.mask(condition, self._matching))
 
+    def totals(self, conditions: Sequence[Condition]) -> list[int]:
+        return [self.filtered(condition).total for condition in conditions]
+
     def narrowed(self, condition: Condition = EVERYTHING, min_score: float = 0) -> Self:
         kept = self._kept & (self._ranking.scores >= min_score) if min_score else self._kept
         return replace(self, _matching=kept, _has_duplicates=False).filtered(condition)

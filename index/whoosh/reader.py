@@ -69,6 +69,9 @@ class WhooshReader:
     def count(self, condition: Condition = EVERYTHING) -> int:
         return int(np.count_nonzero(self._matcher.mask(condition)))
 
+    def counts(self, conditions: Sequence[Condition]) -> list[int]:
+        return [*map(self.count, conditions)]
+
     def select(self, condition: Condition, order: Order, limit: int) -> list[Key]:
         pages, values = np.flatnonzero(self._matcher.mask(condition)), self._segments.doc_values
         first = values["size"][pages] if order is Order.SHORTEST else -self._priors.boosts[pages]

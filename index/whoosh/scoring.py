@@ -79,7 +79,8 @@ class Scorer:
         terms = self._weighted({term for row in (plan.terms, *plan.paraphrases) for term in row})
         typed = {term: terms[term] for term in plan.terms}
         # The terms that every reading has are added up once.
-        shared = {term: None for term in typed if all(term in row for row in plan.paraphrases)}
+        common = set(typed).intersection(*plan.paraphrases)
+        shared = dict.fromkeys(term for term in typed if term in common)
         base = self._sum(
             (terms[term] for term in shared), np.zeros_like(self._norms[TermField.CHARS])
         )

@@ -44,12 +44,15 @@ class Coverage:
 
     def enough(self, among: Condition) -> Condition:
         """What a hit needs, given that the full matches are looked for `among` some pages."""
-        if not self._wanted or not (full := self._reader.count(all_of(self.full, among))):
+        if not self._wanted:
             return EVERYTHING
-        pages = self._reader.count()
+        counted = [all_of(self.full, among), EVERYTHING, *(each.met for each in self._wanted)]
+        full, pages, *counts = self._reader.counts(counted)
+        if not full:
+            return EVERYTHING
         weights = {
-            each: len(each.typed) * math.log(1 + pages / self._reader.count(each.met))
-            for each in self._wanted
+            each: len(each.typed) * math.log(1 + pages / max(count, full))
+            for each, count in zip(self._wanted, counts, strict=True)
         }
         least = SHARE * min(full / PLENTY, 1) * sum(weights.values())
         enough = AtLeast(tuple((each.met, weight) for each, weight in weights.items()), least)

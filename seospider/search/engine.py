@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
 from numbers import Integral
 from typing import Self, TypedDict, Unpack
 
@@ -74,10 +73,7 @@ class SearchEngine:
 
     def facets(self, query: str, **options: Unpack[Options]) -> Facets:
         """How many hits choosing each site, type of file, column or value of a field gives."""
-        request = replace(Request.of(query, **options), per_page=1, facets=True)
-        facets = self._searcher().search_as_typed(request).facets
-        assert facets
-        return facets
+        return self._searcher().facets(Request.of(query, **options))
 
     @property
     def listed_fields(self) -> list[str]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import compress, islice, pairwise
 
 from seospider.core.text import LETTERS, fold
-from seospider.index.analysis.lexicon import Lexicon
+from seospider.index.analysis.lexicon import Keyword, Lexicon
 from seospider.index.analysis.words import ACRONYMS, acronyms_in
 from seospider.index.backend import IndexReader
 from seospider.index.query.numbers import respellings
@@ -28,31 +28,29 @@ class Expander:
     def lexicon_for(self, text: str, named: Named | None) -> Lexicon:
         """Its synonyms are the listed ones, other spellings of numbers, and long forms, where
         some page has them."""
-        listed = self._listed
-        pairs = [(one.text, other) for one in listed.keywords(text) for other in one.synonyms]
+        listed, keywords = self._listed, self._listed.keywords(text)
+        pairs = [(one.text, other) for one in keywords for other in one.synonyms]
         pairs += respellings(fold(text), listed.segmenter)
         if named and named.long_form:
             pairs.append((named.said, named.long_form))
         known = " ".join([named.said if named else "", *(word for word, _ in pairs)])
-        unknown = (word for word in self._may_be_short(text) if word not in known)
+        unknown = (word for word in self._may_be_short(text, keywords) if word not in known)
         for word in islice(unknown, MOST_SHORT_FORMS):
             if listed.key_of(word) not in listed.synonyms:  # or else the owner has cancelled it
                 pairs += [(word, long) for long in self._long_forms(word)]
         synonyms: dict[str, tuple[str, ...]] = {}
-        for word, other in dict.fromkeys(pairs):
-            if other != word and self._reader.count(having(other, listed)):
-                key = listed.key_of(word)
-                synonyms[key] = (*synonyms.get(key, ()), other)
+        pairs = [(word, other) for word, other in dict.fromkeys(pairs) if other != word]
+        counts = self._reader.counts([having(other, listed) for _, other in pairs])
+        for word, other in compress(pairs, counts):
+            key = listed.key_of(word)
+            synonyms[key] = (*synonyms.get(key, ()), other)
         return Lexicon(listed.segmenter, listed.stop_words - _acronyms_meant(text), synonyms)
 
-    def _may_be_short(self, text: str) -> Iterator[str]:
+    def _may_be_short(self, text: str, keywords: list[Keyword]) -> Iterator[str]:
         """Its words, and then pairs that may be one word which the dictionary lacks: 公 租房."""
         if len(text) > LONGEST_ABBREVIATED:
             return
-        stop_words, words = (
-            self._listed.stop_words,
-            [one.text for one in self._listed.keywords(text)],
-        )
+        stop_words, words = self._listed.stop_words, [one.text for one in keywords]
         yield from (word for word in words if word[1:] and word not in stop_words)
         for pair in pairwise(words):
             joined = "".join(pair)

@@ -1,7 +1,8 @@
 """Counting how a query's hits divide. Each count is the number of hits that choosing it gives."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 
 from seospider.core.site_config import domains_of
 from seospider.index.backend import IndexReader, Matches
@@ -31,11 +32,11 @@ def count_facets(
     sites, filetypes = among("site").facet("site", MOST_SITES), among("filetype")
     domains = {domain for site in sites for domain in domains_of(f"http://{site}/")[:-1]}
     # A domain takes in its subdomains, and doc takes in docx.
-    sites |= {site: among("site").filtered(on_site(site)).total for site in domains & sites.keys()}
+    sites |= _totals(among("site"), domains & sites.keys(), on_site)
     types = filetypes.facet("filetype", MOST_VALUES)
     return Facets(
         sites=_commonest_first(sites),
-        filetypes=_commonest_first({t: filetypes.filtered(of_filetype(t)).total for t in types}),
+        filetypes=_commonest_first(_totals(filetypes, types, of_filetype)),
         site_names=among("site_name").facet("site_name", MOST_SITES),
         columns=among("column").facet("column", MOST_VALUES),
         fields=_field_counts(reader, among, [*filters], listed_fields),
@@ -56,7 +57,7 @@ def _field_counts(
 
     def counted(name: str) -> dict[str, int]:
         hits, values = among(member(name)), dict(drawn[name].most_common(MOST_VALUES))
-        return _commonest_first({v: hits.filtered(Equals(member(name), v)).total for v in values})
+        return _commonest_first(_totals(hits, values, partial(Equals, member(name))))
 
     names = sorted(drawn, key=lambda name: (name not in listed, -drawn[name].total()))
     return {name: counted(name) for name in names[:MOST_FIELDS]}
@@ -69,6 +70,12 @@ def _values_drawn(reader: IndexReader, matches: Matches) -> defaultdict[str, Cou
         for name, value in document.fields:
             drawn[name][value] += 1
     return drawn
+
+
+def _totals(
+    matches: Matches, values: Collection[str], choosing: Callable[[str], Condition]
+) -> dict[str, int]:
+    return dict(zip(values, matches.totals([*map(choosing, values)]), strict=True))
 
 
 def _commonest_first(counts: Mapping[str, int]) -> dict[str, int]:

@@ -62,9 +62,8 @@ class LiveSearcher:
 
     def current(self) -> Searcher:
         today = date.today()
-        self._index.reader(today)  # outside the lock, so that others need not wait for a reopen
+        reader = self._index.reader(today)  # outside the lock, so that none waits for a reopen
         with self._lock:
-            reader = self._index.reader(today)
             configs, pins, lexicon = (
                 self._configs.value(),
                 self._pins.value(),

@@ -68,13 +68,13 @@ def _leading(
         return []
     best = top[0].score or 1
     shares = _shares(reader, in_unit) if in_unit else {}
-    named = any_of(intent.invited, *(Equals("id", id_) for id_ in shares))
+    named = any_of(intent.invited, *(Equals("url", url) for url in shares))
     further = matches.narrowed(named).top(len(intent.pins) + 1 + len(shares))
     if intent.typed and matches.total > LEADING:
         further += _further(matches, intent, best)
     pages = []
     for page in load(reader, [*dict.fromkeys(top + further)]):
-        share = shares.get(page.document.id, 0)
+        share = shares.get(page.document.url, 0)
         signals = signals_of(page.document, intent, is_in_unit=share > 0)
         pages.append(page.plus({"unit": UNIT * share - page.score / best} | signals, best))
     if intent.subject and Kind.NEWS in intent.asked:
@@ -93,11 +93,11 @@ def _by_score(pages: list[Ranked]) -> list[Ranked]:
     return sorted(pages, key=lambda page: -page.score)
 
 
-def _shares(reader: IndexReader, matches: Matches) -> dict[int, float]:
-    """By id, the scores of the best pages as shares of the first one's."""
+def _shares(reader: IndexReader, matches: Matches) -> dict[str, float]:
+    """By URL, the scores of the best pages as shares of the first one's."""
     top = matches.top(FURTHER)
     pages = zip(reader.documents(each.key for each in top), top, strict=True)
-    return {document.id: each.score / (top[0].score or 1) for document, each in pages}
+    return {document.url: each.score / (top[0].score or 1) for document, each in pages}
 
 
 def _further(matches: Matches, intent: Intent, best: float) -> Iterator[Candidate]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from functools import lru_cache, partial
+from itertools import compress
 
 from seospider.core.text import fold
 from seospider.index.analysis.lexicon import Lexicon
@@ -24,7 +25,7 @@ from seospider.search.facets import MOST_SITES, count_facets
 from seospider.search.hits import Presenter
 from seospider.search.intent import Intent, Interpreter
 from seospider.search.pins import Pins
-from seospider.search.results import Results
+from seospider.search.results import Facets, Results
 from seospider.search.snippets import Highlighter
 
 
@@ -65,9 +66,8 @@ class Searcher:
 
     def search_as_typed(self, request: Request) -> Results:
         query, intent, coverage, plan = self._plan(request)
-        filters = filters_of(request)
         unfiltered = self.reader.match(plan)
-        matches = unfiltered.filtered(all_of(*filters.values()))
+        matches = unfiltered.filtered(all_of(*filters_of(request).values()))
         in_unit = self._in_unit(query, request, intent)
         ranked = ranking.rank(self.reader, matches, request, intent, in_unit)
         highlighter = Highlighter(replace(query, text=intent.subject), plan.highlighted)
@@ -85,10 +85,15 @@ class Searcher:
             full_matches=matches.narrowed(coverage.full).total,
             unfiltered=unfiltered.total,
             synonyms=_synonyms_found(intent, matches),
-            facets=count_facets(self.reader, unfiltered, filters, self.listed_fields)
-            if request.facets
-            else None,
+            facets=self._facets(unfiltered, request) if request.facets else None,
         )
+
+    def facets(self, request: Request) -> Facets:
+        *_, plan = self._plan(request)
+        return self._facets(self.reader.match(plan), request)
+
+    def _facets(self, unfiltered: Matches, request: Request) -> Facets:
+        return count_facets(self.reader, unfiltered, filters_of(request), self.listed_fields)
 
     def document_at(self, url: str) -> Document | None:
         keys = self.reader.select(Equals("url", url), Order.SHORTEST, 1)
@@ -126,11 +131,10 @@ def _name_of(reader: IndexReader, site: str) -> str:
 
 def _synonyms_found(intent: Intent, matches: Matches) -> tuple[str, ...]:
     """Those that some hit has. Another spelling of a number is not worth a mention."""
-    keywords = intent.lexicon.keywords(intent.subject)
-    numbers = {other for _, other in respellings(fold(intent.subject), intent.lexicon.segmenter)}
-    synonyms = dict.fromkeys(synonym for keyword in keywords for synonym in keyword.synonyms)
-    return tuple(
-        synonym
-        for synonym in synonyms
-        if synonym not in numbers and matches.narrowed(having(synonym, intent.lexicon)).total
-    )
+    lexicon = intent.lexicon
+    if not lexicon.synonyms:
+        return ()
+    numbers = {other for _, other in respellings(fold(intent.subject), lexicon.segmenter)}
+    given = (one for keyword in lexicon.keywords(intent.subject) for one in keyword.synonyms)
+    synonyms = [synonym for synonym in dict.fromkeys(given) if synonym not in numbers]
+    return tuple(compress(synonyms, matches.totals([having(one, lexicon) for one in synonyms])))

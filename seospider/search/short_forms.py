@@ -41,23 +41,23 @@ class ShortForms:
 
     def long_forms(self, short: str) -> tuple[str, ...]:
         is_ordinary = self._is_in_dictionary(short)
-        uses = self._pages_with(short)
+        [uses] = self._pages_with(short)
         if is_ordinary and uses > self._few:
             return ()
         found = Counter(self._defined(short, is_ordinary) if uses else ())
         if not found and _CHINESE.fullmatch(short) and not (is_ordinary and uses >= IN_USE):
-            guesses = {*self._in_titles(short), *self._in_vocabulary(short)}
-            found = Counter({guess: self._pages_with(guess) for guess in sorted(guesses)})
+            guesses = sorted({*self._in_titles(short), *self._in_vocabulary(short)})
+            counted = zip(guesses, self._pages_with(*guesses), strict=True)
             # What pages say more often than a guess means something else.
-            found = Counter({long: n for long, n in found.items() if n >= max(uses, 1)})
+            found = Counter({long: n for long, n in counted if n >= max(uses, 1)})
         best = found.most_common(MOST_LONG_FORMS)
         return tuple(long for long, count in best if 2 * count >= best[0][1])
 
     def _is_in_dictionary(self, word: str) -> bool:
         return bool(_CHINESE.fullmatch(word)) and self._segmenter.dictionary_words(word) == [word]
 
-    def _pages_with(self, text: str) -> int:
-        return self._reader.count(all_of(_saying(text), WAS_READ))
+    def _pages_with(self, *texts: str) -> list[int]:
+        return self._reader.counts([all_of(_saying(text), WAS_READ) for text in texts])
 
     def _defined(self, short: str, is_ordinary: bool) -> Iterator[str]:
         keys = self._reader.select(Equals("defines", short), Order.SHORTEST, DEFINING_PAGES)

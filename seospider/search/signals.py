@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
-from statistics import fmean
 
 from seospider.core.page import PageType
 from seospider.core.text import fold
@@ -50,7 +49,7 @@ def _closeness(page: Document, words: Sequence[str]) -> float:
     if len(words) < 2:
         return 0
     text = fold(f"{page.title}{' ' * 2 * CLOSE}{page.text[:SCANNED]}")
-    return fmean(_are_close(text, first, second) for first, second in pairwise(words))
+    return sum(_are_close(text, *pair) for pair in pairwise(words)) / (len(words) - 1)
 
 
 def _are_close(text: str, first: str, second: str) -> bool:

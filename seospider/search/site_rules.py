@@ -4,7 +4,7 @@ A searcher is given a reader to which hidden pages do not exist, so they show in
 snapshot, completion or correction.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -28,9 +28,7 @@ def as_configured(reader: IndexReader, configs: SiteConfigs, *, private: bool) -
     if not private:
         hidden = any_of(hidden, all_of(Equals("private", True), Not(_public(configs))))
     boosts = tuple((_covered_by(key), boost) for key, boost in configs.given("boost"))
-    return (
-        _ConfiguredReader(reader, Not(hidden), boosts) if boosts or reader.count(hidden) else reader
-    )
+    return _ConfiguredReader(reader, Not(hidden), boosts) if boosts or hidden != NOTHING else reader
 
 
 def _public(configs: SiteConfigs) -> Condition:
@@ -80,6 +78,9 @@ class _ConfiguredReader:
 
     def count(self, condition: Condition = EVERYTHING) -> int:
         return self._reader.count(all_of(condition, self._visible))
+
+    def counts(self, conditions: Sequence[Condition]) -> list[int]:
+        return self._reader.counts([all_of(one, self._visible) for one in conditions])
 
     def select(self, condition: Condition, order: Order, limit: int) -> list[Key]:
         return self._reader.select(all_of(condition, self._visible), order, limit)
