@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: run test lint lock
+.PHONY: run test test-opensearch lint lock
 
 # Crawl and search the sample sites, or real ones: make run SEEDS=https://example.cn QUERY=招生
 run: $(READY)
@@ -10,6 +10,11 @@ run: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest -n 3 $(ARGS)
+
+# OPENSEARCH_HOME is an installation, from which the tests start their own nodes.
+test-opensearch: $(READY)
+	@test -x "$(OPENSEARCH_HOME)/bin/opensearch" || { echo "Set OPENSEARCH_HOME first."; exit 1; }
+	$(BIN)/pytest -m opensearch $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -19,7 +24,7 @@ lint: $(READY)
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:
-	uv pip compile pyproject.toml --extra dev --extra ocr --extra render --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --extra dev --extra ocr --extra opensearch --extra render --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o requirements.txt
 
 $(READY): requirements.txt pyproject.toml

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from datetime import date
 from enum import Enum, StrEnum, auto
 from pathlib import Path
-from typing import NamedTuple, NewType, Protocol
+from typing import Any, NamedTuple, NewType, Protocol
 
 from seospider.core.folder import DataFolder
 from seospider.index.analysis.ngrams import NgramCounts
@@ -47,6 +47,18 @@ class Signal(StrEnum):
     CANONICAL_RANK = "canonical_rank"  # by document id: its place in that group, 0 for the original
 
 
+Signals = Mapping[Signal, Mapping[Any, float]]  # the values of each, by id or by site
+NO_SIGNALS: Signals = {}
+
+
+class Contest(NamedTuple):
+    """A site that this data folder and another, which writes to the same index, both have."""
+
+    site: str  # without www
+    rival: str  # where the other folder is; empty if it has given the site up
+    is_ours: bool  # it is this folder's pages that are indexed
+
+
 class Candidate(NamedTuple):
     key: Key
     score: float  # by the formula in `index/weights.py`
@@ -60,7 +72,14 @@ class Order(Enum):
 
 
 class Backend(Protocol):
-    """One data folder's index. Get it from `index.opening.open_index`."""
+    """One data folder's index. Get it from `index.opening.open_index`.
+
+    If the index is on other machines, any method here or below may raise `RemoteIndexError`.
+    """
+
+    @property
+    def is_embedded(self) -> bool:
+        """Whether it is inside the data folder, so that a copy of the folder has one of its own."""
 
     def reader(self, today: date) -> "IndexReader":
         """The latest commit, with freshness reckoned from `today`.
@@ -68,6 +87,11 @@ class Backend(Protocol):
         It is cheap to call for every search, and returns the same object until something changes.
         Raises `NoIndexError`, `DamagedIndexError` or `OutdatedIndexError`.
         """
+
+    def count_own(self, condition: Condition) -> int:
+        """How many of the documents that this folder wrote meet it. Raises as `reader` does."""
+
+    def contests(self) -> list[Contest]: ...
 
     def writer(self) -> AbstractContextManager["IndexWriter"]:
         """Wait for any other writer, in any process, and exclude them until the block ends.
@@ -99,7 +123,7 @@ class Backend(Protocol):
 
 
 class IndexWriter(Protocol):
-    """Readers see changes to documents all at once, at `commit`, or never."""
+    """Readers see no change before `commit`, and every change once it has returned."""
 
     @property
     def checkpoint(self) -> Checkpoint: ...
@@ -109,23 +133,32 @@ class IndexWriter(Protocol):
         """The total `Document.size` that is best written in one commit."""
 
     def clear(self, checkpoint: Checkpoint) -> None:
-        """Drop every document, and start again from `checkpoint`."""
+        """Drop every document that this folder wrote, and start again from `checkpoint`."""
 
-    def upsert(self, documents: Sequence[Document]) -> None:
-        """Add documents, replacing any that have the same ids."""
+    def upsert(self, documents: Sequence[Document], signals: Signals = NO_SIGNALS) -> None:
+        """Add documents, replacing any that have the same ids.
+
+        `signals` has their present values, for a back end that keeps those in each document.
+        """
 
     def delete(self, ids: Collection[int]) -> None:
         """Ids that the index does not have are ignored."""
 
     def commit(self, revision: int, *, more_to_come: bool = False) -> None:
         """Publish the changes durably, and advance the checkpoint to `revision`.
-        With `more_to_come`, giving back the space of deleted pages can wait for a later commit."""
+
+        With `more_to_come`, giving back the space of deleted pages can wait for a later commit,
+        and so can showing an index that is being filled from the start.
+        """
 
     def has_signal(self, signal: Signal) -> bool:
         """False if it was never set or has been lost. The caller then sets it again."""
 
-    def set_signal(self, signal: Signal, values: Mapping[int, float] | Mapping[str, float]) -> None:
-        """Replace all its values, without waiting for a commit. A missing value counts as 0."""
+    def set_signals(self, signals: Signals) -> None:
+        """Replace all the values of each, without waiting for a commit. A missing one is 0."""
+
+    def end_contests(self, sites: Collection[str]) -> None:
+        """Forget that these sites' pages were left out because another folder had the sites."""
 
 
 class IndexReader(Protocol):
@@ -151,7 +184,10 @@ class IndexReader(Protocol):
         """For each document, whether it meets each condition."""
 
     def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
-        """The stored documents, in the order of `keys`."""
+        """The stored documents, in the order of `keys`.
+
+        Where a reader is no snapshot, it raises `StaleReaderError` for one that has just gone.
+        """
 
     def duplicates(
         self, keys: Iterable[Key], limit: int, condition: Condition = EVERYTHING
@@ -189,7 +225,9 @@ class Matches(Protocol):
         """The total that filtering on each gives."""
 
     def narrowed(self, condition: Condition = EVERYTHING, min_score: float = 0) -> "Matches":
-        """Some of these pages, with the same scores. Collapsed duplicates do not come back."""
+        """Some of these pages, with the same scores. Collapsed duplicates do not come back,
+        though `total` may count one that meets the condition where the page that is kept does not.
+        """
 
     def top(self, limit: int, sort: Sort = "relevance") -> list[Candidate]:
         """The best or the newest. Ties go by score and then by the URL's fingerprint, so the

@@ -12,7 +12,7 @@ outdated, so a change here rebuilds it.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import Enum, IntEnum, StrEnum, auto
 from typing import Annotated, Any, NamedTuple, get_args
 from urllib.parse import unquote
@@ -79,6 +79,7 @@ class Document:
     address_only: Annotated[bool, EXACT] = False  # unread, and known only by the links to it
     forbidden: Annotated[bool, EXACT] = False  # unread because robots.txt says so
     private: Annotated[bool, EXACT] = False  # fetched with the headers that `sites.toml` gives
+    shortened: Annotated[bool, EXACT] = False  # by a back end that could not take all of it
     archivable: bool = True
     images: Pairs = ()  # URL and label
     words: tuple[str, ...] | None = None  # a user's own word list for `text`, in place of jieba's
@@ -170,6 +171,11 @@ class Field(NamedTuple):
 def apart(*texts: str) -> str:
     """The texts, joined so that no phrase runs from one into the next."""
     return SEPARATOR.join(filter(None, texts))
+
+
+def seconds_of(moment: datetime) -> int:
+    """Since 1970. A page states its own local time, so the zone is ignored."""
+    return (moment.replace(tzinfo=None) - datetime(1970, 1, 1)) // timedelta(seconds=1)
 
 
 def _declared() -> Iterator[Field]:

@@ -1,5 +1,8 @@
 """Choosing the back end. No other module may import one."""
 
+from importlib.util import find_spec
+
+from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.index.backend import Backend
 from seospider.index.whoosh.index import WhooshIndex
@@ -7,4 +10,25 @@ from seospider.index.whoosh.index import WhooshIndex
 
 def open_index(folder: DataFolder) -> Backend:
     """The folder's index, which need not exist yet. Nothing is read or written until it is used."""
-    return WhooshIndex(folder)
+    if not folder.settings().get("OPENSEARCH_URL"):
+        return WhooshIndex(folder)
+    if not find_spec("opensearchpy"):
+        raise InputError(
+            "OPENSEARCH_URL needs the opensearch extra (in a clone: pip install '.[opensearch]')."
+        )
+    from seospider.index.opensearch.index import OpenSearchIndex
+
+    return OpenSearchIndex.of(folder)
+
+
+def has_come_back(folder: DataFolder, index: Backend) -> bool:
+    """Whether the index was last on a cluster, and has yet to be built in the folder again."""
+    return index.is_embedded and folder.receipt.exists()
+
+
+def forget_other_index(folder: DataFolder, index: Backend) -> None:
+    """Once `index` has caught up. The other would fall behind, and keep pages that are removed."""
+    if index.is_embedded:
+        folder.receipt.unlink(missing_ok=True)
+    else:
+        WhooshIndex(folder).delete()

@@ -9,8 +9,14 @@ Priors are what a page is worth whatever the query. Each is a small fraction, so
 pages that answer about equally well, and never lift one that does not answer.
 """
 
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from seospider.core.arrays import Floats
 from seospider.index.document import TermField, Zone
-from seospider.index.query.terms import Shape
+from seospider.index.query.terms import Shape, Term
 
 # Tuned on the relevance benchmark, except the zones that its pages lack: see docs/searching.md.
 K1, B = 1.2, 0.75
@@ -37,3 +43,20 @@ AUTHORITY, SITE, FRESHNESS = 0.07, 0.03, 0.03
 HALF_LIFE = 365 * 86400  # seconds: last year's edition of an annual notice is half as fresh
 LISTING = -0.4  # a list repeats the headlines of the pages that it should rank below
 ADDRESS_ONLY = -0.5
+
+
+def weight_of(term: Term, pages: int, all_pages: int) -> float:
+    """Its shape's weight times its inverse document frequency, given the pages that have it."""
+    return SHAPE_WEIGHTS[term.shape] * math.log(1 + (all_pages - pages + 0.5) / (pages + 0.5))
+
+
+def priors_of(
+    authority: ArrayLike, site: ArrayLike, age: ArrayLike, is_list: ArrayLike, unread: ArrayLike
+) -> dict[str, Floats]:
+    """By name, for one page or for many. `age` is in seconds."""
+    return {
+        "authority": np.multiply(AUTHORITY, authority),
+        "site": np.multiply(SITE, site),
+        "freshness": FRESHNESS * 0.5 ** (np.maximum(age, 0) / HALF_LIFE),
+        "page type": np.where(unread, ADDRESS_ONLY, np.multiply(LISTING, is_list)),
+    }

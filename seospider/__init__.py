@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from seospider.audit.inspector import Inspector
-    from seospider.core.errors import InputError, NoIndexError, SeospiderError
+    from seospider.core.errors import InputError, NoIndexError, RemoteIndexError, SeospiderError
     from seospider.core.page import Page
     from seospider.pipelines.extract.html import extract
     from seospider.search.engine import SearchEngine
@@ -19,6 +19,7 @@ __all__ = [
     "Inspector",
     "NoIndexError",
     "Page",
+    "RemoteIndexError",
     "Results",
     "SearchEngine",
     "SeospiderError",
@@ -32,6 +33,7 @@ _HOMES = {
     "Inspector": "audit.inspector",
     "NoIndexError": "core.errors",
     "Page": "core.page",
+    "RemoteIndexError": "core.errors",
     "Results": "search.results",
     "SearchEngine": "search.engine",
     "SeospiderError": "core.errors",

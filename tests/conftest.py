@@ -13,6 +13,7 @@ from seospider.admin.importing import import_pages
 from seospider.cli import main
 from seospider.core.folder import DataFolder
 from seospider.pipelines.render import HOW_TO_INSTALL, find_browser, has_extra
+from tests.opensearch_nodes import Nodes, configure
 from tests.redis_server import RedisServer
 from tests.simulation import Simulation
 from tests.sites import Site
@@ -156,6 +157,28 @@ def redis_server(cli, tmp_path):
     cli.settings["REDIS_URL"] = server.url
     yield server
     server.stop()
+
+
+@pytest.fixture(scope="session")
+def node():
+    """One OpenSearch node for all the tests. Its limit on a request is low enough to be met."""
+    with Nodes(**{"http.max_content_length": "1mb"}) as nodes:
+        yield nodes
+
+
+@pytest.fixture
+def alias(node):
+    name = f"test-{os.urandom(4).hex()}"
+    yield name
+    node.ask("DELETE", f"/{name}*")
+
+
+@pytest.fixture(params=["whoosh", pytest.param("opensearch", marks=pytest.mark.opensearch)])
+def backend(request, folder):
+    """Its name. The test's data folder keeps its index there."""
+    if request.param == "opensearch":
+        configure(folder, request.getfixturevalue("node").url, request.getfixturevalue("alias"))
+    return request.param
 
 
 @pytest.fixture(params=["alone", "cluster"])

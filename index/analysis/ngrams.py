@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from seospider.core.arrays import Ints
+from seospider.core.arrays import Ints, run_starts
 from seospider.index.analysis.words import HAN
 
 SYMBOL_BITS = 15
@@ -45,6 +45,17 @@ def ngram_table(folded_texts: Iterable[str]) -> Ints:
         parts.append(grams << _COUNT_BITS | np.minimum(counts, _MOST))
         whole = whole[:-1] & whole[1:]
     return np.concatenate([*parts, _END])
+
+
+def merged_table(tables: Sequence[Ints], limit: int) -> Ints:
+    """Their sum, less the rarest grams if there are more than `limit`."""
+    entries = np.sort(np.concatenate([table[:-1] for table in tables]), kind="stable")
+    starts = run_starts(entries >> _COUNT_BITS)
+    counts = np.minimum(np.add.reduceat(entries & _MOST, starts), _MOST)
+    merged = entries[starts] & ~_MOST | counts
+    if len(merged) > limit:
+        merged = merged[counts > np.partition(counts, -limit - 1)[-limit - 1]]
+    return np.concatenate([merged, _END])
 
 
 class NgramCounts:

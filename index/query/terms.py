@@ -14,6 +14,7 @@ from typing import NamedTuple
 from seospider.core.text import LETTERS, fold, tokens
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.analysis.words import NUMBER
+from seospider.index.document import TermField
 
 VOTES_FOR_A_HIT = 2
 MOST_LONG_TERMS = 8  # of over two tokens, such as apt-get and 3.14, each of which needs positions
@@ -31,6 +32,10 @@ class Shape(StrEnum):
 class Term(NamedTuple):
     shape: Shape
     tokens: tuple[str, ...]
+
+    @property
+    def field(self) -> TermField:
+        return TermField.WORDS if self.shape is Shape.WORD else TermField.CHARS
 
 
 def title_quorum(characters: int) -> int:

@@ -20,8 +20,8 @@ from isal import isal_zlib
 from numpy.typing import NDArray
 
 from seospider.core.arrays import Ints, count_up
+from seospider.index.analysis.inversion import Postings
 from seospider.index.whoosh.damage import ChecksumError
-from seospider.index.whoosh.inversion import Postings
 
 _CELL = np.dtype([("opcode", "u1"), ("number", "<i4")])
 _INTEGER, _BYTES = ord("J"), ord("B")

@@ -3,7 +3,7 @@
 The row has every exact field that holds a single value. A string is kept as its fingerprint.
 """
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, get_origin
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from seospider.core.text import fingerprint
 from seospider.index.analysis.documents import Analysed
-from seospider.index.document import EXACT_FIELDS, Document, TermField
+from seospider.index.document import EXACT_FIELDS, Document, TermField, seconds_of
 
 Columns = dict[str, NDArray[Any]]
 
@@ -34,6 +34,6 @@ def row_of(document: Document, analysed: Analysed) -> tuple[int, ...]:
 def encode(value: str | int | datetime | None) -> int:
     if isinstance(value, str):
         return fingerprint(value)
-    if isinstance(value, datetime):  # a page states its own local time, so the zone is ignored
-        return (value.replace(tzinfo=None) - datetime(1970, 1, 1)) // timedelta(seconds=1)
+    if isinstance(value, datetime):
+        return seconds_of(value)
     return MISSING if value is None else value

@@ -3,15 +3,16 @@
 import shutil
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from seospider.core.files import version_of
 from seospider.core.folder import DataFolder
-from seospider.core.locking import locked
-from seospider.index.backend import Backend, Signal
+from seospider.core.locking import holding, locked
+from seospider.index.backend import Backend, Contest, Signal
+from seospider.index.query.conditions import Condition
 from seospider.index.whoosh import commit, signals
 from seospider.index.whoosh.reader import WhooshReader
 from seospider.index.whoosh.writer import WhooshWriter
@@ -35,6 +36,8 @@ def _are_unchanged(versions: Mapping[Path, object]) -> bool:
 
 class WhooshIndex:
     """Implements `Backend`."""
+
+    is_embedded = True
 
     def __init__(self, folder: DataFolder, path: Path | None = None) -> None:
         self._folder, self._path = folder, path or folder.index
@@ -70,17 +73,23 @@ class WhooshIndex:
         }
         return _Opened(WhooshReader.of(self._path, latest, today), commit_files, signal_files)
 
+    def count_own(self, condition: Condition) -> int:
+        return self.reader(date.today()).count(condition)
+
+    def contests(self) -> list[Contest]:
+        return []
+
     @contextmanager
     def writer(self) -> Iterator[WhooshWriter]:
         self._path.mkdir(parents=True, exist_ok=True)
-        with _holding(self._write_lock):
+        with holding(self._write_lock):
             signals.discard_unusable_signals(self._path)
             yield WhooshWriter(self._path)
 
     def rebuild(self, catch_up: Callable[[Backend], object]) -> None:
         scratch = self._folder.path / "index.new"
         new = WhooshIndex(self._folder, scratch)
-        with _holding(self._rebuild_lock):
+        with holding(self._rebuild_lock):
             try:
                 shutil.rmtree(scratch, ignore_errors=True)
                 catch_up(new)
@@ -107,8 +116,7 @@ class WhooshIndex:
     def writable_paths(self) -> list[Path]:
         return [self._path, self._write_lock, self._rebuild_lock]
 
-
-def _holding(lock: Path) -> AbstractContextManager[object]:
-    from filelock import FileLock  # it is slow to import, and a search takes no lock
-
-    return FileLock(lock)
+    def delete(self) -> None:
+        if self._path.exists():
+            with holding(self._write_lock):
+                shutil.rmtree(self._path)

@@ -7,6 +7,8 @@ import numpy as np
 
 from seospider.core.arrays import Mask
 from seospider.core.errors import CostlyQueryError
+from seospider.index.analysis.inversion import ZONE_SHIFT, zones_of
+from seospider.index.analysis.tally import is_tallied
 from seospider.index.document import TermField, Zone
 from seospider.index.query.conditions import (
     AllOf,
@@ -22,9 +24,8 @@ from seospider.index.query.conditions import (
 )
 from seospider.index.query.terms import VOTES_FOR_A_HIT
 from seospider.index.whoosh.doc_values import encode
-from seospider.index.whoosh.mentions import is_tallied
 from seospider.index.whoosh.multireader import MultiReader
-from seospider.index.whoosh.schema import EXACT_TERMS, ZONE_SHIFT, exact_term, zones_of
+from seospider.index.whoosh.schema import EXACT_TERMS, exact_term
 from seospider.index.whoosh.scoring import Scorer
 
 # More phrases than these are refused if their positions are in more postings than these, which

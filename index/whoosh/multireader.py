@@ -18,17 +18,15 @@ from cachetools import LRUCache
 
 from seospider.core.arrays import Ints, Mask
 from seospider.index.analysis.ngrams import NgramCounts
+from seospider.index.analysis.tally import SCORED_ZONES, Tally, is_tallied
 from seospider.index.document import Document, TermField, Zone
 from seospider.index.whoosh.columns import Column, ColumnReader
 from seospider.index.whoosh.damage import Decoding
 from seospider.index.whoosh.doc_values import ROW, Columns
 from seospider.index.whoosh.mentions import (
     MENTION_TYPE,
-    SCORED_ZONES,
     ZONES_TYPE,
     Mentions,
-    Tally,
-    is_tallied,
     key_of,
 )
 from seospider.index.whoosh.segment import Distinct, Segment
@@ -125,7 +123,7 @@ class MultiReader:
 
     def _count_mentions(self, tokens: tuple[str, ...]) -> Mentions:
         found = self.phrase(tokens, self.candidates(tokens, SCORED_ZONES))
-        return Tally.of(np.zeros_like(found), found, TermField.CHARS).as_mentions()
+        return Mentions.of(Tally.of(np.zeros_like(found), found, TermField.CHARS))
 
     def having(self, mentions: Mentions, zones: int = SCORED_ZONES) -> Mask:
         """The pages that have a term in one of a set of zones."""

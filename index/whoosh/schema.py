@@ -8,11 +8,8 @@ import re
 from functools import cache
 from typing import get_origin
 
-import numpy as np
-from numpy.typing import NDArray
 from whoosh import analysis, columns, fields
 
-from seospider.core.arrays import Ints
 from seospider.core.text import TOKEN, fold, fold_characters
 from seospider.index.analysis.documents import Analysed, Zoned
 from seospider.index.document import EXACT_FIELDS, STORED, Document, TermField, Zone
@@ -22,14 +19,9 @@ from seospider.index.whoosh.doc_values import ROW
 EXACT_TERMS = "exact"
 TITLE = "title"  # the title zone of `chars` again, because Whoosh's own searcher knows no zones
 INDEXED = tuple(sorted([*map(str, TermField), TITLE]))  # Whoosh wants them sorted
-ZONE_SHIFT = 24  # a position's high bits are its zone, which leaves 16 million tokens for each
 
 _MANY_VALUED = [field for field in EXACT_FIELDS if get_origin(field.type) is tuple]
 _PUNCTUATION = "，：；！？（）［］＜＞－／％＋＝～[]{}<>〔〕【】〖〗〈〉《》「」『』“”‘’–—"
-
-
-def zones_of(occurrences: Ints) -> NDArray[np.uint8]:
-    return (occurrences >> ZONE_SHIFT).astype(np.uint8)
 
 
 def exact_term(field: str, value: str) -> str:

@@ -1,6 +1,5 @@
 """Relevance, by the formula in `index/weights.py`, and the votes that make a page a hit."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seospider.core.arrays import Floats, Ints
+from seospider.index.analysis.tally import BONUSES, TEXT_ZONES
 from seospider.index.document import TermField, Zone
 from seospider.index.query.conditions import LooseText
 from seospider.index.query.plan import Plan
 from seospider.index.query.terms import VOTES_FOR_A_HIT, Shape, Term, title_quorum
-from seospider.index.weights import K1, SHAPE_WEIGHTS, SYNONYM, ZONE_BONUSES, B
-from seospider.index.whoosh.mentions import IS_STUFFED, TEXT_ZONES, Mentions
+from seospider.index.weights import K1, SYNONYM, ZONE_BONUSES, B, weight_of
+from seospider.index.whoosh.mentions import Mentions
 from seospider.index.whoosh.multireader import MultiReader
 
 Scores = NDArray[np.float32]  # twice as quick to work with as doubles
@@ -22,17 +22,7 @@ Votes = NDArray[np.int16]
 ROUNDING = 1e-5  # of a score, which single precision may be off by
 
 
-def _bonuses_by_zones() -> Floats:
-    """A row for each set of zones, with the bonus that each zone then gives."""
-    sets = np.arange(1 << len(Zone))
-    # Side text only stands in for a term that the main text lacks.
-    sets[sets & TEXT_ZONES > 0] &= ~(1 << Zone.ASIDE)
-    sets[sets & IS_STUFFED > 0] = 0
-    return np.column_stack([bonus * (sets >> zone & 1) for zone, bonus in ZONE_BONUSES.items()])
-
-
-_BONUSES = _bonuses_by_zones()
-_BONUS = _BONUSES.sum(axis=1).astype(np.float32)
+_BONUS = BONUSES.sum(axis=1).astype(np.float32)
 
 
 class Weighted(NamedTuple):
@@ -57,7 +47,7 @@ class Relevance:
         for term, (mentions, norms, weight) in self.terms.items():
             counts = mentions.counts.at(pages)
             shapes[term.shape] += counts / (counts + norms[pages]) * (weight * (K1 + 1))
-            bonuses += weight * _BONUSES[mentions.zones.at(pages)]
+            bonuses += weight * BONUSES[mentions.zones.at(pages)]
         parts = {shape.value: part for shape, part in shapes.items()}
         parts |= {zone.name.lower(): bonuses[:, n] for n, zone in enumerate(ZONE_BONUSES)}
         totals = self.totals[pages]
@@ -105,16 +95,15 @@ class Scorer:
         return votes
 
     def _mentions(self, terms: Sequence[Term]) -> list[Mentions]:
-        return self._reader.mentions([(_field_of(term), term.tokens) for term in terms])
+        return self._reader.mentions([(term.field, term.tokens) for term in terms])
 
     def _weighted(self, terms: Iterable[Term]) -> dict[Term, Weighted]:
         weighted, listed = {}, list(terms)
         for term, mentions in zip(listed, self._mentions(listed), strict=True):
             elsewhere = np.count_nonzero(mentions.zones.values & TEXT_ZONES == 0)
             pages = int(np.count_nonzero(mentions.counts.values) + elsewhere)
-            rarity = math.log(1 + (self._count - pages + 0.5) / (pages + 0.5))
-            weight = SHAPE_WEIGHTS[term.shape] * rarity
-            weighted[term] = Weighted(mentions, self._norms[_field_of(term)], weight)
+            weight = weight_of(term, pages, self._count)
+            weighted[term] = Weighted(mentions, self._norms[term.field], weight)
         return weighted
 
     def _sum(self, terms: Iterable[Weighted], totals: Scores) -> Scores:
@@ -143,7 +132,3 @@ class Scorer:
             return collected
         total: Votes = collected + ((in_title >= needed) & (collected < VOTES_FOR_A_HIT))
         return total
-
-
-def _field_of(term: Term) -> TermField:
-    return TermField.WORDS if term.shape is Shape.WORD else TermField.CHARS

@@ -27,13 +27,13 @@ from whoosh.util.numeric import length_to_byte
 from seospider.core.arrays import Ints, Mask
 from seospider.core.files import version_of
 from seospider.index.analysis.documents import analyse
+from seospider.index.analysis.inversion import Inverter
 from seospider.index.analysis.ngrams import ngram_table
 from seospider.index.analysis.words import Segmenter
 from seospider.index.document import Document, TermField
 from seospider.index.whoosh import blocks, columns, vocabulary
 from seospider.index.whoosh.damage import ChecksumError, Decoding, Unpickler
 from seospider.index.whoosh.doc_values import ROW, row_of
-from seospider.index.whoosh.inversion import Inverter
 from seospider.index.whoosh.mentions import entries_of
 from seospider.index.whoosh.schema import EXACT_TERMS, INDEXED, indexed_terms
 

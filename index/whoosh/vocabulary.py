@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from itertools import islice
 from mmap import mmap
 
-from seospider.index.whoosh.inversion import Postings
+from seospider.index.analysis.inversion import Postings
 
 
 def encode(fields: Mapping[str, Postings]) -> bytes:

@@ -1,12 +1,12 @@
 """The only code that changes the index."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 from seospider.core.errors import DamagedIndexError, NoIndexError, OutdatedIndexError
-from seospider.index.backend import Checkpoint, Signal
+from seospider.index.backend import NO_SIGNALS, Checkpoint, Signal, Signals
 from seospider.index.document import Document
 from seospider.index.whoosh.columns import MOST_PAGES
 from seospider.index.whoosh.commit import Commit, latest_generation, read_commit, write_commit
@@ -34,7 +34,7 @@ class WhooshWriter:
     def clear(self, checkpoint: Checkpoint) -> None:
         self._segments, self.checkpoint = [], checkpoint
 
-    def upsert(self, documents: Sequence[Document]) -> None:
+    def upsert(self, documents: Sequence[Document], signals: Signals = NO_SIGNALS) -> None:  # noqa: ARG002
         """A document that the index already holds unchanged is not written again."""
         changed = {document.id: document for document in documents}
         for segment in self._segments:
@@ -52,8 +52,12 @@ class WhooshWriter:
     def has_signal(self, signal: Signal) -> bool:
         return signal_path(self._folder, signal).exists()
 
-    def set_signal(self, signal: Signal, values: Mapping[int, float] | Mapping[str, float]) -> None:
-        write_signal(self._folder, signal, values)
+    def set_signals(self, signals: Signals) -> None:
+        for signal, values in signals.items():
+            write_signal(self._folder, signal, values)
+
+    def end_contests(self, sites: Collection[str]) -> None:
+        """No other folder writes here, so there are none."""
 
     def adopt(self, other: Path) -> None:
         """Replace everything with the index in `other`, whose files are moved here."""

@@ -189,8 +189,7 @@ def _load(pickled: bytes, memory: int) -> Any:
 
 
 def _serve(parent: int, seconds: float, memory: int) -> None:
-    for fatal in (signal.SIGPIPE, signal.SIGALRM):  # the kernel ends it, even inside native code
-        signal.signal(fatal, signal.SIG_DFL)
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)  # the kernel ends it, even inside native code
     Thread(target=_follow, args=(parent,), daemon=True).start()
     replies = os.fdopen(os.dup(1), "wb")
     # What a library prints, or leaves as it crashes, must reach neither a reply nor the user.

@@ -42,7 +42,7 @@ def back_up(folder: DataFolder, destination: Path) -> None:
         copy = DataFolder.at(staging / "data")
         with locked(folder.path, shared=True):  # so that no upgrade falls between two files
             _copy_files(folder, copy)
-        if not needs_upgrade(copy):
+        if open_index(copy).is_embedded and not needs_upgrade(copy):
             sync_all(copy)
         for path in copy.path.rglob("*"):
             fsync(path)
@@ -57,15 +57,16 @@ def _copy_files(folder: DataFolder, copy: DataFolder) -> None:
     back_up_searches(folder, copy)
     for package in folder.path.glob("*/__init__.py"):  # the user's Scrapy components
         shutil.copytree(package.parent, copy.path / package.parent.name)
-    modules = (path.name for path in folder.path.glob("*.py"))
+    patterns = ("*.py", "*.pem", "*.crt")  # modules, and what OPENSEARCH_CA_FILE may name
+    others = (path.name for pattern in patterns for path in folder.path.glob(pattern))
     for name in (
-        "settings.toml",
+        folder.settings_file.name,
         folder.sites_file.name,
         USER_WORDS,
         SYNONYMS,
         STOP_WORDS,
         PINS,
-        *modules,
+        *others,
     ):
         if (folder.path / name).exists():
             shutil.copy2(folder.path / name, copy.path)

@@ -41,7 +41,7 @@ def drop(folder: DataFolder, typed: str) -> Dropped:
         stranded = [
             s for s in store.sites.with_pages() if before.rules_for(s) and not after.rules_for(s)
         ]
-    sync.sync_all(folder)
+    sync.sync_change(folder)
     return Dropped(pages, stranded)
 
 

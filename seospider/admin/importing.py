@@ -30,7 +30,7 @@ def import_pages(folder: DataFolder, path: Path) -> Outcome:
                 else:
                     done.add(_save(store, record))
     if done:
-        sync.sync_all(folder)
+        sync.sync_change(folder)
     return Outcome(len(done), [f"{path}, {at}: {why}" for at, why in sorted(problems.items())])
 
 

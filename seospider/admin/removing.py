@@ -10,6 +10,7 @@ from seospider.core.folder import DataFolder
 from seospider.core.page import LinkKind, PageType
 from seospider.core.urls import bare, key, readable, site_of
 from seospider.frontier.admission import UNLINKED_TO
+from seospider.index.opening import open_index
 from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.indexer import sync
 from seospider.indexer.context import title_from_links
@@ -43,19 +44,26 @@ class Removal:
 
 def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) -> Removal:
     """Take pages, or whole sections, out of the index until they are submitted or imported."""
-    removal = Removal()
+    removal, sites = Removal(), set[str]()
     with open_store(folder) as store:
-        sync.sync_all(folder)  # so that the duplicates of newly fetched pages are known
+        sync.revise_dependents(store, folder)
+        sync.group_duplicates(store, folder)  # so that those of newly fetched pages are known
         with store.transaction():
             for entry in typed:
                 try:
                     address = key(parse_seed(entry, Rules()).url)
+                    sites.add(bare(site_of(address)))
                     (_remove_section if prefix else _remove_page)(store, address, removal)
                 except InputError as error:
                     removal.problems.append(str(error))
-        sync.sync_all(folder)
+        sync.sync_change(folder)
         duplicates = filter(None, map(store.urls.get, dict.fromkeys(removal.duplicates)))
         removal.duplicates = [url.url for url in duplicates if _is_hit(store, url)]
+    removal.problems += (
+        f"The pages of {site} in the index are those of {rival}. Run `seospider remove` there too."
+        for site, rival, is_ours in open_index(folder).contests()
+        if site in sites and rival and not is_ours
+    )
     with SearchEngine(folder.path, log=False) as engine:
         removal.quoting = {
             title: urls

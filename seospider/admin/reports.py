@@ -3,18 +3,16 @@
 import json
 import time
 from dataclasses import asdict
-from datetime import date, datetime
+from datetime import datetime
 from typing import Any
 
+from seospider.admin.index_state import index_state
 from seospider.admin.lookup import find_url
 from seospider.admin.warnings import abridged, find_warnings
-from seospider.core.errors import DamagedIndexError, NoIndexError
 from seospider.core.folder import DataFolder
 from seospider.core.page import Page, Source
 from seospider.core.urls import site_of
 from seospider.frontier.order import UNLINKED
-from seospider.index.opening import open_index
-from seospider.index.query.conditions import WAS_READ
 from seospider.indexer.context import Context
 from seospider.indexer.opening import open_store
 from seospider.indexer.templates import OwnPages
@@ -35,16 +33,10 @@ def iso(moment: float | None) -> str | None:
     return datetime.fromtimestamp(moment).astimezone().isoformat(timespec="seconds")
 
 
-def count_indexed(folder: DataFolder) -> int:
-    """The pages whose text can be searched right now."""
-    try:
-        return open_index(folder).reader(date.today()).count(WAS_READ)
-    except (NoIndexError, DamagedIndexError):
-        return 0
-
-
 def status(folder: DataFolder) -> Report:
     with open_store(folder) as store, store.transaction(writing=False):
+        index = index_state(folder)
+        warnings = [*index.warnings, *abridged(find_warnings(folder, store))]
         reasons, outages = store.urls.count_by_reason(), store.sites.outages()
         if duplicates := store.duplicates.count_fetched_duplicates():
             reasons |= {
@@ -53,10 +45,10 @@ def status(folder: DataFolder) -> Report:
             }
         return {
             **{str(name): count for name, count in store.urls.count_by_class().items()},
-            "indexed": count_indexed(folder),
+            "indexed": index.pages,
             "reasons": reasons,
             "seeds": [seed.url for seed in store.seeds.typed()],
-            "warnings": [warning.as_dict() for warning in abridged(find_warnings(folder, store))],
+            "warnings": [warning.as_dict() for warning in warnings],
             "workers": _workers(store),
             "runs": [
                 run._asdict() | {"started": iso(run.started)}

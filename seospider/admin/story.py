@@ -8,7 +8,7 @@ from datetime import date
 from seospider.admin import reports
 from seospider.admin.lookup import find_url
 from seospider.admin.reports import Report
-from seospider.core.errors import NoIndexError
+from seospider.core.errors import IndexUnavailableError, NoIndexError
 from seospider.core.folder import DataFolder
 from seospider.core.page import Page, Role
 from seospider.core.text import fold
@@ -16,7 +16,7 @@ from seospider.core.urls import origin_of
 from seospider.frontier.robots import parse_robots
 from seospider.index.analysis.words import without_stop_words
 from seospider.index.opening import open_index
-from seospider.index.query.conditions import Word
+from seospider.index.query.conditions import EVERYTHING, Word
 from seospider.index.query.request import MAX_PER_PAGE
 from seospider.indexer.opening import open_store
 from seospider.indexer.templates import OwnPages
@@ -87,16 +87,17 @@ def _path(store: Store, url: Url) -> list[str]:
 
 def _top_terms(folder: DataFolder, page: Page) -> list[str]:
     """The words that it uses most and other pages least."""
-    with suppress(NoIndexError):
+    with suppress(NoIndexError, IndexUnavailableError):
         reader = open_index(folder).reader(date.today())
         words = reader.checkpoint.segmenter.cut(fold(f"{page.title}\n{page.text}"))
         counts = Counter(
             word for word in without_stop_words(words) if word[1:] and not word.isdigit()
         )
-        total = reader.count()
+        common = dict(counts.most_common(10 * MOST_TERMS))
+        total, *pages = reader.counts([EVERYTHING, *map(Word, common)])
         tf_idf = {
-            word: math.sqrt(count) * math.log(1 + total / (1 + reader.count(Word(word))))
-            for word, count in counts.most_common(10 * MOST_TERMS)
+            word: math.sqrt(count) * math.log(1 + total / (1 + having))
+            for (word, count), having in zip(common.items(), pages, strict=True)
         }
         return sorted(tf_idf, key=tf_idf.__getitem__, reverse=True)[:MOST_TERMS]
     return []

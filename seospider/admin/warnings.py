@@ -51,6 +51,9 @@ _EXCUSES = BY_HAND | {
 
 
 class WarningKind(StrEnum):
+    INDEX_UNAVAILABLE = "index-unavailable"
+    SITE_CONTESTED = "site-contested"
+    PAGES_SHORTENED = "pages-shortened"
     SITE_DOWN = "site-down"
     SITE_BLOCKED = "site-blocked"
     INCOMPLETE_LIST = "incomplete-list"

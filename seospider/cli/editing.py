@@ -6,14 +6,15 @@ from pathlib import Path
 from seospider.admin.backup import back_up
 from seospider.admin.dropping import drop
 from seospider.admin.importing import import_pages
+from seospider.admin.index_state import index_state
 from seospider.admin.outcome import Outcome
 from seospider.admin.reindexing import reindex
 from seospider.admin.removing import remove
-from seospider.admin.reports import count_indexed
 from seospider.admin.submitting import submit
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import complain, counted, say, styled
 from seospider.core.urls import readable
+from seospider.index.opening import open_index
 from seospider.indexer.opening import needs_upgrade
 
 MOST_PROBLEMS = 20  # printed one by one
@@ -35,7 +36,17 @@ def run_submit(folder: DataFolder, options: Namespace) -> int:
 
 
 def run_import(folder: DataFolder, options: Namespace) -> int:
-    return _report(import_pages(folder, Path(options.file)), "Imported {}.", "page")
+    outcome = import_pages(folder, Path(options.file))
+    _count_indexed(folder)
+    return _report(outcome, "Imported {}.", "page")
+
+
+def _count_indexed(folder: DataFolder) -> int:
+    """And say what keeps pages out of the index."""
+    state = index_state(folder)
+    for warning in state.warnings[:MOST_PROBLEMS]:
+        complain(warning.message)
+    return state.pages or 0
 
 
 def run_remove(folder: DataFolder, options: Namespace) -> int:
@@ -73,10 +84,12 @@ def run_backup(folder: DataFolder, options: Namespace) -> None:
     back_up(folder, copy.path)
     if needs_upgrade(copy):
         say(f"Copied {folder.path} to {copy.path} as it is. Each is upgraded when it is next used.")
+    elif open_index(copy).is_embedded:
+        say(f"Copied {counted(_count_indexed(copy), 'page')} to {copy.path}.")
     else:
-        say(f"Copied {counted(count_indexed(copy), 'page')} to {copy.path}.")
+        say(f"Copied {folder.path} to {copy.path}. Restoring it will index its pages again.")
 
 
 def run_reindex(folder: DataFolder, _: Namespace) -> int:
     problems = reindex(folder)
-    return _report(Outcome(count_indexed(folder), problems), "Rebuilt the index: {}.", "page")
+    return _report(Outcome(_count_indexed(folder), problems), "Rebuilt the index: {}.", "page")

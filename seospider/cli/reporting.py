@@ -21,7 +21,8 @@ def run_status(folder: DataFolder, options: Namespace) -> None:
         print(
             f"{url_class:<10}{status[url_class]:>10,}  {styled(', '.join(reasons), DIM)}".rstrip()
         )
-    print(f"{'indexed':<10}{status['indexed']:>10,}")
+    indexed = "unknown" if status["indexed"] is None else f"{status['indexed']:,}"
+    print(f"{'indexed':<10}{indexed:>10}")
     if status["warnings"]:
         print("\nWarnings")
     for warning in status["warnings"]:

@@ -9,7 +9,7 @@ from argparse import Namespace
 import waitress
 
 from seospider.core.configuration import warn_of_misspellings
-from seospider.core.errors import DamagedIndexError, InputError, NoIndexError
+from seospider.core.errors import DamagedIndexError, IndexUnavailableError, InputError, NoIndexError
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import complain
 from seospider.web import create_app
@@ -28,7 +28,7 @@ def run_serve(folder: DataFolder, options: Namespace) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every short wait
     try:
         Service.of(app).engine()
-    except (NoIndexError, DamagedIndexError) as error:
+    except (NoIndexError, DamagedIndexError, IndexUnavailableError) as error:
         complain(f"{error} (The page will work from then on, without a restart.)")
     host = f"[{options.host}]" if ":" in options.host else options.host
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so the search log is written

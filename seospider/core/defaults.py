@@ -91,6 +91,21 @@ WORKER_TIMEOUT = 15
 # Seconds without a crawl to work for after which a worker exits. 0 means never.
 MAX_IDLE_TIME_BEFORE_CLOSE = 0
 
+# OpenSearch. Read from settings.toml only.
+
+# With this, the index is on a cluster: https://user:password@host:9200, or a list of its nodes.
+OPENSEARCH_URL: str | list[str] | None = None
+# The alias that is searched. Data folders that give the same one share an index.
+OPENSEARCH_INDEX = "seospider"
+# A PEM file with the certificate of the authority that signed the nodes'. Unset means a public one.
+OPENSEARCH_CA_FILE = None
+# Shards for this folder's pages. A change takes effect at the next `reindex`.
+OPENSEARCH_SHARDS = 1
+# Further copies of each shard. Unset means one, or none while the cluster has a single node.
+OPENSEARCH_REPLICAS = None
+# Seconds that a node may take to answer a search.
+OPENSEARCH_TIMEOUT = 5
+
 # Speed
 
 # Processes that read and segment pages. With two, one slow file does not hold up the rest.

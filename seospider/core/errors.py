@@ -27,3 +27,15 @@ class DataFolderError(SeospiderError):
 
 class CostlyQueryError(InputError):
     """A query would take too long on an index of this size."""
+
+
+class RemoteIndexError(SeospiderError):
+    """The index is on other machines, and cannot be used."""
+
+
+class IndexUnavailableError(RemoteIndexError):
+    """They are down, busy or lacking part of the index, so a later try may succeed."""
+
+
+class StaleReaderError(IndexUnavailableError):
+    """The index changed in the middle of a search, which can simply be run again."""

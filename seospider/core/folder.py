@@ -22,6 +22,15 @@ class DataFolder:
         return self.path / "index"
 
     @property
+    def receipt(self) -> Path:
+        """What the folder last wrote to OpenSearch, if its index is there."""
+        return self.path / "opensearch.json"
+
+    @property
+    def settings_file(self) -> Path:
+        return self.path / "settings.toml"
+
+    @property
     def store(self) -> Path:
         return self.path / "store.sqlite"
 
@@ -44,8 +53,7 @@ class DataFolder:
         """The user's `settings.toml`."""
         from seospider.core.settings_file import read_settings
 
-        path = self.path / "settings.toml"
-        return read_settings(path) if path.is_file() else {}
+        return read_settings(self.settings_file) if self.settings_file.is_file() else {}
 
     def site_configs(self) -> SiteConfigs:
         from seospider.core.sites_file import read_sites

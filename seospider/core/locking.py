@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 
@@ -23,3 +23,10 @@ def locked(path: Path, *, wait: bool = True, shared: bool = False) -> Iterator[N
         yield
     finally:
         os.close(descriptor)
+
+
+def holding(lock: Path) -> AbstractContextManager[object]:
+    """Wait for `filelock`'s lock on a file, which is made if need be."""
+    from filelock import FileLock  # it is slow to import, and a search takes no lock
+
+    return FileLock(lock)

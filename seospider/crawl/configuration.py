@@ -15,6 +15,7 @@ from seospider.crawl.job import Job
 from seospider.fetch.addresses import parse_networks
 from seospider.fetch.proxies import Proxies
 from seospider.frontier.policy import Policy
+from seospider.index.opening import open_index
 from seospider.pipelines.extract import ocr
 from seospider.pipelines.render import can_render, find_browser
 
@@ -36,6 +37,16 @@ def load_user_settings(settings: BaseSettings) -> None:
     settings.setdict({k: v for k, v in in_file.items() if k not in COMPONENT_LISTS}, _FILE_PRIORITY)
     apply_defaults(settings)
     check_settings(settings)
+    _check_index(settings, folder, in_file)
+
+
+def _check_index(settings: BaseSettings, folder: DataFolder, in_file: Mapping[str, Any]) -> None:
+    for name in (name for name in DEFAULTS if name.startswith("OPENSEARCH_")):
+        if settings[name] != in_file.get(name, DEFAULTS[name]):
+            raise InputError(
+                f"{name} belongs in {folder.settings_file}, where every command finds it."
+            )
+    open_index(folder)
 
 
 def add_components(settings: BaseSettings, more: Mapping[Any, Any], priority: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from seospider.admin.reports import count_indexed
+from seospider.admin.index_state import index_state
 from seospider.admin.warnings import WarningKind, abridged, find_warnings
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import counted
@@ -61,7 +61,6 @@ def summarise(
     missed = _missed_seeds(store, frontier, by_site)
     failure = None if ending is Ending.INTERRUPTED else _failure(store, loop, by_site, missed)
 
-    searchable = f"{counted(count_indexed(folder), 'page')} searchable in {folder.path}."
     if fetched := loop.fetched:
         kinds = ", ".join(f"{count:,} {reason}" for reason, count in fetched.most_common())
         lines = [f"Fetched {counted(fetched.total(), 'page')} in {seconds:.0f} s: {kinds}."]
@@ -74,7 +73,7 @@ def summarise(
             "Nothing to do: these seeds are fully crawled.",
             "To refresh them, run `seospider crawl incremental`.",
         ]
-    lines.append(searchable)
+    lines += _index_lines(folder)
     if not failure:
         lines += [f"Not reached: {seed}." for seed in missed[:MOST_NAMED]]
         lines += (
@@ -97,6 +96,14 @@ def summarise(
     if waiting:
         lines.append(_left_over(waiting, ending))
     return Summary(ending, lines, failure)
+
+
+def _index_lines(folder: DataFolder) -> list[str]:
+    pages, warnings = index_state(folder)
+    if pages is None:  # the indexer has said why
+        return []
+    searchable = f"{counted(pages, 'page')} searchable in {folder.path}."
+    return [searchable, *(warning.message for warning in warnings[:MOST_NAMED])]
 
 
 def _warnings(

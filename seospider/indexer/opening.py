@@ -2,7 +2,7 @@
 
 from seospider.core.folder import DataFolder
 from seospider.core.locking import locked
-from seospider.index.opening import open_index
+from seospider.index.opening import has_come_back, open_index
 from seospider.store import Store
 from seospider.store.failures import explaining_failures
 from seospider.store.opening import State, state_of
@@ -21,7 +21,8 @@ def needs_upgrade(folder: DataFolder) -> bool:
     """It only reads, so it works on a read-only folder. One that is too new is refused."""
     state = state_of(folder.store)
     if state is State.CURRENT:
-        return open_index(folder).is_outdated()
+        index = open_index(folder)
+        return index.is_outdated() or has_come_back(folder, index)
     return state is not State.UNREADABLE
 
 

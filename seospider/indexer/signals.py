@@ -1,35 +1,36 @@
 """Computing PageRank, and sending it to the index with the other signals."""
 
+from collections.abc import Mapping, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from seospider.index.backend import Backend, Signal
+from seospider.index.backend import Backend, Signal, Signals
 from seospider.indexer.pagerank import authority, pagerank
 from seospider.store import Store
+from seospider.store.duplicates import Member
+from seospider.store.urls import Url
 
 # Ranks are worked out again once this share of the pages has changed, so the cost for each
 # changed page stays constant however large the graph grows.
 DRIFT = 0.05
 SMALL = 1_000  # pages; ranking this many takes a moment, so any change is enough
-_PUBLISHED, _UNDER_WAY = 1, -1  # values of the note "copies published"; a regrouping writes 0
+# The notes that say whether the index has the latest of these signals. A change writes 0.
+_RANKS, _COPIES = "ranks published", "copies published"
+_NOTED = {_RANKS: [Signal.AUTHORITY], _COPIES: [Signal.GROUP, Signal.CANONICAL_RANK]}
+_PUBLISHED, _UNDER_WAY = 1, -1
 
 
-def update_signals(store: Store, index: Backend) -> None:
+def update_ranks(store: Store) -> None:
     revision = store.pages.latest_revision()
     ranked_at, pages = store.note("ranked at"), store.note("ranked pages") or 0
-    outdated = ranked_at is None or revision - ranked_at > (DRIFT * pages if pages > SMALL else 0)
-    ranked = _rank_pages(store) if outdated else 0
-    with index.writer() as writer:
-        if outdated or not writer.has_signal(Signal.AUTHORITY):
-            ranks = {id_: authority(rank) for id_, rank in store.urls.ranks()}
-            writer.set_signal(Signal.AUTHORITY, ranks)
-        weights = {name: round(weight, 2) for name, weight in store.sites.weights().items()}
-        writer.set_signal(Signal.SITE, weights)
-    if outdated:
+    if ranked_at is None or revision - ranked_at > (DRIFT * pages if pages > SMALL else 0):
+        ranked = _rank_pages(store)
         with store.transaction():
             store.write_note("ranked at", revision)
             store.write_note("ranked pages", ranked)
+            store.write_note(_RANKS, 0)
 
 
 def _rank_pages(store: Store) -> int:
@@ -47,15 +48,43 @@ def _rank_pages(store: Store) -> int:
     return len(rows)
 
 
-def publish_duplicates(store: Store, index: Backend) -> None:
-    """The store is not locked while the index is written, so the groups may change meanwhile."""
+def signals_of(store: Store, urls: Sequence[Url]) -> Signals:
+    """The present values for some pages."""
+    return {
+        Signal.AUTHORITY: {url.id: authority(url.rank) for url in urls if url.rank},
+        Signal.SITE: _site_weights(store),
+        **_of_duplicates(store.duplicates.among(url.id for url in urls)),
+    }
+
+
+def publish_signals(store: Store, index: Backend) -> None:
+    """The store is not locked while the index is written, so they may change meanwhile."""
     with index.writer() as writer:
-        missing = not all(map(writer.has_signal, (Signal.GROUP, Signal.CANONICAL_RANK)))
-        if missing or store.note("copies published") != _PUBLISHED:
-            store.write_note("copies published", _UNDER_WAY)
-            members = store.duplicates.all()
-            writer.set_signal(Signal.CANONICAL_RANK, {m.id: m.canonical_rank for m in members})
-            writer.set_signal(Signal.GROUP, {m.id: m.original for m in members})
+        due = [
+            note
+            for note, signals in _NOTED.items()
+            if store.note(note) != _PUBLISHED or not all(map(writer.has_signal, signals))
+        ]
+        for note in due:
+            store.write_note(note, _UNDER_WAY)
+        signals: dict[Signal, Mapping[Any, float]] = {Signal.SITE: _site_weights(store)}
+        if _RANKS in due:
+            signals[Signal.AUTHORITY] = {id_: authority(rank) for id_, rank in store.urls.ranks()}
+        if _COPIES in due:
+            signals |= _of_duplicates(store.duplicates.all())
+        writer.set_signals(signals)
+        for note in due:
             with store.transaction():
-                if store.note("copies published") == _UNDER_WAY:
-                    store.write_note("copies published", _PUBLISHED)
+                if store.note(note) == _UNDER_WAY:
+                    store.write_note(note, _PUBLISHED)
+
+
+def _site_weights(store: Store) -> dict[str, float]:
+    return {name: round(weight, 2) for name, weight in store.sites.weights().items()}
+
+
+def _of_duplicates(members: Sequence[Member]) -> Signals:
+    return {
+        Signal.CANONICAL_RANK: {member.id: member.canonical_rank for member in members},
+        Signal.GROUP: {member.id: member.original for member in members},
+    }

@@ -8,15 +8,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from seospider.core.errors import DamagedIndexError, InputError
+from seospider.core.errors import DamagedIndexError, InputError, RemoteIndexError
 from seospider.core.folder import DataFolder
+from seospider.core.urls import bare
 from seospider.index.analysis.dictionaries import read_user_words
 from seospider.index.backend import Backend, Checkpoint, IndexWriter
-from seospider.index.opening import open_index
+from seospider.index.opening import forget_other_index, open_index
+from seospider.indexer import signals
 from seospider.indexer.context import Context, follow_names
 from seospider.indexer.documents import document_for
 from seospider.indexer.duplicates import update_duplicates
-from seospider.indexer.signals import publish_duplicates, update_signals
 from seospider.indexer.templates import OwnPages, update_templates
 from seospider.store import Store
 
@@ -39,6 +40,17 @@ def sync_all(folder: DataFolder) -> None:
         sync_store(store, folder)
 
 
+def sync_change(folder: DataFolder) -> None:
+    """`sync_all`, after a command has changed the store."""
+    try:
+        sync_all(folder)
+    except RemoteIndexError as error:
+        raise RemoteIndexError(
+            f"{error} The change is recorded, but the index is as it was until this command or a "
+            "crawl reaches it."
+        ) from None
+
+
 def rebuild(folder: DataFolder) -> None:
     """As `sync_all`, but into a new index, which replaces the old one when it is complete."""
     with Store(folder.store) as store:
@@ -47,8 +59,8 @@ def rebuild(folder: DataFolder) -> None:
 
 def sync_store(store: Store, folder: DataFolder, *, anew: bool = False) -> None:
     revise_dependents(store, folder)
-    index_pages(store, folder, anew=anew)
     group_duplicates(store, folder)
+    index_pages(store, folder, anew=anew)
     publish_signals(store, folder)
 
 
@@ -69,8 +81,11 @@ def revise_dependents(store: Store, folder: DataFolder) -> int:
 
 def index_pages(store: Store, folder: DataFolder, *, anew: bool = False) -> None:
     index = open_index(folder)
+    signals.update_ranks(store)  # first, since a back end may keep them in the pages
+    _settle_contests(store, index)
     if anew or _catch_up(store, folder, index).user_words != read_user_words(folder):
         _rebuild(store, folder, index)
+    forget_other_index(folder, index)
 
 
 def group_duplicates(store: Store, _: DataFolder) -> None:
@@ -78,9 +93,19 @@ def group_duplicates(store: Store, _: DataFolder) -> None:
 
 
 def publish_signals(store: Store, folder: DataFolder) -> None:
-    index = open_index(folder)
-    publish_duplicates(store, index)
-    update_signals(store, index)
+    signals.publish_signals(store, open_index(folder))
+
+
+def _settle_contests(store: Store, index: Backend) -> None:
+    """Index the sites that another folder has given up, and forget those that this one has."""
+    if not (lost := {one.site: one.rival for one in index.contests() if not one.is_ours}):
+        return
+    ours = [site for site in store.sites.with_pages() if bare(site) in lost]
+    for site in ours:
+        if not lost[bare(site)]:
+            store.pages.revise_site(site)
+    with index.writer() as writer:
+        writer.end_contests(lost.keys() - {bare(site) for site in ours if lost[bare(site)]})
 
 
 def _follow_names(store: Store, folder: DataFolder) -> None:
@@ -116,20 +141,22 @@ def _index_changes(store: Store, folder: DataFolder, index: Backend) -> Checkpoi
 
 def _index_batch(store: Store, writer: IndexWriter, goal: int) -> None:
     revision, edition = writer.checkpoint.revision, writer.checkpoint.segmenter.edition
-    pages, documents, deleted, size = OwnPages(store), [], [], 0
+    pages, urls, documents, deleted, size = OwnPages(store), [], [], [], 0
     with store.transaction(writing=False):
         context = Context(store, pages)
         for number, id_ in store.pages.revisions(revision, BATCH_PAGES):
             revision = number
             url = next(iter(store.urls.among([id_])), None)  # it may have been deleted
             if url and (document := document_for(store, pages, context, url, edition)):
+                urls.append(url)
                 documents.append(document)
                 size += document.size
             else:
                 deleted.append(id_)
             if size >= writer.batch_size:
                 break
+        present = signals.signals_of(store, urls)
     writer.delete(deleted)
-    writer.upsert(documents)
+    writer.upsert(documents, present)
     store.sync()  # after a power cut, the index must not be ahead of the store
     writer.commit(revision, more_to_come=revision < goal)

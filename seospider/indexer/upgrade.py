@@ -7,9 +7,9 @@ until the folder is known to be writable and idle.
 
 import logging
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
-from seospider.core.errors import DataFolderError
+from seospider.core.errors import DataFolderError, IndexUnavailableError
 from seospider.core.folder import DataFolder
 from seospider.core.locking import locked
 from seospider.index.opening import open_index
@@ -22,7 +22,7 @@ logger = logging.getLogger("seospider.upgrade")
 _NOTICES = {
     State.OLD: f"Upgrading %s to format {FORMAT}. This happens once, and rebuilds its index.",
     State.MIGRATED: "Finishing the interrupted upgrade of %s.",
-    State.CURRENT: "Rebuilding the index of %s, whose format or text analysis is out of date.",
+    State.CURRENT: "Rebuilding the index of %s, which is out of date.",
 }
 
 
@@ -44,7 +44,8 @@ def upgrade(folder: DataFolder) -> None:
         logger.warning(_NOTICES[state], folder.path)
         with Store(folder.store) as store:
             store.write_note(UPGRADING, True)
-            sync.sync_store(store, folder, anew=True)
+            with suppress(IndexUnavailableError):  # it stays outdated, and is rebuilt next time
+                sync.sync_store(store, folder, anew=True)
             store.write_note(UPGRADING, False)
 
 

@@ -1,9 +1,9 @@
 """Searching from Python."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from numbers import Integral
-from typing import Self, TypedDict, Unpack
+from typing import Self, TypedDict, TypeVar, Unpack
 
 from seospider.core.configuration import is_on
 from seospider.core.errors import InputError, SeospiderError
@@ -18,6 +18,8 @@ from seospider.search.results import Facets, Results, TextSnapshot
 from seospider.search.searcher import Searcher
 
 MOST_COMPLETIONS = 50
+
+_T = TypeVar("_T")
 
 
 class Options(TypedDict, total=False):
@@ -51,14 +53,20 @@ class SearchEngine:
         self._folder = folder = DataFolder.at(data)
         ensure_current(folder)
         self._live: LiveSearcher | None = LiveSearcher(folder, private=private)
-        wanted = is_on(folder.settings(), "SEARCH_LOG")
+        # With no store, nothing would ever read the log.
+        wanted = is_on(folder.settings(), "SEARCH_LOG") and not self._is_stateless
         self._log = SearchLog(folder) if log and wanted else None
+
+    @property
+    def _is_stateless(self) -> bool:
+        """Whether the folder only searches an index that others write."""
+        return not (self._folder.store.exists() or self._folder.index.exists())
 
     def search(
         self, query: str, page: int = 1, per_page: int = 10, **options: Unpack[Options]
     ) -> Results:
         request = Request.of(query, page=page, per_page=per_page, **options)
-        results = self._searcher().search(request)
+        results = self._use(lambda searcher: searcher.search(request))
         if self._log:
             self._log.searched(request, results)
         return results
@@ -69,21 +77,22 @@ class SearchEngine:
         check_type("limit", limit, Integral, "a whole number")
         if not 1 <= limit <= MOST_COMPLETIONS:
             raise InputError(f"limit must be from 1 to {MOST_COMPLETIONS}, not {limit}.")
-        return self._searcher().complete(prefix, limit)
+        return self._use(lambda searcher: searcher.complete(prefix, limit))
 
     def facets(self, query: str, **options: Unpack[Options]) -> Facets:
         """How many hits choosing each site, type of file, column or value of a field gives."""
-        return self._searcher().facets(Request.of(query, **options))
+        request = Request.of(query, **options)
+        return self._use(lambda searcher: searcher.facets(request))
 
     @property
     def listed_fields(self) -> list[str]:
         """The names in the `fields` of `sites.toml`."""
-        return list(self._searcher().listed_fields)
+        return self._use(lambda searcher: list(searcher.listed_fields))
 
     def site_name(self, site: str) -> str:
         """What a site in `Facets.sites` is called, if that is known."""
         check_type("site", site, str, "a string")
-        return self._searcher().name_of(site)
+        return self._use(lambda searcher: searcher.name_of(site))
 
     def snapshot(self, url: str) -> TextSnapshot | None:
         """The text of a hit as it was indexed, unless the page says noarchive."""
@@ -106,17 +115,17 @@ class SearchEngine:
     def needs_reindex(self) -> bool:
         """Whether `userdict.txt` has changed since the index was built. Until it is built again,
         queries are cut with the dictionary that its pages were."""
-        indexed_with = self._searcher().reader.checkpoint.user_words
-        return indexed_with != dictionaries.read_user_words(self._folder)
+        indexed_with = self._use(lambda searcher: searcher.reader.checkpoint.user_words)
+        return not self._is_stateless and indexed_with != dictionaries.read_user_words(self._folder)
 
     def _document(self, url: str) -> Document | None:
         check_type("url", url, str, "a string")
-        return self._searcher().document_at(url)
+        return self._use(lambda searcher: searcher.document_at(url))
 
-    def _searcher(self) -> Searcher:
+    def _use(self, work: Callable[[Searcher], _T]) -> _T:
         if self._live is None:
             raise SeospiderError("This SearchEngine is closed.")
-        return self._live.current()
+        return self._live.use(work)
 
     def close(self) -> None:
         self._live = None

@@ -3,13 +3,14 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from seospider.core.errors import InputError
+from seospider.core.errors import InputError, SeospiderError, StaleReaderError
 from seospider.core.files import version_of
 from seospider.core.folder import DataFolder
 from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, read_lexicon
@@ -19,6 +20,8 @@ from seospider.index.query.conditions import Equals, any_of
 from seospider.search.pins import PINS, Pins, read_pins
 from seospider.search.searcher import Searcher
 from seospider.search.site_rules import as_configured
+
+RETRIES = 3
 
 _T = TypeVar("_T")
 
@@ -50,7 +53,8 @@ class _Watched(Generic[_T]):
 class LiveSearcher:
     def __init__(self, folder: DataFolder, *, private: bool) -> None:
         """Raises at once if there is no index to search, or a mistake in the owner's files."""
-        self._index, self._private = open_index(folder), private
+        self._configured = _Watched(partial(open_index, folder), folder.settings_file)
+        self._index, self._private = self._configured.value(), private
         self._configs = _Watched(folder.site_configs, folder.sites_file)
         self._pins = _Watched(partial(read_pins, folder.path / PINS), folder.path / PINS)
         lists = (folder.path / SYNONYMS, folder.path / STOP_WORDS)
@@ -58,11 +62,26 @@ class LiveSearcher:
         self._lock = threading.Lock()
         self._made_from: object = None
         self._checked: Pins | None = None
-        self.current()
+        self.use(lambda _: None)
 
-    def current(self) -> Searcher:
+    def use(self, work: Callable[[Searcher], _T]) -> _T:
+        """With the latest searcher, and again if the index changes under it."""
+        for _ in range(RETRIES):
+            with suppress(StaleReaderError):
+                return work(self._current())
+        return work(self._current())
+
+    def _reader(self, today: date) -> IndexReader:
+        """When the settings name another index, the old one answers until that can."""
+        if (configured := self._configured.value()) is not self._index:
+            with suppress(SeospiderError):
+                configured.reader(today)
+                self._index = configured
+        return self._index.reader(today)
+
+    def _current(self) -> Searcher:
         today = date.today()
-        reader = self._index.reader(today)  # outside the lock, so that none waits for a reopen
+        reader = self._reader(today)  # outside the lock, so that none waits for a reopen
         with self._lock:
             configs, pins, lexicon = (
                 self._configs.value(),

@@ -94,6 +94,10 @@ class Duplicates:
         rows = self._db.execute("SELECT id, original, canonical_rank FROM duplicates")
         return list(map(Member._make, rows))
 
+    def among(self, ids: Iterable[int]) -> list[Member]:
+        sql = f"SELECT id, original, canonical_rank FROM duplicates WHERE id {AMONG}"
+        return list(map(Member._make, self._db.execute(sql, (json_list(ids),))))
+
     def count_fetched_duplicates(self) -> int:
         sql = (
             "SELECT count(*) FROM duplicates JOIN urls USING (id) WHERE canonical_rank"

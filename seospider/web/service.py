@@ -55,10 +55,12 @@ class Service:
 
     def engine(self) -> SearchEngine:
         """Opened on first use, so that the server can be started before the first crawl."""
-        with self._lock:
-            if self._engine is None:
-                self._engine = SearchEngine(self._folder.path, private=False)
-            return self._engine
+        if self._engine is None:
+            # Outside the lock, or visitors would wait in turn for a cluster that does not answer.
+            opened = SearchEngine(self._folder.path, private=False)
+            with self._lock:
+                self._engine = self._engine or opened
+        return self._engine
 
 
 def _name(given: object) -> str:

@@ -7,6 +7,7 @@ import pytest
 import trustme
 
 from seospider.admin import exports, reports
+from seospider.admin.index_state import index_state
 from seospider.cluster.messages import Announcement
 from seospider.cluster.transport import Registry
 from seospider.core.folder import DataFolder
@@ -111,7 +112,7 @@ def test_a_page_that_keeps_killing_workers_is_set_aside(cli, serve, folder, redi
         worker = cli.start_worker()
         wait_for(lambda: crawl.poll() is not None or worker.poll() is not None)  # noqa: B023
     assert "set aside" in reports.inspect(folder, f"{site.url}poison")["detail"]
-    assert reports.count_indexed(folder) == 2
+    assert index_state(folder).pages == 2
 
 
 def test_two_crawls_share_a_redis_and_malformed_messages_are_skipped(
@@ -130,7 +131,7 @@ def test_two_crawls_share_a_redis_and_malformed_messages_are_skipped(
         )
     cli.start_worker()
     assert [cli.finish(crawl).stderr.count("Skipped") for crawl in crawls] == [2, 2]
-    assert [reports.count_indexed(one) for one in folders] == [3, 5]
+    assert [index_state(one).pages for one in folders] == [3, 5]
 
 
 def test_another_version_is_refused(cli, redis_server):
@@ -172,4 +173,4 @@ def test_redis_over_tls(cli, serve, folder, tmp_path):
         cli.crawl(serve(tree(2)).url)
     finally:
         server.stop()
-    assert reports.count_indexed(folder) == 2
+    assert index_state(folder).pages == 2

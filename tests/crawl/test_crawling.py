@@ -11,6 +11,7 @@ import pytest
 from seospider import SearchEngine
 from seospider.admin import exports, reports
 from seospider.admin.backup import back_up
+from seospider.admin.index_state import index_state
 from seospider.admin.reindexing import reindex
 from seospider.admin.removing import remove
 from seospider.admin.submitting import submit
@@ -49,7 +50,7 @@ def test_a_running_crawl_can_be_searched_and_edited_but_not_doubled(
 ):
     site, other = serve(tree(3000)), serve(tree(1), host="127.0.0.2")
     crawl = cli.start_crawl(site.url, settings={"DOWNLOAD_DELAY": 0.1, "INDEX_INTERVAL": 0.2})
-    wait_for(lambda: reports.count_indexed(folder))
+    wait_for(lambda: index_state(folder).pages)
     assert "already running" in cli.crawl(site.url, status=1).stderr
     remove(folder, [site.url])
     assert site.url not in found('"第0页"')
@@ -59,7 +60,7 @@ def test_a_running_crawl_can_be_searched_and_edited_but_not_doubled(
     reindex(folder)
     copy = DataFolder.at(folder.path.with_name("copy"))
     back_up(folder, copy.path)
-    assert reports.count_indexed(copy) == len(list(exports.pages(copy))) > 0
+    assert index_state(copy).pages == len(list(exports.pages(copy))) > 0
     assert SearchEngine(copy.path).search("内部通告").total == 1
     wait_for(lambda: found('"第0页"') == [other.url])
     sockets = {

@@ -5,7 +5,7 @@ import time
 import pytest
 from filelock import FileLock
 
-from seospider.admin import reports
+from seospider.admin.index_state import index_state
 from seospider.admin.submitting import submit
 from seospider.core.folder import DataFolder
 from tests.sites import Reply, html, tree
@@ -52,17 +52,17 @@ def test_validators_are_sent_and_a_dead_site_gets_one_line(cli, serve, folder):
     site.close()
     [line] = cli.crawl(spider="incremental", refresh="all", status=1).stderr.splitlines()
     assert "connection refused" in line
-    assert reports.count_indexed(folder) == 1
+    assert index_state(folder).pages == 1
 
 
 def test_forever_keeps_running_and_the_next_cron_run_steps_aside(cli, serve, folder):
     site = serve({"/": html("首页"), "/late": html("后来")})
     crawl = cli.start_crawl(site.url, "incremental", forever=1)
-    wait_for(lambda: reports.count_indexed(folder))
+    wait_for(lambda: index_state(folder).pages)
     aside = cli.crawl(spider="incremental")
     assert aside.stdout == aside.stderr == ""
     submit(folder, [f"{site.url}late"])
-    wait_for(lambda: reports.count_indexed(folder) == 2)
+    wait_for(lambda: index_state(folder).pages == 2)
     assert crawl.poll() is None
 
 

@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from seospider import Inspector, SearchEngine
-from seospider.admin import reports
+from seospider.admin.index_state import index_state
 from seospider.core.folder import DataFolder
 from tests.sites import WORDS, tree
 from tests.waiting import wait_for
@@ -61,5 +61,5 @@ def test_soak(cli, serve, folder, tmp_path):
         finally:
             done.set()
         searching.result()
-    assert reports.count_indexed(folder) == len(site.pages)
+    assert index_state(folder).pages == len(site.pages)
     assert outcome(folder) == outcome(calm)

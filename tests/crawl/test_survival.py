@@ -4,6 +4,7 @@ import signal
 import pytest
 
 from seospider.admin import reports
+from seospider.admin.index_state import index_state
 from tests.sites import tree
 from tests.waiting import wait_for
 
@@ -35,7 +36,7 @@ def test_ctrl_c_indexes_what_was_fetched_and_the_same_command_finishes(cli, serv
     wait_for(lambda: len(site.fetched) > 20)
     crawl.send_signal(signal.SIGINT)
     assert "Interrupted" in cli.finish(crawl, status=130).stdout
-    assert reports.count_indexed(folder) == len(site.fetched)
+    assert index_state(folder).pages == len(site.fetched)
     cli.crawl(site.url)
     assert_whole(site, folder, found)
     assert len(site.fetched) == PAGES

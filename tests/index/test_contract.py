@@ -1,8 +1,10 @@
 """What every back end must do. Only `seospider.index.backend` is relied on."""
 
 import random
+import shutil
 from dataclasses import replace
 from datetime import date, datetime
+from functools import partial
 
 import pytest
 
@@ -32,7 +34,6 @@ from tests.indexes import commit, documents_of
 from tests.sites import WORDS, prose
 
 TODAY = date(2025, 6, 1)
-BACKENDS = {"whoosh": ""}  # each with the settings.toml that selects it
 PAGES = documents_of(
     home={"title": "青岚大学", "text": "欢迎光临", "page_type": "home", "site_name": "主站"},
     rules={
@@ -56,10 +57,9 @@ PAGES = documents_of(
 )
 
 
-@pytest.fixture(params=BACKENDS)
-def index(request, folder):
-    folder.path.mkdir()
-    (folder.path / "settings.toml").write_text(BACKENDS[request.param])
+@pytest.fixture
+def index(backend, folder):
+    folder.path.mkdir(exist_ok=True)
     return open_index(folder)
 
 
@@ -87,8 +87,7 @@ def top(reader, matches, limit=10, sort="relevance"):
 
 def set_signals(index, **signals):
     with index.writer() as writer:
-        for name, values in signals.items():
-            writer.set_signal(Signal(name), values)
+        writer.set_signals({Signal(name): values for name, values in signals.items()})
     return index.reader(TODAY)
 
 
@@ -186,9 +185,13 @@ class TestWriting:
             index.rebuild(catch_up)
         assert meeting(index.reader(TODAY)) == meeting(reader)
 
-    def test_a_copy_has_the_documents_and_the_signals(self, index, reader, tmp_path):
+    def test_a_copy_has_the_documents_and_the_signals(self, index, reader, folder, tmp_path):
         reader = set_signals(index, authority={1: 1.0})
-        index.copy_to(backup := DataFolder.at(tmp_path / "backup"))
+        backup = DataFolder.at(tmp_path / "backup")
+        backup.path.mkdir()
+        for settings in folder.path.glob("*.toml"):
+            shutil.copy(settings, backup.path)
+        index.copy_to(backup)
         copy = open_index(backup).reader(TODAY)
         assert match(copy, "奖学金").top(10) == match(reader, "奖学金").top(10)
 
@@ -335,6 +338,8 @@ class TestMatches:
         assert order(documents) == order(documents[::-1])
 
     def test_the_top_ten_equal_an_exhaustive_scorers_through_updates_and_deletions(self, index):
+        # Lucene rounds lengths, and takes their average over deleted pages too.
+        near = partial(pytest.approx, rel=None if index.is_embedded else 0.08)
         chance, held = random.Random(3), {}
         for version in range(20):  # enough commits for segments to merge
             changed = {n: exhaustive.document(n, version) for n in chance.sample(range(80), 12)}
@@ -347,8 +352,8 @@ class TestMatches:
                 expected, matches = exhaustive.scores(held.values(), typed), match(reader, typed)
                 keys, scores = zip(*matches.top(10), strict=True)
                 assert matches.total == len(expected)
-                assert scores == pytest.approx(sorted(expected.values(), reverse=True)[:10])
-                assert scores == pytest.approx([expected[d.url] for d in reader.documents(keys)])
+                assert scores == near(sorted(expected.values(), reverse=True)[:10])
+                assert scores == near([expected[d.url] for d in reader.documents(keys)])
 
 
 class TestTerms:

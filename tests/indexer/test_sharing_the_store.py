@@ -27,7 +27,7 @@ def groups(folder):
         return [{hit.url, *hit.duplicates} for hit in engine.search("鳄鱼").hits]
 
 
-@pytest.mark.parametrize("method", ["upsert", "commit", "set_signal"])
+@pytest.mark.parametrize("method", ["upsert", "commit", "set_signals"])
 def test_the_store_is_not_locked_while_the_index_is_written(folder, monkeypatch, method):
     write = getattr(WhooshWriter, method)
 
@@ -44,7 +44,7 @@ def test_the_store_is_not_locked_while_the_index_is_written(folder, monkeypatch,
 def test_groups_that_were_not_published_before_a_crash_are_published_next_time(folder, monkeypatch):
     save(folder, {f"{A}/1": article(TEXT)})
     with monkeypatch.context() as patch:
-        patch.setattr(WhooshWriter, "set_signal", lambda *_: 1 / 0)
+        patch.setattr(WhooshWriter, "set_signals", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             save(folder, {f"{B}/1": article(TEXT)})
     sync.sync_all(folder)

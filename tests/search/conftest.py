@@ -6,5 +6,5 @@ from tests import indexes
 
 
 @pytest.fixture
-def engine_of(folder):
+def engine_of(folder, backend):
     return partial(indexes.engine_of, folder)

@@ -13,6 +13,7 @@ from whoosh.index import create_in, open_dir
 
 from seospider import InputError, SearchEngine
 from seospider.index.analysis.documents import analyse
+from seospider.index.analysis.inversion import ZONE_SHIFT
 from seospider.index.backend import Order, Signal
 from seospider.index.document import Document
 from seospider.index.opening import open_index
@@ -20,7 +21,7 @@ from seospider.index.query.conditions import EVERYTHING
 from seospider.index.whoosh import commit, matching, multireader, writer
 from seospider.index.whoosh.commit import read_commit
 from seospider.index.whoosh.merging import MERGE_FACTOR
-from seospider.index.whoosh.schema import INDEXED, ZONE_SHIFT, indexed_terms
+from seospider.index.whoosh.schema import INDEXED, indexed_terms
 from seospider.index.whoosh.segment import Segment
 from seospider.index.whoosh.signals import write_signal
 from tests.index.exhaustive import document
@@ -190,7 +191,7 @@ def test_an_old_commit_is_let_go_without_the_garbage_collector(folder):
     try:
         engine.search(f"{WORDS[0]} 社实 xuexiao", facets=True), engine.complete("xue")
         engine.site_name("a.cn")
-        old = weakref.ref(engine._searcher().reader._segments)
+        old = weakref.ref(engine._use(lambda searcher: searcher.reader._segments))
         write(folder, [document(9)])
         engine.search(WORDS[0])
         assert old() is None

@@ -11,7 +11,12 @@ from numpy.typing import NDArray
 
 from seospider.core.arrays import Ints, count_up, run_lengths, run_starts
 from seospider.index.analysis.documents import Zoned
-from seospider.index.whoosh.schema import ZONE_SHIFT
+
+ZONE_SHIFT = 24  # a position's high bits are its zone, which leaves 16 million tokens for each
+
+
+def zones_of(occurrences: Ints) -> NDArray[np.uint8]:
+    return (occurrences >> ZONE_SHIFT).astype(np.uint8)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,44 @@
+"""Which folder has which site. A site belongs to the folder whose partition has pages of it."""
+
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+from seospider.index.backend import Contest
+from seospider.index.opensearch.cluster import Cluster
+from seospider.index.opensearch.partitions import Manifest, Partitions, owner_of
+from seospider.index.opensearch.queries import one_of
+
+SITES_AT_ONCE = 5_000
+
+
+class Claims:
+    """As one partition sees them."""
+
+    def __init__(self, cluster: Cluster, partitions: Partitions, partition: str) -> None:
+        self._cluster, self._partitions, self._own = cluster, partitions, partition
+
+    def held_by_others(self, sites: Collection[str]) -> dict[str, str]:
+        """Those of the sites, each with the partition that has it, searched or not."""
+        own = f"{self._partitions.alias}.partition.{owner_of(self._own)}.*"
+        return dict(self._holders(f"{self._partitions.pattern},-{own}", sites))
+
+    def contests(self, manifest: Manifest) -> Iterator[Contest]:
+        rivals = self.held_by_others(manifest.withheld)
+        places = {name: self._partitions.manifest(name) for name in {*rivals.values()}}
+        for site in sorted(manifest.withheld):
+            theirs = places.get(rivals.get(site, ""))
+            yield Contest(site, str(theirs.place) if theirs else "", is_ours=False)
+        for name, theirs in self._partitions.manifests().items():
+            if owner_of(name) != owner_of(self._own):
+                for site, _ in self._holders(self._own, theirs.withheld):
+                    yield Contest(site, str(theirs.place), is_ours=True)
+
+    def _holders(self, indexes: str, sites: Collection[str]) -> Iterator[tuple[str, str]]:
+        rest = iter(sites)
+        while some := [*islice(rest, SITES_AT_ONCE)]:
+            holder = {"holder": {"terms": {"field": "_index", "size": 1}}}
+            each = {"terms": {"field": "claim", "size": len(some)}, "aggs": holder}
+            body = {"query": one_of("claim", some), "size": 0, "aggs": {"each": each}}
+            [answer] = self._cluster.search(indexes, [body])
+            for bucket in answer.get("aggregations", {}).get("each", {}).get("buckets", ()):
+                yield bucket["key"], bucket["holder"]["buckets"][0]["key"]

@@ -1,0 +1,183 @@
+"""Requests to the cluster, and what each way of failing means. No other module uses the client."""
+
+import ssl
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+import certifi
+import msgspec
+from opensearchpy import Transport, exceptions
+
+from seospider.core.errors import (
+    CostlyQueryError,
+    IndexUnavailableError,
+    InputError,
+    RemoteIndexError,
+)
+from seospider.index.opensearch.settings import Node, Settings
+
+Json = dict[str, Any]
+
+CONNECTIONS = 32  # that are kept open to each node
+WRITE_TIMEOUT = 60  # seconds; making an index waits for its shards, and a refresh for the disk
+REST = 2  # seconds after a timeout in which requests fail at once, so that visitors do not pile up
+SEARCH_PAUSES = (0.1, 0.4)  # seconds before each further try, as when a replica is taking over
+SCAN_SIZE = 5_000
+
+
+class StatusError(RemoteIndexError):
+    """The cluster will not do what it was asked."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class BusyError(IndexUnavailableError):
+    """It answered, with a 429 or a 5xx."""
+
+
+class Cluster:
+    """Any number of threads can share one. Requests take turns among the nodes that answer."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.name = f"OpenSearch at {', '.join(node.url for node in settings.nodes)}"
+        self._timeout = settings.timeout
+        self._resting_until = 0.0
+        self._transport = Transport(
+            [_connection(node, settings) for node in settings.nodes],
+            max_retries=len(settings.nodes) - 1,
+            retry_on_timeout=True,  # every request that we make can safely be repeated
+            pool_maxsize=CONNECTIONS,
+        )
+
+    def read(self, method: str, path: str, body: object = None, **parameters: object) -> Json:
+        return self._request(method, path, body, parameters, self._timeout)
+
+    def write(self, method: str, path: str, body: object = None, **parameters: object) -> Json:
+        return self._request(method, path, body, parameters, max(WRITE_TIMEOUT, self._timeout))
+
+    def _request(
+        self, method: str, path: str, body: object, parameters: Json, timeout: float
+    ) -> Json:
+        if time.monotonic() < self._resting_until:
+            raise IndexUnavailableError(f"{self.name} does not answer.")
+        sent = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
+        try:
+            answer = self._transport.perform_request(method, path, parameters, sent, timeout)
+        except exceptions.SerializationError:
+            answer = None
+        except exceptions.TransportError as error:
+            raise self._explained(error, timeout) from None
+        if not isinstance(answer, dict):
+            raise self._not_opensearch()
+        return answer
+
+    def _explained(self, error: exceptions.TransportError, timeout: float) -> Exception:
+        if isinstance(error, exceptions.ConnectionTimeout):
+            self._resting_until = time.monotonic() + REST
+            return IndexUnavailableError(f"{self.name} did not answer in {timeout:g} seconds.")
+        if isinstance(error, exceptions.ConnectionError):
+            cause = _first_cause(error.info)
+            if isinstance(cause, ssl.SSLCertVerificationError):
+                return RemoteIndexError(
+                    f"The certificate of {self.name} is not trusted ({cause.verify_message}). "
+                    "If a private authority signed it, set OPENSEARCH_CA_FILE."
+                )
+            if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
+                return RemoteIndexError(
+                    f"TLS with {self.name} failed ({cause.reason}). Check OPENSEARCH_URL's scheme."
+                )
+            reason = getattr(cause, "strerror", None) or "the connection was lost"
+            return IndexUnavailableError(f"{self.name} cannot be reached: {reason.lower()}.")
+        details = error.info.get("error") if isinstance(error.info, dict) else None
+        return self.failure(int(error.status_code), details)
+
+    def failure(self, status: int, details: object) -> Exception:
+        """For the status and the `error` of an answer, or of one item in it."""
+        reason = _reason(details) or f"HTTP {status}"
+        if status in (401, 403):
+            return RemoteIndexError(
+                f"{self.name} denies access ({reason}). "
+                "Check the user and the password in OPENSEARCH_URL, and that user's permissions."
+            )
+        if "too_many_" in str(details) and "clauses" in str(details):
+            return CostlyQueryError("The query has too many parts for the cluster. Shorten it.")
+        if status == 429 or status >= 500:
+            return BusyError(f"{self.name} cannot answer now ({reason}).")
+        if details is None and status != 413:
+            return self._not_opensearch()
+        return StatusError(f"{self.name} refused a request ({reason}).", status)
+
+    def _not_opensearch(self) -> RemoteIndexError:
+        return RemoteIndexError(f"{self.name} does not answer as OpenSearch. Check OPENSEARCH_URL.")
+
+    def search(self, index: str, bodies: Sequence[Json], **options: object) -> list[Json]:
+        """The answers, each from all the shards. `options` are those of a multi-search header."""
+        if not bodies:
+            return []
+        header = {"index": index, "allow_partial_search_results": False, **options}
+        lines = as_lines([line for body in bodies for line in (header, body)])
+        for pause in SEARCH_PAUSES:
+            try:
+                return self._search(lines)
+            except BusyError:
+                time.sleep(pause)
+        return self._search(lines)
+
+    def _search(self, lines: bytes) -> list[Json]:
+        if "responses" not in (answer := self.read("POST", "/_msearch", lines)):
+            raise self._not_opensearch()
+        for response in answer["responses"]:
+            if "error" in response:
+                raise self.failure(response["status"], response["error"])
+            shards = response["_shards"]
+            if response["timed_out"] or shards["successful"] < shards["total"]:
+                raise BusyError(f"{self.name} cannot answer now (some shards did not).")
+        responses: list[Json] = answer["responses"]
+        return responses
+
+    def scan(self, index: str, query: Json, field: str) -> Iterator[int]:
+        """A numeric field of every match, in order. No two of them may have the same value."""
+        body = {"query": query, "sort": [field], "size": SCAN_SIZE, "stored_fields": "_none_"}
+        while hits := self.search(index, [body])[0]["hits"]["hits"]:
+            yield from (hit["sort"][0] for hit in hits)
+            if len(hits) < SCAN_SIZE:
+                return
+            body["search_after"] = hits[-1]["sort"]
+
+
+def as_lines(items: Sequence[object]) -> bytes:
+    return msgspec.json.Encoder().encode_lines(items)
+
+
+def _connection(node: Node, settings: Settings) -> Json:
+    url = urlsplit(node.url)
+    connection = {"host": url.hostname, "url_prefix": url.path, "http_auth": node.login}
+    if url.scheme == "http":
+        return connection | {"port": url.port or 80}
+    try:
+        context = ssl.create_default_context(cafile=settings.ca_file)
+    except OSError:
+        raise InputError(f"{settings.ca_file} holds no certificate in PEM format.") from None
+    if not settings.ca_file:
+        context.load_verify_locations(certifi.where())
+    return connection | {"port": url.port or 443, "use_ssl": True, "ssl_context": context}
+
+
+def _first_cause(error: Any) -> BaseException:
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    found: BaseException = error
+    return found
+
+
+def _reason(details: object) -> str:
+    """The innermost, which is the most specific."""
+    while isinstance(details, Mapping) and "caused_by" in details:
+        details = details["caused_by"]
+    if isinstance(details, Mapping):
+        details = details.get("reason") or details.get("type")
+    return str(details or "")[:300]

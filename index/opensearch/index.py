@@ -1,0 +1,123 @@
+"""A data folder's part of an index on OpenSearch: its locks, its rebuilds and its latest reader."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+
+from msgspec import structs
+
+from seospider.core.errors import NoIndexError, OutdatedIndexError
+from seospider.core.folder import DataFolder
+from seospider.core.locking import holding, locked
+from seospider.index.backend import Backend, Contest
+from seospider.index.opensearch import schema
+from seospider.index.opensearch.claims import Claims
+from seospider.index.opensearch.cluster import Cluster
+from seospider.index.opensearch.partitions import Partitions, Place
+from seospider.index.opensearch.queries import every, one_of, query_for
+from seospider.index.opensearch.reader import Dictionaries, OpenSearchReader
+from seospider.index.opensearch.receipt import Receipt
+from seospider.index.opensearch.retrieval import Retrieval
+from seospider.index.opensearch.settings import Settings
+from seospider.index.opensearch.writer import OpenSearchWriter, Target
+from seospider.index.query.conditions import Condition
+
+
+class OpenSearchIndex:
+    """Implements `Backend`."""
+
+    is_embedded = False
+
+    def __init__(self, folder: DataFolder, target: Target) -> None:
+        self._folder, self._target = folder, target
+        self._cluster, self._partitions = target.cluster, target.partitions
+        self._write_lock = target.receipt.with_suffix(".lock")
+        self._rebuild_lock = folder.path / "rebuild.lock"
+        self._dictionaries, self._session = Dictionaries(target.cluster), os.urandom(4).hex()
+        self._reader: OpenSearchReader | None = None
+
+    @classmethod
+    def of(cls, folder: DataFolder) -> "OpenSearchIndex":
+        settings = Settings.of(folder)
+        cluster = Cluster(settings)
+        return cls(folder, Target(settings, cluster, Partitions(cluster, settings), folder.receipt))
+
+    def reader(self, today: date) -> OpenSearchReader:
+        """Each call asks for the manifests, so a search never shows what a commit has removed."""
+        manifests, last, alias = self._partitions.manifests(), self._reader, self._partitions.alias
+        if last and (last.manifests, last.today) == (manifests, today):
+            return last
+        if not manifests:
+            raise NoIndexError(
+                f"{self._cluster.name} has no index {alias} yet. "
+                "Fill it with a crawl or with `seospider reindex`."
+            )
+        edition = schema.edition()
+        if others := [str(one.place) for one in manifests.values() if one.edition != edition]:
+            raise OutdatedIndexError(
+                f"The pages that {', '.join(others)} wrote in {alias} are of another version of "
+                "seospider or of its libraries. Install the same there and here, then crawl there."
+            )
+        retrieval = Retrieval(self._cluster, alias, self._session)
+        self._reader = OpenSearchReader(retrieval, self._dictionaries, manifests, today)
+        return self._reader
+
+    def count_own(self, condition: Condition) -> int:
+        self.reader(date.today())
+        own = one_of("_index", [Receipt.read(self._target.receipt).partition or "none"])
+        retrieval = Retrieval(self._cluster, self._partitions.alias, self._session)
+        return retrieval.counts([every(own, query_for(condition))])[0]
+
+    def contests(self) -> list[Contest]:
+        partition = Receipt.read(self._target.receipt).partition
+        manifest = self._partitions.includes(partition) and self._partitions.manifest(partition)
+        claims = Claims(self._cluster, self._partitions, partition)
+        return [*claims.contests(manifest)] if manifest else []
+
+    @contextmanager
+    def writer(self) -> Iterator[OpenSearchWriter]:
+        with holding(self._write_lock):
+            yield OpenSearchWriter(self._target)
+
+    def rebuild(self, catch_up: Callable[[Backend], object]) -> None:
+        scratch = self._folder.path / "opensearch.new.json"
+        new = OpenSearchIndex(self._folder, self._target._replace(receipt=scratch, is_rebuild=True))
+        with holding(self._rebuild_lock):
+            self._discard(scratch)  # what a rebuild that was killed has left
+            try:
+                catch_up(new)
+                with holding(self._write_lock):
+                    catch_up(new)
+                    self._adopt(scratch)
+            finally:
+                self._discard(scratch)
+
+    def _adopt(self, receipt: Path) -> None:
+        partition, last = Receipt.read(receipt).partition, Receipt.read(self._folder.receipt)
+        replaced = self._partitions.predecessors(partition, last, Place.of(self._folder.path))
+        self._partitions.swap_in(partition, replaced)
+        receipt.replace(self._folder.receipt)
+
+    def _discard(self, receipt: Path) -> None:
+        if receipt.exists():
+            self._partitions.discard(Receipt.read(receipt).partition)
+            receipt.unlink()
+
+    def is_outdated(self) -> bool:
+        """By the receipt, so that a folder opens while the cluster is away."""
+        receipt = Receipt.read(self._target.receipt)
+        return bool(receipt.marks) and receipt.edition != schema.edition()
+
+    def copy_to(self, backup: DataFolder) -> None:
+        """With no marks, so that the copy fills a new partition if it is ever restored."""
+        structs.replace(Receipt.read(self._target.receipt), marks=()).write(backup.receipt)
+
+    @contextmanager
+    def idle(self) -> Iterator[None]:
+        with locked(self._rebuild_lock, wait=False), locked(self._write_lock, wait=False):
+            yield
+
+    def writable_paths(self) -> list[Path]:
+        return [self._target.receipt, self._write_lock, self._rebuild_lock]
