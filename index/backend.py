@@ -236,6 +236,6 @@ class Matches(Protocol):
     def explain(self, keys: Sequence[Key]) -> list[dict[str, float]]:
         """Each page's score as named parts that add up to it. Parts of 0 are left out."""
 
-    def facet(self, field: str, limit: int) -> dict[str, int]:
-        """The commonest non-empty values of an exact field that holds one string, each with the
-        total that filtering on it gives."""
+    def facets(self, limits: Mapping[str, int]) -> dict[str, dict[str, int]]:
+        """For exact fields that hold one string, up to so many of the commonest non-empty values,
+        each with the total that filtering on it gives."""

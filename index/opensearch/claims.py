@@ -17,10 +17,12 @@ class Claims:
     def __init__(self, cluster: Cluster, partitions: Partitions, partition: str) -> None:
         self._cluster, self._partitions, self._own = cluster, partitions, partition
 
-    def held_by_others(self, sites: Collection[str]) -> dict[str, str]:
+    def held_by_others(
+        self, sites: Collection[str], replaced: Collection[str] = ()
+    ) -> dict[str, str]:
         """Those of the sites, each with the partition that has it, searched or not."""
         own = f"{self._partitions.alias}.partition.{owner_of(self._own)}.*"
-        return dict(self._holders(f"{self._partitions.pattern},-{own}", sites))
+        return dict(self._holders(",-".join([self._partitions.pattern, own, *replaced]), sites))
 
     def contests(self, manifest: Manifest) -> Iterator[Contest]:
         rivals = self.held_by_others(manifest.withheld)

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import certifi
 import msgspec
-from opensearchpy import Transport, exceptions
+from opensearchpy import Transport, Urllib3HttpConnection, exceptions
 
 from seospider.core.errors import (
     CostlyQueryError,
@@ -39,6 +39,15 @@ class BusyError(IndexUnavailableError):
     """It answered, with a 429 or a 5xx."""
 
 
+class _QuietConnection(Urllib3HttpConnection):
+    """The client would log a traceback for each failure, and every page that is sent."""
+
+    def log_request_success(self, *_: Any, **__: Any) -> None:
+        pass
+
+    log_request_fail = log_request_success
+
+
 class Cluster:
     """Any number of threads can share one. Requests take turns among the nodes that answer."""
 
@@ -48,6 +57,7 @@ class Cluster:
         self._resting_until = 0.0
         self._transport = Transport(
             [_connection(node, settings) for node in settings.nodes],
+            connection_class=_QuietConnection,
             max_retries=len(settings.nodes) - 1,
             retry_on_timeout=True,  # every request that we make can safely be repeated
             pool_maxsize=CONNECTIONS,

@@ -30,11 +30,11 @@ class OpenSearchIndex:
 
     is_embedded = False
 
-    def __init__(self, folder: DataFolder, target: Target) -> None:
-        self._folder, self._target = folder, target
+    def __init__(self, target: Target) -> None:
+        self._folder, self._target = target.folder, target
         self._cluster, self._partitions = target.cluster, target.partitions
         self._write_lock = target.receipt.with_suffix(".lock")
-        self._rebuild_lock = folder.path / "rebuild.lock"
+        self._rebuild_lock = target.folder.path / "rebuild.lock"
         self._dictionaries, self._session = Dictionaries(target.cluster), os.urandom(4).hex()
         self._reader: OpenSearchReader | None = None
 
@@ -42,7 +42,7 @@ class OpenSearchIndex:
     def of(cls, folder: DataFolder) -> "OpenSearchIndex":
         settings = Settings.of(folder)
         cluster = Cluster(settings)
-        return cls(folder, Target(settings, cluster, Partitions(cluster, settings), folder.receipt))
+        return cls(Target(folder, settings, cluster, Partitions(cluster, settings)))
 
     def reader(self, today: date) -> OpenSearchReader:
         """Each call asks for the manifests, so a search never shows what a commit has removed."""
@@ -82,8 +82,8 @@ class OpenSearchIndex:
             yield OpenSearchWriter(self._target)
 
     def rebuild(self, catch_up: Callable[[Backend], object]) -> None:
-        scratch = self._folder.path / "opensearch.new.json"
-        new = OpenSearchIndex(self._folder, self._target._replace(receipt=scratch, is_rebuild=True))
+        target = self._target._replace(is_rebuild=True)
+        new, scratch = OpenSearchIndex(target), target.receipt
         with holding(self._rebuild_lock):
             self._discard(scratch)  # what a rebuild that was killed has left
             try:

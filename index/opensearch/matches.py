@@ -9,7 +9,7 @@ to a few thousand.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -117,14 +117,16 @@ class OpenSearchMatches:
         buckets = self._aggregate({"each": each})["aggregations"]["each"]["buckets"]
         return [_collapsed(bucket["doc_count"], bucket) for bucket in buckets]
 
-    def facet(self, field: str, limit: int) -> dict[str, int]:
-        if self._found.all == []:
-            return {}
+    def facets(self, limits: Mapping[str, int]) -> dict[str, dict[str, int]]:
+        if not limits or self._found.all == []:
+            return {name: {} for name in limits}
         # More than are wanted, since collapsing duplicates can change their order.
-        each = {"terms": {"field": f"values.{field}", "size": 2 * limit}, "aggs": _GROUPS}
-        buckets = self._aggregate({"each": each})["aggregations"]["each"]["buckets"]
-        counts = {bucket["key"]: _collapsed(bucket["doc_count"], bucket) for bucket in buckets}
-        return dict(Counter(dict(sorted(counts.items()))).most_common(limit))
+        asked = {
+            name: {"terms": {"field": f"values.{name}", "size": 2 * limit}, "aggs": _GROUPS}
+            for name, limit in limits.items()
+        }
+        found = self._aggregate(asked)["aggregations"]
+        return {name: _commonest(found[name]["buckets"], limit) for name, limit in limits.items()}
 
     def narrowed(self, condition: Condition = EVERYTHING, min_score: float = 0) -> Self:
         query = query_for(condition)
@@ -175,7 +177,6 @@ class OpenSearchMatches:
     def _rows(self, size: int, sort: Sort) -> list[_Row]:
         retrieval, scoring, scores = self._searched
         body = listing(scoring.of(self._query()), size, [*_SORTS[sort], _GROUP])
-        body |= {"stored_fields": "_none_"}  # which spares reading each hit from the disk
         body |= {"min_score": self._min_score} if self._min_score else {}
         if counts := self._found.total is None and not self._narrowing:
             body |= {"track_total_hits": True, "aggs": _GROUPS}
@@ -214,3 +215,8 @@ class OpenSearchMatches:
 def _collapsed(pages: int, aggregations: Json) -> int:
     grouped = aggregations["grouped"]
     return pages - int(grouped["doc_count"]) + int(grouped["groups"]["value"])
+
+
+def _commonest(buckets: list[Json], limit: int) -> dict[str, int]:
+    counts = sorted((bucket["key"], _collapsed(bucket["doc_count"], bucket)) for bucket in buckets)
+    return dict(Counter(dict(counts)).most_common(limit))

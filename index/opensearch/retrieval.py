@@ -15,7 +15,6 @@ from seospider.index.opensearch.queries import ALL, NONE, one_of
 DEEPEST = 10_000  # hits; OpenSearch's default limit, since each shard has to sort as many
 COUNTS_KEPT = 4 * 2**20  # bytes of the queries that were counted
 PAGES_KEPT = 20_000_000  # characters
-NAMED_AT_ONCE = 50  # queries in one search, which may have only so many clauses
 
 
 class Retrieval:
@@ -55,7 +54,7 @@ class Retrieval:
         with self._lock:
             known = {key: page for key in keys if (page := self._pages.get(key))}
         if lacking := [key for key in keys if key not in known]:
-            [answer] = self.search(_of_each(lacking, [], ["key"]) | {"_source": True})
+            [answer] = self.search(_among(lacking, ALL, ["key"]) | {"stored_fields": "_source"})
             pages = (Page.read(hit["_source"]) for hit in answer["hits"]["hits"])
             fetched = {key_of(page.document): page for page in pages}
             with self._lock:
@@ -67,22 +66,19 @@ class Retrieval:
 
     def meets(self, keys: Sequence[Key], queries: Sequence[Json]) -> list[list[bool]]:
         """For each page, whether it matches each query."""
-        met = {key: [query == ALL for query in queries] for key in keys}
-        named = [
-            {"bool": {"filter": query, "_name": str(place)}}
-            for place, query in enumerate(queries)
-            if keys and query not in (ALL, NONE)
+        asked = [query for query in queries if keys and query not in (ALL, NONE)]
+        answers = iter(self.search(*(_among(keys, query, ["key"]) for query in asked)))
+        columns = [
+            {hit["sort"][0] for hit in next(answers)["hits"]["hits"]}
+            if query in asked
+            else set(keys if query == ALL else ())
+            for query in queries
         ]
-        groups = (named[at : at + NAMED_AT_ONCE] for at in range(0, len(named), NAMED_AT_ONCE))
-        for answer in self.search(*(_of_each(keys, some, ["key"]) for some in groups)):
-            for hit in answer["hits"]["hits"]:
-                for name in hit.get("matched_queries", ()):
-                    met[hit["sort"][0]][int(name)] = True
-        return [met[key] for key in keys]
+        return [[key in column for column in columns] for key in keys]
 
     def scores(self, keys: Sequence[Key], queries: Iterable[Json]) -> list[dict[Key, float]]:
         """For each query, the pages' scores."""
-        answers = self.ranked(*(_of_each(keys, [query], ["key", "_score"]) for query in queries))
+        answers = self.ranked(*(_among(keys, query, ["key", "_score"]) for query in queries))
         return [dict(hit["sort"] for hit in answer["hits"]["hits"]) for answer in answers]
 
 
@@ -96,15 +92,15 @@ def listing(query: Json, size: int, sort: Sequence[object]) -> Json:
         "query": query,
         "size": size,
         "sort": sort,
-        "_source": False,
+        "stored_fields": "_none_",
         "track_total_hits": False,
     }
 
 
-def _of_each(keys: Collection[Key], optional: Sequence[Json], sort: Sequence[str]) -> Json:
-    query = {"bool": {"filter": one_of("key", keys), "should": optional}}
+def _among(keys: Collection[Key], query: Json, sort: Sequence[str]) -> Json:
+    among = {"bool": {"filter": one_of("key", keys), "must": query}}
     # Two folders can have the same URL for a moment, until one gives way.
-    return listing(query, min(2 * len(keys), DEEPEST), sort)
+    return listing(among, min(2 * len(keys), DEEPEST), sort)
 
 
 def _weight_of(page: Page) -> int:

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec import structs
 
 from seospider.core.errors import RemoteIndexError
+from seospider.core.folder import DataFolder
 from seospider.core.urls import bare
 from seospider.index.analysis.documents import Analysed, analyse
 from seospider.index.backend import NO_SIGNALS, Checkpoint, Signal, Signals
@@ -47,11 +48,15 @@ _T = TypeVar("_T")
 class Target(NamedTuple):
     """Where a folder writes."""
 
+    folder: DataFolder
     settings: Settings
     cluster: Cluster
     partitions: Partitions
-    receipt: Path
     is_rebuild: bool = False  # then the caller swaps the partition in, whichever it replaces
+
+    @property
+    def receipt(self) -> Path:
+        return self.folder.receipt.with_suffix(".new.json" if self.is_rebuild else ".json")
 
 
 class OpenSearchWriter:
@@ -61,7 +66,7 @@ class OpenSearchWriter:
 
     def __init__(self, target: Target) -> None:
         self._target, self._cluster, self._partitions = target, target.cluster, target.partitions
-        self._place = Place.of(target.receipt.parent)
+        self._place = Place.of(target.folder.path)
         self._upserted: dict[int, Page] = {}
         self._deleted: set[int] = set()
         existing, receipt = self._partitions.existing(), Receipt.read(target.receipt)
@@ -145,7 +150,7 @@ class OpenSearchWriter:
         return partition
 
     def _predecessors(self, partition: str) -> dict[str, Place]:
-        receipt = Receipt.read(self._target.receipt)
+        receipt = Receipt.read(self._target.folder.receipt)
         return self._partitions.predecessors(partition, receipt, self._place)
 
     def _change(self, **changes: Any) -> None:
@@ -183,12 +188,13 @@ class OpenSearchWriter:
         least one sees the other's pages afterwards, and takes its own out again."""
         claims = Claims(self._cluster, self._partitions, self._partition)
         sites = {page.document.id: bare(page.document.site) for page in pages}
-        taken = {*claims.held_by_others({*sites.values()})}
+        replaced = {} if self._is_searched else self._predecessors(self._partition)
+        taken = {*claims.held_by_others({*sites.values()}, replaced)}
         new_text = self._write(
             (page for page in pages if sites[page.document.id] not in taken), notes_new_text=True
         )
         self._partitions.refresh(self._partition)
-        taken |= claims.held_by_others({*sites.values()} - taken).keys()
+        taken |= claims.held_by_others({*sites.values()} - taken, replaced).keys()
         if taken:
             ids = self._cluster.scan(self._partition, one_of("claim", taken), "id")
             self._send(Item(str(id_), TOMBSTONE) for id_ in ids)

@@ -19,7 +19,7 @@ from seospider.index.query.conditions import (
 from seospider.index.query.request import Request
 
 # People ask for doc and mean any Word file.
-_FILETYPES = {
+FAMILIES = {
     "doc": ("doc", "docx", "wps"),
     "xls": ("xls", "xlsx"),
     "ppt": ("ppt", "pptx"),
@@ -58,7 +58,7 @@ def on_site(typed: str) -> Condition:
 
 def of_filetype(typed: str) -> Condition:
     asked = fold(typed).lstrip(".")
-    return any_of(*(Equals("filetype", one) for one in _FILETYPES.get(asked, (asked,))))
+    return any_of(*(Equals("filetype", one) for one in FAMILIES.get(asked, (asked,))))
 
 
 def in_address(typed: str) -> Condition:

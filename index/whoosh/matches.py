@@ -1,6 +1,6 @@
 """The pages that one query found, as arrays from which the caller draws what it needs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -94,7 +94,10 @@ class WhooshMatches:
         rows = (table * self._ranking.scores[pages] / np.where(sums, sums, 1)).T.tolist()
         return [{name: part for name, part in zip(parts, row, strict=True) if part} for row in rows]
 
-    def facet(self, field: str, limit: int) -> dict[str, int]:
+    def facets(self, limits: Mapping[str, int]) -> dict[str, dict[str, int]]:
+        return {field: self._facet(field, limit) for field, limit in limits.items()}
+
+    def _facet(self, field: str, limit: int) -> dict[str, int]:
         values, places = self._searched.reader.distinct(field)
         repeats = self._searched.duplicates.repeats(self._matching, places)
         counts = np.bincount(places.take(self._matching_pages), minlength=len(values))

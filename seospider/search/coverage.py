@@ -29,6 +29,7 @@ from seospider.index.query.syntax import AtomKind, Query
 # With this many full matches, a hit needs this share of the query, where a long or rare word counts
 # for more, or else the weightiest word in its title. With fewer it needs less, in proportion.
 PLENTY, SHARE = 10, 0.65
+MOST_WEIGHED = 48  # keywords; a pasted paragraph is judged by its longest
 
 
 class Wanted(NamedTuple):
@@ -40,19 +41,20 @@ class Wanted(NamedTuple):
 class Coverage:
     def __init__(self, reader: IndexReader, wanted: Sequence[Wanted]) -> None:
         self._reader, self._wanted = reader, wanted
-        self.full = all_of(*(each.met for each in wanted))
+        self._weighed = sorted(wanted, key=lambda each: -len(each.typed))[:MOST_WEIGHED]
+        self.full = all_of(*(each.met for each in self._weighed))
 
     def enough(self, among: Condition) -> Condition:
         """What a hit needs, given that the full matches are looked for `among` some pages."""
         if not self._wanted:
             return EVERYTHING
-        counted = [all_of(self.full, among), EVERYTHING, *(each.met for each in self._wanted)]
+        counted = [all_of(self.full, among), EVERYTHING, *(each.met for each in self._weighed)]
         full, pages, *counts = self._reader.counts(counted)
         if not full:
             return EVERYTHING
         weights = {
             each: len(each.typed) * math.log(1 + pages / max(count, full))
-            for each, count in zip(self._wanted, counts, strict=True)
+            for each, count in zip(self._weighed, counts, strict=True)
         }
         least = SHARE * min(full / PLENTY, 1) * sum(weights.values())
         enough = AtLeast(tuple((each.met, weight) for each, weight in weights.items()), least)

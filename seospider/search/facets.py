@@ -8,7 +8,7 @@ from seospider.core.site_config import domains_of
 from seospider.index.backend import IndexReader, Matches
 from seospider.index.document import FILTERS
 from seospider.index.query.conditions import Condition, Equals, all_of
-from seospider.index.query.filters import of_filetype, on_site
+from seospider.index.query.filters import FAMILIES, of_filetype, on_site
 from seospider.search.results import Facets
 
 MOST_SITES = 1_000
@@ -17,6 +17,12 @@ MOST_VALUES = 20  # of a column or a field
 # only those are counted among all.
 HITS_DRAWN_FROM = 100
 MOST_FIELDS = 20
+_LIMITS = {
+    "site": MOST_SITES,
+    "site_name": MOST_SITES,
+    "filetype": MOST_VALUES,
+    "column": MOST_VALUES,
+}
 
 
 def count_facets(
@@ -29,16 +35,20 @@ def count_facets(
         """A field's own filter is lifted, since choosing another value replaces it."""
         return unfiltered.filtered(all_of(*(one for on, one in filters.items() if on != field)))
 
-    sites, filetypes = among("site").facet("site", MOST_SITES), among("filetype")
-    domains = {domain for site in sites for domain in domains_of(f"http://{site}/")[:-1]}
+    # The fields that have no filter are all counted among the same pages, and so together.
+    counts = among("").facets({name: n for name, n in _LIMITS.items() if name not in filters})
+    for name in _LIMITS.keys() & filters.keys():
+        counts |= among(name).facets({name: _LIMITS[name]})
     # A domain takes in its subdomains, and doc takes in docx.
+    sites, types = counts["site"], counts["filetype"]
+    domains = {domain for site in sites for domain in domains_of(f"http://{site}/")[:-1]}
     sites |= _totals(among("site"), domains & sites.keys(), on_site)
-    types = filetypes.facet("filetype", MOST_VALUES)
+    types |= _totals(among("filetype"), FAMILIES.keys() & types.keys(), of_filetype)
     return Facets(
         sites=_commonest_first(sites),
-        filetypes=_commonest_first(_totals(filetypes, types, of_filetype)),
-        site_names=among("site_name").facet("site_name", MOST_SITES),
-        columns=among("column").facet("column", MOST_VALUES),
+        filetypes=_commonest_first(types),
+        site_names=counts["site_name"],
+        columns=counts["column"],
         fields=_field_counts(reader, among, [*filters], listed_fields),
     )
 

@@ -85,6 +85,10 @@ def top(reader, matches, limit=10, sort="relevance"):
     return names(reader, [candidate.key for candidate in matches.top(limit, sort)])
 
 
+def facet(matches, field, limit=10):
+    return matches.facets({field: limit, "filetype": 1})[field]
+
+
 def set_signals(index, **signals):
     with index.writer() as writer:
         writer.set_signals({Signal(name): values for name, values in signals.items()})
@@ -122,7 +126,7 @@ class TestWriting:
         commit(index)
         reader = index.reader(TODAY)
         matches = match(reader, "学校")
-        assert (reader.count(), matches.top(10), matches.facet("site", 10)) == (0, [], {})
+        assert (reader.count(), matches.top(10), facet(matches, "site")) == (0, [], {})
 
     def test_the_checkpoint_is_committed_with_the_documents(self, index, folder):
         words = (UserWord("青岚大学", 5),)
@@ -299,9 +303,10 @@ class TestMatches:
     )
     def test_a_facet_counts_what_choosing_it_gives(self, reader, field, counts):
         matches = match(reader, "奖学金")
-        assert matches.facet(field, 10) == counts
+        assert facet(matches, field) == counts
         assert {one: matches.filtered(Equals(field, one)).total for one in counts} == counts
-        assert [*matches.facet(field, 1).values()] == [*counts.values()][:1]
+        assert matches.totals([Equals(field, one) for one in counts]) == [*counts.values()]
+        assert [*facet(matches, field, 1).values()] == [*counts.values()][:1]
 
     def test_of_duplicates_the_one_with_most_of_the_query_and_then_the_original_stands(self, index):
         commit(index, documents_of(copy="放假通知", original="放假通知", reprint="放假通知 转载"))
@@ -324,9 +329,23 @@ class TestMatches:
         ranks = {0: 0, 1: 1, 2: 2}
         reader = set_signals(index, group=dict.fromkeys(ranks, 5), canonical_rank=ranks)
         matches, notices = match(reader, "放假"), Equals("column", "通知")
-        assert (matches.total, matches.facet("column", 9)) == (1, {"新闻": 1, "通知": 1})
+        assert (matches.total, facet(matches, "column")) == (1, {"新闻": 1, "通知": 1})
         assert top(reader, matches.filtered(notices)) == ["copy"]
         assert top(reader, matches.narrowed(notices)) == []
+
+    def test_many_duplicates_are_collapsed_and_counted_however_far_one_pages(self, index):
+        ids = range(900)
+        commit(index, [Document(n, f"http://a.cn/{n}", text=f"放假{'了' * (n % 7)}") for n in ids])
+        reader = set_signals(
+            index,
+            group={n: 1 + n // 3 for n in ids[30:]},
+            canonical_rank={n: 2 - n % 3 for n in ids[30:]},
+        )
+        assert match(reader, "放假").total == 320
+        kept = top(reader, match(reader, "放假"), 1000)
+        assert sorted(map(int, kept)) == [*ids[:30], *ids[32::3]]
+        for limit in (5, 150):
+            assert top(reader, match(reader, "放假"), limit) == kept[:limit]
 
     def test_ties_do_not_depend_on_the_order_of_writing(self, index):
         def order(documents):
