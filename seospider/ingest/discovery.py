@@ -87,27 +87,33 @@ class Discovery:
         if not (links or store.links.out_of(source.id)):  # dead links may be most of a crawl
             return
         keys = [key(link.url) for link in links]
-        known = store.urls.know((link.url for link in links), now, source.id)
-        edges = [Edge(known[k].id, *link[1:]) for link, k in zip(links, keys, strict=True)]
+        ids = store.urls.ids_of((link.url for link in links), now, source.id)
+        edges = [Edge(ids[k], *link[1:]) for link, k in zip(links, keys, strict=True)]
         before = store.links.replace(source.id, edges)
         linked_before = {edge.target for edge in before if not edge.nofollow}
 
         promises = source_state.promises or [0.0] * len(links)
         followed = [
-            _Outlink(known[target], link, promise)
+            (target, link, promise)
             for link, target, promise in zip(links, keys, promises, strict=True)
             if not link.nofollow and target != source.url
         ]
         cash_shares = order.cash_shares(
-            source.cash, ((outlink.url.url, outlink.link.region) for outlink in followed)
+            source.cash, ((target, link.region) for target, link, _ in followed)
+        )
+        gained = [target for target in cash_shares if ids[target] not in linked_before]
+        # Most links are a site's menus, whose pages have been fetched and so need not be read.
+        changing = store.urls.changed_by_link(
+            map(ids.__getitem__, gained), _UNFETCHED, depth_below(source)
         )
         # A page gives cash to a URL once, by its link with the best topic score, or else its first.
-        outlinks: dict[str, _Outlink] = {}
-        for outlink in sorted(followed, key=lambda outlink: -outlink.promise):
-            if outlink.url.id not in linked_before:
-                outlinks.setdefault(outlink.url.url, outlink)
-        self._note_linked_sites(set(map(origin_of, outlinks)), source, now)
-        self._distribute_cash(source, list(outlinks.values()), cash_shares, source_state)
+        outlinks = [
+            _Outlink(url, link, promise)
+            for target, link, promise in sorted(followed, key=lambda each: -each[2])
+            if (url := changing.pop(ids[target], None))
+        ]
+        self._note_linked_sites(set(map(origin_of, gained)), source, now)
+        self._distribute_cash(source, outlinks, cash_shares, source_state)
         store.urls.delete_unlinked({edge.target for edge in before} - {e.target for e in edges})
 
     def _distribute_cash(

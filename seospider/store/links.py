@@ -71,14 +71,17 @@ class Links:
         before = self.out_of(source)
         if before != edges:
             self._db.execute("DELETE FROM links WHERE source = ?", (source,))
-            self._db.executemany(
+            self._db.executemany(  # SQLite's driver is slow to convert an enum or a bool
                 "INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)",
-                ((source, position, *edge) for position, edge in enumerate(edges)),
+                (
+                    (source, position, target, anchor, int(region), int(nofollow), int(kind))
+                    for position, (target, anchor, region, nofollow, kind) in enumerate(edges)
+                ),
             )
             changed = set(before).symmetric_difference(edges) if before else edges
-            targets = {edge.target for edge in changed}
-            self._db.executemany(
-                "INSERT OR IGNORE INTO relinked VALUES (?)", zip({source, *targets})
+            self._db.execute(
+                "INSERT OR IGNORE INTO relinked SELECT value FROM json_each(?)",
+                (json_list({source, *(edge.target for edge in changed)}),),
             )
         return before
 

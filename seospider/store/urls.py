@@ -1,6 +1,7 @@
 """Every URL that the spider knows of, and its state."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from seospider.core.site_config import FetchMode
@@ -62,6 +63,9 @@ _DISPOSABLE = (
     Reason.ROBOTS,
 )
 _OPEN_TO_FETCH = f"class = 'waiting' AND {OF_SITE} AND {AVAILABLE}"
+_said_by_links = attrgetter(
+    "depth", "found_on", "cash", "off_topic_hops", "family", "unlinked_since"
+)
 
 
 class Urls:
@@ -118,11 +122,23 @@ class Urls:
         reason: Reason = Reason.NOFOLLOW,
     ) -> dict[str, Url]:
         """The URLs by key. Any that is new is added, but not queued."""
+        ids = self.ids_of(addresses, now, found_on, reason)
+        return {url.url: url for url in self.among(ids.values())}
+
+    def ids_of(
+        self,
+        addresses: Iterable[str],
+        now: float,
+        found_on: int | None = None,
+        reason: Reason = Reason.NOFOLLOW,
+    ) -> dict[str, int]:
+        """Like `know`, but reads only the ids."""
         wanted: dict[str, str] = {}
         for address in addresses:
             wanted.setdefault(key(address), address)
-        known = {url.url: url for url in self._select(f"url {AMONG}", json_list(wanted))}
-        if new := [url for url in wanted if url not in known]:
+        sql = "SELECT urls.url, urls.id FROM json_each(?) CROSS JOIN urls ON url = value"
+        ids = dict(self._db.execute(sql, (json_list(wanted),)))
+        if new := [url for url in wanted if url not in ids]:
             sites = {name: self._sites.id_of(name) for name in dict.fromkeys(map(site_of, new))}
             state = (reason.url_class, reason, NO_PATH, found_on, now)
             self._db.executemany(
@@ -130,8 +146,16 @@ class Urls:
                 " VALUES (?1, nullif(?2, ?1), ?3, ?4, ?5, ?6, ?7, ?8)",
                 ((url, wanted[url], sites[site_of(url)], *state) for url in new),
             )
-            known |= {url.url: url for url in self._select(f"url {AMONG}", json_list(new))}
-        return known
+            ids.update(self._db.execute(sql, (json_list(new),)))
+        return ids
+
+    def changed_by_link(
+        self, ids: Iterable[int], unfetched: Iterable[Reason], depth: int
+    ) -> dict[int, Url]:
+        """Of these, the URLs that are in an `unfetched` state, unlinked, or deeper than `depth`."""
+        where = f"id {AMONG} AND (+reason {AMONG} OR unlinked_since NOT NULL OR depth > ?)"
+        urls = self._select(where, json_list(ids), json_list(unfetched), depth)
+        return {url.id: url for url in urls}
 
     def put(self, address: str, reason: Reason, now: float) -> int:
         """Give a URL this state, whether or not it is known."""
@@ -140,29 +164,20 @@ class Urls:
         self.set_unlinked(url.id, None)
         return url.id
 
-    def place(self, rows: Iterable[tuple[Url, Reason, float]]) -> None:
+    def place(self, rows: Sequence[tuple[Url, Reason, float]]) -> None:
         """Save what each URL's links say of it, with its new reason and its priority."""
         self._db.executemany(
-            "UPDATE urls SET class = ?1, detail = iif(reason = ?2, detail, ''), reason = ?2,"
-            " depth = ?3, found_on = ?4, cash = ?5, off_topic_hops = ?6, family = ?7,"
-            " priority = ?8,"
-            " unlinked_since = ?9 WHERE id = ?10",
-            (
-                (
-                    reason.url_class,
-                    reason,
-                    u.depth,
-                    u.found_on,
-                    u.cash,
-                    u.off_topic_hops,
-                    u.family,
-                    priority,
-                    u.unlinked_since,
-                    u.id,
-                )
-                for u, reason, priority in rows
-            ),
+            "UPDATE urls SET depth = ?, found_on = ?, cash = ?, off_topic_hops = ?, family = ?,"
+            " unlinked_since = ?, priority = ? WHERE id = ?",
+            ((*_said_by_links(url), priority, url.id) for url, _, priority in rows),
         )
+        # The reason seldom changes, and writing it would rewrite the URL's entries in the indexes.
+        for reason in dict.fromkeys(reason for _, reason, _ in rows):
+            self._db.execute(
+                "UPDATE urls SET class = ?1, reason = ?2, detail = ''"
+                f" WHERE reason != ?2 AND id {AMONG}",
+                (reason.url_class, reason, json_list(u.id for u, r, _ in rows if r is reason)),
+            )
 
     def delete_unlinked(self, ids: Iterable[int]) -> None:
         """Of these, delete the URLs that were never fetched and that nothing names any more."""
