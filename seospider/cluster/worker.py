@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 
 import msgspec
 from redis import Redis, RedisError
@@ -105,7 +106,8 @@ class WorkerLink:
 
     def send_result(self, result: FetchResult) -> None:
         if lease := self._leases.get(result.task):
-            self._post(Completion(lease, result))
+            # The body goes anyway, and a second copy could double the size of the message.
+            self._post(Completion(lease, replace(result, compressed_body=b"")))
             del self._leases[result.task]
 
     async def _repeat(self, step: Callable[[], Awaitable[None]]) -> None:

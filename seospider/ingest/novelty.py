@@ -8,14 +8,15 @@ date or a number that only repeats the address does not: a script can make those
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date
-from itertools import chain, islice
 from urllib.parse import unquote
 
-from seospider.core.page import Image, Page, Role
+from seospider.core.fetching import Fingerprints
+from seospider.core.page import Page
 from seospider.core.text import fingerprint
 from seospider.core.urls import path_of, site_of
 from seospider.core.volatile import without_dates, without_ticking, without_tokens
 from seospider.frontier.order import levels
+from seospider.ingest.fingerprints import are_current, content_lines, fingerprints_of
 from seospider.store.novelty import Novelty
 from seospider.store.urls import Url
 
@@ -27,55 +28,39 @@ _CALENDAR = re.compile(
     r"|(?<!id)=(?:19|2\d)\d\d(?:[-/&]|$|\d\d$)|/(?:19|2\d)\d\d[-/]\d\d?(?:[-/]\d\d?)?(?:/|\.\w+)?$",
     re.IGNORECASE,
 )
-_WORD = re.compile("[A-Za-z0-9]+")
-_PHRASE = re.compile(r"[A-Za-z]+(?: [A-Za-z]+){0,3}|[^\W\d_]+")
 _CALENDAR_TITLE = re.compile("日[历曆程]|月[历曆]|calendar", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"(?<![A-Za-z\d])-?\d+(?![A-Za-z\d])")
 _NUMBER = re.compile(r"-?\d+")
 
 
-def says_something_new(novelty: Novelty, url: Url, page: Page, today: date) -> bool:
-    """Stops at the first new piece, since nearly every page is new from its first lines."""
+def says_something_new(
+    novelty: Novelty, url: Url, page: Page, prints: Fingerprints | None, today: date
+) -> bool:
+    """Stops at the first new piece, since nearly every page is new from its first lines.
 
-    def any_new(texts: Iterable[str]) -> bool:
-        unseen = novelty.unseen(fingerprint(site_of(url.url), text) for text in texts)
+    `prints` are used if they were taken from the page as it now is.
+    """
+
+    def any_new(fingerprints: Iterable[int]) -> bool:
+        unseen = novelty.unseen(fingerprints)
         novelty.see(dict.fromkeys(sorted(unseen)[:MOST_PIECES], url.id))
         return bool(unseen)
 
-    path = unquote(path_of(url.url))
-    content = [page.title, *(block.text for block in page.blocks if block.role is not Role.ASIDE)]
-    aside = (block.text for block in page.blocks if block.role is Role.ASIDE)
+    if prints is None or not are_current(prints, url.url, page):
+        prints = fingerprints_of(url.url, page)
+    site, path = site_of(url.url), unquote(path_of(url.url))
     is_calendar = bool(_CALENDAR.search(path) or _CALENDAR_TITLE.search(page.title))
-    new_picture = not is_calendar and any_new(map(_picture_name, page.images))
-    if not any_new(["\n".join(content)]):
-        return new_picture or any_new(_phrases(path, aside))
-    if (
-        new_picture
-        or any_new(islice(_phrases(path, content), OPENING))
-        or any_new(_phrases(path, chain(content, aside)))
-    ):
+    new_picture = not is_calendar and any_new(prints.pictures)
+    if not any_new([prints.content]):
+        return new_picture or any_new(prints.aside)
+    if new_picture or any_new(prints.phrases[:OPENING]) or any_new(prints.phrases + prints.aside):
         return True
     endless = is_calendar or levels(url.depth) > LONG_TRAIL
     # New figures count only in a line whose wording the site has used before. Otherwise a list of
     # old products would be new each time that it is sorted differently.
-    figures = [*_figures(path, content, today, endless=endless)]
-    known = [line for line in figures if not any_new([_NUMBER.sub("0", line)])]
-    return any_new(known)
-
-
-def _picture_name(image: Image) -> str:
-    """Without the timestamp or the token that makes a counter or a captcha new each time."""
-    path, _, query = image.url.partition("?")
-    return path + re.sub(r"\d{9,}", "", without_tokens(query))
-
-
-def _phrases(path: str, texts: Iterable[str]) -> Iterator[str]:
-    """Runs of words, leaving out the words that also occur in the URL's path."""
-    echoes = {word for word in _WORD.findall(path) if word.isalpha()}
-    for text in map(without_tokens, texts):
-        if any(word in text for word in echoes):
-            text = _WORD.sub(lambda word: " " if word[0] in echoes else word[0], text)
-        yield from _PHRASE.findall(text)
+    figures = [*_figures(path, content_lines(page), today, endless=endless)]
+    known = [line for line in figures if not any_new([fingerprint(site, _NUMBER.sub("0", line))])]
+    return any_new(fingerprint(site, line) for line in known)
 
 
 def _figures(path: str, lines: Iterable[str], today: date, *, endless: bool) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from seospider.core.fetching import FetchResult
+from seospider.core.fetching import FetchResult, Fingerprints
 from seospider.core.page import MAX_LINKS, Link, Page, PageType, Region
 from seospider.core.urls import key, resolve, site_of, without_route
 from seospider.frontier.admission import Admission
@@ -96,14 +96,13 @@ class Recording:
             take_down(store, url)
             return SiteRecord(answers=1)
         if url.reason is Reason.INDEXED and page:
-            store.pages.save_snapshot(
-                url.id, Snapshot(result.response.content_type, result.response.body)
-            )
+            snapshot = Snapshot(result.response.content_type, result.response.body)
+            store.pages.save_snapshot(url.id, snapshot, result.compressed_body)
             store.save_page(url.id, page)
         else:
             store.pages.purge(url.id)
         if page and url.reason in (*READ, Reason.COMPONENT_ERROR, Reason.FEED):
-            return self._take_page(url, page, now, judging=judging)
+            return self._take_page(url, page, result.fingerprints, now, judging=judging)
         if url.reason is Reason.REDIRECT or leads_to_a_wall(url):
             target = Link(url.detail.removeprefix(TO_A_WALL))
             self._discovery.follow(
@@ -128,14 +127,16 @@ class Recording:
         for source in self._store.urls.redirecting_to(url):
             self._store.urls.set_state(source.id, *state)
 
-    def _take_page(self, url: Url, page: Page, now: float, *, judging: bool) -> SiteRecord:
+    def _take_page(
+        self, url: Url, page: Page, prints: Fingerprints | None, now: float, *, judging: bool
+    ) -> SiteRecord:
         links = list(page.links)
         if page.paging.partial:
             links = self._with_earlier_rows(url, links)
         if "nofollow" in page.robots:
             links = [link._replace(nofollow=True) for link in links]
         no_new_content = (judging or url.family is not None) and not says_something_new(
-            self._store.novelty, url, page, date.fromtimestamp(now)
+            self._store.novelty, url, page, prints, date.fromtimestamp(now)
         )
         if judging:
             self._count_in_family(url, no_new_content=no_new_content)

@@ -99,8 +99,9 @@ class Pages:
         row = self._db.execute(sql, (id_,)).fetchone()
         return Snapshot(row[0], self._decompress(row[1])) if row else None
 
-    def save_snapshot(self, id_: int, snapshot: Snapshot) -> None:
-        packed = self._compress(snapshot.body)
+    def save_snapshot(self, id_: int, snapshot: Snapshot, compressed: bytes = b"") -> None:
+        """`compressed` is its body in zstd, if that is at hand."""
+        packed = compressed or self._compress(snapshot.body)
         self._db.execute(
             "INSERT INTO snapshots VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE"
             " SET content_type = ?2, body = ?3 WHERE content_type != ?2 OR body != ?3",
