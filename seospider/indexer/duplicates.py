@@ -2,6 +2,9 @@
 
 A page that changes is read once, for its signature. The groups follow from the signatures alone,
 so they do not depend on the order in which pages came, changed or went.
+
+A signature's variant is half of the work, and matters only if some site has the same words twice.
+So it is left out until then.
 """
 
 from collections import defaultdict
@@ -14,7 +17,7 @@ from seospider.indexer.likeness import digest_of, normalised, words_digest
 from seospider.indexer.side_text import attachments, side_text
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
-from seospider.store.duplicates import Signature
+from seospider.store.duplicates import NOT_READ, Signature
 from seospider.store.urls import Url
 
 BATCH = 200  # pages or digests a transaction, so that a running crawl never waits long
@@ -49,7 +52,7 @@ def _signature(store: Store, pages: OwnPages, url: Url) -> Signature | None:
     return Signature(
         id=url.id,
         digest=words_digest(url.url, pages.own(url, page)),
-        variant=_variant(store, pages, url, page),
+        variant=NOT_READ,
         url=url.url,
         canonical=key(page.canonical) if page.canonical and defers(url, page) else None,
         credits=bool(page.source) and page.source not in page.html_title,
@@ -58,8 +61,12 @@ def _signature(store: Store, pages: OwnPages, url: Url) -> Signature | None:
     )
 
 
-def _variant(store: Store, pages: OwnPages, url: Url, page: Page) -> int:
+def _variant(store: Store, pages: OwnPages, id_: int) -> int:
     """A digest of all that the page says: its text read strictly, its side text and its files."""
+    page = store.pages.get(id_)
+    if page is None:  # it has gone since it was signed, and its signature will follow
+        return fingerprint(str(id_))
+    url = store.urls.by_id(id_)
     links, template = store.links.on_page(url.id), pages.template_of(url, page)
     return fingerprint(
         str(digest_of(page)),
@@ -75,13 +82,33 @@ def _regroup(store: Store) -> None:
             store.duplicates.ungroup_across_sites()
             store.write_note("grouped with", digest)
     while digests := store.duplicates.ungrouped(BATCH):
+        _read_variants(store, digests)
         with store.transaction():
             for digest in digests:
-                groups = _groups(store.duplicates.with_digest(digest))
-                if store.duplicates.set_groups(
-                    digest, (_by_canonical_rank(g, weights) for g in groups)
-                ):
+                same_words = store.duplicates.with_digest(digest)
+                if _lacking_variants(same_words):  # another process has just signed one
+                    continue
+                groups = (_by_canonical_rank(group, weights) for group in _groups(same_words))
+                if store.duplicates.set_groups(digest, groups):
                     store.write_note("copies published", 0)
+
+
+def _read_variants(store: Store, digests: list[int]) -> None:
+    """The store is not locked while the pages are read."""
+    with store.transaction(writing=False):
+        pages, compared_at = OwnPages(store), store.note("compared at")
+        lacking = (_lacking_variants(store.duplicates.with_digest(digest)) for digest in digests)
+        variants = {id_: _variant(store, pages, id_) for ids in lacking for id_ in ids}
+    with store.transaction():
+        if store.note("compared at") == compared_at:  # or a newer version may have been signed
+            store.duplicates.set_variants(variants)
+
+
+def _lacking_variants(same_words: list[Signature]) -> list[int]:
+    """The pages whose variants `_groups` needs and does not have."""
+    if len({site_of(page.url) for page in same_words}) == len(same_words):
+        return []
+    return [page.id for page in same_words if page.variant == NOT_READ]
 
 
 def _groups(same_words: list[Signature]) -> Collection[list[Signature]]:

@@ -1,10 +1,12 @@
 """Each page's signature, and the groups of duplicates that follow from the signatures."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from seospider.store.database import AMONG, Database, json_list
 from seospider.store.states import Reason
+
+NOT_READ = 0  # the variant of a page that grouping has not yet needed to tell from another
 
 
 class Signature(NamedTuple):
@@ -43,6 +45,9 @@ class Duplicates:
             self._db.executemany(
                 "INSERT OR IGNORE INTO ungrouped VALUES (?)", ((one.digest,) for one in old + new)
             )
+
+    def set_variants(self, variants: Mapping[int, int]) -> None:
+        self._db.executemany("UPDATE signatures SET variant = ?2 WHERE id = ?1", variants.items())
 
     def with_digest(self, digest: int) -> list[Signature]:
         return self._signatures("digest", digest)

@@ -10,7 +10,9 @@ from seospider.core.folder import DataFolder
 from seospider.core.page import Page, Role, TextBlock
 from seospider.core.urls import site_of
 from seospider.indexer.duplicates import update_duplicates
+from seospider.indexer.likeness import words_digest
 from seospider.indexer.opening import open_store
+from seospider.store.duplicates import NOT_READ
 from seospider.store.pages import Pages
 from tests.indexer.stored import article, delete_url, save
 from tests.sites import html, prose
@@ -265,3 +267,16 @@ def test_any_history_ends_as_a_fresh_folder_does(folder, tmp_path, seed):
     save(fresh, pages)
     for query in ("鳄鱼", '"风险自担"'):
         assert hits(folder, query) == hits(fresh, query)
+
+
+def test_a_variant_is_read_only_once_a_site_has_the_same_words_twice(folder):
+    def variants():
+        with open_store(folder) as store:
+            same_words = store.duplicates.with_digest(words_digest(f"{A}/1", article(ARTICLE)))
+            return [signature.variant for signature in same_words]
+
+    save(folder, {f"{site}/1": article(ARTICLE, f"{site}/1.jpg") for site in (A, B)})
+    assert variants() == [NOT_READ, NOT_READ]
+    save(folder, {f"{A}/2": article(ARTICLE, f"{A}/2.jpg")})
+    assert NOT_READ not in variants()
+    assert sorted(hits(folder, "鳄鱼")) == [(f"{A}/1", f"{B}/1"), (f"{A}/2",)]
