@@ -38,8 +38,9 @@ def follow_names(store: Store, configs: SiteConfigs) -> None:
         with store.transaction():
             for site in store.sites.names():
                 if any(keys.given("name", site)):
-                    store.pages.revise_site(site)
+                    store.queue_site(site)
             store.write_note(_NAMES, json.dumps(names))
+        store.revise_queued_sites()
 
 
 def _noted_names(store: Store) -> dict[str, str]:

@@ -130,6 +130,7 @@ def update_templates(store: Store, *, final: bool) -> None:
         sample = store.pages.sample(site, SAMPLE)
         if final or len(sample) >= GROWTH * store.templates.get(site)[1]:
             _update_site(store, site, sample)
+    store.revise_queued_sites()
     if final and latest != since:
         store.write_note("templates at", latest)
 
@@ -148,7 +149,7 @@ def _update_site(store: Store, site: str, sample: list[int]) -> None:
         if (template, len(sample), kept) != (before, learnt_from, kept_before):
             store.templates.save(site, template, len(sample), kept)
         if template != before:
-            store.pages.revise_site(site)
+            store.queue_site(site)
         else:
             store.pages.revise(sorted({id_ for id_, k in kept.items() ^ kept_before.items() if k}))
 

@@ -1,6 +1,7 @@
 """The store: everything the spider knows, in SQLite. No other package holds SQL."""
 
 import time
+import uuid
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 from pathlib import Path
@@ -27,6 +28,7 @@ from seospider.store.templates import Templates
 from seospider.store.urls import Url, Urls
 
 ROWS_AT_ONCE = 5_000  # a few hundredths of a second of writing
+_QUEUED = "to revise: "  # with a site, the name of a note
 
 _Row = TypeVar("_Row")
 _lent_by = attrgetter("title", "published", "column", "page_type")
@@ -65,6 +67,18 @@ class Store:
                 began = time.monotonic()
                 write(rows[start : start + ROWS_AT_ONCE])
             held = time.monotonic() - began
+
+    def queue_site(self, site: str) -> None:
+        """Leave all of the site's pages for `revise_queued_sites`, even if this process dies."""
+        self.write_note(_QUEUED + site, uuid.uuid4().hex)
+
+    def revise_queued_sites(self) -> None:
+        """Call it outside a transaction, so that a large site is written in turns."""
+        sql = "SELECT name, value FROM notes WHERE name GLOB ?"
+        for name, request in self._db.execute(sql, (f"{_QUEUED}*",)).fetchall():
+            self.write_in_turns(self.pages.revise, self.pages.of_site(name.removeprefix(_QUEUED)))
+            # If the site has been queued again meanwhile, that request stays.
+            self._db.execute("DELETE FROM notes WHERE name = ? AND value = ?", (name, request))
 
     def save_page(self, id_: int, page: Page) -> None:
         """Also has the index look again at the pages that take something from this one."""

@@ -118,11 +118,12 @@ class Pages:
         """Have the index look at these pages again."""
         self._db.executemany("REPLACE INTO revisions (id) VALUES (?)", ((id_,) for id_ in ids))
 
-    def revise_site(self, site: str) -> None:
-        self._db.execute(
-            f"REPLACE INTO revisions (id) SELECT id FROM pages WHERE {OF_SITE}"
+    def of_site(self, site: str) -> list[int]:
+        """All that the index may hold of the site, including what it knows only by address."""
+        return self._db.column(
+            f"SELECT id FROM pages WHERE {OF_SITE}"
             f" UNION SELECT id FROM urls WHERE {OF_SITE} AND reason {AMONG}",
-            (site, site, json_list(ADDRESS_ONLY)),
+            *(site, site, json_list(ADDRESS_ONLY)),
         )
 
     def sample(self, site: str, size: int) -> list[int]:

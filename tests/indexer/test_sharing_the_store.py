@@ -14,6 +14,7 @@ from seospider.index.whoosh.writer import WhooshWriter
 from seospider.indexer import sync
 from seospider.indexer.opening import open_store
 from seospider.store.links import Edge
+from seospider.store.pages import Pages
 from seospider.store.states import Reason
 from tests.indexer.stored import article, save
 from tests.sites import html, prose, redirect
@@ -75,3 +76,27 @@ def test_a_second_process_groups_the_duplicates_at_the_end_of_a_large_crawl(fold
     finished.set()
     asyncio.run(indexer.keep_indexing(folder, 1, finished))
     assert groups(folder) == [{f"{A}/1", f"{B}/1"}]
+
+
+def test_a_site_is_revised_in_turns_and_in_full_even_after_a_crash(folder, monkeypatch):
+    notices = {f"{A}/{n}": article(f"{prose(n)}\n鳄鱼保护区版权所有") for n in range(8)}
+    save(folder, dict(list(notices.items())[:4]))
+    with open_store(folder) as store:
+        for address in list(notices)[4:]:  # enough for the last line to become template
+            store.pages.save(store.urls.put(address, Reason.INDEXED, 0), notices[address])
+    revise, turns = Pages.revise, []
+
+    def die_in_the_second_turn(pages, ids):
+        turns.append(len(ids))
+        if len(turns) == 2:
+            raise ZeroDivisionError
+        revise(pages, ids)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(store_module, "ROWS_AT_ONCE", 2)
+        patch.setattr(Pages, "revise", die_in_the_second_turn)
+        with pytest.raises(ZeroDivisionError):
+            sync.sync_all(folder)
+    assert turns == [2, 2]
+    sync.sync_all(folder)
+    assert len(groups(folder)) == 1
