@@ -93,7 +93,7 @@ class Fingerprints(NamedTuple):
     basis: int  # of all that they were taken from, which a pipeline may have changed since
     pictures: tuple[int, ...]
     content: int  # as a whole
-    phrases: tuple[int, ...]  # of the content, in order
+    opening: tuple[int, ...]  # the first phrases of the content
     aside: tuple[int, ...]  # the phrases around the content
 
 

@@ -16,11 +16,16 @@ from seospider.core.text import fingerprint
 from seospider.core.urls import path_of, site_of
 from seospider.core.volatile import without_dates, without_ticking, without_tokens
 from seospider.frontier.order import levels
-from seospider.ingest.fingerprints import are_current, content_lines, fingerprints_of
+from seospider.ingest.fingerprints import (
+    are_current,
+    content_lines,
+    content_phrases,
+    fingerprints_of,
+)
 from seospider.store.novelty import Novelty
 from seospider.store.urls import Url
 
-OPENING, MOST_PIECES = 24, 1_000  # phrases looked at first, and remembered from one page at most
+MOST_PIECES = 1_000  # remembered from one page
 LONG_TRAIL = 25  # clicks
 
 _CALENDAR = re.compile(
@@ -53,7 +58,11 @@ def says_something_new(
     new_picture = not is_calendar and any_new(prints.pictures)
     if not any_new([prints.content]):
         return new_picture or any_new(prints.aside)
-    if new_picture or any_new(prints.phrases[:OPENING]) or any_new(prints.phrases + prints.aside):
+    if (
+        new_picture
+        or any_new(prints.opening)
+        or any_new([*content_phrases(url.url, page), *prints.aside])
+    ):
         return True
     endless = is_calendar or levels(url.depth) > LONG_TRAIL
     # New figures count only in a line whose wording the site has used before. Otherwise a list of
