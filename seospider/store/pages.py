@@ -99,8 +99,9 @@ class Pages:
         row = self._db.execute(sql, (id_,)).fetchone()
         return Snapshot(row[0], self._decompress(row[1])) if row else None
 
-    def save_snapshot(self, id_: int, snapshot: Snapshot) -> None:
-        packed = self._compress(snapshot.body)
+    def save_snapshot(self, id_: int, snapshot: Snapshot, compressed: bytes = b"") -> None:
+        """`compressed` is its body in zstd, if that is at hand."""
+        packed = compressed or self._compress(snapshot.body)
         self._db.execute(
             "INSERT INTO snapshots VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE"
             " SET content_type = ?2, body = ?3 WHERE content_type != ?2 OR body != ?3",
@@ -117,11 +118,12 @@ class Pages:
         """Have the index look at these pages again."""
         self._db.executemany("REPLACE INTO revisions (id) VALUES (?)", ((id_,) for id_ in ids))
 
-    def revise_site(self, site: str) -> None:
-        self._db.execute(
-            f"REPLACE INTO revisions (id) SELECT id FROM pages WHERE {OF_SITE}"
+    def of_site(self, site: str) -> list[int]:
+        """All that the index may hold of the site, including what it knows only by address."""
+        return self._db.column(
+            f"SELECT id FROM pages WHERE {OF_SITE}"
             f" UNION SELECT id FROM urls WHERE {OF_SITE} AND reason {AMONG}",
-            (site, site, json_list(ADDRESS_ONLY)),
+            *(site, site, json_list(ADDRESS_ONLY)),
         )
 
     def sample(self, site: str, size: int) -> list[int]:
