@@ -103,7 +103,8 @@ def _settle_contests(store: Store, index: Backend) -> None:
     ours = [site for site in store.sites.with_pages() if bare(site) in lost]
     for site in ours:
         if not lost[bare(site)]:
-            store.pages.revise_site(site)
+            store.queue_site(site)
+    store.revise_queued_sites()
     with index.writer() as writer:
         writer.end_contests(lost.keys() - {bare(site) for site in ours if lost[bare(site)]})
 
