@@ -4,6 +4,7 @@ import gzip
 import json
 import time
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -49,6 +50,6 @@ def table(header, rows):
             return f"{value:.3f}" if value < 1 else f"{value:,.{2 if value < 10 else 0}f}"
         return str(value)
 
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         print("|", " | ".join(map(cell, row)), "|", flush=True)
     print()

@@ -9,6 +9,8 @@ from benchmarks.baseline import Baseline
 from benchmarks.harness import imported, records, table
 from seospider import SearchEngine
 
+SETS = ("qbqtc", "dureader", "drcd")
+
 
 def gain(grades):
     return sum(grade / math.log2(rank + 2) for rank, grade in enumerate(grades[:10]))
@@ -34,5 +36,4 @@ def measure(data, name):
 
 if __name__ == "__main__":
     data = Path(sys.argv[1], "relevance")
-    names = ("qbqtc", "dureader", "drcd")
-    table(("set", "queries", "nDCG@10", "the baseline's"), (measure(data, name) for name in names))
+    table(("set", "queries", "nDCG@10", "the baseline's"), (measure(data, name) for name in SETS))

@@ -11,6 +11,7 @@ import sys
 from collections import Counter
 from dataclasses import replace
 from datetime import date, datetime
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -52,22 +53,22 @@ def load(export):
     ]
 
 
-def mixed(documents, count):
-    """Each page has the site, column and date of a real one, and an article's title and clauses."""
+def mixed(documents):
+    """Pages without end. Each has the site, column and date of a real one, and a title and a text
+    of real clauses."""
     chance = random.Random(0)
     clauses = [one for page in documents for one in re.findall(r"[^\s，。；！？]{4,40}", page.text)]
     articles = [page for page in documents if page.page_type == "content"]
-    made = (
-        replace(
+    yield from (page for page in documents if page.page_type == "home")
+    for number in count(len(documents)):
+        page = chance.choice(articles)
+        yield replace(
             page,
             id=number,
             url=f"http://{page.site}/{number}.htm",
             title=chance.choice(clauses),
             text="，".join(chance.choices(clauses, k=CLAUSES)),
         )
-        for number, page in enumerate(chance.choices(articles, k=count), len(documents))
-    )
-    return [*(page for page in documents if page.page_type == "home"), *made][:count]
 
 
 def make_queries(documents, given):
@@ -216,4 +217,4 @@ if __name__ == "__main__":
     asked = make_queries(real, typed)
     compare_indexing(real[:1_000])
     compare_searching(real, typed, asked, with_stock=True)
-    compare_searching(mixed(real, LARGE), typed, asked, with_stock=False)
+    compare_searching([*islice(mixed(real), LARGE)], typed, asked, with_stock=False)
