@@ -1,9 +1,9 @@
 """Which folder has which site. A site belongs to the folder whose partition has pages of it."""
 
 from collections.abc import Collection, Iterator
-from itertools import islice
 
 from seospider.index.backend import Contest
+from seospider.index.opensearch.batch import groups_of
 from seospider.index.opensearch.cluster import Cluster
 from seospider.index.opensearch.partitions import Manifest, Partitions, owner_of
 from seospider.index.opensearch.queries import one_of
@@ -36,8 +36,7 @@ class Claims:
                     yield Contest(site, str(theirs.place), is_ours=True)
 
     def _holders(self, indexes: str, sites: Collection[str]) -> Iterator[tuple[str, str]]:
-        rest = iter(sites)
-        while some := [*islice(rest, SITES_AT_ONCE)]:
+        for some in groups_of(sites, SITES_AT_ONCE):
             holder = {"holder": {"terms": {"field": "_index", "size": 1}}}
             each = {"terms": {"field": "claim", "size": len(some)}, "aggs": holder}
             body = {"query": one_of("claim", some), "size": 0, "aggs": {"each": each}}

@@ -58,8 +58,9 @@ class Cluster:
         self._transport = Transport(
             [_connection(node, settings) for node in settings.nodes],
             connection_class=_QuietConnection,
-            max_retries=len(settings.nodes) - 1,
-            retry_on_timeout=True,  # every request that we make can safely be repeated
+            # Every request that we make can be repeated. A lone node may have dropped a connection.
+            max_retries=max(len(settings.nodes) - 1, 1),
+            retry_on_timeout=len(settings.nodes) > 1,
             pool_maxsize=CONNECTIONS,
         )
 

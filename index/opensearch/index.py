@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 
@@ -13,15 +13,16 @@ from seospider.core.folder import DataFolder
 from seospider.core.locking import holding, locked
 from seospider.index.backend import Backend, Contest
 from seospider.index.opensearch import schema
+from seospider.index.opensearch.batch import Target
 from seospider.index.opensearch.claims import Claims
 from seospider.index.opensearch.cluster import Cluster
-from seospider.index.opensearch.partitions import Partitions, Place
+from seospider.index.opensearch.partitions import Partitions
 from seospider.index.opensearch.queries import every, one_of, query_for
 from seospider.index.opensearch.reader import Dictionaries, OpenSearchReader
 from seospider.index.opensearch.receipt import Receipt
 from seospider.index.opensearch.retrieval import Retrieval
 from seospider.index.opensearch.settings import Settings
-from seospider.index.opensearch.writer import OpenSearchWriter, Target
+from seospider.index.opensearch.writer import OpenSearchWriter
 from seospider.index.query.conditions import Condition
 
 
@@ -31,7 +32,7 @@ class OpenSearchIndex:
     is_embedded = False
 
     def __init__(self, target: Target) -> None:
-        self._folder, self._target = target.folder, target
+        self._target, self._rebuilt = target, target._replace(is_rebuild=True)
         self._cluster, self._partitions = target.cluster, target.partitions
         self._write_lock = target.receipt.with_suffix(".lock")
         self._rebuild_lock = target.folder.path / "rebuild.lock"
@@ -78,30 +79,25 @@ class OpenSearchIndex:
 
     @contextmanager
     def writer(self) -> Iterator[OpenSearchWriter]:
+        with suppress(BlockingIOError), locked(self._rebuild_lock, wait=False):
+            self._discard_unfinished_rebuild()
         with holding(self._write_lock):
             yield OpenSearchWriter(self._target)
 
     def rebuild(self, catch_up: Callable[[Backend], object]) -> None:
-        target = self._target._replace(is_rebuild=True)
-        new, scratch = OpenSearchIndex(target), target.receipt
+        new = OpenSearchIndex(self._rebuilt)
         with holding(self._rebuild_lock):
-            self._discard(scratch)  # what a rebuild that was killed has left
-            try:
+            self._discard_unfinished_rebuild()
+            catch_up(new)
+            with holding(self._write_lock):
                 catch_up(new)
-                with holding(self._write_lock):
-                    catch_up(new)
-                    self._adopt(scratch)
-            finally:
-                self._discard(scratch)
+                partition = Receipt.read(self._rebuilt.receipt).partition
+                self._partitions.swap_in(partition, self._target.predecessors(partition))
+                self._rebuilt.receipt.replace(self._target.receipt)
 
-    def _adopt(self, receipt: Path) -> None:
-        partition, last = Receipt.read(receipt).partition, Receipt.read(self._folder.receipt)
-        replaced = self._partitions.predecessors(partition, last, Place.of(self._folder.path))
-        self._partitions.swap_in(partition, replaced)
-        receipt.replace(self._folder.receipt)
-
-    def _discard(self, receipt: Path) -> None:
-        if receipt.exists():
+    def _discard_unfinished_rebuild(self) -> None:
+        """Call it while holding the lock on rebuilds."""
+        if (receipt := self._rebuilt.receipt).exists():
             self._partitions.discard(Receipt.read(receipt).partition)
             receipt.unlink()
 

@@ -26,6 +26,7 @@ from seospider.index.query.conditions import EVERYTHING, Condition
 from seospider.index.query.request import Sort
 
 FIRST_ROWS = 200
+SHARD_VALUES = 500  # more of a facet's values from each shard, so that the counts are whole
 
 _BY_DATE = {"published": {"order": "desc", "missing": "_last"}}
 _GROUP = {"group": {"missing": 0}}
@@ -47,9 +48,9 @@ class _Row(NamedTuple):
     @classmethod
     def of(cls, hit: Json, sort: Sort) -> "_Row":
         first, second, third, group = hit["sort"]
-        return (
-            cls(first, second, third, group) if sort != "date" else cls(second, third, first, group)
-        )
+        if sort == "date":
+            return cls(second, third, first, group)
+        return cls(first, second, third, group)
 
     def place(self, sort: Sort) -> tuple[float, ...]:
         return -self.published if sort == "date" else 0, -self.score, self.key
@@ -120,11 +121,7 @@ class OpenSearchMatches:
     def facets(self, limits: Mapping[str, int]) -> dict[str, dict[str, int]]:
         if not limits or self._found.all == []:
             return {name: {} for name in limits}
-        # More than are wanted, since collapsing duplicates can change their order.
-        asked = {
-            name: {"terms": {"field": f"values.{name}", "size": 2 * limit}, "aggs": _GROUPS}
-            for name, limit in limits.items()
-        }
+        asked = {name: _buckets(name, limit) for name, limit in limits.items()}
         found = self._aggregate(asked)["aggregations"]
         return {name: _commonest(found[name]["buckets"], limit) for name, limit in limits.items()}
 
@@ -166,11 +163,13 @@ class OpenSearchMatches:
         size = 2 * limit if self._narrowing else max(2 * limit, FIRST_ROWS)
         while True:
             rows = self._rows(size := min(size, DEEPEST), sort)
+            known = len(self._kept)
             self._choose_kept(rows)
-            kept = [row for row in rows if self._kept.get(row.group, row.key) == row.key]
+            distinct = {row.key: row for row in rows}.values()
+            kept = [row for row in distinct if self._kept.get(row.group, row.key) == row.key]
             if len(rows) < size or len(kept) >= limit:
                 return _Best(kept, is_all=len(rows) < size)
-            if len(kept) == DEEPEST:
+            if size == DEEPEST and known == len(self._kept):
                 raise CostlyQueryError(f"Only the first {DEEPEST:,} hits can be paged through.")
             size *= 2
 
@@ -183,9 +182,9 @@ class OpenSearchMatches:
         [answer] = retrieval.ranked(body)
         if counts:
             self._note_total(answer)
-        rows = {row.key: row for row in (_Row.of(hit, sort) for hit in answer["hits"]["hits"])}
-        scores |= {key: row.score for key, row in rows.items()}
-        return [*rows.values()]
+        rows = [_Row.of(hit, sort) for hit in answer["hits"]["hits"]]
+        scores |= {row.key: row.score for row in rows}
+        return rows
 
     def _choose_kept(self, rows: list[_Row]) -> None:
         if new := {row.group: row.key for row in rows if row.group and row.group not in self._kept}:
@@ -215,6 +214,12 @@ class OpenSearchMatches:
 def _collapsed(pages: int, aggregations: Json) -> int:
     grouped = aggregations["grouped"]
     return pages - int(grouped["doc_count"]) + int(grouped["groups"]["value"])
+
+
+def _buckets(name: str, limit: int) -> Json:
+    """More than are wanted, since collapsing duplicates can change their order."""
+    terms = {"field": f"values.{name}", "size": 2 * limit, "shard_size": 2 * limit + SHARD_VALUES}
+    return {"terms": terms, "aggs": _GROUPS}
 
 
 def _commonest(buckets: list[Json], limit: int) -> dict[str, int]:

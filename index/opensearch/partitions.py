@@ -10,7 +10,6 @@ import os
 import re
 import socket
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -166,10 +165,9 @@ class Partitions:
         self._cluster.write("POST", "/_aliases", {"actions": actions})
 
     def discard(self, partition: str) -> None:
-        """Delete one that is not searched. If that fails, the folder's next rebuild does."""
-        with suppress(RemoteIndexError):
-            if self.existing().get(partition) is False:
-                self._cluster.write("DELETE", f"/{partition}")
+        """Delete it, unless it is searched."""
+        if self.existing().get(partition) is False:
+            self._cluster.write("DELETE", f"/{partition}")
 
 
 def _manifest(record: Json) -> Manifest:

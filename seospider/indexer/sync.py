@@ -46,8 +46,8 @@ def sync_change(folder: DataFolder) -> None:
         sync_all(folder)
     except RemoteIndexError as error:
         raise RemoteIndexError(
-            f"{error} The change is recorded, but the index is as it was until this command or a "
-            "crawl reaches it."
+            f"{error} The change is recorded, but searches may not show it until this command or a "
+            "crawl reaches the index."
         ) from None
 
 

@@ -13,6 +13,7 @@ from seospider.index.document import TermField
 from seospider.index.opening import open_index
 from seospider.index.opensearch import dictionary, matches
 from seospider.indexer import sync
+from tests.indexes import commit, documents_of
 from tests.sites import WORDS, prose
 
 pytestmark = pytest.mark.opensearch
@@ -103,6 +104,18 @@ def test_requests_shrink_to_the_limit_and_a_page_beyond_it_is_shortened(owner_of
     printed = owner.add("a.cn/long", text=f"鳄鱼。{prose(0, 12_000)}")
     assert "Only the start of 1 very long page" in printed
     assert (len(owner.finds()), owner.finds("鳄鱼")) == (601, ["a.cn/long"])
+
+
+def test_the_next_write_clears_away_a_rebuild_that_failed(owner, node, alias):
+    def catch_up(new):
+        commit(new, documents_of(new="甲"))
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        open_index(owner.folder).rebuild(catch_up)
+    assert len(node.ask("GET", f"/{alias}*")) == 2
+    owner.add("a.cn/3")
+    assert len(node.ask("GET", f"/{alias}*")) == 1
 
 
 def test_a_partition_that_was_deleted_is_filled_again(owner, node, alias):

@@ -84,7 +84,7 @@ def test_without_the_cluster_a_crawl_fills_the_store_and_other_commands_say_so(c
         cli.run("backup", cli.folder.path.parent / "copy"),
         exported := cli.run("export"),
     ]
-    assert "the index is as it was" in removed.stderr
+    assert "searches may not show it" in removed.stderr
     assert "Removed" not in removed.stdout
     assert "cannot be reached: connection refused" in searched.stderr
     assert "cannot be reached" in status.stdout
