@@ -57,6 +57,7 @@ class Contest(NamedTuple):
     site: str  # without www
     rival: str  # where the other folder is; empty if it has given the site up
     is_ours: bool  # it is this folder's pages that are indexed
+    partition: str  # the other folder's part of the index
 
 
 class Candidate(NamedTuple):
@@ -99,11 +100,12 @@ class Backend(Protocol):
         A missing, damaged or outdated index opens empty, with a blank checkpoint.
         """
 
-    def rebuild(self, catch_up: Callable[["Backend"], object]) -> None:
+    def rebuild(self, catch_up: Callable[["Backend"], object], *, takes_over: bool = False) -> None:
         """Fill a new index while this one answers searches, then swap it in atomically.
 
         `catch_up` is called on the new index twice. The second time, this index's writers are
-        held off, so that a page removed during the first call cannot come back.
+        held off, so that a page removed during the first call cannot come back. Only with
+        `takes_over` may it replace what another copy of the folder wrote.
         """
 
     def is_outdated(self) -> bool:

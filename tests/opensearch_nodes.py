@@ -31,8 +31,10 @@ def ask(url, method="GET", body=None):
 def configure(folder, url, alias, **settings):
     folder.path.mkdir(exist_ok=True)
     settings |= {"OPENSEARCH_URL": url, "OPENSEARCH_INDEX": alias}
-    lines = (f"{name} = {json.dumps(value)}\n" for name, value in settings.items())
-    folder.settings_file.write_text("".join(lines))
+    lines = (
+        f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in settings.items()
+    )
+    folder.settings_file.write_text("".join(lines), "utf-8")
     return folder
 
 

@@ -32,6 +32,7 @@ from seospider.index.opensearch.receipt import Receipt
 from seospider.index.opensearch.settings import Settings
 
 PAGES_AT_ONCE = 250  # that are fetched or analysed together
+_SHORTENABLE = ("text", "aside", "headings", "emphasis", "anchors", "fields", "images")
 
 _T = TypeVar("_T")
 Watcher = Callable[[list[Page], list[Analysed]], None]
@@ -44,7 +45,8 @@ class Target(NamedTuple):
     settings: Settings
     cluster: Cluster
     partitions: Partitions
-    is_rebuild: bool = False  # then the caller swaps the partition in, whichever it replaces
+    is_rebuild: bool = False  # then the caller swaps the partition in
+    takes_over: bool = False  # even from another copy of the folder
 
     @property
     def receipt(self) -> Path:
@@ -54,7 +56,7 @@ class Target(NamedTuple):
     def place(self) -> Place:
         return Place.of(self.folder.path)
 
-    def predecessors(self, partition: str) -> dict[str, Place]:
+    def predecessors(self, partition: str) -> dict[str, Manifest | None]:
         return self.partitions.predecessors(
             partition, Receipt.read(self.folder.receipt), self.place
         )
@@ -135,11 +137,10 @@ class Batch:
     def _halved(self, page: Page) -> Page:
         """One page that the cluster will not take must not hold up all those after it."""
         document = page.document
-        texts = {name: getattr(document, name) for name in ("text", "aside", "headings", "anchors")}
-        name, text = max(texts.items(), key=lambda pair: len(pair[1]))
-        if not text:
+        name = max(_SHORTENABLE, key=lambda name: len(str(getattr(document, name))))
+        if not (value := getattr(document, name)):
             raise RemoteIndexError(f"{document.url} is too large for {self.cluster.name}.")
-        halved: dict[str, Any] = {name: text[: len(text) // 2], "precut": None, "words": None}
+        halved: dict[str, Any] = {name: value[: len(value) // 2], "precut": None, "words": None}
         return page._replace(document=replace(document, shortened=True, **halved))
 
 

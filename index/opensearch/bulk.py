@@ -93,6 +93,8 @@ class Bulk:
                 raise
             self._split(items, len(body), refusals)
             return [], None
+        if len(answer.get("items", ())) != len(items):
+            raise BusyError(f"{self._cluster.name} did not acknowledge what it was sent.")
         again, why = [], None
         for item, entry in zip(items, answer["items"], strict=True):
             [result] = entry.values()

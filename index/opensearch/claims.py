@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from seospider.index.backend import Contest
 from seospider.index.opensearch.batch import groups_of
 from seospider.index.opensearch.cluster import Cluster
-from seospider.index.opensearch.partitions import Manifest, Partitions, owner_of
+from seospider.index.opensearch.partitions import Manifest, Partitions, all_of_owner, owner_of
 from seospider.index.opensearch.queries import one_of
 
 SITES_AT_ONCE = 5_000
@@ -21,25 +21,26 @@ class Claims:
         self, sites: Collection[str], replaced: Collection[str] = ()
     ) -> dict[str, str]:
         """Those of the sites, each with the partition that has it, searched or not."""
-        own = f"{self._partitions.alias}.partition.{owner_of(self._own)}.*"
+        own = all_of_owner(self._own)
         return dict(self._holders(",-".join([self._partitions.pattern, own, *replaced]), sites))
 
     def contests(self, manifest: Manifest) -> Iterator[Contest]:
         rivals = self.held_by_others(manifest.withheld)
         places = {name: self._partitions.manifest(name) for name in {*rivals.values()}}
         for site in sorted(manifest.withheld):
-            theirs = places.get(rivals.get(site, ""))
-            yield Contest(site, str(theirs.place) if theirs else "", is_ours=False)
+            theirs = places.get(name := rivals.get(site, ""))
+            yield Contest(site, str(theirs.place) if theirs else "", False, name)
         for name, theirs in self._partitions.manifests().items():
             if owner_of(name) != owner_of(self._own):
                 for site, _ in self._holders(self._own, theirs.withheld):
-                    yield Contest(site, str(theirs.place), is_ours=True)
+                    yield Contest(site, str(theirs.place), True, name)
 
     def _holders(self, indexes: str, sites: Collection[str]) -> Iterator[tuple[str, str]]:
         for some in groups_of(sites, SITES_AT_ONCE):
             holder = {"holder": {"terms": {"field": "_index", "size": 1}}}
             each = {"terms": {"field": "claim", "size": len(some)}, "aggs": holder}
             body = {"query": one_of("claim", some), "size": 0, "aggs": {"each": each}}
-            [answer] = self._cluster.search(indexes, [body])
+            # A closed partition fails the search, since it may have any of them.
+            [answer] = self._cluster.search(indexes, [body], expand_wildcards="open,closed")
             for bucket in answer.get("aggregations", {}).get("each", {}).get("buckets", ()):
                 yield bucket["key"], bucket["holder"]["buckets"][0]["key"]

@@ -2,6 +2,7 @@
 
 import ssl
 import time
+from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
@@ -25,6 +26,8 @@ WRITE_TIMEOUT = 60  # seconds; making an index waits for its shards, and a refre
 REST = 2  # seconds after a timeout in which requests fail at once, so that visitors do not pile up
 SEARCH_PAUSES = (0.1, 0.4)  # seconds before each further try, as when a replica is taking over
 SCAN_SIZE = 5_000
+_SHUT = ("index_closed_exception", "cluster_block_exception")
+_WRONG_NAME = (62, 64)  # OpenSSL's codes for a certificate of another host or address
 
 
 class StatusError(RemoteIndexError):
@@ -61,6 +64,7 @@ class Cluster:
             # Every request that we make can be repeated. A lone node may have dropped a connection.
             max_retries=max(len(settings.nodes) - 1, 1),
             retry_on_timeout=len(settings.nodes) > 1,
+            retry_on_status=(404, 408, 502, 503, 504),  # as a gateway answers for a missing node
             pool_maxsize=CONNECTIONS,
         )
 
@@ -91,24 +95,36 @@ class Cluster:
             self._resting_until = time.monotonic() + REST
             return IndexUnavailableError(f"{self.name} did not answer in {timeout:g} seconds.")
         if isinstance(error, exceptions.ConnectionError):
-            cause = _first_cause(error.info)
-            if isinstance(cause, ssl.SSLCertVerificationError):
-                return RemoteIndexError(
-                    f"The certificate of {self.name} is not trusted ({cause.verify_message}). "
-                    "If a private authority signed it, set OPENSEARCH_CA_FILE."
-                )
-            if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
-                return RemoteIndexError(
-                    f"TLS with {self.name} failed ({cause.reason}). Check OPENSEARCH_URL's scheme."
-                )
-            reason = getattr(cause, "strerror", None) or "the connection was lost"
-            return IndexUnavailableError(f"{self.name} cannot be reached: {reason.lower()}.")
+            return self._unreachable(_first_cause(error.info))
         details = error.info.get("error") if isinstance(error.info, dict) else None
         return self.failure(int(error.status_code), details)
+
+    def _unreachable(self, cause: BaseException) -> RemoteIndexError:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            advice = (
+                "In OPENSEARCH_URL, use the name that is on it."
+                if cause.verify_code in _WRONG_NAME
+                else "If a private authority signed it, give that one's in OPENSEARCH_CA_FILE."
+            )
+            reason = cause.verify_message.rstrip(".")
+            return RemoteIndexError(
+                f"The certificate of {self.name} is not trusted ({reason}). {advice}"
+            )
+        if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
+            return RemoteIndexError(
+                f"TLS with {self.name} failed ({cause.reason}). Check OPENSEARCH_URL's scheme."
+            )
+        reason = (getattr(cause, "strerror", None) or "the connection was lost").lower()
+        is_plain = isinstance(cause, ConnectionResetError) and "http://" in self.name
+        hint = " If it expects TLS, its URL begins with https." if is_plain else ""
+        return IndexUnavailableError(f"{self.name} cannot be reached: {reason}.{hint}")
 
     def failure(self, status: int, details: object) -> Exception:
         """For the status and the `error` of an answer, or of one item in it."""
         reason = _reason(details) or f"HTTP {status}"
+        kind = details.get("type") if isinstance(details, Mapping) and status != 429 else None
+        if status == 408 or (kind in _SHUT and status < 500):
+            return IndexUnavailableError(f"{self.name} cannot be used now ({reason}).")
         if status in (401, 403):
             return RemoteIndexError(
                 f"{self.name} denies access ({reason}). "
@@ -166,7 +182,10 @@ def as_lines(items: Sequence[object]) -> bytes:
 
 def _connection(node: Node, settings: Settings) -> Json:
     url = urlsplit(node.url)
-    connection = {"host": url.hostname, "url_prefix": url.path, "http_auth": node.login}
+    connection: Json = {"host": url.hostname, "url_prefix": url.path}
+    if node.login:  # the client itself would take only Latin-1
+        login = b64encode(":".join(node.login).encode()).decode()
+        connection["headers"] = {"authorization": f"Basic {login}"}
     if url.scheme == "http":
         return connection | {"port": url.port or 80}
     try:
@@ -190,5 +209,6 @@ def _reason(details: object) -> str:
     while isinstance(details, Mapping) and "caused_by" in details:
         details = details["caused_by"]
     if isinstance(details, Mapping):
-        details = details.get("reason") or details.get("type")
+        index, details = details.get("index"), details.get("reason") or details.get("type")
+        details = f"{index}: {details}" if index and index not in str(details) else details
     return str(details or "")[:300]

@@ -16,8 +16,8 @@ from seospider.index.opensearch import schema
 from seospider.index.opensearch.batch import Target
 from seospider.index.opensearch.claims import Claims
 from seospider.index.opensearch.cluster import Cluster
-from seospider.index.opensearch.partitions import Partitions
-from seospider.index.opensearch.queries import every, one_of, query_for
+from seospider.index.opensearch.partitions import Partitions, all_of_owner
+from seospider.index.opensearch.queries import NONE, every, query_for
 from seospider.index.opensearch.reader import Dictionaries, OpenSearchReader
 from seospider.index.opensearch.receipt import Receipt
 from seospider.index.opensearch.retrieval import Retrieval
@@ -67,7 +67,8 @@ class OpenSearchIndex:
 
     def count_own(self, condition: Condition) -> int:
         self.reader(date.today())
-        own = one_of("_index", [Receipt.read(self._target.receipt).partition or "none"])
+        partition = Receipt.read(self._target.receipt).partition
+        own = {"wildcard": {"_index": all_of_owner(partition)}} if partition else NONE
         retrieval = Retrieval(self._cluster, self._partitions.alias, self._session)
         return retrieval.counts([every(own, query_for(condition))])[0]
 
@@ -80,14 +81,14 @@ class OpenSearchIndex:
     @contextmanager
     def writer(self) -> Iterator[OpenSearchWriter]:
         with suppress(BlockingIOError), locked(self._rebuild_lock, wait=False):
-            self._discard_unfinished_rebuild()
+            self._clear_up_last_rebuild()
         with holding(self._write_lock):
             yield OpenSearchWriter(self._target)
 
-    def rebuild(self, catch_up: Callable[[Backend], object]) -> None:
-        new = OpenSearchIndex(self._rebuilt)
+    def rebuild(self, catch_up: Callable[[Backend], object], *, takes_over: bool = False) -> None:
+        new = OpenSearchIndex(self._rebuilt._replace(takes_over=takes_over))
         with holding(self._rebuild_lock):
-            self._discard_unfinished_rebuild()
+            self._clear_up_last_rebuild()
             catch_up(new)
             with holding(self._write_lock):
                 catch_up(new)
@@ -95,11 +96,16 @@ class OpenSearchIndex:
                 self._partitions.swap_in(partition, self._target.predecessors(partition))
                 self._rebuilt.receipt.replace(self._target.receipt)
 
-    def _discard_unfinished_rebuild(self) -> None:
+    def _clear_up_last_rebuild(self) -> None:
         """Call it while holding the lock on rebuilds."""
         if (receipt := self._rebuilt.receipt).exists():
-            self._partitions.discard(Receipt.read(receipt).partition)
-            receipt.unlink()
+            partition = Receipt.read(receipt).partition
+            is_searched = self._partitions.existing().get(partition)
+            if is_searched:  # all it lacked was this last step
+                receipt.replace(self._target.receipt)
+            elif is_searched is not None:
+                self._partitions.delete(partition)
+            receipt.unlink(missing_ok=True)
 
     def is_outdated(self) -> bool:
         """By the receipt, so that a folder opens while the cluster is away."""

@@ -15,6 +15,7 @@ from pathlib import Path
 import msgspec
 
 from seospider.core.errors import IndexUnavailableError, RemoteIndexError
+from seospider.core.folder import DataFolder
 from seospider.core.text import fingerprint
 from seospider.index.backend import Checkpoint, Signal
 from seospider.index.opensearch import schema
@@ -40,7 +41,8 @@ class Place(msgspec.Struct, frozen=True):
 
     def is_beside(self, other: "Place") -> bool:
         """Whether this folder still exists, on the machine that has the other."""
-        return self.host == other.host and self.path != other.path and Path(self.path).exists()
+        is_near = self.host == other.host and self.path != other.path
+        return is_near and DataFolder.at(self.path).store.exists()
 
     def __str__(self) -> str:
         return f"{self.host}:{self.path}"
@@ -62,6 +64,11 @@ class Manifest(msgspec.Struct, frozen=True):
 
 def owner_of(partition: str) -> str:
     return partition.split(".")[2]
+
+
+def all_of_owner(partition: str) -> str:
+    """A pattern for it and for the other partitions of its store."""
+    return f"{partition.rpartition('.')[0]}.*"
 
 
 def write_alias_of(partition: str) -> str:
@@ -141,17 +148,18 @@ class Partitions:
         if self._cluster.write("POST", f"/{partition}/_refresh")["_shards"]["failed"]:
             raise IndexUnavailableError(f"{self._cluster.name} cannot refresh {partition} now.")
 
-    def predecessors(self, partition: str, receipt: Receipt, place: Place) -> dict[str, Place]:
-        """The folder's other partitions, each with the place of the copy that wrote it.
-
-        They are those of the same store, and those that an earlier store in its place left.
-        """
-        found: dict[str, Place] = {}
+    def predecessors(
+        self, partition: str, receipt: Receipt, place: Place
+    ) -> dict[str, Manifest | None]:
+        """The folder's other partitions: those of the same store, whichever copy wrote them, and
+        those that an earlier store in the same folder left."""
+        found = {}
         for name in self.existing().keys() - {partition}:
-            is_own = owner_of(name) == owner_of(partition)
-            if is_own or name in (receipt.partition, receipt.replaces):
-                writer = held.place if (held := self.manifest(name)) else place
-                found |= {name: writer} if is_own or writer == place else {}
+            if owner_of(name) == owner_of(partition):
+                found[name] = self.manifest(name)
+            elif name in (receipt.partition, receipt.replaces):
+                held = self.manifest(name)
+                found |= {name: held} if held and held.place == place else {}
         return found
 
     def swap_in(self, partition: str, replaced: Collection[str]) -> None:
@@ -164,10 +172,8 @@ class Partitions:
         ]
         self._cluster.write("POST", "/_aliases", {"actions": actions})
 
-    def discard(self, partition: str) -> None:
-        """Delete it, unless it is searched."""
-        if self.existing().get(partition) is False:
-            self._cluster.write("DELETE", f"/{partition}")
+    def delete(self, partition: str) -> None:
+        self._cluster.write("DELETE", f"/{partition}")
 
 
 def _manifest(record: Json) -> Manifest:

@@ -55,7 +55,8 @@ def zone_field(zone: Zone) -> str:
 def exact_term(field: str, value: object) -> str:
     """A term of the `exact` field, on which every `Equals` is answered."""
     term = f"{field}={value}"
-    return term if len(term) < LONGEST_VALUE and term.isprintable() else str(fingerprint(term))
+    is_plain = len(term) < LONGEST_VALUE and term.isprintable() and "=" not in field
+    return term if is_plain else str(fingerprint(field, str(value)))
 
 
 def edition() -> int:

@@ -13,6 +13,7 @@ from seospider.core.folder import DataFolder
 # A password may have any character, so it runs to the last @.
 _URL = re.compile(r"(https?://)(?:([^:]*):(.*)@)?([\w.:\[\]-]+(?:/[\w./-]*)?)", re.I | re.DOTALL)
 _BETWEEN_URLS = re.compile(r"[\s,，;]+(?=https?://)", re.I)
+_FORM = "must look like https://user:password@host:9200, or be a list of those."
 _ALIAS = re.compile(r"[a-z0-9][a-z0-9_-]{0,99}")
 
 
@@ -37,6 +38,13 @@ class Settings:
     def of(cls, folder: DataFolder) -> Self:
         given: dict[str, Any] = DEFAULTS | folder.settings()
         check_values(given)
+        for name in given.keys() & {
+            "OPENSEARCH_USER",
+            "OPENSEARCH_USERNAME",
+            "OPENSEARCH_PASSWORD",
+        }:
+            if "@" not in str(given["OPENSEARCH_URL"]):
+                raise InputError(f"{name} is not a setting. OPENSEARCH_URL {_FORM}")
         alias, replicas = given["OPENSEARCH_INDEX"], given["OPENSEARCH_REPLICAS"]
         if not (isinstance(alias, str) and _ALIAS.fullmatch(alias)):
             raise InputError(
@@ -66,12 +74,19 @@ def _node(url: str) -> Node:
             scheme, user, password, rest = found.groups()
             bare = urlsplit(scheme + rest.rstrip("/"))
             if bare.hostname and bare.port != 0:
-                return Node(bare.geturl(), (unquote(user), unquote(password)) if user else None)
+                return Node(
+                    bare.geturl(), (_unescaped(user), _unescaped(password)) if user else None
+                )
     except ValueError:  # the port, or an IPv6 address
         pass
-    raise InputError(
-        "OPENSEARCH_URL must look like https://user:password@host:9200, or be a list of those."
-    )
+    raise InputError(f"OPENSEARCH_URL {_FORM}")
+
+
+def _unescaped(text: str) -> str:
+    try:
+        return unquote(text, errors="strict")
+    except UnicodeDecodeError:  # then the % stands for itself
+        return text
 
 
 def _ca_file(folder: DataFolder, given: object) -> Path | None:

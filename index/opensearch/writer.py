@@ -103,9 +103,11 @@ class OpenSearchWriter:
 
     def _create(self) -> str:
         partition, here = self._partitions.new_name(self.checkpoint.source), self._target.place
-        replaced = {} if self._target.is_rebuild else self._target.predecessors(partition)
-        for place in replaced.values():
-            if place.host != here.host or place.is_beside(here):
+        marks = Receipt.read(self._target.folder.receipt).marks
+        replaced = {} if self._target.takes_over else self._target.predecessors(partition)
+        for held in filter(None, replaced.values()):
+            place = held.place
+            if place.is_beside(here) or (place.host != here.host and held.mark not in marks):
                 raise RemoteIndexError(
                     f"This folder is a copy of {place}, which wrote its pages in "
                     f"{self._partitions.alias}. To replace them with this copy's, run `seospider "

@@ -86,7 +86,7 @@ class WhooshIndex:
             signals.discard_unusable_signals(self._path)
             yield WhooshWriter(self._path)
 
-    def rebuild(self, catch_up: Callable[[Backend], object]) -> None:
+    def rebuild(self, catch_up: Callable[[Backend], object], *, takes_over: bool = False) -> None:  # noqa: ARG002
         scratch = self._folder.path / "index.new"
         new = WhooshIndex(self._folder, scratch)
         with holding(self._rebuild_lock):

@@ -43,11 +43,14 @@ def _shortened(pages: int) -> CrawlWarning:
 
 
 def _contested(contest: Contest) -> CrawlWarning:
-    site, rival, is_ours = contest
+    site, rival, is_ours, partition = contest
     message = (
         f"{site} is also crawled by {rival}, whose pages of it are left out of the index. "
         if is_ours
         else f"{site} belongs to {rival}, so this folder's pages of it are left out of the index. "
     )
-    advice = f"Run `seospider drop {site}` in one of the two."
+    advice = (
+        f"Run `seospider drop {site}` in one of the two. If that folder has been deleted or begun "
+        f"anew, delete the OpenSearch index {partition}, which has its old pages."
+    )
     return CrawlWarning(WarningKind.SITE_CONTESTED, f"http://{site}/", rival, message + advice)

@@ -61,7 +61,7 @@ def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) ->
         removal.duplicates = [url.url for url in duplicates if _is_hit(store, url)]
     removal.problems += (
         f"The pages of {site} in the index are those of {rival}. Run `seospider remove` there too."
-        for site, rival, is_ours in open_index(folder).contests()
+        for site, rival, is_ours, _ in open_index(folder).contests()
         if site in sites and rival and not is_ours
     )
     with SearchEngine(folder.path, log=False) as engine:

@@ -4,7 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 
-from seospider.core.errors import DataFolderError, IndexUnavailableError
+from seospider.core.errors import DataFolderError, IndexUnavailableError, RemoteIndexError
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import complain
 from seospider.crawl.logfile import logger
@@ -14,7 +14,7 @@ from seospider.pipelines.extract.sandbox import ChildError, Sandbox
 SLOWEST = 10  # times the first interval between commits
 FULL_SYNC_EVERY = 600  # seconds between the passes that bring link text and authority up to date
 WORTH_A_HELPER = 2_000  # revisions; fewer are compared in the time that a process takes to start
-LAST_PAUSES = (0, 1, 3)  # seconds before each try of the last pass
+PATIENCE = 4  # seconds in which the last pass is tried again, once a second
 
 
 async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.Event) -> None:
@@ -24,14 +24,17 @@ async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.E
     """
     child = Sandbox()
     started = fully_synced = time.monotonic()
+    # A wrong setting stops a crawl at its start. Later, only the last pass reports a refusal.
+    tolerated: type[Exception] = IndexUnavailableError
     try:
         while not finished.is_set():
-            with suppress(IndexUnavailableError):
+            with suppress(tolerated):
                 if time.monotonic() - fully_synced > FULL_SYNC_EVERY:
                     fully_synced = time.monotonic()
                     await child.call(sync.sync_all, folder)
                     fully_synced = time.monotonic()
                 await child.call(sync.catch_up, folder)
+            tolerated = RemoteIndexError
             # Larger batches cost less for each page, and mean fewer merges.
             pause = min(max(interval, (time.monotonic() - started) / 2), SLOWEST * interval)
             with suppress(TimeoutError):
@@ -45,12 +48,15 @@ async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.E
 
 async def _finish_patiently(child: Sandbox, folder: DataFolder) -> None:
     """A cluster that has lost a node is back in a few seconds."""
-    for pause in LAST_PAUSES:
-        await asyncio.sleep(pause)
+    deadline = time.monotonic() + PATIENCE
+    while True:
         try:
             return await _finish(child, folder)
         except IndexUnavailableError as error:
             why = error
+        if time.monotonic() > deadline:
+            break
+        await asyncio.sleep(1)
     message = f"{why} The pages are in the store, and the next crawl will index them."
     logger.warning(message)
     complain(message)

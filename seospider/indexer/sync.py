@@ -6,6 +6,7 @@ that it holds. Catching up is the same job after a second of crawling, a crash o
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from seospider.core.errors import DamagedIndexError, InputError, RemoteIndexError
@@ -52,15 +53,18 @@ def sync_change(folder: DataFolder) -> None:
 
 
 def rebuild(folder: DataFolder) -> None:
-    """As `sync_all`, but into a new index, which replaces the old one when it is complete."""
+    """As `sync_all`, but into a new index, which replaces the old one when it is complete, even if
+    another copy of the folder wrote that."""
     with Store(folder.store) as store:
-        sync_store(store, folder, anew=True)
+        sync_store(store, folder, anew=True, takes_over=True)
 
 
-def sync_store(store: Store, folder: DataFolder, *, anew: bool = False) -> None:
+def sync_store(
+    store: Store, folder: DataFolder, *, anew: bool = False, takes_over: bool = False
+) -> None:
     revise_dependents(store, folder)
     group_duplicates(store, folder)
-    index_pages(store, folder, anew=anew)
+    index_pages(store, folder, anew=anew, takes_over=takes_over)
     publish_signals(store, folder)
 
 
@@ -79,12 +83,14 @@ def revise_dependents(store: Store, folder: DataFolder) -> int:
     return store.pages.latest_revision() - int(store.note("compared at") or 0)
 
 
-def index_pages(store: Store, folder: DataFolder, *, anew: bool = False) -> None:
+def index_pages(
+    store: Store, folder: DataFolder, *, anew: bool = False, takes_over: bool = False
+) -> None:
     index = open_index(folder)
     signals.update_ranks(store)  # first, since a back end may keep them in the pages
     _settle_contests(store, index)
     if anew or _catch_up(store, folder, index).user_words != read_user_words(folder):
-        _rebuild(store, folder, index)
+        index.rebuild(partial(_index_changes, store, folder), takes_over=takes_over)
     forget_other_index(folder, index)
 
 
@@ -118,12 +124,8 @@ def _catch_up(store: Store, folder: DataFolder, index: Backend) -> Checkpoint:
     try:
         return _index_changes(store, folder, index)
     except DamagedIndexError:  # damage that opening the index does not reveal, but writing did
-        _rebuild(store, folder, index)
+        index.rebuild(partial(_index_changes, store, folder))
         return _index_changes(store, folder, index)
-
-
-def _rebuild(store: Store, folder: DataFolder, index: Backend) -> None:
-    index.rebuild(lambda new: _index_changes(store, folder, new))
 
 
 def _index_changes(store: Store, folder: DataFolder, index: Backend) -> Checkpoint:

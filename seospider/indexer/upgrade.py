@@ -9,7 +9,7 @@ import logging
 import os
 from contextlib import ExitStack, suppress
 
-from seospider.core.errors import DataFolderError, IndexUnavailableError
+from seospider.core.errors import DataFolderError, RemoteIndexError
 from seospider.core.folder import DataFolder
 from seospider.core.locking import locked
 from seospider.index.opening import open_index
@@ -44,7 +44,7 @@ def upgrade(folder: DataFolder) -> None:
         logger.warning(_NOTICES[state], folder.path)
         with Store(folder.store) as store:
             store.write_note(UPGRADING, True)
-            with suppress(IndexUnavailableError):  # it stays outdated, and is rebuilt next time
+            with suppress(RemoteIndexError):  # the next crawl rebuilds it, or says why not
                 sync.sync_store(store, folder, anew=True)
             store.write_note(UPGRADING, False)
 

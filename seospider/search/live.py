@@ -14,9 +14,9 @@ from seospider.core.errors import InputError, SeospiderError, StaleReaderError
 from seospider.core.files import version_of
 from seospider.core.folder import DataFolder
 from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, read_lexicon
-from seospider.index.backend import IndexReader
+from seospider.index.backend import Backend, IndexReader
 from seospider.index.opening import open_index
-from seospider.index.query.conditions import Equals, any_of
+from seospider.index.query.conditions import EVERYTHING, Equals, any_of
 from seospider.search.pins import PINS, Pins, read_pins
 from seospider.search.searcher import Searcher
 from seospider.search.site_rules import as_configured
@@ -72,12 +72,19 @@ class LiveSearcher:
         return work(self._current())
 
     def _reader(self, today: date) -> IndexReader:
-        """When the settings name another index, the old one answers until that can."""
+        """When the settings name another index, the old one answers until the folder's pages are
+        in that."""
         if (configured := self._configured.value()) is not self._index:
             with suppress(SeospiderError):
-                configured.reader(today)
-                self._index = configured
+                if configured.count_own(EVERYTHING) or not self._has_pages(self._index):
+                    self._index = configured
         return self._index.reader(today)
+
+    @staticmethod
+    def _has_pages(index: Backend) -> bool:
+        with suppress(SeospiderError):
+            return index.count_own(EVERYTHING) > 0
+        return False
 
     def _current(self) -> Searcher:
         today = date.today()

@@ -51,7 +51,7 @@ PAGES = documents_of(
         "published": datetime(2025, 1, 1),
         "filetype": "pdf",
         "column": "规章",
-        "fields": (("单位", "教务处"),),
+        "fields": (("单位", "教务处"), ("a=b", "c")),
     },
     unread={"title": "机密", "anchors": "奖学金名单", "address_only": True, "forbidden": True},
 )
@@ -243,6 +243,8 @@ class TestConditions:
             (Equals("column", "规"), ""),
             (Equals("fields.单位", "学工部"), "rules"),
             (Equals("fields.文号", "学工部"), ""),
+            (Equals("fields.a=b", "c"), "form"),
+            (Equals("fields.a", "b=c"), ""),
             (Equals("fields.单位", "\ud800"), ""),
             (Equals("has_images", True), "rules"),
             (Between("published"), "form rules"),

@@ -14,7 +14,8 @@ from seospider.index.opening import open_index
 from seospider.index.opensearch import dictionary, matches
 from seospider.indexer import sync
 from tests.indexes import commit, documents_of
-from tests.sites import WORDS, prose
+from tests.sites import WORDS, html, prose, tree
+from tests.waiting import wait_for
 
 pytestmark = pytest.mark.opensearch
 
@@ -45,6 +46,26 @@ def test_what_is_turned_away_is_sent_again(owner, proxy, whole):
     proxy.meddle = meddle
     owner.add("a.cn/3", "a.cn/4")
     assert owner.finds() == ["a.cn/1", "a.cn/2", "a.cn/3", "a.cn/4"]
+
+
+def test_an_answer_that_acknowledges_nothing_is_not_believed(owner, proxy):
+    proxy.meddle = lambda request: request.has_pages and (200, {})
+    assert "did not acknowledge" in owner.add("a.cn/3", status=1)
+
+
+def test_a_refusal_in_the_middle_of_a_crawl_does_not_end_it(cli, serve, owner, proxy):
+    def refusing(request):
+        wait_for(lambda: len(owner.finds("intitle:第")))
+        refused, before = [], len(proxy.seen)
+        wait_for(lambda: sum("_resolve" in one.path for one in proxy.seen[before:]) > 1)
+        proxy.meddle = lambda request: refused.append(request) or (404, {})
+        wait_for(lambda: len(refused) > 2)
+        proxy.meddle = lambda _: None
+        return html("第1页", links=["/last"])
+
+    site = serve(tree(2) | {"/p1.html": refusing, "/last": html("第末页")})
+    cli.crawl(site.url, settings={"INDEX_INTERVAL": 0.1})
+    assert len(owner.finds("intitle:第")) == 3
 
 
 def test_the_checkpoint_does_not_pass_a_page_that_was_never_taken(owner, proxy):
@@ -103,7 +124,8 @@ def test_requests_shrink_to_the_limit_and_a_page_beyond_it_is_shortened(owner_of
     owner.add(*(f"a.cn/{n}" for n in range(600)))
     printed = owner.add("a.cn/long", text=f"鳄鱼。{prose(0, 12_000)}")
     assert "Only the start of 1 very long page" in printed
-    assert (len(owner.finds()), owner.finds("鳄鱼")) == (601, ["a.cn/long"])
+    assert "2 very long" in owner.add("a.cn/form", fields={n: prose(n) for n in range(3_000)})
+    assert (len(owner.finds()), owner.finds("鳄鱼")) == (602, ["a.cn/long"])
 
 
 def test_the_next_write_clears_away_a_rebuild_that_failed(owner, node, alias):

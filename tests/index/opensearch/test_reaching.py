@@ -16,7 +16,7 @@ from tests.opensearch_nodes import configure
 from tests.redis_server import free_port
 from tests.sites import tree
 
-SECRET = "s3cr3t"
+SECRET = "s3cr3t密码"
 
 
 @pytest.fixture
@@ -31,6 +31,7 @@ def away():
         ("http://[::1]:9200/search", [("http://[::1]:9200/search", None)]),
         ("https://me:p@ss/#?:,x@a.cn:9200", [("https://a.cn:9200", ("me", "p@ss/#?:,x"))]),
         ("https://me:p%40ss@a.cn", [("https://a.cn", ("me", "p@ss"))]),
+        ("https://me:密码%ab@a.cn", [("https://a.cn", ("me", "密码%ab"))]),
         ("http://u:p@a:1, http://b:2", [("http://a:1", ("u", "p")), ("http://b:2", ("u", "p"))]),
         (["http://a:1", "http://b:2"], [("http://a:1", None), ("http://b:2", None)]),
     ],
@@ -63,6 +64,11 @@ def test_a_bad_setting_is_named(folder, away, name, value):
     alias, more = (value, {}) if name == "INDEX" else ("x", {f"OPENSEARCH_{name}": value})
     with pytest.raises(InputError, match=f"OPENSEARCH_{name}"):
         SearchEngine(configure(folder, away, alias, **more).path)
+
+
+def test_a_password_in_a_setting_of_its_own_is_not_ignored(folder):
+    with pytest.raises(InputError, match="OPENSEARCH_PASSWORD is not a setting"):
+        SearchEngine(configure(folder, "http://127.0.0.1:1", "x", OPENSEARCH_PASSWORD=SECRET).path)
 
 
 def test_the_url_cannot_be_given_to_one_crawl_alone(cli, serve, away):
@@ -124,7 +130,7 @@ def test_tls_is_verified_before_the_password_is_sent(folder, caplog):
     with pytest.raises(RemoteIndexError, match=r"not trusted.*OPENSEARCH_CA_FILE"):
         SearchEngine(configure(folder, url, "x").path)
     authority.cert_pem.write_to_path(folder.path / "ca.pem")
-    with pytest.raises(RemoteIndexError, match="not trusted"):
+    with pytest.raises(RemoteIndexError, match="use the name that is on it"):
         other_name = url.replace("127.0.0.1", "localhost")
         SearchEngine(configure(folder, other_name, "x", OPENSEARCH_CA_FILE="ca.pem").path)
     assert proxy.seen == []

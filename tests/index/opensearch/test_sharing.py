@@ -1,14 +1,20 @@
 """Several folders and search servers on one index, and moving an index there and back."""
 
 import json
+import random
 import shutil
+from collections import Counter
 
 import pytest
 
 from seospider import NoIndexError, RemoteIndexError, SearchEngine
 from seospider.core.errors import OutdatedIndexError
+from seospider.index.document import Document
 from seospider.index.opensearch import claims, schema
+from seospider.store import Store
+from seospider.store.migrations import UPGRADING
 from seospider.web import create_app
+from tests.indexes import write
 from tests.opensearch_nodes import configure
 
 pytestmark = pytest.mark.opensearch
@@ -202,3 +208,63 @@ def test_each_folder_rebuilds_its_own_partition_for_a_new_version(
     with pytest.raises(OutdatedIndexError, match=str(west.folder.path)):
         east.finds()
     assert len(west.finds()) == len(owner_of("server").finds()) == 5
+
+
+@pytest.mark.parametrize("copy", ["backup", "cp"])
+def test_upgrading_a_copy_leaves_the_originals_pages(owner_at, east, copy):
+    saved = owner_at("saved")
+    path = saved.folder.path
+    east.run("backup", path) if copy == "backup" else shutil.copytree(east.folder.path, path)
+    east.run("remove", "http://a.cn/1")
+    with Store(saved.folder.store) as store:
+        store.write_note(UPGRADING, True)
+    saved.run("status")
+    assert east.finds() == ["a.cn/2", "c.cn/1"]
+
+
+def test_a_folder_that_was_moved_carries_on(node, alias, owner_at, east):
+    before, moved = [*partitions(node, alias)], owner_at("moved")
+    east.folder.path.rename(moved.folder.path)
+    east.folder.path.mkdir()
+    moved.add("a.cn/3")
+    assert (len(moved.finds()), [*partitions(node, alias)]) == (4, before)
+
+
+def test_a_folder_begun_anew_is_told_what_to_delete(node, alias, owner_of, east):
+    [old] = partitions(node, alias)
+    shutil.rmtree(east.folder.path)
+    assert f"delete the OpenSearch index {old}," in owner_of("east").add("a.cn/9")
+    node.ask("DELETE", f"/{old}")
+    east.add("c.cn/9")
+    assert east.finds() == ["a.cn/9", "c.cn/9"]
+
+
+def test_no_site_is_taken_while_a_partition_is_closed(node, alias, owner_of, east):
+    [closed] = partitions(node, alias)
+    node.ask("POST", f"/{closed}/_close")
+    assert f"{closed}: closed" in (west := owner_of("west")).add("a.cn/1", status=1)
+    node.ask("POST", f"/{closed}/_open")
+    assert "belongs to" in west.add("b.cn/1")
+
+
+def test_a_running_search_moves_to_a_shared_index_once_its_pages_are_there(
+    owner_at, node, alias, east
+):
+    (owner := owner_at("data")).add("b.cn/1")
+    with SearchEngine(owner.folder.path) as running:
+        configure(owner.folder, node.url, alias)
+        assert running.search("通知").total == 1
+        owner.run("reindex")
+        assert running.search("通知").total == 4
+
+
+def test_a_facet_counts_a_value_that_is_rare_on_one_shard(owner_of):
+    folder = owner_of("data", OPENSEARCH_SHARDS=3).folder
+    chance = random.Random(0)
+    columns = [f"栏目{chance.randrange(150)}" for _ in range(600)]
+    write(
+        folder, [Document(n, f"http://a.cn/{n}", "通知", column=c) for n, c in enumerate(columns)]
+    )
+    with SearchEngine(folder.path) as engine:
+        counted = engine.facets("通知").columns
+    assert counted == dict(Counter(sorted(columns)).most_common(20))
