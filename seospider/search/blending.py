@@ -38,5 +38,5 @@ def choose_blocks(
 
 def _is_burst(dated: Matches, today: date) -> bool:
     since = datetime.combine(today - timedelta(BURST_DAYS - 1), time.min)
-    recent = dated.narrowed(Between("published", since))
-    return recent.total >= max(BURST_HITS, BURST_SHARE * dated.total)
+    recent = dated.narrowed(Between("published", since)).total
+    return recent >= BURST_HITS and recent >= BURST_SHARE * dated.total  # the second costs more
