@@ -23,7 +23,6 @@ Json = dict[str, Any]
 
 CONNECTIONS = 32  # that are kept open to each node
 WRITE_TIMEOUT = 60  # seconds; making an index waits for its shards, and a refresh for the disk
-REST = 2  # seconds after a timeout in which requests fail at once, so that visitors do not pile up
 SEARCH_PAUSES = (0.1, 0.4)  # seconds before each further try, as when a replica is taking over
 SCAN_SIZE = 5_000
 _SHUT = ("index_closed_exception", "cluster_block_exception")
@@ -39,7 +38,11 @@ class StatusError(RemoteIndexError):
 
 
 class BusyError(IndexUnavailableError):
-    """It answered, with a 429 or a 5xx."""
+    """It answered, but cannot do it now."""
+
+
+class SilenceError(IndexUnavailableError):
+    """It did not answer in time."""
 
 
 class _QuietConnection(Urllib3HttpConnection):
@@ -57,7 +60,6 @@ class Cluster:
     def __init__(self, settings: Settings) -> None:
         self.name = f"OpenSearch at {', '.join(node.url for node in settings.nodes)}"
         self._timeout = settings.timeout
-        self._resting_until = 0.0
         self._transport = Transport(
             [_connection(node, settings) for node in settings.nodes],
             connection_class=_QuietConnection,
@@ -77,8 +79,6 @@ class Cluster:
     def _request(
         self, method: str, path: str, body: object, parameters: Json, timeout: float
     ) -> Json:
-        if time.monotonic() < self._resting_until:
-            raise IndexUnavailableError(f"{self.name} does not answer.")
         sent = body if body is None or isinstance(body, bytes) else msgspec.json.encode(body)
         try:
             answer = self._transport.perform_request(method, path, parameters, sent, timeout)
@@ -92,8 +92,7 @@ class Cluster:
 
     def _explained(self, error: exceptions.TransportError, timeout: float) -> Exception:
         if isinstance(error, exceptions.ConnectionTimeout):
-            self._resting_until = time.monotonic() + REST
-            return IndexUnavailableError(f"{self.name} did not answer in {timeout:g} seconds.")
+            return SilenceError(f"{self.name} did not answer in {timeout:g} seconds.")
         if isinstance(error, exceptions.ConnectionError):
             return self._unreachable(_first_cause(error.info))
         details = error.info.get("error") if isinstance(error.info, dict) else None
@@ -122,18 +121,17 @@ class Cluster:
     def failure(self, status: int, details: object) -> Exception:
         """For the status and the `error` of an answer, or of one item in it."""
         reason = _reason(details) or f"HTTP {status}"
-        kind = details.get("type") if isinstance(details, Mapping) and status != 429 else None
-        if status == 408 or (kind in _SHUT and status < 500):
+        if "too_many_" in str(details) and "clauses" in str(details):
+            return CostlyQueryError("The query has too many parts for the cluster. Shorten it.")
+        if status in (408, 429) or status >= 500:
+            return BusyError(f"{self.name} cannot answer now ({reason}).")
+        if isinstance(details, Mapping) and details.get("type") in _SHUT:
             return IndexUnavailableError(f"{self.name} cannot be used now ({reason}).")
         if status in (401, 403):
             return RemoteIndexError(
                 f"{self.name} denies access ({reason}). "
                 "Check the user and the password in OPENSEARCH_URL, and that user's permissions."
             )
-        if "too_many_" in str(details) and "clauses" in str(details):
-            return CostlyQueryError("The query has too many parts for the cluster. Shorten it.")
-        if status == 429 or status >= 500:
-            return BusyError(f"{self.name} cannot answer now ({reason}).")
         if details is None and status != 413:
             return self._not_opensearch()
         return StatusError(f"{self.name} refused a request ({reason}).", status)

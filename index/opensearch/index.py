@@ -1,6 +1,7 @@
 """A data folder's part of an index on OpenSearch: its locks, its rebuilds and its latest reader."""
 
 import os
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
@@ -15,8 +16,8 @@ from seospider.index.backend import Backend, Contest
 from seospider.index.opensearch import schema
 from seospider.index.opensearch.batch import Target
 from seospider.index.opensearch.claims import Claims
-from seospider.index.opensearch.cluster import Cluster
-from seospider.index.opensearch.partitions import Partitions, all_of_owner
+from seospider.index.opensearch.cluster import Cluster, SilenceError
+from seospider.index.opensearch.partitions import Manifest, Partitions, all_of_owner
 from seospider.index.opensearch.queries import NONE, every, query_for
 from seospider.index.opensearch.reader import Dictionaries, OpenSearchReader
 from seospider.index.opensearch.receipt import Receipt
@@ -24,6 +25,10 @@ from seospider.index.opensearch.retrieval import Retrieval
 from seospider.index.opensearch.settings import Settings
 from seospider.index.opensearch.writer import OpenSearchWriter
 from seospider.index.query.conditions import Condition
+
+# Seconds for which searches fail at once, so that visitors do not pile up, after the cluster has
+# left even the request for the manifests unanswered. One slow query says nothing of the others.
+REST = 2
 
 
 class OpenSearchIndex:
@@ -38,6 +43,7 @@ class OpenSearchIndex:
         self._rebuild_lock = target.folder.path / "rebuild.lock"
         self._dictionaries, self._session = Dictionaries(target.cluster), os.urandom(4).hex()
         self._reader: OpenSearchReader | None = None
+        self._resting_until = 0.0
 
     @classmethod
     def of(cls, folder: DataFolder) -> "OpenSearchIndex":
@@ -47,7 +53,7 @@ class OpenSearchIndex:
 
     def reader(self, today: date) -> OpenSearchReader:
         """Each call asks for the manifests, so a search never shows what a commit has removed."""
-        manifests, last, alias = self._partitions.manifests(), self._reader, self._partitions.alias
+        manifests, last, alias = self._manifests(), self._reader, self._partitions.alias
         if last and (last.manifests, last.today) == (manifests, today):
             return last
         if not manifests:
@@ -64,6 +70,15 @@ class OpenSearchIndex:
         retrieval = Retrieval(self._cluster, alias, self._session)
         self._reader = OpenSearchReader(retrieval, self._dictionaries, manifests, today)
         return self._reader
+
+    def _manifests(self) -> dict[str, Manifest]:
+        if time.monotonic() < self._resting_until:
+            raise SilenceError(f"{self._cluster.name} does not answer.")
+        try:
+            return self._partitions.manifests()
+        except SilenceError:
+            self._resting_until = time.monotonic() + REST
+            raise
 
     def count_own(self, condition: Condition) -> int:
         self.reader(date.today())

@@ -117,10 +117,8 @@ class Partitions:
 
     def manifest(self, partition: str) -> Manifest | None:
         """Its very latest. None if there is no such partition."""
-        path = f"/{partition}/_mget"
-        [record] = self._cluster.read("POST", path, {"ids": [MANIFEST]}, preference="_primary")[
-            "docs"
-        ]
+        path, asked = f"/{partition}/_mget", {"ids": [MANIFEST]}
+        [record] = self._cluster.read("POST", path, asked, preference="_primary")["docs"]
         if "error" in record and record["error"]["type"] != "index_not_found_exception":
             raise self._cluster.failure(503, record["error"])
         return _manifest(record) if record.get("found") else None
@@ -130,9 +128,8 @@ class Partitions:
         return f"{self.alias}.partition.{owner:016x}.{os.urandom(4).hex()}"
 
     def create(self, partition: str) -> None:
-        definition: Json = schema.definition(self._settings) | {
-            "aliases": {write_alias_of(partition): {}}
-        }
+        definition = schema.definition(self._settings)
+        definition["aliases"] = {write_alias_of(partition): {}}
         try:
             self._cluster.write("PUT", f"/{partition}", definition)
         except StatusError:

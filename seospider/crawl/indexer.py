@@ -30,9 +30,10 @@ async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.E
         while not finished.is_set():
             with suppress(tolerated):
                 if time.monotonic() - fully_synced > FULL_SYNC_EVERY:
-                    fully_synced = time.monotonic()
-                    await child.call(sync.sync_all, folder)
-                    fully_synced = time.monotonic()
+                    try:
+                        await child.call(sync.sync_all, folder)
+                    finally:
+                        fully_synced = time.monotonic()
                 await child.call(sync.catch_up, folder)
             tolerated = RemoteIndexError
             # Larger batches cost less for each page, and mean fewer merges.
@@ -53,14 +54,11 @@ async def _finish_patiently(child: Sandbox, folder: DataFolder) -> None:
         try:
             return await _finish(child, folder)
         except IndexUnavailableError as error:
-            why = error
-        if time.monotonic() > deadline:
-            break
+            if time.monotonic() > deadline:
+                message = f"{error} The pages are in the store, and the next crawl will index them."
+                logger.warning(message)
+                return complain(message)
         await asyncio.sleep(1)
-    message = f"{why} The pages are in the store, and the next crawl will index them."
-    logger.warning(message)
-    complain(message)
-    return None
 
 
 async def _finish(child: Sandbox, folder: DataFolder) -> None:

@@ -175,6 +175,16 @@ def test_a_page_that_goes_in_the_middle_of_a_search_is_left_out(owner, owner_of,
         assert [hit.url for hit in engine.search("通知").hits] == ["http://a.cn/1"]
 
 
+def test_one_slow_query_does_not_fail_the_next(owner, owner_of, proxy):
+    answered = threading.Event()
+    with SearchEngine(owner_of("data", url=proxy.url, OPENSEARCH_TIMEOUT=3).folder.path) as engine:
+        proxy.meddle = lambda request: "鳄".encode() in request.body and not answered.wait()
+        with pytest.raises(RemoteIndexError, match="did not answer"):
+            engine.search("鳄鱼")
+        answered.set()
+        assert engine.search("通知").total == 2
+
+
 def test_a_missing_shard_fails_the_search(owner, owner_of, node, alias):
     nowhere = {"settings": {"routing.allocation.require._name": "none"}}
     nowhere["aliases"] = {alias: {}, f"{alias}.all": {}}
