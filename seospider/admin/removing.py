@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 
 from seospider.admin.lookup import twins_of
 from seospider.core.errors import InputError
@@ -11,6 +12,7 @@ from seospider.core.page import LinkKind, PageType
 from seospider.core.urls import bare, key, readable, site_of
 from seospider.frontier.admission import UNLINKED_TO
 from seospider.index.opening import open_index
+from seospider.index.query.conditions import Equals, any_of
 from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.indexer import sync
 from seospider.indexer.context import title_from_links
@@ -59,11 +61,12 @@ def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) ->
         sync.sync_change(folder)
         duplicates = filter(None, map(store.urls.get, dict.fromkeys(removal.duplicates)))
         removal.duplicates = [url.url for url in duplicates if _is_hit(store, url)]
-    removal.problems += (
-        f"The pages of {site} in the index are those of {rival}. Run `seospider remove` there too."
-        for site, rival, is_ours, _ in open_index(folder).contests()
-        if site in sites and rival and not is_ours
-    )
+    for site in _indexed_by_others(folder, sites):
+        removal.notes = [note for note in removal.notes if site not in note]
+        removal.problems.append(
+            f"The pages of {site} in the index come from another data folder. "
+            "Run `seospider remove` there."
+        )
     with SearchEngine(folder.path, log=False) as engine:
         removal.quoting = {
             title: urls
@@ -71,6 +74,14 @@ def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) ->
             if (urls := [url for url in _quoting(engine, title) if url not in removal.duplicates])
         }
     return removal
+
+
+def _indexed_by_others(folder: DataFolder, sites: set[str]) -> Iterator[str]:
+    index = open_index(folder)
+    for site in () if index.is_embedded else sorted(sites):
+        pages = any_of(Equals("site", site), Equals("site", f"www.{site}"))
+        if not index.count_own(pages) and index.reader(date.today()).count(pages):
+            yield site
 
 
 def _is_hit(store: Store, url: Url) -> bool:

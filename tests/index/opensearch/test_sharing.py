@@ -13,6 +13,7 @@ from seospider.index.document import Document
 from seospider.index.opensearch import claims, schema
 from seospider.store import Store
 from seospider.store.migrations import UPGRADING
+from seospider.store.states import Reason
 from seospider.web import create_app
 from tests.indexes import write
 from tests.opensearch_nodes import configure
@@ -131,12 +132,21 @@ def test_two_that_claim_one_site_are_told_and_the_second_gets_it_when_the_first_
         assert (warning["kind"], warning["site"]) == ("site-contested", "a.cn")
         assert str(other.folder.path) in warning["message"]
     west.add("a.cn/1")
-    assert "there too" in west.run("remove", "http://a.cn/1", status=1)
+    assert "another data folder" in west.run("remove", "http://a.cn/1", status=1)
 
     east.run("drop", "a.cn")
     west.add("b.cn/4")
     assert west.finds("通知 site:a.cn") == ["www.a.cn/3"]
     assert east.status()["warnings"] == west.status()["warnings"] == []
+
+
+def test_a_removal_in_a_folder_that_only_links_to_the_page_does_not_pass_for_done(east, west):
+    with Store(west.folder.store) as store, store.transaction():
+        store.urls.put("http://a.cn/1", Reason.OUT_OF_SCOPE, 0)
+    for typed in (["http://a.cn/1"], ["--prefix", "http://a.cn/"]):
+        printed = west.run("remove", *typed, status=1)
+        assert "another data folder" in printed
+        assert "kept out" not in printed
 
 
 def test_the_warnings_end_when_the_second_gives_up(east, west):
