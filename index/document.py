@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from enum import Enum, IntEnum, StrEnum, auto
-from typing import Annotated, Any, NamedTuple, get_args
+from typing import Annotated, Any, NamedTuple, get_args, get_origin
 from urllib.parse import unquote
 
 from seospider.core.page import PageType
@@ -195,6 +195,8 @@ STORED = tuple(field.name for field in fields(Document) if field.name != "precut
 ZONES = {zone: [field for field in FIELDS if zone in field.uses] for zone in Zone}
 FILTERS = {field.name: field for field in FIELDS if FILTER in field.uses}
 EXACT_FIELDS = [field for field in FIELDS if EXACT in field.uses or FILTER in field.uses]
+MANY_VALUED = [field for field in EXACT_FIELDS if get_origin(field.type) is tuple]
+SINGLE_VALUED = [field for field in EXACT_FIELDS if field not in MANY_VALUED]
 FIELDS_FINGERPRINT = fingerprint(
     SEPARATOR,
     NUMBERING.pattern,

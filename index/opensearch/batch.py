@@ -8,19 +8,19 @@ After a failure the same records are written again, in a batch with a higher ver
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from msgspec import structs
 
+from seospider.core.batches import batched
 from seospider.core.errors import RemoteIndexError
 from seospider.core.folder import DataFolder
 from seospider.index.analysis.documents import Analysed, analyse
 from seospider.index.opensearch import schema
 from seospider.index.opensearch.bulk import Bulk, Item
 from seospider.index.opensearch.cluster import Cluster
-from seospider.index.opensearch.pages import TOMBSTONE, Page, records_of
+from seospider.index.opensearch.pages import TOMBSTONE, StoredPage, records_of
 from seospider.index.opensearch.partitions import (
     MANIFEST,
     Manifest,
@@ -34,8 +34,7 @@ from seospider.index.opensearch.settings import Settings
 PAGES_AT_ONCE = 250  # that are fetched or analysed together
 _SHORTENABLE = ("text", "aside", "headings", "emphasis", "anchors", "fields", "images")
 
-_T = TypeVar("_T")
-Watcher = Callable[[list[Page], list[Analysed]], None]
+Watcher = Callable[[list[StoredPage], list[Analysed]], None]
 
 
 class Target(NamedTuple):
@@ -99,11 +98,11 @@ class Batch:
     def delete_pages(self, ids: Iterable[int]) -> None:
         self.send(Item(str(id_), TOMBSTONE) for id_ in ids)
 
-    def write_pages(self, pages: Sequence[Page], watch: Watcher = lambda *_: None) -> None:
+    def write_pages(self, pages: Sequence[StoredPage], watch: Watcher = lambda *_: None) -> None:
         """`watch` is shown each group of them just before it is sent."""
 
         def items() -> Iterator[Item]:
-            for group in groups_of(pages, PAGES_AT_ONCE):
+            for group in batched(pages, PAGES_AT_ONCE):
                 segmenter = self.manifest.checkpoint.segmenter
                 analysed = [analyse(page.document, segmenter) for page in group]
                 watch(group, analysed)
@@ -113,15 +112,15 @@ class Batch:
         if too_large := {*map(int, self._send(items()))}:
             self.write_pages([self._halved(one) for one in pages if one.document.id in too_large])
 
-    def read_pages(self, ids: Iterable[int]) -> Iterator[Page]:
+    def read_pages(self, ids: Iterable[int]) -> Iterator[StoredPage]:
         """Those that the partition has."""
-        for some in groups_of(map(str, ids), PAGES_AT_ONCE):
+        for some in batched(map(str, ids), PAGES_AT_ONCE):
             answer = self.cluster.write("POST", f"/{self.partition}/_mget", {"ids": some})
             for record in answer["docs"]:
                 if "error" in record:
                     raise self.cluster.failure(503, record["error"])
                 if schema.PAGE in record.get("_source", ()):
-                    yield Page.read(record["_source"])
+                    yield StoredPage.read(record["_source"])
 
     def _write_manifest(self) -> None:
         self.change(version=self.manifest.version + 1)
@@ -134,7 +133,7 @@ class Batch:
             raise RemoteIndexError(f"Another copy of this folder is writing to {self.partition}.")
         return too_large
 
-    def _halved(self, page: Page) -> Page:
+    def _halved(self, page: StoredPage) -> StoredPage:
         """One page that the cluster will not take must not hold up all those after it."""
         document = page.document
         name = max(_SHORTENABLE, key=lambda name: len(str(getattr(document, name))))
@@ -142,9 +141,3 @@ class Batch:
             raise RemoteIndexError(f"{document.url} is too large for {self.cluster.name}.")
         halved: dict[str, Any] = {name: value[: len(value) // 2], "precut": None, "words": None}
         return page._replace(document=replace(document, shortened=True, **halved))
-
-
-def groups_of(items: Iterable[_T], size: int) -> Iterator[list[_T]]:
-    rest = iter(items)
-    while group := [*islice(rest, size)]:
-        yield group

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
+from seospider.core.batches import batched
 from seospider.index.backend import Contest
-from seospider.index.opensearch.batch import groups_of
 from seospider.index.opensearch.cluster import Cluster
 from seospider.index.opensearch.partitions import Manifest, Partitions, all_of_owner, owner_of
 from seospider.index.opensearch.queries import one_of
@@ -36,7 +36,7 @@ class Claims:
                     yield Contest(site, str(theirs.place), True, name)
 
     def _holders(self, indexes: str, sites: Collection[str]) -> Iterator[tuple[str, str]]:
-        for some in groups_of(sites, SITES_AT_ONCE):
+        for some in batched(sites, SITES_AT_ONCE):
             holder = {"holder": {"terms": {"field": "_index", "size": 1}}}
             each = {"terms": {"field": "claim", "size": len(some)}, "aggs": holder}
             body = {"query": one_of("claim", some), "size": 0, "aggs": {"each": each}}

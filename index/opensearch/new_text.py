@@ -4,7 +4,7 @@ from seospider.index.analysis.documents import Analysed, analyse
 from seospider.index.document import Document
 from seospider.index.opensearch.batch import Batch
 from seospider.index.opensearch.dictionary import Dictionary, download
-from seospider.index.opensearch.pages import Page
+from seospider.index.opensearch.pages import StoredPage
 
 
 class NewText:
@@ -12,7 +12,7 @@ class NewText:
         self._batch = batch
         self._parts: list[Dictionary] = []
 
-    def add(self, pages: list[Page], analysed: list[Analysed]) -> None:
+    def add(self, pages: list[StoredPage], analysed: list[Analysed]) -> None:
         """Before they are written. A page that is there already adds only the lines it lacked."""
         documents = [page.document for page in pages]
         held = self._batch.read_pages(document.id for document in documents)

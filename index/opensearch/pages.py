@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, get_origin
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -18,7 +18,7 @@ from seospider.index.analysis.documents import Analysed
 from seospider.index.analysis.inversion import Inverter, Occurrences
 from seospider.index.analysis.tally import BONUSES, Tally, tally_pairs, tally_terms
 from seospider.index.backend import Key, Signal, Signals
-from seospider.index.document import EXACT_FIELDS, Document, TermField, seconds_of
+from seospider.index.document import MANY_VALUED, SINGLE_VALUED, Document, TermField, seconds_of
 from seospider.index.opensearch.cluster import Json
 from seospider.index.opensearch.schema import (
     BONUS_UNIT,
@@ -44,7 +44,7 @@ _PADDING = "PADDING"
 _WHOLE_WORD = re.compile(rf"[^\s{COUNT_MARK}]{{1,200}}")  # a user's own word may be anything
 
 
-class Page(NamedTuple):
+class StoredPage(NamedTuple):
     """What is stored of a page. All its other fields follow from this."""
 
     document: Document
@@ -52,11 +52,11 @@ class Page(NamedTuple):
     signals: dict[Signal, float]
 
     @classmethod
-    def read(cls, source: Json) -> "Page":
+    def read(cls, source: Json) -> "StoredPage":
         signals = {Signal(name): value for name, value in source["signals"].items()}
         return cls(msgspec.convert(source[PAGE], Document), source["store"], signals)
 
-    def with_signals(self, signals: Signals) -> "Page":
+    def with_signals(self, signals: Signals) -> "StoredPage":
         document = self.document
         new = {
             signal: values.get(document.site if signal is Signal.SITE else document.id, 0)
@@ -87,7 +87,7 @@ def key_of(document: Document) -> Key:
     return Key(fingerprint(document.url))
 
 
-def records_of(pages: Sequence[Page], analysed: Sequence[Analysed]) -> Iterator[Json]:
+def records_of(pages: Sequence[StoredPage], analysed: Sequence[Analysed]) -> Iterator[Json]:
     texts: dict[str, list[str]] = {}
     for field in TermField:
         texts |= _tallied(field, analysed)
@@ -100,18 +100,10 @@ def records_of(pages: Sequence[Page], analysed: Sequence[Analysed]) -> Iterator[
         }
 
 
-def _described(page: Page) -> Json:
+def _described(page: StoredPage) -> Json:
     document = page.document
-    exact: dict[str, Any] = {field.name: getattr(document, field.name) for field in EXACT_FIELDS}
-    pairs = [
-        pair
-        for field in EXACT_FIELDS
-        for pair in (
-            field.values(document)
-            if get_origin(field.type) is tuple
-            else [(field.name, exact[field.name])]
-        )
-    ]
+    exact = {field.name: getattr(document, field.name) for field in SINGLE_VALUED}
+    pairs = [*exact.items(), *(pair for field in MANY_VALUED for pair in field.values(document))]
     return {
         "kind": PAGE,
         PAGE: document.stored(),

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from seospider.core.errors import StaleReaderError
 from seospider.index.backend import Key
 from seospider.index.opensearch.cluster import Cluster, Json, StatusError
-from seospider.index.opensearch.pages import Page, key_of
+from seospider.index.opensearch.pages import StoredPage, key_of
 from seospider.index.opensearch.queries import ALL, NONE, one_of
 
 DEEPEST = 10_000  # hits; OpenSearch's default limit, since each shard has to sort as many
@@ -26,7 +26,7 @@ class Retrieval:
         self._cluster, self._alias, self._session = cluster, alias, session
         self._lock = threading.Lock()
         self._counts = LRUCache[bytes, tuple[int, int]](COUNTS_KEPT, lambda entry: entry[1])
-        self._pages = LRUCache[Key, Page](PAGES_KEPT, _weight_of)
+        self._pages = LRUCache[Key, StoredPage](PAGES_KEPT, _weight_of)
 
     def search(self, *bodies: Json, **options: object) -> list[Json]:
         try:
@@ -50,12 +50,12 @@ class Retrieval:
                 self._counts[key] = known[key], min(len(key), COUNTS_KEPT)
         return [known.get(key, 0) for key in keys]
 
-    def pages(self, keys: Sequence[Key]) -> list[Page]:
+    def pages(self, keys: Sequence[Key]) -> list[StoredPage]:
         with self._lock:
             known = {key: page for key in keys if (page := self._pages.get(key))}
         if lacking := [key for key in keys if key not in known]:
             [answer] = self.search(_among(lacking, ALL, ["key"]) | {"stored_fields": "_source"})
-            pages = (Page.read(hit["_source"]) for hit in answer["hits"]["hits"])
+            pages = (StoredPage.read(hit["_source"]) for hit in answer["hits"]["hits"])
             fetched = {key_of(page.document): page for page in pages}
             with self._lock:
                 self._pages.update(fetched)
@@ -66,15 +66,12 @@ class Retrieval:
 
     def meets(self, keys: Sequence[Key], queries: Sequence[Json]) -> list[list[bool]]:
         """For each page, whether it matches each query."""
-        asked = [query for query in queries if keys and query not in (ALL, NONE)]
-        answers = iter(self.search(*(_among(keys, query, ["key"]) for query in asked)))
-        columns = [
-            {hit["sort"][0] for hit in next(answers)["hits"]["hits"]}
-            if query in asked
-            else set(keys if query == ALL else ())
-            for query in queries
-        ]
-        return [[key in column for column in columns] for key in keys]
+        asked = {n: query for n, query in enumerate(queries) if keys and query not in (ALL, NONE)}
+        answers = self.search(*(_among(keys, query, ["key"]) for query in asked.values()))
+        matching = [set(keys if query == ALL else ()) for query in queries]
+        for place, answer in zip(asked, answers, strict=True):
+            matching[place] = {hit["sort"][0] for hit in answer["hits"]["hits"]}
+        return [[key in found for found in matching] for key in keys]
 
     def scores(self, keys: Sequence[Key], queries: Iterable[Json]) -> list[dict[Key, float]]:
         """For each query, the pages' scores."""
@@ -103,5 +100,5 @@ def _among(keys: Collection[Key], query: Json, sort: Sequence[str]) -> Json:
     return listing(among, min(2 * len(keys), DEEPEST), sort)
 
 
-def _weight_of(page: Page) -> int:
+def _weight_of(page: StoredPage) -> int:
     return min(page.document.size + 1_000, PAGES_KEPT)

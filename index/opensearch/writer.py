@@ -4,15 +4,16 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+from seospider.core.batches import batched
 from seospider.core.errors import RemoteIndexError
 from seospider.core.urls import bare
 from seospider.index.backend import NO_SIGNALS, Checkpoint, Signal, Signals
 from seospider.index.document import Document
 from seospider.index.opensearch import schema
-from seospider.index.opensearch.batch import Batch, Target, groups_of
+from seospider.index.opensearch.batch import Batch, Target
 from seospider.index.opensearch.claims import Claims
 from seospider.index.opensearch.new_text import NewText
-from seospider.index.opensearch.pages import Page
+from seospider.index.opensearch.pages import StoredPage
 from seospider.index.opensearch.partitions import Manifest
 from seospider.index.opensearch.queries import one_of
 from seospider.index.opensearch.receipt import Receipt
@@ -55,11 +56,13 @@ class OpenSearchWriter:
             target.place, schema.edition(), checkpoint, target.settings.replicas
         )
         self._partition, self._is_searched = "", False
-        self._changes: dict[int, Page | None] = {}
+        self._changes: dict[int, StoredPage | None] = {}
 
     def upsert(self, documents: Sequence[Document], signals: Signals = NO_SIGNALS) -> None:
         source = self.checkpoint.source
-        self._changes |= {one.id: Page(one, source, {}).with_signals(signals) for one in documents}
+        self._changes |= {
+            one.id: StoredPage(one, source, {}).with_signals(signals) for one in documents
+        }
 
     def delete(self, ids: Collection[int]) -> None:
         self._changes |= dict.fromkeys(ids)
@@ -87,7 +90,7 @@ class OpenSearchWriter:
         stale = stale_ids(self._cluster, self._partition, signals)
         if stale or not self._manifest.signals.issuperset(signals):
             with self._batch() as batch:
-                for ids in groups_of(stale, REWRITTEN_AT_ONCE):
+                for ids in batched(stale, REWRITTEN_AT_ONCE):
                     batch.write_pages([one.with_signals(signals) for one in batch.read_pages(ids)])
                 batch.change(signals=self._manifest.signals.union(signals))
 
@@ -116,7 +119,7 @@ class OpenSearchWriter:
         self._partitions.create(partition)
         return partition
 
-    def _write_own_sites(self, batch: Batch, pages: list[Page]) -> None:
+    def _write_own_sites(self, batch: Batch, pages: list[StoredPage]) -> None:
         """Leave out the sites that another folder has. If two begin one at the same moment, at
         least one sees the other's pages afterwards, and takes its own out again."""
         claims, new_text = Claims(self._cluster, self._partitions, self._partition), NewText(batch)

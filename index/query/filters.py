@@ -56,6 +56,11 @@ def on_site(typed: str) -> Condition:
     return host if url.pathname == "/" else all_of(host, in_address(url.host + url.pathname))
 
 
+def on_host(site: str) -> Condition:
+    """With or without www, but with no other subdomain."""
+    return any_of(Equals("site", site), Equals("site", f"www.{site}"))
+
+
 def of_filetype(typed: str) -> Condition:
     asked = fold(typed).lstrip(".")
     return any_of(*(Equals("filetype", one) for one in FAMILIES.get(asked, (asked,))))

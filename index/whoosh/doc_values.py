@@ -4,22 +4,21 @@ The row has every exact field that holds a single value. A string is kept as its
 """
 
 from datetime import datetime
-from typing import Any, get_origin
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seospider.core.text import fingerprint
 from seospider.index.analysis.documents import Analysed
-from seospider.index.document import EXACT_FIELDS, Document, TermField, seconds_of
+from seospider.index.document import SINGLE_VALUED, Document, TermField, seconds_of
 
 Columns = dict[str, NDArray[Any]]
 
 MISSING = -(2**62)  # below every date, and safe to negate
-_FIELDS = [field for field in EXACT_FIELDS if get_origin(field.type) is not tuple]
 ROW = np.dtype(
     [
-        *((field.name, "?" if field.type is bool else "<i8") for field in _FIELDS),
+        *((field.name, "?" if field.type is bool else "<i8") for field in SINGLE_VALUED),
         ("digest", "<i8"),
         *((field.value, "<i4") for field in TermField),  # the page's length in each
     ]
@@ -27,7 +26,7 @@ ROW = np.dtype(
 
 
 def row_of(document: Document, analysed: Analysed) -> tuple[int, ...]:
-    values = (encode(getattr(document, field.name)) for field in _FIELDS)
+    values = (encode(getattr(document, field.name)) for field in SINGLE_VALUED)
     return (*values, document.digest(), *map(analysed.length, TermField))
 
 

@@ -6,13 +6,12 @@ run its analyzers: they are there to cut the queries of someone who uses Whoosh 
 
 import re
 from functools import cache
-from typing import get_origin
 
 from whoosh import analysis, columns, fields
 
 from seospider.core.text import TOKEN, fold, fold_characters
 from seospider.index.analysis.documents import Analysed, Zoned
-from seospider.index.document import EXACT_FIELDS, STORED, Document, TermField, Zone
+from seospider.index.document import MANY_VALUED, STORED, Document, TermField, Zone
 from seospider.index.whoosh.doc_values import ROW
 
 # The exact fields that hold many values, and so do not fit in doc values. Whoosh does not see them.
@@ -20,7 +19,6 @@ EXACT_TERMS = "exact"
 TITLE = "title"  # the title zone of `chars` again, because Whoosh's own searcher knows no zones
 INDEXED = tuple(sorted([*map(str, TermField), TITLE]))  # Whoosh wants them sorted
 
-_MANY_VALUED = [field for field in EXACT_FIELDS if get_origin(field.type) is tuple]
 _PUNCTUATION = "，：；！？（）［］＜＞－／％＋＝～[]{}<>〔〕【】〖〗〈〉《》「」『』“”‘’–—"
 
 
@@ -30,7 +28,7 @@ def exact_term(field: str, value: str) -> str:
 
 def indexed_terms(document: Document, analysed: Analysed) -> dict[str, Zoned]:
     """The document's terms for each of `INDEXED`, and for `EXACT_TERMS`."""
-    exact = [exact_term(*pair) for field in _MANY_VALUED for pair in field.values(document)]
+    exact = [exact_term(*pair) for field in MANY_VALUED for pair in field.values(document)]
     return {
         **{field.value: zoned for field, zoned in analysed.terms.items()},
         EXACT_TERMS: {Zone.CONTENT: exact},

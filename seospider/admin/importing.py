@@ -1,11 +1,11 @@
 """Adding pages from a file. It goes through the store, so it works during a crawl."""
 
 import time
-from itertools import islice
 from pathlib import Path
 
 from seospider.admin.outcome import Outcome
 from seospider.admin.records import Place, Record, read_records
+from seospider.core.batches import batched
 from seospider.core.folder import DataFolder
 from seospider.indexer import sync
 from seospider.indexer.opening import open_store
@@ -22,7 +22,7 @@ def import_pages(folder: DataFolder, path: Path) -> Outcome:
     problems: dict[Place, str] = {}
     records = read_records(path, problems)
     done: set[int] = set()
-    while batch := list(islice(records, IMPORT_BATCH)):
+    for batch in batched(records, IMPORT_BATCH):
         with open_store(folder, create=True) as store, store.transaction():
             for record in batch:
                 if not record.page.text and _has_text(store, record.address):

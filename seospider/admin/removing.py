@@ -12,7 +12,7 @@ from seospider.core.page import LinkKind, PageType
 from seospider.core.urls import bare, key, readable, site_of
 from seospider.frontier.admission import UNLINKED_TO
 from seospider.index.opening import open_index
-from seospider.index.query.conditions import Equals, any_of
+from seospider.index.query.filters import on_host
 from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.indexer import sync
 from seospider.indexer.context import title_from_links
@@ -79,7 +79,7 @@ def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) ->
 def _indexed_by_others(folder: DataFolder, sites: set[str]) -> Iterator[str]:
     index = open_index(folder)
     for site in () if index.is_embedded else sorted(sites):
-        pages = any_of(Equals("site", site), Equals("site", f"www.{site}"))
+        pages = on_host(site)
         if not index.count_own(pages) and index.reader(date.today()).count(pages):
             yield site
 

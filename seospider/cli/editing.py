@@ -6,7 +6,7 @@ from pathlib import Path
 from seospider.admin.backup import back_up
 from seospider.admin.dropping import drop
 from seospider.admin.importing import import_pages
-from seospider.admin.index_state import index_state
+from seospider.admin.index_state import IndexState, index_state
 from seospider.admin.outcome import Outcome
 from seospider.admin.reindexing import reindex
 from seospider.admin.removing import remove
@@ -37,16 +37,13 @@ def run_submit(folder: DataFolder, options: Namespace) -> int:
 
 def run_import(folder: DataFolder, options: Namespace) -> int:
     outcome = import_pages(folder, Path(options.file))
-    _count_indexed(folder)
+    _warn(index_state(folder))
     return _report(outcome, "Imported {}.", "page")
 
 
-def _count_indexed(folder: DataFolder) -> int:
-    """And say what keeps pages out of the index."""
-    state = index_state(folder)
+def _warn(state: IndexState) -> None:
     for warning in state.warnings[:MOST_PROBLEMS]:
         complain(warning.message)
-    return state.pages or 0
 
 
 def run_remove(folder: DataFolder, options: Namespace) -> int:
@@ -85,11 +82,13 @@ def run_backup(folder: DataFolder, options: Namespace) -> None:
     if needs_upgrade(copy):
         say(f"Copied {folder.path} to {copy.path} as it is. Each is upgraded when it is next used.")
     elif open_index(copy).is_embedded:
-        say(f"Copied {counted(_count_indexed(copy), 'page')} to {copy.path}.")
+        say(f"Copied {counted(index_state(copy).pages or 0, 'page')} to {copy.path}.")
     else:
         say(f"Copied {folder.path} to {copy.path}. Restoring it will index its pages again.")
 
 
 def run_reindex(folder: DataFolder, _: Namespace) -> int:
     problems = reindex(folder)
-    return _report(Outcome(_count_indexed(folder), problems), "Rebuilt the index: {}.", "page")
+    state = index_state(folder)
+    _warn(state)
+    return _report(Outcome(state.pages or 0, problems), "Rebuilt the index: {}.", "page")

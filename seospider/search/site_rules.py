@@ -19,6 +19,7 @@ from seospider.index.query.conditions import (
     all_of,
     any_of,
 )
+from seospider.index.query.filters import on_host
 from seospider.index.query.plan import Plan
 
 
@@ -34,7 +35,7 @@ def as_configured(reader: IndexReader, configs: SiteConfigs, *, private: bool) -
 def _public(configs: SiteConfigs) -> Condition:
     """Like the headers that it speaks of, `public` stays with the site that its key names."""
     return _switched_on(
-        (key, _covered_by(key) if wildcard or "/" in key else _on_site(key), public)
+        (key, _covered_by(key) if wildcard or "/" in key else on_host(key), public)
         for key, public, wildcard in configs.publicity()
     )
 
@@ -48,10 +49,6 @@ def _switched_on(switches: Iterable[tuple[str, Condition, bool]]) -> Condition:
         off = any_of(*(pages for _, pages, value in level if not value))
         condition = any_of(on, all_of(condition, Not(off)))
     return condition
-
-
-def _on_site(key: str) -> Condition:
-    return any_of(Equals("site", key), Equals("site", f"www.{key}"))
 
 
 def _covered_by(key: str) -> Condition:
