@@ -10,14 +10,15 @@ A property can be annotated in the same way. An index that was built with other 
 outdated, so a change here rebuilds it.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from enum import Enum, IntEnum, StrEnum, auto
 from typing import Annotated, Any, NamedTuple, get_args, get_origin
 from urllib.parse import unquote
 
 from seospider.core.page import PageType
+from seospider.core.personal_data import SPELLINGS
 from seospider.core.site_config import domains_of, sections_of
 from seospider.core.text import fingerprint, fold
 from seospider.core.titles import NUMBERING, unnumbered
@@ -81,6 +82,7 @@ class Document:
     private: Annotated[bool, EXACT] = False  # fetched with the headers that `sites.toml` gives
     shortened: Annotated[bool, EXACT] = False  # by a back end that could not take all of it
     archivable: bool = True
+    has_personal_data: bool = False  # an ID or a card number stands in one of its `texts`
     images: Pairs = ()  # URL and label
     words: tuple[str, ...] | None = None  # a user's own word list for `text`, in place of jieba's
     precut: str | None = None  # jieba's words for `text`, if known. A shortcut, and never stored.
@@ -134,6 +136,23 @@ class Document:
     @property
     def has_snapshot(self) -> bool:
         return self.archivable and not self.address_only
+
+    def texts(self) -> Iterator[str]:
+        """All that it says, which leaves out its address and those of its pictures."""
+        yield from (getattr(self, name) for name in _TEXTS)
+        yield from (text for pair in self.fields for text in pair)
+        yield from (label for _, label in self.images)
+
+    def rewritten(self, rewrite: Callable[[str], str]) -> "Document":
+        """With each of its `texts` passed through the function."""
+        texts: dict[str, Any] = {name: rewrite(getattr(self, name)) for name in _TEXTS}
+        return replace(
+            self,
+            **texts,
+            fields=tuple((rewrite(name), rewrite(value)) for name, value in self.fields),
+            images=tuple((url, rewrite(label)) for url, label in self.images),
+            precut=None,
+        )
 
     def stored(self) -> dict[str, Any]:
         """Plain data, from which the document can be indexed again."""
@@ -192,6 +211,9 @@ def _declared() -> Iterator[Field]:
 
 FIELDS = tuple(_declared())
 STORED = tuple(field.name for field in fields(Document) if field.name != "precut")
+_TEXTS = [
+    name for name, type_, uses in FIELDS if type_ is str and name in STORED and EXACT not in uses
+]
 ZONES = {zone: [field for field in FIELDS if zone in field.uses] for zone in Zone}
 FILTERS = {field.name: field for field in FIELDS if FILTER in field.uses}
 EXACT_FIELDS = [field for field in FIELDS if EXACT in field.uses or FILTER in field.uses]
@@ -201,6 +223,7 @@ FIELDS_FINGERPRINT = fingerprint(
     SEPARATOR,
     NUMBERING.pattern,
     DEFINITION.pattern,
+    str([*SPELLINGS.values()]),
     *STORED,
     *(f"{name} {type_} {uses}" for name, type_, uses in FIELDS),
 )

@@ -1,7 +1,9 @@
 """Cutting a document into the terms that a back end indexes."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
+from seospider.core.personal_data import ungrouped
 from seospider.core.text import fold, tokens
 from seospider.index.analysis.words import STANDARD, Segmenter, acronyms_in, without_stop_words
 from seospider.index.document import ZONES, Document, TermField, Zone, apart
@@ -19,6 +21,8 @@ class Analysed(NamedTuple):
 
 
 def analyse(document: Document, segmenter: Segmenter = STANDARD) -> Analysed:
+    if document.has_personal_data:
+        document = _with_whole_numbers(document)
     folded = {
         zone: fold(apart(*[field.text(document) for field in fields]))
         for zone, fields in ZONES.items()
@@ -42,3 +46,12 @@ def analyse(document: Document, segmenter: Segmenter = STANDARD) -> Analysed:
         },
     }
     return Analysed(terms, "" if document.address_only else f"{title}\n{content}")
+
+
+def _with_whole_numbers(document: Document) -> Document:
+    """Or the public could learn a card number that is written in groups, one group at a time."""
+    whole = document.rewritten(ungrouped)
+    if whole.words is None:
+        return whole
+    groups = set(tokens(fold(document.text))).difference(tokens(fold(whole.text)))
+    return replace(whole, words=tuple(word for word in whole.words if word not in groups))

@@ -1,13 +1,14 @@
 """Conditions on documents, as data. A back end translates them into its own queries."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Self, TypeAlias
 
-from seospider.core.text import tokens
-from seospider.index.document import Zone
+from seospider.core.personal_data import ungrouped
+from seospider.core.text import fold, tokens
+from seospider.index.document import FILTERS, Zone
 from seospider.index.query.terms import Term
 
 
@@ -100,3 +101,22 @@ def roughly(folded: str, *zones: Zone) -> Condition:
 
 def any_of(*conditions: Condition) -> AnyOf:
     return AnyOf(conditions)
+
+
+def tokens_in(condition: Condition) -> Iterator[str]:
+    """Every token that it looks for, or that stands in the value of a filter."""
+    match condition:
+        case Phrase():
+            yield from condition.tokens
+        case Word(word):
+            yield from tokens(word)
+        case Equals(field, str(value)) if field.partition(".")[0] in FILTERS:
+            yield from tokens(ungrouped(fold(value)))
+        case LooseText(readings):
+            yield from (token for terms in readings for term in terms for token in term.tokens)
+        case AllOf(parts) | AnyOf(parts):
+            yield from chain.from_iterable(map(tokens_in, parts))
+        case Not(part):
+            yield from tokens_in(part)
+        case AtLeast(weights):
+            yield from chain.from_iterable(tokens_in(part) for part, _ in weights)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from seospider.core import numerals
+from seospider.core.personal_data import find_numbers
 from seospider.index.analysis.words import STANDARD, Segmenter
 
 _HIGHEST_SPELT = 199
@@ -37,7 +38,10 @@ _RULES: dict[str, Callable[[re.Match[str]], str]] = {
 
 def respellings(folded: str, segmenter: Segmenter = STANDARD) -> Iterator[tuple[str, str]]:
     """The words of each number, with another way to write them: 35412 and 35,412, the 25 of 25年
-    and 2025, 一号线 and 1号线."""
+    and 2025, 一号线 and 1号线. An ID or a card number that is typed in groups is indexed whole."""
+    for number in find_numbers(folded):
+        if (typed := folded[number.start : number.end]) != number.digits:
+            yield typed, number.digits
     for pattern, respell in _RULES.items():
         for found in re.finditer(pattern, folded, re.ASCII):
             first, last = found.span()

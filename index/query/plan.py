@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from seospider.core.personal_data import ungrouped
 from seospider.core.text import fold, tokens
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.document import Zone
@@ -92,9 +93,15 @@ def _exactly(atom: Atom, zones: tuple[Zone, ...]) -> Condition:
         case AtomKind.ADDRESS:
             return in_address(atom.text)
         case AtomKind.TITLE:
-            return Phrase.of(fold(atom.text), Zone.TITLE)
+            return _phrase(fold(atom.text), Zone.TITLE)
         case _:
-            return Phrase.of(fold(atom.text), *zones)
+            return _phrase(fold(atom.text), *zones)
+
+
+def _phrase(folded: str, *zones: Zone) -> Condition:
+    """The index has an ID or a card number as one token, however the page grouped its digits."""
+    as_typed, whole = Phrase.of(folded, *zones), Phrase.of(ungrouped(folded), *zones)
+    return as_typed if whole == as_typed else any_of(as_typed, whole)
 
 
 def _excluding(atom: Atom) -> Condition:

@@ -32,6 +32,8 @@ _RANGES = {
     "READ_PROCESSES": (1, math.inf),
     "READ_TIMEOUT": (0.001, math.inf),
     "REVISITS_PER_DAY": (0.0, math.inf),
+    "STALE_COLUMN_DAYS": (1, math.inf),
+    "STALE_HOME_DAYS": (1, math.inf),
     "WORKER_TIMEOUT": (2.0, math.inf),
     "RENDER_PAGES": (1, math.inf),
     "RENDER_TIMEOUT": (0.001, math.inf),

@@ -81,6 +81,16 @@ CORS_ORIGINS: list[str] = []
 FILTER_FIELDS: list[str] | None = None
 # Whether `forbidden=1` lets visitors list what robots.txt forbids, by address and link text.
 SHOW_FORBIDDEN = False
+# Whether it masks resident ID and bank card numbers, and refuses to search for them.
+MASK_PERSONAL_DATA = True
+# Numbers that are meant to be public, such as a fee account. The audit passes over them too.
+PUBLIC_NUMBERS: list[str] = []
+
+# The audit. Read from settings.toml only.
+
+# Days without a new item after which a home page, and a column, is reported as stale.
+STALE_HOME_DAYS = 90
+STALE_COLUMN_DAYS = 365
 
 # Cluster
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from seospider.core.fetching import OTHER_ARCHIVE
 from seospider.core.page import Page, Role, TextBlock
+from seospider.core.personal_data import find_numbers
 from seospider.core.urls import readable
 from seospider.index.document import Document, apart
 from seospider.indexer.context import Context
@@ -53,7 +54,7 @@ def to_document(
     words = [block.words for block in content if block.words is not None]
     text = "\n".join(block.text for block in content)
     emphasis = [run for block in content for run in block.emphasis]
-    return Document(
+    document = Document(
         id=id_,
         url=url,
         title=page.title,
@@ -77,6 +78,8 @@ def to_document(
         words=page.words,
         precut=" ".join(words) if len(words) == len(content) and page.edition == edition else None,
     )
+    has_numbers = any(any(find_numbers(one)) for one in document.texts() if one)
+    return replace(document, has_personal_data=True) if has_numbers else document
 
 
 def _distinct(texts: Iterable[str]) -> str:

@@ -43,7 +43,8 @@ class SearchEngine:
         self, data: str | os.PathLike[str] | None = None, *, log: bool = True, private: bool = True
     ) -> None:
         """`log=False`, or `SEARCH_LOG = false` in `settings.toml`, turns the search log off.
-        `private=False` hides the pages that were fetched with credentials, as `serve` does.
+        `private=False` searches as the public does through `serve`: without the pages that were
+        fetched with credentials, and with ID and card numbers withheld.
 
         A folder from an older version is upgraded first, with a warning through `logging`.
         """

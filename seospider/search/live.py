@@ -17,6 +17,7 @@ from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, read_lex
 from seospider.index.backend import Backend, IndexReader
 from seospider.index.opening import open_index
 from seospider.index.query.conditions import EVERYTHING, Equals, any_of
+from seospider.search.masking import mask_for
 from seospider.search.pins import PINS, Pins, read_pins
 from seospider.search.searcher import Searcher
 from seospider.search.site_rules import as_configured
@@ -56,6 +57,9 @@ class LiveSearcher:
         self._configured = _Watched(partial(open_index, folder), folder.settings_file)
         self._index, self._private = self._configured.value(), private
         self._configs = _Watched(folder.site_configs, folder.sites_file)
+        self._mask = _Watched(
+            lambda: mask_for(folder.settings(), private=private), folder.settings_file
+        )
         self._pins = _Watched(partial(read_pins, folder.path / PINS), folder.path / PINS)
         lists = (folder.path / SYNONYMS, folder.path / STOP_WORDS)
         self._lexicon = _Watched(partial(read_lexicon, folder), *lists)
@@ -90,18 +94,16 @@ class LiveSearcher:
         today = date.today()
         reader = self._reader(today)  # outside the lock, so that none waits for a reopen
         with self._lock:
-            configs, pins, lexicon = (
-                self._configs.value(),
-                self._pins.value(),
-                self._lexicon.value(),
-            )
-            if (sources := (reader, today, configs, pins, lexicon)) != self._made_from:
+            configs, mask = self._configs.value(), self._mask.value()
+            pins, lexicon = self._pins.value(), self._lexicon.value()
+            if (sources := (reader, today, configs, mask, pins, lexicon)) != self._made_from:
                 self._searcher = Searcher(
-                    as_configured(reader, configs, private=self._private),
+                    as_configured(reader, configs, mask, private=self._private),
                     replace(lexicon, segmenter=reader.checkpoint.segmenter),
                     pins,
                     [name for _, fields in configs.given("fields") for name, _ in fields],
                     today,
+                    mask,
                 )
                 self._made_from = sources
             if pins is not self._checked:

@@ -15,6 +15,7 @@ from typing import TypeVar
 from cachetools import LRUCache
 
 from seospider.core.folder import DataFolder
+from seospider.core.personal_data import Mask
 from seospider.core.terminal import complain
 from seospider.core.text import tidy
 from seospider.index.query.request import Request
@@ -70,6 +71,11 @@ def back_up_searches(folder: DataFolder, copy: DataFolder) -> None:
         copy_database(folder.searches, copy.searches)
 
 
+def _as_logged(query: str) -> str:
+    """People look up their own ID numbers."""
+    return Mask().over(tidy(query))
+
+
 class LoggedSearches:
     """A log that is missing or damaged reads as empty."""
 
@@ -105,7 +111,7 @@ class SearchLog:
         self._timer: threading.Timer | None = None
 
     def searched(self, request: Request, results: Results) -> None:
-        query = tidy(request.query)
+        query = _as_logged(request.query)
         found = (0, 0) if results.corrected else (results.total, results.full_matches)
         if not (results.total or request.site):  # a visitor's own filter is no fault of the site's
             found = (results.unfiltered, results.unfiltered)
@@ -121,7 +127,7 @@ class SearchLog:
         """Without a query, the click goes to the last one that showed the page."""
         with self._lock:
             self._interests[url] += CLICKED
-            self._queries.append(Click(tidy(query or self._shown_for.get(url, ""))))
+            self._queries.append(Click(_as_logged(query or self._shown_for.get(url, ""))))
             self._flush_soon()
 
     def _flush_soon(self) -> None:

@@ -70,6 +70,7 @@ class Results:
     unfiltered: int = 0  # the total without the filters
     synonyms: tuple[str, ...] = ()  # what was also searched for, and found
     facets: Facets | None = None  # if they were asked for
+    withheld: bool = False  # the query has an ID or a card number, which the public cannot look up
 
     def repeats(self, block: Block) -> bool:
         """Whether the block has only what the first hits show anyway."""

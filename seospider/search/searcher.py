@@ -6,11 +6,12 @@ from datetime import date
 from functools import lru_cache, partial
 from itertools import compress
 
+from seospider.core.personal_data import Mask
 from seospider.core.text import fold
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.backend import IndexReader, Matches, Order
 from seospider.index.document import Document
-from seospider.index.query.conditions import Condition, Equals, all_of, any_of
+from seospider.index.query.conditions import NOTHING, Condition, Equals, all_of, any_of
 from seospider.index.query.filters import filters_of, visible_to
 from seospider.index.query.numbers import respellings
 from seospider.index.query.plan import Plan, plan_query
@@ -24,6 +25,7 @@ from seospider.search.coverage import Coverage, having
 from seospider.search.facets import MOST_SITES, count_facets
 from seospider.search.hits import Presenter
 from seospider.search.intent import Intent, Interpreter
+from seospider.search.masking import asks_for_a_number, masked_facets
 from seospider.search.pins import Pins
 from seospider.search.results import Facets, Results
 from seospider.search.snippets import Highlighter
@@ -39,7 +41,9 @@ class Searcher:
         pins: Pins,
         listed_fields: Sequence[str],
         today: date,
+        mask: Mask,
     ) -> None:
+        self._mask = mask
         self.reader, self.listed_fields, self._today = reader, listed_fields, today
         self._interpreter = Interpreter(reader, lexicon, pins, today)
         decoder = Decoder(reader.ngrams)
@@ -49,6 +53,8 @@ class Searcher:
 
     def search(self, request: Request) -> Results:
         results = self.search_as_typed(request)
+        if self._mask.numbers_in(request.query):
+            return replace(results, withheld=True)
         if results.synonyms and results.full_matches:  # it is a short form, and no typo
             return results
         correction = self._corrector.correct(
@@ -93,7 +99,8 @@ class Searcher:
         return self._facets(self.reader.match(plan), request)
 
     def _facets(self, unfiltered: Matches, request: Request) -> Facets:
-        return count_facets(self.reader, unfiltered, filters_of(request), self.listed_fields)
+        facets = count_facets(self.reader, unfiltered, filters_of(request), self.listed_fields)
+        return masked_facets(facets, self._mask) if self._mask.kinds else facets
 
     def document_at(self, url: str) -> Document | None:
         keys = self.reader.select(Equals("url", url), Order.SHORTEST, 1)
@@ -106,6 +113,9 @@ class Searcher:
         coverage = Coverage(self.reader, intent.wanted)
         browsed = [any_of(intent.browsed, intent.titled, intent.invited)] if intent.browsed else []
         plan = plan_query(replace(query, text=intent.subject), intent.lexicon, browsed)
+        asked = all_of(plan.condition, *filters_of(request).values())
+        if asks_for_a_number(asked, self._mask) or self._mask.numbers_in(request.query):
+            plan = replace(plan, constraints=NOTHING)
         among = all_of(plan.constraints, visible_to(request))
         plan = replace(plan, constraints=all_of(among, coverage.enough(among)))
         return query, intent, coverage, replace(plan, invited=intent.invited)

@@ -57,6 +57,10 @@ PHRASES = {
     "month": ("一月内", "Past month"),
     "year": ("一年内", "Past year"),
     "since": ("从", "From"),
+    "withheld": (
+        "为保护个人信息，不能搜索身份证号和银行卡号。",
+        "To protect personal data, ID and bank card numbers cannot be searched for.",
+    ),
     "until": ("至", "To"),
     "apply": ("确定", "Apply"),
     "relevance": ("按相关度", "Best first"),

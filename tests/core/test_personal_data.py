@@ -1,0 +1,70 @@
+import pytest
+
+from seospider.core.errors import InputError
+from seospider.core.personal_data import Mask, NumberKind, find_numbers
+from tests.numbers import CARD, ID, ID_WITH_X, LONG_CARD, VISA, card, in_groups, resident_id
+
+EVERY_KIND = tuple(NumberKind)
+FULL_WIDTH = str.maketrans("0123456789X", "０１２３４５６７８９Ｘ")
+
+
+def kinds_in(text):
+    return [number.kind for number in find_numbers(text, EVERY_KIND)]
+
+
+@pytest.mark.parametrize(
+    ("written", "masked"),
+    [
+        ("11010519491231002X", "110*************2x"),  # the example in GB 11643
+        ("11010519491231002x", "110*************2x"),
+        ("11010519491231002X".translate(FULL_WIDTH), "110*************2x"),
+        ("110105 19491231 002X", "110*************2x"),
+        ("1101 0519 4912 3100 2X", "110*************2x"),
+        ("4111111111111111", "4111********1111"),
+        ("4111-1111-1111-1111", "4111********1111"),
+        (in_groups(LONG_CARD), f"6217***********{LONG_CARD[-4:]}"),
+        ("13812345678", "138****5678"),
+        ("8613812345678", "138****5678"),
+        ("138 1234 5678", "138****5678"),
+    ],
+)
+@pytest.mark.parametrize("around", ["{}", "张三{}，李四", "ID:{} 300", "1.{}\n卡号", "7 {} 2024"])
+def test_a_number_is_masked_however_it_is_written(written, masked, around):
+    assert Mask(EVERY_KIND).over(around.format(written)) == around.format(masked)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ID[:-1] + str((int(ID[-1]) + 1) % 10),
+        resident_id("11010119901307123"),  # no such month
+        resident_id("99010119900307123"),  # no such province
+        CARD[:-1] + str((int(CARD[-1]) + 1) % 10),
+        card("202403051200001"),  # no issuer's
+        f"{ID}0",
+        f"1{CARD}",
+        f"https://weibo.example/1/{VISA}",
+        f"0.{VISA}",
+        f"一月 二月 三月 四月\n{in_groups(VISA)}",
+        "12012345678",
+    ],
+)
+def test_other_numbers_are_left_alone(text):
+    assert kinds_in(text) == []
+
+
+def test_numbers_side_by_side_are_each_found():
+    row = f"卡号\n1 {ID} {ID_WITH_X} {in_groups(CARD)} 13812345678 {CARD}"
+    assert kinds_in(row) == ["id", "id", "card", "mobile", "card"]
+
+
+def test_a_public_number_is_known_however_either_is_written():
+    mask = Mask.configured_by({"PUBLIC_NUMBERS": [in_groups(CARD), int(LONG_CARD)]})
+    text = f"{CARD}，{in_groups(LONG_CARD)}，"
+    assert mask.over(text + VISA) == f"{text}4111********1111"
+
+
+@pytest.mark.parametrize("given", [CARD, ["6222"], ["学费账户"]])
+def test_a_mistake_in_the_public_numbers_is_named(given):
+    with pytest.raises(InputError, match="PUBLIC_NUMBERS"):
+        Mask.configured_by({"PUBLIC_NUMBERS": given})

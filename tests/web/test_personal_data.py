@@ -1,0 +1,87 @@
+"""The public can neither see ID and card numbers, nor find a page by one."""
+
+import re
+
+import pytest
+
+from seospider.web import create_app
+from tests.numbers import CARD, ID, ID_WITH_X, LONG_CARD, in_groups
+from tests.sites import prose
+
+URL = "http://a.cn/list.html"
+TEXT = f"张三 {ID} 补助\n李四 {ID_WITH_X} 卡号 {in_groups(CARD)} 补助\n王五 {LONG_CARD} 补助"
+NUMBERS = [ID, ID_WITH_X, in_groups(CARD), CARD, LONG_CARD]
+
+
+@pytest.fixture
+def public(backend, imported, folder):
+    record = {"url": URL, "title": f"补助公示{ID}", "text": TEXT, "description": f"补助 {CARD}"}
+    labels = {"fields": {"证件": ID, "类别": "公示"}, "column": f"补助{LONG_CARD}"}
+    imported(record | labels, {"url": "http://a.cn/2", "title": "其他", "text": prose(1)})
+    return create_app(folder.path).test_client()
+
+
+def searched(client, query, **more):
+    return client.get("/api/search", query_string={"q": query, **more}).json
+
+
+def configure(folder, line):
+    earlier = folder.settings_file.read_text() if folder.settings_file.exists() else ""
+    folder.settings_file.write_text(f"{line}\n{earlier}")
+
+
+def test_no_answer_shows_a_number(public):
+    paths = ["/?q=补助", "/api/search?q=李四", "/api/complete?q=补助", f"/snapshot?url={URL}"]
+    for path in paths:
+        shown = re.sub(r"\s", "", public.get(path).text)
+        assert "110*************" in shown
+        assert [n for n in NUMBERS if n.replace(" ", "")[4:12] in shown] == []
+    assert searched(public, "补助")["facets"]["fields"] == {"类别": {"公示": 1}}
+
+
+def test_no_query_finds_a_number_or_a_piece_of_one(public):
+    _, second, third, _ = in_groups(CARD).split()
+    queries = [
+        *(form.format(n) for n in NUMBERS for form in ("{}", '"{}"', "张三 {}", "{}|没有")),
+        *(
+            f"intitle:{ID}",
+            f"补助 -{ID}",
+            ID_WITH_X[:-1],
+            f"{int(ID):,}",
+            f"{ID[:9]}\u200b{ID[9:]}",
+        ),
+        *(second, f'"{second} {third}"', in_groups(CARD).replace(" ", " site:a.cn ", 1)),
+        f"{ID[:-2]}9{ID[-1]}",  # a slip, which must not be corrected
+    ]
+    for query in queries:
+        results = searched(public, query)
+        assert (results["total"], results["unfiltered"], results["suggestion"]) == (0, 0, None), (
+            query
+        )
+    assert searched(public, "补助", **{"fields.证件": ID})["total"] == 0
+    assert public.get(f"/api/complete?q={ID}").json["completions"] == []
+    assert "不能搜索身份证号" in public.get(f"/?q={ID}").text
+
+
+def test_the_owner_finds_them_all(public, found):
+    for number in NUMBERS:
+        assert found(number) == found(f'"{number}"') == [URL]
+    assert found(f'"卡号 {in_groups(CARD)} 补助"') == [URL]
+
+
+def test_a_public_number_is_shown_and_found_at_once(public, folder):
+    assert searched(public, CARD)["withheld"]
+    configure(folder, f'PUBLIC_NUMBERS = ["{CARD}"]')
+    assert searched(public, CARD)["total"] == searched(public, in_groups(CARD))["total"] == 1
+    snapshot = public.get(f"/snapshot?url={URL}").text
+    assert (in_groups(CARD) in snapshot, ID in snapshot) == (True, False)
+
+
+def test_masking_can_be_turned_off(public, folder):
+    configure(folder, "MASK_PERSONAL_DATA = false")
+    assert searched(public, ID)["hits"][0]["title"] == f"补助公示{ID}"
+
+
+def test_the_search_log_keeps_no_number(public, found, run):
+    found(f"张三 {ID}")
+    assert "张三 110*************" in run("queries").out
