@@ -28,14 +28,7 @@ class StripNoise:
 
     @classmethod
     def configured_by(cls, settings: Mapping[str, Any], segmenter: Segmenter | None = None) -> Self:
-        return cls(
-            Sandbox(
-                size=int(settings["READ_PROCESSES"]),
-                seconds=float(settings["READ_TIMEOUT"]),
-                memory=int(settings["READ_MEMORY_MB"]) * 2**20,
-            ),
-            segmenter,
-        )
+        return cls(Sandbox.for_reading(settings), segmenter)
 
     async def process_item(self, item: object) -> object:
         if isinstance(item, PageItem) and (result := result_of(item)) and needs_reading(result):

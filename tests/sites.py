@@ -70,6 +70,7 @@ class Seen(NamedTuple):
     headers: dict
     client: str = ""
     body: bytes | None = None  # of a POST
+    method: str = "GET"
 
 
 class Pages:
@@ -127,7 +128,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.connections.add(self.connection)
         length = int(self.headers.get("Content-Length", 0))
         body = self.rfile.read(length) if self.command == "POST" else None
-        seen = Seen(self.path, time.time(), dict(self.headers), self.client_address[0], body)
+        seen = Seen(
+            self.path, time.time(), dict(self.headers), self.client_address[0], body, self.command
+        )
         reply = self.server.site.reply(seen)
         time.sleep(reply.seconds)
         if callable(reply.body):  # it speaks for itself, well or badly
@@ -139,9 +142,9 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {**reply.headers, "Content-Length": len(reply.body)}.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(reply.body)
+        self.wfile.write(b"" if self.command == "HEAD" else reply.body)
 
-    do_POST = do_GET  # noqa: N815
+    do_HEAD = do_POST = do_GET  # noqa: N815
 
     def log_message(self, *args):
         pass

@@ -14,14 +14,14 @@ import signal
 import struct
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 from subprocess import PIPE, Popen
 from threading import Thread
-from typing import IO, Any, NamedTuple, ParamSpec, TypeVar
+from typing import IO, Any, NamedTuple, ParamSpec, Self, TypeVar
 
 from seospider.core.garbage import collect_less_often
 
@@ -52,8 +52,16 @@ class Sandbox:
         self._threads: list[Thread] = []
         self._idle: list[_Child] = []
 
-    async def call(self, function: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
-        """Return what `function` returns in a child, or raise what it raises.
+    @classmethod
+    def for_reading(cls, settings: Mapping[str, Any]) -> Self:
+        return cls(
+            size=int(settings["READ_PROCESSES"]),
+            seconds=float(settings["READ_TIMEOUT"]),
+            memory=int(settings["READ_MEMORY_MB"]) * 2**20,
+        )
+
+    def submit(self, function: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> Future[_T]:
+        """What `function` returns in a child, or what it raises.
 
         A child keeps its last function, so one that carries much data is sent to it only once.
         """
@@ -62,25 +70,31 @@ class Sandbox:
             self._threads[-1].start()
         outcome: Future[_T] = Future()
         self._jobs.put(_Job(function, (args, kwargs), outcome))
-        return await asyncio.wrap_future(outcome)
+        return outcome
 
-    async def close(self) -> None:
+    async def call(self, function: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        return await asyncio.wrap_future(self.submit(function, *args, **kwargs))
+
+    def stop(self) -> None:
         """Waits for any job that has not been cancelled."""
         jobs, threads = self._jobs, self._threads
         self._jobs, self._threads = SimpleQueue(), []
         for _ in threads:
             jobs.put(None)
         for thread in threads:
-            await asyncio.to_thread(thread.join)
+            thread.join()
         while self._idle:
             self._idle.pop().end()
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self.stop)
 
     def _work(self, jobs: "SimpleQueue[_Job | None]") -> None:
         for job in iter(jobs.get, None):
             try:
                 if not job.outcome.cancelled():
                     self._run(job)
-            except Exception as error:  # noqa: BLE001 - raised again by `call`
+            except Exception as error:  # noqa: BLE001 - raised again by its future
                 with suppress(InvalidStateError):  # it has been cancelled
                     job.outcome.set_exception(error)
 

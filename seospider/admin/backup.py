@@ -55,6 +55,8 @@ def _copy_files(folder: DataFolder, copy: DataFolder) -> None:
     open_index(folder).copy_to(copy)
     copy_database(folder.store, copy.store)
     back_up_searches(folder, copy)
+    if folder.checks.exists():
+        copy_database(folder.checks, copy.checks)
     for package in folder.path.glob("*/__init__.py"):  # the user's Scrapy components
         shutil.copytree(package.parent, copy.path / package.parent.name)
     patterns = ("*.py", "*.pem", "*.crt")  # modules, and what OPENSEARCH_CA_FILE may name
@@ -66,6 +68,7 @@ def _copy_files(folder: DataFolder, copy: DataFolder) -> None:
         SYNONYMS,
         STOP_WORDS,
         PINS,
+        folder.watchwords.name,
         *others,
     ):
         if (folder.path / name).exists():

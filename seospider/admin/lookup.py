@@ -26,8 +26,9 @@ def find_url(store: Store, typed: str) -> Url:
 
 
 def choose_sites(store: Store, typed: str | None) -> list[str]:
-    """The crawled sites, or the one that a person names, with or without `www.`."""
-    sites = store.sites.crawled()
+    """The crawled and the seeded sites, or the one that a person names, with or without `www.`."""
+    seeded = (site_of(seed.url) for seed in store.seeds.typed())
+    sites = sorted({*store.sites.crawled(), *seeded})
     if typed is None:
         return sites
     wanted = site_of(parse_seed(typed, Rules()).url).removeprefix("www.")

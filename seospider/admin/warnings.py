@@ -112,7 +112,7 @@ def abridged(warnings: Iterable[CrawlWarning]) -> list[CrawlWarning]:
     return [warning for group in groups.values() for warning in group]
 
 
-def _state(url: Url) -> str:
+def state_of(url: Url) -> str:
     return url.detail if url.reason is Reason.FAILED else f"{url.reason}: {url.detail}".strip(": ")
 
 
@@ -143,9 +143,9 @@ def _blocked(store: Store, site: str, kept: int) -> Iterator[CrawlWarning]:
     url = next(url for url in closed if url.reason is commonest)
     message = (
         f"{site} has given {counted(kept, 'page')}, and {counted(len(closed), 'URL')} could not be "
-        f"read, such as {readable(url.url)} ({_state(url)}). {_ADVICE[commonest]}"
+        f"read, such as {readable(url.url)} ({state_of(url)}). {_ADVICE[commonest]}"
     )
-    yield CrawlWarning(WarningKind.SITE_BLOCKED, url.url, _state(url), message.strip())
+    yield CrawlWarning(WarningKind.SITE_BLOCKED, url.url, state_of(url), message.strip())
 
 
 def _unused_keys(folder: DataFolder, store: Store, scope: Scope) -> Iterator[CrawlWarning]:
@@ -243,7 +243,9 @@ def _shortfall(store: Store, pages: list[Url], lists: dict[int, Paging]) -> Iter
     if said.scripted:
         advice = f"Its pager needs JavaScript. {_why(said.trouble)}"
     elif closed := next((page for page in pages if page.reason in _ADVICE), None):
-        advice = f"{readable(closed.url)} was not read ({_state(closed)}). {_ADVICE[closed.reason]}"
+        advice = (
+            f"{readable(closed.url)} was not read ({state_of(closed)}). {_ADVICE[closed.reason]}"
+        )
     else:
         advice = _RENDER_IT
     message = f"The list at {readable(first.url)} {finding}. {advice}".strip()

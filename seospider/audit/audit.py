@@ -1,47 +1,31 @@
 """A whole audit: the findings in order of urgency, and the figures that put them in context."""
 
+import time
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
-from itertools import chain
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any
 
-from seospider.audit import url_checks
-from seospider.audit.findings import Finding, FindingKind, Language
-from seospider.audit.page_checks import page_findings
-from seospider.audit.queries import Query, commonest
+from seospider.admin.reports import iso
+from seospider.audit.checks import duplicates, emptiness, links, references, sites, upkeep
+from seospider.audit.checks.pages import PageChecks
+from seospider.audit.comparison import Comparison, Earlier, compare
+from seospider.audit.findings import Change, Finding, FindingKind
+from seospider.audit.overview import Overview, overview_of
+from seospider.audit.reading import Outline, outline_of, subjects
+from seospider.audit.rows import Row, in_rows
 from seospider.audit.survey import Survey
+from seospider.audit.unfetched import LinkCounts, Unfetched, believable, count_links, find_unfetched
+from seospider.audit.wording import Language
 from seospider.core.folder import DataFolder
-from seospider.core.urls import host_of, path_of, readable, site_of
-from seospider.frontier.scope import Scope
-from seospider.frontier.weight import weight_parts
-from seospider.index.query.syntax import AtomKind, parse
+from seospider.core.page import PageType
+from seospider.core.urls import site_of
 from seospider.indexer.opening import open_store
-from seospider.search.log import LoggedSearches
-from seospider.store.searches import Asked
-from seospider.store.states import Reason, UrlClass
+from seospider.store.checks import Check, Result
+from seospider.store.states import Reason
 
-MOST_SECTIONS = 10
-OTHER = "…"  # all the smaller sections
-
-
-@dataclass(frozen=True, slots=True)
-class Section:
-    name: str  # a first folder, such as /news/
-    pages: int
-    rank: float  # its share of all the PageRank
-    flows: dict[str, float]  # the share of all that its links carry to each section
-
-
-@dataclass(frozen=True, slots=True)
-class Overview:
-    classes: dict[str, dict[str, int]]  # URLs by class, then by reason
-    clicks: dict[int, int]  # indexed pages by click depth; -1 if no links lead there
-    page_types: dict[str, int]  # home, list, topic, content, and file
-    sections: list[Section]
-    site_weights: dict[str, dict[str, float]]  # by site, the parts of the computed weight
-    top_queries: list[Query]
-    fruitless_queries: list[Query]
+_NEED_A_WHOLE_CRAWL = (FindingKind.ORPHAN, FindingKind.DEEP_PAGE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,116 +33,140 @@ class Audit:
     sites: list[str]
     agent: str | None  # whose robots.txt rules were applied, if not ours
     unfetched: int  # URLs that the crawl left; if any, orphans and deep pages are not claimed
-    findings: list[Finding]
+    rows: list[Row]
     overview: Overview
+    audited_at: str | None = None
+    fetched: tuple[str | None, str | None] = (None, None)  # the oldest page and the newest
+    links: LinkCounts = field(default_factory=LinkCounts)
+    unread_snapshots: int = 0  # pages whose tags could not be checked
+    comparison: Comparison | None = None
 
     @property
     def partial(self) -> bool:
         return self.unfetched > 0
 
+    @property
+    def findings(self) -> list[Finding]:
+        """The most urgent first. After a comparison, those that have been fixed come last."""
+        return [finding for row in self.rows for finding in row.findings]
+
+    @property
+    def counts(self) -> Counter[FindingKind]:
+        return Counter(one.kind for one in self.findings if one.change is not Change.FIXED)
+
+    @property
+    def changes(self) -> dict[Change, int]:
+        found = Counter(one.change for one in self.findings)
+        return {change: found[change] for change in Change}
+
     def as_dict(self, language: Language = "en") -> dict[str, Any]:
         return {
             "sites": self.sites,
             "agent": self.agent,
+            "audited_at": self.audited_at,
+            "fetched_from": self.fetched[0],
+            "fetched_until": self.fetched[1],
             "partial": self.partial,
             "unfetched": self.unfetched,
-            "counts": Counter(finding.kind for finding in self.findings),
+            "links": self.links._asdict(),
+            "unread_snapshots": self.unread_snapshots,
+            "comparison": self.comparison and asdict(self.comparison) | self.changes,
+            "counts": self.counts,
             "findings": [finding.as_dict(language) for finding in self.findings],
             **asdict(self.overview),
         }
 
 
-def run_audit(folder: DataFolder, site: str | None = None, agent: str | None = None) -> Audit:
+def run_audit(
+    folder: DataFolder,
+    site: str | None = None,
+    agent: str | None = None,
+    earlier: Earlier | None = None,
+) -> Audit:
     with open_store(folder) as store, store.transaction(writing=False):
-        survey, types = Survey(store, site), Counter[str]()
-        findings = [
-            *url_checks.missed(folder, survey),
-            *url_checks.dead_links(survey),
-            *url_checks.redirect_chains(survey),
-            *url_checks.closed_pages(survey),
-            *url_checks.blocked_pages(survey, agent),
-            *url_checks.spider_traps(survey),
-            *url_checks.hard_to_reach(survey),
-            *page_findings(survey, types),
-        ]
-        urgency = {kind: place for place, kind in enumerate(FindingKind)}
-        findings.sort(key=lambda f: (urgency[f.kind], -f.importance, f.url))
-        reasons, scope = Counter(url.reason for url in survey.urls), Scope(store.seeds.all())
-        clicks = Counter(int(survey.clicks[url.id]) for url in survey.having(Reason.INDEXED))
-        asked = LoggedSearches(folder).queries()
-        if site is not None or len(survey.sites) == 1:
-            asked = _searches_of(survey, asked)
-        overview = Overview(
-            classes={
-                c.value: {r.value: n for r, n in reasons.most_common() if r.url_class is c}
-                for c in UrlClass
-            },
-            clicks=dict(sorted(clicks.items())),
-            page_types=dict(types.most_common()),
-            sections=_sections(survey),
-            site_weights={
-                name: weight_parts(store.sites.record(name), seeded=bool(scope.own_rules(name)))
-                for name in survey.sites
-            },
-            top_queries=commonest(asked),
-            fruitless_queries=commonest(asked, wanted=lambda query: query.is_fruitless),
+        survey = Survey(folder, store, site)
+        findings, outlines = _check_pages(survey)
+        unfetched = find_unfetched(survey, outlines)
+        checks = believable(survey.checks, unfetched)
+        findings += sites.missed(survey)
+        unreadable = {site_of(one.url) for one in findings if one.kind in sites.UNREADABLE_SITE}
+        findings += (
+            *sites.closed_pages(survey),
+            *sites.blocked_pages(survey, agent),
+            *sites.spider_traps(survey),
+            *sites.hard_to_reach(survey),
+            *links.dead_links(survey, {*unreadable, *store.sites.outages()}),
+            *links.dead_when_checked(survey, unfetched, checks),
+            *links.redirects(survey),
         )
-    return Audit(survey.sites, agent, survey.unfetched.total(), findings, overview)
-
-
-def _searches_of(survey: Survey, asked: list[Asked]) -> list[Asked]:
-    """Those for its site. If the folder has no other site, also those that name none."""
-    others = set(survey.store.sites.crawled()).difference(survey.sites)
-
-    def names(sites: Iterable[str]) -> set[str]:
-        return {name.removeprefix("www.") for site in sites for name in (site, host_of(site))}
-
-    ours = names(survey.sites) - names(others)
-    return [
-        search
-        for search in asked
-        if search.site in ours or not (others or search.site or _names_a_site(search.query))
-    ]
-
-
-def _names_a_site(query: str) -> bool:
-    parsed = parse(query)
-    return any(atom.kind is AtomKind.SITE for atom in chain(*parsed.required, parsed.excluded))
-
-
-def _sections(survey: Survey) -> list[Section]:
-    pages = survey.having(Reason.INDEXED)
-    places = {
-        url.id: (
-            site_of(url.url) if survey.sites[1:] else "",
-            path_of(url.url).partition("?")[0].split("/")[1:-1],
+        # Where two checks find one thing, as with a list that is both empty and scripted.
+        findings, comparison = [*{(one.kind, one.url): one for one in findings}.values()], None
+        if earlier:
+            same_agent = agent == earlier.agent
+            can_tell = partial(_can_tell, survey, unreadable, unfetched, checks, same_agent)
+            findings, comparison = compare(findings, earlier, can_tell)
+        visits = [url.fetched_at for url in survey.urls if url.fetched_at]
+        return Audit(
+            survey.sites,
+            agent,
+            survey.unfetched.total(),
+            in_rows(_finished(survey, finding) for finding in findings),
+            overview_of(survey, outlines, of_one_site=site is not None),
+            iso(time.time()),
+            (iso(min(visits, default=None)), iso(max(visits, default=None))),
+            count_links(checks, unfetched),
+            sum(
+                bool(o.page_type and not o.tags) for o in outlines if o.url.reason is Reason.INDEXED
+            ),
+            comparison,
         )
-        for url in pages
-    }
-    # Go down past the folders that hold nearly everything, as /html/ does on many sites.
-    for level in range(1, 5):
-        names = {
-            id_: readable("/".join([site, *path[:level], ""]))
-            for id_, (site, path) in places.items()
-        }
-        if max(Counter(names.values()).values(), default=0) <= 0.9 * len(pages):
-            break
-    largest = dict(Counter(names.values()).most_common(MOST_SECTIONS))
-    names = {id_: name if name in largest else OTHER for id_, name in names.items()}
-    ranks: dict[str, float] = dict.fromkeys(names.values(), 0.0)
-    for url in pages:
-        ranks[names[url.id]] += url.rank or 0
-    total, sizes, flows = (
-        sum(ranks.values()) or 1,
-        Counter(names.values()),
-        survey.graph.flows(names),
+
+
+def _check_pages(survey: Survey) -> tuple[list[Finding], list[Outline]]:
+    findings, outlines, rows = list[Finding](), list[Outline](), dict[int, upkeep.Rows]()
+    page_checks, comparable, sparse = PageChecks(survey), list[Outline](), list[Finding]()
+    for subject in subjects(survey):
+        findings += page_checks.findings(subject)
+        outlines.append(outline_of(subject))
+        if subject.url.reason is Reason.INDEXED and not survey.is_in_a_trap(subject.url):
+            comparable.append(outlines[-1])
+            sparse += emptiness.lack_of_text(survey, subject)
+            if subject.is_html and subject.page.page_type is not PageType.CONTENT:
+                rows[subject.url.id] = upkeep.rows_of(subject)
+    findings += (
+        *emptiness.with_nothing_to_show(sparse, outlines),
+        *duplicates.copies(survey, comparable),
+        *duplicates.repeated_labels(survey, comparable),
+        *duplicates.canonical_conflicts(survey, comparable),
+        *references.bad_references(survey, comparable),
+        *upkeep.stale_pages(survey, comparable, rows),
     )
-    return [
-        Section(
-            name,
-            sizes[name],
-            rank / total,
-            {b: f / total for (a, b), f in flows.items() if a == name},
-        )
-        for name, rank in sorted(ranks.items(), key=lambda pair: -pair[1])
-    ]
+    return findings, outlines
+
+
+def _finished(survey: Survey, finding: Finding) -> Finding:
+    """A report is passed around, so no evidence may repeat the personal data in a title."""
+    facts = tuple(tuple(map(survey.mask.over, one)) for one in finding.facts)
+    return replace(finding, facts=facts, importance=survey.importance_of(finding.pages))
+
+
+def _can_tell(
+    survey: Survey,
+    unreadable_sites: set[str],
+    unfetched: Mapping[str, Unfetched],
+    checks: Mapping[str, Check],
+    same_agent: bool,
+    earlier: Finding,
+) -> bool:
+    """Whether this audit would have found an earlier finding, were it still there."""
+    kind, url = earlier.kind, earlier.url
+    audited = [page for page in (url, *earlier.pages) if survey.covers(page)]
+    if not audited or not unreadable_sites.isdisjoint(map(site_of, (url, *audited))):
+        return False
+    if (known := survey.get(url)) and known.reason in (Reason.NEW, Reason.RETRY):
+        return False
+    if kind is FindingKind.DEAD_LINK and url in unfetched:
+        return url in checks and checks[url].result is Result.ALIVE
+    if kind in _NEED_A_WHOLE_CRAWL:
+        return survey.is_complete(url)
+    return same_agent or kind is not FindingKind.BLOCKED

@@ -1,71 +1,121 @@
-"""A finding, and the words for each kind."""
+"""A finding: its kind, its evidence, and the pages to edit."""
 
-import tomllib
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache
-from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-Language = Literal["en", "zh"]
+from seospider.audit.wording import Language, fill, table
+
 MOST_RELATED = 10
 
 
-class FindingKind(StrEnum):
-    """The most urgent first."""
+class Severity(StrEnum):
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
 
+
+class Wording(NamedTuple):
+    name: str
+    advice: str
+
+
+class FindingKind(StrEnum):
     SITE_DOWN = "site-down"
     SITE_BLOCKED = "site-blocked"
+    PERSONAL_DATA = "personal-data"
+    HIDDEN_TEXT = "hidden-text"
+    WATCHWORD = "watchword"
     INCOMPLETE_LIST = "incomplete-list"
     EMPTY_COLUMN = "empty-column"
     DEAD_LINK = "dead-link"
     TRAP = "trap"
     JAVASCRIPT_ONLY = "javascript-only"
-    HIDDEN_TEXT = "hidden-text"
     KEYWORD_STUFFING = "keyword-stuffing"
     CANONICAL_CONFLICT = "canonical-conflict"
+    STALE_HOME = "stale-home"
+    STALE_COLUMN = "stale-column"
+    MIXED_CONTENT = "mixed-content"
+    TWIN = "twin"
     REDIRECT_CHAIN = "redirect-chain"
     ORPHAN = "orphan"
     MISSING_TITLE = "missing-title"
+    MISSING_VIEWPORT = "missing-viewport"
     DUPLICATE_CONTENT = "duplicate-content"
     DUPLICATE_TITLE = "duplicate-title"
+    STRUCTURED_DATA = "structured-data"
+    HREFLANG = "hreflang"
     SLOW_PAGE = "slow-page"
     BLOCKED = "blocked"
     NOINDEX = "noindex"
+    REDIRECTED_LINK = "redirected-link"
+    DEAD_FRAGMENT = "dead-fragment"
     THIN_CONTENT = "thin-content"
     DEEP_PAGE = "deep-page"
     LONG_TITLE = "long-title"
+    MISSING_H1 = "missing-h1"
+    MISSING_ALT = "missing-alt"
     MISSING_DESCRIPTION = "missing-description"
+    DUPLICATE_DESCRIPTION = "duplicate-description"
 
     @property
-    def severity(self) -> str:
-        return str(_table()[self]["severity"])
+    def severity(self) -> Severity:
+        return Severity(table("kinds")[self]["severity"])
 
-    def wording(self, language: Language = "en") -> "Wording":
-        return Wording(**_table()[self][language])
+    @property
+    def urgency(self) -> tuple[int, int]:
+        """The most urgent is the lowest."""
+        return list(Severity).index(self.severity), -table("kinds")[self].get("precedence", 0)
+
+    @property
+    def phrases(self) -> dict[str, dict[str, Any]]:
+        phrases: dict[str, dict[str, Any]] = table("kinds")[self]["evidence"]
+        return phrases
+
+    def wording(self, language: Language = "en") -> Wording:
+        return Wording(*(table("kinds")[self][part][language] for part in Wording._fields))
 
 
-class Wording(NamedTuple):
-    name: str
-    evidence: str
-    advice: str
+class Change(StrEnum):
+    """Since an earlier audit."""
+
+    NEW = "new"
+    SAME = "same"
+    FIXED = "fixed"
 
 
-@cache
-def _table() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("kinds.toml").read_text("utf-8"))
+# One sentence of evidence: the name of a phrase of the kind's, then the values for its braces.
+Fact = tuple[str, ...]
+
+
+def fact(phrase: str, *values: object) -> Fact:
+    return phrase, *(f"{value:,}" if isinstance(value, int) else str(value) for value in values)
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
     kind: FindingKind
-    url: str  # the page at fault
-    value: str = ""  # what was measured or seen
-    related: tuple[str, ...] = ()  # the linking pages, the hops, or the pages that it repeats
-    importance: float = 0.0  # orders the findings of one kind
+    url: str  # what is at fault
+    facts: tuple[Fact, ...] = ()
+    related: tuple[str, ...] = ()  # a few linking pages, the hops, or the pages that it repeats
+    linked_from: tuple[str, ...] = ()  # every one, where it is the links that need mending
+    importance: float = 0.0  # the number of its `pages`, plus their PageRank
+    change: Change | None = None
+
+    @property
+    def pages(self) -> tuple[str, ...]:
+        """All the pages to edit."""
+        return self.linked_from or (self.url,)
+
+    @property
+    def cause(self) -> tuple[Fact, ...]:
+        """What it has in common with the findings that the same template gives on other pages."""
+        return tuple(one for one in self.facts if self.kind.phrases[one[0]].get("shared"))
 
     def evidence(self, language: Language = "en") -> str:
-        return self.kind.wording(language).evidence.format(self.value)
+        phrases = self.kind.phrases
+        sentences = (fill(phrases[name][language], language, *rest) for name, *rest in self.facts)
+        return " ".join(sentences)
 
     def as_dict(self, language: Language = "en") -> dict[str, Any]:
         return {
@@ -75,4 +125,8 @@ class Finding:
             "evidence": self.evidence(language),
             "related": self.related,
             "advice": self.kind.wording(language).advice,
+            "page_count": len(self.pages),
+            "pages": self.pages,
+            **({"change": self.change} if self.change else {}),
+            "facts": self.facts,
         }

@@ -44,6 +44,10 @@ class Graph:
             level = reach(level, depth)
         return clicks
 
+    def targets_of(self, sources: Iterable[int]) -> set[int]:
+        linking = np.isin(self._sources, np.fromiter(sources, np.int64))
+        return set(np.unique(self._targets[linking]).tolist())
+
     def flows(self, sections: Mapping[int, str]) -> dict[tuple[str, str], float]:
         """The rank that links carry from section to section, each page dividing its own evenly."""
         names = sorted(set(sections.values()))

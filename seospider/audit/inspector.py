@@ -3,23 +3,27 @@
 import os
 from collections.abc import Iterator
 from itertools import compress
+from pathlib import Path
 
 from seospider.admin import exports, reports
 from seospider.admin.reports import Report
 from seospider.admin.story import story
 from seospider.audit.audit import Audit, run_audit
-from seospider.audit.findings import Language
+from seospider.audit.comparison import read_earlier
 from seospider.audit.queries import MOST_QUERIES, Query, commonest
 from seospider.audit.report import render_report
+from seospider.audit.wording import Language
 from seospider.core.folder import DataFolder
 from seospider.indexer.opening import ensure_current
 from seospider.search.log import LoggedSearches
+
+AnyPath = str | os.PathLike[str]
 
 
 class Inspector:
     """What `status`, `inspect`, `audit`, `queries` and `export` print, as data."""
 
-    def __init__(self, data: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, data: AnyPath | None = None) -> None:
         self._folder = DataFolder.at(data)
 
     def status(self) -> Report:
@@ -29,18 +33,33 @@ class Inspector:
         return story(self._folder, url, query, agent)
 
     def inspect_live(self, url: str, *, agent: str | None = None) -> Report:
-        from seospider.audit.live import fetch_live  # only this needs Scrapy
+        from seospider.audit.live import fetch_live  # only this and `check_links` need Scrapy
 
         return fetch_live(self._folder, url, agent)
 
-    def audit(self, site: str | None = None, *, agent: str | None = None) -> Audit:
-        return run_audit(self._folder, site, agent)
+    def check_links(self, site: str | None = None, *, outside: bool = False) -> None:
+        """Ask for what the pages load or link to and no crawl fetches. Audits use the answers."""
+        from seospider.audit.link_check import check_links
+
+        check_links(self._folder, site, outside=outside)
+
+    def audit(
+        self, site: str | None = None, *, agent: str | None = None, compare: AnyPath | None = None
+    ) -> Audit:
+        """`compare` is a file with what an earlier audit's `as_dict` gave, as JSON."""
+        earlier = None if compare is None else read_earlier(Path(compare))
+        return run_audit(self._folder, site, agent, earlier)
 
     def audit_report(
-        self, site: str | None = None, *, agent: str | None = None, language: Language = "en"
+        self,
+        site: str | None = None,
+        *,
+        agent: str | None = None,
+        language: Language = "en",
+        compare: AnyPath | None = None,
     ) -> str:
         """The audit as one self-contained HTML page."""
-        return render_report(self.audit(site, agent=agent), language)
+        return render_report(self.audit(site, agent=agent, compare=compare), language)
 
     def queries(
         self,

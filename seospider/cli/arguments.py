@@ -3,10 +3,13 @@
 import argparse
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from itertools import zip_longest
+from pathlib import Path
 
 from seospider import __version__
 from seospider.core.folder import DataFolder
 
+_REACHES = ("own", "all")  # of the link check
 _DATA_HELP = "the data folder (default: $SEOSPIDER_DATA, or ./data)"
 
 
@@ -70,6 +73,16 @@ def make_parser() -> argparse.ArgumentParser:
             f"--{suffix}", nargs="?", const="-", metavar="FILE", help=f"write {suffix.upper()}"
         )
     audit.add_argument("--lang", choices=("en", "zh"), default="en", help="of the findings")
+    audit.add_argument(
+        "--check-links",
+        nargs="?",
+        const="own",
+        choices=_REACHES,
+        help="ask for the sites' pictures, scripts and unfetched links; =all adds outside links",
+    )
+    audit.add_argument(
+        "--compare", type=Path, metavar="FILE", help="mark what is new or fixed since this --json"
+    )
     for sub in (inspect, audit):
         sub.add_argument("--agent", metavar="NAME", help="read robots.txt as this spider would")
     command("queries", "auditing", "list the top queries, and those that need a pin", json=True)
@@ -96,9 +109,19 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _with_own_links(argv: Sequence[str]) -> list[str]:
+    """In `audit --check-links example.cn`, what follows the option is a site."""
+    return [
+        f"{word}=own"
+        if word == "--check-links" and "audit" in argv and after not in _REACHES
+        else word
+        for word, after in zip_longest(argv, argv[1:])
+    ]
+
+
 def parse_arguments(argv: Sequence[str]) -> argparse.Namespace:
     parser = make_parser()
-    options, unknown = parser.parse_known_args(argv)
+    options, unknown = parser.parse_known_args(_with_own_links(argv))
     options.rest = unknown
     if options.command == "search":
         if options.rest == ["-h"]:

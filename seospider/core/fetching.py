@@ -19,6 +19,7 @@ class Purpose(StrEnum):
     FEED = "feed"
     SCAN = "scan"  # a picture or a file, for OCR
     CANARY = "canary"  # a page that is fetched only to learn whether its site works
+    CHECK = "check"  # a link that is asked for only to learn whether it works
     HOP = "hop"  # an address on the way to the subject, fetched only for its cookies
 
 

@@ -39,6 +39,14 @@ class DataFolder:
         return self.path / "searches.sqlite"
 
     @property
+    def checks(self) -> Path:
+        return self.path / "checks.sqlite"
+
+    @property
+    def watchwords(self) -> Path:
+        return self.path / "watchwords.txt"
+
+    @property
     def sites_file(self) -> Path:
         return self.path / "sites.toml"
 

@@ -170,7 +170,6 @@ class Page:
     edition: int = 0  # of the dictionary that its words were cut with
     robots: frozenset[str] = frozenset()  # noindex, nofollow, noarchive
     html_title: str = ""  # the whole <title>
-    hidden_text: str = ""  # a sample of the prose that a visitor cannot see
     images: tuple[Image, ...] = ()  # the first in the content, those with a label first
     scans: tuple[str, ...] = ()  # addresses of what only OCR can read: its pictures, or itself
     encoding: str = "utf-8"  # that its bytes were read in

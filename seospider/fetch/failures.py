@@ -10,6 +10,7 @@ import python_socks
 
 from seospider.core.fetching import Failure
 
+NO_SUCH_HOST = "no such host"
 CONNECT_SECONDS = 10  # a server that is up accepts a connection long before this
 # OpenSSL's X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT_LOCALLY and ..._UNABLE_TO_VERIFY_LEAF_SIGNATURE.
 _NO_ISSUER = (20, 21)
@@ -49,7 +50,7 @@ def explain(error: BaseException, seconds: float) -> str:
         case python_socks.ProxyError():
             return f"the SOCKS proxy made no connection: {error}"
         case aiohttp.ClientConnectorDNSError() | socket.gaierror() | UnicodeError():
-            return "no such host"
+            return NO_SUCH_HOST
         case aiohttp.ConnectionTimeoutError() | python_socks.ProxyTimeoutError():
             return f"no connection in {CONNECT_SECONDS} seconds"
         case TimeoutError():

@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from seospider.core.domains import domain_of
 from seospider.core.urls import host_of
 from seospider.frontier.order import Mix, mix_for, priority
 from seospider.frontier.policy import Policy
-from seospider.frontier.scope import Scope, domain_of
+from seospider.frontier.scope import Scope
 from seospider.frontier.weight import pages_for_weight, weight_parts
 from seospider.store import Store
 from seospider.store.sites import SiteRecord

@@ -5,7 +5,7 @@ from itertools import count
 
 from pqdict import pqdict
 
-from seospider.frontier.scope import domain_of
+from seospider.core.domains import domain_of
 
 _Place = tuple[float, int]  # the time, then a ticket that breaks ties by order of arrival
 

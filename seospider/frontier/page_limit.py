@@ -9,8 +9,8 @@ as it can ask for at once. A slower site thus costs the others one response time
 import math
 from collections import Counter
 
+from seospider.core.domains import domain_of
 from seospider.core.fetching import Purpose, Task
-from seospider.frontier.scope import domain_of
 from seospider.frontier.site import Site
 
 RESERVED_FOR = 1.0  # seconds with no request or result; by then a site counts as slow

@@ -73,8 +73,8 @@ def is_robots_file(body: bytes, origin: str) -> bool:
 
 def parse_robots(body: bytes, origin: str, agent: str = AGENT) -> Robots:
     encoding, text = decode(body[:MAX_ROBOTS_BYTES], None, origin)
-    groups: dict[str, list[tuple[str, str]]] = {}
-    agents: set[str] = set()
+    groups: dict[int, list[tuple[str, str]]] = {}  # by how closely they name the agent
+    agents: set[int] = set()
     sitemaps = []
     in_rules = False
     for line in filter(None, map(_LINE.match, re.split(r"[\r\n]", text))):
@@ -82,16 +82,16 @@ def parse_robots(body: bytes, origin: str, agent: str = AGENT) -> Robots:
         if name == "user-agent":
             if in_rules:
                 agents, in_rules = set(), False
-            token = re.split(r"[\s/]", value.lower())[0]
-            agents.add(token)
-            groups.setdefault(token, [])
+            if closeness := _closeness(value, agent):
+                agents.add(closeness)
+                groups.setdefault(closeness, [])
         elif name == "sitemap":
             sitemaps.append(value)
         elif name in ("allow", "disallow", "crawl-delay"):
             in_rules = True
-            for token in agents & {agent.lower(), "*"}:
-                groups[token].append((name, value))
-    ours = groups.get(agent.lower(), groups.get("*", []))
+            for closeness in agents:
+                groups[closeness].append((name, value))
+    ours = groups[max(groups)] if groups else []
     rules = {rule for name, value in ours for rule in _rules(name, value, encoding)}
     delays = (re.match(r"\d+(?:\.\d+)?", value) for name, value in ours if name == "crawl-delay")
     return Robots(
@@ -99,6 +99,14 @@ def parse_robots(body: bytes, origin: str, agent: str = AGENT) -> Robots:
         crawl_delay=max((float(delay[0]) for delay in delays if delay), default=0.0),
         sitemaps=tuple(sitemaps),
     )
+
+
+def _closeness(named: str, agent: str) -> int:
+    """How well a User-agent line names the spider, or 0. Baiduspider covers Baiduspider-render."""
+    token, name = (" ".join(one.lower().split()) for one in (re.split("[/(]", named)[0], agent))
+    if token and token in name and re.search(rf"(?:^|[;(] ?){re.escape(token)}(?![a-z0-9_])", name):
+        return 1 + len(token)
+    return 1 + len(name) if token.partition(" ")[0] == name else int(token.partition(" ")[0] == "*")
 
 
 def _rules(name: str, pattern: str, encoding: str) -> Iterator[Rule]:

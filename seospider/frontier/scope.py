@@ -3,11 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache, lru_cache
 from itertools import takewhile
 
-from tldextract import TLDExtract
-
+from seospider.core.domains import domain_of
 from seospider.core.fetching import Permit
 from seospider.core.urls import host_of, is_ip_address, key, origin_of, site_of
 from seospider.frontier.patterns import matches
@@ -19,22 +17,6 @@ _NOT_A_PAGE = re.compile(
     r"|rmvb|swf|iso|exe|msi|dmg|apk|deb|rpm|css|js|woff2?|ttf|eot)$",
     re.IGNORECASE,
 )
-
-
-@cache
-def _suffix_list() -> TLDExtract:
-    """The bundled Public Suffix List: nothing is downloaded or cached."""
-    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
-
-
-@lru_cache(maxsize=100_000)
-def domain_of(site: str) -> str:
-    """The registered domain: `pku.edu.cn` for `www.math.pku.edu.cn:8080`."""
-    host = host_of(site).rstrip(".")
-    parts = _suffix_list()(host)
-    if parts.suffix or is_ip_address(host):
-        return parts.top_domain_under_public_suffix or host
-    return ".".join(host.split(".")[-2:])  # an intranet name
 
 
 def _bare(site: str) -> str:
@@ -111,6 +93,9 @@ class Scope:
         if all(rules.max_depth is not None and depth > rules.max_depth for rules in admitting):
             return Reason.TOO_DEEP
         return Reason.NEW
+
+    def denies(self, url: str) -> bool:
+        return any(one.deny and matches(one.deny, url) for one in self.own_rules(site_of(url))[:1])
 
     def permit(self, url: str) -> Permit:
         site = site_of(url)

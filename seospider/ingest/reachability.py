@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from seospider.core.domains import domain_of
 from seospider.core.urls import origin_of, site_of
 from seospider.frontier.admission import Admission
 from seospider.frontier.order import UNLINKED
-from seospider.frontier.scope import domain_of
 from seospider.ingest.discovery import depth_below
 from seospider.store import Store
 from seospider.store.mentions import MentionKind

@@ -20,7 +20,7 @@ from seospider.store import Store
 from seospider.store.schedule import RecrawlState, Visit
 from seospider.store.sites import SiteRecord
 from seospider.store.states import BY_HAND, READ, Outcome, Reason, UrlClass
-from seospider.store.urls import Url
+from seospider.store.urls import FAILING, Url
 
 # A URL in one of these states was excluded while its request was in flight.
 _RULED_OUT = BY_HAND | {Reason.ROBOTS, Reason.DROPPED, Reason.OUT_OF_SCOPE, Reason.UNLINKED}
@@ -209,8 +209,8 @@ class Revisiting:
         if reading.gist.form is Form.FAILED:
             self._admission.budgets.count(site_of(url.url), SiteRecord(failures=1))
         if store.pages.has(url.id):
-            detail = f"kept, though it now gives {reading.gist.summary}"
-            store.urls.set_state(url.id, Reason.INDEXED, detail)
+            kept = FAILING if reading.gist.is_error else "kept, though it now gives "
+            store.urls.set_state(url.id, Reason.INDEXED, kept + reading.gist.summary)
         recrawl = recrawl._replace(pending_since=since).visited(
             Visit(now, result.response.status, None)
         )

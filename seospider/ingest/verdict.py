@@ -12,6 +12,7 @@ from seospider.store.urls import Url
 RETRY_PAUSES = (2, 8)  # seconds before the second and third tries; then it has failed
 _PASSING = (408, 425, 429)  # with the 5xx, the statuses that may be different next time
 TO_A_WALL = "redirects to "  # prefix of `Url.detail` for a redirect to a login wall
+NOT_HTTP = "redirects to something that is not http or https"
 _FINAL_FAILURES = {
     Failure.PRIVATE_ADDRESS: Reason.PRIVATE_ADDRESS,
     Failure.NOT_A_DOCUMENT: Reason.NOT_A_DOCUMENT,
@@ -45,7 +46,7 @@ def judge_result(result: FetchResult, attempts: int) -> Verdict:
     if 300 <= status < 400 and result.response.location:
         target = absolute(result.response.location, result.task.address)
         if target is None:
-            return Verdict(Reason.FAILED, "redirects to something that is not http or https")
+            return Verdict(Reason.FAILED, NOT_HTTP)
         _, mark, route = result.task.address.partition("#")  # which a browser carries along
         return Verdict(Reason.REDIRECT, target if "#" in target else target + mark + route)
     if status in (404, 410):

@@ -133,7 +133,7 @@ class Links:
             (source,),
         )
 
-    def into(self, target: int, limit: int) -> list[Inlink]:
+    def into(self, target: int, limit: int = -1) -> list[Inlink]:
         """The first link from each of the other pages that lead here, the nearest a seed first.
 
         A guessed link is left out, since no page has it.

@@ -11,6 +11,7 @@ from seospider.store.sites import OF_SITE, Sites
 from seospider.store.states import Reason, UrlClass
 
 NO_PATH = 2**40  # the depth of a URL that nothing leads to yet
+FAILING = "kept, though it now fails with "  # prefix of `Url.detail`
 
 
 _HITS = (Reason.INDEXED, Reason.IMPORTED, Reason.UNREADABLE)
@@ -41,6 +42,11 @@ class Url(NamedTuple):
     @property
     def is_private(self) -> bool:
         return bool(self.mode & FetchMode.CREDENTIALS)
+
+    @property
+    def failure(self) -> str:
+        """The error that it gives now, if its last good version is being kept."""
+        return self.detail.removeprefix(FAILING) if self.detail.startswith(FAILING) else ""
 
     @property
     def is_history(self) -> bool:

@@ -26,7 +26,7 @@ from seospider.pipelines.extract.html.article import Article, Markup
 from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.embedded import embedded_documents, past_viewers
 from seospider.pipelines.extract.html.headline import Headline
-from seospider.pipelines.extract.html.hidden import hidden_outlinks, read_hidden
+from seospider.pipelines.extract.html.hidden import read_hidden
 from seospider.pipelines.extract.html.images import read_images, read_scans
 from seospider.pipelines.extract.html.layout import HEADINGS, Layout, lay_out
 from seospider.pipelines.extract.html.links import (
@@ -39,6 +39,7 @@ from seospider.pipelines.extract.html.links import (
 from seospider.pipelines.extract.html.obstacles import is_gone, obstacle_of, redirect_of
 from seospider.pipelines.extract.html.paging import read_paging
 from seospider.pipelines.extract.html.parsing import Tree, first, parse, read_meta
+from seospider.pipelines.extract.html.planted import PlantedLinks
 from seospider.pipelines.extract.html.rules import Selection
 from seospider.pipelines.extract.html.scripts import scripted_links
 
@@ -64,16 +65,14 @@ def extract_by(
     telling = "" if PLACEHOLDER.fullmatch(html_title) else html_title
     markup = Markup(tree, read_meta(tree), telling, url, selection)
 
+    selection.dropped |= PlantedLinks(tree, url).hidden_by_own_sheets() if url else set()
     article = Article(markup, lay_out(tree, selection))
-    hidden, hidden_text = read_hidden(root, article.layout, article.prose)
-    if hidden is not None:
-        article = Article(markup, lay_out(tree, selection, shown={hidden}))
-    page = replace(
-        _page_of(markup, article),
-        html_title=html_title,
-        encoding=encoding,
-        hidden_text=hidden_text or (hidden_outlinks(article.layout, url) if url else ""),
-    )
+    hidden = read_hidden(tree, article.layout, article.prose)
+    if hidden.article is not None:
+        article = Article(markup, lay_out(tree, selection, shown={hidden.article}))
+    page = _page_of(markup, article)
+    tabs = (TextBlock(line, Role.ASIDE) for line in hidden.one_click_away)
+    page = replace(page, blocks=(*page.blocks, *tabs), html_title=html_title, encoding=encoding)
     if url:
         page = _with_addresses(page, markup, article, html)
     obstacle = page.obstacle or obstacle_of(tree, page)

@@ -1,81 +1,92 @@
-"""Hidden prose: either an article that waits for a script, or text meant only for spiders."""
+"""Hidden prose: an article that waits for a script, a closed tab, or text meant for spiders."""
 
-import re
 from collections.abc import Iterator
-from itertools import islice
+from typing import NamedTuple
 
 from lxml import etree
 
-from seospider.core.page import MAX_LABEL, label
+from seospider.core.page import MAX_LABEL
 from seospider.core.text import tidy
-from seospider.core.urls import resolve, site_of
 from seospider.pipelines.extract.html.layout import Layout
-from seospider.pipelines.extract.html.parsing import Element
+from seospider.pipelines.extract.html.parsing import BOXES, Element, Tree
+from seospider.pipelines.extract.html.styles import Hiding, hiding_of, style_of
 from seospider.pipelines.extract.html.vocabulary import SENTENCE, part_named
+from seospider.pipelines.extract.html.widgets import Widgets, is_named_as_a_widget
 
 _PASSAGE = 24  # bytes: shorter hidden text is a label or a tooltip
 _ARTICLE = 200  # bytes: a couple of sentences
 _DWARFS = 4  # times the visible prose, for hidden prose to be the page's article
-_MOST_OUTLINKS = 20  # links read from one hidden element
-_WIDGET = re.compile(r"tab|tip|pop|drop|alert|error|slide|layer|mask|toast", re.IGNORECASE)
-_INTERACTIVE = ("input", "button", "select", "textarea", "nav")
-_NOT_PROSE = frozenset({"a", "script", "style", "noscript", "template"})
+_NOT_PROSE = frozenset({"a", "script", "style", "noscript", "template", "select"})
+_FORM = ("input", "select", "textarea")
+
+
+class HiddenProse(NamedTuple):
+    article: Element | None  # all that the page has to say, once a script has shown it
+    one_click_away: list[str]  # the lines in tabs and the like
 
 
 def _passages(layout: Layout) -> Iterator[tuple[Element, str]]:
     for element in layout.hidden:
         names = " ".join(element.get(key, "") for key in ("class", "id", "role"))[:MAX_LABEL]
-        if element.tag == "dialog" or part_named(names) or _WIDGET.search(names):
+        if element.tag == "dialog" or part_named(names):
             continue
-        if element.tag == "span" and element.get("id"):  # a phrase that a script switches on
-            continue
-        if len((text := _unlinked_text(element)).encode()) >= _PASSAGE:
+        is_phrase = element.tag == "span" and element.get("id")  # that a script switches on
+        text = "\n".join(_lines(element))
+        if len(text.encode()) >= (_ARTICLE if is_phrase else _PASSAGE):
             yield element, text
 
 
-def _unlinked_text(root: Element) -> str:
-    pieces = []
+def _lines(root: Element, passed_over: frozenset[str] = _NOT_PROSE) -> Iterator[str]:
+    pieces: list[str | None] = []
     events = etree.iterwalk(root, events=("start", "end"))
     for event, element in events:
+        if element.tag in BOXES or element.tag == "br":
+            pieces.append(" " if element.tag in ("td", "th") else "\0")
         if event == "end":
             pieces.append(None if element is root else element.tail)
-        elif element.tag in _NOT_PROSE:
+        elif element.tag in passed_over:
             events.skip_subtree()
         else:
             pieces.append(element.text)
-    return tidy(" ".join(filter(None, pieces)))
+    return filter(None, map(tidy, "".join(filter(None, pieces)).split("\0")))
 
 
-def read_hidden(root: Element, layout: Layout, visible: int) -> tuple[Element | None, str]:
-    """The hidden article, if the `visible` bytes of prose are few, and any other hidden prose."""
-    passages = dict(_passages(layout))
-    article = max(passages, key=lambda element: len(passages[element]), default=None)
-    if (
-        article is not None
-        and len(passages[article].encode()) > max(_ARTICLE, _DWARFS * visible)
+def _is_concealed(element: Element) -> bool:
+    return hiding_of(element, style_of(element), has_sheets=False) is Hiding.CONCEALED
+
+
+def read_hidden(tree: Tree, layout: Layout, visible: int) -> HiddenProse:
+    """There is a hidden article only if the `visible` bytes of prose are few."""
+    if not (passages := dict(_passages(layout))):
+        return HiddenProse(None, [])
+    widgets = Widgets(tree)
+    plain = (box for box in passages if not is_named_as_a_widget(box))
+    article = max(plain, key=lambda box: len(passages[box]), default=None)
+    if article is not None and not (
+        len(passages[article].encode()) > max(_ARTICLE, _DWARFS * visible)
         and visible < _ARTICLE
         and SENTENCE.search(passages[article])
-        and (not visible or root.find(".//script") is not None)
+        and (not visible or widgets.has_scripts)
     ):
-        del passages[article]
-    else:
         article = None
-    texts = (text for box, text in passages.items() if next(box.iter(*_INTERACTIVE), None) is None)
-    return article, " ".join(texts)[:MAX_LABEL].strip()
+    tabs = (
+        box
+        for box in passages
+        if box is not article
+        and widgets.has_scripts
+        and not _is_concealed(box)
+        and next(box.iter(*_FORM), None) is None
+        and widgets.can_open(box)
+    )
+    return HiddenProse(article, [line for box in tabs for line in _lines(box, _NOT_PROSE - {"a"})])
 
 
-def hidden_outlinks(layout: Layout, url: str) -> str:
-    """The text of hidden links to other sites (暗链), the usual trace of a break-in.
-
-    A collapsed menu or a list of partners also hides such links, but has a name that says so.
-    """
-    texts: list[str] = []
-    for element in layout.hidden:
-        links = list(islice(element.iter("a"), _MOST_OUTLINKS))
-        targets = [resolve(link.get("href", ""), url) for link in links]
-        foreign = all(target and site_of(target) != site_of(url) for target in targets)
-        if foreign and not (
-            element.get("class") or element.get("id") or element.tag in ("ul", "a")
-        ):
-            texts += ("".join(link.itertext()) for link in links)
-    return label(" ".join(texts)).strip()
+def unreachable_prose(tree: Tree, layout: Layout) -> Iterator[tuple[str, bool]]:
+    """Each passage that no control shows, and whether it is certain that no script can."""
+    widgets = Widgets(tree)
+    for box, text in _passages(layout):
+        if _is_concealed(box):
+            if not is_named_as_a_widget(box):
+                yield text, True
+        elif not widgets.can_open(box):
+            yield text, not widgets.has_scripts

@@ -9,7 +9,7 @@ from seospider.core.page import MAX_LABEL, MAX_LINKS
 from seospider.core.text import tidy
 from seospider.pipelines.extract.html.parsing import BOXES, Element, Tree
 from seospider.pipelines.extract.html.rules import Selection
-from seospider.pipelines.extract.html.styles import hides, is_emphatic, style_of
+from seospider.pipelines.extract.html.styles import hiding_of, is_emphatic, style_of
 from seospider.pipelines.extract.html.vocabulary import (
     PART_TAGS,
     SENTENCE,
@@ -166,7 +166,7 @@ class _Walker:
         return True
 
     def _is_hidden(self, element: Element, style: str, keys: Container[object]) -> bool:
-        hidden = "hidden" in keys or (bool(style) and hides(element, style, self._has_sheets))
+        hidden = "hidden" in keys or (style and hiding_of(element, style, self._has_sheets))
         if (
             not hidden
             or element.tag in ("html", "body")

@@ -14,7 +14,12 @@ from seospider.pipelines.extract.html.links import anchor_text, kind_by_anchor
 from seospider.pipelines.extract.html.page_types import is_entry, is_home
 from seospider.pipelines.extract.html.parsing import Element, Tree
 from seospider.pipelines.extract.html.scripts import WAITING, click_handlers, code_of, scripts_of
-from seospider.pipelines.extract.html.vocabulary import NEXT_PAGE, part_named
+from seospider.pipelines.extract.html.vocabulary import (
+    NEXT_PAGE,
+    PART_TAGS,
+    names_a_body,
+    part_named,
+)
 from seospider.pipelines.extract.profiles import PROFILES
 
 ARTICLE = 600  # bytes of prose, from which a page is read as it comes unless it is a list
@@ -235,9 +240,21 @@ def _scripted_content(
     if _NO_ROWS.search(text) or _PAGER_WORDS.search(text):  # the server has written the list
         return Scripted.PERHAPS if fetches else Scripted.NOTHING
     # Scripts find their box by its id. One with only a class is more often just empty.
+    boxes = [box for box in boxes if not _is_aside(box) and (fetches or not _is_in_a_cms_body(box))]
     if any(fetches or len(box) or _FOR_ROWS.search(box.get("id", "")) for box in boxes):
         return Scripted.CONTENT
     return Scripted.PERHAPS if boxes or fetches else Scripted.NOTHING
+
+
+def _is_aside(box: Element) -> bool:
+    """As a table of contents is, which a script fills."""
+    return next(box.iterancestors(*PART_TAGS), None) is not None
+
+
+def _is_in_a_cms_body(box: Element) -> bool:
+    """The server fills that, so if it is empty the page is."""
+    around = (box, *islice(box.iterancestors(), 3))
+    return any(names_a_body(one.get(name, "")) for one in around for name in ("id", "class"))
 
 
 def _empty_boxes(tree: Tree, name: re.Pattern[str]) -> list[Element]:

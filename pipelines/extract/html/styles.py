@@ -1,17 +1,21 @@
-"""What inline styles do to text: hide it, or make it stand out. Style sheets are not read."""
+"""What a style does to text: hide it, or make it stand out."""
 
 import re
+from collections.abc import Callable
+from enum import Enum, auto
 from functools import lru_cache
 from itertools import chain, islice
 
 from seospider.pipelines.extract.html.parsing import Element
 
-_HIDING = re.compile(
+_CLOSED = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*hidden|(?<![\w-])opacity\s*:\s*0(?![.\d])"
-    r"|(?:text-indent|left|top)\s*:\s*-(?:\d{4}|999)"
 )
+_OFF_SCREEN = re.compile(r"(?:text-indent|left|top)\s*:\s*-(?:\d{4}|999)")
+_CENTRED = re.compile(r"left\s*:\s*50%")  # and then pulled back by half of its width
 _NO_ROOM = re.compile(r"(?<![\w-])(?:max-)?(?:height|width)\s*:\s*[01](?:px)?\s*(?:;|$)")
 _NO_TYPE = re.compile(r"font-size\s*:\s*(?:0(?![.\d])|1px)")
+_SETS_TYPE = re.compile("font|color|background")
 _COLOUR = re.compile(r"color(?<![\w-]color)\s*:([^;!]+)")
 _BACKGROUND = re.compile(r"background(?:-color|-image)?\s*:([^;!]+)")
 _RGB = re.compile(r"rgb\((\d{1,3}),(\d{1,3}),(\d{1,3})\)")
@@ -24,7 +28,13 @@ _EMPHATIC = re.compile(
 )
 _LARGE_FONT = frozenset("4 5 6 7 +1 +2 +3 +4".split())
 _LONGEST = 2_000  # characters of a style that are read; more is an embedded picture
+_EMBEDDED = re.compile(r"url\([^)]*+\)?", re.IGNORECASE)
 _ANCESTORS = 30  # searched for a background; bounds the work on deep pages
+
+
+class Hiding(Enum):
+    CLOSED = auto()  # in the way that a tab or a menu is
+    CONCEALED = auto()  # off the screen, too small to read, or in the colour of its background
 
 
 def style_of(element: Element) -> str:
@@ -35,7 +45,7 @@ def style_of(element: Element) -> str:
             style += f";color:{colour}"
         if element.get("size") in _LARGE_FONT:
             style += ";font-size:large"
-    return style[-_LONGEST:].lower()
+    return (style if len(style) <= _LONGEST else _EMBEDDED.sub("url()", style)[-_LONGEST:]).lower()
 
 
 @lru_cache(maxsize=1_000)
@@ -45,29 +55,44 @@ def is_emphatic(style: str) -> bool:
 
 
 @lru_cache(maxsize=1_000)
-def _effects(style: str) -> tuple[bool, bool, str]:
-    """Whether it is off the screen, whether its type is too small to see, and its colour."""
-    off_screen = _HIDING.search(style) or ("hidden" in style and _NO_ROOM.search(style))
+def _effects(style: str) -> tuple[Hiding | None, bool, str]:
+    """How it hides the whole element, whether its type is too small to see, and its colour."""
+    hiding = None
+    if _CLOSED.search(style) or ("hidden" in style and _NO_ROOM.search(style)):
+        hiding = Hiding.CLOSED
+    elif _OFF_SCREEN.search(style) and not _CENTRED.search(style):
+        hiding = Hiding.CONCEALED
     colour = _COLOUR.search(style)
-    return bool(off_screen), bool(_NO_TYPE.search(style)), _colour(colour[1]) if colour else ""
+    return hiding, bool(_NO_TYPE.search(style)), _colour(colour[1]) if colour else ""
 
 
-def hides(element: Element, style: str, has_sheets: bool) -> bool:
-    is_off_screen, is_tiny, colour = _effects(style)
-    if is_off_screen:
-        return True
+def hiding_of(
+    element: Element, style: str, has_sheets: bool, styled: Callable[[Element], str] = style_of
+) -> Hiding | None:
+    """`styled` gives the styles of other elements, to which unread sheets may add."""
+    hiding, is_tiny, colour = _effects(style)
+    if hiding or not (is_tiny or colour):
+        return hiding
+    unreadable = is_tiny or colour in ("transparent", _background(element, has_sheets, styled))
     # A child can set its own size and colour, as editors' markup often does.
-    unreadable = is_tiny or (colour and colour in ("transparent", _background(element, has_sheets)))
-    return bool(unreadable) and not any(
-        style_of(child) or (has_sheets and child.get("class"))
+    is_inherited = unreadable and not any(
+        _SETS_TYPE.search(styled(child)) or (has_sheets and child.get("class"))
         for child in islice(element.iterdescendants(), _ANCESTORS)
     )
+    return Hiding.CONCEALED if is_inherited else None
 
 
-def _background(element: Element, has_sheets: bool) -> str | None:
+def undoes(other: str, style: str) -> bool:
+    """Whether an element that `style` hides would be seen with `other` laid over that."""
+    pairs = (piece.partition(":") for piece in f"{style};{other}".split(";"))
+    merged = ";".join(f"{name}:{value}" for name, value in {n: v for n, _, v in pairs}.items())
+    return any(_effects(style)[:2]) and not any(_effects(merged)[:2])
+
+
+def _background(element: Element, has_sheets: bool, styled: Callable[[Element], str]) -> str | None:
     """The colour behind an element, or None if a picture or a style sheet may decide it."""
     for node in islice(chain([element], element.iterancestors()), _ANCESTORS):
-        if declared := _BACKGROUND.search(node.get("style", "").lower()):
+        if declared := _BACKGROUND.search(styled(node)):
             return _colour(declared[1])
         if node.get("background") or (has_sheets and (node.get("class") or node.get("id"))):
             return None

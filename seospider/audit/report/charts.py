@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from seospider.audit.audit import Section
 from seospider.audit.graph import UNREACHED
+from seospider.audit.overview import Section
 
 DEEPEST_COLUMN = 8  # holds all greater depths too; with the unreachable, ten columns fit a phone
 FLOW_HEIGHT = 40  # pixels of ribbon for each section; makes the chart as tall as its neighbour

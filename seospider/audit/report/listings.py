@@ -1,34 +1,27 @@
-"""The report's long lists, packed for its script to page through.
+"""The report's long lists, packed for its script to filter, sort and page through.
 
-A URL or a piece of evidence recurs in many findings, so each text is kept once and a row holds
-its number. That also lets the filter test each text once.
+A URL or a piece of evidence recurs in many rows, and so does the list of pages that share a
+template. Each is kept once, and a row holds its number.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable
 from itertools import count
+from typing import Any
 
 from seospider.audit.audit import Audit
-from seospider.audit.findings import FindingKind, Language
-from seospider.core.urls import readable
-
-PAGE_SIZE = 10  # rows; keeps all the kinds together to a few thousand elements
+from seospider.audit.rows import Row
+from seospider.audit.wording import Language
+from seospider.core.urls import site_of
 
 
 class Listings:
-    def __init__(self, audit: Audit, language: Language, states: Mapping[str, str]) -> None:
-        """`states` translates what a canonical conflict says of the canonical page."""
-        numbers: dict[str, int] = defaultdict(count().__next__)
-        rows = defaultdict(list)
-        for finding in audit.findings:
-            if finding.kind is FindingKind.CANONICAL_CONFLICT:
-                finding = replace(finding, value=states.get(finding.value, finding.value))
-            texts = (finding.url, finding.evidence(language), *finding.related)
-            rows[finding.kind].append([numbers[text] for text in texts])
-        self.texts = [readable(text) for text in numbers]
-        # A row is the URL, the evidence, then the related URLs.
-        self.findings = {kind: rows[kind] for kind in FindingKind if kind in rows}
+    def __init__(self, audit: Audit, language: Language) -> None:
+        self._language = language
+        self._texts: dict[str, int] = defaultdict(count().__next__)
+        self._lists: dict[tuple[int, ...], int] = defaultdict(count().__next__)
+        self._kinds = [*dict.fromkeys(row.first.kind for row in audit.rows)]
+        self._rows = [*map(self._packed, audit.rows)]
 
         weights = audit.overview.site_weights
         self.weight_parts = list(next(iter(weights.values()), ()))
@@ -38,5 +31,30 @@ class Listings:
             for site in sorted(weights, key=lambda site: -sum(weights[site].values()))
         ]
 
-    def texts_of(self, row: list[int]) -> list[str]:
-        return [self.texts[number] for number in row]
+    def _list(self, texts: Iterable[str]) -> int:
+        return self._lists[tuple(self._texts[text] for text in texts)]
+
+    def _packed(self, row: Row) -> list[object]:
+        """In the order in which report.js unpacks it."""
+        first, language = row.first, self._language
+        particular = row.is_shared and any(one.facts != one.cause for one in row.findings)
+        return [
+            self._kinds.index(first.kind),
+            first.change or "",
+            len(row.findings),
+            self._texts[site_of(first.url) if row.is_shared else first.url],
+            self._texts[row.evidence(language)],
+            self._list(row.pages),
+            self._list(one.evidence(language) for one in row.findings if particular),
+            self._list(url for url in first.related if not row.is_shared and url not in row.pages),
+            round(row.importance, 1),
+        ]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "kinds": [(k, k.wording(self._language).name, k.severity) for k in self._kinds],
+            "texts": [*self._texts],
+            "lists": [*self._lists],
+            "rows": self._rows,
+            "sites": self.sites,
+        }

@@ -1,25 +1,26 @@
 """Fills the template. The page may run its own script and style sheet, and load nothing."""
 
-import tomllib
 from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from seospider.audit.audit import OTHER, Audit
-from seospider.audit.findings import Language
+from seospider.audit.audit import Audit
+from seospider.audit.notices import day_of, notices
+from seospider.audit.overview import HOME, OTHER
 from seospider.audit.report import charts
-from seospider.audit.report.listings import PAGE_SIZE, Listings
-from seospider.core.errors import InputError
+from seospider.audit.report.listings import Listings
+from seospider.audit.rows import EXAMPLES, open_rows
+from seospider.audit.wording import Language, words
+from seospider.core.urls import readable, site_of
 
+SITES_A_PAGE = 10
 _HERE = Path(__file__).parent
 
 
 def render_report(audit: Audit, language: Language = "en") -> str:
-    if language not in get_args(Language):
-        raise InputError(f"A report's language is en or zh, not {language!r}.")
+    wording = words(language)
     environment = Environment(
         loader=FileSystemLoader(_HERE),
         autoescape=True,
@@ -28,12 +29,24 @@ def render_report(audit: Audit, language: Language = "en") -> str:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters |= {"number": "{:,}".format, "percent": charts.percent}
-    style, script, wording = _read("report.css"), _read("report.js"), words(language)
+    environment.filters |= {
+        "number": "{:,}".format,
+        "percent": charts.percent,
+        "day": day_of,
+        "readable": readable,
+        "site_of": site_of,
+    }
+    style, script, listings = _read("report.css"), _read("report.js"), Listings(audit, language)
+    spoken = wording["page"] | wording["related"] | wording["severity"] | wording["change"]
     return environment.get_template("report.html").render(
         audit=audit,
         overview=audit.overview,
-        listings=Listings(audit, language, wording["reason"] | wording["canonical"]),
+        counts=audit.counts,
+        notices=[*notices(audit, language)],
+        open_rows=open_rows(audit.rows),
+        menus=_menus(audit, language),
+        listings=listings,
+        data=listings.as_dict() | {"words": spoken, "sitesAPage": SITES_A_PAGE},
         charts=charts,
         language=language,
         words=wording,
@@ -41,15 +54,20 @@ def render_report(audit: Audit, language: Language = "en") -> str:
         script=script,
         policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
         "base-uri 'none'; form-action 'none'",
-        OTHER=OTHER,
-        PAGE_SIZE=PAGE_SIZE,
+        section_names={OTHER: wording["page"]["other"], HOME: wording["type"]["home"]},
+        EXAMPLES=EXAMPLES,
+        SITES_A_PAGE=SITES_A_PAGE,
     )
 
 
-def words(language: Language) -> dict[str, Any]:
+def _menus(audit: Audit, language: Language) -> dict[str, dict[str, str]]:
+    """The values of each filter, with their labels."""
+    kinds, wording = [row.first.kind for row in audit.rows], words(language)
     return {
-        group: {key: wording[language] for key, wording in table.items()}
-        for group, table in tomllib.loads(_read("words.toml")).items()
+        "kind": {kind: kind.wording(language).name for kind in dict.fromkeys(kinds)},
+        "severity": wording["severity"],
+        "site": {site: site for site in audit.sites},
+        "change": wording["change"] if audit.comparison else {},
     }
 
 

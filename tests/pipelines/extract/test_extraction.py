@@ -89,8 +89,3 @@ def test_the_walk_resumes_after_what_is_not_seen():
 )
 def test_text_is_read_as_a_visitor_reads_it(markup, text):
     assert extract(f"<p>{markup}</p>").text == text
-
-
-def test_hidden_links_to_other_sites_are_hidden_text():
-    planted = '<div style="display:none"><a href="http://b.cn/">在线博彩</a></div>'
-    assert extract(html("首页", footer=planted), "http://a.cn/").hidden_text == "在线博彩"

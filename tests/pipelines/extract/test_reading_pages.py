@@ -173,11 +173,10 @@ def test_credit_canonical_images_and_emphasis_survive_json():
         'style="color:red;background:#f00"',
     ],
 )
-def test_hidden_text_is_reported_and_not_read(attribute):
+def test_hidden_text_is_not_read(attribute):
     stuffing = "最便宜的机票 最便宜的酒店 最便宜的门票"
     menu = '<div class="menu" hidden>展开之后才能看到的菜单说明文字</div>'
     page = extract(article(f"{BODY}<p {attribute}>{stuffing}</p>{menu}"), URL)
-    assert page.hidden_text == stuffing
     assert not any("机票" in block.text for block in page.blocks)
 
 
@@ -186,9 +185,23 @@ def test_white_text_is_read_where_a_style_sheet_may_paint_behind_it():
     assert NOTICE in extract(article(body, head='<link rel="stylesheet" href="a.css">')).text
 
 
-def test_an_article_that_waits_for_a_script_is_read():
-    page = extract(article(f'<div style="visibility:hidden">{BODY}</div><script>show()</script>'))
-    assert (page.text.split("\n"), page.hidden_text) == ([prose(n) for n in range(3)], "")
+@pytest.mark.parametrize(
+    "box", ['<div style="visibility:hidden">{}</div>', "<span hidden id=a>{}</span>"]
+)
+def test_an_article_that_waits_for_a_script_is_read(box):
+    page = extract(article(f"{box.format(BODY)}<script>show()</script>"))
+    assert page.text.split("\n") == [prose(n) for n in range(3)]
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        '<div class="wp_articlecontent"><div id="wp_content_w6_0"></div></div>',
+        '<aside><div id="Contents"></div></aside><p>重复上一个命令。</p>',
+    ],
+)
+def test_an_empty_box_of_the_cms_or_beside_the_text_does_not_wait_for_a_script(box):
+    assert not extract(f"<h1>栏目</h1>{box}<script src=a.js></script>", URL).paging.scripted
 
 
 @pytest.mark.parametrize("notice", ["页面不存在", "抱歉，该内容已删除。", "404 Not Found"])

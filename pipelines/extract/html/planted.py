@@ -1,0 +1,111 @@
+"""Hidden links to other sites (暗链), the usual trace of a break-in."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import chain, islice
+
+from seospider.core.page import MAX_LINKS
+from seospider.core.urls import resolve, site_of
+from seospider.pipelines.extract.html.parsing import Element, Tree
+from seospider.pipelines.extract.html.sheets import Cascade, Sheet, read_sheet
+from seospider.pipelines.extract.html.styles import Hiding, hiding_of, undoes
+from seospider.pipelines.extract.html.widgets import Widgets, is_named_as_a_widget
+
+_DEEPEST = 40  # ancestors of a link that are looked at
+_LINKS_WEIGHED = 200  # of one box
+_PROSE_PER_LINK = 150  # characters
+_HOST = re.compile(r"\s*(?:https?:)?//([^/?#:\s]+)", re.IGNORECASE)
+# Nobody pays for a link to these.
+_OFFICIAL = re.compile(r"\.(?:gov|edu|ac|mil)(?:\.[a-z]{2})?$", re.IGNORECASE)
+_MAY_HIDE = re.compile(
+    r":\s*(?:none|hidden|transparent|-\d{3}|[01](?:px)?\s*[;}!])|color\s*:", re.IGNORECASE
+)
+
+
+def is_style_sheet(link: Element) -> bool:
+    relations = link.get("rel", "").lower().split()
+    return "stylesheet" in relations and "alternate" not in relations
+
+
+class PlantedLinks:
+    def __init__(self, tree: Tree, url: str, linked: Mapping[Element, str] | None = None) -> None:
+        """`linked` has the text of the sheets that are known, by their `<link>` elements."""
+        self._tree, self._url, self._linked = tree, url, linked or {}
+        self._widgets = Widgets(tree)
+        self._hidings: dict[Element, Hiding | None] = {}
+
+    def hidden_by_own_sheets(self) -> set[Element]:
+        """The boxes that no inline style hides, but a `<style>` does."""
+        if not any(_MAY_HIDE.search(sheet.text or "") for sheet in self._tree.all("style")):
+            return set()
+        return {box for box in self.find() if box.get("id") not in self._widgets.hidden_by_script}
+
+    def find(self) -> dict[Element, list[Element]]:
+        """Each box that no visitor can see or open, with its links to other sites."""
+        boxes: dict[Element, list[Element]] = {}
+        for link in filter(self._leads_away, islice(self._tree.root.iter("a"), MAX_LINKS)):
+            around = chain([link], islice(link.iterancestors(), _DEEPEST))
+            if (box := next(filter(self._hiding, around), None)) is not None:
+                boxes.setdefault(box, []).append(link)
+        return {box: links for box, links in boxes.items() if self._is_planted(box, links)}
+
+    def _leads_away(self, link: Element) -> bool:
+        host = _HOST.match(link.get("href", ""))
+        target = host and not _OFFICIAL.search(host[1]) and resolve(link.attrib["href"], self._url)
+        return bool(target) and site_of(str(target)) != site_of(self._url)
+
+    @cached_property
+    def _cascade(self) -> Cascade:
+        links = [link for link in self._tree.all("link") if is_style_sheet(link)]
+        imports = any("@import" in css for _, css in self._sheet_texts())
+        sheets: Iterator[Sheet] = (
+            read_sheet(css, element.get("media", "")) for element, css in self._sheet_texts()
+        )
+        lacks_some = imports or any(link not in self._linked for link in links)
+        return Cascade(self._tree.root, sheets, lacks_some=lacks_some)
+
+    def _sheet_texts(self) -> Iterator[tuple[Element, str]]:
+        for element in self._tree.root.iter("link", "style"):
+            css = element.text if element.tag == "style" else self._linked.get(element)
+            if css and next(element.iterancestors("noscript", "template"), None) is None:
+                yield element, css
+
+    def _hiding(self, element: Element) -> Hiding | None:
+        if element not in self._hidings:
+            self._hidings[element] = self._work_out_hiding(element)
+        return self._hidings[element]
+
+    def _work_out_hiding(self, element: Element) -> Hiding | None:
+        if element.tag in ("html", "body"):
+            return None
+        if "hidden" in element.attrib or element.get("id") in self._widgets.hidden_by_script:
+            return Hiding.CLOSED
+        sizes = [element.get(name, "").strip() for name in ("height", "width")]
+        if element.tag == "marquee" and not {"0", "1", "2"}.isdisjoint(sizes):
+            return Hiding.CONCEALED
+        cascade = self._cascade
+        style = cascade.style_of(element)
+        return hiding_of(element, style, cascade.is_uncertain, cascade.style_of)
+
+    def _is_planted(self, box: Element, links: list[Element]) -> bool:
+        from seospider.core.domains import domain_of  # slow to import, and seldom needed
+
+        ours, style = domain_of(site_of(self._url)), self._cascade.style_of(box)
+        targets = (resolve(link.attrib["href"], self._url) for link in links[:_LINKS_WEIGHED])
+        foreign = sum(domain_of(site_of(target)) != ours for target in targets if target)
+        others = (one for one in box.iter("a") if one.get("href", "#")[:1] != "#")
+        if 2 * foreign <= len([*islice(others, _LINKS_WEIGHED)]):
+            return False
+        if any(undoes(other, style) for other in self._cascade.other_styles_of(box)):
+            return False
+        if self._hidings[box] is Hiding.CLOSED:
+            # A script that we have not read may be what shows an article with a few links in it.
+            is_prose = len("".join(box.itertext())) > _PROSE_PER_LINK * len(links)
+            return not (self._widgets.can_open(box) or (is_prose and self._widgets.has_scripts))
+        # An icon may be a link whose text has made way for a picture.
+        is_icon = box.tag == "a" and ("url(" in style or self._may_gain_a_picture(box))
+        return not (is_icon or is_named_as_a_widget(box))
+
+    def _may_gain_a_picture(self, link: Element) -> bool:
+        return len(link) > 0 or (bool(link.get("class")) and "indent" in link.get("style", ""))

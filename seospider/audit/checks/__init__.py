@@ -1,0 +1,1 @@
+"""The checks. Each is one small function, whose words are in `kinds.toml`."""

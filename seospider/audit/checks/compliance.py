@@ -1,0 +1,69 @@
+"""What must not be published: personal data, and the words on the owner's list."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ahocorasick_rs import AhoCorasick
+
+from seospider.audit.findings import Fact, fact
+from seospider.core.lists import entries
+from seospider.core.page import Page
+from seospider.core.personal_data import Mask, Number, NumberKind
+from seospider.core.text import LETTERS, Folded, fold
+
+MOBILE_LIST = 5  # different numbers; fewer are a page's contacts
+EXAMPLES, MOST_WORDS = 3, 50
+CONTEXT = 15  # characters on each side of a watchword
+_SERIAL_NUMBERS = re.compile("[学學考编編证證工][号號]")
+_MOBILES = re.compile("手[机機]|mobile", re.IGNORECASE)
+_WITHIN_A_WORD = re.compile(f"[{LETTERS}]{{2}}|[0-9]{{2}}")
+
+
+def _all_text(page: Page) -> str:
+    """The template is left in, since a footer can be at fault too."""
+    labels = (page.title, page.html_title, page.keywords, page.description)
+    fields, pictures = (text for _, text in page.fields), (one.label for one in page.images)
+    return "\n".join([page.text, *labels, *fields, *pictures, page.aside])
+
+
+def personal_data(page: Page, mask: Mask) -> Iterator[Fact]:
+    text = _all_text(page)
+    numbers = {number.digits: number for number in mask.numbers_in(text)}.values()
+    for kind in NumberKind:
+        found = [number for number in numbers if number.kind is kind]
+        if found and (kind is not NumberKind.MOBILE or _is_a_list_of_mobiles(found, text)):
+            examples = [number.masked for number in found[:EXAMPLES]]
+            yield fact(kind, len(found), ", ".join([*examples, *["…"] * bool(found[EXAMPLES:])]))
+
+
+def _is_a_list_of_mobiles(numbers: list[Number], text: str) -> bool:
+    """A student's number may be as long, and begin with 18 for the year. Those begin alike."""
+    begin_alike = len({number.digits[:4] for number in numbers}) <= len(numbers) / 2
+    are_serial = begin_alike and _SERIAL_NUMBERS.search(text) and not _MOBILES.search(text)
+    return len(numbers) >= MOBILE_LIST and not are_serial
+
+
+class Watchwords:
+    def __init__(self, path: Path, mask: Mask) -> None:
+        listed = {" ".join(fold(entry).split()): entry for _, entry in entries(path)}
+        listed.pop("", None)
+        self._entries, self._mask = [*listed.values()], mask
+        self._automaton = AhoCorasick(listed)
+
+    def check(self, page: Page) -> Iterator[Fact]:
+        if not self._entries:
+            return
+        text = self._mask.over(_all_text(page))
+        folded, first = Folded(text), dict[str, tuple[int, int]]()
+        for entry, *span in self._automaton.find_matches_as_indexes(folded.text, overlapping=True):
+            if not any(end and _WITHIN_A_WORD.match(folded.text, end - 1) for end in span):
+                first.setdefault(self._entries[entry], folded.original_span(*span))
+        for word, (start, end) in [*first.items()][:EXAMPLES]:
+            before = text[max(start - CONTEXT, 0) : start].rpartition("\n")[2]
+            after = text[end : end + CONTEXT].partition("\n")[0]
+            yield fact("word", word, before + text[start:end] + after)
+        if others := [*first][EXAMPLES:]:
+            yield fact(
+                "others", ", ".join([*others[:MOST_WORDS], *["…"] * bool(others[MOST_WORDS:])])
+            )

@@ -1,0 +1,82 @@
+"""Pages that say one thing too often, or that hide something."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from seospider.audit.findings import Fact, fact
+from seospider.audit.reading import Subject
+from seospider.audit.survey import Survey
+from seospider.core.page import Page
+from seospider.core.text import fold
+from seospider.index.analysis.words import cut, without_stop_words
+
+# (times, share of the words) from which one word may be stuffing.
+STUFFED_TEXT, STUFFED_LABEL = (15, 0.15), (6, 0.3)
+STUFFED_PART = 0.1  # of the page
+NEW_CONTEXTS = 1 / 3  # at most this share of a stuffed word's uses have new neighbours
+VARIANTS = 30  # short phrases around one word; a department has fewer courses than this
+LINKS_NAMED, EXCERPT = 3, 120
+_PHRASE = re.compile(r"\w+")
+
+
+def keyword_stuffing(page: Page) -> Iterator[Fact]:
+    """Block by block, since a table or a list rightly repeats a word down a column."""
+    for text in (page.html_title, page.keywords):
+        if repeated := _dominant_word(text, *STUFFED_LABEL):
+            yield fact("label", *repeated)
+            return
+    if repeated := _stuffed(page.description, STUFFED_LABEL):
+        yield fact("label", *repeated)
+        return
+    # One long enumeration, as of Arabic in every country, does not make a long page stuffed.
+    content = page.text
+    texts = [block.text for block in page.blocks if len(block.text) > STUFFED_PART * len(content)]
+    if len(set(lines := content.split("\n"))) <= len(lines) / 2:  # the same lines over and over
+        texts.append(content)
+    if repeated := next(filter(None, map(_stuffed, texts)), None):
+        yield fact("text", *repeated)
+
+
+def _stuffed(text: str, bar: tuple[int, float] = STUFFED_TEXT) -> tuple[str, int] | None:
+    """Prose about one subject, or a roll of schools, repeats a word too, but in new company."""
+    if not (repeated := _dominant_word(text, *bar)):
+        return None
+    word, count = repeated
+    words = cut(fold(text))
+    contexts = {run for run in zip(words, words[1:], words[2:], strict=False) if run[1] == word}
+    return repeated if len(contexts) <= NEW_CONTEXTS * count or _are_queries(text, word) else None
+
+
+def _are_queries(text: str, word: str) -> bool:
+    """A long run such as 特价机票, 机票查询. In a roll, the word ends nearly every name."""
+    phrases = {one for one in _PHRASE.findall(fold(text)) if word in one}
+    short = [phrase for phrase in phrases if len(phrase) <= len(word) + 6]
+    leading = sum(phrase.startswith(word) for phrase in short)
+    return len(short) >= VARIANTS and 4 * leading >= len(short)
+
+
+def _dominant_word(text: str, least: int, share: float) -> tuple[str, int] | None:
+    # Only text that keeps to few characters is worth cutting into words.
+    if len(text) < 2 * least:
+        return None
+    if max(Counter(text.replace(" ", "")).values(), default=0) < max(least, len(text) / 20):
+        return None
+    words = without_stop_words(cut(fold(text)))
+    counts = Counter(w for w in words if len(w) > (2 if w.isascii() else 1) and w.isalpha())
+    commonest = counts.most_common(1)
+    return next((one for one in commonest if one[1] >= max(least, share * len(words))), None)
+
+
+def hidden_text(survey: Survey, subject: Subject) -> Iterator[Fact]:
+    if not (tags := subject.tags):
+        return
+    planted = [link for link in tags.planted if not survey.is_ours(link[1])]
+    yield from (fact("link", *link) for link in planted[:LINKS_NAMED])
+    if more := len(planted[LINKS_NAMED:]):
+        yield fact("more", more)
+    for text, is_certain in tags.hidden:
+        is_read = "".join(text.split())[:EXCERPT] in "".join(subject.whole.text.split())
+        if not is_read and (is_certain or _dominant_word(text, *STUFFED_LABEL)):
+            yield fact("prose", survey.mask.over(" ".join(text.split()))[:EXCERPT])
+            return

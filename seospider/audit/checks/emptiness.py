@@ -1,0 +1,94 @@
+"""Columns with nothing in them, and articles with next to nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from seospider.audit.findings import Finding, FindingKind, fact
+from seospider.audit.reading import Outline, Subject
+from seospider.audit.survey import Survey
+from seospider.audit.tags import Use
+from seospider.core.page import LinkKind, PageType, Region, Scripted
+from seospider.core.text import fold, tokens
+from seospider.core.titles import letters
+from seospider.core.urls import site_of
+from seospider.pipelines.extract.html.dates import date_in
+
+THIN = 80  # Chinese characters: two or three sentences
+WORD_WORTH = 1.7  # Chinese characters to an English word, as translators reckon
+LONGEST_LABEL = 10  # Chinese characters' worth; a longer link is an item, and no part of a menu
+IN_A_TEMPLATE = 3  # pages that show one picture
+_LEADS_TO_MORE = (LinkKind.EMBEDDED, LinkKind.PAGER)
+_SAYS_NOTHING = re.compile(
+    r"\W*(?:.{0,10}(?:暂无|没有|尚无|未找到).{0,10}|.{0,10}(?:建设|更新|完善)中.{0,8}|敬请期待"
+    r"|no (?:data|content|items?|records?).{0,12})?\W*",
+    re.IGNORECASE,
+)
+
+
+def _substance(text: str) -> int:
+    found = [token for token in tokens(fold(text[: 50 * THIN])) if token.isalnum()]
+    return round(sum(WORD_WORTH if token[1:] else 1 for token in found))
+
+
+def lack_of_text(survey: Survey, subject: Subject) -> Iterator[Finding]:
+    """Text that other pages have too still counts, and so does the page's own side text."""
+    url, page, whole, _ = subject
+    if not subject.is_html or page.images or page.scans or page.paging.scripted is Scripted.CONTENT:
+        return
+    if (size := _substance(whole.text)) >= THIN or _substance(page.aside) >= 2 * THIN:
+        return
+    edges = survey.store.links.out_of(url.id)
+    if any(edge.kind in _LEADS_TO_MORE and edge.target != url.id for edge in edges):
+        return
+    if _is_blank(survey, subject) and _is_a_column(survey, subject):
+        names_its_site = page.site_name and page.site_name in page.title
+        evidence = fact("blank", page.column if names_its_site and page.column else page.title)
+        yield Finding(FindingKind.EMPTY_COLUMN, url.url, (evidence,), survey.linking(url))
+    elif page.page_type is PageType.CONTENT and survey.original_of(url) is url:
+        yield Finding(FindingKind.THIN_CONTENT, url.url, (fact("size", size),))
+
+
+def _is_blank(survey: Survey, subject: Subject) -> bool:
+    url, page, whole, _ = subject
+    if page.paging.items or not _SAYS_NOTHING.fullmatch(whole.text):
+        return False
+    template = "\n".join(block.text for block in {*whole.blocks} - {*page.blocks})
+    links = (e for e in survey.store.links.out_of(url.id) if not e.kind and e.target != url.id)
+    has_items = any(
+        edge.region is Region.CONTENT
+        or (edge.region is Region.ASIDE and _substance(edge.anchor) > LONGEST_LABEL)
+        for edge in links
+        if not edge.anchor or edge.anchor not in template
+    )
+    return not (has_items or any(map(date_in, page.aside.split("\n"))))
+
+
+def _is_a_column(survey: Survey, subject: Subject) -> bool:
+    """It is a list, or the menus of other pages name it."""
+    url, page, *_ = subject
+    if page.page_type is not PageType.CONTENT:
+        return page.page_type is not PageType.HOME
+    names = {letters(page.title), letters(page.column)} - {""}
+    links = survey.store.links.into(url.id, 50)
+    menus = (link for link in links if link.region is not Region.CONTENT)
+    return not page.published and any(letters(link.anchor) in names for link in menus)
+
+
+def with_nothing_to_show(findings: list[Finding], pages: Sequence[Outline]) -> Iterator[Finding]:
+    """A page may say it all in a picture, a frame or a video that is its own."""
+    shown = {page.url.url: _shown_by(page) for page in pages}
+    uses = Counter((site_of(url), one) for url, each in shown.items() for one in each)
+    for finding in findings:
+        if all(uses[site_of(finding.url), one] >= IN_A_TEMPLATE for one in shown[finding.url]):
+            yield finding
+
+
+def _shown_by(page: Outline) -> list[str]:
+    """A picture with a query is taken for a visit counter."""
+    resources = page.tags.resources.items() if page.tags else ()
+    return [
+        address
+        for address, use in resources
+        if use in (Use.FRAME, Use.MEDIA) or (use is Use.PICTURE and "?" not in address)
+    ]

@@ -1,0 +1,92 @@
+"""Links that are dead, or that go a long way round. Each finding names the pages that have them."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from seospider.audit.findings import MOST_RELATED, Fact, Finding, FindingKind, fact
+from seospider.audit.survey import Survey
+from seospider.audit.unfetched import Unfetched, is_a_link
+from seospider.core.urls import site_of
+from seospider.ingest.verdict import NOT_HTTP
+from seospider.store.checks import Check, Result
+from seospider.store.states import Reason
+from seospider.store.urls import Url
+
+
+def _is_a_loop(url: Url) -> bool:
+    """As far as one URL shows: it leads to itself, or comes after too many redirects."""
+    return url.reason is Reason.FAILED and "redirects" in url.detail and url.detail != NOT_HTTP
+
+
+def _pages_leading_to(survey: Survey, url: Url) -> tuple[list[str], str | None]:
+    """The pages and sitemaps that name it or a redirect to it, and one such redirect."""
+    pages, through, targets = dict[str, None](), None, [url]
+    for target in targets:
+        sources = survey.sources(target)
+        named = [source.url for source in sources if source.reason is not Reason.REDIRECT]
+        named += filter(None, [survey.store.mentions.listing(target.url)])
+        pages |= dict.fromkeys(named)
+        through = through or (target.url if named and target is not url else None)
+        targets += (one for one in sources if one.reason is Reason.REDIRECT and one not in targets)
+    return [*pages], through
+
+
+def _at_fault(
+    survey: Survey, kind: FindingKind, url: str, pages: Iterable[str], *facts: Fact
+) -> Iterator[Finding]:
+    """An address on another site is a finding only for the audited pages that link to it."""
+    if ours := tuple(pages if survey.covers(url) else filter(survey.covers, pages)):
+        yield Finding(kind, url, facts, ours[:MOST_RELATED], ours)
+
+
+def _failure_of(url: Url) -> list[Fact]:
+    if url.failure:
+        return [fact("gives", url.failure), fact("kept")]
+    if url.reason not in (Reason.GONE, Reason.FAILED) or _is_a_loop(url) or url.detail == NOT_HTTP:
+        return []
+    return [fact("gives", url.detail or f"HTTP {url.status}, soft 404")]
+
+
+def dead_links(survey: Survey, unreadable_sites: Collection[str]) -> Iterator[Finding]:
+    """On a site that is down or turns the spider away, an error says nothing about the link."""
+    for url in survey.current:
+        excused = url.reason is not Reason.GONE and site_of(url.url) in unreadable_sites
+        if (facts := _failure_of(url)) and is_a_link(url.url) and not excused:
+            pages, through = _pages_leading_to(survey, url)
+            facts += [fact("through", through)] if through else []
+            yield from _at_fault(survey, FindingKind.DEAD_LINK, url.url, pages, *facts)
+
+
+def dead_when_checked(
+    survey: Survey, unfetched: Mapping[str, Unfetched], checks: Mapping[str, Check]
+) -> Iterator[Finding]:
+    for address, (use, _, loaded_by) in unfetched.items():
+        if (check := checks.get(address)) and check.result is Result.DEAD:
+            url = survey.get(address)
+            linking, through = _pages_leading_to(survey, url) if url else ([], None)
+            facts = [fact("gives", check.trouble), *([fact(use)] if use else [])]
+            facts += [fact("through", through)] if through else []
+            pages = dict.fromkeys([*loaded_by, *linking])
+            yield from _at_fault(survey, FindingKind.DEAD_LINK, address, pages, *facts)
+
+
+def redirects(survey: Survey) -> Iterator[Finding]:
+    starts = [url for url in survey.current if url.reason is Reason.REDIRECT or _is_a_loop(url)]
+    continued = {survey.get(url.detail) for url in starts if url.reason is Reason.REDIRECT}
+    told: set[Url] = set()
+    # The starts of chains come first. What is left after them are closed loops.
+    for start in sorted(starts, key=continued.__contains__):
+        _, *hops = survey.store.urls.hops(start)
+        end = hops[-1] if hops else start
+        is_endless = _is_a_loop(end) or (end.reason is Reason.REDIRECT and survey.get(end.detail))
+        if (is_endless or hops[1:]) and start not in told and survey.covers(start.url):
+            told.update(hops)
+            evidence = fact("loop") if is_endless else fact("hops", len(hops))
+            pages = tuple(_pages_leading_to(survey, start)[0])
+            related = tuple(hop.url for hop in hops[:MOST_RELATED])
+            yield Finding(FindingKind.REDIRECT_CHAIN, start.url, (evidence,), related, pages)
+        elif end.reason is Reason.INDEXED and not end.failure:
+            linking = (
+                one.url for one in survey.sources(start) if one.reason is not Reason.REDIRECT
+            )
+            evidence = fact("target", end.url)
+            yield from _at_fault(survey, FindingKind.REDIRECTED_LINK, start.url, linking, evidence)

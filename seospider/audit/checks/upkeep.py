@@ -1,0 +1,91 @@
+"""Columns and home pages that are no longer added to."""
+
+import re
+from calendar import monthrange
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from seospider.audit.findings import Finding, FindingKind, fact
+from seospider.audit.reading import Outline, Subject
+from seospider.audit.survey import Survey
+from seospider.core.page import PageType, Region
+from seospider.core.urls import site_of
+from seospider.pipelines.extract.html.dates import date_in, date_in_url
+from seospider.store.states import Reason
+from seospider.store.urls import Url
+
+FEWEST_DATES = 2  # on a home page; one alone may be the day that the school was founded
+_MONTH = re.compile(r"(?<!\d)(20\d\d) ?[-/.年] ?(0?[1-9]|1[0-2])(?!\d)")
+_YEARLESS = re.compile(r"(?<![\d\-/.:年])(?:0[1-9]|1[0-2])[-/.月](?:[0-2]\d|3[01])(?![\d\-/.:])")
+
+
+class Rows(NamedTuple):
+    """What a list or a home page shows of the age of its items."""
+
+    dates: list[date]
+    are_dated: bool  # each shows its year, so none can be newer than the newest of `dates`
+
+
+def rows_of(subject: Subject) -> Rows:
+    page, fetched = subject.page, _fetched_on(subject.url)
+    lines = (page.text + ("\n" + page.aside) * (page.page_type is PageType.HOME)).split("\n")
+    # A day that is still to come, or today's, may be a deadline or the site's clock.
+    dates = [day for day in map(_date_of, lines) if day and day < fetched]
+    has_yearless = any(_YEARLESS.search(line) and not _date_of(line) for line in lines)
+    return Rows(dates, bool(dates) and not has_yearless)
+
+
+def _date_of(line: str) -> date | None:
+    """The latest that it has, since a headline may have one too. A month counts as its end."""
+    days = [
+        moment.date()
+        if (moment := date_in(line[found.start() : found.end() + 5]))
+        else date(int(found[1]), int(found[2]), monthrange(int(found[1]), int(found[2]))[1])
+        for found in _MONTH.finditer(line)
+    ]
+    whole = None if days else date_in(line)
+    return whole.date() if whole else max(days, default=None)
+
+
+def _fetched_on(url: Url) -> date:
+    return date.fromtimestamp(url.fetched_at or 0)
+
+
+def stale_pages(
+    survey: Survey, outlines: Sequence[Outline], rows: Mapping[int, Rows]
+) -> Iterator[Finding]:
+    """A column's later pages are older, so all its pages are judged together."""
+    published = {one.url.id: one.published for one in outlines}
+    groups = defaultdict(list)
+    for one in outlines:
+        is_home = one.page_type is PageType.HOME
+        if one.url.id in rows and (is_home or one.column) and not one.url.failure:
+            groups[site_of(one.url.url), "" if is_home else one.column].append(one.url)
+    for (_, column), urls in groups.items():
+        first = min(urls, key=lambda url: (url.depth, len(url.url)))
+        known = {url: _dates_of(survey, url, rows[url.id], published) for url in urls}
+        dates = [day for each, _ in known.values() for day in each]
+        if not known[first][1] or len(dates) < (1 if column else FEWEST_DATES):
+            continue
+        days = (_fetched_on(first) - max(dates)).days
+        if days > int(survey.settings["STALE_COLUMN_DAYS" if column else "STALE_HOME_DAYS"]):
+            kind = FindingKind.STALE_COLUMN if column else FindingKind.STALE_HOME
+            yield Finding(kind, first.url, (fact("newest", max(dates), days, column),))
+
+
+def _dates_of(survey: Survey, url: Url, rows: Rows, published: Mapping[int, date | None]) -> Rows:
+    """With those of the pages that it links to, which settle what its own rows leave open."""
+    links = survey.store.links.out_of(url.id)
+    targets = {survey.all[e.target] for e in links if e.region is Region.CONTENT and not e.kind}
+    dates = {one: published.get(one.id) or _day_in(one.url) for one in targets}
+    unseen = [one for one, day in dates.items() if not day and one.reason is not Reason.INDEXED]
+    linked = [day for day in dates.values() if day]
+    are_known = not unseen and 2 * len(linked) >= len(targets) > 0
+    return Rows([*rows.dates, *linked], rows.are_dated or are_known)
+
+
+def _day_in(address: str) -> date | None:
+    moment = date_in_url(address)
+    return moment.date() if moment else None

@@ -1,0 +1,178 @@
+"""What a snapshot's markup says beyond its text. It is untrusted, so this runs in the sandbox."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from enum import StrEnum
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from lxml import etree
+
+from seospider.core.decoding import decode
+from seospider.core.page import MAX_LINKS, label
+from seospider.core.site_config import DEFAULT_CONFIG
+from seospider.core.urls import key
+from seospider.pipelines.extract.html.hidden import unreachable_prose
+from seospider.pipelines.extract.html.layout import lay_out
+from seospider.pipelines.extract.html.links import Resolver, anchor_text, base_of
+from seospider.pipelines.extract.html.parsing import Element, Tree, parse
+from seospider.pipelines.extract.html.planted import PlantedLinks, is_style_sheet
+from seospider.pipelines.extract.html.rules import Selection
+from seospider.store.checks import Checks
+from seospider.store.pages import Snapshot
+
+_LAZY_SOURCES = ("data-src", "data-original", "src")
+_NEVER_SHOWN = ("noscript", "template", "textarea")
+# What scripts use for a link that leads nowhere, and what browsers or applications read.
+_NO_PLACE = re.compile(r"(?:\W*|top|none|null|void.*|javascript.*|0|[!/?:].*|.*=.*)", re.IGNORECASE)
+_PLACES = etree.XPath("//@id | //a/@name")
+
+
+class Use(StrEnum):
+    """What a page loads a file as."""
+
+    PICTURE = "picture"
+    SCRIPT = "script"
+    SHEET = "sheet"
+    MEDIA = "media"
+    FRAME = "frame"
+
+
+_USES = {
+    "img": Use.PICTURE,
+    "script": Use.SCRIPT,
+    "link": Use.SHEET,
+    **dict.fromkeys(("video", "audio", "source"), Use.MEDIA),
+    **dict.fromkeys(("iframe", "frame", "embed"), Use.FRAME),
+}
+
+
+class Tags(NamedTuple):
+    h1s: int
+    has_viewport: bool
+    upgrades_requests: bool  # its policy has browsers ask for everything over https
+    resources: dict[str, Use]
+    without_alt: list[str]  # the addresses of pictures
+    canonicals: list[str]
+    alternates: list[tuple[str, str]]  # each hreflang, with its page's key
+    json_ld_faults: list[str]  # "" for bad syntax, or else the keyword that is missing
+    places: str  # what a fragment can name, each on a line of its own
+    fragments: list[tuple[str, str]]  # the key of each link's page, and the place that it names
+    planted: list[tuple[str, str]]  # the text and the address of hidden links to other sites
+    hidden: list[tuple[str, bool]]  # see `unreachable_prose`
+
+
+@lru_cache(maxsize=100)
+def _checked_sheet(checks_file: Path, url: str) -> str | None:
+    with closing(Checks(checks_file)) as checks:
+        return checks.sheet(url)
+
+
+def read_tags(url: str, snapshot: Snapshot, checks_file: Path) -> Tags | None:
+    encoding, html = decode(snapshot.body, snapshot.content_type, url)
+    if (root := parse(html)) is None:
+        return None
+    tree = Tree(root)
+    resolve = Resolver(base_of(tree, url, encoding), encoding).resolve
+    loaded = {
+        element: address
+        for element in islice(root.iter(*_USES), MAX_LINKS)
+        if (source := _source_of(element)) and (address := resolve(source))
+    }
+    sheets = {
+        link: css
+        for link in tree.all("link")
+        if link in loaded and (css := _checked_sheet(checks_file, key(loaded[link]))) is not None
+    }
+    relations = [
+        (link, link.get("rel", "").lower().split(), key(address))
+        for link in tree.all("link")
+        if (href := link.get("href")) and (address := resolve(href))
+    ]
+    metas = list(tree.all("meta"))
+    return Tags(
+        h1s=sum(map(_is_a_heading, root.iter("h1"))),
+        has_viewport=any(meta.get("name", "").strip().lower() == "viewport" for meta in metas),
+        upgrades_requests=any("upgrade-insecure" in meta.get("content", "") for meta in metas),
+        resources={key(address): _USES[str(one.tag)] for one, address in loaded.items()},
+        without_alt=[address for one, address in loaded.items() if _lacks_alt(one)],
+        canonicals=[*dict.fromkeys(page for _, rel, page in relations if "canonical" in rel)],
+        alternates=[
+            (label(link.attrib["hreflang"]), page)
+            for link, rel, page in relations
+            if "alternate" in rel and "hreflang" in link.attrib and not link.get("type")
+        ],
+        json_ld_faults=[*dict.fromkeys(_json_ld_faults(tree))],
+        places="\n".join(["", *_PLACES(root), ""]),
+        fragments=[
+            (key(page), place)
+            for href, place in dict.fromkeys(_fragments(root))
+            if (page := resolve(href) if href else url)
+        ],
+        planted=[
+            (anchor_text(link), resolve(link.attrib["href"]) or "")
+            for links in PlantedLinks(tree, url, sheets).find().values()
+            for link in links
+        ],
+        hidden=list(unreachable_prose(tree, lay_out(tree, Selection(root, DEFAULT_CONFIG)))),
+    )
+
+
+def _is_inert(element: Element) -> bool:
+    return next(element.iterancestors(*_NEVER_SHOWN), None) is not None
+
+
+def _source_of(element: Element) -> str | None:
+    """None for what no browser asks for, such as a placeholder that a script fills in."""
+    if element.tag == "link":
+        source = element.get("href") if is_style_sheet(element) else None
+    else:
+        source = next(filter(None, map(element.get, _LAZY_SOURCES)), None)
+    is_real = source and source.strip()[:1] not in ("", "#") and "{" not in source
+    return source if is_real and not _is_inert(element) else None
+
+
+def _is_a_heading(h1: Element) -> bool:
+    has_content = "".join(h1.itertext()).strip() or h1.find(".//img") is not None
+    return bool(has_content) and not _is_inert(h1)
+
+
+def _lacks_alt(element: Element) -> bool:
+    is_counter = not {"0", "1"}.isdisjoint(map(element.get, ("width", "height")))
+    is_ornament = element.get("role") in ("presentation", "none") or element.get("aria-hidden")
+    is_labelled = "alt" in element.attrib or "aria-label" in element.attrib
+    return element.tag == "img" and not (is_labelled or is_counter or is_ornament)
+
+
+def _json_ld_faults(tree: Tree) -> Iterator[str]:
+    for script in tree.all("script"):
+        if script.get("type", "").strip().lower().startswith("application/ld+json"):
+            try:
+                data = json.loads(script.text or "")
+            except (ValueError, RecursionError):
+                yield ""
+                continue
+            for item in data if isinstance(data, list) else [data]:
+                names = item.keys() if isinstance(item, dict) else set()
+                if "@context" not in names:
+                    yield "@context"
+                elif names.isdisjoint(("@type", "@graph", "@id")):
+                    yield "@type"
+
+
+def _fragments(root: Element) -> Iterator[tuple[str, str]]:
+    for link in islice(root.iter("a"), MAX_LINKS):
+        page, _, place = link.get("href", "").strip().partition("#")
+        if place and not _NO_PLACE.fullmatch(place):
+            is_scripted = any(name.startswith(("on", "data-", "role")) for name in link.attrib)
+            if not (is_scripted or _is_inert(link)):
+                yield page, place
+
+
+def has_place(tags: Tags, place: str) -> bool:
+    return any(f"\n{spelling}\n" in tags.places for spelling in (place, unquote(place)))

@@ -1,0 +1,65 @@
+import csv
+import io
+import json
+
+import pytest
+
+from tests.audit.conftest import A, good, site_of
+from tests.sites import Reply
+
+PAGES = {"/fixed": None, "/same": None, **{f"/{n}": good(f"文章{n}") for n in range(8)}}
+
+
+@pytest.fixture
+def earlier(crawled, run, tmp_path):
+    """The site, and a file with its audit."""
+    site, file = crawled(site_of(PAGES)), tmp_path / "earlier.json"
+    file.write_text(run("audit", "--json").out, "utf-16")  # as PowerShell's > saves it
+    return site, file
+
+
+def changes(run, file, *more):
+    findings = json.loads(run("audit", *more, "--json", "--compare", file).out)["findings"]
+    return {one["url"].removeprefix(A): one["change"] for one in findings}
+
+
+def test_every_format_marks_what_is_new_fixed_and_the_same(earlier, simulation, run):
+    site, file = earlier
+    site.pages |= {"/fixed": good("修好"), "/1": good("文章1", footer="<h1>又一个</h1>")}
+    simulation.incremental(refresh=True)
+    expected = {"/fixed": "fixed", "/same": "same", "/1": "new"}
+    assert changes(run, file) == expected
+    table = run("audit", "--csv", "--lang", "zh", "--compare", file).out
+    rows = list(csv.DictReader(io.StringIO(table.lstrip("\ufeff"))))
+    assert {row["url"].removeprefix(A): row["change"] for row in rows} == expected
+    assert rows[-1]["evidence"] == "返回：HTTP 404。"
+    summary = run("audit", "--compare", file).out
+    assert (summary.startswith("2 findings"), f"[fixed] {A}/fixed" in summary) == (True, True)
+    assert "1 new, 1 the same and 1 fixed" in run("audit", "--html", "--compare", file).out
+
+    file.write_text(run("audit", "--json", "--compare", file).out)
+    assert changes(run, file) == {"/same": "same", "/1": "same"}
+
+
+def test_nothing_is_called_fixed_that_could_not_be_looked_for(earlier, simulation, run):
+    site, file = earlier
+    simulation.site("http://b.cn", site_of({}))
+    simulation.crawl("http://b.cn")
+    assert changes(run, file, "b.cn") == {}
+    site.pages = {"*": Reply("", 503)}
+    simulation.incremental(refresh=True)
+    assert "fixed" not in changes(run, file).values()
+
+
+def test_an_audit_by_the_first_release_can_be_compared_with(earlier, run):
+    _, file = earlier
+    old = [{"kind": "dead-link", "url": A + path, "related": [f"{A}/"]} for path in ("/same", "/0")]
+    file.write_text(json.dumps({"sites": ["a.cn"], "agent": None, "findings": old}))
+    assert changes(run, file) == {"/fixed": "new", "/same": "same", "/0": "fixed"}
+
+
+@pytest.mark.parametrize("content", ["", "kind,url", "[]", '{"sites": []}', "[" * 100_000])
+def test_another_kind_of_file_is_refused_by_name(earlier, run, content):
+    _, file = earlier
+    file.write_text(content)
+    assert f"{file} is not what" in run("audit", "--compare", file, status=1).err

@@ -1,0 +1,85 @@
+"""What is planted for spiders is reported, and what a visitor can open is indexed."""
+
+import pytest
+
+from tests.audit.conftest import A, good, kinds_and_paths
+from tests.sites import prose
+
+LINK = '<a href="http://casino.example/">在线博彩</a>'
+SCRIPT = '<script src="/site.js"></script>'
+PLANTED = [
+    f'<div style="display:none">{LINK}</div>',
+    f'<div id="x1" style="position:absolute;left:-9999px">{LINK}</div>',
+    '<a href="//casino.example/" style="display:none">在线博彩</a>',
+    f'<style>.x{{display:none}}</style><div class="x">{LINK}</div>',
+    f'<style>/* a */ #k, .y {{ height:0; overflow:hidden }}</style><p id="k">{LINK}</p>',
+    f'<style>.friend-links a{{font-size:0}}</style><div class="friend-links">{LINK}</div>',
+    f'<style>.w{{color:#fff;background:white}}</style><div class="w">{LINK}</div>',
+    f'<style>@media screen{{.z{{text-indent:-9999px}}}}</style><div class="z">{LINK}</div>',
+    f'<style>.i{{display:none!important}}</style><div class="i" style="display:block">{LINK}</div>',
+]
+REPORTED_ONLY = [
+    f'<marquee height="1" width="4">{LINK}</marquee>',
+    f'<p id=q>{LINK}</p><script>document.getElementById("q").style.display="no"+"ne"</script>',
+]
+PARTNER = '<a href="http://partner.example/">合作伙伴{}</a>'
+TEXT = "奖学金在每年九月评定{}，结果在学院网站公示。"
+WIDGETS = [
+    '<style>.box{display:none}.box.on{display:block}</style><div class="box">LINK</div>',
+    "<style>li ul{display:none}li:hover ul{display:block}</style><ul><li>更多<ul>LINK</ul></ul>",
+    "<style>#p{position:absolute;left:-9999px}div:hover>#p{left:0}</style><div><p id=p>LINK</div>",
+    '<style>.m{display:none}@media(max-width:600px){.m{display:block}}</style><p class="m">LINK',
+    '<style>@media print{.n{display:none}}</style><div class="n">LINK</div>',
+    '<style>.o{display:none}div.o{display:block}</style><div class="o">LINK</div>',
+    '<style>.c{display:none}</style><div class="c">LINK</div><script>$(".c").show()</script>',
+    '<style>.dropdown-list{display:none}</style><div class="dropdown-list">LINK</div>',
+    '<style>.g{font-size:0}.g a{font-size:14px}</style><div class="g">LINK</div>',
+    '<style>.f{color:#fff}footer{background:url(a.png)}</style><div class="f">LINK</div>',
+    '<style>.b{position:absolute;left:50%;margin-left:-1000px}</style><div class="b">LINK</div>',
+    '<div id="c1">第一页</div><div id="c2" style="display:none"><p>TEXT</p>LINK</div>',
+    '<h3 onclick="flip(this)">何时评定？</h3><div style="display:none">TEXT</div>',
+    '<dl><dt>何时评定？</dt><dd style="display:none">TEXT</dd></dl>',
+    '<button aria-controls="more">展开</button><p id="more" hidden>TEXT</p>',
+]
+HARMLESS = [
+    '<div style="display:none"><a href="http://www.moe.gov.cn/">教育部</a></div>',
+    '<div style="display:none"><a href="http://lib.a.cn/">图书馆</a></div>',
+    '<div style="display:none">来源：学校主页 时间：2019-10-09 阅读：23095</div>',
+    "<style>.k{text-indent:-9999px;background:url(w)}</style><a class=k href=//w.cn>微博</a>",
+]
+
+
+def pages_with(footers):
+    return {f"/{n}": good(f"文章{n}", footer=one + SCRIPT) for n, one in enumerate(footers)}
+
+
+def test_planted_links_are_reported_and_not_indexed(audited, found):
+    pages = pages_with([*PLANTED, *REPORTED_ONLY])
+    audit = audited(pages)
+    assert kinds_and_paths(audit) == sorted(("hidden-text", path) for path in pages)
+    assert {one.evidence() for one in audit.findings} == {
+        "Visitors cannot see the link “在线博彩” to http://casino.example/"
+    }
+    hits = found("在线博彩")
+    assert not {f"{A}/{n}" for n in range(len(PLANTED))}.intersection(hits)
+
+
+def test_tabs_and_menus_are_indexed_and_not_reported(audited, found):
+    marks = [prose(n, 1)[:8] for n in range(len(WIDGETS))]
+    filled = [
+        one.replace("LINK", PARTNER.format(mark)).replace("TEXT", TEXT.format(mark))
+        for one, mark in zip(WIDGETS, marks, strict=True)
+    ]
+    assert kinds_and_paths(audited(pages_with([*filled, *HARMLESS]))) == []
+    assert [n for n, mark in enumerate(marks) if f"{A}/{n}" not in found(f'"{mark}"')] == []
+
+
+@pytest.mark.parametrize("script", ["", SCRIPT])
+def test_hidden_prose_is_reported_where_no_script_can_be_meant_to_show_it(audited, script):
+    styles = {"/closed": "display:none", "/away": "text-indent:-9999px", "/white": "color:white"}
+    footers = {path: f'<p style="{style}">{prose(style, 2)}</p>' for path, style in styles.items()}
+    footers["/stuffed"] = f"<div hidden>{'便宜机票 特价机票 ' * 8}</div>"
+    audit = audited({path: good(path, footer=one + script) for path, one in footers.items()})
+    assert {path for _, path in kinds_and_paths(audit)} == set(footers) - {
+        "/closed" if script else None
+    }
