@@ -92,6 +92,9 @@ class Backend(Protocol):
     def count_own(self, condition: Condition) -> int:
         """How many of the documents that this folder wrote meet it. Raises as `reader` does."""
 
+    def own_revision(self) -> int:
+        """That of this folder's checkpoint. Raises as `reader` does."""
+
     def contests(self) -> list[Contest]: ...
 
     def writer(self) -> AbstractContextManager["IndexWriter"]:

@@ -87,6 +87,10 @@ class OpenSearchIndex:
         retrieval = Retrieval(self._cluster, self._partitions.alias, self._session)
         return retrieval.counts([every(own, query_for(condition))])[0]
 
+    def own_revision(self) -> int:
+        manifest = self._manifests().get(Receipt.read(self._target.receipt).partition)
+        return manifest.checkpoint.revision if manifest else 0
+
     def contests(self) -> list[Contest]:
         partition = Receipt.read(self._target.receipt).partition
         manifest = self._partitions.includes(partition) and self._partitions.manifest(partition)

@@ -76,6 +76,9 @@ class WhooshIndex:
     def count_own(self, condition: Condition) -> int:
         return self.reader(date.today()).count(condition)
 
+    def own_revision(self) -> int:
+        return self.reader(date.today()).checkpoint.revision
+
     def contests(self) -> list[Contest]:
         return []
 

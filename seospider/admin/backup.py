@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from seospider.core.errors import InputError
 from seospider.core.files import fsync
-from seospider.core.folder import DataFolder
+from seospider.core.folder import LOGO_SUFFIXES, DataFolder
 from seospider.core.locking import locked
 from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, USER_WORDS
 from seospider.index.opening import open_index
@@ -59,8 +59,8 @@ def _copy_files(folder: DataFolder, copy: DataFolder) -> None:
         copy_database(folder.checks, copy.checks)
     for package in folder.path.glob("*/__init__.py"):  # the user's Scrapy components
         shutil.copytree(package.parent, copy.path / package.parent.name)
-    patterns = ("*.py", "*.pem", "*.crt")  # modules, and what OPENSEARCH_CA_FILE may name
-    others = (path.name for pattern in patterns for path in folder.path.glob(pattern))
+    suffixes = (".py", ".pem", ".crt", *LOGO_SUFFIXES)  # modules, and what settings may name
+    others = (path.name for path in folder.path.iterdir() if path.suffix.lower() in suffixes)
     for name in (
         folder.settings_file.name,
         folder.sites_file.name,

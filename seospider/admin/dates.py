@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime, time
 
 from seospider.core.errors import InputError
 
@@ -57,3 +57,14 @@ def _moment(found: re.Match[str]) -> datetime:
     if (half := found["before"] or found["after"]) and hour <= 12:
         hour = hour % 12 + 12 * (half in ("下午", "pm"))
     return datetime(int(found["year"]), month, int(found["day"]), hour, minute, second)
+
+
+def parse_instant(given: str | date) -> float:
+    """Seconds since 1970. With no time zone, it is this machine's time."""
+    if isinstance(given, str):
+        is_zoned = re.fullmatch(r"\S+[T ][\d:.]+(?:Z|[+-]\d\d:?\d\d)", typed := given.strip())
+        given = parse_date(typed)  # which names any mistake
+        with suppress(ValueError):
+            given = datetime.fromisoformat(typed) if is_zoned else given
+    moment = given if isinstance(given, datetime) else datetime.combine(given, time())
+    return max(moment.timestamp(), 0) if moment.year > 1 else 0

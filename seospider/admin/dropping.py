@@ -58,6 +58,7 @@ def _forget(store: Store, sites: list[str]) -> None:
             store.reset(url, Reason.DROPPED)
             store.urls.set_path(url.id, NO_PATH, None)
         store.sites.clear_record(site)
+        store.sites.forget_peak(site)
         store.sites.set_outage(site, None)
         store.sites.expire_robots(site)
     for site in sites:  # what other sites link to stays known

@@ -1,25 +1,29 @@
 """Pages and links as rows, and the sitemap and dead-link files that Baidu takes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from seospider.admin.lookup import choose_sites
-from seospider.admin.reports import Report
+from seospider.admin.markdown import to_markdown
+from seospider.admin.reports import Report, iso
 from seospider.core.folder import DataFolder
-from seospider.core.urls import key, site_of
+from seospider.core.page import Page
+from seospider.core.urls import bare, key, site_of, typed_address
+from seospider.frontier.order import UNLINKED
 from seospider.indexer.context import Context
 from seospider.indexer.opening import open_store
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
 from seospider.store.states import Reason
+from seospider.store.urls import Url
 
 MOST_URLS, MOST_BYTES = 50_000, 10_000_000  # in one file
 PAGE_COLUMNS = (
     *("url", "title", "text", "keywords", "description", "published", "page_type"),
-    *("site_name", "column", "fields"),
+    *("site_name", "column", "fields", "status", "depth", "changed_at", "deleted"),
 )
 LINK_COLUMNS = ("source", "target", "anchor", "position", "region", "nofollow")
 _OPENING = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -32,28 +36,72 @@ class File(NamedTuple):
     text: str
 
 
-def pages(folder: DataFolder, site: str | None = None) -> Iterator[Report]:
-    """Every searchable page, in the form that `import` takes."""
+def pages(
+    folder: DataFolder,
+    site: str | None = None,
+    *,
+    markdown: bool = False,
+    since: float | None = None,
+) -> Iterator[Report]:
+    """Every searchable page, in the form that `import` takes. With `since`, only those that have
+    changed from then on, and those that have gone."""
     with open_store(folder) as store, store.transaction(writing=False):
-        own_pages, sites = OwnPages(store), site and choose_sites(store, site)
+        own_pages, is_wanted = OwnPages(store), _on_site(store, site)
         context = Context(store, own_pages)
-        for url in store.urls.all():
-            if (not sites or site_of(url.url) in sites) and (page := own_pages.get(url)):
+        for address, url, changed_at in _candidates(store, since):
+            page = own_pages.get(url) if url and is_wanted(address) else None
+            if url and page:
                 page = context.added_to(url, page, store.links.anchors(url.id))
-                published = page.published and page.published.isoformat()
-                row = (
-                    url.url,
-                    page.title,
-                    page.text,
-                    page.keywords,
-                    page.description,
-                    published,
-                    page.page_type,
-                    page.site_name,
-                    page.column,
-                    dict(page.fields),
+                yield _page_row(address, page, markdown=markdown) | _state(
+                    url, changed_at, deleted=False
                 )
-                yield dict(zip(PAGE_COLUMNS, row, strict=True))
+            elif since is not None and is_wanted(address):
+                blank = dict.fromkeys(PAGE_COLUMNS) | {"url": address}
+                yield blank | _state(url, changed_at, deleted=True)
+
+
+def _on_site(store: Store, typed: str | None) -> Callable[[str], bool]:
+    """A site that has been dropped is still known by the pages that went."""
+    if typed is None:
+        return lambda _: True
+    named = bare(site_of(typed_address(typed)))
+    sites = [
+        name for name in store.sites.names() if bare(name) == named and store.sites.is_dropped(name)
+    ]
+    chosen = set(sites or choose_sites(store, typed))
+    return lambda address: site_of(address) in chosen
+
+
+def _candidates(
+    store: Store, since: float | None
+) -> Iterator[tuple[str, Url | None, float | None]]:
+    if since is None:
+        return ((url.url, url, store.changes.time_of(url.url)) for url in store.urls.all())
+    return ((address, store.urls.get(address), at) for address, at in store.changes.since(since))
+
+
+def _page_row(address: str, page: Page, *, markdown: bool) -> Report:
+    return {
+        "url": address,
+        "title": page.title,
+        "text": to_markdown(page) if markdown else page.text,
+        "keywords": page.keywords,
+        "description": page.description,
+        "published": page.published and page.published.isoformat(),
+        "page_type": page.page_type,
+        "site_name": page.site_name,
+        "column": page.column,
+        "fields": dict(page.fields),
+    }
+
+
+def _state(url: Url | None, changed_at: float | None, *, deleted: bool) -> Report:
+    return {
+        "status": url.status if url else None,
+        "depth": url.depth if url and url.depth < UNLINKED else None,
+        "changed_at": iso(changed_at),
+        "deleted": deleted,
+    }
 
 
 def links(folder: DataFolder, site: str | None = None) -> Iterator[Report]:

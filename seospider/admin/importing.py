@@ -7,6 +7,7 @@ from seospider.admin.outcome import Outcome
 from seospider.admin.records import Place, Record, read_records
 from seospider.core.batches import batched
 from seospider.core.folder import DataFolder
+from seospider.core.terminal import progress
 from seospider.indexer import sync
 from seospider.indexer.opening import open_store
 from seospider.indexer.templates import OwnPages
@@ -22,7 +23,7 @@ def import_pages(folder: DataFolder, path: Path) -> Outcome:
     problems: dict[Place, str] = {}
     records = read_records(path, problems)
     done: set[int] = set()
-    for batch in batched(records, IMPORT_BATCH):
+    for batch in batched(progress(records, "Importing pages"), IMPORT_BATCH):
         with open_store(folder, create=True) as store, store.transaction():
             for record in batch:
                 if not record.page.text and _has_text(store, record.address):

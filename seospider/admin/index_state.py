@@ -19,6 +19,7 @@ from seospider.index.query.conditions import WAS_READ, Equals
 class IndexState(NamedTuple):
     pages: int | None  # whose text can be searched right now; None if that is not known
     warnings: list[CrawlWarning]
+    revision: int | None = None  # the last of the store's that it holds
 
 
 def index_state(folder: DataFolder) -> IndexState:
@@ -27,9 +28,9 @@ def index_state(folder: DataFolder) -> IndexState:
         warnings = [_contested(one) for one in index.contests() if one.rival]
         if shortened := index.count_own(Equals("shortened", True)):
             warnings.append(_shortened(shortened))
-        return IndexState(index.count_own(WAS_READ), warnings)
+        return IndexState(index.count_own(WAS_READ), warnings, index.own_revision())
     except (NoIndexError, DamagedIndexError):
-        return IndexState(0, [])
+        return IndexState(0, [], 0)
     except (RemoteIndexError, OutdatedIndexError) as error:
         return IndexState(None, [CrawlWarning(WarningKind.INDEX_UNAVAILABLE, "", "", str(error))])
 

@@ -93,6 +93,8 @@ def _parse_record(value: object) -> tuple[str, Page]:
             raise InputError(f'"{name}" must be a string')
         return text
 
+    if record.get("deleted") is True:
+        raise InputError("it says that the page has gone. To take it out here too, `remove` it")
     if "text" not in record and (misnamed := _key_meant_for_text(record)):
         raise InputError(f'it has no "text", and "{misnamed}" is not read. Rename that to "text"')
     if not text_of("url") or not record.keys() & {"title", "text"}:

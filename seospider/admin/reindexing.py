@@ -12,6 +12,7 @@ from seospider.core.fetching import FetchResult, HttpResponse, Purpose, Task
 from seospider.core.folder import DataFolder
 from seospider.core.page import Origin, Page
 from seospider.core.site_config import READING_SETTINGS
+from seospider.core.terminal import progress
 from seospider.core.text import fingerprint
 from seospider.core.urls import readable
 from seospider.index.analysis.dictionaries import read_user_words
@@ -56,7 +57,7 @@ class Rereading:
         self._problems: list[str] = []
 
     async def of_all(self) -> list[str]:
-        return await self._run(iter(self._store.pages.with_snapshots()))
+        return await self._run(progress(self._store.pages.with_snapshots(), "Reading snapshots"))
 
     def is_due(self) -> bool:
         """Whether the selectors in `sites.toml` have changed since pages were last read again."""

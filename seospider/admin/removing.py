@@ -58,6 +58,8 @@ def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) ->
                     (_remove_section if prefix else _remove_page)(store, address, removal)
                 except InputError as error:
                     removal.problems.append(str(error))
+            for site in sites:
+                store.sites.forget_peak(site)
         sync.sync_change(folder)
         duplicates = filter(None, map(store.urls.get, dict.fromkeys(removal.duplicates)))
         removal.duplicates = [url.url for url in duplicates if _is_hit(store, url)]

@@ -6,9 +6,10 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
+from seospider.admin.health import find_troubles
 from seospider.admin.index_state import index_state
 from seospider.admin.lookup import find_url
-from seospider.admin.warnings import abridged, find_warnings
+from seospider.admin.warnings import abridged
 from seospider.core.folder import DataFolder
 from seospider.core.page import Page, Source
 from seospider.core.urls import site_of
@@ -36,7 +37,7 @@ def iso(moment: float | None) -> str | None:
 def status(folder: DataFolder) -> Report:
     with open_store(folder) as store, store.transaction(writing=False):
         index = index_state(folder)
-        warnings = [*index.warnings, *abridged(find_warnings(folder, store))]
+        warnings = abridged(find_troubles(folder, store, index, time.time()))
         reasons, outages = store.urls.count_by_reason(), store.sites.outages()
         if duplicates := store.duplicates.count_fetched_duplicates():
             reasons |= {

@@ -52,14 +52,21 @@ _EXCUSES = BY_HAND | {
 
 class WarningKind(StrEnum):
     INDEX_UNAVAILABLE = "index-unavailable"
+    DISK_NEARLY_FULL = "disk-nearly-full"
+    INDEX_BEHIND = "index-behind"
+    NO_RECENT_CRAWL = "no-recent-crawl"
     SITE_CONTESTED = "site-contested"
     PAGES_SHORTENED = "pages-shortened"
     SITE_DOWN = "site-down"
     SITE_BLOCKED = "site-blocked"
+    PAGES_FELL = "pages-fell"
     INCOMPLETE_LIST = "incomplete-list"
     EMPTY_COLUMN = "empty-column"
     NEEDS_JAVASCRIPT = "needs-javascript"
     UNUSED_RULE = "unused-rule"
+
+
+_OF_ONE_PAGE = (WarningKind.INCOMPLETE_LIST, WarningKind.EMPTY_COLUMN, WarningKind.NEEDS_JAVASCRIPT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +79,12 @@ class CrawlWarning:
     @property
     def site(self) -> str:
         return self.url and site_of(self.url)
+
+    @property
+    def name(self) -> str:
+        """The same for as long as the trouble lasts, though a site's example may change."""
+        rule = self.evidence if self.kind is WarningKind.UNUSED_RULE else ""
+        return f"{self.kind} {self.url if self.kind in _OF_ONE_PAGE else self.site} {rule}"
 
     def as_dict(self) -> dict[str, str]:
         return {"kind": self.kind, "site": self.site, "url": self.url, "message": self.message}

@@ -115,7 +115,7 @@ class Finding:
     def evidence(self, language: Language = "en") -> str:
         phrases = self.kind.phrases
         sentences = (fill(phrases[name][language], language, *rest) for name, *rest in self.facts)
-        return " ".join(sentences)
+        return " ".join(sentences).replace("。 ", "。")
 
     def as_dict(self, language: Language = "en") -> dict[str, Any]:
         return {

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator
+from datetime import date
 from itertools import compress
 from pathlib import Path
 
 from seospider.admin import exports, reports
+from seospider.admin.dates import parse_instant
 from seospider.admin.reports import Report
 from seospider.admin.story import story
 from seospider.audit.audit import Audit, run_audit
@@ -78,8 +80,15 @@ class Inspector:
 
         return commonest(LoggedSearches(self._folder).queries(), limit, wanted)
 
-    def pages(self, site: str | None = None) -> Iterator[Report]:
-        return exports.pages(self._folder, site)
+    def pages(
+        self,
+        site: str | None = None,
+        *,
+        markdown: bool = False,
+        changed_since: str | date | None = None,
+    ) -> Iterator[Report]:
+        since = None if changed_since is None else parse_instant(changed_since)
+        return exports.pages(self._folder, site, markdown=markdown, since=since)
 
     def links(self, site: str | None = None) -> Iterator[Report]:
         return exports.links(self._folder, site)

@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import argparse
+import re
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from itertools import zip_longest
@@ -9,6 +10,7 @@ from pathlib import Path
 from seospider import __version__
 from seospider.core.folder import DataFolder
 
+MOST_PROCESSES = 64
 _REACHES = ("own", "all")  # of the link check
 _DATA_HELP = "the data folder (default: $SEOSPIDER_DATA, or ./data)"
 
@@ -16,6 +18,19 @@ _DATA_HELP = "the data folder (default: $SEOSPIDER_DATA, or ./data)"
 def _runner(module: str, name: str) -> Callable[[DataFolder, argparse.Namespace], int | None]:
     """Imports its module only when called, which keeps a one-off search quick to start."""
     return lambda *args: getattr(import_module(f"seospider.cli.{module}"), f"run_{name}")(*args)
+
+
+def _processes(typed: str) -> int:
+    if not (typed.isdecimal() and 1 <= int(typed) <= MOST_PROCESSES):
+        raise argparse.ArgumentTypeError(f"must be from 1 to {MOST_PROCESSES}")
+    return int(typed)
+
+
+def _path(typed: str) -> str:
+    path = f"/{typed.strip('/')}".rstrip("/")
+    if not re.fullmatch(r"(?:/[A-Za-z0-9_][A-Za-z0-9_.-]*)*", path):
+        raise argparse.ArgumentTypeError("takes letters, digits and dashes, as in /search")
+    return path
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -56,12 +71,25 @@ def make_parser() -> argparse.ArgumentParser:
     search.add_argument("--sort", choices=("relevance", "date"), default="relevance")
 
     serve = command("serve", "serving", "serve the search page and its JSON API")
-    serve.add_argument("--port", type=int, default=8000, metavar="N", help="default: %(default)s")
     serve.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s")
+    deploy = command("deploy", "deploying", "print systemd units and an nginx site for this folder")
+    for sub in (serve, deploy):
+        sub.add_argument("--port", type=int, default=8000, metavar="N", help="default: %(default)s")
+        sub.add_argument("--processes", type=_processes, default=1, metavar="N", help="default: 1")
+        sub.add_argument("--path", type=_path, default="", help="serve under this path, as /search")
+    deploy.add_argument("--domain", help="the public name (default: this machine's)")
+    deploy.add_argument("--certificate", metavar="FILE", help="the TLS certificate, with its chain")
+    deploy.add_argument("--key", metavar="FILE", help="its private key")
+    deploy.add_argument("--user", help="to run as (default: the owner of the data folder)")
+    deploy.add_argument("--name", default="seospider", help="of the units (default: %(default)s)")
+    deploy.add_argument("--output", metavar="FOLDER", help="write the files there")
 
-    command("status", "reporting", "count the URLs in each class", json=True)
+    status = command("status", "reporting", "count the URLs in each class", json=True)
+    status.add_argument(
+        "--check", action="store_true", help="print only what needs a person, and exit 1 if any"
+    )
     command("seeds", "reporting", "list the remembered seeds and their rules", json=True)
-    command("cron", "scheduling", "print a crontab line that keeps this data folder fresh")
+    command("cron", "deploying", "print a crontab line that keeps this data folder fresh")
     inspect = command("inspect", "inspecting", "tell the story of one URL", json=True)
     inspect.add_argument("url", metavar="URL")
     inspect.add_argument("--query", metavar="Q", help="its rank for Q, and what ranks above it")
@@ -92,6 +120,10 @@ def make_parser() -> argparse.ArgumentParser:
     )
     export.add_argument("--site", metavar="SITE")
     export.add_argument("--csv", action="store_true", help="CSV in place of JSON Lines")
+    export.add_argument("--markdown", action="store_true", help="give each text as Markdown")
+    export.add_argument(
+        "--changed-since", metavar="DATE", help="only the pages that changed or went since then"
+    )
     export.add_argument("--output", metavar="PATH", help="a file, or a folder for several")
 
     submit = command("submit", "editing", "queue entry points, also while a crawl runs")

@@ -13,13 +13,20 @@ from seospider.core.terminal import complain, say, to_json
 
 
 def run_export(folder: DataFolder, options: Namespace) -> None:
-    inspector = Inspector(folder.path)
+    inspector, of_pages = Inspector(folder.path), options.what == "pages"
+    if not of_pages and (options.markdown or options.changed_since is not None):
+        raise InputError(f"--markdown and --changed-since are for pages, not for {options.what}.")
     if options.what in ("sitemap", "dead-links"):
         make = inspector.sitemaps if options.what == "sitemap" else inspector.dead_links
         _write_files(list(make(options.site)), options.output)
         return
-    of_pages = options.what == "pages"
-    rows = (inspector.pages if of_pages else inspector.links)(options.site)
+    rows = (
+        inspector.pages(
+            options.site, markdown=options.markdown, changed_since=options.changed_since
+        )
+        if of_pages
+        else inspector.links(options.site)
+    )
     with writing_to(options.output) as file:
         if options.csv or str(options.output).endswith(".csv"):
             write_csv(file, PAGE_COLUMNS if of_pages else LINK_COLUMNS, rows)

@@ -11,11 +11,19 @@ from seospider.store.states import UrlClass
 SITES_SHOWN = 20  # the largest; --json has them all
 
 
-def run_status(folder: DataFolder, options: Namespace) -> None:
+def run_status(folder: DataFolder, options: Namespace) -> int:
     status = reports.status(folder)
     if options.json:
         print(to_json(status, indent=2))
-        return
+    elif options.check:
+        for warning in status["warnings"]:
+            say(warning["message"])
+    else:
+        _print_status(status)
+    return 1 if options.check and status["warnings"] else 0
+
+
+def _print_status(status: reports.Report) -> None:
     for url_class in UrlClass:
         reasons = (f"{n:,} {r}" for r, n in status["reasons"].items() if r.url_class is url_class)
         print(

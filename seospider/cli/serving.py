@@ -2,56 +2,109 @@
 
 import logging
 import os
-import signal
+import re
 import socket
+import threading
 from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from tempfile import TemporaryDirectory
 
-import waitress
+from flask import Flask
 
 from seospider.core.configuration import warn_of_misspellings
-from seospider.core.errors import DamagedIndexError, IndexUnavailableError, InputError, NoIndexError
+from seospider.core.errors import (
+    DamagedIndexError,
+    IndexUnavailableError,
+    InputError,
+    NoIndexError,
+    SeospiderError,
+)
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import complain
-from seospider.web import create_app
+from seospider.web import create_app, server
 from seospider.web.service import Service
 
-LARGEST_REQUEST = 64 * 2**10  # bytes; the longest query takes 6 KB once it is escaped
-CONNECTIONS = 500  # browsers keep idle ones open; well within the usual 1,024 descriptors
-THREADS = 128  # enough that one client's full lanes leave some free
+_COUNTS = "PROMETHEUS_MULTIPROC_DIR"
+_LOG_FORMAT = "%(asctime)s %(message)s"
 
 
 def run_serve(folder: DataFolder, options: Namespace) -> None:
-    warn_of_misspellings(folder.settings())
-    app = create_app(folder.path)
-    listener = _listen(options.host, options.port)
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every short wait
+    settings = folder.settings()
+    warn_of_misspellings(settings)
+    logging.basicConfig(format=_LOG_FORMAT)
+    app, listener = create_app(folder.path), _listen(options.host, options.port, "--")
     try:
         Service.of(app).engine()
     except (NoIndexError, DamagedIndexError, IndexUnavailableError) as error:
         complain(f"{error} (The page will work from then on, without a restart.)")
-    host = f"[{options.host}]" if ":" in options.host else options.host
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so the search log is written
-    print(f"Serving http://{host}:{listener.getsockname()[1]}/ (Ctrl-C stops it)", flush=True)
-    waitress.serve(
+    stopping = server.stop_signal()
+    with ExitStack() as running:
+        if is_measured := bool(address := settings.get("METRICS_ADDRESS")):
+            running.enter_context(_metrics_at(address, folder, stopping.is_set))
+        host = f"[{options.host}]" if ":" in options.host else options.host
+        url = f"http://{host}:{listener.getsockname()[1]}{options.path}/"
+        print(f"Serving {url} (Ctrl-C stops it)", flush=True)
+        if options.processes == 1:
+            _serve(app, listener, options.path, stopping.is_set, is_measured=is_measured)
+        else:
+            del app  # with its open index
+            work = partial(_work, folder, listener, options.path, is_measured=is_measured)
+            server.in_processes(work, options.processes, stopping)
+
+
+def _work(folder: DataFolder, listener: socket.socket, path: str, *, is_measured: bool) -> None:
+    """One of several processes."""
+    stopping = server.stop_signal()
+    logging.basicConfig(format=_LOG_FORMAT)
+    app = create_app(folder.path)
+    with suppress(SeospiderError):  # the first process has said why
+        Service.of(app).engine()
+    _serve(
         app,
-        sockets=[listener],
-        ident="seospider",
-        connection_limit=CONNECTIONS,
-        threads=THREADS,
-        asyncore_use_poll=True,
-        max_request_header_size=LARGEST_REQUEST,
-        max_request_body_size=LARGEST_REQUEST,
-        log_socket_errors=False,
-        # A proxy on this machine may say who the client is, and what the public address is.
-        trusted_proxy="127.0.0.1",
-        trusted_proxy_headers={"x-forwarded-for", "x-forwarded-proto", "x-forwarded-host"},
+        listener,
+        path,
+        lambda: stopping.is_set() or server.is_orphaned(),
+        is_measured=is_measured,
     )
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def _serve(
+    app: Flask,
+    listener: socket.socket,
+    path: str,
+    is_stopping: Callable[[], bool],
+    *,
+    is_measured: bool,
+) -> None:
+    if is_measured:
+        from seospider.web.metrics import measure
+
+        measure(app)
+    server.serve(app, listener, is_stopping, path)
+    Service.of(app).close()
+
+
+@contextmanager
+def _metrics_at(
+    address: object, folder: DataFolder, is_stopping: Callable[[], bool]
+) -> Iterator[None]:
+    if not (parts := re.fullmatch(r"(?:\[?([^\[\]/]+?)\]?:)?(\d+)", str(address).strip())):
+        raise InputError(f'METRICS_ADDRESS must be like "127.0.0.1:9464", not {address!r}.')
+    listener = _listen(parts[1] or "127.0.0.1", int(parts[2]), "METRICS_ADDRESS's ")
+    with TemporaryDirectory(prefix="seospider-metrics-") as os.environ[_COUNTS]:
+        from seospider.web.metrics import exporter  # which reads that variable as it loads
+
+        work = partial(server.serve, exporter(folder), listener, is_stopping, threads=2)
+        threading.Thread(target=work, daemon=True).start()
+        yield
+
+
+def _listen(host: str, port: int, naming: str) -> socket.socket:
+    """`naming` goes before the words host and port, to say where the user gave them."""
     if not 0 <= port < 2**16:
-        raise InputError(f"--port must be from 0 to 65535, not {port}.")
+        raise InputError(f"{naming}port must be from 0 to 65535, not {port}.")
     if not host:  # to a socket it means every interface
         raise InputError("--host is empty. To serve other machines, say --host 0.0.0.0.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -60,5 +113,5 @@ def _listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "No such host"
         raise InputError(
-            f"Cannot listen on {host} port {port}: {reason}. Choose another --port or --host."
+            f"Cannot listen on {host} port {port}: {reason}. Change {naming}port or {naming}host."
         ) from None

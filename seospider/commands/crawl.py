@@ -14,8 +14,8 @@ from scrapy.settings import BaseSettings
 from seospider.core.errors import SeospiderError
 from seospider.core.garbage import collect_less_often
 from seospider.core.terminal import complain, say
+from seospider.crawl.news import news
 from seospider.crawl.run import BusyError
-from seospider.crawl.summary import Ending
 from seospider.indexer import upgrade
 from seospider.spiders.base import TaskSpider
 from seospider.spiders.command import DataFolderCommand
@@ -23,6 +23,7 @@ from seospider.spiders.crawling import FrontierSpider
 from seospider.spiders.deadlines import exit_at_once
 from seospider.spiders.incremental import IncrementalSpider
 from seospider.spiders.worker import WorkerSpider
+from seospider.store.runs import Ending
 
 INTERRUPTED = 130  # as a shell reports Ctrl-C
 # Scrapy only logs it when a feed, a signal handler or the closing of a pipeline fails.
@@ -117,10 +118,17 @@ class Command(DataFolderCommand, crawl.Command):
             raise run.error
         if run.summary is None:
             return INTERRUPTED
-        for line in [] if quiet else run.summary.lines:
-            say(line, sys.stderr if _feeds_to_stdout(crawler.settings) else None)
-        if run.summary.failure:
-            raise SeospiderError(run.summary.failure)
+        failure = run.summary.failure
+        if quiet:
+            for line in news(run.folder, failure):
+                complain(line)
+        else:
+            for line in run.summary.lines:
+                say(line, sys.stderr if _feeds_to_stdout(crawler.settings) else None)
+            if failure:
+                complain(failure)
+        if failure:
+            return 1
         if logged:
             raise SeospiderError(f"A feed or a component failed: {logged[0]}"[:300])
         return INTERRUPTED if run.summary.ending is Ending.INTERRUPTED else 0

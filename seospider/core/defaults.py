@@ -39,6 +39,11 @@ REVISITS_PER_DAY = None
 # Note which pages are shown and clicked, and what is searched for. Read from settings.toml only.
 SEARCH_LOG = True
 
+# Health. Read from settings.toml only.
+
+# Warnings that you have seen and will live with: their kinds, their sites or their URLs.
+IGNORED_WARNINGS: list[str] = []
+
 # Safety
 
 # CIDRs that may be fetched although they are not public.
@@ -75,6 +80,14 @@ OCR_SECONDS = 600
 
 # Its name. Unset means 站内搜索, or Site search.
 SITE_NAME = ""
+# A picture in the data folder, a colour as "#7e0c6e", and the address of your main site.
+SITE_LOGO = ""
+SITE_COLOR = ""
+SITE_HOME = ""
+# Lines of text at the foot of every page. An ICP number among them is linked to its register.
+SITE_FOOTER = ""
+# Where `serve` gives Prometheus its metrics, as "127.0.0.1:9464". Unset means nowhere.
+METRICS_ADDRESS = ""
 # Origins whose scripts may read the JSON API, as "https://www.example.cn". "*" stands for all.
 CORS_ORIGINS: list[str] = []
 # The fields that it offers as filters, as ["有效性"]. Unset means those that sites.toml names.

@@ -8,6 +8,8 @@ from typing import Any, Self
 from seospider.core.errors import DataFolderError
 from seospider.core.site_config import SiteConfigs
 
+LOGO_SUFFIXES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico")
+
 
 @dataclass(frozen=True, slots=True)
 class DataFolder:

@@ -12,6 +12,7 @@ MAX_TEXT = 2_000_000  # characters read from one page or file
 MAX_LINKS = 10_000  # links read from one page
 MAX_LABEL = 300  # characters of a title, an anchor, keywords or a description
 MAX_IMAGES = 10  # images kept from one page
+MAX_COLUMNS = 100  # of a table
 MAX_SCANS = 50  # pictures of one notice that are read by OCR
 
 
@@ -63,6 +64,33 @@ class Obstacle(StrEnum):
     GONE = "gone"  # a 200 that only says so
 
 
+class Shape(IntEnum):
+    PARAGRAPH = 0
+    HEADING = 1
+    ITEM = 2
+    NUMBERED_ITEM = 3
+    CODE = 4
+    ROW = 5
+    MORE_OF_ROW = 6  # a further line in the cells of the row above
+
+
+class Form(NamedTuple):
+    """What a block is in the structure of its document."""
+
+    shape: Shape
+    level: int = 0  # of a heading or an item, from 1
+    cells: tuple[str, ...] = ()
+
+    @classmethod
+    def row(cls, texts: Mapping[int, str], *, continued: bool = False) -> "Form":
+        """From the texts of its cells, by column. Any beyond the last column join that one."""
+        cells = [""] * min(max(texts, default=0) + 1, MAX_COLUMNS)
+        for column, text in texts.items():
+            place = min(column, MAX_COLUMNS - 1)
+            cells[place] = f"{cells[place]} {text}" if cells[place] else text
+        return cls(Shape.MORE_OF_ROW if continued else Shape.ROW, 0, tuple(cells))
+
+
 class TextBlock(NamedTuple):
     """A paragraph, a heading, a list item or a table row: one line of text."""
 
@@ -71,6 +99,7 @@ class TextBlock(NamedTuple):
     emphasis: tuple[str, ...] = ()  # the runs in bold, italic, larger or coloured type
     words: str | None = None  # filled in by the segment stage
     origin: Origin = Origin.SNAPSHOT
+    form: Form | None = None  # None for a paragraph
 
 
 class Link(NamedTuple):

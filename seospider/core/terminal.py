@@ -11,7 +11,7 @@ from typing import Self, TextIO, TypeVar
 from seospider.core.text import tidy
 
 BOLD, DIM, RED, GREEN = "1", "2", "1;31", "32"
-PROGRESS_INTERVAL = 0.5  # seconds
+PROGRESS_INTERVAL = 0.2  # seconds
 _T = TypeVar("_T")
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -42,28 +42,32 @@ def counted(number: int, noun: str) -> str:
 
 def show_progress(line: str) -> None:
     """Replace the live line. An empty one clears it."""
-    if sys.stderr.isatty():
+    if sys.stderr and sys.stderr.isatty():
         print(f"\r\x1b[K{tidy(line)}", end="", file=sys.stderr, flush=True)
 
 
 class Progress:
-    """A live count of the work done, shown only on a terminal, and only once it takes a while."""
+    """A live count of the work done, shown only on a terminal."""
 
     def __init__(self, doing: str, total: int | None = None) -> None:
-        self._doing, self._of = doing, "" if total is None else f" of {total:,}"
-        self._done, self._due, self._is_shown = 0, time.monotonic() + PROGRESS_INTERVAL, False
+        self._doing, self._total = doing, total
+        self._done, self._due = 0, 0.0
+
+    def expect(self, more: int) -> None:
+        self._total = self._done + more
 
     def advance(self, steps: int = 1) -> None:
         self._done += steps
         if (now := time.monotonic()) >= self._due:
-            self._due, self._is_shown = now + PROGRESS_INTERVAL, True
-            show_progress(f"{self._doing}: {self._done:,}{self._of}")
+            self._due = now + PROGRESS_INTERVAL
+            of_all = "" if self._total is None else f" of {self._total:,}"
+            show_progress(f"{self._doing}: {self._done:,}{of_all}")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._is_shown:
+        if self._done:
             show_progress("")
 
 

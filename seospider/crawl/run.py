@@ -22,7 +22,7 @@ from seospider.crawl.job import Job
 from seospider.crawl.logfile import logger, logging_to
 from seospider.crawl.loop import CrawlLoop
 from seospider.crawl.seeds import first_seeds
-from seospider.crawl.summary import Ending, Summary, summarise
+from seospider.crawl.summary import Summary, summarise
 from seospider.crawl.transcriber import Transcriber
 from seospider.crawl.upkeep import find_due
 from seospider.frontier.policy import Policy
@@ -30,6 +30,7 @@ from seospider.frontier.site import PATIENCE
 from seospider.indexer.opening import open_store
 from seospider.store.clock import STEP
 from seospider.store.failures import explaining_failures
+from seospider.store.runs import Ending
 from seospider.store.seeds import Seed
 
 GRACE = 3  # seconds past max_time for the responses that are on their way
@@ -79,6 +80,7 @@ class Run:
             except Timeout:
                 began = next((run.started for run in self.store.runs.latest(1)), self._started)
                 raise BusyError(folder, self._started - began) from None
+            self.store.sites.note_peaks(self._started)
             self.loop = CrawlLoop(self.store, policy)
             self.transcriber = Transcriber(self.store, policy.ocr_seconds, self._publish)
             self._inject(lambda: job.examples or first_seeds(self.store, job))
@@ -118,6 +120,8 @@ class Run:
             self._find_due()
         elif elapsed > LOOK_AGAIN:
             self._find_due()
+            self.store.runs.end(self._looked - self._started, self.loop.fetched.total(), None)
+            self.store.sites.note_peaks(self._looked)
 
     def _take_submissions(self) -> None:
         """And notice a site that has been dropped."""

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import StrEnum
 
 from seospider.admin.index_state import index_state
 from seospider.admin.warnings import WarningKind, abridged, find_warnings
@@ -16,6 +15,7 @@ from seospider.frontier.frontier import Frontier
 from seospider.pipelines.extract import ocr
 from seospider.pipelines.render import HOW_TO_INSTALL, has_extra
 from seospider.store import Store
+from seospider.store.runs import Ending
 from seospider.store.states import BY_HAND, Outcome, Reason
 
 MOST_NAMED = 5  # sites or seeds named in one summary
@@ -29,14 +29,6 @@ _REACHED = BY_HAND | {
     Reason.JAVASCRIPT,
     Reason.OVER_BUDGET,
 }
-
-
-class Ending(StrEnum):
-    FINISHED = "finished"
-    MAX_PAGES = "max_pages"
-    MAX_TIME = "max_time"
-    CLOSESPIDER = "a CLOSESPIDER limit or CloseSpider"
-    INTERRUPTED = "interrupted"
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +91,7 @@ def summarise(
 
 
 def _index_lines(folder: DataFolder) -> list[str]:
-    pages, warnings = index_state(folder)
+    pages, warnings, _ = index_state(folder)
     if pages is None:  # the indexer has said why
         return []
     searchable = f"{counted(pages, 'page')} searchable in {folder.path}."

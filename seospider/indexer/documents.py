@@ -7,11 +7,13 @@ from dataclasses import replace
 from seospider.core.fetching import OTHER_ARCHIVE
 from seospider.core.page import Page, Role, TextBlock
 from seospider.core.personal_data import find_numbers
+from seospider.core.text import fingerprint
 from seospider.core.urls import readable
 from seospider.index.document import Document, apart
 from seospider.indexer.context import Context
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
+from seospider.store.changes import Version
 from seospider.store.states import ADDRESS_ONLY, Reason
 from seospider.store.urls import Url
 
@@ -80,6 +82,15 @@ def to_document(
     )
     has_numbers = any(any(find_numbers(one)) for one in document.texts() if one)
     return replace(document, has_personal_data=True) if has_numbers else document
+
+
+def version_of(document: Document) -> Version:
+    """Side text and the links to a page are not exported, so they make no new version."""
+    if document.address_only:
+        return Version(document.id)
+    labels = (document.title, document.keywords, document.description, document.page_type)
+    context = (document.site_name, document.column, str(document.fields), str(document.published))
+    return Version(document.id, document.url, fingerprint(document.text, *labels, *context))
 
 
 def _distinct(texts: Iterable[str]) -> str:

@@ -4,6 +4,7 @@ The store numbers every change to a page, and each commit of the index records t
 that it holds. Catching up is the same job after a second of crawling, a crash or `rm -r index`.
 """
 
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -11,16 +12,18 @@ from typing import TypeVar
 
 from seospider.core.errors import DamagedIndexError, InputError, RemoteIndexError
 from seospider.core.folder import DataFolder
+from seospider.core.terminal import Progress
 from seospider.core.urls import bare
 from seospider.index.analysis.dictionaries import read_user_words
 from seospider.index.backend import Backend, Checkpoint, IndexWriter
 from seospider.index.opening import forget_other_index, open_index
 from seospider.indexer import signals
 from seospider.indexer.context import Context, follow_names
-from seospider.indexer.documents import document_for
+from seospider.indexer.documents import document_for, version_of
 from seospider.indexer.duplicates import update_duplicates
 from seospider.indexer.templates import OwnPages, update_templates
 from seospider.store import Store
+from seospider.store.changes import Version
 
 BATCH_PAGES = 10_000
 
@@ -130,25 +133,31 @@ def _catch_up(store: Store, folder: DataFolder, index: Backend) -> Checkpoint:
 
 def _index_changes(store: Store, folder: DataFolder, index: Backend) -> Checkpoint:
     goal = store.pages.latest_revision()
-    while True:
-        with index.writer() as writer:
-            source, held = store.note("identity"), writer.checkpoint
-            # The index is missing or damaged, or was made from another store or a later copy.
-            if unusable := held.source != source or held.revision > store.pages.latest_revision():
-                writer.clear(Checkpoint(source, 0, read_user_words(folder)))
-            if unusable or held.revision < goal:
-                _index_batch(store, writer, goal)
-            if writer.checkpoint.revision >= goal:
-                return writer.checkpoint
+    with Progress("Indexing pages") as progress:
+        while True:
+            with index.writer() as writer:
+                source, held = store.note("identity"), writer.checkpoint
+                # The index is missing or damaged, or was made from another store or a later copy.
+                if (
+                    unusable := held.source != source
+                    or held.revision > store.pages.latest_revision()
+                ):
+                    writer.clear(Checkpoint(source, 0, read_user_words(folder)))
+                if unusable or held.revision < goal:
+                    progress.expect(store.pages.count_revisions(writer.checkpoint.revision))
+                    _index_batch(store, writer, goal, progress)
+                if writer.checkpoint.revision >= goal:
+                    return writer.checkpoint
 
 
-def _index_batch(store: Store, writer: IndexWriter, goal: int) -> None:
+def _index_batch(store: Store, writer: IndexWriter, goal: int, progress: Progress) -> None:
     revision, edition = writer.checkpoint.revision, writer.checkpoint.segmenter.edition
     pages, urls, documents, deleted, size = OwnPages(store), [], [], [], 0
     with store.transaction(writing=False):
         context = Context(store, pages)
         for number, id_ in store.pages.revisions(revision, BATCH_PAGES):
             revision = number
+            progress.advance()
             url = next(iter(store.urls.among([id_])), None)  # it may have been deleted
             if url and (document := document_for(store, pages, context, url, edition)):
                 urls.append(url)
@@ -161,5 +170,7 @@ def _index_batch(store: Store, writer: IndexWriter, goal: int) -> None:
         present = signals.signals_of(store, urls)
     writer.delete(deleted)
     writer.upsert(documents, present)
+    versions = [*map(Version, deleted), *map(version_of, documents)]
+    store.write_in_turns(lambda some: store.changes.record(some, time.time()), versions)
     store.sync()  # after a power cut, the index must not be ahead of the store
     writer.commit(revision, more_to_come=revision < goal)

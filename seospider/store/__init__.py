@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 
 from seospider.core.page import Page
 from seospider.core.urls import site_of
+from seospider.store.changes import Changes
 from seospider.store.clock import Clock
 from seospider.store.duplicates import Duplicates
 from seospider.store.feeds import Feeds
@@ -52,6 +53,7 @@ class Store:
         self.mentions = Mentions(db)
         self.removals = Removals(db)
         self.scans = Scans(db)
+        self.changes = Changes(db)
         self.clock = Clock(db, self.schedule)
 
     def write_in_turns(self, write: Callable[[Sequence[_Row]], None], rows: Sequence[_Row]) -> None:

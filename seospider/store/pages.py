@@ -133,6 +133,9 @@ class Pages:
     def latest_revision(self) -> int:
         return int(self._db.value("SELECT max(revision) FROM revisions") or 0)
 
+    def count_revisions(self, after: int) -> int:
+        return int(self._db.value("SELECT count(*) FROM revisions WHERE revision > ?", after))
+
     def revisions(self, after: int, limit: int) -> list[Revision]:
         sql = "SELECT revision, id FROM revisions WHERE revision > ? ORDER BY revision LIMIT ?"
         return [Revision(*row) for row in self._db.execute(sql, (after, limit))]

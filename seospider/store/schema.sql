@@ -33,7 +33,9 @@ CREATE TABLE sites (
     wasted       INTEGER NOT NULL DEFAULT 0,
     searchable   INTEGER NOT NULL DEFAULT 0,
     revisits     INTEGER NOT NULL DEFAULT 0,
-    changes      INTEGER NOT NULL DEFAULT 0
+    changes      INTEGER NOT NULL DEFAULT 0,
+    peak         INTEGER NOT NULL DEFAULT 0,  -- the most searchable pages that it has had of late
+    peak_at      REAL NOT NULL DEFAULT 0      -- when it last had nearly as many
 );
 
 CREATE TABLE endorsements (
@@ -285,6 +287,15 @@ CREATE TABLE revisions (
     revision  INTEGER PRIMARY KEY AUTOINCREMENT,
     id        INTEGER NOT NULL UNIQUE REFERENCES urls  -- which may have been deleted since
 );
+
+-- When what is exported of each page last changed, as the indexer saw it.
+CREATE TABLE changes (
+    url     TEXT PRIMARY KEY,
+    id      INTEGER,  -- with `digest`, null once the page has gone
+    digest  INTEGER,
+    at      REAL NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX changes_by_id ON changes (id);
 
 -- Pages that gained or lost links, in or out, which the index has yet to hear of.
 CREATE TABLE relinked (id INTEGER PRIMARY KEY REFERENCES urls);

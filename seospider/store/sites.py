@@ -7,6 +7,7 @@ from seospider.store.database import Database
 from seospider.store.states import READ, Reason
 
 OF_SITE = "site = (SELECT id FROM sites WHERE name = ?)"
+NEAR_PEAK, PEAK_LIFETIME = 0.9, 7 * 86400  # a share of its pages, and seconds
 
 
 class RobotsFile(NamedTuple):
@@ -110,6 +111,26 @@ class Sites:
 
     def with_pages(self) -> list[str]:
         return self._db.column("SELECT name FROM sites WHERE searchable")
+
+    def note_peaks(self, now: float) -> None:
+        """A peak stands for as long as its site stays near it, and for a week more."""
+        self._db.execute(
+            "UPDATE sites SET peak_at = ?1,"
+            " peak = iif(searchable >= ?2 * peak, max(peak, searchable), searchable)"
+            " WHERE (searchable OR peak) AND (searchable >= ?2 * peak OR abs(?1 - peak_at) > ?3)",
+            (now, NEAR_PEAK, PEAK_LIFETIME),
+        )
+
+    def forget_peak(self, name: str) -> None:
+        """For when it is the owner who has taken pages out."""
+        self._db.execute(
+            "UPDATE sites SET peak = searchable WHERE name IN (?1, 'www.' || ?1)", (name,)
+        )
+
+    def below_their_peaks(self) -> list[tuple[str, int, int]]:
+        """The name, the peak and the present number of pages."""
+        sql = "SELECT name, peak, searchable FROM sites WHERE searchable < peak ORDER BY name"
+        return self._db.execute(sql).fetchall()
 
     def price(self, name: str) -> float | None:
         price: float | None = self._db.value("SELECT price FROM sites WHERE name = ?", name)

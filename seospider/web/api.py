@@ -38,10 +38,12 @@ def complete() -> Response:
 
 @blueprint.after_request
 def _allow_listed_origins(response: Response) -> Response:
-    origins = Service.of().origins
-    if "*" in origins:
+    """The owner's own sites may always read completions, which their search boxes need."""
+    service, origin = Service.of(), request.origin
+    is_for_a_box = request.endpoint == "api.complete" and response.status_code == 200
+    if "*" in service.origins:
         response.access_control_allow_origin = "*"
-    elif request.origin in origins:
+    elif origin in service.origins or (origin and is_for_a_box and service.is_seeded(origin)):
         response.access_control_allow_origin = request.origin
     response.vary.add("Origin")
     return response

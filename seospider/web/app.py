@@ -6,7 +6,7 @@ from datetime import timedelta
 from flask import Flask, Response, request
 
 from seospider.core.folder import DataFolder
-from seospider.web import api, failures, pages
+from seospider.web import api, assets, failures, pages
 from seospider.web.service import Service
 
 HEADERS = {
@@ -26,7 +26,7 @@ def create_app(data: str | os.PathLike[str] | None = None) -> Flask:
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = timedelta(hours=1)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     Service(DataFolder.at(data)).attach(app)
-    for blueprint in (pages.blueprint, api.blueprint, failures.blueprint):
+    for blueprint in (pages.blueprint, api.blueprint, assets.blueprint, failures.blueprint):
         app.register_blueprint(blueprint)
     app.after_request(_add_headers)
     return app
@@ -34,6 +34,8 @@ def create_app(data: str | os.PathLike[str] | None = None) -> Flask:
 
 def _add_headers(response: Response) -> Response:
     response.headers.update(HEADERS)
-    if request.endpoint != "static":
+    if request.endpoint == "static":
+        response.access_control_allow_origin = "*"  # a box on another site imports a module
+    else:
         response.vary.add("Accept-Language")
     return response

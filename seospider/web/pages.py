@@ -74,7 +74,8 @@ def _for_every_template() -> dict[str, object]:
     return {
         "say": say,
         "link": navigation.link,
-        "site_name": Service.of().name or say("name"),
+        "branding": Service.of().branding,
+        "site_name": Service.of().branding.name or say("name"),
         "language": LANGUAGES[language()],
         "chosen_language": chosen_language(),
         "other_language": LANGUAGES[other],

@@ -9,6 +9,7 @@ PHRASES = {
     "placeholder": ("输入关键词或拼音", "Type words or pinyin"),
     "completions": ("搜索建议", "Suggestions"),
     "skip": ("跳到正文", "Skip to content"),
+    "main_site": ("返回主站", "Main site"),
     "other_language": ("English", "中文"),
     "tips": ("搜索技巧", "Search tips"),
     "tip_phrase": ("完全匹配", "Exact phrase"),

@@ -5,23 +5,29 @@ import threading
 from dataclasses import replace
 from typing import cast
 
-from flask import Flask, current_app, request
+from cachetools.func import ttl_cache
+from flask import Flask, current_app, g, request
 
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
+from seospider.core.urls import absolute, site_of
+from seospider.frontier.scope import Scope
+from seospider.indexer.opening import open_store
 from seospider.search.engine import SearchEngine
 from seospider.search.results import Results
+from seospider.web.branding import Branding
 from seospider.web.form import Form
 from seospider.web.lanes import Lanes
 from seospider.web.parameters import parameters
 
+SEEDS_FRESH_FOR = 60  # seconds
 _ORIGIN = re.compile(r"https?://[^\s/?#@*]+/?|\*", re.IGNORECASE)
 
 
 class Service:
     def __init__(self, folder: DataFolder) -> None:
         settings = folder.settings()
-        self.name = _name(settings.get("SITE_NAME", ""))
+        self.branding = Branding.of(folder, settings)
         self.origins = _origins(settings.get("CORS_ORIGINS", []))
         self.shows_forbidden = _shows_forbidden(settings.get("SHOW_FORBIDDEN", False))
         self._filter_fields = _filter_fields(settings.get("FILTER_FIELDS"))
@@ -43,7 +49,9 @@ class Service:
 
     def search(self, form: Form) -> Results:
         with self._lanes.turn(request.remote_addr, is_costly=form.is_costly):
-            return self.engine().search(form.q, form.page, form.per_page, **form.options())
+            results = self.engine().search(form.q, form.page, form.per_page, **form.options())
+        g.hits = results.total  # for the metrics
+        return results
 
     def complete(self, prefix: str, limit: int) -> list[str]:
         with self._lanes.turn(request.remote_addr):
@@ -52,6 +60,19 @@ class Service:
     def filter_fields(self) -> list[str]:
         """The fields that get a menu."""
         return self.engine().listed_fields if self._filter_fields is None else self._filter_fields
+
+    def check(self) -> None:
+        """Raises unless the index can be searched. It is no search, so it is not logged."""
+        self.engine().facets("")
+
+    def is_seeded(self, origin: str) -> bool:
+        """Whether it is that of one of the owner's own sites."""
+        address = absolute("/", origin)
+        return bool(address and _scope_of(self._folder).own_rules(site_of(address)))
+
+    def close(self) -> None:
+        if self._engine:
+            self._engine.close()
 
     def engine(self) -> SearchEngine:
         """Opened on first use, so that the server can be started before the first crawl."""
@@ -63,10 +84,12 @@ class Service:
         return self._engine
 
 
-def _name(given: object) -> str:
-    if not isinstance(given, str):
-        raise InputError(f"SITE_NAME must be text in quotes, not {given!r}.")
-    return given.strip()
+@ttl_cache(ttl=SEEDS_FRESH_FOR)
+def _scope_of(folder: DataFolder) -> Scope:
+    if not folder.store.exists():
+        return Scope()
+    with open_store(folder) as store:
+        return Scope(store.seeds.all())
 
 
 def _shows_forbidden(given: object) -> bool:

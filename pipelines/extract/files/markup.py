@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from seospider.core.page import Role, TextBlock
+from seospider.core.page import Form, Role, Shape, TextBlock
 from seospider.core.text import tidy
 from seospider.pipelines.extract.files.package import Package
 from seospider.pipelines.extract.files.tables import row
@@ -75,12 +75,19 @@ class Markup:
         if name in _PARAGRAPHS:
             yield from self._paragraph(element)
         elif name == "tr":
-            yield from row(block for cell in element for block in self.blocks(cell))
+            yield from row(self._cells(element))
         elif name == "strCache":  # a chart's labels
-            yield from row(TextBlock(tidy(label.text or "")) for label in element.iter("{*}v"))
+            yield from _line(label.text or "" for label in element.iter("{*}v"))
         elif name not in _SKIPPED:
             for child in _shown(element, name):
                 yield from self.blocks(child)
+
+    def _cells(self, row_: Element) -> Iterator[Iterable[TextBlock]]:
+        for cell in row_:
+            if not local_name(cell).endswith(("Pr", "PrEx")):
+                yield self.blocks(cell)
+                span = attribute(cell.find("{*}tcPr/{*}gridSpan"), "val")[:2]
+                yield from [()] * (int(span) - 1 if span.isdecimal() else 0)
 
     def _paragraph(self, element: Element) -> Iterator[TextBlock]:
         properties = next((child for child in element if local_name(child) == "pPr"), None)
@@ -91,7 +98,10 @@ class Markup:
         self._gather(element, style, paragraph)
         if text := tidy(label + "".join(text for text, _ in paragraph.runs)):
             role = Role.HEADING if style.heading else Role.CONTENT
-            yield TextBlock(text, role, _emphasis(paragraph.runs))
+            is_bullet = style.list_id not in ("", "0") and not (label or style.heading)
+            level = int(style.list_level[:1]) if style.list_level.isdecimal() else 0
+            form = Form(Shape.ITEM, level + 1) if is_bullet else None
+            yield TextBlock(text, role, _emphasis(paragraph.runs), form=form)
         yield from paragraph.floating
 
     def _label(self, style: Style, properties: Element | None) -> str:
@@ -117,11 +127,15 @@ class Markup:
             elif name in ("p", "tr"):
                 paragraph.floating += self.blocks(element)
             elif name == "textpath":  # WordArt
-                paragraph.floating += row([TextBlock(tidy(element.get("string", "")))])
+                paragraph.floating += _line([element.get("string", "")])
             elif name not in _SKIPPED:
                 if name in _CHARACTERS:
                     paragraph.runs.append((_CHARACTERS[name], False))
                 self._gather(_shown(element, name), style, paragraph)
+
+
+def _line(texts: Iterable[str]) -> list[TextBlock]:
+    return [TextBlock(text)] if (text := tidy(" ".join(texts))) else []
 
 
 def _shown(element: Element, name: str) -> Iterable[Element]:

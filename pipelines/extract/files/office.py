@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import anydoc
 
-from seospider.core.page import Role, TextBlock
+from seospider.core.page import Form, Role, Shape, TextBlock
 from seospider.core.text import tidy
 from seospider.pipelines.extract.files.tables import row
 from seospider.pipelines.extract.unreadable import UnreadableError, encrypted
@@ -22,22 +22,24 @@ def blocks(body: bytes, extension: str) -> Iterator[TextBlock]:
         yield from _flattened(note.blocks)
 
 
-def _flattened(parts: Iterable[anydoc.Block]) -> Iterator[TextBlock]:
+def _flattened(parts: Iterable[anydoc.Block], depth: int = 1) -> Iterator[TextBlock]:
     for part in parts:
         if table := part.table:
             for slots in table.grid:
-                cells = filter(None, (slot.cell for slot in slots))
-                yield from row(block for cell in cells for block in _flattened(cell.blocks))
+                yield from row(_flattened(slot.cell.blocks if slot.cell else ()) for slot in slots)
         elif listing := part.list:
+            shape = Shape.ITEM if listing.marker == "bullet" else Shape.NUMBERED_ITEM
             for item in listing.items:
-                yield from _flattened(item.blocks)
+                for place, block in enumerate(_flattened(item.blocks, depth + 1)):
+                    yield block if place or block.form else block._replace(form=Form(shape, depth))
         elif quoted := part.blocks:
             yield from _flattened(quoted)
         else:
             runs = part.content or []
             if text := tidy(part.text or _text(runs)):
                 role = Role.HEADING if part.kind == "heading" else Role.CONTENT
-                yield TextBlock(text, role, _emphasis(runs))
+                form = Form(Shape.HEADING, part.level) if part.level else None
+                yield TextBlock(text, role, _emphasis(runs), form=form)
 
 
 def _text(runs: Iterable[anydoc.Inline]) -> str:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
-from seospider.core.page import TextBlock
+from seospider.core.page import Form, TextBlock
 
 
-def row(cells: Iterable[TextBlock]) -> Iterator[TextBlock]:
+def row(cells: Iterable[Iterable[TextBlock]]) -> Iterator[TextBlock]:
     """Nothing for an empty row."""
-    if blocks := [block for block in cells if block.text]:
-        emphasis = tuple(run for block in blocks for run in block.emphasis)
-        yield TextBlock(" ".join(block.text for block in blocks), emphasis=emphasis)
+    columns = {at: found for at, cell in enumerate(cells) if (found := [b for b in cell if b.text])}
+    if columns:
+        texts = {at: " ".join(block.text for block in blocks) for at, blocks in columns.items()}
+        emphasis = tuple(run for blocks in columns.values() for b in blocks for run in b.emphasis)
+        yield TextBlock(" ".join(texts.values()), emphasis=emphasis, form=Form.row(texts))

@@ -11,6 +11,7 @@ from seospider.core.page import (
     Link,
     LinkKind,
     Obstacle,
+    Origin,
     Page,
     PageType,
     Role,
@@ -25,6 +26,7 @@ from seospider.core.urls import absolute, without_route
 from seospider.pipelines.extract.html.article import Article, Markup
 from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.embedded import embedded_documents, past_viewers
+from seospider.pipelines.extract.html.forms import forms_of
 from seospider.pipelines.extract.html.headline import Headline
 from seospider.pipelines.extract.html.hidden import read_hidden
 from seospider.pipelines.extract.html.images import read_images, read_scans
@@ -159,10 +161,11 @@ def _says_gone(layout: Layout, content: Content, headline: Headline, *, dated: b
 
 def _blocks(layout: Layout, content: Content, headline: Headline) -> Iterator[TextBlock]:
     main, aside, body = set(content.lines), Role.ASIDE, Role.CONTENT
+    forms, snapshot = forms_of(layout, content.lines, content.span), Origin.SNAPSHOT
     for number, line in enumerate(layout.lines):
         if line.text == headline.text and (number == headline.line or number in main):
             continue
         role = aside
         if number in main:
             role = Role.HEADING if line.box.tag in HEADINGS else body
-        yield TextBlock(line.text, role, line.emphasis)
+        yield TextBlock(line.text, role, line.emphasis, None, snapshot, forms.get(number))

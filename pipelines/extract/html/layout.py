@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from seospider.core.page import MAX_LABEL, MAX_LINKS
 from seospider.core.text import tidy
@@ -24,6 +25,7 @@ _UNSEEN = frozenset(
     "noembed noframes datalist rp rt".split()
 )
 _EMPHASIS = frozenset("b strong i em big mark u".split())
+_SPANS = ("colspan", "rowspan")
 _LINKS = frozenset("a area frame iframe".split())
 _NOTABLE = frozenset("style hidden onclick".split())  # attributes, which few elements have
 _FILE_NAME = re.compile(r".*\.(?:jpe?g|png|gif|webp|svg)|图片?|image|img", re.IGNORECASE)
@@ -62,6 +64,17 @@ class Line:
     cells: tuple[str, ...] = ()  # of a row of data, the empty ones too
 
 
+class Cell(NamedTuple):
+    box: Box
+    columns: int  # that it spans
+    rows: int
+
+
+class Row(NamedTuple):
+    box: Box
+    cells: list[Cell]
+
+
 @dataclass(slots=True)
 class Placed:
     """A link or an image."""
@@ -82,6 +95,7 @@ class Layout:
     bodies: list[Box] = field(default_factory=list)  # that a rule or a CMS marks as the content
     hidden: list[Element] = field(default_factory=list)
     clickable: list[Element] = field(default_factory=list)  # with an onclick handler
+    rows: dict[Box, list[Row]] = field(default_factory=dict)  # by table
 
 
 class _Walker:
@@ -229,6 +243,12 @@ class _Walker:
             layout.bodies.append(box)
         if tag == "tr":
             self._rows.append((len(layout.boxes), len(layout.anchors), len(layout.images)))
+            layout.rows.setdefault(table_of(box), []).append(Row(box, []))
+        elif parent.tag == "tr" and tag in ("td", "th"):
+            cell = (
+                Cell(box, *(_span(element, name) for name in _SPANS)) if keys else Cell(box, 1, 1)
+            )
+            layout.rows[table_of(parent)][-1].cells.append(cell)
         elif tag == "pre" and self._pre is None:
             self._pre = box
 
@@ -320,6 +340,16 @@ class _Walker:
             text = " ".join(self._alts)
             self._layout.lines.append(Line(text, len(text.encode()), 0, 0, self._box, is_alt=True))
             self._alts.clear()
+
+
+def table_of(row: Box) -> Box:
+    parent = row.parent or row
+    return parent.parent if parent.tag == "tbody" and parent.parent else parent
+
+
+def _span(cell: Element, attribute: str) -> int:
+    given = cell.get(attribute, "").strip()[:4]
+    return max(int(given), 1) if given.isdecimal() else 1
 
 
 def alt_text(image: Element) -> str:

@@ -6,13 +6,19 @@ template. Each is kept once, and a row holds its number.
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from seospider.audit.audit import Audit
+from seospider.audit.findings import Finding
 from seospider.audit.rows import Row
 from seospider.audit.wording import Language
 from seospider.core.urls import site_of
+
+
+def _own_part(finding: Finding) -> Finding:
+    return replace(finding, facts=tuple(one for one in finding.facts if one not in finding.cause))
 
 
 class Listings:
@@ -45,7 +51,7 @@ class Listings:
             self._texts[site_of(first.url) if row.is_shared else first.url],
             self._texts[row.evidence(language)],
             self._list(row.pages),
-            self._list(one.evidence(language) for one in row.findings if particular),
+            self._list(_own_part(one).evidence(language) for one in row.findings if particular),
             self._list(url for url in first.related if not row.is_shared and url not in row.pages),
             round(row.importance, 1),
         ]

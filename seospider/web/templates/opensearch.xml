@@ -3,7 +3,7 @@
   <ShortName>{{ site_name[:16] }}</ShortName>
   <Description>{{ site_name }}</Description>
   <InputEncoding>UTF-8</InputEncoding>
-  <Image type="image/svg+xml">{{ url_for("static", filename="icon.svg", _external=True) }}</Image>
+  <Image>{{ url_for("assets.logo", _external=True) }}</Image>
   <Url type="text/html" template="{{ url_for('pages.search', lang=None, _external=True) }}?q={searchTerms}"/>
   <Url type="application/x-suggestions+json" template="{{ url_for('api.complete', _external=True) }}?format=opensearch&amp;q={searchTerms}"/>
 </OpenSearchDescription>

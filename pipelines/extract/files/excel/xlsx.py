@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from string import digits
 
 from seospider.core.page import TextBlock
 from seospider.pipelines.extract.files.excel.number_formats import BUILT_IN, GENERAL, shown
@@ -24,8 +26,17 @@ def blocks(package: Package) -> Iterator[TextBlock]:
         if entry.get("state", "visible") == "visible" and (
             path := paths.get(attribute(entry, "id"))
         ):
-            rows = (map(cells.text, row) for row in outermost(package.open(path), "row"))
+            rows = (
+                ((_column(cell.get("r", "").rstrip(digits)), cells.text(cell)) for cell in row)
+                for row in outermost(package.open(path), "row")
+            )
             yield from sheet(entry.get("name", ""), rows, markup.attached(package, path))
+
+
+@lru_cache(maxsize=1_000)
+def _column(letters: str) -> int:
+    """From 0 for A. A cell may leave it out, and then follows the one before."""
+    return sum((ord(char) - 64) * 26**place for place, char in enumerate(letters[2::-1])) - 1
 
 
 class _Cells:

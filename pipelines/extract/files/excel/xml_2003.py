@@ -45,11 +45,13 @@ def blocks(root: Element) -> Iterator[TextBlock]:
             yield from sheet(attribute(worksheet, "Name"), rows)
 
 
-def _row(row: Element, formats: dict[str, str]) -> Iterator[str]:
+def _row(row: Element, formats: dict[str, str]) -> Iterator[tuple[int, str]]:
+    """A cell that does not give its column follows the one before."""
     for cell in row:
         code = formats.get(attribute(cell, "StyleID") or attribute(row, "StyleID"), GENERAL)
-        for data in cell.iter("{*}Data"):  # its value, and its note
-            yield _text("".join(data.itertext()), attribute(data, "Type"), code)
+        index, parts = attribute(cell, "Index")[:5], cell.iter("{*}Data")  # its value, and its note
+        texts = (_text("".join(data.itertext()), attribute(data, "Type"), code) for data in parts)
+        yield int(index) - 1 if index.isdecimal() else 0, " ".join(texts)
 
 
 def _text(value: str, kind: str, code: str) -> str:

@@ -1,0 +1,84 @@
+"""The systemd units and the nginx site that put a data folder on a server."""
+
+import pwd
+import re
+import socket
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from seospider.admin.exports import File
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+
+SPARE_USER = "seospider"  # in place of root, as whom nothing should run
+_NAME = re.compile(r"[A-Za-z0-9_][\w.-]*", re.ASCII)
+_UNWRITABLE = re.compile(r"""[\\"'$\x00-\x1f\x7f]""")  # systemd or nginx would read it as syntax
+_TEMPORARY = ("/tmp", "/var/tmp")
+_FILES = {
+    "{}-serve.service": "serve.service",
+    "{}-crawl.service": "crawl.service",
+    "{}-crawl.timer": "crawl.timer",
+    "{}.conf": "nginx.conf",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Deployment:
+    folder: DataFolder
+    name: str  # of the units
+    user: str
+    domain: str
+    path: str  # under the domain, or ""
+    port: int
+    processes: int
+    certificate: Path
+    key: Path
+
+    def __post_init__(self) -> None:
+        for option in ("name", "user", "domain"):
+            if not _NAME.fullmatch(given := getattr(self, option)):
+                raise InputError(
+                    f"--{option} takes letters, digits, dots and dashes, not {given!r}."
+                )
+        if not 1024 <= self.port < 2**16:
+            raise InputError(f"--port must be from 1024 to 65535, not {self.port}.")
+        for path in (self.folder.path, sys.executable, self.certificate, self.key):
+            if _UNWRITABLE.search(str(path)):
+                raise InputError(
+                    f"{str(path)!r} has a quote, a $, a backslash or a line break. Move it."
+                )
+
+    def files(self) -> list[File]:
+        environment = Environment(
+            loader=FileSystemLoader(Path(__file__).parent),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            keep_trailing_newline=True,
+        )
+        environment.filters["word"] = _word
+        ours = (self.folder.path, Path(sys.executable), Path(__file__))
+        values = {
+            "it": self,
+            "python": sys.executable,
+            "lives_in_tmp": any(path.is_relative_to(tmp) for path in ours for tmp in _TEMPORARY),
+            "has_ipv6": socket.has_dualstack_ipv6(),
+        }
+        return [
+            File(name.format(self.name), environment.get_template(template).render(values))
+            for name, template in _FILES.items()
+        ]
+
+
+def _word(path: object) -> str:
+    """One word of a unit file, in which % begins a specifier."""
+    text = str(path).replace("%", "%%")
+    return text if re.fullmatch(r"[\w/.+-]+", text) else f'"{text}"'
+
+
+def owner_of(folder: DataFolder) -> str:
+    existing = next(path for path in (folder.path, *folder.path.parents) if path.exists())
+    owner = existing.stat().st_uid
+    return next((one.pw_name for one in pwd.getpwall() if one.pw_uid == owner != 0), SPARE_USER)

@@ -1,0 +1,102 @@
+"""All that needs a person: the crawl's warnings, and what only time or the machine can show."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from datetime import datetime
+
+from seospider.admin.index_state import IndexState
+from seospider.admin.warnings import CrawlWarning, WarningKind, find_warnings
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.locking import locked
+from seospider.core.terminal import counted
+from seospider.core.urls import bare, key, typed_address
+from seospider.store import Store
+
+OVERDUE = 86400  # seconds without a finished crawl
+FALL, FEWEST_LOST = 0.3, 5  # the share and the number of its pages that a site must lose
+# Bytes that should be free besides the size of the store, which is more than a new index takes.
+SPARE_ROOM = 2 * 2**30
+FULLEST = 0.9  # a small disk need not have that much
+_TOLD = "troubles told"  # a note: those that cron has printed, and that have not passed since
+
+
+def find_troubles(
+    folder: DataFolder, store: Store, index: IndexState, now: float
+) -> list[CrawlWarning]:
+    """The gravest first, less those that the owner has chosen to ignore."""
+    found = [
+        *index.warnings,
+        *_full_disk(folder),
+        *_index_behind(folder, store, index),
+        *_no_crawl(store, now),
+        *_falls(store),
+        *find_warnings(folder, store),
+    ]
+    ignored, order = _ignored(folder), list(WarningKind)
+    kept = (w for w in found if not ignored & {w.kind, bare(w.url), bare(f"{w.site}/")})
+    return sorted(kept, key=lambda warning: order.index(warning.kind))
+
+
+def _ignored(folder: DataFolder) -> set[str]:
+    given = folder.settings().get("IGNORED_WARNINGS", [])
+    if not (isinstance(given, list) and all(isinstance(one, str) for one in given)):
+        raise InputError(f"IGNORED_WARNINGS must be a list of kinds, sites or URLs, not {given!r}.")
+    return {one if one in set(WarningKind) else bare(key(typed_address(one))) for one in given}
+
+
+def untold(store: Store, troubles: list[str]) -> list[str]:
+    """Of these names, those that were not there the last time that this was asked."""
+    with store.transaction():
+        told = set(json.loads(store.note(_TOLD) or "[]"))
+        store.write_note(_TOLD, json.dumps(sorted(troubles)))
+    return [name for name in troubles if name not in told]
+
+
+def _full_disk(folder: DataFolder) -> Iterator[CrawlWarning]:
+    total, _, free = shutil.disk_usage(folder.path)
+    if free < min((1 - FULLEST) * total, SPARE_ROOM + folder.store.stat().st_size):
+        message = (
+            f"The disk that holds {folder.path} is nearly full, with {free / 2**20:,.0f} MB free. "
+            "Make room, or crawls will stop."
+        )
+        yield CrawlWarning(WarningKind.DISK_NEARLY_FULL, "", str(free), message)
+
+
+def _index_behind(folder: DataFolder, store: Store, index: IndexState) -> Iterator[CrawlWarning]:
+    """While a crawl runs it is always a little behind, and the crawl stops if indexing fails."""
+    if index.revision is None or not (behind := store.pages.count_revisions(index.revision)):
+        return
+    try:
+        with locked(folder.path / "crawl.lock", wait=False, shared=True):
+            pass
+    except BlockingIOError:
+        return
+    message = (
+        f"The index is behind by {counted(behind, 'page')}, so searches are out of date. "
+        "Run a crawl, or `seospider reindex`."
+    )
+    yield CrawlWarning(WarningKind.INDEX_BEHIND, "", str(behind), message)
+
+
+def _no_crawl(store: Store, now: float) -> Iterator[CrawlWarning]:
+    since = store.runs.last_finished() or store.runs.first_start()
+    if since and now - since > OVERDUE and store.seeds.typed():
+        message = (
+            f"No crawl has finished since {datetime.fromtimestamp(since):%Y-%m-%d %H:%M}. "
+            "Check the crontab line or the timer, and the last runs in `seospider status`."
+        )
+        yield CrawlWarning(WarningKind.NO_RECENT_CRAWL, "", "", message)
+
+
+def _falls(store: Store) -> Iterator[CrawlWarning]:
+    for site, peak, pages in store.sites.below_their_peaks():
+        if peak - pages >= max(FEWEST_LOST, FALL * peak):
+            message = (
+                f"{site} has fallen from {peak:,} to {counted(pages, 'page')}. See what became of "
+                f"them with `seospider audit {site}`. This warning ends in a week."
+            )
+            yield CrawlWarning(
+                WarningKind.PAGES_FELL, f"http://{site}/", f"{pages}/{peak}", message
+            )

@@ -1,0 +1,80 @@
+"""A page's content as Markdown, with the tables of GitHub's dialect."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, zip_longest
+
+from seospider.core.page import Form, Page, Role, Shape, TextBlock
+
+_INLINE = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_OPENING = re.compile(r"^(?=[#>+=-])")
+_GROUPS = {Shape.NUMBERED_ITEM: Shape.ITEM, Shape.MORE_OF_ROW: Shape.ROW}
+
+
+def to_markdown(page: Page) -> str:
+    content = (block for block in page.blocks if block.role is not Role.ASIDE)
+    runs = groupby(content, lambda block: _GROUPS.get(shape := _form_of(block).shape, shape))
+    return "\n\n".join(_WRITERS[shape](list(blocks)) for shape, blocks in runs)
+
+
+def _form_of(block: TextBlock) -> Form:
+    return block.form or Form(Shape.HEADING if block.role is Role.HEADING else Shape.PARAGRAPH)
+
+
+def _escaped(text: str) -> str:
+    return _OPENING.sub(r"\\", _INLINE.sub(r"\\\g<0>", text))
+
+
+def _paragraphs(blocks: list[TextBlock]) -> str:
+    return "\n\n".join(_escaped(block.text) for block in blocks)
+
+
+def _headings(blocks: list[TextBlock]) -> str:
+    """The title is not among them, so one of unknown level is of the second."""
+    return "\n\n".join(f"{'#' * (_form_of(b).level or 2)} {_escaped(b.text)}" for b in blocks)
+
+
+def _code(blocks: list[TextBlock]) -> str:
+    code = "\n".join(block.text for block in blocks)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}\n{code}\n{fence}"
+
+
+def _list(blocks: list[TextBlock]) -> str:
+    lines, counts = [], list[int]()  # of the items so far, at each open level
+    for block in blocks:
+        shape, level, _ = _form_of(block)
+        del counts[max(level, 1) :]
+        counts += [0] * (level > len(counts) or not counts)
+        counts[-1] += 1
+        marker = f"{counts[-1]}." if shape is Shape.NUMBERED_ITEM else "-"
+        lines.append(f"{'    ' * (len(counts) - 1)}{marker} {_escaped(block.text)}")
+    return "\n".join(lines)
+
+
+def _table(blocks: list[TextBlock]) -> str:
+    """Markdown needs a heading row, so the first is taken for one."""
+    head, *body = rows = [*_rows(blocks)]
+    width = max(map(len, rows))
+    lines = [[*map(_escaped, head), *[""] * (width - len(head))], ["---"] * width]
+    lines += ([*map(_escaped, row), *[""] * (width - len(row))] for row in body)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _rows(blocks: list[TextBlock]) -> Iterator[tuple[str, ...]]:
+    row: tuple[str, ...] = ()
+    for shape, _, cells in map(_form_of, blocks):
+        if row and shape is Shape.ROW:
+            yield row
+            row = ()
+        row = tuple(" ".join(filter(None, parts)) for parts in zip_longest(row, cells))
+    yield row
+
+
+_WRITERS = {
+    Shape.PARAGRAPH: _paragraphs,
+    Shape.HEADING: _headings,
+    Shape.CODE: _code,
+    Shape.ITEM: _list,
+    Shape.ROW: _table,
+}

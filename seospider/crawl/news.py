@@ -1,0 +1,29 @@
+"""What a crawl under cron prints. Any output is mail, so each trouble is told once."""
+
+import re
+import time
+
+from seospider.admin.health import find_troubles, untold
+from seospider.admin.index_state import index_state
+from seospider.admin.warnings import WarningKind, abridged
+from seospider.core.folder import DataFolder
+from seospider.store import Store
+from seospider.store.failures import explaining_failures
+
+_NAMED_BY_A_FAILURE = (WarningKind.SITE_DOWN, WarningKind.SITE_BLOCKED)
+
+
+def news(folder: DataFolder, failure: str | None) -> list[str]:
+    """`failure` is the run's own, if it had one."""
+    with explaining_failures(folder), Store(folder.store) as store:
+        with store.transaction(writing=False):
+            found = find_troubles(folder, store, index_state(folder), time.time())
+        troubles = {warning.name: warning for warning in found}
+        # A failure is known by its opening words, since its details vary from run to run.
+        failures = {re.split(r"[.\d]", failure)[0]: failure} if failure else {}
+        new = untold(store, [*failures, *troubles])
+    lines = [failures[name] for name in new if name in failures]
+    fresh = (troubles[name] for name in new if name in troubles)
+    said = "".join(lines)
+    unsaid = (w for w in fresh if not (w.kind in _NAMED_BY_A_FAILURE and w.site in said))
+    return [*lines, *(warning.message for warning in abridged(unsaid))]

@@ -1,0 +1,44 @@
+"""What the owner's settings shape, besides the pages, and what monitors and other sites ask for."""
+
+from flask import Blueprint, Response, current_app, render_template, send_file
+
+from seospider.core.errors import SeospiderError
+from seospider.web.service import Service
+
+blueprint = Blueprint("assets", __name__)
+
+
+def _lasting(template: str, mimetype: str) -> Response:
+    response = Response(render_template(template), mimetype=mimetype)
+    response.cache_control.max_age = 300
+    return response
+
+
+@blueprint.get("/theme.css")
+def theme() -> Response:
+    return _lasting("theme.css", "text/css")
+
+
+@blueprint.get("/logo")
+def logo() -> Response:
+    if path := Service.of().branding.logo:
+        return send_file(path, max_age=300)
+    return _lasting("icon.svg", "image/svg+xml")
+
+
+@blueprint.get("/box.js")
+def box() -> Response:
+    return current_app.send_static_file("box.js")
+
+
+@blueprint.get("/healthz")
+def health() -> Response:
+    """Whether searches can be answered. It never says why not."""
+    try:
+        Service.of().check()
+    except SeospiderError:
+        answer = Response("unavailable\n", 503, mimetype="text/plain")
+    else:
+        answer = Response("ok\n", mimetype="text/plain")
+    answer.cache_control.no_store = True
+    return answer

@@ -1,0 +1,25 @@
+// Puts a search box with completion where its script tag stands on another site's page.
+// A shadow root keeps that page's styles and ours apart, and our form out of any form of theirs.
+(() => {
+  const script = document.currentScript, at = (path) => new URL(path, script.src).href;
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const isEnglish = /^en/i.test(script.dataset.lang ?? "");
+  const label = isEnglish ? "Search" : "搜索";
+
+  const form = make("form", { action: at("."), acceptCharset: "utf-8", role: "search", target: "_top" });
+  form.dataset.complete = at("api/complete");
+  form.append(
+    make("input", { type: "search", name: "q", maxLength: 500, autocomplete: "off", ariaLabel: label, placeholder: script.dataset.placeholder ?? "" }),
+    ...["site", "lang"].filter((name) => script.dataset[name]).map((name) => make("input", { type: "hidden", name, value: script.dataset[name] })),
+    make("button", { textContent: label }),
+    make("ul", { id: "completions", role: "listbox", hidden: true }),
+  );
+  const host = make("div", { className: "seospider-box" });
+  const sheets = ["static/box.css", "theme.css"].map((path) => make("link", { rel: "stylesheet", href: at(path) }));
+  host.attachShadow({ mode: "open" }).append(...sheets, form);
+
+  const place = () => (script.closest("head") ? document.body.prepend(host) : script.before(host));
+  if (document.body) place();
+  else addEventListener("DOMContentLoaded", place);
+  import(at("static/completion.js")).then(({ addCompletion }) => addCompletion(form));
+})();
