@@ -2,11 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: run test test-opensearch lint lock
+.PHONY: run serve test test-slow test-opensearch lint lock
 
 # Crawl and search the sample sites, or real ones: make run SEEDS=https://example.cn QUERY=招生
 run: $(READY)
 	@$(BIN)/python demo/run.py
+
+# The search page over the sample sites
+serve: $(READY)
+	@$(BIN)/python demo/run.py --serve
 
 test: $(READY)
 	$(BIN)/pytest -n 3 $(ARGS)

@@ -1,17 +1,30 @@
-"""`make run`: crawl the sample sites, or $SEEDS, and print a search."""
+"""`make run`: crawl the sample sites, or $SEEDS, and print a few searches.
 
+`make serve` passes --serve, which keeps the sample sites up behind the search page.
+"""
+
+import mimetypes
 import os
+import shlex
+import shutil
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from seospider import Inspector
 
 SITES = Path(__file__).with_name("sites")
+DATA = Path(os.environ.get("DEMO_DATA") or Path(__file__).with_name("data"))
+SETTINGS = 'DOWNLOAD_DELAY = 0\nSITE_NAME = "青岚大学站群搜索"\nSITE_COLOR = "#0b6e5f"\n'
+SEARCHES = {
+    "怎么申请奖学金": "a question",
+    "大创 结题": "a short form, which another page defines",
+    "报销发票": "words that only an attachment has",
+}
 FIRST_PAGES = "100"  # of a real site: under two minutes at the default delay
 
 
@@ -29,7 +42,7 @@ class SampleSite(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         self.send_response(200)
-        self.send_header("Content-Type", "text/html")
+        self.send_header("Content-Type", mimetypes.guess_type(page)[0] or "text/html")
         self.end_headers()
         self.wfile.write(page.read_text("utf-8").format(**self.addresses).encode())
 
@@ -37,19 +50,24 @@ class SampleSite(BaseHTTPRequestHandler):
         pass
 
 
-def serve_samples() -> list[str]:
+def serve_samples() -> dict[str, str]:
     addresses: dict[str, str] = {}
     for folder in sorted(SITES.iterdir()):
         server = ThreadingHTTPServer(("127.0.0.1", 0), partial(SampleSite, folder, addresses))
         addresses[folder.name] = f"http://127.0.0.1:{server.server_port}/"
         threading.Thread(target=server.serve_forever, daemon=True).start()
-    return list(addresses.values())
+    return addresses
 
 
-def run(*arguments: str) -> None:
-    print(f"\n$ seospider {' '.join(arguments)}", flush=True)
+def run(*arguments: str, about: str = "") -> None:
+    print(f"\n$ seospider {' '.join(arguments)}{about and f'   # {about}'}", flush=True)
     if status := subprocess.run([sys.executable, "-m", "seospider", *arguments]).returncode:
         sys.exit(status)
+
+
+def say_how_to_serve(*options: str) -> None:
+    command = shlex.join([os.path.relpath(Path(sys.executable).with_name("seospider")), *options])
+    print(f"\nFor the search page, run this and open http://127.0.0.1:8000/\n  {command} serve")
 
 
 def main() -> None:
@@ -59,13 +77,23 @@ def main() -> None:
         run("crawl", "batch", "-a", f"seeds={seeds}", "-a", f"max_pages={limit}")
         titles = (page["title"] for page in Inspector().pages())
         run("search", query or next(filter(None, titles), "首页"))
-        print("\nSearch again with: .venv/bin/seospider search QUERY")
+        say_how_to_serve()
         return
-    with TemporaryDirectory() as os.environ["SEOSPIDER_DATA"]:
-        run("crawl", "batch", "-a", f"seeds={','.join(serve_samples())}", "-s", "DOWNLOAD_DELAY=0")
-        run("search", query or "怎么申请奖学金")
+    shutil.rmtree(DATA / "samples", ignore_errors=True)  # the sites have new ports each time
+    (data := DATA / "samples").mkdir(parents=True)
+    (data / "settings.toml").write_text(SETTINGS, "utf-8")
+    os.environ["SEOSPIDER_DATA"] = str(data)
+    run("crawl", "batch", "-a", f"seeds={','.join(serve_samples().values())}")
+    if "--serve" in sys.argv:
+        run("serve")
+        return
+    for words, about in ({query: ""} if query else SEARCHES).items():
+        run("search", "--per-page", "2", words, about=about)
     print("\nFor a site of your own: make run SEEDS=https://example.cn")
+    say_how_to_serve("--data", os.path.relpath(data))
+    print("`make serve` does the same, and keeps the sample sites up so that the hits open.")
 
 
 if __name__ == "__main__":
-    main()
+    with suppress(KeyboardInterrupt):
+        main()

@@ -1,6 +1,6 @@
 """The index's fields. Each is declared once, as an attribute of `Document`.
 
-Every attribute is stored. Its annotation says what else the index does with it:
+Every attribute but `precut` is stored. Its annotation says what else the index does with it:
 
     a `Zone`     its text is searched, and counts as standing in that zone
     `EXACT`      conditions and facets can use its whole value
@@ -18,7 +18,7 @@ from typing import Annotated, Any, NamedTuple, get_args, get_origin
 from urllib.parse import unquote
 
 from seospider.core.page import PageType
-from seospider.core.personal_data import SPELLINGS
+from seospider.core.personal_data import RUN
 from seospider.core.site_config import domains_of, sections_of
 from seospider.core.text import fingerprint, fold
 from seospider.core.titles import NUMBERING, unnumbered
@@ -223,7 +223,7 @@ FIELDS_FINGERPRINT = fingerprint(
     SEPARATOR,
     NUMBERING.pattern,
     DEFINITION.pattern,
-    str([*SPELLINGS.values()]),
+    RUN.pattern,
     *STORED,
     *(f"{name} {type_} {uses}" for name, type_, uses in FIELDS),
 )

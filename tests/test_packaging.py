@@ -30,7 +30,17 @@ def test_the_wheel_is_whole_and_works_beside_a_users_own_index_py(tmp_path, cli,
     assert "第2页" in cli.run("search", "第2页", **there).stdout
 
 
-def test_the_demo_prints_a_search():
-    demo = subprocess.run([sys.executable, ROOT / "demo/run.py"], capture_output=True, text=True)
+def test_the_demo_prints_its_searches_and_how_to_serve_them(tmp_path):
+    command, env = (
+        [sys.executable, ROOT / "demo/run.py"],
+        {**os.environ, "DEMO_DATA": str(tmp_path)},
+    )
+    demo = subprocess.run(command, capture_output=True, text=True, env=env, cwd=tmp_path)
     assert demo.returncode == 0, demo.stderr
-    assert " 1. 奖学金申请办法" in demo.stdout
+    firsts = [line.split(". ")[1] for line in demo.stdout.splitlines() if line.startswith(" 1. ")]
+    assert [title[:8] for title in firsts] == [
+        "奖学金申请办法",
+        "关于大学生创新训",
+        "结题报告填写说明",
+    ]
+    assert "seospider --data samples serve" in demo.stdout

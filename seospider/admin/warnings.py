@@ -22,7 +22,7 @@ from seospider.store.states import BY_HAND, READ, Reason, UrlClass
 from seospider.store.urls import Url
 
 ENOUGH = 0.8  # of what a list says that it has; its figures lag, and count rows that have no link
-MANY_REFUSALS = 10  # from here, a site that refuses more pages than it gives is blocking us
+MANY_REFUSALS = 10  # from here, a site that refuses as many pages as it gives is blocking us
 MOST_ALIKE = 5  # warnings of one kind for one site
 
 _WITH_HEADERS = "If the site is yours, give it `headers` in sites.toml."
@@ -210,7 +210,7 @@ def _lists(store: Store, site: str) -> Iterator[CrawlWarning]:
             )
             yield CrawlWarning(WarningKind.EMPTY_COLUMN, first.url, paging.trouble, message)
         elif paging.scripted is not Scripted.PERHAPS:
-            pages, linked = _pages_of(store, first)
+            pages, linked = pages_of_list(store, first)
             seen.update(page.id for page in pages)
             if not any(
                 p.reason in _EXCUSES or (p.reason is Reason.GONE and p.id in linked) for p in pages
@@ -218,7 +218,7 @@ def _lists(store: Store, site: str) -> Iterator[CrawlWarning]:
                 yield from _shortfall(store, pages, lists)
 
 
-def _pages_of(store: Store, first: Url) -> tuple[list[Url], set[int]]:
+def pages_of_list(store: Store, first: Url) -> tuple[list[Url], set[int]]:
     """All that its pager leads to, and the ids of those that a visitor has a link to."""
     pages, linked, known = [first], set[int](), {first.id}
     for page in pages:

@@ -2,9 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
 from typing import Any
 
 from seospider.admin.reports import iso
@@ -14,18 +12,16 @@ from seospider.audit.comparison import Comparison, Earlier, compare
 from seospider.audit.findings import Change, Finding, FindingKind
 from seospider.audit.overview import Overview, overview_of
 from seospider.audit.reading import Outline, outline_of, subjects
+from seospider.audit.recheck import Recheck
 from seospider.audit.rows import Row, in_rows
 from seospider.audit.survey import Survey
-from seospider.audit.unfetched import LinkCounts, Unfetched, believable, count_links, find_unfetched
+from seospider.audit.unfetched import LinkCounts, believable, count_links, find_unfetched
 from seospider.audit.wording import Language
 from seospider.core.folder import DataFolder
 from seospider.core.page import PageType
 from seospider.core.urls import site_of
 from seospider.indexer.opening import open_store
-from seospider.store.checks import Check, Result
 from seospider.store.states import Reason
-
-_NEED_A_WHOLE_CRAWL = (FindingKind.ORPHAN, FindingKind.DEEP_PAGE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,9 +98,9 @@ def run_audit(
         # Where two checks find one thing, as with a list that is both empty and scripted.
         findings, comparison = [*{(one.kind, one.url): one for one in findings}.values()], None
         if earlier:
-            same_agent = agent == earlier.agent
-            can_tell = partial(_can_tell, survey, unreadable, unfetched, checks, same_agent)
-            findings, comparison = compare(findings, earlier, can_tell)
+            read = {one.url.url: one for one in outlines}
+            recheck = Recheck(survey, read, unreadable, unfetched, checks, agent, earlier)
+            findings, comparison = compare(findings, earlier, recheck.can_tell)
         visits = [url.fetched_at for url in survey.urls if url.fetched_at]
         return Audit(
             survey.sites,
@@ -148,25 +144,3 @@ def _finished(survey: Survey, finding: Finding) -> Finding:
     """A report is passed around, so no evidence may repeat the personal data in a title."""
     facts = tuple(tuple(map(survey.mask.over, one)) for one in finding.facts)
     return replace(finding, facts=facts, importance=survey.importance_of(finding.pages))
-
-
-def _can_tell(
-    survey: Survey,
-    unreadable_sites: set[str],
-    unfetched: Mapping[str, Unfetched],
-    checks: Mapping[str, Check],
-    same_agent: bool,
-    earlier: Finding,
-) -> bool:
-    """Whether this audit would have found an earlier finding, were it still there."""
-    kind, url = earlier.kind, earlier.url
-    audited = [page for page in (url, *earlier.pages) if survey.covers(page)]
-    if not audited or not unreadable_sites.isdisjoint(map(site_of, (url, *audited))):
-        return False
-    if (known := survey.get(url)) and known.reason in (Reason.NEW, Reason.RETRY):
-        return False
-    if kind is FindingKind.DEAD_LINK and url in unfetched:
-        return url in checks and checks[url].result is Result.ALIVE
-    if kind in _NEED_A_WHOLE_CRAWL:
-        return survey.is_complete(url)
-    return same_agent or kind is not FindingKind.BLOCKED

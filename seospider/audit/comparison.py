@@ -27,6 +27,7 @@ class Earlier(msgspec.Struct):
     findings: list[_Saved]
     agent: str | None = None
     audited_at: str | None = None
+    links: dict[str, int] = msgspec.field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)

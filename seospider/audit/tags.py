@@ -99,7 +99,8 @@ def read_tags(url: str, snapshot: Snapshot, checks_file: Path) -> Tags | None:
         h1s=sum(map(_is_a_heading, root.iter("h1"))),
         has_viewport=any(meta.get("name", "").strip().lower() == "viewport" for meta in metas),
         upgrades_requests=any("upgrade-insecure" in meta.get("content", "") for meta in metas),
-        resources={key(address): _USES[str(one.tag)] for one, address in loaded.items()},
+        resources={key(address): _USES[str(one.tag)] for one, address in loaded.items()}
+        | {key(one): Use.PICTURE for one in map(resolve, _other_pictures(root)) if one},
         without_alt=[address for one, address in loaded.items() if _lacks_alt(one)],
         canonicals=[*dict.fromkeys(page for _, rel, page in relations if "canonical" in rel)],
         alternates=[
@@ -135,6 +136,16 @@ def _source_of(element: Element) -> str | None:
         source = next(filter(None, map(element.get, _LAZY_SOURCES)), None)
     is_real = source and source.strip()[:1] not in ("", "#") and "{" not in source
     return source if is_real and not _is_inert(element) else None
+
+
+def _other_pictures(root: Element) -> Iterator[str]:
+    """Those for other screens, and for a video that has yet to play."""
+    for element in islice(root.iter("img", "source", "video"), MAX_LINKS):
+        choices = (
+            one.split()[0] for one in re.split(r",\s", element.get("srcset", "")) if one.strip()
+        )
+        sources = [*choices, element.get("poster", "")]
+        yield from (one for one in sources if one and "{" not in one and not _is_inert(element))
 
 
 def _is_a_heading(h1: Element) -> bool:

@@ -50,11 +50,11 @@ def run_serve(folder: DataFolder, options: Namespace) -> None:
             _serve(app, listener, options.path, stopping.is_set, is_measured=is_measured)
         else:
             del app  # with its open index
-            work = partial(_work, folder, listener, options.path, is_measured=is_measured)
-            server.in_processes(work, options.processes, stopping)
+            work = partial(_work, folder, options.path, is_measured=is_measured)
+            server.in_processes(work, listener, options.processes, stopping)
 
 
-def _work(folder: DataFolder, listener: socket.socket, path: str, *, is_measured: bool) -> None:
+def _work(folder: DataFolder, path: str, listener: socket.socket, *, is_measured: bool) -> None:
     """One of several processes."""
     stopping = server.stop_signal()
     logging.basicConfig(format=_LOG_FORMAT)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 from seospider.core.errors import InputError
@@ -30,26 +31,11 @@ class Number(NamedTuple):
 
 # Characters at each end: enough for the owner to tell two numbers apart, and no date of birth.
 _LEFT_VISIBLE = {NumberKind.ID: (3, 2), NumberKind.CARD: (4, 4), NumberKind.MOBILE: (3, 4)}
-_GAP, _X = "[ \u3000－-]", "[XxＸｘ×Ⅹⅹ]"
-_FOUR, _ID_END = rf"\d{{4}}{_GAP}", rf"\d(?:\d|{_X})"
-# The ways of writing each kind, the longest first.
-SPELLINGS = {
-    NumberKind.ID: (
-        rf"\d{{6}}{_GAP}?\d{{4}}{_GAP}?\d{{4}}{_GAP}?\d\d{_ID_END}",
-        _FOUR * 4 + _ID_END,
-    ),
-    NumberKind.CARD: (
-        r"\d{16,19}",
-        _FOUR * 4 + r"\d{1,3}",
-        _FOUR * 3 + r"\d{4,7}",
-        rf"\d{{6}}{_GAP}\d{{10,13}}",
-    ),
-    NumberKind.MOBILE: (rf"(?:86)?\d{{3}}{_GAP}?\d{{4}}{_GAP}?\d{{4}}",),
-}
-_PATTERNS = [
-    (kind, re.compile(rf"{one}(?!\d)")) for kind, each in SPELLINGS.items() for one in each
-]
-_START = re.compile(rf"\d(?<!\d\d)(?=\d\d(?:{_GAP}?\d){{8}})")  # of 11 digits or more
+_GAP, _X = "[ \n\u3000\u2010-\u2015－-]", "[XxＸｘ×Ⅹⅹ]"
+_GROUP = re.compile(rf"\d+{_X}?")
+# Enough digits for a number, which a space, a dash or the wrapping of a narrow cell may part.
+RUN = re.compile(rf"\d(?=\d(?:{_GAP}?\d){{9}})(?:{_GAP}?\d)++{_X}?")
+_MOST_GROUPS = 5
 
 # GB 11643: a province, a date of birth, a serial number and a check digit.
 _ID = re.compile(
@@ -62,8 +48,10 @@ _CARD = re.compile(
 )
 _MOBILE = re.compile(r"1(?:3\d|4[5-9]|5[0-35-9]|6[2567]|7[0-8]|8\d|9[0-35-9])\d{8}")
 # One long number in ten has a card's check digit, be it a part of an address or a fraction.
-_PART_OF_MORE = re.compile(r"(?:[A-Za-z0-9][/=_]|(?<!\d)0\.)\Z")
-_SPEAKS_OF_CARDS = re.compile("[卡账帐賬帳]|[银銀]行|card|account", re.IGNORECASE)
+_PART_OF_MORE = re.compile(r"(?:[a-z]{2}[/=_]|\.[a-z]+/[!-~]*|(?<!\d)0\.)\Z")
+_SPEAKS_OF_CARDS = re.compile("[卡账帐賬帳]|[银銀]行|[汇匯]款|[户戶]名|card|account", re.IGNORECASE)
+# An order's number may hold a region and a date too, but a recent one.
+_LATEST_BIRTH_INSIDE = "2015"
 
 
 def _is_id(digits: str) -> bool:
@@ -85,11 +73,6 @@ def _is_card(digits: str) -> bool:
     return sum(sum(divmod(value, 10)) for value in doubled) % 10 == 0
 
 
-_TESTS: dict[NumberKind, Callable[[str], object]] = {
-    NumberKind.ID: _is_id,
-    NumberKind.CARD: _is_card,
-    NumberKind.MOBILE: _MOBILE.fullmatch,
-}
 WITHHELD = (NumberKind.ID, NumberKind.CARD)  # from the public. A mobile number may be a contact.
 
 
@@ -98,21 +81,49 @@ def digits_of(written: str) -> str:
 
 
 def find_numbers(text: str, kinds: Collection[NumberKind] = WITHHELD) -> Iterator[Number]:
-    # Groups of four digits may also be the cells of a table, which one line alone is not.
-    may_group = "\n" not in text or _SPEAKS_OF_CARDS.search(text)
-    end = 0
-    for start in (found.start() for found in _START.finditer(text)):
-        for kind, pattern in _PATTERNS if start >= end else ():
-            if kind not in kinds or not (written := pattern.match(text, start)):
-                continue
-            if kind is not NumberKind.ID and _PART_OF_MORE.search(text, max(start - 3, 0), start):
-                continue
-            if kind is NumberKind.CARD and " " in written[0] and not may_group:
-                continue
-            digits = digits_of(written[0])[-11 if kind is NumberKind.MOBILE else 0 :]
-            if _TESTS[kind](digits):
-                yield Number(kind, digits, start, end := written.end())
-                break
+    # Groups of digits may also be the cells of a table, which one line alone is not.
+    expects_cards = cache(lambda: "\n" not in text or bool(_SPEAKS_OF_CARDS.search(text)))
+    for run in RUN.finditer(text):
+        groups, end = list(_GROUP.finditer(text, *run.span())), 0
+        for first, group in enumerate(groups):
+            if group.start() >= end:
+                for number in _opening(text, groups[first : first + _MOST_GROUPS], expects_cards):
+                    end = number.end
+                    yield from [number] * (number.kind in kinds)
+
+
+def _opening(
+    text: str, groups: list[re.Match[str]], expects_cards: Callable[[], bool]
+) -> list[Number]:
+    """The longest number that begins with the first group, or else the IDs inside that."""
+    start, parts = groups[0].start(), [digits_of(group[0]) for group in groups]
+    for count in range(len(groups), 0, -1):
+        digits, end = "".join(parts[:count]), groups[count - 1].end()
+        if _is_id(digits):
+            return [Number(NumberKind.ID, digits, start, end)]
+        digits, end = digits.removesuffix("x"), end - digits.endswith("x")
+        kind = _kind_of(digits, parts[:count], expects_cards)
+        if kind and not _PART_OF_MORE.search(text, max(start - 100, 0), start):
+            return [Number(kind, digits[-11:] if kind is NumberKind.MOBILE else digits, start, end)]
+    # Cells that are laid out by a style sheet run together: a serial number, an ID, an amount.
+    inside = (found for found in _ID.finditer(parts[0]) if found[1] < _LATEST_BIRTH_INSIDE)
+    return [
+        Number(NumberKind.ID, found[0], start + found.start(), start + found.end())
+        for found in inside
+        if _is_id(found[0])
+    ]
+
+
+def _kind_of(digits: str, parts: list[str], expects_cards: Callable[[], bool]) -> NumberKind | None:
+    sizes = [len(part) for part in parts[:-1]]
+    if _MOBILE.fullmatch(digits.removeprefix("86")):
+        return NumberKind.MOBILE if sizes[-2:] in ([], [2], [3, 4]) else None
+    if not _is_card(digits):
+        return None
+    in_fours, is_union_pay = set(sizes) == {4}, digits.startswith("62")
+    is_sure = not sizes or (in_fours and is_union_pay and len(digits) == 19)
+    is_likely = in_fours or (len(sizes) == 1 and is_union_pay)
+    return NumberKind.CARD if is_sure or (is_likely and expects_cards()) else None
 
 
 def _replaced(text: str, replacements: Mapping[Number, str]) -> str:
@@ -152,11 +163,7 @@ class Mask:
 
     def covers(self, token: str) -> bool:
         """Whether the index's token is such a number. An ID's final X is a token of its own."""
-        return token.isdecimal() and any(
-            _TESTS[kind](digits) and digits not in self.public
-            for kind in self.kinds
-            for digits in (token, f"{token}x")
-        )
+        return token.isdecimal() and any(map(self.numbers_in, (token, f"{token}x")))
 
 
 NO_MASK = Mask(kinds=())

@@ -23,13 +23,18 @@ LONGEST_SHORT_FORM = 4  # characters, if it is cut into two words
 class Expander:
     def __init__(self, reader: IndexReader, lexicon: Lexicon) -> None:
         self._reader, self._listed = reader, lexicon
-        self._long_forms = lru_cache(maxsize=4_096)(ShortForms(reader).long_forms)
+        short_forms = ShortForms(reader)
+        self._long_forms = lru_cache(maxsize=4_096)(short_forms.long_forms)
+        self._defined = lru_cache(maxsize=4_096)(short_forms.defined)
 
     def lexicon_for(self, text: str, named: Named | None) -> Lexicon:
         """Its synonyms are the listed ones, other spellings of numbers, and long forms, where
         some page has them."""
         listed, keywords = self._listed, self._listed.keywords(text)
         pairs = [(one.text, other) for one in keywords for other in one.synonyms]
+        # A site may use a listed word for a name of its own.
+        for word in islice((one.text for one in keywords if one.synonyms), MOST_SHORT_FORMS):
+            pairs += [(word, long) for long in self._defined(word)]
         pairs += respellings(fold(text), listed.segmenter)
         if named and named.long_form:
             pairs.append((named.said, named.long_form))

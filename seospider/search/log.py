@@ -3,6 +3,7 @@
 The log is only a hint, so a damaged one stops nothing: it is set aside, and a new one begins.
 """
 
+import re
 import sqlite3
 import threading
 import time
@@ -72,8 +73,8 @@ def back_up_searches(folder: DataFolder, copy: DataFolder) -> None:
 
 
 def _as_logged(query: str) -> str:
-    """People look up their own ID numbers."""
-    return Mask().over(tidy(query))
+    """People look up their own ID numbers, and may get a digit wrong."""
+    return re.sub(r"(?<=\d{3})\d{12,}", lambda run: "*" * len(run[0]), Mask().over(tidy(query)))
 
 
 class LoggedSearches:

@@ -53,6 +53,10 @@ class ShortForms:
         best = found.most_common(MOST_LONG_FORMS)
         return tuple(long for long, count in best if 2 * count >= best[0][1])
 
+    def defined(self, short: str) -> tuple[str, ...]:
+        """Only the long forms that pages give it."""
+        return tuple(dict.fromkeys(self._defined(short, is_ordinary=True)))
+
     def _is_in_dictionary(self, word: str) -> bool:
         return bool(_CHINESE.fullmatch(word)) and self._segmenter.dictionary_words(word) == [word]
 

@@ -67,10 +67,10 @@ def serve(
         turn()
     del sockets[listener.fileno()]
     listener.close()
-    deadline = time.monotonic() + DRAIN_SECONDS
-    turn()  # reads what has already arrived
-    while any(map(_is_busy, sockets.values())) and time.monotonic() < deadline:
+    stopped = last_busy = time.monotonic()
+    while time.monotonic() < min(last_busy + GLANCE, stopped + DRAIN_SECONDS):
         turn()
+        last_busy = time.monotonic() if any(map(_is_busy, sockets.values())) else last_busy
     server.task_dispatcher.shutdown(timeout=1)
 
 
@@ -82,14 +82,19 @@ def _is_busy(channel: object) -> bool:
     )
 
 
-def in_processes(work: Callable[[], None], count: int, stopping: threading.Event) -> None:
+def in_processes(
+    work: Callable[[socket.socket], None],
+    listener: socket.socket,
+    count: int,
+    stopping: threading.Event,
+) -> None:
     """Keep so many at it, each of which ends on SIGTERM. `work` must be picklable."""
     spawn = multiprocessing.get_context("spawn")
     started: dict[Any, float] = {}
     try:
         while not stopping.is_set():
             while len(started) < count:
-                (process := spawn.Process(target=work)).start()
+                (process := spawn.Process(target=work, args=(listener,))).start()
                 started[process] = time.monotonic()
             wait([process.sentinel for process in started], GLANCE)
             for process in [one for one in started if not (one.is_alive() or stopping.is_set())]:
@@ -98,6 +103,7 @@ def in_processes(work: Callable[[], None], count: int, stopping: threading.Event
                 logger.error("A serving process ended with %s, and is replaced.", process.exitcode)
                 del started[process]
     finally:
+        listener.close()
         for process in started:
             process.terminate()
         for process in started:

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.audit.conftest import A, good, site_of
-from tests.sites import Reply
+from tests.numbers import ID
+from tests.sites import Reply, prose
 
 PAGES = {"/fixed": None, "/same": None, **{f"/{n}": good(f"文章{n}") for n in range(8)}}
 
@@ -63,3 +64,16 @@ def test_another_kind_of_file_is_refused_by_name(earlier, run, content):
     _, file = earlier
     file.write_text(content)
     assert f"{file} is not what" in run("audit", "--compare", file, status=1).err
+
+
+def test_a_page_that_is_only_no_longer_read_is_not_fixed(crawled, simulation, run, tmp_path):
+    lists = {path: good(path, f"{prose(path)}{ID}") for path in ("/hidden", "/removed", "/deleted")}
+    site, file = crawled(site_of(PAGES | lists)), tmp_path / "earlier.json"
+    file.write_text(run("audit", "--json").out)
+    site.pages["/hidden"] = Reply(lists["/hidden"], headers={"X-Robots-Tag": "noindex"})
+    site.pages["/deleted"] = None
+    simulation.incremental(refresh=True)
+    run("remove", f"{A}/removed")
+    audit = json.loads(run("audit", "--json", "--compare", file).out)
+    assert [one["url"] for one in audit["findings"] if one["change"] == "fixed"] == [f"{A}/deleted"]
+    assert audit["comparison"]["undecided"] == 2

@@ -74,6 +74,7 @@ def test_empty_and_stale_columns(audited):
         {
             "/news/list.htm": column("新闻动态", rows("新闻", 10), pager),
             "/old/list.htm": column("通知公告", rows("通知", 800)),
+            "/other/list.htm": column("通知公告", rows("别的", 5)),
             "/yearless/list.htm": column("讲座", [*rows("讲座", 3, "%m-%d"), *rows("旧", 900)]),
             "/empty/list.htm": column("下载中心", [], "每页 14 记录 总共 0 记录"),
             "/soon/list.htm": column("校友之家", [], "<p>暂无内容</p><p>共0条 0/0</p>"),

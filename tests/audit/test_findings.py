@@ -35,6 +35,7 @@ CLEAN = {
         "社会学系",
         "".join(f"社会学研究{word}，{word}社会学是社会学的分支。" for word in WORDS[:8]),
     ),
+    "/primary": good("小学", "、".join(f"青山县第{n}小学" for n in range(40)) + "。"),
     "/schools": good("院系", "、".join(f"{word}学院" for word in WORDS[:40]) + "。"),
     "/english": good(
         "An English title that is long but fits in sixty columns",

@@ -5,20 +5,26 @@ import pytest
 from tests.audit.conftest import A, good, kinds_and_paths
 from tests.sites import prose
 
-LINK = '<a href="http://casino.example/">在线博彩</a>'
+LINK = '<a href="http://spam.example/">便宜机票</a>'
 SCRIPT = '<script src="/site.js"></script>'
 PLANTED = [
     f'<div style="display:none">{LINK}</div>',
     f'<div id="x1" style="position:absolute;left:-9999px">{LINK}</div>',
-    '<a href="//casino.example/" style="display:none">在线博彩</a>',
+    '<a href="//spam.example/" style="display:none">便宜机票</a>',
     f'<style>.x{{display:none}}</style><div class="x">{LINK}</div>',
     f'<style>/* a */ #k, .y {{ height:0; overflow:hidden }}</style><p id="k">{LINK}</p>',
     f'<style>.friend-links a{{font-size:0}}</style><div class="friend-links">{LINK}</div>',
     f'<style>.w{{color:#fff;background:white}}</style><div class="w">{LINK}</div>',
     f'<style>@media screen{{.z{{text-indent:-9999px}}}}</style><div class="z">{LINK}</div>',
     f'<style>.i{{display:none!important}}</style><div class="i" style="display:block">{LINK}</div>',
+    f'<div style="position:absolute;top:-985px;left:-978px">{LINK}</div>',
+    f'<div style="width:2px;height:2px!important;overflow:hidden">{LINK}</div>',
+    f'<div style="opacity:0.0">{LINK}</div>',
+    '<p style="background:#fff"><a href=//spam.example/><font color=#FFFFFF>便宜机票</font></a>',
 ]
 REPORTED_ONLY = [
+    f'<p id=q>{LINK}</p><script>$("#q").hide()</script>',
+    f"""<script>document.write("<div style='display:none'>")</script>{LINK}""",
     f'<marquee height="1" width="4">{LINK}</marquee>',
     f'<p id=q>{LINK}</p><script>document.getElementById("q").style.display="no"+"ne"</script>',
 ]
@@ -40,8 +46,16 @@ WIDGETS = [
     '<h3 onclick="flip(this)">何时评定？</h3><div style="display:none">TEXT</div>',
     '<dl><dt>何时评定？</dt><dd style="display:none">TEXT</dd></dl>',
     '<button aria-controls="more">展开</button><p id="more" hidden>TEXT</p>',
+    "<style>.a{opacity:0;animation:in 1s forwards}</style><div class=a>TEXT LINK</div>",
+    "<style>.r{height:0;padding-bottom:56%;overflow:hidden}</style><div class=r>LINK</div>",
+    "<style>.k{font-size:0}</style><link rel=stylesheet href=k.css><div class=k>LINK</div>",
+    "<style>[v-cloak]{display:none}</style><div v-cloak>LINK</div>",
+    "<style>.more{display:none}</style><div><h3>新闻媒体</h3><div class=more>LINK</div></div>",
 ]
 HARMLESS = [
+    '<div style="font-size:0"><a href="//b.example/"><img src="b.png" alt="伙伴"></a></div>',
+    '<div style="display:none"><a href="https://www.cnzz.com/">站长统计</a></div>',
+    '<p style="position:absolute;left:-9999px">欢迎进入本站，盲人用户请按快捷键使用导盲模式。</p>',
     '<div style="display:none"><a href="http://www.moe.gov.cn/">教育部</a></div>',
     '<div style="display:none"><a href="http://lib.a.cn/">图书馆</a></div>',
     '<div style="display:none">来源：学校主页 时间：2019-10-09 阅读：23095</div>',
@@ -58,9 +72,9 @@ def test_planted_links_are_reported_and_not_indexed(audited, found):
     audit = audited(pages)
     assert kinds_and_paths(audit) == sorted(("hidden-text", path) for path in pages)
     assert {one.evidence() for one in audit.findings} == {
-        "Visitors cannot see the link “在线博彩” to http://casino.example/"
+        "Visitors cannot see the link “便宜机票” to http://spam.example/"
     }
-    hits = found("在线博彩")
+    hits = found("便宜机票")
     assert not {f"{A}/{n}" for n in range(len(PLANTED))}.intersection(hits)
 
 
@@ -83,3 +97,14 @@ def test_hidden_prose_is_reported_where_no_script_can_be_meant_to_show_it(audite
     assert {path for _, path in kinds_and_paths(audit)} == set(footers) - {
         "/closed" if script else None
     }
+
+
+def test_a_gamblers_link_is_reported_even_where_a_menu_might_be(audited):
+    link = '<a href="http://casino.example/">澳门博彩</a>'
+    footers = [
+        f'<ul><li>首页<li style="display:none">{link}</ul>',
+        f'<div class="footer-nav"><div style="display:none">{prose(1, 9)}{link}</div></div>',
+    ]
+    assert kinds_and_paths(audited(pages_with(footers))) == [
+        ("hidden-text", f"/{n}") for n in (0, 1)
+    ]

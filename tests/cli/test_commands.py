@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -171,3 +172,12 @@ def test_import_refuses_to_lose_a_section_to_its_neighbour(run, tmp_path, found)
     assert "line 2: it would replace line 1" in run("import", tmp_path / "p.jsonl", status=1).err
     assert found('"第1节"') == [f"{A}/doc"]
     assert "is a folder" in run("export", "--output", tmp_path, status=1).err
+
+
+def test_long_commands_show_progress_on_a_terminal_alone(cli, tmp_path):
+    (file := tmp_path / "pages.jsonl").write_text('{"url": "http://a.cn/", "title": "a"}')
+    screen, terminal = os.openpty()
+    cli.run("import", file, stderr=terminal)
+    shown = os.read(screen, 10_000).decode()
+    assert ("Importing pages: 1" in shown, "Indexing pages: 1 of 1" in shown) == (True, True)
+    assert cli.run("reindex").stderr == ""

@@ -20,6 +20,8 @@ def kinds_in(text):
         ("11010519491231002X".translate(FULL_WIDTH), "110*************2x"),
         ("110105 19491231 002X", "110*************2x"),
         ("1101 0519 4912 3100 2X", "110*************2x"),
+        ("1101051949\n1231002X", "110*************2x"),
+        ("4111–1111–1111–1111", "4111********1111"),
         ("4111111111111111", "4111********1111"),
         ("4111-1111-1111-1111", "4111********1111"),
         (in_groups(LONG_CARD), f"6217***********{LONG_CARD[-4:]}"),
@@ -28,7 +30,9 @@ def kinds_in(text):
         ("138 1234 5678", "138****5678"),
     ],
 )
-@pytest.mark.parametrize("around", ["{}", "张三{}，李四", "ID:{} 300", "1.{}\n卡号", "7 {} 2024"])
+@pytest.mark.parametrize(
+    "around", ["{}", "张三{}，李四", "ID:{} 300", "1.{}\n卡号", "12/{}", "7 {} 2024"]
+)
 def test_a_number_is_masked_however_it_is_written(written, masked, around):
     assert Mask(EVERY_KIND).over(around.format(written)) == around.format(masked)
 
@@ -41,7 +45,7 @@ def test_a_number_is_masked_however_it_is_written(written, masked, around):
         resident_id("99010119900307123"),  # no such province
         CARD[:-1] + str((int(CARD[-1]) + 1) % 10),
         card("202403051200001"),  # no issuer's
-        f"{ID}0",
+        resident_id("11010120240307123") + "01",  # an order's
         f"1{CARD}",
         f"https://weibo.example/1/{VISA}",
         f"0.{VISA}",
@@ -68,3 +72,8 @@ def test_a_public_number_is_known_however_either_is_written():
 def test_a_mistake_in_the_public_numbers_is_named(given):
     with pytest.raises(InputError, match="PUBLIC_NUMBERS"):
         Mask.configured_by({"PUBLIC_NUMBERS": given})
+
+
+def test_an_id_is_found_between_cells_that_have_run_together():
+    assert Mask().over(f"张三1{ID}500") == f"张三1110*************{ID[-2:]}500"
+    assert Mask().covers(f"1{ID}500")

@@ -52,6 +52,7 @@ def test_validators_are_sent_and_a_dead_site_gets_one_line(cli, serve, folder):
     site.close()
     [line] = cli.crawl(spider="incremental", refresh="all", status=1).stderr.splitlines()
     assert "connection refused" in line
+    assert cli.crawl(spider="incremental", refresh="all", status=1).stderr == ""
     assert index_state(folder).pages == 1
 
 

@@ -201,3 +201,15 @@ def test_no_page_lacks_a_word_that_only_steers(engine_of, query):
 
 def test_with_no_pictures_the_word_is_searched_for(engine_of):
     assert engine_of(page="身份证照片要求").names("照片") == ["page"]
+
+
+def test_a_pages_definition_adds_to_the_built_in_meaning_of_a_word(imported, found):
+    imported(
+        {
+            "url": "http://a.cn/1",
+            "title": "办法",
+            "text": "大学生创意大赛（以下简称“大创”）每年举办。",
+        },
+        {"url": "http://a.cn/2", "title": "大学生创意大赛报名", "text": "即日起报名。"},
+    )
+    assert sorted(found("大创")) == ["http://a.cn/1", "http://a.cn/2"]

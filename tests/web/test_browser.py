@@ -4,6 +4,7 @@ import pytest
 
 from seospider.pipelines.render import HOW_TO_INSTALL, find_browser, has_extra
 from tests.conftest import Cli
+from tests.sites import Reply
 from tests.waiting import wait_for
 
 
@@ -155,3 +156,26 @@ def test_nothing_is_wider_than_a_small_phone(visit, locale):
         if path:
             page.click("#period summary")
         assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_one_script_tag_gives_a_gbk_page_a_box_with_completion(browser, address, site):
+    tag = f'<script src="{address}box.js" data-site="127.0.0.1" async></script>'
+    markup = f"<style>input,ul{{display:none}}</style><form><p>本站{tag}</form>"
+    site.pages["/cms"] = Reply(
+        markup.encode("gbk"), headers={"Content-Type": "text/html;charset=gbk"}
+    )
+    page = browser.new_page()
+    page.goto(f"{site.url}cms")
+    page.get_by_role("combobox").press_sequentially("fanghuo")
+    page.get_by_role("option", name="防火墙", exact=True).click()
+    page.wait_for_url(f"{address}?q=%E9%98%B2%E7%81%AB%E5%A2%99&site=127.0.0.1")
+    page.close()
+
+
+def test_only_the_owners_sites_may_read_completions(client, site):
+    def allowed(path, origin):
+        return client.get(path, headers={"Origin": origin}).access_control_allow_origin
+
+    assert allowed("/api/complete?q=f", site.origin) == site.origin
+    assert allowed("/api/search?q=f", site.origin) is None
+    assert [allowed("/api/complete?q=f", one) for one in ("http://b.cn", "null")] == [None, None]

@@ -1,5 +1,6 @@
 """Hidden prose: an article that waits for a script, a closed tab, or text meant for spiders."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ _PASSAGE = 24  # bytes: shorter hidden text is a label or a tooltip
 _ARTICLE = 200  # bytes: a couple of sentences
 _DWARFS = 4  # times the visible prose, for hidden prose to be the page's article
 _NOT_PROSE = frozenset({"a", "script", "style", "noscript", "template", "select"})
+_FOR_SCREEN_READERS = re.compile("盲人|读屏|无障碍|screen reader")
 _FORM = ("input", "select", "textarea")
 
 
@@ -86,7 +88,7 @@ def unreachable_prose(tree: Tree, layout: Layout) -> Iterator[tuple[str, bool]]:
     widgets = Widgets(tree)
     for box, text in _passages(layout):
         if _is_concealed(box):
-            if not is_named_as_a_widget(box):
+            if not (is_named_as_a_widget(box) or _FOR_SCREEN_READERS.search(text)):
                 yield text, True
         elif not widgets.can_open(box):
             yield text, not widgets.has_scripts

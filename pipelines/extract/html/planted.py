@@ -1,9 +1,11 @@
 """Hidden links to other sites (暗链), the usual trace of a break-in."""
 
 import re
+import tomllib
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain, islice
+from pathlib import Path
 
 from seospider.core.page import MAX_LINKS
 from seospider.core.urls import resolve, site_of
@@ -16,8 +18,10 @@ _DEEPEST = 40  # ancestors of a link that are looked at
 _LINKS_WEIGHED = 200  # of one box
 _PROSE_PER_LINK = 150  # characters
 _HOST = re.compile(r"\s*(?:https?:)?//([^/?#:\s]+)", re.IGNORECASE)
-# Nobody pays for a link to these.
-_OFFICIAL = re.compile(r"\.(?:gov|edu|ac|mil)(?:\.[a-z]{2})?$", re.IGNORECASE)
+_KNOWN = tomllib.loads(Path(__file__).with_name("planted.toml").read_text("utf-8"))
+_HARMLESS = tuple(f".{domain}" for domain in _KNOWN["harmless"])
+_TRADES = re.compile("|".join(_KNOWN["trades"]), re.IGNORECASE)
+_LONGEST_KEYWORD = 16  # characters; a longer link about a trade is a headline
 _MAY_HIDE = re.compile(
     r":\s*(?:none|hidden|transparent|-\d{3}|[01](?:px)?\s*[;}!])|color\s*:", re.IGNORECASE
 )
@@ -26,6 +30,11 @@ _MAY_HIDE = re.compile(
 def is_style_sheet(link: Element) -> bool:
     relations = link.get("rel", "").lower().split()
     return "stylesheet" in relations and "alternate" not in relations
+
+
+def _text_of(link: Element) -> str:
+    """A link with none, such as a counter or a QR code, is no use to a link seller."""
+    return "".join(islice(link.itertext(), 10)).strip()
 
 
 class PlantedLinks:
@@ -39,20 +48,22 @@ class PlantedLinks:
         """The boxes that no inline style hides, but a `<style>` does."""
         if not any(_MAY_HIDE.search(sheet.text or "") for sheet in self._tree.all("style")):
             return set()
-        return {box for box in self.find() if box.get("id") not in self._widgets.hidden_by_script}
+        return self.find().keys() - self._widgets.hidden_by_script
 
     def find(self) -> dict[Element, list[Element]]:
         """Each box that no visitor can see or open, with its links to other sites."""
         boxes: dict[Element, list[Element]] = {}
         for link in filter(self._leads_away, islice(self._tree.root.iter("a"), MAX_LINKS)):
-            around = chain([link], islice(link.iterancestors(), _DEEPEST))
+            wrappers = [] if (link.text or "").strip() or len(link) != 1 else [link[0]]  # as <font>
+            around = chain(wrappers, [link], islice(link.iterancestors(), _DEEPEST))
             if (box := next(filter(self._hiding, around), None)) is not None:
                 boxes.setdefault(box, []).append(link)
         return {box: links for box, links in boxes.items() if self._is_planted(box, links)}
 
     def _leads_away(self, link: Element) -> bool:
         host = _HOST.match(link.get("href", ""))
-        target = host and not _OFFICIAL.search(host[1]) and resolve(link.attrib["href"], self._url)
+        is_suspect = host and not f".{host[1].lower()}".endswith(_HARMLESS)
+        target = is_suspect and _text_of(link) and resolve(link.attrib["href"], self._url)
         return bool(target) and site_of(str(target)) != site_of(self._url)
 
     @cached_property
@@ -79,10 +90,10 @@ class PlantedLinks:
     def _work_out_hiding(self, element: Element) -> Hiding | None:
         if element.tag in ("html", "body"):
             return None
-        if "hidden" in element.attrib or element.get("id") in self._widgets.hidden_by_script:
+        if "hidden" in element.attrib or element in self._widgets.hidden_by_script:
             return Hiding.CLOSED
-        sizes = [element.get(name, "").strip() for name in ("height", "width")]
-        if element.tag == "marquee" and not {"0", "1", "2"}.isdisjoint(sizes):
+        sizes = [element.get(name, "").strip().removesuffix("px") for name in ("height", "width")]
+        if element.tag == "marquee" and not set("012345").isdisjoint(sizes):
             return Hiding.CONCEALED
         cascade = self._cascade
         style = cascade.style_of(element)
@@ -95,17 +106,22 @@ class PlantedLinks:
         targets = (resolve(link.attrib["href"], self._url) for link in links[:_LINKS_WEIGHED])
         foreign = sum(domain_of(site_of(target)) != ours for target in targets if target)
         others = (one for one in box.iter("a") if one.get("href", "#")[:1] != "#")
-        if 2 * foreign <= len([*islice(others, _LINKS_WEIGHED)]):
+        if not foreign or any(undoes(other, style) for other in self._cascade.other_styles_of(box)):
             return False
-        if any(undoes(other, style) for other in self._cascade.other_styles_of(box)):
+        texts = map(_text_of, links)
+        if any(len(text) <= _LONGEST_KEYWORD and _TRADES.search(text) for text in texts):
+            return True
+        if 2 * foreign <= len([*islice(others, _LINKS_WEIGHED)]):
             return False
         if self._hidings[box] is Hiding.CLOSED:
             # A script that we have not read may be what shows an article with a few links in it.
             is_prose = len("".join(box.itertext())) > _PROSE_PER_LINK * len(links)
             return not (self._widgets.can_open(box) or (is_prose and self._widgets.has_scripts))
-        # An icon may be a link whose text has made way for a picture.
-        is_icon = box.tag == "a" and ("url(" in style or self._may_gain_a_picture(box))
-        return not (is_icon or is_named_as_a_widget(box))
+        return not (self._may_show_after_all(box, style) or is_named_as_a_widget(box))
 
-    def _may_gain_a_picture(self, link: Element) -> bool:
-        return len(link) > 0 or (bool(link.get("class")) and "indent" in link.get("style", ""))
+    def _may_show_after_all(self, box: Element, style: str) -> bool:
+        """An icon's text has made way for a picture, and a row with no type closes up its gaps."""
+        is_named = bool(box.get("class") or box.get("id"))
+        if box.tag == "a" or next(box.iterancestors("a"), None) is not None:
+            return "url(" in style or len(box) > 0 or (is_named and "indent" in style)
+        return is_named and self._cascade.lacks_some and "font-size" in style

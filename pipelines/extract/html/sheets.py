@@ -19,7 +19,8 @@ _MOST_SELECTORS = 500  # tried on one page, since each searches all of it
 # The properties that can hide an element, or show it again.
 _PLACING = frozenset(
     "display visibility opacity text-indent left top margin-left margin-top overflow height "
-    "max-height width max-width font-size".split()
+    "max-height width max-width font-size position right clip padding-top padding-bottom "
+    "animation animation-name".split()
 )
 _COLOURING = frozenset("color background background-color background-image".split())
 _ON_EVERY_SCREEN = frozenset({"", "all", "screen"})
@@ -53,8 +54,9 @@ def read_sheet(css: str, media: str = "") -> Sheet:
         )
         has_backgrounds |= any(name.startswith("background") for name, *_ in declarations)
         for selector in _selectors(node.prelude) if declarations else ():
+            is_cloak = "-cloak" in selector  # Vue and its like lift it as they start
             for name in _subject_of(selector):
-                rules[name].append(Rule(selector, declarations, is_conditional, order))
+                rules[name].append(Rule(selector, declarations, is_conditional or is_cloak, order))
     return Sheet(dict(rules), has_backgrounds)
 
 
@@ -103,7 +105,8 @@ class Cascade:
 
     def __init__(self, root: Element, sheets: Iterable[Sheet], *, lacks_some: bool) -> None:
         self._root, self._sheets = root, list(sheets)
-        # Whether something unseen may decide an element's background, or the size of its type.
+        self.lacks_some = lacks_some
+        # Whether something that is not followed here may decide an element's background.
         self.is_uncertain = lacks_some or any(sheet.has_backgrounds for sheet in self._sheets)
         self._selected: dict[str, set[Element]] = {}
         self._styles: dict[Element, str] = {}

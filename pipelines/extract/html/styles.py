@@ -8,12 +8,16 @@ from itertools import chain, islice
 
 from seospider.pipelines.extract.html.parsing import Element
 
-_CLOSED = re.compile(
-    r"display\s*:\s*none|visibility\s*:\s*hidden|(?<![\w-])opacity\s*:\s*0(?![.\d])"
+_CLOSED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_CLEAR = re.compile(r"(?<![\w-])opacity\s*:\s*0?\.?0+(?![.\d])")
+_OFF_SCREEN = re.compile(
+    r"(?:text-indent|left|top)\s*:\s*-(?:\d{4}|999)|(?<![\w-])(?:left|right)\s*:\s*9\d{3}"
+    r"|clip\s*:\s*rect\((?:[\s,]*[01](?:px)?){4}\s*\)"
 )
-_OFF_SCREEN = re.compile(r"(?:text-indent|left|top)\s*:\s*-(?:\d{4}|999)")
+_FAR_OUT = re.compile(r"(?<![\w-])(?:left|top)\s*:\s*-[5-9]\d\dpx")  # for a box that is absolute
 _CENTRED = re.compile(r"left\s*:\s*50%")  # and then pulled back by half of its width
-_NO_ROOM = re.compile(r"(?<![\w-])(?:max-)?(?:height|width)\s*:\s*[01](?:px)?\s*(?:;|$)")
+_NO_ROOM = re.compile(r"(?<![\w-])(?:max-)?(?:height|width)\s*:\s*[0-2](?:px)?\s*(?:[;!]|$)")
+_KEEPS_A_RATIO = re.compile(r"padding-(?:top|bottom)\s*:\s*[\d.]+%")
 _NO_TYPE = re.compile(r"font-size\s*:\s*(?:0(?![.\d])|1px)")
 _SETS_TYPE = re.compile("font|color|background")
 _COLOUR = re.compile(r"color(?<![\w-]color)\s*:([^;!]+)")
@@ -58,10 +62,11 @@ def is_emphatic(style: str) -> bool:
 def _effects(style: str) -> tuple[Hiding | None, bool, str]:
     """How it hides the whole element, whether its type is too small to see, and its colour."""
     hiding = None
-    if _CLOSED.search(style) or ("hidden" in style and _NO_ROOM.search(style)):
+    is_squeezed = "hidden" in style and _NO_ROOM.search(style) and not _KEEPS_A_RATIO.search(style)
+    if _CLOSED.search(style) or is_squeezed or (_CLEAR.search(style) and "animation" not in style):
         hiding = Hiding.CLOSED
-    elif _OFF_SCREEN.search(style) and not _CENTRED.search(style):
-        hiding = Hiding.CONCEALED
+    elif _OFF_SCREEN.search(style) or ("absolute" in style and _FAR_OUT.search(style)):
+        hiding = None if _CENTRED.search(style) else Hiding.CONCEALED
     colour = _COLOUR.search(style)
     return hiding, bool(_NO_TYPE.search(style)), _colour(colour[1]) if colour else ""
 
@@ -75,9 +80,13 @@ def hiding_of(
         return hiding
     unreadable = is_tiny or colour in ("transparent", _background(element, has_sheets, styled))
     # A child can set its own size and colour, as editors' markup often does.
-    is_inherited = unreadable and not any(
-        _SETS_TYPE.search(styled(child)) or (has_sheets and child.get("class"))
-        for child in islice(element.iterdescendants(), _ANCESTORS)
+    is_inherited = (
+        unreadable
+        and any(map(str.strip, element.itertext()))
+        and not any(
+            _SETS_TYPE.search(styled(child)) or (has_sheets and child.get("class"))
+            for child in islice(element.iterdescendants(), _ANCESTORS)
+        )
     )
     return Hiding.CONCEALED if is_inherited else None
 

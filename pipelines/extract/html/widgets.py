@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from lxml import etree
 
@@ -11,7 +11,8 @@ from seospider.pipelines.extract.html.parsing import Element, Tree
 
 _NEAR = 3  # ancestors, or siblings on each side, that may belong to the same widget
 _WIDGET = re.compile(
-    r"tab(?!le)|pane|menu|nav|drop|slide|swiper|carousel|marquee|scroll|accordion|collaps|faq|pop"
+    r"tab(?!le)|pane(?!se)|menu|nav|drop|slide|swiper|carousel|marquee|scroll|accordion|collaps"
+    r"|faq|pop|\bwow\b|animat"
     r"|modal|dialog|layer|tip|toast|mask|alert|error|share|select|sr-only|visually|screen-?reader",
     re.IGNORECASE,
 )
@@ -24,8 +25,11 @@ _REFERENCES = etree.XPath(
 )
 # A script that does nothing but hide one element, as a link seller's does.
 _ONLY_HIDES = re.compile(
-    r"""document\.getElementById\(["']([\w-]+)["']\)\.style\.display=["']none["'];?"""
+    r"""(?:document\.getElementById\(["']|(?:\$|jQuery)\(["']#)([\w-]+)["']\)"""
+    r"""\.(?:style\.display=["']none["']|hide\(\));?"""
 )
+_OPENS_HIDDEN = re.compile(r"""document\.write(?:ln)?\(.<div[^<>]*display:none[^<>]*>.\);?""")
+_LABEL = 16  # characters
 
 
 def is_named_as_a_widget(element: Element) -> bool:
@@ -39,15 +43,21 @@ class Widgets:
         self._scripts = [one for one in tree.all("script") if "json" not in one.get("type", "")]
 
     @cached_property
-    def _hiding_scripts(self) -> dict[Element, str]:
-        short = (one for one in self._scripts if len(one.text or "") < MAX_LABEL)
-        texts = ((one, re.sub(r"""\s|["']\s*\+\s*["']""", "", one.text or "")) for one in short)
-        return {one: found[1] for one, text in texts if (found := _ONLY_HIDES.fullmatch(text))}
+    def _hiding_scripts(self) -> dict[Element, list[Element]]:
+        """With the elements that each hides."""
+        found: dict[Element, list[Element]] = {}
+        for script in islice((s for s in self._scripts if 0 < len(s.text or "") < MAX_LABEL), 100):
+            code = re.sub(r"""\s|["']\s*\+\s*["']""", "", script.text or "")
+            if hiding := _ONLY_HIDES.fullmatch(code):
+                found[script] = self._root.xpath("//*[@id = $id]", id=hiding[1])
+            elif _OPENS_HIDDEN.fullmatch(code):
+                found[script] = [*takewhile(lambda one: one.tag != "script", script.itersiblings())]
+        return found
 
     @cached_property
-    def hidden_by_script(self) -> frozenset[str]:
-        """The ids of the elements that a script hides as the page loads."""
-        return frozenset(self._hiding_scripts.values())
+    def hidden_by_script(self) -> frozenset[Element]:
+        """As the page loads."""
+        return frozenset(chain.from_iterable(self._hiding_scripts.values()))
 
     @cached_property
     def _references(self) -> list[str]:
@@ -85,11 +95,16 @@ class Widgets:
         names += before.get("class", "").split()
         return (
             parent.tag in ("li", "dl")
+            or (len(parent) <= _NEAR and parent.tag != "footer" and _is_a_label(before))
             or before.tag in ("button", "label", "dt")
             or any(name.startswith("on") for name in (*before.attrib, *parent.attrib))
             or before.get("href", "").startswith(("#", "javascript:"))
             or not self._mentioned.isdisjoint(_unnumbered(name) for name in names if name)
         )
+
+
+def _is_a_label(element: Element) -> bool:
+    return 0 < len("".join(islice(element.itertext(), 10)).strip()) <= _LABEL
 
 
 def _unnumbered(name: str) -> str:

@@ -16,7 +16,9 @@ MOBILE_LIST = 5  # different numbers; fewer are a page's contacts
 EXAMPLES, MOST_WORDS = 3, 50
 CONTEXT = 15  # characters on each side of a watchword
 _SERIAL_NUMBERS = re.compile("[学學考编編证證工][号號]")
-_MOBILES = re.compile("手[机機]|mobile", re.IGNORECASE)
+_MOBILES = re.compile(
+    f"手[机機]|mobile|{_SERIAL_NUMBERS.pattern}.{{0,30}}[电電][话話]", re.IGNORECASE
+)
 _WITHIN_A_WORD = re.compile(f"[{LETTERS}]{{2}}|[0-9]{{2}}")
 
 

@@ -23,7 +23,9 @@ _PHRASE = re.compile(r"\w+")
 def keyword_stuffing(page: Page) -> Iterator[Fact]:
     """Block by block, since a table or a list rightly repeats a word down a column."""
     for text in (page.html_title, page.keywords):
-        if repeated := _dominant_word(text, *STUFFED_LABEL):
+        repeated = _dominant_word(text, *STUFFED_LABEL)
+        # A county's keywords all name the county.
+        if repeated and (repeated[0] not in fold(page.site_name) or repeated[1] >= STUFFED_TEXT[0]):
             yield fact("label", *repeated)
             return
     if repeated := _stuffed(page.description, STUFFED_LABEL):
@@ -45,15 +47,16 @@ def _stuffed(text: str, bar: tuple[int, float] = STUFFED_TEXT) -> tuple[str, int
     word, count = repeated
     words = cut(fold(text))
     contexts = {run for run in zip(words, words[1:], words[2:], strict=False) if run[1] == word}
-    return repeated if len(contexts) <= NEW_CONTEXTS * count or _are_queries(text, word) else None
-
-
-def _are_queries(text: str, word: str) -> bool:
-    """A long run such as 特价机票, 机票查询. In a roll, the word ends nearly every name."""
     phrases = {one for one in _PHRASE.findall(fold(text)) if word in one}
+    is_repeated = max(len(contexts), len(phrases)) <= NEW_CONTEXTS * count
+    return repeated if is_repeated or _are_queries(phrases, word) else None
+
+
+def _are_queries(phrases: set[str], word: str) -> bool:
+    """A long run such as 特价机票, 机票查询. In a roll, the word has one place in every name."""
     short = [phrase for phrase in phrases if len(phrase) <= len(word) + 6]
-    leading = sum(phrase.startswith(word) for phrase in short)
-    return len(short) >= VARIANTS and 4 * leading >= len(short)
+    ends = (sum(one.startswith(word) for one in short), sum(one.endswith(word) for one in short))
+    return len(short) >= VARIANTS and 4 * min(ends) >= len(short)
 
 
 def _dominant_word(text: str, least: int, share: float) -> tuple[str, int] | None:

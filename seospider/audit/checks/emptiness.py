@@ -8,7 +8,7 @@ from seospider.audit.findings import Finding, FindingKind, fact
 from seospider.audit.reading import Outline, Subject
 from seospider.audit.survey import Survey
 from seospider.audit.tags import Use
-from seospider.core.page import LinkKind, PageType, Region, Scripted
+from seospider.core.page import LinkKind, PageType, Region, Role, Scripted, Shape
 from seospider.core.text import fold, tokens
 from seospider.core.titles import letters
 from seospider.core.urls import site_of
@@ -20,7 +20,7 @@ LONGEST_LABEL = 10  # Chinese characters' worth; a longer link is an item, and n
 IN_A_TEMPLATE = 3  # pages that show one picture
 _LEADS_TO_MORE = (LinkKind.EMBEDDED, LinkKind.PAGER)
 _SAYS_NOTHING = re.compile(
-    r"\W*(?:.{0,10}(?:暂无|没有|尚无|未找到).{0,10}|.{0,10}(?:建设|更新|完善)中.{0,8}|敬请期待"
+    r"\W*(?:.{0,10}(?:暂无|没有|尚无|未找到).{0,10}|.{0,10}(?:建设|更新|完善|整理)中.{0,8}|敬请期待"
     r"|no (?:data|content|items?|records?).{0,12})?\W*",
     re.IGNORECASE,
 )
@@ -51,7 +51,11 @@ def lack_of_text(survey: Survey, subject: Subject) -> Iterator[Finding]:
 
 def _is_blank(survey: Survey, subject: Subject) -> bool:
     url, page, whole, _ = subject
-    if page.paging.items or not _SAYS_NOTHING.fullmatch(whole.text):
+    content = (block for block in whole.blocks if block.role is Role.CONTENT)
+    said = [block for block in content if block.text not in (page.title, page.column, page.heading)]
+    is_a_bare_table = len(said) == 1 and said[0].form and said[0].form.shape is Shape.ROW
+    text = "" if is_a_bare_table else " ".join(block.text for block in said)
+    if page.paging.items or not _SAYS_NOTHING.fullmatch(text):
         return False
     template = "\n".join(block.text for block in {*whole.blocks} - {*page.blocks})
     links = (e for e in survey.store.links.out_of(url.id) if not e.kind and e.target != url.id)
@@ -69,7 +73,8 @@ def _is_a_column(survey: Survey, subject: Subject) -> bool:
     url, page, *_ = subject
     if page.page_type is not PageType.CONTENT:
         return page.page_type is not PageType.HOME
-    names = {letters(page.title), letters(page.column)} - {""}
+    headings = (block.text for block in page.blocks if block.role is Role.HEADING)
+    names = {*map(letters, (page.title, page.column, page.heading, *headings))} - {""}
     links = survey.store.links.into(url.id, 50)
     menus = (link for link in links if link.region is not Region.CONTENT)
     return not page.published and any(letters(link.anchor) in names for link in menus)

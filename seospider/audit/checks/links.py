@@ -8,7 +8,7 @@ from seospider.audit.unfetched import Unfetched, is_a_link
 from seospider.core.urls import site_of
 from seospider.ingest.verdict import NOT_HTTP
 from seospider.store.checks import Check, Result
-from seospider.store.states import Reason
+from seospider.store.states import READ, Reason
 from seospider.store.urls import Url
 
 
@@ -84,7 +84,7 @@ def redirects(survey: Survey) -> Iterator[Finding]:
             pages = tuple(_pages_leading_to(survey, start)[0])
             related = tuple(hop.url for hop in hops[:MOST_RELATED])
             yield Finding(FindingKind.REDIRECT_CHAIN, start.url, (evidence,), related, pages)
-        elif end.reason is Reason.INDEXED and not end.failure:
+        elif end.reason in READ and not end.failure:
             linking = (
                 one.url for one in survey.sources(start) if one.reason is not Reason.REDIRECT
             )

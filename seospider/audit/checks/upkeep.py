@@ -2,11 +2,11 @@
 
 import re
 from calendar import monthrange
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from seospider.admin.warnings import pages_of_list
 from seospider.audit.findings import Finding, FindingKind, fact
 from seospider.audit.reading import Outline, Subject
 from seospider.audit.survey import Survey
@@ -56,21 +56,26 @@ def _fetched_on(url: Url) -> date:
 def stale_pages(
     survey: Survey, outlines: Sequence[Outline], rows: Mapping[int, Rows]
 ) -> Iterator[Finding]:
-    """A column's later pages are older, so all its pages are judged together."""
-    published = {one.url.id: one.published for one in outlines}
-    groups = defaultdict(list)
-    for one in outlines:
-        is_home = one.page_type is PageType.HOME
-        if one.url.id in rows and (is_home or one.column) and not one.url.failure:
-            groups[site_of(one.url.url), "" if is_home else one.column].append(one.url)
-    for (_, column), urls in groups.items():
-        first = min(urls, key=lambda url: (url.depth, len(url.url)))
+    """A list's later pages are older, so all its pages are judged together."""
+    published, told = {one.url.id: one.published for one in outlines}, set[object]()
+    lists = (one for one in outlines if one.url.id in rows and not one.url.failure)
+    for outline in sorted(lists, key=lambda one: (one.url.depth, len(one.url.url))):
+        first, is_home = outline.url, outline.page_type is PageType.HOME
+        if first.id in told or not (is_home or outline.column):
+            continue
+        column, paged = "" if is_home else outline.column, pages_of_list(survey.store, first)[0]
+        urls = [url for url in paged if url.id in rows]
+        told.update(url.id for url in urls)
         known = {url: _dates_of(survey, url, rows[url.id], published) for url in urls}
         dates = [day for each, _ in known.values() for day in each]
         if not known[first][1] or len(dates) < (1 if column else FEWEST_DATES):
             continue
         days = (_fetched_on(first) - max(dates)).days
-        if days > int(survey.settings["STALE_COLUMN_DAYS" if column else "STALE_HOME_DAYS"]):
+        item = site_of(first.url), column, max(dates) if column else None  # lists have aliases
+        if item not in told and days > int(
+            survey.settings["STALE_COLUMN_DAYS" if column else "STALE_HOME_DAYS"]
+        ):
+            told.add(item)
             kind = FindingKind.STALE_COLUMN if column else FindingKind.STALE_HOME
             yield Finding(kind, first.url, (fact("newest", max(dates), days, column),))
 

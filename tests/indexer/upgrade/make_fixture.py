@@ -21,7 +21,7 @@ QUERIES = ["青岚大学", "奖学金", "图书馆", "电子资源", '"校车时
 
 
 def fill(run, scratch: Path) -> dict[str, object]:
-    library, news, university = serve_samples()
+    library, news, university = map(serve_samples().get, ("library", "news", "university"))
     former = Site({"/": redirect(library)})
     seeds = ",".join([university, f"{university}index.html", news, former.url])  # two are one page
     settings = ["-sDOWNLOAD_DELAY=0", "-sALLOWED_NETWORKS=127.0.0.1/32"]

@@ -1,4 +1,4 @@
-"""A folder made by the first release. `make_fixture.py` says what is in it."""
+"""Folders in the earlier formats. `make_fixture.py` says what is in them."""
 
 import json
 import re
@@ -16,15 +16,20 @@ from seospider.admin.backup import back_up
 from seospider.cli import main
 from seospider.core.folder import DataFolder
 from seospider.indexer.opening import ensure_current, needs_upgrade, open_store
+from seospider.store.migrations import FORMAT
 from seospider.store.opening import State, state_of
 from tests.folders import contents, kill_after, run_read_only, write_and_die
 from tests.sites import tree
 
+every_format = pytest.mark.parametrize("answers", range(1, FORMAT), indirect=True)
+
 
 @pytest.fixture(autouse=True)
-def answers(tmp_path):
+def answers(tmp_path, request):
     """Unpacks `folder`, and returns what that release said about it."""
-    with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
+    with tarfile.open(
+        Path(__file__).with_name(f"format-{getattr(request, 'param', 1)}.tar.xz")
+    ) as archive:
         archive.extractall(tmp_path, filter="data")
     return json.loads((tmp_path / "answers.json").read_text())
 
@@ -37,6 +42,7 @@ def assert_whole(folder, answers):
             }
     inspector = Inspector(folder.path)
     exported = list(inspector.pages())
+    assert len(list(inspector.pages(changed_since="2000-01-01"))) == len(exported)
     assert exported[0]["site_name"] == "青岚大学"
     assert [{name: page[name] for name in answers["export"][0]} for page in exported] == answers[
         "export"
@@ -71,13 +77,15 @@ def schema_of(folder):
         return {(kind, name): describe(kind, name, sql) for kind, name, sql in rows}
 
 
-def test_a_migrated_store_has_the_schema_of_a_new_one(folder, tmp_path):
+@every_format
+def test_a_migrated_store_has_the_schema_of_a_new_one(folder, tmp_path, answers):
     fresh = DataFolder.at(tmp_path / "fresh")
     for one in (folder, fresh):
         open_store(one, create=True).close()
     assert schema_of(folder) == schema_of(fresh)
 
 
+@every_format
 def test_the_first_engine_upgrades_it_whole_and_says_so_once(folder, answers, caplog):
     assert any(hit["duplicates"] for hits in answers["hits"].values() for hit in hits)
     SearchEngine(folder.path).close()

@@ -1,0 +1,87 @@
+import json
+import time
+from datetime import UTC, datetime, timedelta, timezone
+
+import lxml.html
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from seospider import Inspector, extract
+from seospider.admin.markdown import to_markdown
+from seospider.core.page import Form, Page, Shape, TextBlock
+from seospider.core.text import tidy
+from tests.pipelines.extract.samples import read, sample
+from tests.sites import html, prose
+
+A = "http://a.cn"
+RENDER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
+NOTICE = f"""<title>通知</title><h1>通知</h1><div id="vsb_content"><p>{prose(1, 2)}
+<h3>一、材料</h3><ol><li>申请表<ul><li><p>一式两份</p><li>加盖公章</ul><li>成绩单</ol>
+<table><thead><tr><th>学院<th>姓名<th>备注</thead>
+<tr><td rowspan=2>化学<td>张三<td><p>第一行<p>第二行
+<tr><td>李四<td>A|B
+<tr><td colspan=2>合计<td>2
+<tr><td><td>王五<td></table><pre>make run\nmake test</pre></div>"""
+
+
+def test_markdown_keeps_headings_lists_and_tables():
+    assert to_markdown(extract(NOTICE, f"{A}/1")).split("\n\n")[1:] == [
+        "### 一、材料",
+        "1. 申请表\n    - 一式两份\n    - 加盖公章\n2. 成绩单",
+        "| 学院 | 姓名 | 备注 |\n| --- | --- | --- |\n| 化学 | 张三 | 第一行 第二行 |\n"
+        "|  | 李四 | A\\|B |\n| 合计 |  | 2 |\n|  | 王五 |  |",
+        "```\nmake run\nmake test\n```",
+    ]
+
+
+@pytest.mark.parametrize("name", ["notice.docx", "notice.odt", "table.xlsx", "table.xls"])
+def test_a_files_tables_are_kept(name):
+    assert "| 青山水库 | 1200 |" in to_markdown(read(sample(name)))
+
+
+@given(
+    st.text("a中 *_`[]()<>!#+-=|~&;\\:", max_size=12).map(tidy).filter(bool), st.sampled_from(Shape)
+)
+def test_text_stays_text_in_markdown(text, shape):
+    markdown = to_markdown(Page(blocks=(TextBlock(text, form=Form(shape, 1, (text,))),)))
+    rendered = lxml.html.fromstring(f"<div>{RENDER(markdown)}</div>")
+    assert rendered.text_content().strip() == text
+    assert not rendered.xpath("//a | //img | //em | //strong | //s | //blockquote | //hr")
+
+
+def test_changed_since_gives_what_changed_or_went_and_nothing_else(simulation, folder, run):
+    pages = {f"/{n}": html(f"文章{n}", footer="旧的侧栏") for n in range(8)}
+    site = simulation.site(A, {"/": html("首页", links=pages), **pages})
+    simulation.crawl(A)
+    simulation.index()
+    since = datetime.now(timezone(timedelta(hours=-11))).isoformat()
+    site.pages |= {"/1": html("文章1", prose("文章1") + "补充一句。"), "/2": None}
+    site.pages["/3"] = html("文章3", footer="新的侧栏")
+    simulation.incremental(refresh=True)
+    run("remove", f"{A}/4")
+    run("reindex")
+    rows = [
+        *map(json.loads, run("export", "--markdown", "--changed-since", since).out.splitlines())
+    ]
+    assert {row["url"]: (row["deleted"], row["status"], row["depth"]) for row in rows} == {
+        f"{A}/1": (False, 200, 1),
+        f"{A}/2": (True, 404, 1),
+        f"{A}/4": (True, None, 1),
+    }
+    since = datetime.fromtimestamp(time.time(), UTC)
+    run("drop", "a.cn")
+    gone = list(Inspector(folder.path).pages("a.cn", changed_since=since))
+    assert [row["deleted"] for row in gone] == [True] * 7
+
+
+def test_a_row_for_a_page_that_went_is_not_imported(run, tmp_path):
+    (file := tmp_path / "a.jsonl").write_text(json.dumps({"url": A, "title": "", "deleted": True}))
+    assert "has gone" in run("import", file, status=1).err
+
+
+@pytest.mark.parametrize("options", [["--changed-since", "03/05/2024"], ["links", "--markdown"]])
+def test_a_bad_option_is_refused(imported, run, options):
+    imported({"url": A, "title": "首页"})
+    assert run("export", *options, status=1).out == ""

@@ -1,0 +1,105 @@
+import json
+import shutil
+import time
+
+import pytest
+from filelock import FileLock
+
+from seospider.admin.health import find_troubles
+from seospider.admin.index_state import index_state
+from seospider.crawl.news import news
+from tests.sites import Reply, html
+
+A, DAY = "http://a.cn", 86400
+PAGES = {f"/{n}": html(f"文章{n}") for n in range(12)}
+
+
+@pytest.fixture
+def site(backend, simulation):
+    site = simulation.site(A, {"/": html("首页", links=PAGES), **PAGES})
+    simulation.crawl(A)
+    simulation.index()
+    simulation.store.runs.start("batch", time.time())
+    simulation.store.runs.end(1, 13, "finished")
+    simulation.store.sites.note_peaks(time.time())
+    return site
+
+
+@pytest.fixture
+def kinds(folder, simulation):
+    def troubles(days_later=0):
+        now = time.time() + days_later * DAY
+        return [
+            one.kind for one in find_troubles(folder, simulation.store, index_state(folder), now)
+        ]
+
+    return troubles
+
+
+def test_a_well_folder_passes_in_silence_and_a_site_that_is_down_does_not(site, simulation, run):
+    assert tuple(run("status", "--check")) == ("", "")
+    site.pages = {"*": Reply("", 503)}
+    simulation.incremental(refresh=True)
+    [line] = run("status", "--check", status=1).out.splitlines()
+    assert line.startswith("a.cn has been down since")
+    [warning] = json.loads(run("status", "--check", "--json", status=1).out)["warnings"]
+    assert (warning["kind"], warning["site"]) == ("site-down", "a.cn")
+
+
+def test_a_fall_in_pages_is_told_for_a_week_unless_the_owner_made_it(site, simulation, kinds, run):
+    run("remove", *(f"{A}/{n}" for n in range(5)))
+    assert kinds() == []
+    site.pages |= {f"/{n}": Reply("", 410) for n in range(5, 11)}
+    simulation.incremental(refresh=True)
+    assert "a.cn has fallen from 8 to 2 pages" in run("status", "--check", status=1).out
+    for days, expected in ((6, ["pages-fell"]), (8, [])):
+        simulation.store.sites.note_peaks(time.time() + days * DAY)
+        assert kinds() == expected
+
+
+def test_a_day_without_a_finished_crawl(site, simulation, kinds):
+    runs = simulation.store.runs
+    assert (kinds(0.9), kinds(1.1)) == ([], ["no-recent-crawl"])
+    for ending, expected in (("interrupted", ["no-recent-crawl"]), ("max_time", [])):
+        runs.start("incremental", time.time() + DAY)
+        runs.end(1, 0, ending)
+        assert kinds(1.1) == expected
+
+
+def test_the_index_is_behind_only_while_no_crawl_runs(site, simulation, kinds, folder):
+    site.pages["/1"], simulation.indexes = html("文章1", "新的一段话。" * 9), False
+    simulation.incremental(refresh=True)
+    assert kinds() == ["index-behind"]
+    with FileLock(folder.path / "crawl.lock"):
+        assert kinds() == []
+    simulation.index()
+    assert kinds() == []
+
+
+@pytest.mark.parametrize(
+    ("total", "free", "is_full"),
+    [(1e12, 1e10, False), (1e12, 1e9, True), (1e9, 5e8, False), (1e9, 5e7, True)],
+)
+def test_a_disk_is_nearly_full_by_its_share_and_by_what_is_needed(
+    site, kinds, monkeypatch, total, free, is_full
+):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: (total, total - free, free))
+    assert kinds() == ["disk-nearly-full"] * is_full
+
+
+@pytest.mark.parametrize("ignored", ["site-down", "a.cn", "https://www.a.cn/"])
+def test_the_owner_can_ignore_a_warning(site, simulation, kinds, folder, ignored):
+    site.pages = {"*": Reply("", 503)}
+    simulation.incremental(refresh=True)
+    with folder.settings_file.open("a") as file:
+        file.write(f'\nIGNORED_WARNINGS = ["{ignored}"]')
+    assert kinds() == []
+
+
+def test_a_trouble_is_news_once_and_again_if_it_comes_back(site, simulation, folder):
+    well, told = site.pages, []
+    for pages in ({"*": Reply("", 503)}, {"*": Reply("", 502)}, well, {"*": Reply("", 503)}):
+        site.pages = pages
+        simulation.incremental(after=3600, refresh=True)
+        told.append(len(news(folder, None)))
+    assert told == [1, 0, 0, 1]
