@@ -49,10 +49,32 @@ def test_every_setting_argument_and_reason_is_documented():
     assert [reason for reason in Reason if reason not in MANUAL] == []
 
 
+def headings_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_every_link_leads_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), (page.name, target)
+        for file, place in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            assert not place or place in headings_of(target), (page.name, file, place)
+
+
+def test_the_guides_commands_are_real():
+    lines = re.findall(
+        r"(?m)^(?:/opt/seospider/bin/)?seospider (?!--version)(.*)", "".join(examples("bash"))
+    )
+    assert (
+        len(
+            {
+                parse_arguments(shlex.split(line.replace("$(date +%F)", ""))).command
+                for line in lines
+            }
+        )
+        > 8
+    )
 
 
 def test_the_settings_examples_name_real_settings(tmp_path):

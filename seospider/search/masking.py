@@ -24,6 +24,8 @@ def asks_for_a_number(condition: Condition, mask: Mask) -> bool:
 
 
 def masked_document(document: Document, mask: Mask) -> Document:
+    if not document.title and mask.numbers_in(document.url):  # which would be shown as its title
+        document = replace(document, title=mask.over(document.url))
     return document.rewritten(mask.over) if document.has_personal_data else document
 
 

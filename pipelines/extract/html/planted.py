@@ -111,6 +111,8 @@ class PlantedLinks:
         texts = map(_text_of, links)
         if any(len(text) <= _LONGEST_KEYWORD and _TRADES.search(text) for text in texts):
             return True
+        if all(link.find(".//img") is not None for link in links):  # as QR codes and banners are
+            return False
         if 2 * foreign <= len([*islice(others, _LINKS_WEIGHED)]):
             return False
         if self._hidings[box] is Hiding.CLOSED:
