@@ -13,7 +13,10 @@ serve: $(READY)
 	@$(BIN)/python demo/run.py --serve
 
 test: $(READY)
-	$(BIN)/pytest -n 3 $(ARGS)
+	$(BIN)/pytest -n 3 -m "not slow and not opensearch" $(ARGS)
+
+test-slow: $(READY)
+	$(BIN)/pytest -n 3 -m "slow and not opensearch" $(ARGS)
 
 # OPENSEARCH_HOME is an installation, from which the tests start their own nodes.
 test-opensearch: $(READY)

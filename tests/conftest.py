@@ -24,6 +24,21 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+SLOW_FIXTURES = {"cli", "browser", "redis_server"}
+SLOW_FOLDERS = ("tests/ingest/convergence/", "tests/indexer/upgrade/", "tests/test_packaging.py")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """What starts crawls, servers or a browser is slow. The manual's examples stay, as a smoke test."""
+    for item in items:
+        is_slow = SLOW_FIXTURES.intersection(item.fixturenames) or item.nodeid.startswith(
+            SLOW_FOLDERS
+        )
+        if is_slow and not item.nodeid.startswith("tests/test_docs.py"):
+            item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def no_proxies(monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:

@@ -23,8 +23,9 @@ from seospider.store.urls import Url
 MOST_URLS, MOST_BYTES = 50_000, 10_000_000  # in one file
 PAGE_COLUMNS = (
     *("url", "title", "text", "keywords", "description", "published", "page_type"),
-    *("site_name", "column", "fields", "status", "depth", "changed_at", "deleted"),
+    *("site_name", "column", "fields", "status", "depth"),
 )
+CHANGE_COLUMNS = (*PAGE_COLUMNS, "changed_at", "deleted")
 LINK_COLUMNS = ("source", "target", "anchor", "position", "region", "nofollow")
 _OPENING = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _OPENING += '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n'
@@ -48,16 +49,21 @@ def pages(
     with open_store(folder) as store, store.transaction(writing=False):
         own_pages, is_wanted = OwnPages(store), _on_site(store, site)
         context = Context(store, own_pages)
-        for address, url, changed_at in _candidates(store, since):
-            page = own_pages.get(url) if url and is_wanted(address) else None
-            if url and page:
-                page = context.added_to(url, page, store.links.anchors(url.id))
-                yield _page_row(address, page, markdown=markdown) | _state(
-                    url, changed_at, deleted=False
-                )
-            elif since is not None and is_wanted(address):
-                blank = dict.fromkeys(PAGE_COLUMNS) | {"url": address}
-                yield blank | _state(url, changed_at, deleted=True)
+
+        def row_of(url: Url) -> Report | None:
+            page = own_pages.get(url)
+            page = page and context.added_to(url, page, store.links.anchors(url.id))
+            return page and _page_row(url.url, page, markdown=markdown) | _state(url)
+
+        if since is None:
+            yield from filter(None, (row_of(url) for url in store.urls.all() if is_wanted(url.url)))
+            return
+        for address, at in store.changes.since(since):
+            if is_wanted(address):
+                url = store.urls.get(address)
+                row = url and row_of(url)
+                gone = dict.fromkeys(PAGE_COLUMNS) | {"url": address} | (_state(url) if url else {})
+                yield (row or gone) | {"changed_at": iso(at), "deleted": not row}
 
 
 def _on_site(store: Store, typed: str | None) -> Callable[[str], bool]:
@@ -70,14 +76,6 @@ def _on_site(store: Store, typed: str | None) -> Callable[[str], bool]:
     ]
     chosen = set(sites or choose_sites(store, typed))
     return lambda address: site_of(address) in chosen
-
-
-def _candidates(
-    store: Store, since: float | None
-) -> Iterator[tuple[str, Url | None, float | None]]:
-    if since is None:
-        return ((url.url, url, store.changes.time_of(url.url)) for url in store.urls.all())
-    return ((address, store.urls.get(address), at) for address, at in store.changes.since(since))
 
 
 def _page_row(address: str, page: Page, *, markdown: bool) -> Report:
@@ -95,13 +93,8 @@ def _page_row(address: str, page: Page, *, markdown: bool) -> Report:
     }
 
 
-def _state(url: Url | None, changed_at: float | None, *, deleted: bool) -> Report:
-    return {
-        "status": url.status if url else None,
-        "depth": url.depth if url and url.depth < UNLINKED else None,
-        "changed_at": iso(changed_at),
-        "deleted": deleted,
-    }
+def _state(url: Url) -> Report:
+    return {"status": url.status, "depth": url.depth if url.depth < UNLINKED else None}
 
 
 def links(folder: DataFolder, site: str | None = None) -> Iterator[Report]:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from seospider.admin.exports import LINK_COLUMNS, PAGE_COLUMNS, File
+from seospider.admin.exports import CHANGE_COLUMNS, LINK_COLUMNS, PAGE_COLUMNS, File
 from seospider.audit.inspector import Inspector
 from seospider.audit.tables import write_csv
 from seospider.cli.output import writing_to
@@ -29,7 +29,8 @@ def run_export(folder: DataFolder, options: Namespace) -> None:
     )
     with writing_to(options.output) as file:
         if options.csv or str(options.output).endswith(".csv"):
-            write_csv(file, PAGE_COLUMNS if of_pages else LINK_COLUMNS, rows)
+            page_columns = PAGE_COLUMNS if options.changed_since is None else CHANGE_COLUMNS
+            write_csv(file, page_columns if of_pages else LINK_COLUMNS, rows)
         else:
             file.writelines(f"{to_json(row)}\n" for row in rows)
 

@@ -30,10 +30,6 @@ class Changes:
             (row for row in rows if row[1]),
         )
 
-    def time_of(self, url: str) -> float | None:
-        at: float | None = self._db.value("SELECT at FROM changes WHERE url = ?", url)
-        return at
-
     def since(self, moment: float) -> list[tuple[str, float]]:
         """The keys of the pages, the earliest change first."""
         sql = "SELECT url, at FROM changes WHERE at >= ? ORDER BY at, url"

@@ -16,6 +16,7 @@ def everything(folder, queries=()):
     for site in status["sites"]:
         del site["oldest_visit"], site["latest_visit"], site["overdue"]
     del status["runs"], audit["site_weights"]
+    del audit["audited_at"], audit["fetched_from"], audit["fetched_until"]
     for section in audit["sections"]:
         section["rank"] = round(section["rank"], 4)
         section["flows"] = {name: round(flow, 4) for name, flow in section["flows"].items()}
