@@ -25,12 +25,18 @@ settings.load_profile("seeded")
 
 
 SLOW_FIXTURES = {"cli", "browser", "redis_server"}
-SLOW_FOLDERS = ("tests/ingest/convergence/", "tests/indexer/upgrade/", "tests/test_packaging.py")
+SLOW_FOLDERS = (
+    "tests/commands/",
+    "tests/fetch/",
+    "tests/ingest/convergence/",
+    "tests/indexer/upgrade/",
+    "tests/test_packaging.py",
+)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """What starts crawls, servers or a browser is slow. The manual's examples stay, as a smoke test."""
+    """What starts crawls, servers or a browser is slow. The manual's examples are a smoke test."""
     for item in items:
         is_slow = SLOW_FIXTURES.intersection(item.fixturenames) or item.nodeid.startswith(
             SLOW_FOLDERS

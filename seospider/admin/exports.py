@@ -51,9 +51,10 @@ def pages(
         context = Context(store, own_pages)
 
         def row_of(url: Url) -> Report | None:
-            page = own_pages.get(url)
-            page = page and context.added_to(url, page, store.links.anchors(url.id))
-            return page and _page_row(url.url, page, markdown=markdown) | _state(url)
+            if not (page := own_pages.get(url)):
+                return None
+            page = context.added_to(url, page, store.links.anchors(url.id))
+            return _page_row(url.url, page, markdown=markdown) | _state(url)
 
         if since is None:
             yield from filter(None, (row_of(url) for url in store.urls.all() if is_wanted(url.url)))

@@ -21,6 +21,7 @@ def warnings(simulation, folder):
         articles = {f"/art/{n}": html(f"第{n}批") for n in range(8)}
         simulation.site(A, {"/": html(links=["/list.htm"])} | articles | pages)
         simulation.crawl(A, **arguments)
+        simulation.index()
         return Inspector(folder.path).status()["warnings"]
 
     return after_crawling

@@ -1,4 +1,4 @@
-"""Kills at random moments. For the long form: `SOAK_KILLS=100 make test ARGS="-k soak"`."""
+"""Kills at random moments. For the long form: `SOAK_KILLS=100 make test-slow ARGS="-k soak"`."""
 
 import os
 import random

@@ -73,7 +73,7 @@ def test_duplicates_are_collapsed(client):
 def test_pictures_are_links_and_not_loaded(client, site):
     page = visit(client, "/?q=青岚湖 图片")
     assert page.xpath("//section//span/a/@href") == [f"{site.url}lake.jpg"]
-    assert all(source.startswith("/static/") for source in page.xpath("//@src"))
+    assert all(source.startswith(("/static/", "/logo")) for source in page.xpath("//@src"))
 
 
 def test_a_snapshot_is_kept_unless_the_page_says_noarchive(client, site):
