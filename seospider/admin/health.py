@@ -1,6 +1,7 @@
 """All that needs a person: the crawl's warnings, and what only time or the machine can show."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterator
 from datetime import datetime
@@ -41,9 +42,15 @@ def find_troubles(
 
 def _ignored(folder: DataFolder) -> set[str]:
     given = folder.settings().get("IGNORED_WARNINGS", [])
-    if not (isinstance(given, list) and all(isinstance(one, str) for one in given)):
-        raise InputError(f"IGNORED_WARNINGS must be a list of kinds, sites or URLs, not {given!r}.")
-    return {one if one in set(WarningKind) else bare(key(typed_address(one))) for one in given}
+    ignored, kinds = set[str](), set(WarningKind)
+    for one in given if isinstance(given, list) else [None]:
+        if not (isinstance(one, str) and (one in kinds or re.search(r"\w[.:]\w|localhost", one))):
+            raise InputError(
+                'IGNORED_WARNINGS must list kinds, sites or URLs, as ["site-down", "example.cn"], '
+                f"and has {one or given!r}."
+            )
+        ignored.add(one if one in kinds else bare(key(typed_address(one))))
+    return ignored
 
 
 def untold(store: Store, troubles: list[str]) -> list[str]:
@@ -73,10 +80,8 @@ def _index_behind(folder: DataFolder, store: Store, index: IndexState) -> Iterat
             pass
     except BlockingIOError:
         return
-    message = (
-        f"The index is behind by {counted(behind, 'page')}, so searches are out of date. "
-        "Run a crawl, or `seospider reindex`."
-    )
+    state = f"behind by {counted(behind, 'page')}" if index.pages else "missing, damaged or empty"
+    message = f"The index is {state}. Run a crawl, or `seospider reindex`."
     yield CrawlWarning(WarningKind.INDEX_BEHIND, "", str(behind), message)
 
 

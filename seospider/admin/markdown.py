@@ -7,14 +7,21 @@ from itertools import groupby, zip_longest
 from seospider.core.page import Form, Page, Role, Shape, TextBlock
 
 _INLINE = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
-_OPENING = re.compile(r"^(?=[#>+=-])")
-_GROUPS = {Shape.NUMBERED_ITEM: Shape.ITEM, Shape.MORE_OF_ROW: Shape.ROW}
+# Where a backslash keeps a line from opening a block, or a heading from losing its end.
+_BLOCK = re.compile(r"^(?=[#>+=-])|^\d{1,9}(?=[.)](?: |$))|(?<= )(?=#+$)")
+_GROUPS = {Shape.MORE_OF_ITEM: Shape.ITEM, Shape.MORE_OF_ROW: Shape.ROW}
 
 
 def to_markdown(page: Page) -> str:
     content = (block for block in page.blocks if block.role is not Role.ASIDE)
-    runs = groupby(content, lambda block: _GROUPS.get(shape := _form_of(block).shape, shape))
-    return "\n\n".join(_WRITERS[shape](list(blocks)) for shape, blocks in runs)
+    runs = groupby(content, _group_of)
+    return "\n\n".join(_WRITERS[shape](list(blocks)) for (shape, _), blocks in runs)
+
+
+def _group_of(block: TextBlock) -> tuple[Shape, int | None]:
+    form = _form_of(block)
+    shape = _GROUPS.get(form.shape, form.shape)
+    return shape, form.number if shape is Shape.ROW else None
 
 
 def _form_of(block: TextBlock) -> Form:
@@ -22,7 +29,7 @@ def _form_of(block: TextBlock) -> Form:
 
 
 def _escaped(text: str) -> str:
-    return _OPENING.sub(r"\\", _INLINE.sub(r"\\\g<0>", text))
+    return _BLOCK.sub(r"\g<0>\\", _INLINE.sub(r"\\\g<0>", text))
 
 
 def _paragraphs(blocks: list[TextBlock]) -> str:
@@ -41,15 +48,16 @@ def _code(blocks: list[TextBlock]) -> str:
 
 
 def _list(blocks: list[TextBlock]) -> str:
-    lines, counts = [], list[int]()  # of the items so far, at each open level
+    lines, depth = list[str](), 0  # of the last item, which a list cannot skip beyond
     for block in blocks:
-        shape, level, _ = _form_of(block)
-        del counts[max(level, 1) :]
-        counts += [0] * (level > len(counts) or not counts)
-        counts[-1] += 1
-        marker = f"{counts[-1]}." if shape is Shape.NUMBERED_ITEM else "-"
-        lines.append(f"{'    ' * (len(counts) - 1)}{marker} {_escaped(block.text)}")
-    return "\n".join(lines)
+        shape, level, number, _ = _form_of(block)
+        if shape is Shape.MORE_OF_ITEM:
+            lines += ["", "    " * min(level, depth) + _escaped(block.text)]
+            continue
+        depth, marker = max(min(level, depth + 1), 1), "- " if number is None else f"{number}. "
+        text = block.text if number is None else block.text.removeprefix(marker)
+        lines.append("    " * (depth - 1) + marker + _escaped(text))
+    return "\n".join(lines).lstrip("\n")
 
 
 def _table(blocks: list[TextBlock]) -> str:
@@ -63,7 +71,7 @@ def _table(blocks: list[TextBlock]) -> str:
 
 def _rows(blocks: list[TextBlock]) -> Iterator[tuple[str, ...]]:
     row: tuple[str, ...] = ()
-    for shape, _, cells in map(_form_of, blocks):
+    for shape, *_, cells in map(_form_of, blocks):
         if row and shape is Shape.ROW:
             yield row
             row = ()

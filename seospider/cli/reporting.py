@@ -12,6 +12,10 @@ SITES_SHOWN = 20  # the largest; --json has them all
 
 
 def run_status(folder: DataFolder, options: Namespace) -> int:
+    if options.check:
+        from seospider.web.service import Service  # slow to import
+
+        Service(folder)  # a mistake in its settings would otherwise wait for the next restart
     status = reports.status(folder)
     if options.json:
         print(to_json(status, indent=2))

@@ -13,7 +13,7 @@ from scrapy.settings import BaseSettings
 
 from seospider.core.errors import SeospiderError
 from seospider.core.garbage import collect_less_often
-from seospider.core.terminal import complain, say
+from seospider.core.terminal import collect_advice, complain, say
 from seospider.crawl.news import news
 from seospider.crawl.run import BusyError
 from seospider.indexer import upgrade
@@ -104,6 +104,7 @@ class Command(DataFolderCommand, crawl.Command):
 
     def _crawl(self, name: str, arguments: dict[str, str], *, quiet: bool) -> int:
         assert self.crawler_process
+        advice = collect_advice() if quiet else []
         crawler = self.crawler_process.create_crawler(name)
         task = self.crawler_process.crawl(crawler, **arguments)
         logged = _watch_for_errors()
@@ -120,7 +121,7 @@ class Command(DataFolderCommand, crawl.Command):
             return INTERRUPTED
         failure = run.summary.failure
         if quiet:
-            for line in news(run.folder, failure):
+            for line in news(run.folder, failure, advice):
                 complain(line)
         else:
             for line in run.summary.lines:

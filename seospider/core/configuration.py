@@ -7,7 +7,7 @@ from typing import Any
 
 from seospider.core import defaults
 from seospider.core.errors import InputError
-from seospider.core.terminal import complain
+from seospider.core.terminal import advise
 
 DEFAULTS = {name: value for name, value in vars(defaults).items() if name.isupper()}
 COMPONENT_LISTS = ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "EXTENSIONS")
@@ -78,4 +78,4 @@ def warn_of_misspellings(names: Iterable[str]) -> None:
         for meant in get_close_matches(name.upper(), known, n=1, cutoff=SIMILAR):
             # A real name with a word added, such as MY_USER_AGENT, is no slip.
             if not set(meant.split("_")) < set(name.split("_")):
-                complain(f"{name} is not a setting, and has no effect. Did you mean {meant}?")
+                advise(f"{name} is not a setting, and has no effect. Did you mean {meant}?")

@@ -68,7 +68,7 @@ class Shape(IntEnum):
     PARAGRAPH = 0
     HEADING = 1
     ITEM = 2
-    NUMBERED_ITEM = 3
+    MORE_OF_ITEM = 3  # a further paragraph of the item above
     CODE = 4
     ROW = 5
     MORE_OF_ROW = 6  # a further line in the cells of the row above
@@ -79,16 +79,17 @@ class Form(NamedTuple):
 
     shape: Shape
     level: int = 0  # of a heading or an item, from 1
+    number: int | None = None  # of an item in a numbered list, or of a row's table
     cells: tuple[str, ...] = ()
 
     @classmethod
-    def row(cls, texts: Mapping[int, str], *, continued: bool = False) -> "Form":
+    def row(cls, texts: Mapping[int, str], table: int = 0, *, continued: bool = False) -> "Form":
         """From the texts of its cells, by column. Any beyond the last column join that one."""
         cells = [""] * min(max(texts, default=0) + 1, MAX_COLUMNS)
         for column, text in texts.items():
             place = min(column, MAX_COLUMNS - 1)
             cells[place] = f"{cells[place]} {text}" if cells[place] else text
-        return cls(Shape.MORE_OF_ROW if continued else Shape.ROW, 0, tuple(cells))
+        return cls(Shape.MORE_OF_ROW if continued else Shape.ROW, 0, table, tuple(cells))
 
 
 class TextBlock(NamedTuple):

@@ -6,6 +6,7 @@ import re
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sized
+from contextvars import ContextVar
 from typing import Self, TextIO, TypeVar
 
 from seospider.core.text import tidy
@@ -13,6 +14,7 @@ from seospider.core.text import tidy
 BOLD, DIM, RED, GREEN = "1", "2", "1;31", "32"
 PROGRESS_INTERVAL = 0.2  # seconds
 _T = TypeVar("_T")
+_advice: ContextVar[list[str] | None] = ContextVar("advice", default=None)
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -29,6 +31,16 @@ def say(message: str, stream: TextIO | None = None) -> None:
 
 def complain(message: str) -> None:
     say(f"seospider: {message}", sys.stderr)
+
+
+def advise(message: str) -> None:
+    """Remark on a setting, now or, if advice is being collected, when its collector sees fit."""
+    (complain if (collected := _advice.get()) is None else collected.append)(message)
+
+
+def collect_advice() -> list[str]:
+    _advice.set(collected := list[str]())
+    return collected
 
 
 def to_json(value: object, indent: int | None = None) -> str:

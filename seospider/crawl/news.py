@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Sequence
 
 from seospider.admin.health import find_troubles, untold
 from seospider.admin.index_state import index_state
@@ -13,14 +14,15 @@ from seospider.store.failures import explaining_failures
 _NAMED_BY_A_FAILURE = (WarningKind.SITE_DOWN, WarningKind.SITE_BLOCKED)
 
 
-def news(folder: DataFolder, failure: str | None) -> list[str]:
-    """`failure` is the run's own, if it had one."""
+def news(folder: DataFolder, failure: str | None, advice: Sequence[str] = ()) -> list[str]:
+    """`failure` is the run's own, if it had one, and `advice` is about its settings."""
     with explaining_failures(folder), Store(folder.store) as store:
         with store.transaction(writing=False):
             found = find_troubles(folder, store, index_state(folder), time.time())
         troubles = {warning.name: warning for warning in found}
         # A failure is known by its opening words, since its details vary from run to run.
         failures = {re.split(r"[.\d]", failure)[0]: failure} if failure else {}
+        failures |= {remark: remark for remark in advice}
         new = untold(store, [*failures, *troubles])
     lines = [failures[name] for name in new if name in failures]
     fresh = (troubles[name] for name in new if name in troubles)

@@ -125,7 +125,10 @@ def _failure(
     reached = any(url and url.reason in _REACHED for url in seeds)
     if missed and not reached and not loop.fetched.keys() & {Reason.INDEXED, *Outcome}:
         return f"None of the seeds could be reached. {'; '.join(missed[:MOST_NAMED])}."
-    if troubles and not loop.responses:
+    # A site that had nothing due is not known to be in trouble.
+    is_down = {*troubles, *store.sites.outages()}.__contains__
+    kept = filter(loop.frontier.scope.own_rules, store.sites.with_pages())
+    if troubles and not loop.responses and all(map(is_down, kept)):
         named = [f"{site}: {why}" for site, why in troubles.items()][:MOST_NAMED]
         return f"No site answered. {'; '.join(named)}."
     return None

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+import msgspec
+
 from seospider.core.fetching import OTHER_ARCHIVE
 from seospider.core.page import Page, Role, TextBlock
 from seospider.core.personal_data import find_numbers
 from seospider.core.text import fingerprint
-from seospider.core.urls import readable
+from seospider.core.urls import readable, site_of
 from seospider.index.document import Document, apart
 from seospider.indexer.context import Context
 from seospider.indexer.templates import OwnPages
@@ -25,19 +27,22 @@ _EXTENSION = re.compile(
 
 def document_for(
     store: Store, pages: OwnPages, context: Context, url: Url, edition: int
-) -> Document | None:
+) -> tuple[Document, Version] | None:
     page = pages.for_index(url)
     if page is None and (url.reason not in ADDRESS_ONLY or url.is_history):
         return None
     anchors = store.links.anchors(url.id)
     read = context.added_to(url, page or _unread_page(url, anchors), anchors)
     document = to_document(url.id, url.url, read, anchors, edition)
-    return replace(
+    is_a_carrier = store.templates.kept_on(site_of(url.url), url.id)
+    version = page and _version_of(url, pages.own(url, read) if is_a_carrier else read)
+    document = replace(
         document,
         private=url.is_private,
         address_only=page is None,
         forbidden=page is None and url.reason is Reason.ROBOTS,
     )
+    return document, version or Version(url.id)
 
 
 def _unread_page(url: Url, anchors: Sequence[str]) -> Page:
@@ -84,13 +89,12 @@ def to_document(
     return replace(document, has_personal_data=True) if has_numbers else document
 
 
-def version_of(document: Document) -> Version:
+def _version_of(url: Url, page: Page) -> Version:
     """Side text and the links to a page are not exported, so they make no new version."""
-    if document.address_only:
-        return Version(document.id)
-    labels = (document.title, document.keywords, document.description, document.page_type)
-    context = (document.site_name, document.column, str(document.fields), str(document.published))
-    return Version(document.id, document.url, fingerprint(document.text, *labels, *context))
+    labels = (page.title, page.keywords, page.description, page.site_name, page.column)
+    forms = [(block.role, block.form) for block in page.blocks if block.role is not Role.ASIDE]
+    rest = msgspec.json.encode((page.page_type, page.fields, page.published, forms)).decode()
+    return Version(url.id, url.url, fingerprint(page.text, *labels, rest))
 
 
 def _distinct(texts: Iterable[str]) -> str:

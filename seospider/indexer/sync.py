@@ -19,7 +19,7 @@ from seospider.index.backend import Backend, Checkpoint, IndexWriter
 from seospider.index.opening import forget_other_index, open_index
 from seospider.indexer import signals
 from seospider.indexer.context import Context, follow_names
-from seospider.indexer.documents import document_for, version_of
+from seospider.indexer.documents import document_for
 from seospider.indexer.duplicates import update_duplicates
 from seospider.indexer.templates import OwnPages, update_templates
 from seospider.store import Store
@@ -153,14 +153,17 @@ def _index_changes(store: Store, folder: DataFolder, index: Backend) -> Checkpoi
 def _index_batch(store: Store, writer: IndexWriter, goal: int, progress: Progress) -> None:
     revision, edition = writer.checkpoint.revision, writer.checkpoint.segmenter.edition
     pages, urls, documents, deleted, size = OwnPages(store), [], [], [], 0
+    versions: list[Version] = []
     with store.transaction(writing=False):
         context = Context(store, pages)
         for number, id_ in store.pages.revisions(revision, BATCH_PAGES):
             revision = number
             progress.advance()
             url = next(iter(store.urls.among([id_])), None)  # it may have been deleted
-            if url and (document := document_for(store, pages, context, url, edition)):
+            if url and (found := document_for(store, pages, context, url, edition)):
+                document, version = found
                 urls.append(url)
+                versions.append(version)
                 documents.append(document)
                 size += document.size
             else:
@@ -170,7 +173,7 @@ def _index_batch(store: Store, writer: IndexWriter, goal: int, progress: Progres
         present = signals.signals_of(store, urls)
     writer.delete(deleted)
     writer.upsert(documents, present)
-    versions = [*map(Version, deleted), *map(version_of, documents)]
+    versions += map(Version, deleted)
     store.write_in_turns(lambda some: store.changes.record(some, time.time()), versions)
     store.sync()  # after a power cut, the index must not be ahead of the store
     writer.commit(revision, more_to_come=revision < goal)

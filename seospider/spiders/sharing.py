@@ -11,7 +11,7 @@ from scrapy.utils.python import global_object_name
 from seospider.cluster.messages import WorkerConfig
 from seospider.core.configuration import COMPONENT_LISTS, DEFAULTS
 from seospider.core.errors import InputError
-from seospider.core.terminal import complain
+from seospider.core.terminal import advise
 from seospider.crawl.configuration import OUR_DEFAULTS
 from seospider.spiders.base import TaskSpider
 from seospider.spiders.components import listed, load_class
@@ -67,7 +67,7 @@ def config_for_workers(spider: TaskSpider) -> WorkerConfig:
     }
     for name in sorted(settings):
         if name.startswith(_NOT_SHARED) and (spider.settings.getpriority(name) or 0) > OUR_DEFAULTS:
-            complain(f"{name} has no effect on the workers. Give it to each of them instead.")
+            advise(f"{name} has no effect on the workers. Give it to each of them instead.")
     has_code = subclassed or any(components.values())
     return WorkerConfig(
         settings={

@@ -6,7 +6,7 @@ from typing import Any
 from scrapy import Spider
 
 from seospider.core.errors import InputError
-from seospider.core.terminal import complain
+from seospider.core.terminal import advise
 from seospider.crawl.job import ARGUMENTS
 
 _OUR_MODULES = {
@@ -47,4 +47,4 @@ def check(spider: Spider, users_classes: list[type]) -> None:
             "themselves. Give it another name."
         )
     for name in sorted(defined & _UNUSED.keys()):
-        complain(f"{name} has no effect on seospider's spiders: {_UNUSED[name]}.")
+        advise(f"{name} has no effect on seospider's spiders: {_UNUSED[name]}.")

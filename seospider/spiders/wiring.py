@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from scrapy.settings import BaseSettings, default_settings
 
 from seospider.core.defaults import DOWNLOAD_MAXSIZE
-from seospider.core.terminal import complain
+from seospider.core.terminal import advise
 from seospider.crawl.configuration import OUR_DEFAULTS
 from seospider.spiders.components import listed
 
@@ -88,4 +88,4 @@ def _warn_of_unused(settings: BaseSettings) -> None:
         for instead, patterns in _UNUSED.items():
             matches = any(fnmatchcase(name, pattern) for pattern in patterns.split())
             if matches and f"{name.partition('_')[0]}MIDDLEWARE" not in brought_back:
-                complain(f"{name} has no effect on seospider's spiders: {instead}.")
+                advise(f"{name} has no effect on seospider's spiders: {instead}.")

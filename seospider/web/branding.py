@@ -16,7 +16,7 @@ _LIGHT, _DARK = (0xF4, 0xF6, 0xFA), (0x1E, 0x23, 0x2C)
 _HEX = re.compile("#?([0-9a-f]{3}|[0-9a-f]{6})", re.IGNORECASE)
 # The law asks that each of these numbers link to its register.
 _REGISTERS = {
-    r"\w ?ICP ?[备证] ?\d+ ?号(?:-\d+\w?)?": "https://beian.miit.gov.cn/",
+    r"(?:沪交|\w) ?ICP ?[备证] ?\d+(?: ?号)?(?:-\d+\w?)?": "https://beian.miit.gov.cn/",
     r"\w公网安备 ?\d+ ?号?": "https://beian.mps.gov.cn/",
 }
 _Colour = tuple[int, ...]

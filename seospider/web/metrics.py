@@ -27,6 +27,7 @@ from seospider.indexer.opening import open_store
 from seospider.store.failures import explaining_failures
 
 FRESH_FOR = 30  # seconds for which the folder is not read again
+_WARNINGS = "What needs a person"
 
 logger = logging.getLogger("seospider.metrics")
 
@@ -74,7 +75,7 @@ def _read(folder: DataFolder) -> list[Metric]:
             return list(_gauges(folder))
     except SeospiderError as error:
         logger.error("%s", error)
-        return []
+        return [_by("kind", "warnings", _WARNINGS, {"folder-unreadable": 1})]
 
 
 def _gauges(folder: DataFolder) -> Iterator[Metric]:
@@ -82,7 +83,7 @@ def _gauges(folder: DataFolder) -> Iterator[Metric]:
         index = index_state(folder)
         kinds = Tally(one.kind for one in find_troubles(folder, store, index, time.time()))
         pages = {site: store.sites.record(site).searchable for site in store.sites.with_pages()}
-        yield _by("kind", "warnings", "What needs a person", {k: kinds[k] for k in WarningKind})
+        yield _by("kind", "warnings", _WARNINGS, {k: kinds[k] for k in WarningKind})
         yield _by("reason", "urls", "Known URLs", store.urls.count_by_reason())
         yield _by("site", "site_pages", "Pages of each site", pages)
         last = next((run for run in store.runs.latest(2) if run.seconds is not None), None)

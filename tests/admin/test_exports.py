@@ -36,16 +36,36 @@ def test_markdown_keeps_headings_lists_and_tables():
     ]
 
 
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        (
+            "<ol start=4><li>登录<br>见首页<li>提交</ol><ol><li>1. 另起</ol>",
+            "4. 登录\n\n    见首页\n5. 提交\n1. 另起",
+        ),
+        (
+            "<table><tr><td>甲<td>乙<tr><td colspan=2>备注<tr><td>丙<td>"
+            "<table><tr><td>内<td>外</table></table><p>&nbsp;<table><tr><td>丁<td>戊</table>",
+            "| 甲 | 乙 |\n| --- | --- |\n| 备注 |  |\n| 丙 | 内 外 |\n\n| 丁 | 戊 |\n| --- | --- |",
+        ),
+    ],
+)
+def test_lists_keep_their_numbers_and_cells_their_columns(markup, expected):
+    page = extract(f'<h1>通知</h1><div id="vsb_content"><p>{prose(1)}</p>{markup}</div>', f"{A}/1")
+    assert to_markdown(page).partition("\n\n")[2] == expected
+
+
 @pytest.mark.parametrize("name", ["notice.docx", "notice.odt", "table.xlsx", "table.xls"])
 def test_a_files_tables_are_kept(name):
     assert "| 青山水库 | 1200 |" in to_markdown(read(sample(name)))
 
 
 @given(
-    st.text("a中 *_`[]()<>!#+-=|~&;\\:", max_size=12).map(tidy).filter(bool), st.sampled_from(Shape)
+    st.text("a中1. *_`[]()<>!#+-=|~&;\\:", max_size=12).map(tidy).filter(bool),
+    st.sampled_from(Shape),
 )
 def test_text_stays_text_in_markdown(text, shape):
-    markdown = to_markdown(Page(blocks=(TextBlock(text, form=Form(shape, 1, (text,))),)))
+    markdown = to_markdown(Page(blocks=(TextBlock(text, form=Form(shape, 1, None, (text,))),)))
     rendered = lxml.html.fromstring(f"<div>{RENDER(markdown)}</div>")
     assert rendered.text_content().strip() == text
     assert not rendered.xpath("//a | //img | //em | //strong | //s | //blockquote | //hr")

@@ -56,6 +56,16 @@ def test_validators_are_sent_and_a_dead_site_gets_one_line(cli, serve, folder):
     assert index_state(folder).pages == 1
 
 
+def test_one_dead_site_and_a_misspelt_setting_are_each_told_once(cli, serve, folder):
+    well, dead = serve(tree(2)), serve(tree(2), host="127.0.0.2")
+    cli.crawl(f"{well.url},{dead.url}")
+    dead.close()
+    folder.settings_file.write_text('SITE_COLOUR = "#123"')
+    typo, outage = cli.crawl(spider="incremental", refresh="all").stderr.splitlines()
+    assert ("SITE_COLOR?" in typo, "has been down" in outage) == (True, True)
+    assert cli.crawl(spider="incremental").stderr == ""
+
+
 def test_forever_keeps_running_and_the_next_cron_run_steps_aside(cli, serve, folder):
     site = serve({"/": html("首页"), "/late": html("后来")})
     crawl = cli.start_crawl(site.url, "incremental", forever=1)

@@ -160,7 +160,7 @@ def test_nothing_is_wider_than_a_small_phone(visit, locale):
 
 def test_one_script_tag_gives_a_gbk_page_a_box_with_completion(browser, address, site):
     tag = f'<script src="{address}box.js" data-site="127.0.0.1" async></script>'
-    markup = f"<style>input,ul{{display:none}}</style><form><p>本站{tag}</form>"
+    markup = f"<style>input,ul{{display:none}}</style><form style='height:50px;overflow:clip'>{tag}"
     site.pages["/cms"] = Reply(
         markup.encode("gbk"), headers={"Content-Type": "text/html;charset=gbk"}
     )

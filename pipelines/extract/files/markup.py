@@ -4,6 +4,7 @@ Any element that is not named here is looked through. So content controls, smart
 links, tracked insertions and whatever else wraps text need no rule, and cannot hide it.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -98,9 +99,7 @@ class Markup:
         self._gather(element, style, paragraph)
         if text := tidy(label + "".join(text for text, _ in paragraph.runs)):
             role = Role.HEADING if style.heading else Role.CONTENT
-            is_bullet = style.list_id not in ("", "0") and not (label or style.heading)
-            level = int(style.list_level[:1]) if style.list_level.isdecimal() else 0
-            form = Form(Shape.ITEM, level + 1) if is_bullet else None
+            form = None if style.heading else _item(style, label)
             yield TextBlock(text, role, _emphasis(paragraph.runs), form=form)
         yield from paragraph.floating
 
@@ -132,6 +131,15 @@ class Markup:
                 if name in _CHARACTERS:
                     paragraph.runs.append((_CHARACTERS[name], False))
                 self._gather(_shown(element, name), style, paragraph)
+
+
+def _item(style: Style, label: str) -> Form | None:
+    """One that is numbered as 第三条 or （一） reads better as a paragraph."""
+    number = re.fullmatch(r"(\d{1,9})\. ?", label)
+    if style.list_id in ("", "0") or (label and not number):
+        return None
+    level = int(style.list_level[:1]) if style.list_level.isdecimal() else 0
+    return Form(Shape.ITEM, level + 1, int(number[1]) if number else None)
 
 
 def _line(texts: Iterable[str]) -> list[TextBlock]:

@@ -28,18 +28,19 @@ def _flattened(parts: Iterable[anydoc.Block], depth: int = 1) -> Iterator[TextBl
             for slots in table.grid:
                 yield from row(_flattened(slot.cell.blocks if slot.cell else ()) for slot in slots)
         elif listing := part.list:
-            shape = Shape.ITEM if listing.marker == "bullet" else Shape.NUMBERED_ITEM
-            for item in listing.items:
-                for place, block in enumerate(_flattened(item.blocks, depth + 1)):
-                    yield block if place or block.form else block._replace(form=Form(shape, depth))
+            for number, item in enumerate(listing.items, listing.start):
+                form = Form(Shape.ITEM, depth, None if listing.marker == "bullet" else number)
+                for block in _flattened(item.blocks, depth + 1):
+                    yield block._replace(form=block.form or form)
+                    form = form._replace(shape=Shape.MORE_OF_ITEM)
         elif quoted := part.blocks:
             yield from _flattened(quoted)
         else:
             runs = part.content or []
             if text := tidy(part.text or _text(runs)):
                 role = Role.HEADING if part.kind == "heading" else Role.CONTENT
-                form = Form(Shape.HEADING, part.level) if part.level else None
-                yield TextBlock(text, role, _emphasis(runs), form=form)
+                heading = Form(Shape.HEADING, part.level) if part.level else None
+                yield TextBlock(text, role, _emphasis(runs), form=heading)
 
 
 def _text(runs: Iterable[anydoc.Inline]) -> str:

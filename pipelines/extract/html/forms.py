@@ -6,7 +6,7 @@ from itertools import islice
 from seospider.core.page import MAX_COLUMNS, Form, Shape
 from seospider.pipelines.extract.html.layout import HEADINGS, Box, Layout, Line, table_of
 
-_DEEPEST = 12  # boxes around a line that are looked at
+_DEEPEST = 8  # boxes around a line that are looked at
 _TALLEST_ROW = 30  # lines; a taller row lays out the page
 
 
@@ -22,10 +22,12 @@ def forms_of(layout: Layout, numbers: list[int], span: range) -> dict[int, Form]
             forms[number] = Form(Shape.HEADING, int(box.tag[1]))
         elif box.tag == "pre":
             forms[number] = Form(Shape.CODE)
-        elif box.tag == "li" or (box.parent and box.parent.tag == "li"):
-            forms |= _item(box, number, span)
-    for table in tables:
-        forms |= _rows(layout, table)
+        elif items := [one for one in islice(_around(box), _DEEPEST) if _is_an_item(one, span)]:
+            shape = Shape.ITEM if items[0].start == number else Shape.MORE_OF_ITEM
+            forms[number] = Form(shape, len(items), layout.numbers.get(items[0]))
+    # A table inside another is only text in that one's cell.
+    for table in sorted(tables, key=lambda box: box.stop - box.start):
+        forms |= _rows(layout, table, span)
     return forms
 
 
@@ -35,16 +37,11 @@ def _around(box: Box | None) -> Iterator[Box]:
         box = box.parent
 
 
-def _item(box: Box, number: int, span: range) -> dict[int, Form]:
-    inside = (one for one in islice(_around(box), _DEEPEST) if one.stop - one.start < len(span))
-    items = [one for one in inside if one.tag == "li"]
-    if not items or items[0].start != number:
-        return {}
-    is_ordered = items[0].parent is not None and items[0].parent.tag == "ol"
-    return {number: Form(Shape.NUMBERED_ITEM if is_ordered else Shape.ITEM, len(items))}
+def _is_an_item(box: Box, span: range) -> bool:
+    return box.tag == "li" and box.stop - box.start < len(span)
 
 
-def _rows(layout: Layout, table: Box) -> dict[int, Form]:
+def _rows(layout: Layout, table: Box, span: range) -> dict[int, Form]:
     forms: dict[int, Form] = {}
     covered: dict[int, int] = {}  # by column, the rows that a cell above still spans
     for row in layout.rows.get(table, ()):
@@ -58,23 +55,25 @@ def _rows(layout: Layout, table: Box) -> dict[int, Form]:
             column += cell.columns
         covered = {column: rows - 1 for column, rows in covered.items() if rows > 1}
         lines = layout.lines[row.box.start : row.box.stop]
-        if lines and len(lines) <= _TALLEST_ROW and row.cells[1:]:
+        is_a_caption = not (forms or row.cells[1:])
+        is_inside = span.start <= row.box.start and row.box.stop <= span.stop
+        if 0 < len(lines) <= _TALLEST_ROW and is_inside and not is_a_caption:
             filled = [
                 (at, c.box)
                 for at, c in zip(columns, row.cells, strict=True)
                 if c.box.stop > c.box.start
             ]
-            forms |= _row(row.box, lines, filled)
+            forms |= _row(row.box, lines, filled, table.start)
     return forms
 
 
-def _row(row: Box, lines: list[Line], cells: list[tuple[int, Box]]) -> dict[int, Form]:
+def _row(row: Box, lines: list[Line], cells: list[tuple[int, Box]], table: int) -> dict[int, Form]:
     """A row whose cells have one line each has been made one line."""
     if lines[0].box is row and lines[0].cells:
         texts = dict(zip((at for at, _ in cells), filter(None, lines[0].cells), strict=False))
-        return {row.start: Form.row(texts)}
+        return {row.start: Form.row(texts, table)}
     return {
-        number: Form.row({at: lines[number - row.start].text}, continued=number > row.start)
+        number: Form.row({at: lines[number - row.start].text}, table, continued=number > row.start)
         for at, cell in cells
         for number in range(cell.start, min(cell.stop, row.stop))
     }

@@ -25,7 +25,7 @@ _UNSEEN = frozenset(
     "noembed noframes datalist rp rt".split()
 )
 _EMPHASIS = frozenset("b strong i em big mark u".split())
-_SPANS = ("colspan", "rowspan")
+_STRUCTURE = frozenset("li ol tr td th pre".split())
 _LINKS = frozenset("a area frame iframe".split())
 _NOTABLE = frozenset("style hidden onclick".split())  # attributes, which few elements have
 _FILE_NAME = re.compile(r".*\.(?:jpe?g|png|gif|webp|svg)|图片?|image|img", re.IGNORECASE)
@@ -96,6 +96,7 @@ class Layout:
     hidden: list[Element] = field(default_factory=list)
     clickable: list[Element] = field(default_factory=list)  # with an onclick handler
     rows: dict[Box, list[Row]] = field(default_factory=dict)  # by table
+    numbers: dict[Box, int] = field(default_factory=dict)  # of an <li>; the last so far of an <ol>
 
 
 class _Walker:
@@ -241,16 +242,24 @@ class _Walker:
             else keys and (names_a_body(classes) or names_a_body(id_))
         ):
             layout.bodies.append(box)
-        if tag == "tr":
+        if tag in _STRUCTURE:
+            self._note_structure(element, box, parent)
+
+    def _note_structure(self, element: Element, box: Box, parent: Box) -> None:
+        layout, tag = self._layout, box.tag
+        if tag == "li":
+            if parent.tag == "ol":
+                layout.numbers[parent] = layout.numbers[box] = layout.numbers[parent] + 1
+        elif tag == "ol":
+            layout.numbers[box] = _count(element, "start") - 1
+        elif tag == "tr":
             self._rows.append((len(layout.boxes), len(layout.anchors), len(layout.images)))
             layout.rows.setdefault(table_of(box), []).append(Row(box, []))
-        elif parent.tag == "tr" and tag in ("td", "th"):
-            cell = (
-                Cell(box, *(_span(element, name) for name in _SPANS)) if keys else Cell(box, 1, 1)
-            )
+        elif tag == "pre":
+            self._pre = self._pre or box
+        elif parent.tag == "tr":
+            cell = Cell(box, _count(element, "colspan"), _count(element, "rowspan"))
             layout.rows[table_of(parent)][-1].cells.append(cell)
-        elif tag == "pre" and self._pre is None:
-            self._pre = box
 
     def _close(self) -> None:
         if self._pieces or self._alts:
@@ -347,8 +356,8 @@ def table_of(row: Box) -> Box:
     return parent.parent if parent.tag == "tbody" and parent.parent else parent
 
 
-def _span(cell: Element, attribute: str) -> int:
-    given = cell.get(attribute, "").strip()[:4]
+def _count(element: Element, attribute: str) -> int:
+    given = element.get(attribute, "").strip()[:4]
     return max(int(given), 1) if given.isdecimal() else 1
 
 

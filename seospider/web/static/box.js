@@ -18,6 +18,17 @@
   const sheets = ["static/box.css", "theme.css"].map((path) => make("link", { rel: "stylesheet", href: at(path) }));
   host.attachShadow({ mode: "open" }).append(...sheets, form);
 
+  // The list opens above the whole page, since a header often clips what overflows it.
+  const list = form.lastChild;
+  list.popover = "manual";
+  const follow = () => {
+    const { left, bottom, width } = form.getBoundingClientRect();
+    Object.assign(list.style, { left: `${left}px`, top: `${bottom + 4}px`, width: `${width}px` });
+    if (list.isConnected) list.togglePopover?.(!list.hidden);
+  };
+  new MutationObserver(follow).observe(list, { attributeFilter: ["hidden"] });
+  addEventListener("scroll", () => list.hidden || follow(), { capture: true, passive: true });
+
   const place = () => (script.closest("head") ? document.body.prepend(host) : script.before(host));
   if (document.body) place();
   else addEventListener("DOMContentLoaded", place);
