@@ -25,7 +25,7 @@ _UNSEEN = frozenset(
     "noembed noframes datalist rp rt".split()
 )
 _EMPHASIS = frozenset("b strong i em big mark u".split())
-_STRUCTURE = frozenset("li ol tr td th pre".split())
+_STRUCTURE = frozenset("ol tr td th pre".split())
 _LINKS = frozenset("a area frame iframe".split())
 _NOTABLE = frozenset("style hidden onclick".split())  # attributes, which few elements have
 _FILE_NAME = re.compile(r".*\.(?:jpe?g|png|gif|webp|svg)|图片?|image|img", re.IGNORECASE)
@@ -242,14 +242,13 @@ class _Walker:
             else keys and (names_a_body(classes) or names_a_body(id_))
         ):
             layout.bodies.append(box)
-        if tag in _STRUCTURE:
+        if tag in _STRUCTURE or parent.tag == "ol":
             self._note_structure(element, box, parent)
 
     def _note_structure(self, element: Element, box: Box, parent: Box) -> None:
         layout, tag = self._layout, box.tag
         if tag == "li":
-            if parent.tag == "ol":
-                layout.numbers[parent] = layout.numbers[box] = layout.numbers[parent] + 1
+            layout.numbers[parent] = layout.numbers[box] = layout.numbers[parent] + 1
         elif tag == "ol":
             layout.numbers[box] = _count(element, "start") - 1
         elif tag == "tr":
@@ -357,8 +356,8 @@ def table_of(row: Box) -> Box:
 
 
 def _count(element: Element, attribute: str) -> int:
-    given = element.get(attribute, "").strip()[:4]
-    return max(int(given), 1) if given.isdecimal() else 1
+    given = element.get(attribute)
+    return max(int(given[:4]), 1) if given and given.isdecimal() else 1
 
 
 def alt_text(image: Element) -> str:

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from seospider.core.page import MAX_LINKS
-from seospider.core.urls import resolve, site_of
+from seospider.core.urls import host_of, resolve, site_of
 from seospider.pipelines.extract.html.parsing import Element, Tree
 from seospider.pipelines.extract.html.sheets import Cascade, Sheet, read_sheet
 from seospider.pipelines.extract.html.styles import Hiding, hiding_of, undoes
@@ -17,7 +17,7 @@ from seospider.pipelines.extract.html.widgets import Widgets, is_named_as_a_widg
 _DEEPEST = 40  # ancestors of a link that are looked at
 _LINKS_WEIGHED = 200  # of one box
 _PROSE_PER_LINK = 150  # characters
-_HOST = re.compile(r"\s*(?:https?:)?//([^/?#:\s]+)", re.IGNORECASE)
+_HOST = re.compile(r"\s*(?:https?:)?//([^/?#\s]+)", re.IGNORECASE)
 _KNOWN = tomllib.loads(Path(__file__).with_name("planted.toml").read_text("utf-8"))
 _HARMLESS = tuple(f".{domain}" for domain in _KNOWN["harmless"])
 _TRADES = re.compile("|".join(_KNOWN["trades"]), re.IGNORECASE)
@@ -41,7 +41,7 @@ class PlantedLinks:
     def __init__(self, tree: Tree, url: str, linked: Mapping[Element, str] | None = None) -> None:
         """`linked` has the text of the sheets that are known, by their `<link>` elements."""
         self._tree, self._url, self._linked = tree, url, linked or {}
-        self._widgets = Widgets(tree)
+        self._widgets, self._site = Widgets(tree), site_of(url)
         self._hidings: dict[Element, Hiding | None] = {}
 
     def hidden_by_own_sheets(self) -> set[Element]:
@@ -61,10 +61,11 @@ class PlantedLinks:
         return {box: links for box, links in boxes.items() if self._is_planted(box, links)}
 
     def _leads_away(self, link: Element) -> bool:
-        host = _HOST.match(link.get("href", ""))
-        is_suspect = host and not f".{host[1].lower()}".endswith(_HARMLESS)
-        target = is_suspect and _text_of(link) and resolve(link.attrib["href"], self._url)
-        return bool(target) and site_of(str(target)) != site_of(self._url)
+        host = _HOST.match(href := link.get("href", ""))
+        if not host or host[1] == self._site or f".{host_of(host[1].lower())}".endswith(_HARMLESS):
+            return False
+        target = _text_of(link) and resolve(href, self._url)
+        return bool(target) and site_of(str(target)) != self._site
 
     @cached_property
     def _cascade(self) -> Cascade:
@@ -102,7 +103,7 @@ class PlantedLinks:
     def _is_planted(self, box: Element, links: list[Element]) -> bool:
         from seospider.core.domains import domain_of  # slow to import, and seldom needed
 
-        ours, style = domain_of(site_of(self._url)), self._cascade.style_of(box)
+        ours, style = domain_of(self._site), self._cascade.style_of(box)
         targets = (resolve(link.attrib["href"], self._url) for link in links[:_LINKS_WEIGHED])
         foreign = sum(domain_of(site_of(target)) != ours for target in targets if target)
         others = (one for one in box.iter("a") if one.get("href", "#")[:1] != "#")
