@@ -2,10 +2,12 @@
 
 import asyncio
 import time
+from dataclasses import dataclass
 
 from seospider.audit.client import Client
 from seospider.core.fetching import FetchResult, Task
 from seospider.core.urls import origin_of
+from seospider.frontier.frontier import SITES_AT_ONCE
 from seospider.frontier.politeness import LONGEST_PAUSE, Politeness
 from seospider.frontier.robots_state import RobotsState
 from seospider.store import Store
@@ -17,12 +19,24 @@ class RestingError(Exception):
     """The site is not to be asked for anything more in this run."""
 
 
+@dataclass(slots=True)
+class DomainClock:
+    """The sites of one domain are often one server, and so share a delay, as in a crawl."""
+
+    next_at: float = 0.0
+
+    async def wait_turn(self, site_delay: float) -> None:
+        turn = max(self.next_at, time.time())
+        self.next_at = turn + site_delay / SITES_AT_ONCE
+        await asyncio.sleep(turn - time.time())
+
+
 class Guest:
-    def __init__(self, client: Client, store: Store, site: str) -> None:
+    def __init__(self, client: Client, store: Store, site: str, domain: DomainClock) -> None:
         self._client, self._store, self._site = client, store, site
-        delay = client.settings.getfloat("DOWNLOAD_DELAY")
+        self._domain, self._delay = domain, client.settings.getfloat("DOWNLOAD_DELAY")
         next_at = min(store.sites.clock(site), time.time() + LONGEST_PAUSE)
-        self._politeness = Politeness(delay, concurrency=1, next_at=next_at)
+        self._politeness = Politeness(self._delay, concurrency=1, next_at=next_at)
         self._robots: dict[str, RobotsState] = {}
         self._turn, self._reading_robots = asyncio.Lock(), asyncio.Lock()
         self.refuses_head = False
@@ -35,6 +49,7 @@ class Guest:
             if wait > PATIENCE + self._politeness.delay:
                 raise RestingError
             await asyncio.sleep(wait)
+            await self._domain.wait_turn(self._delay)
             result = await self._client.fetch(task, method, most_bytes, anonymous=anonymous)
             if result.response.status or method != "HEAD":  # some servers hang up on HEAD alone
                 self._politeness.observe(result, time.time())

@@ -13,13 +13,14 @@ from contextlib import ExitStack, closing, suppress
 from filelock import FileLock, Timeout
 
 from seospider.audit.client import Client
-from seospider.audit.guest import Guest, RestingError
+from seospider.audit.guest import DomainClock, Guest, RestingError
 from seospider.audit.reading import outline_of, subjects
 from seospider.audit.survey import Survey
 from seospider.audit.tags import Use
 from seospider.audit.unfetched import Unfetched, find_unfetched
 from seospider.core.cookies import CookieJar
 from seospider.core.decoding import decode
+from seospider.core.domains import domain_of
 from seospider.core.errors import DataFolderError
 from seospider.core.fetching import Failure, FetchResult, Purpose, Task
 from seospider.core.folder import DataFolder
@@ -79,6 +80,7 @@ class _Checker:
         self._survey, self._checks, self._outside = survey, checks, outside
         self._client = Client(survey.folder, survey.scope)
         self._guests: dict[str, Guest] = {}
+        self._domains = defaultdict[str, DomainClock](DomainClock)
 
     async def check_all(self, due: Mapping[str, Unfetched]) -> None:
         by_site = defaultdict[str, dict[str, Unfetched]](dict)
@@ -106,7 +108,9 @@ class _Checker:
 
     def _guest(self, address: str) -> Guest:
         if (site := site_of(address)) not in self._guests:
-            self._guests[site] = Guest(self._client, self._survey.store, site)
+            self._guests[site] = Guest(
+                self._client, self._survey.store, site, self._domains[domain_of(site)]
+            )
         return self._guests[site]
 
     async def _check(self, address: str, link: Unfetched) -> tuple[Check, str | None]:

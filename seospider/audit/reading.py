@@ -16,7 +16,7 @@ from seospider.core.page import Page, PageType
 from seospider.core.terminal import progress
 from seospider.indexer.context import Context
 from seospider.indexer.duplicates import defers
-from seospider.pipelines.extract.sandbox import ChildError, Sandbox
+from seospider.pipelines.extract.sandbox import Sandbox
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 
@@ -82,9 +82,8 @@ def _start(survey: Survey, sandbox: Sandbox, subject: Subject) -> Future[Tags | 
 
 
 def _with_tags(subject: Subject, job: Future[Tags | None] | None) -> Subject:
-    with suppress(ChildError):
-        return subject._replace(tags=job.result() if job else None)
-    return subject
+    """A snapshot that is over a limit, or that meets a parser's bug, costs only its own tags."""
+    return subject._replace(tags=job.result()) if job and not job.exception() else subject
 
 
 def outline_of(subject: Subject) -> Outline:

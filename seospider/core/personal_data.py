@@ -1,11 +1,11 @@
 """Resident ID numbers, bank card numbers and mobile numbers: finding them, and masking them."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from functools import cache
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from seospider.core.errors import InputError
@@ -49,7 +49,10 @@ _CARD = re.compile(
 _MOBILE = re.compile(r"1(?:3\d|4[5-9]|5[0-35-9]|6[2567]|7[0-8]|8\d|9[0-35-9])\d{8}")
 # One long number in ten has a card's check digit, be it a part of an address or a fraction.
 _PART_OF_MORE = re.compile(r"(?:[a-z]{2}[/=_]|\.[a-z]+/[!-~]*|(?<!\d)0\.)\Z")
-_SPEAKS_OF_CARDS = re.compile("[卡账帐賬帳]|[银銀]行|[汇匯]款|[户戶]名|card|account", re.IGNORECASE)
+_SPEAKS_OF_CARDS = re.compile(
+    "[卡账帐賬帳][号號户戶]|[银銀]行卡|信用卡|[汇匯]款|[户戶]名|card|account", re.IGNORECASE
+)
+_NEARBY = 30  # characters before a number
 # An order's number may hold a region and a date too, but a recent one.
 _LATEST_BIRTH_INSIDE = "2015"
 
@@ -77,53 +80,77 @@ WITHHELD = (NumberKind.ID, NumberKind.CARD)  # from the public. A mobile number 
 
 
 def digits_of(written: str) -> str:
+    if written.isascii() and written.isdecimal():
+        return written
     return "".join(str(int(c)) if c.isdecimal() else "x" for c in re.findall(rf"\d|{_X}", written))
 
 
-def find_numbers(text: str, kinds: Collection[NumberKind] = WITHHELD) -> Iterator[Number]:
-    # Groups of digits may also be the cells of a table, which one line alone is not.
-    expects_cards = cache(lambda: "\n" not in text or bool(_SPEAKS_OF_CARDS.search(text)))
-    for run in RUN.finditer(text):
-        groups, end = list(_GROUP.finditer(text, *run.span())), 0
-        for first, group in enumerate(groups):
-            if group.start() >= end:
-                for number in _opening(text, groups[first : first + _MOST_GROUPS], expects_cards):
+class _Finder:
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def numbers(self) -> Iterator[Number]:
+        for run in RUN.finditer(self._text):
+            groups, end = list(_GROUP.finditer(self._text, *run.span())), 0
+            parts = [digits_of(group[0]) for group in groups]
+            for first, group in enumerate(groups):
+                ahead = slice(first, first + _MOST_GROUPS)
+                for number in (
+                    self._opening(groups[ahead], parts[ahead]) if group.start() >= end else ()
+                ):
                     end = number.end
-                    yield from [number] * (number.kind in kinds)
+                    yield number
+
+    def _opening(self, groups: list[re.Match[str]], parts: list[str]) -> list[Number]:
+        """The longest number that begins with the first group, or else the IDs inside that."""
+        start = groups[0].start()
+        for count in range(len(groups), 0, -1):
+            digits, end = "".join(parts[:count]), groups[count - 1].end()
+            if _is_id(digits):
+                return [Number(NumberKind.ID, digits, start, end)]
+            digits, end = digits.removesuffix("x"), end - digits.endswith("x")
+            kind = self._kind_of(digits, parts[:count], start) if len(digits) >= 11 else None
+            if kind and not _PART_OF_MORE.search(self._text, max(start - 100, 0), start):
+                return [Number(kind, digits.removeprefix("86"), start, end)]
+        # Cells that are laid out by a style sheet run together: a serial number, an ID, an amount.
+        inside = (found for found in _ID.finditer(parts[0]) if found[1] < _LATEST_BIRTH_INSIDE)
+        return [
+            Number(NumberKind.ID, found[0], start + found.start(), start + found.end())
+            for found in inside
+            if _is_id(found[0])
+        ]
+
+    def _kind_of(self, digits: str, parts: list[str], start: int) -> NumberKind | None:
+        """Groups of digits may also be the cells of a table, so some need a word beside them."""
+        is_mobile = _MOBILE.fullmatch(digits.removeprefix("86"))
+        if not (is_mobile or _is_card(digits)):
+            return None
+        sizes = [len(part) for part in parts[:-1]]
+        if is_mobile:
+            return NumberKind.MOBILE if sizes[parts[0] == "86" :] in ([], [3, 4]) else None
+        in_fours = set(sizes) == {4}
+        if not sizes or (in_fours and self._is_one_line):
+            is_card = True
+        elif digits.startswith("62"):
+            is_likely = in_fours or len(sizes) == 1
+            is_card = (in_fours and len(digits) == 19) or (is_likely and self._speaks_of_cards)
+        else:
+            is_card = in_fours and bool(
+                _SPEAKS_OF_CARDS.search(self._text, max(start - _NEARBY, 0), start)
+            )
+        return NumberKind.CARD if is_card else None
+
+    @cached_property
+    def _is_one_line(self) -> bool:
+        return "\n" not in self._text
+
+    @cached_property
+    def _speaks_of_cards(self) -> bool:
+        return self._is_one_line or bool(_SPEAKS_OF_CARDS.search(self._text))
 
 
-def _opening(
-    text: str, groups: list[re.Match[str]], expects_cards: Callable[[], bool]
-) -> list[Number]:
-    """The longest number that begins with the first group, or else the IDs inside that."""
-    start, parts = groups[0].start(), [digits_of(group[0]) for group in groups]
-    for count in range(len(groups), 0, -1):
-        digits, end = "".join(parts[:count]), groups[count - 1].end()
-        if _is_id(digits):
-            return [Number(NumberKind.ID, digits, start, end)]
-        digits, end = digits.removesuffix("x"), end - digits.endswith("x")
-        kind = _kind_of(digits, parts[:count], expects_cards)
-        if kind and not _PART_OF_MORE.search(text, max(start - 100, 0), start):
-            return [Number(kind, digits[-11:] if kind is NumberKind.MOBILE else digits, start, end)]
-    # Cells that are laid out by a style sheet run together: a serial number, an ID, an amount.
-    inside = (found for found in _ID.finditer(parts[0]) if found[1] < _LATEST_BIRTH_INSIDE)
-    return [
-        Number(NumberKind.ID, found[0], start + found.start(), start + found.end())
-        for found in inside
-        if _is_id(found[0])
-    ]
-
-
-def _kind_of(digits: str, parts: list[str], expects_cards: Callable[[], bool]) -> NumberKind | None:
-    sizes = [len(part) for part in parts[:-1]]
-    if _MOBILE.fullmatch(digits.removeprefix("86")):
-        return NumberKind.MOBILE if sizes[-2:] in ([], [2], [3, 4]) else None
-    if not _is_card(digits):
-        return None
-    in_fours, is_union_pay = set(sizes) == {4}, digits.startswith("62")
-    is_sure = not sizes or (in_fours and is_union_pay and len(digits) == 19)
-    is_likely = in_fours or (len(sizes) == 1 and is_union_pay)
-    return NumberKind.CARD if is_sure or (is_likely and expects_cards()) else None
+def find_numbers(text: str, kinds: Collection[NumberKind] = WITHHELD) -> Iterator[Number]:
+    return (number for number in _Finder(text).numbers() if number.kind in kinds)
 
 
 def _replaced(text: str, replacements: Mapping[Number, str]) -> str:

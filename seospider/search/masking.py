@@ -5,6 +5,7 @@ Whether a query is refused depends on the query alone, so no answer tells what a
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from seospider.core.configuration import is_on
@@ -26,7 +27,12 @@ def asks_for_a_number(condition: Condition, mask: Mask) -> bool:
 def masked_document(document: Document, mask: Mask) -> Document:
     if not document.title and mask.numbers_in(document.url):  # which would be shown as its title
         document = replace(document, title=mask.over(document.url))
-    return document.rewritten(mask.over) if document.has_personal_data else document
+    return _masked(document, mask) if document.has_personal_data else document
+
+
+@lru_cache(maxsize=32)  # a long list of payees takes a while, and is a hit for many searches
+def _masked(document: Document, mask: Mask) -> Document:
+    return document.rewritten(mask.over)
 
 
 def masked_facets(facets: Facets, mask: Mask) -> Facets:

@@ -163,3 +163,12 @@ def test_it_waits_for_no_crawl_and_names_a_damaged_file(start, folder, run):
     folder.checks.write_bytes(b"not a database" * 100)
     assert f"{folder.checks} is damaged" in run("audit", status=1).err
     assert site.seen == []
+
+
+def test_the_sites_of_one_domain_share_a_delay(start, serve, inspector):
+    others = [serve({"*": PICTURE}, host="127.0.0.2") for _ in range(8)]
+    settings = 'DOWNLOAD_DELAY = 0.4\nROBOTSTXT_OBEY = false\nALLOWED_NETWORKS = ["127.0.0.2/32"]'
+    start(pictures(*(f"{one.url}a.png" for one in others)), {}, settings)
+    inspector.check_links(outside=True)
+    times = [one.seen[0].at for one in others]
+    assert max(times) - min(times) > 0.3  # seven turns of a quarter of the delay, less any lag

@@ -31,7 +31,7 @@ def kinds_in(text):
     ],
 )
 @pytest.mark.parametrize(
-    "around", ["{}", "张三{}，李四", "ID:{} 300", "1.{}\n卡号", "12/{}", "7 {} 2024"]
+    "around", ["{}", "张三{}，李四", "ID:{} 300", "卡号\n1.{}", "12/{}", "7 {} 2024"]
 )
 def test_a_number_is_masked_however_it_is_written(written, masked, around):
     assert Mask(EVERY_KIND).over(around.format(written)) == around.format(masked)
@@ -50,6 +50,7 @@ def test_a_number_is_masked_however_it_is_written(written, masked, around):
         f"https://weibo.example/1/{VISA}",
         f"0.{VISA}",
         f"一月 二月 三月 四月\n{in_groups(VISA)}",
+        f"账户余额\n{'一月 二月 ' * 9}\n{in_groups(VISA)}",
         "12012345678",
     ],
 )
