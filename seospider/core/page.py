@@ -83,7 +83,7 @@ class Form(NamedTuple):
     cells: tuple[str, ...] = ()
 
     @classmethod
-    def row(cls, texts: Mapping[int, str], table: int = 0, *, continued: bool = False) -> "Form":
+    def row(cls, texts: Mapping[int, str], table: int, *, continued: bool = False) -> "Form":
         """From the texts of its cells, by column. Any beyond the last column join that one."""
         cells = [""] * min(max(texts, default=0) + 1, MAX_COLUMNS)
         for column, text in texts.items():

@@ -12,7 +12,7 @@ from seospider import Inspector, extract
 from seospider.admin.markdown import to_markdown
 from seospider.core.page import Form, Page, Shape, TextBlock
 from seospider.core.text import tidy
-from tests.pipelines.extract.samples import read, sample
+from tests.pipelines.extract.samples import office_parts, read, sample, zipped
 from tests.sites import html, prose
 
 A = "http://a.cn"
@@ -58,6 +58,19 @@ def test_lists_keep_their_numbers_and_cells_their_columns(markup, expected):
 @pytest.mark.parametrize("name", ["notice.docx", "notice.odt", "table.xlsx", "table.xls"])
 def test_a_files_tables_are_kept(name):
     assert "| 青山水库 | 1200 |" in to_markdown(read(sample(name)))
+
+
+def test_tables_with_nothing_between_them_stay_apart():
+    table = "<tbl><tr><tc><p><r><t>{}</t></r></p></tc></tr></tbl><p/>".format
+    word = f"<document><body>{table('甲')}{table('乙')}</body></document>"
+    sheet = "<worksheet><row><c t='inlineStr'><is><t>{}</t></is></c></row></worksheet>".format
+    sheets = "<sheet name='Sheet1' r:id='worksheet'/><sheet name='Sheet2' r:id='second'/>"
+    book = f"<workbook xmlns:r='r'><sheets>{sheets}</sheets></workbook>"
+    for parts in (
+        office_parts("word/document.xml", word),
+        office_parts("xl/workbook.xml", book, worksheet=sheet("甲"), second=sheet("乙")),
+    ):
+        assert to_markdown(read(zipped(parts))) == "| 甲 |\n| --- |\n\n| 乙 |\n| --- |"
 
 
 @given(

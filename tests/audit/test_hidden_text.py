@@ -20,6 +20,9 @@ PLANTED = [
     f'<div style="position:absolute;top:-985px;left:-978px">{LINK}</div>',
     f'<div style="width:2px;height:2px!important;overflow:hidden">{LINK}</div>',
     f'<div style="opacity:0.0">{LINK}</div>',
+    f"<style>.s{{opacity:0.0}}</style><p class=s>{LINK}</p>",
+    f"<style>.t{{position:absolute;clip:rect(0 0 0 0)}}</style><p class=t>{LINK}</p>",
+    f"<style>.u{{position:absolute;right:9999px}}</style><p class=u>{LINK}</p>",
     '<p style="background:#fff"><a href=//spam.example/><font color=#FFFFFF>便宜机票</font></a>',
 ]
 REPORTED_ONLY = [

@@ -56,6 +56,7 @@ class _Paragraph:
 class Markup:
     styles: Styles = field(default_factory=Styles)
     numbering: Numbering = field(default_factory=Numbering)
+    _tables: dict[Element | None, int] = field(default_factory=dict)  # numbered as they are met
 
     def part(self, package: Package, path: str) -> Iterator[TextBlock]:
         with package.open(path) as stream:
@@ -76,7 +77,8 @@ class Markup:
         if name in _PARAGRAPHS:
             yield from self._paragraph(element)
         elif name == "tr":
-            yield from row(self._cells(element))
+            table = next(element.iterancestors("{*}tbl"), None)
+            yield from row(self._cells(element), self._tables.setdefault(table, len(self._tables)))
         elif name == "strCache":  # a chart's labels
             yield from _line(label.text or "" for label in element.iter("{*}v"))
         elif name not in _SKIPPED:

@@ -23,10 +23,11 @@ def blocks(body: bytes, extension: str) -> Iterator[TextBlock]:
 
 
 def _flattened(parts: Iterable[anydoc.Block], depth: int = 1) -> Iterator[TextBlock]:
-    for part in parts:
+    for place, part in enumerate(parts):
         if table := part.table:
             for slots in table.grid:
-                yield from row(_flattened(slot.cell.blocks if slot.cell else ()) for slot in slots)
+                cells = (_flattened(slot.cell.blocks if slot.cell else ()) for slot in slots)
+                yield from row(cells, place)
         elif listing := part.list:
             for number, item in enumerate(listing.items, listing.start):
                 form = Form(Shape.ITEM, depth, None if listing.marker == "bullet" else number)

@@ -25,6 +25,7 @@ _UNSEEN = frozenset(
     "noembed noframes datalist rp rt".split()
 )
 _EMPHASIS = frozenset("b strong i em big mark u".split())
+_STRUCK = frozenset("del s strike".split())  # kept apart from the words that replace it
 _STRUCTURE = frozenset("ol tr td th pre".split())
 _LINKS = frozenset("a area frame iframe".split())
 _NOTABLE = frozenset("style hidden onclick".split())  # attributes, which few elements have
@@ -142,6 +143,8 @@ class _Walker:
                     self._close()
                 elif self._link and element is self._link.element:
                     self._link.text, self._link = "".join(self._link_pieces), None
+                elif tag in _STRUCK:
+                    pieces.append(" ")
                 if not path:
                     break
                 text = element.tail
@@ -170,6 +173,8 @@ class _Walker:
             self._image(element)
         elif tag == "br" or tag == "hr":
             self._end_line()
+        elif tag in _STRUCK:
+            self._pieces.append(" ")
         elif (
             tag == "sup"
             and self._pieces

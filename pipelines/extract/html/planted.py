@@ -22,9 +22,6 @@ _KNOWN = tomllib.loads(Path(__file__).with_name("planted.toml").read_text("utf-8
 _HARMLESS = tuple(f".{domain}" for domain in _KNOWN["harmless"])
 _TRADES = re.compile("|".join(_KNOWN["trades"]), re.IGNORECASE)
 _LONGEST_KEYWORD = 16  # characters; a longer link about a trade is a headline
-_MAY_HIDE = re.compile(
-    r":\s*(?:none|hidden|transparent|-\d{3}|[01](?:px)?\s*[;}!])|color\s*:", re.IGNORECASE
-)
 
 
 def is_style_sheet(link: Element) -> bool:
@@ -46,7 +43,7 @@ class PlantedLinks:
 
     def hidden_by_own_sheets(self) -> set[Element]:
         """The boxes that no inline style hides, but a `<style>` does."""
-        if not any(_MAY_HIDE.search(sheet.text or "") for sheet in self._tree.all("style")):
+        if next(self._tree.all("style"), None) is None:
             return set()
         return self.find().keys() - self._widgets.hidden_by_script
 

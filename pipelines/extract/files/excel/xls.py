@@ -33,9 +33,8 @@ def blocks(body: bytes) -> Iterator[TextBlock]:
     for number, start in enumerate(starts):
         cells = book.sheet_by_index(number)
         if not cells.visibility:  # 0 is visible
-            yield from sheet(
-                cells.name, map(enumerate, _rows(book, cells)), intact(_text_boxes(stream, start))
-            )
+            rows = map(enumerate, _rows(book, cells))
+            yield from sheet(number, cells.name, rows, intact(_text_boxes(stream, start)))
         book.unload_sheet(number)
 
 

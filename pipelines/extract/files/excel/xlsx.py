@@ -22,7 +22,7 @@ def blocks(package: Package) -> Iterator[TextBlock]:
     from_1904 = attribute(root.find("{*}workbookPr"), "date1904") in ("1", "true")
     cells = _Cells(package, main, from_1904)
     paths = {link.id: link.target for link in package.relationships(main)}
-    for entry in root.iterfind("{*}sheets/{*}sheet"):
+    for number, entry in enumerate(root.iterfind("{*}sheets/{*}sheet")):
         if entry.get("state", "visible") == "visible" and (
             path := paths.get(attribute(entry, "id"))
         ):
@@ -30,7 +30,7 @@ def blocks(package: Package) -> Iterator[TextBlock]:
                 ((_column(cell.get("r", "").rstrip(digits)), cells.text(cell)) for cell in row)
                 for row in outermost(package.open(path), "row")
             )
-            yield from sheet(entry.get("name", ""), rows, markup.attached(package, path))
+            yield from sheet(number, entry.get("name", ""), rows, markup.attached(package, path))
 
 
 @lru_cache(maxsize=1_000)

@@ -39,10 +39,10 @@ def blocks(root: Element) -> Iterator[TextBlock]:
         inherited = formats.get(attribute(style, "Parent"), GENERAL)
         code = attribute(style.find("{*}NumberFormat"), "Format", inherited)
         formats[attribute(style, "ID")] = _NAMED_FORMATS.get(code, code)
-    for worksheet in root.iterfind("{*}Worksheet"):
+    for number, worksheet in enumerate(root.iterfind("{*}Worksheet")):
         if "Hidden" not in (worksheet.findtext("{*}WorksheetOptions/{*}Visible") or ""):
             rows = (_row(row, formats) for row in worksheet.iterfind("{*}Table/{*}Row"))
-            yield from sheet(attribute(worksheet, "Name"), rows)
+            yield from sheet(number, attribute(worksheet, "Name"), rows)
 
 
 def _row(row: Element, formats: dict[str, str]) -> Iterator[tuple[int, str]]:
