@@ -1,6 +1,7 @@
 """Resident ID numbers, bank card numbers and mobile numbers: finding them, and masking them."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -32,25 +33,31 @@ class Number(NamedTuple):
 # Characters at each end: enough for the owner to tell two numbers apart, and no date of birth.
 _LEFT_VISIBLE = {NumberKind.ID: (3, 2), NumberKind.CARD: (4, 4), NumberKind.MOBILE: (3, 4)}
 _GAP, _X = "[ \n\u3000\u2010-\u2015－-]", "[XxＸｘ×Ⅹⅹ]"
-_GROUP = re.compile(rf"\d+{_X}?")
+_GROUP = re.compile(rf"(\d+)(?:{_GAP}?{_X})?")
+_BOXED = (
+    r"(?:\s\d){5}\s(?:1\s9|2\s0)(?:\s\d){9}"  # the rest of an ID, a digit in each box of a form
+)
 # Enough digits for a number, which a space, a dash or the wrapping of a narrow cell may part.
-RUN = re.compile(rf"\d(?=\d(?:{_GAP}?\d){{9}})(?:{_GAP}?\d)++{_X}?")
+RUN = re.compile(rf"\d(?=\d(?:{_GAP}?\d){{9}}|{_BOXED})(?:{_GAP}?\d)++(?:{_GAP}?{_X})?")
 _MOST_GROUPS = 5
+_ID_LENGTH, _SHORTEST = 18, 11
 
 # GB 11643: a province, a date of birth, a serial number and a check digit.
 _ID = re.compile(
     r"(?:1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3])\d{4}((?:19|20)\d{6})\d{3}[\dx]"
 )
-# UnionPay, the large banks' older prefixes, Visa and Mastercard.
-_CARD = re.compile(
-    r"(?:62|9558|9559|601382|601428|602969|436742|456351|405512|421349|103\d)\d{10,17}"
-    r"|(?:4\d|5[1-5])\d{14}"
+# UnionPay and the large banks' older prefixes; then Visa and Mastercard too.
+_DOMESTIC = re.compile(
+    r"(?:62|9558|9559|601382|601428|602969|436742|456351|405512|421349)\d+|103\d{16}"
 )
+_CARD = re.compile(rf"{_DOMESTIC.pattern}|(?:4\d|5[1-5])\d{{14}}")
+_AS_LONG_AS_A_CARD = re.compile(r"(?<![0-9])[0-9]{16,19}(?![0-9])")
+_SERIES = 4  # numbers that begin alike and are no cards, to each that might be one
 _MOBILE = re.compile(r"1(?:3\d|4[5-9]|5[0-35-9]|6[2567]|7[0-8]|8\d|9[0-35-9])\d{8}")
 # One long number in ten has a card's check digit, be it a part of an address or a fraction.
 _PART_OF_MORE = re.compile(r"(?:[a-z]{2}[/=_]|\.[a-z]+/[!-~]*|(?<!\d)0\.)\Z")
 _SPEAKS_OF_CARDS = re.compile(
-    "[卡账帐賬帳][号號户戶]|[银銀]行卡|信用卡|[汇匯]款|[户戶]名|card|account", re.IGNORECASE
+    "[卡账帐賬帳][号號户戶]|[行用蓄记記保]卡|[汇匯收]款|[户戶][名行]|card|account", re.IGNORECASE
 )
 _NEARBY = 30  # characters before a number
 # An order's number may hold a region and a date too, but a recent one.
@@ -94,7 +101,8 @@ class _Finder:
             groups, end = list(_GROUP.finditer(self._text, *run.span())), 0
             parts = [digits_of(group[0]) for group in groups]
             for first, group in enumerate(groups):
-                ahead = slice(first, first + _MOST_GROUPS)
+                is_boxed = _ID.fullmatch("".join(parts[first : first + _ID_LENGTH]))
+                ahead = slice(first, first + (_ID_LENGTH if is_boxed else _MOST_GROUPS))
                 for number in (
                     self._opening(groups[ahead], parts[ahead]) if group.start() >= end else ()
                 ):
@@ -105,13 +113,15 @@ class _Finder:
         """The longest number that begins with the first group, or else the IDs inside that."""
         start = groups[0].start()
         for count in range(len(groups), 0, -1):
-            digits, end = "".join(parts[:count]), groups[count - 1].end()
+            digits, last = "".join(parts[:count]), groups[count - 1]
+            if len(digits) < _SHORTEST:
+                break
             if _is_id(digits):
-                return [Number(NumberKind.ID, digits, start, end)]
-            digits, end = digits.removesuffix("x"), end - digits.endswith("x")
-            kind = self._kind_of(digits, parts[:count], start) if len(digits) >= 11 else None
-            if kind and not _PART_OF_MORE.search(self._text, max(start - 100, 0), start):
-                return [Number(kind, digits.removeprefix("86"), start, end)]
+                return [Number(NumberKind.ID, digits, start, last.end())]
+            digits = digits.removesuffix("x")
+            kind = self._kind_of(digits, parts[:count], start)
+            if kind and (self._is_labelled(start) or not self._is_part_of_more(start)):
+                return [Number(kind, digits.removeprefix("86"), start, last.end(1))]
         # Cells that are laid out by a style sheet run together: a serial number, an ID, an amount.
         inside = (found for found in _ID.finditer(parts[0]) if found[1] < _LATEST_BIRTH_INSIDE)
         return [
@@ -129,16 +139,30 @@ class _Finder:
         if is_mobile:
             return NumberKind.MOBILE if sizes[parts[0] == "86" :] in ([], [3, 4]) else None
         in_fours = set(sizes) == {4}
-        if not sizes or (in_fours and self._is_one_line):
-            is_card = True
-        elif digits.startswith("62"):
-            is_likely = in_fours or len(sizes) == 1
+        if not sizes:
+            is_card = self._speaks_of_cards or not self._is_of_a_series(digits)
+        elif _DOMESTIC.fullmatch(digits):
+            is_likely = in_fours or len(sizes) == 1 or sizes[0] == 6
             is_card = (in_fours and len(digits) == 19) or (is_likely and self._speaks_of_cards)
         else:
-            is_card = in_fours and bool(
-                _SPEAKS_OF_CARDS.search(self._text, max(start - _NEARBY, 0), start)
-            )
+            is_card = in_fours and (self._is_one_line or self._is_labelled(start))
         return NumberKind.CARD if is_card else None
+
+    def _is_labelled(self, start: int) -> bool:
+        return bool(_SPEAKS_OF_CARDS.search(self._text, max(start - _NEARBY, 0), start))
+
+    def _is_part_of_more(self, start: int) -> bool:
+        return bool(_PART_OF_MORE.search(self._text, max(start - 100, 0), start))
+
+    def _is_of_a_series(self, digits: str) -> bool:
+        """In a list of payees nearly every number passes the check, and of diplomas one in ten."""
+        alike = digits[:6], len(digits)
+        return self._alike[alike, False] >= _SERIES * max(self._alike[alike, True], 1)
+
+    @cached_property
+    def _alike(self) -> Counter[tuple[tuple[str, int], bool]]:
+        numbers = set(_AS_LONG_AS_A_CARD.findall(self._text))
+        return Counter(((one[:6], len(one)), _is_card(one)) for one in numbers)
 
     @cached_property
     def _is_one_line(self) -> bool:

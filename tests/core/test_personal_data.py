@@ -20,6 +20,7 @@ def kinds_in(text):
         ("11010519491231002X".translate(FULL_WIDTH), "110*************2x"),
         ("110105 19491231 002X", "110*************2x"),
         ("1101 0519 4912 3100 2X", "110*************2x"),
+        ("11010519491231002\nX", "110*************2x"),
         ("1101051949\n1231002X", "110*************2x"),
         ("4111–1111–1111–1111", "4111********1111"),
         ("4111111111111111", "4111********1111"),
@@ -46,6 +47,8 @@ def test_a_number_is_masked_however_it_is_written(written, masked, around):
         CARD[:-1] + str((int(CARD[-1]) + 1) % 10),
         card("202403051200001"),  # no issuer's
         resident_id("11010120240307123") + "01",  # an order's
+        card("10335120260500010"),  # a diploma's
+        "\n".join(["项目编号", *(f"44010620260000{n:02}" for n in range(30))]),
         f"1{CARD}",
         f"https://weibo.example/1/{VISA}",
         f"0.{VISA}",
@@ -56,6 +59,27 @@ def test_a_number_is_masked_however_it_is_written(written, masked, around):
 )
 def test_other_numbers_are_left_alone(text):
     assert kinds_in(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"公示\n招商银行储蓄卡 {in_groups(CARD)}",
+        f"公示\n收款人：王明 借记卡：{in_groups(CARD)}",
+        f"姓名 卡号\n{'王明 现金 ' * 9}\n李华 {in_groups(card('955880431805805603'))}",
+        f"公示\n卡号：{LONG_CARD[:6]} {in_groups(LONG_CARD[6:])}",
+        f"户名/卡号：Wang Ming/{LONG_CARD}",
+        f"{CARD} X光检查费",
+        "\n".join(["名单", CARD, *(card(f"{CARD[:13]}{n}0")[:-1] for n in range(9))]),
+    ],
+)
+def test_a_card_is_known_by_the_words_and_the_numbers_around_it(text):
+    assert kinds_in(text) == ["card"]
+
+
+@pytest.mark.parametrize("number", [ID, ID_WITH_X])
+def test_an_id_is_found_with_each_digit_in_a_box(number):
+    assert Mask().over(f"身份证号 {' '.join(number)}") == Mask().over(f"身份证号 {number}")
 
 
 def test_numbers_side_by_side_are_each_found():
