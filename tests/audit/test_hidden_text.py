@@ -20,6 +20,9 @@ PLANTED = [
     f'<div style="position:absolute;top:-985px;left:-978px">{LINK}</div>',
     f'<div style="width:2px;height:2px!important;overflow:hidden">{LINK}</div>',
     f'<div style="opacity:0.0">{LINK}</div>',
+    f'<div style="position:absolute;left:-100em">{LINK}</div>',
+    f'<style>.top .v{{display:block}}</style><div class=v style="display:none">{LINK}</div>',
+    f'<style>@media print{{div{{display:block}}}}</style><div style="display:none">{LINK}</div>',
     f"<style>.s{{opacity:0.0}}</style><p class=s>{LINK}</p>",
     f"<style>.t{{position:absolute;clip:rect(0 0 0 0)}}</style><p class=t>{LINK}</p>",
     f"<style>.u{{position:absolute;right:9999px}}</style><p class=u>{LINK}</p>",
@@ -28,6 +31,8 @@ PLANTED = [
 REPORTED_ONLY = [
     f'<p id=q>{LINK}</p><script>$("#q").hide()</script>',
     f"""<script>document.write("<div style='display:none'>")</script>{LINK}""",
+    f'<p id=q>{LINK}</p><script><!--\n$("#q").hide()\n//--></script>',
+    f'<p id=q>{LINK}</p><script>document.getElementById("q").style.visibility="hidden"</script>',
     f'<marquee height="1" width="4">{LINK}</marquee>',
     f'<p id=q>{LINK}</p><script>document.getElementById("q").style.display="no"+"ne"</script>',
 ]
@@ -49,6 +54,10 @@ WIDGETS = [
     '<h3 onclick="flip(this)">何时评定？</h3><div style="display:none">TEXT</div>',
     '<dl><dt>何时评定？</dt><dd style="display:none">TEXT</dd></dl>',
     '<button aria-controls="more">展开</button><p id="more" hidden>TEXT</p>',
+    "<style>.d ul{display:none}.d.on ul{display:block}</style><div class=d><ul>LINK</ul></div>",
+    "<style>[data-in]{opacity:0;transition-property:opacity}</style><div data-in>LINK</div>",
+    '<div style="width:3840px;margin-left:-1920px">LINK</div>',
+    "<style>.menu{display:none}</style><p class=menu>LINK<a href=//b.cn>警惕网络博彩</a>",
     "<style>.a{opacity:0;animation:in 1s forwards}</style><div class=a>TEXT LINK</div>",
     "<style>.r{height:0;padding-bottom:56%;overflow:hidden}</style><div class=r>LINK</div>",
     "<style>.k{font-size:0}</style><link rel=stylesheet href=k.css><div class=k>LINK</div>",
@@ -62,6 +71,8 @@ HARMLESS = [
     '<div style="display:none"><a href="http://www.moe.gov.cn/">教育部</a></div>',
     '<div style="display:none"><a href="http://lib.a.cn/">图书馆</a></div>',
     '<div style="display:none">来源：学校主页 时间：2019-10-09 阅读：23095</div>',
+    '<p class="menu" style="display:none"><a href="//b.example/">隐私服务协议</a></p>',
+    '<h2 style="text-indent:-9999px;background:url(l.png)"><a href="//b.example/">集团</a></h2>',
     "<style>.k{text-indent:-9999px;background:url(w)}</style><a class=k href=//w.cn>微博</a>",
 ]
 

@@ -106,8 +106,8 @@ class PlantedLinks:
         others = (one for one in box.iter("a") if one.get("href", "#")[:1] != "#")
         if not foreign or any(undoes(other, style) for other in self._cascade.other_styles_of(box)):
             return False
-        texts = map(_text_of, links)
-        if any(len(text) <= _LONGEST_KEYWORD and _TRADES.search(text) for text in texts):
+        texts = (text for text in map(_text_of, links) if len(text) <= _LONGEST_KEYWORD)
+        if 2 * sum(bool(_TRADES.search(text)) for text in texts) > len(links):
             return True
         if all(link.find(".//img") is not None for link in links):  # as QR codes and banners are
             return False
@@ -124,4 +124,5 @@ class PlantedLinks:
         is_named = bool(box.get("class") or box.get("id"))
         if box.tag == "a" or next(box.iterancestors("a"), None) is not None:
             return "url(" in style or len(box) > 0 or (is_named and "indent" in style)
-        return is_named and self._cascade.lacks_some and "font-size" in style
+        is_a_logo = "url(" in style and "indent" in style
+        return is_a_logo or (is_named and self._cascade.lacks_some and "font-size" in style)

@@ -20,11 +20,12 @@ _MOST_SELECTORS = 500  # tried on one page, since each searches all of it
 _PLACING = frozenset(
     "display visibility opacity text-indent left top margin-left margin-top overflow height "
     "max-height width max-width font-size position right clip padding-top padding-bottom "
-    "animation animation-name".split()
+    "animation animation-name transition transition-property".split()
 )
 _COLOURING = frozenset("color background background-color background-image".split())
 _ON_EVERY_SCREEN = frozenset({"", "all", "screen"})
 _STATE = re.compile(r":(?:hover|focus(?:-within|-visible)?|active|checked|target)\b")
+_SECOND_CLASS = re.compile(r"([#.][\w-]+)\.[\w-]+")  # as the .on of .tab.on, which a script adds
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\]]*\]")
 _LAST_COMPOUND = re.compile(r"[^\s>+~]*\Z")
 _NAME = re.compile(r"[#.][\w-]+")
@@ -89,6 +90,11 @@ def _names_of(element: Element) -> list[str]:
     return [f"#{element.get('id')}", *(f".{name}" for name in element.get("class", "").split())]
 
 
+def _inline(element: Element) -> dict[str, str]:
+    pieces = (piece.partition(":") for piece in style_of(element).split(";"))
+    return {name.strip(): value for name, _, value in pieces if value}
+
+
 @lru_cache(maxsize=5_000)
 def _compiled(selector: str) -> tuple[etree.XPath, tuple[int, int, int]] | None:
     """With its specificity. None if it is for a pseudo-element, or is not understood."""
@@ -126,24 +132,27 @@ class Cascade:
             and (compiled := _compiled(rule.selector))
             for name, value, important in rule.declarations
         )
-        inline = (piece.partition(":") for piece in style_of(element).split(";"))
         style = {name: value for important, *_, name, value in declared if not important}
-        style |= {name.strip(): value for name, _, value in inline if value}
+        style |= _inline(element)
         style |= {name: value for important, *_, name, value in declared if important}
         return ";".join(f"{name}:{value}" for name, value in style.items())
 
     def other_styles_of(self, element: Element) -> Iterator[str]:
         """How it may be placed on another screen, under the pointer, or with another class."""
-        names = _names_of(element)
+        names, inline = _names_of(element), _inline(element)
         for by_name, subjects in ((True, names), (False, [str(element.tag)])):
             for _, rule in self._rules(subjects):
                 if self._selects(rule.selector, element):
                     applies = rule.is_conditional
                 else:
-                    applies = by_name or self._selects(_STATE.sub("", rule.selector), element)
+                    at_rest = _SECOND_CLASS.sub(r"\1", _STATE.sub("", rule.selector))
+                    applies = by_name or self._selects(at_rest, element)
                 if applies:
-                    placing = (one for one in rule.declarations if one[0] in _PLACING)
-                    yield ";".join(f"{name}:{value}" for name, value, _ in placing)
+                    yield ";".join(
+                        f"{name}:{value}"
+                        for name, value, important in rule.declarations
+                        if name in _PLACING and (important or name not in inline)
+                    )
 
     def _rules(self, subjects: list[str]) -> Iterator[tuple[int, Rule]]:
         for place, sheet in enumerate(self._sheets):

@@ -11,11 +11,13 @@ from seospider.pipelines.extract.html.parsing import Element
 _CLOSED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _CLEAR = re.compile(r"(?<![\w-])opacity\s*:\s*0?\.?0+(?![.\d])")
 _OFF_SCREEN = re.compile(
-    r"(?:text-indent|left|top)\s*:\s*-(?:\d{4}|999)|(?<![\w-])(?:left|right)\s*:\s*9\d{3}"
-    r"|clip\s*:\s*rect\((?:[\s,]*[01](?:px)?){4}\s*\)"
+    r"(?:text-indent|left|top)\s*:\s*-(?:\d{4}|999|(?:99|\d{3})r?em)"
+    r"|(?<![\w-])(?:left|right)\s*:\s*9\d{3}|clip\s*:\s*rect\((?:[\s,]*[01](?:px)?){4}\s*\)"
 )
 _FAR_OUT = re.compile(r"(?<![\w-])(?:left|top)\s*:\s*-[5-9]\d\dpx")  # for a box that is absolute
-_CENTRED = re.compile(r"left\s*:\s*50%")  # and then pulled back by half of its width
+# A centred banner is pulled back by half of its width, and a row of slides by some of them.
+_STILL_IN_VIEW = re.compile(r"left\s*:\s*50%|(?<![\w-])width\s*:\s*[2-9]\d{3}")
+_FADES_IN = re.compile(r"animation|transition[^;]*opacity")
 _NO_ROOM = re.compile(r"(?<![\w-])(?:max-)?(?:height|width)\s*:\s*[0-2](?:px)?\s*(?:[;!]|$)")
 _KEEPS_A_RATIO = re.compile(r"padding-(?:top|bottom)\s*:\s*[\d.]+%")
 _NO_TYPE = re.compile(r"font-size\s*:\s*(?:0(?![.\d])|1px)")
@@ -63,10 +65,11 @@ def _effects(style: str) -> tuple[Hiding | None, bool, str]:
     """How it hides the whole element, whether its type is too small to see, and its colour."""
     hiding = None
     is_squeezed = "hidden" in style and _NO_ROOM.search(style) and not _KEEPS_A_RATIO.search(style)
-    if _CLOSED.search(style) or is_squeezed or (_CLEAR.search(style) and "animation" not in style):
+    is_clear = _CLEAR.search(style) and not _FADES_IN.search(style)
+    if _CLOSED.search(style) or is_squeezed or is_clear:
         hiding = Hiding.CLOSED
     elif _OFF_SCREEN.search(style) or ("absolute" in style and _FAR_OUT.search(style)):
-        hiding = None if _CENTRED.search(style) else Hiding.CONCEALED
+        hiding = None if _STILL_IN_VIEW.search(style) else Hiding.CONCEALED
     colour = _COLOUR.search(style)
     return hiding, bool(_NO_TYPE.search(style)), _colour(colour[1]) if colour else ""
 

@@ -12,7 +12,7 @@ from seospider.pipelines.extract.html.parsing import Element, Tree
 _NEAR = 3  # ancestors, or siblings on each side, that may belong to the same widget
 _WIDGET = re.compile(
     r"tab(?!le)|pane(?!se)|menu|nav|drop|slide|swiper|carousel|marquee|scroll|accordion|collaps"
-    r"|faq|pop|\bwow\b|animat"
+    r"|faq|pop|\bwow\b|animat|browser"
     r"|modal|dialog|layer|tip|toast|mask|alert|error|share|select|sr-only|visually|screen-?reader",
     re.IGNORECASE,
 )
@@ -26,9 +26,10 @@ _REFERENCES = etree.XPath(
 # A script that does nothing but hide one element, as a link seller's does.
 _ONLY_HIDES = re.compile(
     r"""(?:document\.getElementById\(["']|(?:\$|jQuery)\(["']#)([\w-]+)["']\)"""
-    r"""\.(?:style\.display=["']none["']|hide\(\));?"""
+    r"""\.(?:style\.(?:display|visibility)=["'](?:none|hidden)["']|hide\(\));?"""
 )
 _OPENS_HIDDEN = re.compile(r"""document\.write(?:ln)?\(.<div[^<>]*display:none[^<>]*>.\);?""")
+_PADDING = re.compile(r"""\s|["']\s*\+\s*["']|<!--|(?://\s*)?-->""")  # as in "no" + "ne"
 _LABEL = 16  # characters
 
 
@@ -47,7 +48,7 @@ class Widgets:
         """With the elements that each hides."""
         found: dict[Element, list[Element]] = {}
         for script in islice((s for s in self._scripts if 0 < len(s.text or "") < MAX_LABEL), 100):
-            code = re.sub(r"""\s|["']\s*\+\s*["']""", "", script.text or "")
+            code = _PADDING.sub("", script.text or "")
             if hiding := _ONLY_HIDES.fullmatch(code):
                 found[script] = self._root.xpath("//*[@id = $id]", id=hiding[1])
             elif _OPENS_HIDDEN.fullmatch(code):
