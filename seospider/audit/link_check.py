@@ -129,8 +129,7 @@ class _Checker:
             result = await self._ask(task, link)
             response = result.response
             if not (300 <= response.status < 400 and response.location):
-                is_sheet = link.use is Use.SHEET and response.status == 200
-                css = decode(response.body, response.content_type, target)[1] if is_sheet else None
+                css = _css_in(result, target) if link.use is Use.SHEET else None
                 return _judge(result, link), css
             cookies.take(target, response.set_cookies)
             if not (onward := absolute(response.location, target)):  # to an app, such as weixin://
@@ -171,6 +170,14 @@ class _Checker:
         if head and head.response.status not in (status, *OVERLOADED, 200):
             guest.refuses_head = True
         return result
+
+
+def _css_in(result: FetchResult, address: str) -> str | None:
+    """Empty if the sheet is gone, and None if it may come back."""
+    response = result.response
+    if response.status == 200:
+        return decode(response.body, response.content_type, address)[1]
+    return "" if response.status in (404, 410) else None
 
 
 def _judge(result: FetchResult, link: Unfetched) -> Check:

@@ -7,7 +7,7 @@ from seospider.audit.comparison import Earlier
 from seospider.audit.findings import Finding, FindingKind
 from seospider.audit.reading import Outline
 from seospider.audit.survey import Survey
-from seospider.audit.tags import Use
+from seospider.audit.tags import Tags, Use
 from seospider.audit.unfetched import Unfetched
 from seospider.core.urls import site_of
 from seospider.store.checks import Check, Result
@@ -48,7 +48,17 @@ class Recheck:
             return False
         if kind is FindingKind.HIDDEN_TEXT and self._lacks_a_sheet(url):
             return False
+        if kind is FindingKind.DEAD_FRAGMENT and not self._targets_were_seen(url):
+            return False
         return self._was_seen(url)
+
+    def _targets_were_seen(self, address: str) -> bool:
+        tags = self._tags_of(address)
+        targets = (page for page, _ in tags.fragments if self.survey.get(page)) if tags else ()
+        return all(map(self._was_seen, targets))
+
+    def _tags_of(self, address: str) -> Tags | None:
+        return self.outlines[address].tags if address in self.outlines else None
 
     def _works(self, address: str) -> bool:
         url, check = self.survey.get(address), self.checks.get(address)
@@ -68,7 +78,7 @@ class Recheck:
 
     def _lacks_a_sheet(self, address: str) -> bool:
         """One that the earlier audit may have had."""
-        tags = self.outlines[address].tags if address in self.outlines else None
+        tags = self._tags_of(address)
         sheets = (one for one, use in tags.resources.items() if use is Use.SHEET) if tags else ()
         unchecked = any(
             self.unfetched[one].is_own

@@ -69,7 +69,9 @@ class Checks:
         return css
 
     def save(self, url: str, check: Check, sheet: str | None = None) -> None:
-        self._db.execute("REPLACE INTO checks VALUES (?, ?, ?, ?, ?)", (url, *check, sheet))
+        """A style sheet that could not be read this time keeps its last text."""
+        text = self.sheet(url) if sheet is None else sheet
+        self._db.execute("REPLACE INTO checks VALUES (?, ?, ?, ?, ?)", (url, *check, text))
 
     def forget(self, urls: list[str]) -> None:
         self._db.execute(f"DELETE FROM checks WHERE url {AMONG}", (json_list(urls),))

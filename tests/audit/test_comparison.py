@@ -77,3 +77,20 @@ def test_a_page_that_is_only_no_longer_read_is_not_fixed(crawled, simulation, ru
     audit = json.loads(run("audit", "--json", "--compare", file).out)
     assert [one["url"] for one in audit["findings"] if one["change"] == "fixed"] == [f"{A}/deleted"]
     assert audit["comparison"]["undecided"] == 2
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        (good("目标", footer='<p id="part">'), ["fixed"]),
+        (Reply(good("目标"), headers={"X-Robots-Tag": "noindex"}), []),
+    ],
+)
+def test_a_dead_fragment_is_fixed_only_if_its_page_is_read(
+    crawled, simulation, run, tmp_path, target, expected
+):
+    site = crawled(site_of({"/from": good("来源", links=["/to#part"]), "/to": good("目标")}))
+    (file := tmp_path / "earlier.json").write_text(run("audit", "--json").out)
+    site.pages["/to"] = target
+    simulation.incremental(refresh=True)
+    assert [change for path, change in changes(run, file).items() if path == "/from"] == expected

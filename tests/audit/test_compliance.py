@@ -23,7 +23,9 @@ def test_personal_data_is_found_in_pages_and_files_and_is_masked(audited, folder
             "/mobiles": good("通讯录", prose(1) + "，".join(MOBILES)),
             "/contacts": good("联系我们", prose(2) + "，".join(MOBILES[:2])),
             "/students": good(
-                "名单", f"{prose(3)}学号：" + "，".join(f"1801010000{n}" for n in range(9))
+                "名单",
+                f"{prose(3)}学号：" + "，".join(f"1801010000{n}" for n in range(9)),
+                footer="<p>手机版</p>",
             ),
             "/fees": good("缴费", f"{prose(4)}收费账户：{LONG_CARD}"),
         }
@@ -78,6 +80,9 @@ def test_empty_and_stale_columns(audited):
             "/yearless/list.htm": column("讲座", [*rows("讲座", 3, "%m-%d"), *rows("旧", 900)]),
             "/empty/list.htm": column("下载中心", [], "每页 14 记录 总共 0 记录"),
             "/soon/list.htm": column("校友之家", [], "<p>暂无内容</p><p>共0条 0/0</p>"),
+            "/today/list.htm": column("简报", [*rows("简报", 0)[:1], *rows("往期", 900)]),
+            "/contact/list.htm": column("联系", [], "<table><tr><td>行政楼<td>2350</table>共0条"),
+            "/bare/list.htm": column("招标", [], "<table><tr><th>标题<th>发布日期</table>共0条"),
             "/map/list.htm": column("校园地图", [], '<img src="/map.png" alt="">共0条 0/0'),
         },
         {
@@ -87,6 +92,7 @@ def test_empty_and_stale_columns(audited):
     )
     assert kinds_and_paths(audit, "empty-column", "stale-column", "stale-home") == [
         ("empty-column", "/about.htm"),
+        ("empty-column", "/bare/list.htm"),
         ("empty-column", "/empty/list.htm"),
         ("empty-column", "/soon/list.htm"),
         ("stale-column", "/old/list.htm"),

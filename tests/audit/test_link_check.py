@@ -155,6 +155,11 @@ def test_a_checked_sheet_shows_a_hidden_link_and_leaves_the_index_alone(
     run("reindex")
     assert found("博彩") == [site.url]
 
+    for status, is_hidden in ((500, True), (404, False)):
+        site.pages["/a.css"] = Reply("", status)
+        inspector.check_links()
+        assert ("hidden-text" in [one.kind for one in inspector.audit().findings]) == is_hidden
+
 
 def test_it_waits_for_no_crawl_and_names_a_damaged_file(start, folder, run):
     site = start(pictures("/a.png"), {})

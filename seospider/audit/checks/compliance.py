@@ -26,7 +26,7 @@ def _all_text(page: Page) -> str:
     """The template is left in, since a footer can be at fault too."""
     labels = (page.title, page.html_title, page.keywords, page.description)
     fields, pictures = (text for _, text in page.fields), (one.label for one in page.images)
-    return "\n".join([page.text, *labels, *fields, *pictures, page.aside])
+    return "\n".join([*labels, page.text, *fields, *pictures, page.aside])
 
 
 def personal_data(page: Page, mask: Mask) -> Iterator[Fact]:
@@ -42,7 +42,8 @@ def personal_data(page: Page, mask: Mask) -> Iterator[Fact]:
 def _is_a_list_of_mobiles(numbers: list[Number], text: str) -> bool:
     """A student's number may be as long, and begin with 18 for the year. Those begin alike."""
     begin_alike = len({number.digits[:4] for number in numbers}) <= len(numbers) / 2
-    are_serial = begin_alike and _SERIAL_NUMBERS.search(text) and not _MOBILES.search(text)
+    above = text[: sorted(number.start for number in numbers)[len(numbers) // 2]]
+    are_serial = begin_alike and _SERIAL_NUMBERS.search(text) and not _MOBILES.search(above)
     return len(numbers) >= MOBILE_LIST and not are_serial
 
 

@@ -19,6 +19,7 @@ WORD_WORTH = 1.7  # Chinese characters to an English word, as translators reckon
 LONGEST_LABEL = 10  # Chinese characters' worth; a longer link is an item, and no part of a menu
 IN_A_TEMPLATE = 3  # pages that show one picture
 _LEADS_TO_MORE = (LinkKind.EMBEDDED, LinkKind.PAGER)
+_HEADS_A_LIST = re.compile(r"(?:标题|序号|名称|日期|时间|title|date)(?: |$)", re.IGNORECASE)
 _SAYS_NOTHING = re.compile(
     r"\W*(?:.{0,10}(?:暂无|没有|尚无|未找到).{0,10}|.{0,10}(?:建设|更新|完善|整理)中.{0,8}|敬请期待"
     r"|no (?:data|content|items?|records?).{0,12})?\W*",
@@ -53,7 +54,8 @@ def _is_blank(survey: Survey, subject: Subject) -> bool:
     url, page, whole, _ = subject
     content = (block for block in whole.blocks if block.role is Role.CONTENT)
     said = [block for block in content if block.text not in (page.title, page.column, page.heading)]
-    is_a_bare_table = len(said) == 1 and said[0].form and said[0].form.shape is Shape.ROW
+    is_one_row = len(said) == 1 and said[0].form and said[0].form.shape is Shape.ROW
+    is_a_bare_table = is_one_row and _HEADS_A_LIST.search(said[0].text)
     text = "" if is_a_bare_table else " ".join(block.text for block in said)
     if page.paging.items or not _SAYS_NOTHING.fullmatch(text):
         return False

@@ -18,6 +18,7 @@ from seospider.store.urls import Url
 
 FEWEST_DATES = 2  # on a home page; one alone may be the day that the school was founded
 _MONTH = re.compile(r"(?<!\d)(20\d\d) ?[-/.年] ?(0?[1-9]|1[0-2])(?!\d)")
+_CLOCK = re.compile(r"今[天日]|现在|当前|星期|周[一二三四五六日]|\d:\d\d:\d\d|day\b")
 _YEARLESS = re.compile(r"(?<![\d\-/.:年])(?:0[1-9]|1[0-2])[-/.月](?:[0-2]\d|3[01])(?![\d\-/.:])")
 
 
@@ -31,8 +32,13 @@ class Rows(NamedTuple):
 def rows_of(subject: Subject) -> Rows:
     page, fetched = subject.page, _fetched_on(subject.url)
     lines = (page.text + ("\n" + page.aside) * (page.page_type is PageType.HOME)).split("\n")
-    # A day that is still to come, or today's, may be a deadline or the site's clock.
-    dates = [day for day in map(_date_of, lines) if day and day < fetched]
+    dates = [
+        day
+        for line in lines
+        if (day := _date_of(line))
+        and day <= fetched  # a later one may be a deadline
+        and not (day == fetched and _CLOCK.search(line))
+    ]
     has_yearless = any(_YEARLESS.search(line) and not _date_of(line) for line in lines)
     return Rows(dates, bool(dates) and not has_yearless)
 
