@@ -193,12 +193,16 @@ class Links:
         return self._db.column("SELECT id FROM relinked")
 
     def take_relinked(self, ids: Iterable[int]) -> list[int]:
-        """Returns those that are in the index, and the pages there that they redirect to."""
+        """Returns those that are in the index, and the pages there that they redirect to.
+
+        Their attachments are among them, since a notice hands on the column that its list gave it.
+        """
         taken = json_list(ids)
         self._db.execute(f"DELETE FROM relinked WHERE id {AMONG}", (taken,))
         return self._db.column(
             f"SELECT id FROM revisions WHERE id {AMONG} OR id IN (SELECT target FROM urls"
             f" CROSS JOIN links ON source = urls.id WHERE urls.id {AMONG} AND reason = 'redirect')"
-            " ORDER BY id",
-            *(taken, taken),
+            " OR id IN (SELECT target FROM links CROSS JOIN pages ON pages.id = target"
+            f" WHERE source {AMONG} AND {_HOLDING} AND lot IS NULL) ORDER BY id",
+            *(taken, taken, taken),
         )

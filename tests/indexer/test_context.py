@@ -60,7 +60,9 @@ def test_a_title_that_is_only_the_sites_name_gives_way(exported, headline, name)
     assert rows[f"{A}/"]["title"] == name
 
 
-def test_the_list_gives_a_column_and_the_notice_hands_it_on_with_its_date(exported, found):
+def test_the_list_gives_a_column_and_the_notice_hands_it_on_with_its_date(
+    exported, found, simulation
+):
     pages = {f"/{n}.html": html(title) for n, title in enumerate(TITLES)}
     pages["/0.html"] = html(
         TITLES[0], links=[("/f.pdf", "附件")], head='<meta name="PubDate" content="2024-05-20">'
@@ -73,6 +75,13 @@ def test_the_list_gives_a_column_and_the_notice_hands_it_on_with_its_date(export
     assert found("防汛", column="通知公告", since="2024-05-20", until="2024-05-20") == [
         f"{A}/f.pdf"
     ]
+
+    renamed = pages["/list.htm"].replace("通知公告", "教学动态")
+    simulation.site(
+        A, pages | {"/list.htm": renamed, "/f.pdf": PDF, "/about.html": html("学院简介")}
+    )
+    simulation.incremental(refresh=True)
+    assert f"{A}/f.pdf" in found("防汛", column="教学动态")
 
 
 def test_a_whole_link_text_beats_one_that_is_cut_short():
