@@ -1,6 +1,7 @@
 """A consistent copy of a data folder, made while crawls and searches go on."""
 
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,7 +19,7 @@ from seospider.indexer.opening import needs_upgrade
 from seospider.indexer.sync import sync_all
 from seospider.search.log import back_up_searches
 from seospider.search.pins import PINS
-from seospider.store import failures
+from seospider.store import Store, failures
 from seospider.store.opening import copy_database
 
 STAGING = ".backup-unfinished-"
@@ -39,11 +40,14 @@ def back_up(folder: DataFolder, destination: Path) -> None:
         failures.explained(f"write a backup to {destination}", folder.store, folder.searches),
         _staging(destination.parent) as staging,
     ):
-        copy = DataFolder.at(staging / "data")
+        copy, began = DataFolder.at(staging / "data"), time.time()
         with locked(folder.path, shared=True):  # so that no upgrade falls between two files
             _copy_files(folder, copy)
-        if open_index(copy).is_embedded and not needs_upgrade(copy):
-            sync_all(copy)
+        if not needs_upgrade(copy):
+            if open_index(copy).is_embedded:
+                sync_all(copy)
+            with Store(copy.store) as store, store.transaction():
+                store.changes.open_gap(began)
         for path in copy.path.rglob("*"):
             fsync(path)
         copy.path.replace(destination)

@@ -9,6 +9,7 @@ from xml.sax.saxutils import escape
 from seospider.admin.lookup import choose_sites
 from seospider.admin.markdown import to_markdown
 from seospider.admin.reports import Report, iso
+from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.page import Page
 from seospider.core.urls import bare, key, site_of, typed_address
@@ -59,6 +60,12 @@ def pages(
         if since is None:
             yield from filter(None, (row_of(url) for url in store.urls.all() if is_wanted(url.url)))
             return
+        if backed_up := store.changes.gap_around(since):
+            raise InputError(
+                f"{folder.path} comes from a backup made at {iso(backed_up)}, and cannot tell what "
+                f"had changed by {iso(since)}. Empty your copy of the pages, and fill it again "
+                "with --changed-since 2000-01-01."
+            )
         for address, at in store.changes.since(since):
             if is_wanted(address):
                 url = store.urls.get(address)

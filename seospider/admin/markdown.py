@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby, zip_longest
+from typing import NamedTuple
 
 from seospider.core.page import Form, Page, Role, Shape, TextBlock
 
@@ -10,6 +11,20 @@ _INLINE = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 # Where a backslash keeps a line from opening a block, or a heading from losing its end.
 _BLOCK = re.compile(r"^(?=[#>+=-])|^\d{1,9}(?=[.)](?: |$))|(?<= )(?=#+$)")
 _GROUPS = {Shape.MORE_OF_ITEM: Shape.ITEM, Shape.MORE_OF_ROW: Shape.ROW}
+
+
+class _Marker(NamedTuple):
+    number: int | None
+    delimiter: str
+
+    def __str__(self) -> str:
+        return "-" if self.number is None else f"{self.number}{self.delimiter}"
+
+    def followed_by(self, number: int | None) -> "_Marker":
+        """Markdown counts on from a list's first number, until the delimiter changes."""
+        if self.number is None or number == self.number + 1:
+            return _Marker(number, self.delimiter)
+        return _Marker(number, ")" if self.delimiter == "." else ".")
 
 
 def to_markdown(page: Page) -> str:
@@ -48,15 +63,19 @@ def _code(blocks: list[TextBlock]) -> str:
 
 
 def _list(blocks: list[TextBlock]) -> str:
-    lines, depth = list[str](), 0  # of the last item, which a list cannot skip beyond
+    lines, markers = list[str](), list[_Marker]()  # the last at each depth, down to the last item's
     for block in blocks:
         shape, level, number, _ = _form_of(block)
         if shape is Shape.MORE_OF_ITEM:
-            lines += ["", "    " * min(level, depth) + _escaped(block.text)]
+            lines += ["", "    " * min(level, len(markers)) + _escaped(block.text)]
             continue
-        depth, marker = max(min(level, depth + 1), 1), "- " if number is None else f"{number}. "
-        text = block.text if number is None else block.text.removeprefix(marker)
-        lines.append("    " * (depth - 1) + marker + _escaped(text))
+        depth = min(max(level - 1, 0), len(markers))
+        if not markers[depth:] and number not in (None, 1):
+            lines.append("")  # or Markdown would read it as more of the line above
+        before = markers[depth] if markers[depth:] else _Marker(None, ".")
+        markers[depth:] = [marker := before.followed_by(number)]
+        text = block.text if number is None else block.text.removeprefix(f"{number}. ")
+        lines.append(f"{'    ' * depth}{marker} {_escaped(text)}")
     return "\n".join(lines).lstrip("\n")
 
 

@@ -19,6 +19,8 @@ class Changes:
     def record(self, versions: Iterable[Version], now: float) -> None:
         """An id may be given to another URL once its own has been forgotten."""
         rows = [(*version, now) for version in versions]
+        # Times are exported in whole seconds.
+        self._db.execute("UPDATE gaps SET ended = ? WHERE ended IS NULL", (int(now),))
         self._db.executemany(
             "UPDATE changes SET id = NULL, digest = NULL, at = ?4 WHERE id = ?1 AND url IS NOT ?2",
             rows,
@@ -29,6 +31,18 @@ class Changes:
             " WHERE (id, digest) IS NOT (?1, ?3)",
             (row for row in rows if row[1]),
         )
+
+    def open_gap(self, began: float) -> None:
+        """In a backup, which will not see what the original records from that time on."""
+        self._db.execute("UPDATE changes SET at = ?1 WHERE at > ?1", (began,))
+        self._db.execute("INSERT INTO gaps VALUES (?, NULL)", (began,))
+
+    def gap_around(self, moment: float) -> float | None:
+        """When it began, if the moment lies in one."""
+        began: float | None = self._db.value(
+            "SELECT min(began) FROM gaps WHERE began < ?1 AND (ended IS NULL OR ?1 < ended)", moment
+        )
+        return began
 
     def since(self, moment: float) -> list[tuple[str, float]]:
         """The keys of the pages, the earliest change first."""

@@ -297,5 +297,11 @@ CREATE TABLE changes (
 ) WITHOUT ROWID;
 CREATE INDEX changes_by_id ON changes (id);
 
+-- From the making of a backup until its first change as a folder in its own right.
+CREATE TABLE gaps (
+    began  REAL NOT NULL,
+    ended  REAL
+);
+
 -- Pages that gained or lost links, in or out, which the index has yet to hear of.
 CREATE TABLE relinked (id INTEGER PRIMARY KEY REFERENCES urls);

@@ -41,8 +41,12 @@ def test_markdown_keeps_headings_lists_and_tables():
     [
         (
             "<ol start=4><li>登录<br>见首页<li>提交</ol><ol><li>1. 另起</ol>",
-            "4. 登录\n\n    见首页\n5. 提交\n1. 另起",
+            "4. 登录\n\n    见首页\n5. 提交\n1) 另起",
         ),
+        ("<ol><li>甲<li value=7>乙<li>丙</ol>", "1. 甲\n7) 乙\n8) 丙"),
+        ("<ol reversed><li>亚军<li>冠军</ol>", "2. 亚军\n1) 冠军"),
+        ("<ul><li>甲<ol start=3><li>乙<li>丙</ol></ul>", "- 甲\n\n    3. 乙\n    4. 丙"),
+        ("<ul><li>甲</li><ul><li>乙</li></ul><li>丙</ul>", "- 甲\n    - 乙\n- 丙"),
         (
             "<table><tr><td>甲<td>乙<tr><td colspan=2>备注<tr><td>丙<td>"
             "<table><tr><td>内<td>外</table></table><p>&nbsp;<table><tr><td>丁<td>戊</table>",
@@ -107,6 +111,25 @@ def test_changed_since_gives_what_changed_or_went_and_nothing_else(simulation, f
     run("drop", "a.cn")
     gone = list(Inspector(folder.path).pages("a.cn", changed_since=since))
     assert [row["deleted"] for row in gone] == [True] * 7
+
+
+def test_a_restored_backup_refuses_a_time_that_only_the_original_saw(
+    imported, run, tmp_path, monkeypatch
+):
+    def changed(since, status=0):
+        options = ("--data", tmp_path / "copy", "--changed-since", since.isoformat())
+        return run("export", *options, status=status)
+
+    imported({"url": A, "title": "首页"})
+    before, missed, after = (datetime.now(UTC) + timedelta(hours=n) for n in (-1, 1, 2))
+    run("backup", tmp_path / "copy")
+    assert "comes from a backup" in changed(missed, status=1).err
+
+    monkeypatch.setattr(time, "time", after.timestamp)
+    run("remove", A, "--data", tmp_path / "copy")
+    latest = datetime.fromisoformat(json.loads(changed(before).out)["changed_at"])
+    assert json.loads(changed(latest).out)["deleted"]
+    assert changed(missed, status=1).out == ""
 
 
 def test_a_row_for_a_page_that_went_is_not_imported(run, tmp_path):

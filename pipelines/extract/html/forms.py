@@ -24,7 +24,8 @@ def forms_of(layout: Layout, numbers: list[int], span: range) -> dict[int, Form]
             forms[number] = Form(Shape.CODE)
         elif items := [one for one in islice(_around(box), _DEEPEST) if _is_an_item(one, span)]:
             shape = Shape.ITEM if items[0].start == number else Shape.MORE_OF_ITEM
-            forms[number] = Form(shape, len(items), layout.numbers.get(items[0]))
+            lists = sum(_is_a_list(one, span) for one in islice(_around(box), _DEEPEST))
+            forms[number] = Form(shape, max(len(items), lists), layout.numbers.get(items[0]))
     # A table inside another is only text in that one's cell.
     for table in sorted(tables, key=lambda box: box.stop - box.start):
         forms |= _rows(layout, table, span)
@@ -39,6 +40,11 @@ def _around(box: Box | None) -> Iterator[Box]:
 
 def _is_an_item(box: Box, span: range) -> bool:
     return box.tag == "li" and box.stop - box.start < len(span)
+
+
+def _is_a_list(box: Box, span: range) -> bool:
+    """Editors indent an item by putting its list straight into another."""
+    return box.tag in ("ul", "ol") and box.stop - box.start < len(span)
 
 
 def _rows(layout: Layout, table: Box, span: range) -> dict[int, Form]:

@@ -97,7 +97,7 @@ class Layout:
     hidden: list[Element] = field(default_factory=list)
     clickable: list[Element] = field(default_factory=list)  # with an onclick handler
     rows: dict[Box, list[Row]] = field(default_factory=dict)  # by table
-    numbers: dict[Box, int] = field(default_factory=dict)  # of an <li>; the last so far of an <ol>
+    numbers: dict[Box, int] = field(default_factory=dict)  # of the items of an <ol>
 
 
 class _Walker:
@@ -116,6 +116,7 @@ class _Walker:
         self._emphatic: Element | None = None
         self._pre: Box | None = None
         self._emphatic_from = 0
+        self._counters: dict[Box, tuple[int, int]] = {}  # of an <ol>: its next number, and its step
         self._rows: list[tuple[int, int, int]] = []
 
     def walk(self, root: Element) -> Layout:
@@ -253,9 +254,14 @@ class _Walker:
     def _note_structure(self, element: Element, box: Box, parent: Box) -> None:
         layout, tag = self._layout, box.tag
         if tag == "li":
-            layout.numbers[parent] = layout.numbers[box] = layout.numbers[parent] + 1
+            following, step = self._counters[parent]
+            layout.numbers[box] = number = _count(element, "value", max(following, 0))
+            self._counters[parent] = number + step, step
         elif tag == "ol":
-            layout.numbers[box] = _count(element, "start") - 1
+            first, step = (
+                (len(element.findall("li")), -1) if "reversed" in element.attrib else (1, 1)
+            )
+            self._counters[box] = _count(element, "start", first), step
         elif tag == "tr":
             self._rows.append((len(layout.boxes), len(layout.anchors), len(layout.images)))
             layout.rows.setdefault(table_of(box), []).append(Row(box, []))
@@ -360,9 +366,9 @@ def table_of(row: Box) -> Box:
     return parent.parent if parent.tag == "tbody" and parent.parent else parent
 
 
-def _count(element: Element, attribute: str) -> int:
+def _count(element: Element, attribute: str, default: int = 1) -> int:
     given = element.get(attribute)
-    return max(int(given[:4]), 1) if given and given.isdecimal() else 1
+    return max(int(given[:4]), 1) if given and given.isdecimal() else default
 
 
 def alt_text(image: Element) -> str:

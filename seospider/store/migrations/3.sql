@@ -10,3 +10,8 @@ CREATE TABLE changes (
     at      REAL NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX changes_by_id ON changes (id);
+
+CREATE TABLE gaps (
+    began  REAL NOT NULL,
+    ended  REAL
+);
