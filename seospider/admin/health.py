@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from seospider.admin.index_state import IndexState
@@ -35,9 +35,13 @@ def find_troubles(
         *_falls(store),
         *find_warnings(folder, store),
     ]
-    ignored, order = _ignored(folder), list(WarningKind)
-    kept = (w for w in found if not ignored & {w.kind, bare(w.url), bare(f"{w.site}/")})
-    return sorted(kept, key=lambda warning: order.index(warning.kind))
+    order = list(WarningKind)
+    return sorted(unignored(folder, found), key=lambda warning: order.index(warning.kind))
+
+
+def unignored(folder: DataFolder, warnings: Iterable[CrawlWarning]) -> list[CrawlWarning]:
+    ignored = _ignored(folder)
+    return [w for w in warnings if not ignored & {w.kind, bare(w.url), bare(f"{w.site}/")}]
 
 
 def _ignored(folder: DataFolder) -> set[str]:

@@ -2,13 +2,11 @@
 
 from dataclasses import replace
 
-from scrapy.settings import Settings
-
 from seospider.core.fetching import FetchResult, Task
 from seospider.core.folder import DataFolder
 from seospider.core.site_config import DEFAULT_CONFIG
 from seospider.core.urls import site_of
-from seospider.crawl.configuration import load_user_settings
+from seospider.crawl.configuration import settings_of
 from seospider.fetch.conversion import from_error, from_response, to_request
 from seospider.fetch.failures import FetchError
 from seospider.fetch.handler import GuardedHandler
@@ -17,10 +15,7 @@ from seospider.frontier.scope import Scope
 
 class Client:
     def __init__(self, folder: DataFolder, scope: Scope) -> None:
-        self.settings = settings = Settings()
-        settings.setmodule("seospider.settings", "project")
-        settings.set("DATA_DIR", str(folder.path), "cmdline")
-        load_user_settings(settings)
+        self.settings = settings = settings_of(folder)
         self._scope, self._configs = scope, folder.site_configs()
         self._handler = GuardedHandler(settings)
         self.close = self._handler.close

@@ -13,9 +13,7 @@ SITES_SHOWN = 20  # the largest; --json has them all
 
 def run_status(folder: DataFolder, options: Namespace) -> int:
     if options.check:
-        from seospider.web.service import Service  # slow to import
-
-        Service(folder)  # a mistake in its settings would otherwise wait for the next restart
+        _check_settings(folder)
     status = reports.status(folder)
     if options.json:
         print(to_json(status, indent=2))
@@ -25,6 +23,15 @@ def run_status(folder: DataFolder, options: Namespace) -> int:
     else:
         _print_status(status)
     return 1 if options.check and status["warnings"] else 0
+
+
+def _check_settings(folder: DataFolder) -> None:
+    """A mistake would otherwise wait for the next crawl or restart. These are slow to import."""
+    from seospider.crawl.configuration import settings_of
+    from seospider.web.service import Service
+
+    settings_of(folder)
+    Service(folder)
 
 
 def _print_status(status: reports.Report) -> None:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import socket
 import threading
 from argparse import Namespace
@@ -31,8 +30,7 @@ _LOG_FORMAT = "%(asctime)s %(message)s"
 
 
 def run_serve(folder: DataFolder, options: Namespace) -> None:
-    settings = folder.settings()
-    warn_of_misspellings(settings)
+    warn_of_misspellings(folder.settings())
     logging.basicConfig(format=_LOG_FORMAT)
     app, listener = create_app(folder.path), _listen(options.host, options.port, "--")
     try:
@@ -41,7 +39,9 @@ def run_serve(folder: DataFolder, options: Namespace) -> None:
         complain(f"{error} (The page will work from then on, without a restart.)")
     stopping = server.stop_signal()
     with ExitStack() as running:
-        if is_measured := bool(address := settings.get("METRICS_ADDRESS")):
+        address = Service.of(app).metrics_address
+        is_measured = address is not None
+        if address:
             running.enter_context(_metrics_at(address, folder, stopping.is_set))
         host = f"[{options.host}]" if ":" in options.host else options.host
         url = f"http://{host}:{listener.getsockname()[1]}{options.path}/"
@@ -88,11 +88,9 @@ def _serve(
 
 @contextmanager
 def _metrics_at(
-    address: object, folder: DataFolder, is_stopping: Callable[[], bool]
+    address: tuple[str, int], folder: DataFolder, is_stopping: Callable[[], bool]
 ) -> Iterator[None]:
-    if not (parts := re.fullmatch(r"(?:\[?([^\[\]/]+?)\]?:)?(\d+)", str(address).strip())):
-        raise InputError(f'METRICS_ADDRESS must be like "127.0.0.1:9464", not {address!r}.')
-    listener = _listen(parts[1] or "127.0.0.1", int(parts[2]), "METRICS_ADDRESS's ")
+    listener = _listen(*address, "METRICS_ADDRESS's ")
     with TemporaryDirectory(prefix="seospider-metrics-") as os.environ[_COUNTS]:
         from seospider.web.metrics import exporter  # which reads that variable as it loads
 

@@ -121,7 +121,7 @@ class Command(DataFolderCommand, crawl.Command):
             return INTERRUPTED
         failure = run.summary.failure
         if quiet:
-            for line in news(run.folder, failure, advice):
+            for line in news(run.folder, failure, advice, run.summary.silent_sites):
                 complain(line)
         else:
             for line in run.summary.lines:

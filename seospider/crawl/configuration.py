@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from scrapy.settings import BaseSettings
+from scrapy.settings import BaseSettings, Settings
 
 from seospider.core.configuration import COMPONENT_LISTS, DEFAULTS, check_values
 from seospider.core.errors import InputError
@@ -21,10 +21,20 @@ from seospider.pipelines.render import can_render, find_browser
 
 OUR_DEFAULTS = 1  # a settings priority: above Scrapy's defaults, and below all else
 _FILE_PRIORITY = 35  # above the project's and the spider's settings, below -s
+_BY_SITE = {"SITE_WEIGHTS": 1, "SITE_BUDGETS": math.inf}  # with the most that each may give
 
 
 def folder_of(settings: BaseSettings) -> DataFolder:
     return DataFolder.at(settings.get("DATA_DIR"))
+
+
+def settings_of(folder: DataFolder) -> Settings:
+    """As a crawl of the folder would have them, and checked."""
+    settings = Settings()
+    settings.setmodule("seospider.settings", "project")
+    settings.set("DATA_DIR", str(folder.path), "cmdline")
+    load_user_settings(settings)
+    return settings
 
 
 def load_user_settings(settings: BaseSettings) -> None:
@@ -69,6 +79,8 @@ def check_settings(settings: BaseSettings) -> None:
     check_values(settings)
     parse_networks(settings.getlist("ALLOWED_NETWORKS"))
     Proxies(settings)
+    for name in _BY_SITE:
+        _by_site(settings, name)
     _check_rendering(settings)
 
 
@@ -78,8 +90,9 @@ def _check_rendering(settings: BaseSettings) -> None:
         raise InputError(f"RENDER_BROWSER must be Chromium's name or path, not {named!r}.")
 
 
-def _by_site(settings: BaseSettings, name: str, most: float) -> dict[str, float]:
+def _by_site(settings: BaseSettings, name: str) -> dict[str, float]:
     """A table from site to number, whose sites may be typed as seeds are."""
+    most = _BY_SITE[name]
     try:
         table = {site: float(number) for site, number in settings.getdict(name).items()}
         if all(0 <= number <= most for number in table.values()):
@@ -103,8 +116,8 @@ def policy_for(job: Job, settings: BaseSettings) -> Policy:
         if settings["REVISITS_PER_DAY"] is None
         else settings.getfloat("REVISITS_PER_DAY"),
         depth_bias=settings.getfloat("DEPTH_BIAS"),
-        site_weights=_by_site(settings, "SITE_WEIGHTS", most=1),
-        site_budgets=_by_site(settings, "SITE_BUDGETS", most=math.inf),
+        site_weights=_by_site(settings, "SITE_WEIGHTS"),
+        site_budgets=_by_site(settings, "SITE_BUDGETS"),
         site_configs=folder_of(settings).site_configs(),
         max_pages=job.max_pages,
     )

@@ -4,9 +4,9 @@ import re
 import time
 from collections.abc import Sequence
 
-from seospider.admin.health import find_troubles, untold
+from seospider.admin.health import find_troubles, unignored, untold
 from seospider.admin.index_state import index_state
-from seospider.admin.warnings import WarningKind, abridged
+from seospider.admin.warnings import CrawlWarning, WarningKind, abridged
 from seospider.core.folder import DataFolder
 from seospider.store import Store
 from seospider.store.failures import explaining_failures
@@ -14,8 +14,16 @@ from seospider.store.failures import explaining_failures
 _NAMED_BY_A_FAILURE = (WarningKind.SITE_DOWN, WarningKind.SITE_BLOCKED)
 
 
-def news(folder: DataFolder, failure: str | None, advice: Sequence[str] = ()) -> list[str]:
-    """`failure` is the run's own, if it had one, and `advice` is about its settings."""
+def news(
+    folder: DataFolder,
+    failure: str | None,
+    advice: Sequence[str] = (),
+    silent_sites: Sequence[str] = (),
+) -> list[str]:
+    """`failure` is the run's own, if it had one, and `advice` is about its settings.
+
+    A failure that is owed to `silent_sites` is no news if their outages are ignored or told.
+    """
     with explaining_failures(folder), Store(folder.store) as store:
         with store.transaction(writing=False):
             found = find_troubles(folder, store, index_state(folder), time.time())
@@ -25,6 +33,10 @@ def news(folder: DataFolder, failure: str | None, advice: Sequence[str] = ()) ->
         failures |= {remark: remark for remark in advice}
         new = untold(store, [*failures, *troubles])
     lines = [failures[name] for name in new if name in failures]
+    outages = (CrawlWarning(WarningKind.SITE_DOWN, f"http://{s}/", "", "") for s in silent_sites)
+    told = troubles.keys() - set(new)
+    if silent_sites and all(outage.name in told for outage in unignored(folder, outages)):
+        lines = [line for line in lines if line != failure]
     fresh = (troubles[name] for name in new if name in troubles)
     said = "".join(lines)
     unsaid = (w for w in fresh if not (w.kind in _NAMED_BY_A_FAILURE and w.site in said))

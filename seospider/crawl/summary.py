@@ -36,6 +36,7 @@ class Summary:
     ending: Ending
     lines: list[str]
     failure: str | None = None  # set if a person is needed
+    silent_sites: tuple[str, ...] = ()  # those in trouble, if no site answered
 
 
 def summarise(
@@ -87,7 +88,7 @@ def summarise(
         )
     if waiting:
         lines.append(_left_over(waiting, ending))
-    return Summary(ending, lines, failure)
+    return Summary(ending, lines, failure, () if loop.responses else tuple(by_site))
 
 
 def _index_lines(folder: DataFolder) -> list[str]:

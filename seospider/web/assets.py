@@ -21,7 +21,7 @@ def theme() -> Response:
 
 @blueprint.get("/logo")
 def logo() -> Response:
-    if path := Service.of().branding.logo:
+    if (path := Service.of().branding.logo) and path.is_file():
         return send_file(path, max_age=300)
     return _lasting("icon.svg", "image/svg+xml")
 

@@ -30,6 +30,7 @@ class Service:
         self.branding = Branding.of(folder, settings)
         self.origins = _origins(settings.get("CORS_ORIGINS", []))
         self.shows_forbidden = _shows_forbidden(settings.get("SHOW_FORBIDDEN", False))
+        self.metrics_address = _metrics_address(settings.get("METRICS_ADDRESS"))
         self._filter_fields = _filter_fields(settings.get("FILTER_FIELDS"))
         self._folder = folder
         self._engine: SearchEngine | None = None
@@ -102,6 +103,15 @@ def _filter_fields(given: object) -> list[str] | None:
     if given is None or (isinstance(given, list) and all(isinstance(one, str) for one in given)):
         return given
     raise InputError(f'FILTER_FIELDS must be a list of names like ["有效性"], not {given!r}.')
+
+
+def _metrics_address(given: object) -> tuple[str, int] | None:
+    if not given:
+        return None
+    parts = re.fullmatch(r"(?:\[?([^\[\]/]+?)\]?:)?(\d+)", str(given).strip())
+    if not parts or int(parts[2]) >= 2**16:
+        raise InputError(f'METRICS_ADDRESS must be like "127.0.0.1:9464", not {given!r}.')
+    return parts[1] or "127.0.0.1", int(parts[2])
 
 
 def _origins(given: object) -> frozenset[str]:

@@ -103,3 +103,22 @@ def test_a_trouble_is_news_once_and_again_if_it_comes_back(site, simulation, fol
         simulation.incremental(after=3600, refresh=True)
         told.append(len(news(folder, None)))
     assert told == [1, 0, 0, 1]
+
+
+@pytest.mark.parametrize("is_ignored", [False, True])
+def test_a_known_outage_is_no_news_when_it_fails_a_run(site, simulation, folder, is_ignored):
+    with folder.settings_file.open("a") as file:
+        file.write('\nIGNORED_WARNINGS = ["a.cn"]' * is_ignored)
+    site.pages, failure = {"*": Reply("", 503)}, "No site answered. a.cn: HTTP 503."
+    simulation.incremental(refresh=True)
+    told = [news(folder, one, silent_sites=["a.cn"]) for one in (failure, None, failure)]
+    assert told == [[] if is_ignored else [failure], [], []]
+
+
+@pytest.mark.parametrize(
+    "line", ['METRICS_ADDRESS = "any"', 'DOWNLOAD_DELAY = "slow"', 'SITE_WEIGHTS = {"a.cn" = 2}']
+)
+def test_the_check_fails_on_a_setting_that_would_stop_a_service(imported, folder, run, line):
+    imported({"url": A, "title": "首页"})
+    folder.settings_file.write_text(line)
+    assert line.split()[0] in run("status", "--check", status=1).err

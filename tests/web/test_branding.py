@@ -34,6 +34,8 @@ def test_the_page_carries_the_owners_logo_colour_link_and_footer(folder, importe
     logo = client.get(page.xpath("//img/@src")[0])
     assert (logo.mimetype, logo.data) == ("image/png", b"\x89PNG")
     assert "--button: #7e0c6e" in client.get(page.xpath("//link[@rel='stylesheet']/@href")[1]).text
+    (folder.path / "校徽.PNG").unlink()
+    assert client.get("/logo").mimetype == "image/svg+xml"
 
 
 def test_a_pale_colour_is_darkened_until_text_in_it_can_be_read(folder):
