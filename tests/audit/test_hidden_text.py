@@ -23,6 +23,8 @@ PLANTED = [
     f'<div style="position:absolute;left:-100em">{LINK}</div>',
     f'<style>.top .v{{display:block}}</style><div class=v style="display:none">{LINK}</div>',
     f'<style>@media print{{div{{display:block}}}}</style><div style="display:none">{LINK}</div>',
+    f'<style><!-- @charset "x"; q{{content:"}}/*"}} .j{{display:none}}--></style><p class=j>{LINK}',
+    f"<style>@keyframes k{{to{{}}}} b[c='1,2'],i+.e{{opacity:0}}</style><i></i><p class=e>{LINK}",
     f"<style>.s{{opacity:0.0}}</style><p class=s>{LINK}</p>",
     f"<style>.t{{position:absolute;clip:rect(0 0 0 0)}}</style><p class=t>{LINK}</p>",
     f"<style>.u{{position:absolute;right:9999px}}</style><p class=u>{LINK}</p>",

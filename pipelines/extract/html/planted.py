@@ -2,8 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, cached_property, lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -11,13 +11,13 @@ from seospider.core.page import MAX_LINKS
 from seospider.core.urls import host_of, resolve, site_of
 from seospider.pipelines.extract.html.parsing import Element, Tree
 from seospider.pipelines.extract.html.sheets import Cascade, Sheet, read_sheet
-from seospider.pipelines.extract.html.styles import Hiding, hiding_of, undoes
+from seospider.pipelines.extract.html.styles import Hiding, hiding_of, may_hide, style_of, undoes
 from seospider.pipelines.extract.html.widgets import Widgets, is_named_as_a_widget
 
 _DEEPEST = 40  # ancestors of a link that are looked at
 _LINKS_WEIGHED = 200  # of one box
 _PROSE_PER_LINK = 150  # characters
-_HOST = re.compile(r"\s*(?:https?:)?//([^/?#\s]+)", re.IGNORECASE)
+_HOST = re.compile(r"\s*(?:https?:)?//(?:[^/?#\s]*@)?([^/?#\s]+)", re.IGNORECASE)
 _KNOWN = tomllib.loads(Path(__file__).with_name("planted.toml").read_text("utf-8"))
 _HARMLESS = tuple(f".{domain}" for domain in _KNOWN["harmless"])
 _TRADES = re.compile("|".join(_KNOWN["trades"]), re.IGNORECASE)
@@ -34,35 +34,45 @@ def _text_of(link: Element) -> str:
     return "".join(islice(link.itertext(), 10)).strip()
 
 
+@lru_cache(maxsize=10_000)
+def _is_foreign(site: str, ours: str) -> bool:
+    if f".{host_of(site)}".endswith(_HARMLESS):
+        return False
+    from seospider.core.domains import domain_of  # slow to import, and seldom needed
+
+    return domain_of(site) != domain_of(ours)
+
+
 class PlantedLinks:
     def __init__(self, tree: Tree, url: str, linked: Mapping[Element, str] | None = None) -> None:
         """`linked` has the text of the sheets that are known, by their `<link>` elements."""
         self._tree, self._url, self._linked = tree, url, linked or {}
         self._widgets, self._site = Widgets(tree), site_of(url)
-        self._hidings: dict[Element, Hiding | None] = {}
 
     def hidden_by_own_sheets(self) -> set[Element]:
         """The boxes that no inline style hides, but a `<style>` does."""
         if next(self._tree.all("style"), None) is None:
             return set()
-        return self.find().keys() - self._widgets.hidden_by_script
+        boxes = self._planted(lambda one: self._cascade.may_hide(one) and self._hiding(one))
+        return boxes.keys() - self._widgets.hidden_by_script
 
     def find(self) -> dict[Element, list[Element]]:
-        """Each box that no visitor can see or open, with its links to other sites."""
-        boxes: dict[Element, list[Element]] = {}
+        """Each box that no visitor can see or open, with its links to other domains."""
+        return self._planted(self._hiding)
+
+    def _planted(self, is_hidden: Callable[[Element], object]) -> dict[Element, list[Element]]:
+        boxes, is_hidden = dict[Element, list[Element]](), cache(is_hidden)
         for link in filter(self._leads_away, islice(self._tree.root.iter("a"), MAX_LINKS)):
             wrappers = [] if (link.text or "").strip() or len(link) != 1 else [link[0]]  # as <font>
             around = chain(wrappers, [link], islice(link.iterancestors(), _DEEPEST))
-            if (box := next(filter(self._hiding, around), None)) is not None:
+            box = next(filter(is_hidden, around), None)
+            if box is not None and _text_of(link) and resolve(link.attrib["href"], self._url):
                 boxes.setdefault(box, []).append(link)
         return {box: links for box, links in boxes.items() if self._is_planted(box, links)}
 
     def _leads_away(self, link: Element) -> bool:
-        host = _HOST.match(href := link.get("href", ""))
-        if not host or host[1] == self._site or f".{host_of(host[1].lower())}".endswith(_HARMLESS):
-            return False
-        target = _text_of(link) and resolve(href, self._url)
-        return bool(target) and site_of(str(target)) != self._site
+        host = _HOST.match(link.get("href", ""))
+        return bool(host and host[1] != self._site and _is_foreign(host[1].lower(), self._site))
 
     @cached_property
     def _cascade(self) -> Cascade:
@@ -81,11 +91,6 @@ class PlantedLinks:
                 yield element, css
 
     def _hiding(self, element: Element) -> Hiding | None:
-        if element not in self._hidings:
-            self._hidings[element] = self._work_out_hiding(element)
-        return self._hidings[element]
-
-    def _work_out_hiding(self, element: Element) -> Hiding | None:
         if element.tag in ("html", "body"):
             return None
         if "hidden" in element.attrib or element in self._widgets.hidden_by_script:
@@ -94,26 +99,25 @@ class PlantedLinks:
         if element.tag == "marquee" and not set("012345").isdisjoint(sizes):
             return Hiding.CONCEALED
         cascade = self._cascade
+        inline = style_of(element)
+        if not ("color" in inline or may_hide(inline) or cascade.may_hide(element)):
+            return None
         style = cascade.style_of(element)
         return hiding_of(element, style, cascade.is_uncertain, cascade.style_of)
 
     def _is_planted(self, box: Element, links: list[Element]) -> bool:
-        from seospider.core.domains import domain_of  # slow to import, and seldom needed
-
-        ours, style = domain_of(self._site), self._cascade.style_of(box)
-        targets = (resolve(link.attrib["href"], self._url) for link in links[:_LINKS_WEIGHED])
-        foreign = sum(domain_of(site_of(target)) != ours for target in targets if target)
+        style = self._cascade.style_of(box)
         others = (one for one in box.iter("a") if one.get("href", "#")[:1] != "#")
-        if not foreign or any(undoes(other, style) for other in self._cascade.other_styles_of(box)):
+        if any(undoes(other, style) for other in self._cascade.other_styles_of(box)):
             return False
         texts = (text for text in map(_text_of, links) if len(text) <= _LONGEST_KEYWORD)
         if 2 * sum(bool(_TRADES.search(text)) for text in texts) > len(links):
             return True
         if all(link.find(".//img") is not None for link in links):  # as QR codes and banners are
             return False
-        if 2 * foreign <= len([*islice(others, _LINKS_WEIGHED)]):
+        if 2 * len(links) <= len([*islice(others, _LINKS_WEIGHED)]):
             return False
-        if self._hidings[box] is Hiding.CLOSED:
+        if self._hiding(box) is Hiding.CLOSED:
             # A script that we have not read may be what shows an article with a few links in it.
             is_prose = len("".join(box.itertext())) > _PROSE_PER_LINK * len(links)
             return not (self._widgets.can_open(box) or (is_prose and self._widgets.has_scripts))

@@ -2,20 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from itertools import chain
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Set
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import cssselect
 import tinycss2
 from lxml import etree
 
 from seospider.pipelines.extract.html.parsing import Element
-from seospider.pipelines.extract.html.styles import style_of
+from seospider.pipelines.extract.html.styles import may_hide, style_of, tidied
 
 LONGEST_SHEET = 2 * 2**20  # characters that are read
 _MOST_SELECTORS = 500  # tried on one page, since each searches all of it
+_MOST_RULES = 1_000  # for one class, id or tag
 # The properties that can hide an element, or show it again.
 _PLACING = frozenset(
     "display visibility opacity text-indent left top margin-left margin-top overflow height "
@@ -24,16 +24,22 @@ _PLACING = frozenset(
 )
 _COLOURING = frozenset("color background background-color background-image".split())
 _ON_EVERY_SCREEN = frozenset({"", "all", "screen"})
+_COMMENT_OR_STRING = re.compile(r"""/\*.*?(?:\*/|\Z)|<!--|-->|"[^"\n]*+"|'[^'\n]*+'""", re.DOTALL)
+_SIGNS = re.compile("[{};]")
+# What stands before a brace, the brace, and the block that it opens if that holds no other.
+_BLOCK_EDGE = re.compile(r"([^{}]*+)(\{(?:([^{}]*+)\})?|\}|\Z)")
+_SELECTOR = re.compile(r"(?:[^,(\[]++|\([^()]*+\)|\[[^\[\]]*+\]|[(\[])++")
 _STATE = re.compile(r":(?:hover|focus(?:-within|-visible)?|active|checked|target)\b")
 _SECOND_CLASS = re.compile(r"([#.][\w-]+)\.[\w-]+")  # as the .on of .tab.on, which a script adds
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\]]*\]")
-_LAST_COMPOUND = re.compile(r"[^\s>+~]*\Z")
+_COMBINATOR = re.compile(r"[\s>+~]")
 _NAME = re.compile(r"[#.][\w-]+")
+_CLASSES, _IDS = (etree.XPath(f"//@{name}", smart_strings=False) for name in ("class", "id"))
 
 
 class Rule(NamedTuple):
     selector: str
-    declarations: tuple[tuple[str, str, bool], ...]  # name, value, and whether it is important
+    block: str  # its declarations, which are parsed only if they are needed
     is_conditional: bool  # on the kind or the size of the screen
     order: int
 
@@ -45,49 +51,68 @@ class Sheet(NamedTuple):
 
 @lru_cache(maxsize=200)
 def read_sheet(css: str, media: str = "") -> Sheet:
-    nodes = tinycss2.parse_stylesheet(css[:LONGEST_SHEET], skip_comments=True)
-    rules, has_backgrounds = defaultdict(list), False
-    for order, (node, is_conditional) in enumerate(_style_rules(nodes, _is_conditional(media))):
-        declarations = tuple(
-            (one.lower_name, tinycss2.serialize(one.value).strip().lower()[:100], one.important)
-            for one in tinycss2.parse_blocks_contents(node.content, skip_comments=True)
-            if one.type == "declaration" and one.lower_name in _PLACING | _COLOURING
-        )
-        has_backgrounds |= any(name.startswith("background") for name, *_ in declarations)
-        for selector in _selectors(node.prelude) if declarations else ():
+    css = _COMMENT_OR_STRING.sub(_defused, css[:LONGEST_SHEET])
+    rules = defaultdict(list)
+    for order, (prelude, block, is_conditional) in enumerate(_style_rules(css, media)):
+        for selector in map(str.strip, _SELECTOR.findall(prelude)):
             is_cloak = "-cloak" in selector  # Vue and its like lift it as they start
-            for name in _subject_of(selector):
-                rules[name].append(Rule(selector, declarations, is_conditional or is_cloak, order))
-    return Sheet(dict(rules), has_backgrounds)
+            rule = Rule(selector[:500], block, is_conditional or is_cloak, order)
+            for name in _subject_of(rule.selector):
+                rules[name].append(rule)
+    return Sheet(dict(rules), "background" in css.lower())
+
+
+def _defused(found: re.Match[str]) -> str:
+    """Nothing for a comment, and a string without the signs that would end a rule."""
+    return _SIGNS.sub("", found[0]) if found[0][0] in "\"'" else ""
+
+
+def _style_rules(css: str, media: str) -> Iterator[tuple[str, str, bool]]:
+    """Only braces are followed, since parsing a large sheet takes far longer than its page."""
+    conditions: list[bool | None] = [_is_conditional(media)]  # None within a block that is not read
+    for found in _BLOCK_EDGE.finditer(css):
+        prelude, block, around = found[1].rpartition(";")[2].strip(), found[3], conditions[-1]
+        if found[2] == "}":
+            del conditions[max(len(conditions) - 1, 1) :]
+        elif block is None:
+            is_media = prelude[:6].lower() == "@media" and around is not None
+            conditions.append((around or _is_conditional(prelude[6:])) if is_media else None)
+        elif around is not None and not prelude.startswith("@"):
+            yield prelude, tidied(block), around
 
 
 def _is_conditional(media: str) -> bool:
     return _ON_EVERY_SCREEN.isdisjoint(map(str.strip, media.lower().split(",")))
 
 
-def _style_rules(nodes: Iterable[Any], is_conditional: bool) -> Iterator[tuple[Any, bool]]:
-    for node in nodes:
-        if node.type == "qualified-rule":
-            yield node, is_conditional
-        elif node.type == "at-rule" and node.lower_at_keyword == "media" and node.content:
-            narrower = is_conditional or _is_conditional(tinycss2.serialize(node.prelude))
-            inner = tinycss2.parse_rule_list(node.content, skip_comments=True)
-            yield from ((rule, narrower) for rule in inner if rule.type == "qualified-rule")
-
-
-def _selectors(prelude: list[Any]) -> Iterator[str]:
-    commas = [place for place, token in enumerate(prelude) if token == ","]
-    for after, before in zip([-1, *commas], [*commas, len(prelude)], strict=True):
-        yield tinycss2.serialize(prelude[after + 1 : before]).strip()[:500]
+@lru_cache(maxsize=5_000)
+def _declarations(block: str) -> tuple[tuple[str, str, bool], ...]:
+    """The name and the value of each, and whether it is important."""
+    last = {
+        (one.lower_name, one.important): tinycss2.serialize(one.value).strip()[:100]
+        for one in tinycss2.parse_blocks_contents(block)
+        if one.type == "declaration" and one.lower_name in _PLACING | _COLOURING
+    }
+    return tuple((name, value, important) for (name, important), value in last.items())
 
 
 def _subject_of(selector: str) -> list[str]:
-    last = _LAST_COMPOUND.findall(_BRACKETED.sub("", selector))[0]
+    last = _COMBINATOR.split(_BRACKETED.sub("", selector))[-1]
     return _NAME.findall(last) or [last.partition(":")[0].lower() or "*"]
+
+
+@lru_cache(maxsize=5_000)
+def _names_needed_by(selector: str) -> frozenset[str]:
+    """Classes and ids that a page must have for the selector to take anything."""
+    return frozenset(() if "\\" in selector else _NAME.findall(_BRACKETED.sub("", selector)))
 
 
 def _names_of(element: Element) -> list[str]:
     return [f"#{element.get('id')}", *(f".{name}" for name in element.get("class", "").split())]
+
+
+def _subjects_for(element: Element) -> list[str]:
+    return [*_names_of(element), str(element.tag), "*"]
 
 
 def _inline(element: Element) -> dict[str, str]:
@@ -115,7 +140,20 @@ class Cascade:
         # Whether something that is not followed here may decide an element's background.
         self.is_uncertain = lacks_some or any(sheet.has_backgrounds for sheet in self._sheets)
         self._selected: dict[str, set[Element]] = {}
+        self._by_subject: dict[str, list[tuple[int, Rule]]] = {}
+        self._suspects: dict[str, set[Element]] = {}
         self._styles: dict[Element, str] = {}
+
+    def may_hide(self, element: Element) -> bool:
+        """A quick test, which most elements fail."""
+        return any(element in self._suspects_by(subject) for subject in _subjects_for(element))
+
+    def _suspects_by(self, subject: str) -> set[Element]:
+        if subject not in self._suspects:
+            rules = (rule for _, rule in self._rules([subject]) if not rule.is_conditional)
+            selectors = {rule.selector: None for rule in rules if may_hide(rule.block)}
+            self._suspects[subject] = set[Element]().union(*map(self._selection, selectors))
+        return self._suspects[subject]
 
     def style_of(self, element: Element) -> str:
         """As it is before a visitor does anything, written as an inline style."""
@@ -126,11 +164,11 @@ class Cascade:
     def _cascaded(self, element: Element) -> str:
         declared = sorted(
             (important, compiled[1], place, rule.order, name, value)
-            for place, rule in self._rules([*_names_of(element), str(element.tag), "*"])
+            for place, rule in self._rules(_subjects_for(element))
             if not rule.is_conditional
-            and self._selects(rule.selector, element)
+            and element in self._selection(rule.selector)
             and (compiled := _compiled(rule.selector))
-            for name, value, important in rule.declarations
+            for name, value, important in _declarations(rule.block)
         )
         style = {name: value for important, *_, name, value in declared if not important}
         style |= _inline(element)
@@ -142,25 +180,36 @@ class Cascade:
         names, inline = _names_of(element), _inline(element)
         for by_name, subjects in ((True, names), (False, [str(element.tag)])):
             for _, rule in self._rules(subjects):
-                if self._selects(rule.selector, element):
+                if element in self._selection(rule.selector):
                     applies = rule.is_conditional
                 else:
                     at_rest = _SECOND_CLASS.sub(r"\1", _STATE.sub("", rule.selector))
-                    applies = by_name or self._selects(at_rest, element)
+                    applies = by_name or element in self._selection(at_rest)
                 if applies:
                     yield ";".join(
                         f"{name}:{value}"
-                        for name, value, important in rule.declarations
+                        for name, value, important in _declarations(rule.block)
                         if name in _PLACING and (important or name not in inline)
                     )
 
     def _rules(self, subjects: list[str]) -> Iterator[tuple[int, Rule]]:
-        for place, sheet in enumerate(self._sheets):
-            for rule in chain.from_iterable(sheet.rules.get(name, ()) for name in subjects):
-                yield place, rule
+        """Each with the place of its sheet."""
+        for name in subjects:
+            if name not in self._by_subject:
+                sheets = enumerate(self._sheets)
+                rules = [(place, rule) for place, one in sheets for rule in one.rules.get(name, ())]
+                self._by_subject[name] = rules[-_MOST_RULES:]
+            yield from self._by_subject[name]
 
-    def _selects(self, selector: str, element: Element) -> bool:
-        if selector not in self._selected and len(self._selected) < _MOST_SELECTORS:
+    def _selection(self, selector: str) -> Set[Element]:
+        if selector not in self._selected:
+            if len(self._selected) == _MOST_SELECTORS or _names_needed_by(selector) - self._names:
+                return frozenset()
             compiled = _compiled(selector)
             self._selected[selector] = set(compiled[0](self._root) if compiled else ())
-        return element in self._selected.get(selector, ())
+        return self._selected[selector]
+
+    @cached_property
+    def _names(self) -> set[str]:
+        classes = {*" ".join(_CLASSES(self._root)).split()}
+        return {*(f".{name}" for name in classes), *(f"#{name}" for name in _IDS(self._root))}

@@ -51,6 +51,10 @@ def style_of(element: Element) -> str:
             style += f";color:{colour}"
         if element.get("size") in _LARGE_FONT:
             style += ";font-size:large"
+    return tidied(style)
+
+
+def tidied(style: str) -> str:
     return (style if len(style) <= _LONGEST else _EMBEDDED.sub("url()", style)[-_LONGEST:]).lower()
 
 
@@ -72,6 +76,17 @@ def _effects(style: str) -> tuple[Hiding | None, bool, str]:
         hiding = None if _STILL_IN_VIEW.search(style) else Hiding.CONCEALED
     colour = _COLOUR.search(style)
     return hiding, bool(_NO_TYPE.search(style)), _colour(colour[1]) if colour else ""
+
+
+@lru_cache(maxsize=5_000)
+def may_hide(style: str) -> bool:
+    """Alone, or with what other rules say, such as that the background is white too."""
+    hiding, is_tiny, colour = _effects(style)
+    background = _BACKGROUND.search(style)
+    lost = ("transparent", _NAMED["white"], background and _colour(background[1]))
+    return bool(
+        hiding or is_tiny or colour in lost or _NO_ROOM.search(style) or _FAR_OUT.search(style)
+    )
 
 
 def hiding_of(
