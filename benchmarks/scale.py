@@ -136,7 +136,7 @@ def frontier(size):
             fetch_one(())
         steps = [[*chance.sample(range(each), 10), f"new{n}"] for n in range(5_000)]
         seconds = timed(lambda: [fetch_one(targets) for targets in steps], clock=time.process_time)
-        return sum(queue.waiting().values()), 1000 * seconds / len(steps), peak_megabytes()
+        return sum(queue.frontier.waiting().values()), 1000 * seconds / len(steps), peak_megabytes()
 
 
 if __name__ == "__main__":
