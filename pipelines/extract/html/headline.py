@@ -125,7 +125,11 @@ def _prominence(line: Line) -> float:
 
 def headings_over(layout: Layout, start: int, html_title: str) -> Iterator[Headline]:
     """Those just over the content, the nearest first, in case <title> is not the headline."""
-    for number in range(min(start + 1, len(layout.lines) - 1), max(start - 8, -1), -1):
+    opens_with_prose = layout.lines[start].text.endswith(
+        "。"
+    )  # so a heading under it is a section's
+    last = start if opens_with_prose else min(start + 1, len(layout.lines) - 1)
+    for number in range(last, max(start - 8, -1), -1):
         line = layout.lines[number]
         if line.is_link or line.box.part or line.is_alt or line.text in html_title:
             continue

@@ -117,6 +117,12 @@ def test_the_heading_serves_where_the_title_only_names_the_site():
     assert extract(article(title="青岚大学")).title == HEADLINE
 
 
+@pytest.mark.parametrize("title", ["", "青岚大学"])
+def test_the_first_sections_heading_is_not_the_headline(title):
+    text = f"<p>{prose(1, 2)}</p><h3>一、报名条件及要求</h3><p>{prose(2, 3)}</p>"
+    assert extract(f"<title>{title}</title><h1>{HEADLINE}</h1><div>{text}</div>").title == HEADLINE
+
+
 @pytest.mark.parametrize(
     ("markup", "url", "expected"),
     [
