@@ -43,6 +43,12 @@ def _form_of(block: TextBlock) -> Form:
     return block.form or Form(Shape.HEADING if block.role is Role.HEADING else Shape.PARAGRAPH)
 
 
+def _led(block: TextBlock) -> str:
+    """With its label or its indentation, unless the author has typed the label too."""
+    lead = _form_of(block).lead
+    return lead + block.text.removeprefix(lead)
+
+
 def _escaped(text: str) -> str:
     return _BLOCK.sub(r"\g<0>\\", _INLINE.sub(r"\\\g<0>", text))
 
@@ -53,11 +59,11 @@ def _paragraphs(blocks: list[TextBlock]) -> str:
 
 def _headings(blocks: list[TextBlock]) -> str:
     """The title is not among them, so one of unknown level is of the second."""
-    return "\n\n".join(f"{'#' * (_form_of(b).level or 2)} {_escaped(b.text)}" for b in blocks)
+    return "\n\n".join(f"{'#' * (_form_of(b).level or 2)} {_escaped(_led(b))}" for b in blocks)
 
 
 def _code(blocks: list[TextBlock]) -> str:
-    code = "\n".join(block.text for block in blocks)
+    code = "\n".join(map(_led, blocks))
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}\n{code}\n{fence}"
 
@@ -65,7 +71,7 @@ def _code(blocks: list[TextBlock]) -> str:
 def _list(blocks: list[TextBlock]) -> str:
     lines, markers = list[str](), list[_Marker]()  # the last at each depth, down to the last item's
     for block in blocks:
-        shape, level, number, _ = _form_of(block)
+        shape, level, number, *_ = _form_of(block)
         if shape is Shape.MORE_OF_ITEM:
             lines += ["", "    " * min(level, len(markers)) + _escaped(block.text)]
             continue
@@ -74,7 +80,7 @@ def _list(blocks: list[TextBlock]) -> str:
             lines.append("")  # or Markdown would read it as more of the line above
         before = markers[depth] if markers[depth:] else _Marker(None, ".")
         markers[depth:] = [marker := before.followed_by(number)]
-        text = block.text if number is None else block.text.removeprefix(f"{number}. ")
+        text = _led(block) if number is None else block.text.removeprefix(f"{number}. ")
         lines.append(f"{'    ' * depth}{marker} {_escaped(text)}")
     return "\n".join(lines).lstrip("\n")
 
@@ -90,11 +96,11 @@ def _table(blocks: list[TextBlock]) -> str:
 
 def _rows(blocks: list[TextBlock]) -> Iterator[tuple[str, ...]]:
     row: tuple[str, ...] = ()
-    for shape, *_, cells in map(_form_of, blocks):
-        if row and shape is Shape.ROW:
+    for form in map(_form_of, blocks):
+        if row and form.shape is Shape.ROW:
             yield row
             row = ()
-        row = tuple(" ".join(filter(None, parts)) for parts in zip_longest(row, cells))
+        row = tuple(" ".join(filter(None, parts)) for parts in zip_longest(row, form.cells))
     yield row
 
 

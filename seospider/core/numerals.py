@@ -1,4 +1,6 @@
-"""Numbers as Word and Excel spell them."""
+"""Numbers as Word, Excel and browsers spell them."""
+
+from string import ascii_uppercase
 
 _DIGITS = str.maketrans("0123456789", "〇一二三四五六七八九")
 _FINANCIAL = str.maketrans("〇一二三四五六七八九十百千", "零壹贰叁肆伍陆柒捌玖拾佰仟")
@@ -38,6 +40,11 @@ def financial(number: int) -> str:
 
 def financial_digits(digits: str) -> str:
     return chinese_digits(digits).translate(_FINANCIAL)
+
+
+def letter(number: int) -> str:
+    """A to Z, and then digits."""
+    return ascii_uppercase[number - 1] if 0 < number <= len(ascii_uppercase) else str(number)
 
 
 def roman(number: int) -> str:

@@ -81,6 +81,7 @@ class Form(NamedTuple):
     level: int = 0  # of a heading or an item, from 1
     number: int | None = None  # of an item in a numbered list, or of a row's table
     cells: tuple[str, ...] = ()
+    lead: str = ""  # what is seen before the text: the indentation of code, or a label such as b.
 
     @classmethod
     def row(cls, texts: Mapping[int, str], table: int, *, continued: bool = False) -> "Form":

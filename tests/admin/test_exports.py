@@ -44,6 +44,20 @@ def test_markdown_keeps_headings_lists_and_tables():
             "4. 登录\n\n    见首页\n5. 提交\n1) 另起",
         ),
         ("<ol><li>甲<li value=7>乙<li>丙</ol>", "1. 甲\n7) 乙\n8) 丙"),
+        ("<ol type=A start=2><li>甲<li>C. 乙</ol>", "- B. 甲\n- C. 乙"),
+        (
+            "<ol style='list-style-type: cjk-ideographic;'><li>甲<li type=i>乙</ol>",
+            "- 一、甲\n- ii. 乙",
+        ),
+        ("<ol style='list-style:none'><li>（三）甲<li>（四）乙</ol>", "- （三）甲\n- （四）乙"),
+        (
+            "<ol><li><h4>报名</h4>三月<li><h4>面试</h4></ol>",
+            "#### 1\\. 报名\n\n三月\n\n#### 2\\. 面试",
+        ),
+        (
+            "<pre><b>if</b> ok:\n    <i>run</i>()\n<i>\t</i>end\n&nbsp; done</pre>",
+            "```\nif ok:\n    run()\n\tend\n  done\n```",
+        ),
         ("<ol reversed><li>亚军<li>冠军</ol>", "2. 亚军\n1) 冠军"),
         ("<ul><li>甲<ol start=3><li>乙<li>丙</ol></ul>", "- 甲\n\n    3. 乙\n    4. 丙"),
         ("<ul><li>甲</li><ul><li>乙</li></ul><li>丙</ul>", "- 甲\n    - 乙\n- 丙"),
@@ -54,7 +68,7 @@ def test_markdown_keeps_headings_lists_and_tables():
         ),
     ],
 )
-def test_lists_keep_their_numbers_and_cells_their_columns(markup, expected):
+def test_lists_keep_their_labels_code_its_indentation_and_cells_their_columns(markup, expected):
     page = extract(f'<h1>通知</h1><div id="vsb_content"><p>{prose(1)}</p>{markup}</div>', f"{A}/1")
     assert to_markdown(page).partition("\n\n")[2] == expected
 

@@ -7,6 +7,7 @@ import anydoc
 from seospider.core.page import Form, Role, Shape, TextBlock
 from seospider.core.text import tidy
 from seospider.pipelines.extract.files.tables import row
+from seospider.pipelines.extract.list_items import list_item
 from seospider.pipelines.extract.unreadable import UnreadableError, encrypted
 
 
@@ -30,7 +31,7 @@ def _flattened(parts: Iterable[anydoc.Block], depth: int = 1) -> Iterator[TextBl
                 yield from row(cells, place)
         elif listing := part.list:
             for number, item in enumerate(listing.items, listing.start):
-                form = Form(Shape.ITEM, depth, None if listing.marker == "bullet" else number)
+                form = list_item(depth, number, listing.marker.replace("_", "-"))
                 for block in _flattened(item.blocks, depth + 1):
                     yield block._replace(form=block.form or form)
                     form = form._replace(shape=Shape.MORE_OF_ITEM)

@@ -1,35 +1,75 @@
 """Which lines of the content are headings, items of lists, code or rows of tables."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
 from seospider.core.page import MAX_COLUMNS, Form, Shape
-from seospider.pipelines.extract.html.layout import HEADINGS, Box, Layout, Line, table_of
+from seospider.pipelines.extract.html.layout import HEADINGS, Box, Layout, Line, count_in, table_of
+from seospider.pipelines.extract.html.parsing import Element
+from seospider.pipelines.extract.html.styles import style_of
+from seospider.pipelines.extract.list_items import list_item
 
 _DEEPEST = 8  # boxes around a line that are looked at
 _TALLEST_ROW = 30  # lines; a taller row lays out the page
+_LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:\s*(?:(?:in|out)side\s+)?([\w-]+)")
+_LIST_TYPES = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
 
 
 def forms_of(layout: Layout, numbers: list[int], span: range) -> dict[int, Form]:
     """By line. `span` is that of the box around the content, whose own ancestors do not count."""
     forms, tables = dict[int, Form](), dict[Box, None]()
+    ordinals = dict(_ordinals(layout))
     for number in numbers:
         line = layout.lines[number]
         box = line.box
         if line.cells:
             tables[table_of(box)] = None
         elif box.tag in HEADINGS:
-            forms[number] = Form(Shape.HEADING, int(box.tag[1]))
+            label = _label(_item(box, number, span, ordinals))
+            forms[number] = Form(Shape.HEADING, int(box.tag[1]), lead=label)
         elif box.tag == "pre":
-            forms[number] = Form(Shape.CODE)
-        elif items := [one for one in islice(_around(box), _DEEPEST) if _is_an_item(one, span)]:
-            shape = Shape.ITEM if items[0].start == number else Shape.MORE_OF_ITEM
-            lists = sum(_is_a_list(one, span) for one in islice(_around(box), _DEEPEST))
-            forms[number] = Form(shape, max(len(items), lists), layout.numbers.get(items[0]))
+            forms[number] = Form(Shape.CODE, lead=line.indent)
+        elif item := _item(box, number, span, ordinals):
+            forms[number] = item
     # A table inside another is only text in that one's cell.
     for table in sorted(tables, key=lambda box: box.stop - box.start):
         forms |= _rows(layout, table, span)
     return forms
+
+
+def _ordinals(layout: Layout) -> Iterator[tuple[Box, tuple[int, str]]]:
+    """The number of each item of an `<ol>`, and the style in which it is shown."""
+    following: dict[Element, int] = {}
+    for box, item in layout.numbered.items():
+        listing = next(item.iterancestors("ol"))
+        step = -1 if "reversed" in listing.attrib else 1
+        if listing not in following:
+            first = 1 if step > 0 else len(listing.findall("li"))
+            following[listing] = count_in(listing, "start", first)
+        number = count_in(item, "value", max(following[listing], 0))
+        following[listing] = number + step
+        yield box, (number, _list_style(item) or _list_style(listing))
+
+
+def _list_style(element: Element) -> str:
+    declared = _LIST_STYLE.search(style_of(element))
+    return declared[1] if declared else _LIST_TYPES.get(element.get("type", ""), "")
+
+
+def _item(box: Box, line: int, span: range, ordinals: dict[Box, tuple[int, str]]) -> Form | None:
+    around = [*islice(_around(box), _DEEPEST)]
+    if not (items := [one for one in around if _is_an_item(one, span)]):
+        return None
+    level = max(len(items), sum(_is_a_list(one, span) for one in around))
+    form = list_item(level, *ordinals.get(items[0], (1, "disc")))
+    return form if items[0].start == line else form._replace(shape=Shape.MORE_OF_ITEM)
+
+
+def _label(item: Form | None) -> str:
+    if item is None or item.shape is not Shape.ITEM:
+        return ""
+    return item.lead if item.number is None else f"{item.number}. "
 
 
 def _around(box: Box | None) -> Iterator[Box]:

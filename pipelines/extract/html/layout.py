@@ -26,12 +26,13 @@ _UNSEEN = frozenset(
 )
 _EMPHASIS = frozenset("b strong i em big mark u".split())
 _STRUCK = frozenset("del s strike".split())  # kept apart from the words that replace it
-_STRUCTURE = frozenset("ol tr td th pre".split())
+_STRUCTURE = frozenset("li tr td th pre".split())
 _LINKS = frozenset("a area frame iframe".split())
 _NOTABLE = frozenset("style hidden onclick".split())  # attributes, which few elements have
 _FILE_NAME = re.compile(r".*\.(?:jpe?g|png|gif|webp|svg)|图片?|image|img", re.IGNORECASE)
 _RUNS_ON = re.compile(r"[A-Za-z]{2}|\d\d")
 _ONE_CLICK_AWAY = re.compile(r"\btab[-_]?(?:pane|con|item|body)|accordion", re.IGNORECASE)
+_INDENT = " \t\xa0"
 _PLAIN = Part.PLAIN  # reading a member of an enum costs as much as a call
 _CELL = 1_000  # bytes: a longer cell is a column of the page, not part of a row of data
 _LINK = 600  # bytes: a longer link was left open, or wraps the article itself
@@ -63,6 +64,7 @@ class Line:
     is_link: bool = False  # more than half of it
     is_alt: bool = False  # the text of an image
     cells: tuple[str, ...] = ()  # of a row of data, the empty ones too
+    indent: str = ""  # of a preformatted line
 
 
 class Cell(NamedTuple):
@@ -97,7 +99,7 @@ class Layout:
     hidden: list[Element] = field(default_factory=list)
     clickable: list[Element] = field(default_factory=list)  # with an onclick handler
     rows: dict[Box, list[Row]] = field(default_factory=dict)  # by table
-    numbers: dict[Box, int] = field(default_factory=dict)  # of the items of an <ol>
+    numbered: dict[Box, Element] = field(default_factory=dict)  # the items of every <ol>
 
 
 class _Walker:
@@ -116,7 +118,6 @@ class _Walker:
         self._emphatic: Element | None = None
         self._pre: Box | None = None
         self._emphatic_from = 0
-        self._counters: dict[Box, tuple[int, int]] = {}  # of an <ol>: its next number, and its step
         self._rows: list[tuple[int, int, int]] = []
 
     def walk(self, root: Element) -> Layout:
@@ -248,27 +249,21 @@ class _Walker:
             else keys and (names_a_body(classes) or names_a_body(id_))
         ):
             layout.bodies.append(box)
-        if tag in _STRUCTURE or parent.tag == "ol":
+        if tag in _STRUCTURE:
             self._note_structure(element, box, parent)
 
     def _note_structure(self, element: Element, box: Box, parent: Box) -> None:
         layout, tag = self._layout, box.tag
         if tag == "li":
-            following, step = self._counters[parent]
-            layout.numbers[box] = number = _count(element, "value", max(following, 0))
-            self._counters[parent] = number + step, step
-        elif tag == "ol":
-            first, step = (
-                (len(element.findall("li")), -1) if "reversed" in element.attrib else (1, 1)
-            )
-            self._counters[box] = _count(element, "start", first), step
+            if parent.tag == "ol":
+                layout.numbered[box] = element
         elif tag == "tr":
             self._rows.append((len(layout.boxes), len(layout.anchors), len(layout.images)))
             layout.rows.setdefault(table_of(box), []).append(Row(box, []))
         elif tag == "pre":
             self._pre = self._pre or box
         elif parent.tag == "tr":
-            cell = Cell(box, _count(element, "colspan"), _count(element, "rowspan"))
+            cell = Cell(box, count_in(element, "colspan"), count_in(element, "rowspan"))
             layout.rows[table_of(parent)][-1].cells.append(cell)
 
     def _close(self) -> None:
@@ -323,13 +318,13 @@ class _Walker:
         """Text in a link, or in preformatted lines."""
         if self._link:
             self._link_pieces.append(text)
-        if not self._pieces and text.isspace():
-            return
         if self._pre:
             *whole, text = text.split("\n")
             for piece in whole:
                 self._pieces.append(piece)
                 self._end_line()
+        elif not self._pieces and text.isspace():
+            return
         self._pieces.append(text)
         if self._link:
             size = len(text.strip().encode())
@@ -345,12 +340,14 @@ class _Walker:
         if pieces := self._pieces:
             if self._emphatic is not None:
                 self._end_emphasis()
-            if text := tidy("".join(pieces)):
+            if text := tidy(written := "".join(pieces)):
                 size = len(text.encode())
                 own = size - self._linked if size > self._linked else 0
                 prose = own if own and (self._pre or SENTENCE.search(text)) else 0
                 runs = tuple(self._emphasis) if self._emphasis else ()
                 line = Line(text, size, size - own, prose, self._box, runs, own * 2 < size)
+                if self._pre:
+                    line.indent = written[: -len(written.lstrip(_INDENT))].replace("\xa0", " ")
                 self._layout.lines.append(line)
             pieces.clear()
             self._emphasis.clear()
@@ -366,7 +363,7 @@ def table_of(row: Box) -> Box:
     return parent.parent if parent.tag == "tbody" and parent.parent else parent
 
 
-def _count(element: Element, attribute: str, default: int = 1) -> int:
+def count_in(element: Element, attribute: str, default: int = 1) -> int:
     given = element.get(attribute)
     return max(int(given[:4]), 1) if given and given.isdecimal() else default
 

@@ -27,8 +27,8 @@ _SPELLINGS: dict[str, Callable[[int], str]] = {
         ["decimalEnclosedCircle", "decimalEnclosedCircleChinese"], _one_of("①②③④⑤⑥⑦⑧⑨⑩")
     ),
     "decimalZero": "{:02}".format,
-    "lowerLetter": _one_of("abcdefghijklmnopqrstuvwxyz"),
-    "upperLetter": _one_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ"),
+    "lowerLetter": lambda number: numerals.letter(number).lower(),
+    "upperLetter": numerals.letter,
     "lowerRoman": lambda number: numerals.roman(number).lower(),
     "upperRoman": numerals.roman,
     "none": lambda _: "",
