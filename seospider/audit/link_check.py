@@ -175,9 +175,9 @@ class _Checker:
 def _css_in(result: FetchResult, address: str) -> str | None:
     """Empty if the sheet is gone, and None if it may come back."""
     response = result.response
-    if response.status == 200:
+    if response.status == 200 and not _A_PAGE.match(response.body):
         return decode(response.body, response.content_type, address)[1]
-    return "" if response.status in (404, 410) else None
+    return "" if response.status in (200, 404, 410) else None
 
 
 def _judge(result: FetchResult, link: Unfetched) -> Check:
@@ -185,11 +185,8 @@ def _judge(result: FetchResult, link: Unfetched) -> Check:
     if result.failure is Failure.TOO_LARGE:
         return Check(Result.ALIVE)
     if 200 <= status < 300:
-        is_wrong = link.use is Use.PICTURE and _A_PAGE.match(result.response.body)
-        return (
-            Check(Result.DEAD, "a page in place of the picture")
-            if is_wrong
-            else Check(Result.ALIVE)
-        )
+        if link.use in (Use.PICTURE, Use.SHEET) and _A_PAGE.match(result.response.body):
+            return Check(Result.DEAD, "a page in place of the file")
+        return Check(Result.ALIVE)
     is_dead = status in _BROKEN or (result.detail in _NOBODY_THERE and not link.is_own)
     return Check(Result.DEAD if is_dead else Result.UNKNOWN, result.detail or f"HTTP {status}")

@@ -84,10 +84,11 @@ def read_tags(url: str, snapshot: Snapshot, checks_file: Path) -> Tags | None:
         for element in islice(root.iter(*_USES), MAX_LINKS)
         if (source := _source_of(element)) and (address := resolve(source))
     }
+    # A sheet that is gone stays unknown: it may have put a dark background behind white links.
     sheets = {
         link: css
         for link in tree.all("link")
-        if link in loaded and (css := _checked_sheet(checks_file, key(loaded[link]))) is not None
+        if link in loaded and (css := _checked_sheet(checks_file, key(loaded[link])))
     }
     relations = [
         (link, link.get("rel", "").lower().split(), key(address))

@@ -161,6 +161,16 @@ def test_a_checked_sheet_shows_a_hidden_link_and_leaves_the_index_alone(
         assert ("hidden-text" in [one.kind for one in inspector.audit().findings]) == is_hidden
 
 
+@pytest.mark.parametrize("gone", [Reply("", 404), Reply("<!DOCTYPE html><p>页面不存在")])
+def test_white_links_that_lost_their_sheet_are_no_break_in(start, inspector, gone):
+    link = '<p class="dark"><a href="//jobs.example/" style="color:#fff">就业信息</a></p>'
+    site = start(f'<link rel="stylesheet" href="/a.css">{link}', {"/a.css": gone})
+    inspector.check_links()
+    assert [(one.kind, one.url) for one in inspector.audit().findings] == [
+        ("dead-link", f"{site.origin}/a.css")
+    ]
+
+
 def test_it_waits_for_no_crawl_and_names_a_damaged_file(start, folder, run):
     site = start(pictures("/a.png"), {})
     with FileLock(folder.path / "crawl.lock"):
