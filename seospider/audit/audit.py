@@ -7,6 +7,7 @@ from typing import Any
 
 from seospider.admin.reports import iso
 from seospider.audit.checks import duplicates, emptiness, links, references, sites, upkeep
+from seospider.audit.checks.compliance import Watchwords
 from seospider.audit.checks.pages import PageChecks
 from seospider.audit.comparison import Comparison, Earlier, compare
 from seospider.audit.findings import Change, Finding, FindingKind
@@ -81,7 +82,8 @@ def run_audit(
 ) -> Audit:
     with open_store(folder) as store, store.transaction(writing=False):
         survey = Survey(folder, store, site)
-        findings, outlines = _check_pages(survey)
+        watchwords = Watchwords(folder.watchwords, survey.mask)
+        findings, outlines = _check_pages(survey, PageChecks(survey, watchwords))
         unfetched = find_unfetched(survey, outlines)
         checks = believable(survey.checks, unfetched)
         findings += sites.missed(survey)
@@ -99,7 +101,9 @@ def run_audit(
         findings, comparison = [*{(one.kind, one.url): one for one in findings}.values()], None
         if earlier:
             read = {one.url.url: one for one in outlines}
-            recheck = Recheck(survey, read, unreadable, unfetched, checks, agent, earlier)
+            recheck = Recheck(
+                survey, read, unreadable, unfetched, checks, watchwords, agent, earlier
+            )
             findings, comparison = compare(findings, earlier, recheck.can_tell)
         visits = [url.fetched_at for url in survey.urls if url.fetched_at]
         return Audit(
@@ -118,9 +122,9 @@ def run_audit(
         )
 
 
-def _check_pages(survey: Survey) -> tuple[list[Finding], list[Outline]]:
+def _check_pages(survey: Survey, page_checks: PageChecks) -> tuple[list[Finding], list[Outline]]:
     findings, outlines, rows = list[Finding](), list[Outline](), dict[int, upkeep.Rows]()
-    page_checks, comparable, sparse = PageChecks(survey), list[Outline](), list[Finding]()
+    comparable, sparse = list[Outline](), list[Finding]()
     for subject in subjects(survey):
         findings += page_checks.findings(subject)
         outlines.append(outline_of(subject))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -20,7 +21,7 @@ class _Saved(msgspec.Struct):
     change: str = ""
 
 
-class Earlier(msgspec.Struct):
+class Earlier(msgspec.Struct, dict=True):
     """What `audit --json` wrote, in this version or an older one."""
 
     sites: list[str]
@@ -28,6 +29,10 @@ class Earlier(msgspec.Struct):
     agent: str | None = None
     audited_at: str | None = None
     links: dict[str, int] = msgspec.field(default_factory=dict)
+
+    @cached_property
+    def dead_links(self) -> set[str]:
+        return {one.url for one in self.findings if one.kind == FindingKind.DEAD_LINK}
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,7 +38,10 @@ TRIES = 3  # for an answer that may be different next time
 ENOUGH_BYTES = 2**16  # of a body: to tell an error page from a picture
 _NOBODY_THERE = (NO_SUCH_HOST, "connection refused")
 _BROKEN = (404, 410, 500, 502, 504)  # other errors may be meant for spiders alone
-_A_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)", re.IGNORECASE)
+_A_PAGE = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->)*+<(?:!doctype html|html|head|body|meta|title|script)",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def check_links(folder: DataFolder, site: str | None, *, outside: bool) -> None:
@@ -157,7 +160,7 @@ class _Checker:
         head = None
         if link.use is not Use.SHEET and not guest.refuses_head:
             head = await guest.fetch(task, "HEAD", anonymous=anonymous)
-            may_be_a_page = link.use is Use.PICTURE and "html" in head.response.content_type
+            may_be_a_page = link.use and "html" in head.response.content_type
             if 200 <= head.response.status < 300 and not may_be_a_page:
                 return head
         most = LONGEST_SHEET if link.use is Use.SHEET else ENOUGH_BYTES
@@ -177,7 +180,7 @@ def _css_in(result: FetchResult, address: str) -> str | None:
     response = result.response
     if response.status == 200 and not _A_PAGE.match(response.body):
         return decode(response.body, response.content_type, address)[1]
-    return "" if response.status in (200, 404, 410) else None
+    return "" if response.status in (404, 410) else None
 
 
 def _judge(result: FetchResult, link: Unfetched) -> Check:
@@ -185,7 +188,7 @@ def _judge(result: FetchResult, link: Unfetched) -> Check:
     if result.failure is Failure.TOO_LARGE:
         return Check(Result.ALIVE)
     if 200 <= status < 300:
-        if link.use in (Use.PICTURE, Use.SHEET) and _A_PAGE.match(result.response.body):
+        if link.use and _A_PAGE.match(result.response.body):
             return Check(Result.DEAD, "a page in place of the file")
         return Check(Result.ALIVE)
     is_dead = status in _BROKEN or (result.detail in _NOBODY_THERE and not link.is_own)

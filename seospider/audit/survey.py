@@ -31,6 +31,7 @@ class Survey:
         self.mask = Mask.configured_by(self.settings, tuple(NumberKind))
         with closing(Checks(folder.checks)) as checks:
             self.checks = checks.all()
+        self._configs = folder.site_configs()
         self.pages, self.scope = OwnPages(store), Scope(store.seeds.all())
         self.crawled, self._audited = frozenset(choose_sites(store, None)), frozenset(self.sites)
         self.all = {url.id: url for url in store.urls.all()}
@@ -67,6 +68,10 @@ class Survey:
     def is_kept_out(self, address: str) -> bool:
         """By a seed's `deny`, or by `seospider remove`."""
         return self.scope.denies(address) or self.store.removals.covers(key(address))
+
+    def is_public(self, url: Url) -> bool:
+        """It needs no cookie, or the owner lets visitors search it."""
+        return not url.is_private or self._configs.for_url(url.url).public
 
     def get(self, address: str) -> Url | None:
         return self._by_key.get(key(address))

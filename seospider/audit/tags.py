@@ -15,10 +15,11 @@ from lxml import etree
 
 from seospider.core.decoding import decode
 from seospider.core.page import MAX_LINKS, label
+from seospider.core.personal_data import NumberKind, find_numbers
 from seospider.core.site_config import DEFAULT_CONFIG
 from seospider.core.urls import key
 from seospider.pipelines.extract.html.hidden import unreachable_prose
-from seospider.pipelines.extract.html.layout import lay_out
+from seospider.pipelines.extract.html.layout import Layout, lay_out
 from seospider.pipelines.extract.html.links import Resolver, anchor_text, base_of
 from seospider.pipelines.extract.html.parsing import Element, Tree, parse
 from seospider.pipelines.extract.html.planted import PlantedLinks, is_style_sheet
@@ -31,6 +32,7 @@ _NEVER_SHOWN = ("noscript", "template", "textarea")
 # What scripts use for a link that leads nowhere, and what browsers or applications read.
 _NO_PLACE = re.compile(r"(?:\W*|top|none|null|void.*|javascript.*|0|[!/?:].*|.*=.*)", re.IGNORECASE)
 _PLACES = etree.XPath("//@id | //a/@name")
+_FILLED_IN = etree.XPath("//textarea/text() | //input[not(@type = 'hidden')]/@value | //@title")
 
 
 class Use(StrEnum):
@@ -65,6 +67,7 @@ class Tags(NamedTuple):
     fragments: list[tuple[str, str]]  # the key of each link's page, and the place that it names
     planted: list[tuple[str, str]]  # the text and the address of hidden links to other sites
     hidden: list[tuple[str, bool]]  # see `unreachable_prose`
+    ids_in_markup: list[str]  # resident ID numbers that are published, though not as text
 
 
 @lru_cache(maxsize=100)
@@ -95,7 +98,7 @@ def read_tags(url: str, snapshot: Snapshot, checks_file: Path) -> Tags | None:
         for link in tree.all("link")
         if (href := link.get("href")) and (address := resolve(href))
     ]
-    metas = list(tree.all("meta"))
+    metas, layout = list(tree.all("meta")), lay_out(tree, Selection(root, DEFAULT_CONFIG))
     return Tags(
         h1s=sum(map(_is_a_heading, root.iter("h1"))),
         has_viewport=any(meta.get("name", "").strip().lower() == "viewport" for meta in metas),
@@ -121,8 +124,16 @@ def read_tags(url: str, snapshot: Snapshot, checks_file: Path) -> Tags | None:
             for links in PlantedLinks(tree, url, sheets).find().values()
             for link in links
         ],
-        hidden=list(unreachable_prose(tree, lay_out(tree, Selection(root, DEFAULT_CONFIG)))),
+        hidden=list(unreachable_prose(tree, layout)),
+        ids_in_markup=_ids_in_markup(root, layout),
     )
+
+
+def _ids_in_markup(root: Element, layout: Layout) -> list[str]:
+    """Only these are looked for there, as programs' own long numbers often pass for cards."""
+    hidden = (text for box in layout.hidden for text in box.itertext())
+    text = "|".join([*_FILLED_IN(root), *hidden])
+    return [number.digits for number in find_numbers(text, [NumberKind.ID])]
 
 
 def _is_inert(element: Element) -> bool:

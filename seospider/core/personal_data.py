@@ -16,6 +16,7 @@ class NumberKind(StrEnum):
     ID = "id"
     CARD = "card"
     MOBILE = "mobile"
+    CUT_SHORT = "cut short"  # most of an ID or a card, at the end of a summary
 
 
 class Number(NamedTuple):
@@ -31,24 +32,30 @@ class Number(NamedTuple):
 
 
 # Characters at each end: enough for the owner to tell two numbers apart, and no date of birth.
-_LEFT_VISIBLE = {NumberKind.ID: (3, 2), NumberKind.CARD: (4, 4), NumberKind.MOBILE: (3, 4)}
+_LEFT_VISIBLE = {
+    NumberKind.ID: (3, 2),
+    NumberKind.CARD: (4, 4),
+    NumberKind.MOBILE: (3, 4),
+    NumberKind.CUT_SHORT: (3, 1),
+}
 _GAP, _X = "[ \n\u3000\u2010-\u2015－-]", "[XxＸｘ×Ⅹⅹ]"
 _GROUP = re.compile(rf"(\d+)(?:{_GAP}?{_X})?")
-_BOXED = (
-    r"(?:\s\d){5}\s(?:1\s9|2\s0)(?:\s\d){9}"  # the rest of an ID, a digit in each box of a form
-)
+# The rest of an ID or of a UnionPay card, with a digit in each box of a form.
+_BOXED = r"(?:\s\d){5}\s(?:1\s9|2\s0)(?:\s\d){9}|(?<=6)\s2(?:\s\d){14}"
 # Enough digits for a number, which a space, a dash or the wrapping of a narrow cell may part.
 RUN = re.compile(rf"\d(?=\d(?:{_GAP}?\d){{9}}|{_BOXED})(?:{_GAP}?\d)++(?:{_GAP}?{_X})?")
 _MOST_GROUPS = 5
-_ID_LENGTH, _SHORTEST = 18, 11
+# In digits.
+_SHORTEST, _MOST_OF_A_CARD, _SHORTEST_CARD, _ID_LENGTH, _LONGEST = 11, 14, 16, 18, 19
 
 # GB 11643: a province, a date of birth, a serial number and a check digit.
-_ID = re.compile(
-    r"(?:1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3])\d{4}((?:19|20)\d{6})\d{3}[\dx]"
+_ID_OPENING = re.compile(
+    r"(?:1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3])\d{4}((?:19|20)\d{6})"
 )
+_ID = re.compile(rf"{_ID_OPENING.pattern}\d{{3}}[\dx]")
 # UnionPay and the large banks' older prefixes; then Visa and Mastercard too.
 _DOMESTIC = re.compile(
-    r"(?:62|9558|9559|601382|601428|602969|436742|456351|405512|421349)\d+|103\d{16}"
+    r"(?:62|9551|9558|9559|601382|601428|602969|436742|456351|405512|421349)\d+|103\d{16}"
 )
 _CARD = re.compile(rf"{_DOMESTIC.pattern}|(?:4\d|5[1-5])\d{{14}}")
 _AS_LONG_AS_A_CARD = re.compile(r"(?<![0-9])[0-9]{16,19}(?![0-9])")
@@ -57,19 +64,24 @@ _MOBILE = re.compile(r"1(?:3\d|4[5-9]|5[0-35-9]|6[2567]|7[0-8]|8\d|9[0-35-9])\d{
 # One long number in ten has a card's check digit, be it a part of an address or a fraction.
 _PART_OF_MORE = re.compile(r"(?:[a-z]{2}[/=_]|\.[a-z]+/[!-~]*|(?<!\d)0\.)\Z")
 _SPEAKS_OF_CARDS = re.compile(
-    "[卡账帐賬帳][号號户戶]|[行用蓄记記保]卡|[汇匯收]款|[户戶][名行]|card|account", re.IGNORECASE
+    "[卡账帐賬帳][号號户戶]|[行用蓄记記保]卡|一卡通|存折|[汇匯收]款|[户戶][名行]|card|account",
+    re.IGNORECASE,
 )
+_ELLIPSIS = re.compile(r" ?(?:…|\.\.\.)")
 _NEARBY = 30  # characters before a number
 # An order's number may hold a region and a date too, but a recent one.
 _LATEST_BIRTH_INSIDE = "2015"
 
 
-def _is_id(digits: str) -> bool:
-    if not (parts := _ID.fullmatch(digits)):
-        return False
+def _opens_as_an_id(digits: str) -> bool:
     try:
-        date.fromisoformat(parts[1])
+        return bool((parts := _ID_OPENING.match(digits)) and date.fromisoformat(parts[1]))
     except ValueError:
+        return False
+
+
+def _is_id(digits: str) -> bool:
+    if not (_ID.fullmatch(digits) and _opens_as_an_id(digits)):
         return False
     values = (10 if char == "x" else int(char) for char in reversed(digits))
     return sum(value << place for place, value in enumerate(values)) % 11 == 1
@@ -77,13 +89,14 @@ def _is_id(digits: str) -> bool:
 
 def _is_card(digits: str) -> bool:
     """By its issuer's prefix and Luhn's check."""
-    if not (16 <= len(digits) <= 19 and _CARD.fullmatch(digits)):
+    if not (_SHORTEST_CARD <= len(digits) <= _LONGEST and _CARD.fullmatch(digits)):
         return False
     doubled = (int(char) << place % 2 for place, char in enumerate(reversed(digits)))
     return sum(sum(divmod(value, 10)) for value in doubled) % 10 == 0
 
 
-WITHHELD = (NumberKind.ID, NumberKind.CARD)  # from the public. A mobile number may be a contact.
+# From the public. A mobile number may be a contact.
+WITHHELD = (NumberKind.ID, NumberKind.CARD, NumberKind.CUT_SHORT)
 
 
 def digits_of(written: str) -> str:
@@ -101,8 +114,8 @@ class _Finder:
             groups, end = list(_GROUP.finditer(self._text, *run.span())), 0
             parts = [digits_of(group[0]) for group in groups]
             for first, group in enumerate(groups):
-                is_boxed = _ID.fullmatch("".join(parts[first : first + _ID_LENGTH]))
-                ahead = slice(first, first + (_ID_LENGTH if is_boxed else _MOST_GROUPS))
+                is_boxed = all(len(part) == 1 for part in parts[first : first + _SHORTEST_CARD])
+                ahead = slice(first, first + (_LONGEST if is_boxed else _MOST_GROUPS))
                 for number in (
                     self._opening(groups[ahead], parts[ahead]) if group.start() >= end else ()
                 ):
@@ -122,6 +135,8 @@ class _Finder:
             kind = self._kind_of(digits, parts[:count], start)
             if kind and (self._is_labelled(start) or not self._is_part_of_more(start)):
                 return [Number(kind, digits.removeprefix("86"), start, last.end(1))]
+        if self._is_cut_short(parts[0], groups[0]):
+            return [Number(NumberKind.CUT_SHORT, parts[0], *groups[0].span())]
         # Cells that are laid out by a style sheet run together: a serial number, an ID, an amount.
         inside = (found for found in _ID.finditer(parts[0]) if found[1] < _LATEST_BIRTH_INSIDE)
         return [
@@ -140,13 +155,25 @@ class _Finder:
             return NumberKind.MOBILE if sizes[parts[0] == "86" :] in ([], [3, 4]) else None
         in_fours = set(sizes) == {4}
         if not sizes:
-            is_card = self._speaks_of_cards or not self._is_of_a_series(digits)
+            is_card = not self._is_of_a_series(digits) or self._is_labelled(start)
+        elif set(sizes) == {1}:
+            is_card = self._is_labelled(start)
         elif _DOMESTIC.fullmatch(digits):
             is_likely = in_fours or len(sizes) == 1 or sizes[0] == 6
             is_card = (in_fours and len(digits) == 19) or (is_likely and self._speaks_of_cards)
         else:
             is_card = in_fours and (self._is_one_line or self._is_labelled(start))
         return NumberKind.CARD if is_card else None
+
+    def _is_cut_short(self, digits: str, group: re.Match[str]) -> bool:
+        """A summary ends after so many characters, and the few that are lost can be guessed."""
+        start, end = group.span()
+        ends_a_line = start > 0 and end == len(self._text) and self._is_one_line
+        if not (ends_a_line or _ELLIPSIS.match(self._text, end)) or self._is_part_of_more(start):
+            return False
+        if _DOMESTIC.fullmatch(digits) and self._is_labelled(start):
+            return _MOST_OF_A_CARD <= len(digits) < _LONGEST
+        return len(digits) < _ID_LENGTH and _opens_as_an_id(digits)
 
     def _is_labelled(self, start: int) -> bool:
         return bool(_SPEAKS_OF_CARDS.search(self._text, max(start - _NEARBY, 0), start))

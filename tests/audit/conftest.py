@@ -1,6 +1,7 @@
 import pytest
 
 from seospider import Inspector
+from seospider.core.site_config import FetchMode
 from tests.sites import WORDS, html, prose
 
 A = "http://a.cn"
@@ -25,6 +26,11 @@ def site_of(pages, unlinked=None):
 def kinds_and_paths(audit, *kinds):
     chosen = (one for one in audit.findings if one.kind in kinds or not kinds)
     return sorted((str(one.kind), one.url.removeprefix(A).partition("=")[0]) for one in chosen)
+
+
+def make_private(simulation, path):
+    """As if it had been fetched with the owner's cookie."""
+    simulation.store.urls.set_mode(simulation.url(A + path).id, FetchMode.CREDENTIALS)
 
 
 def only(audit, kind):

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.audit.conftest import A, good, site_of
+from tests.audit.conftest import A, good, make_private, site_of
 from tests.numbers import ID
 from tests.sites import Reply, prose
 
@@ -94,3 +94,38 @@ def test_a_dead_fragment_is_fixed_only_if_its_page_is_read(
     site.pages["/to"] = target
     simulation.incremental(refresh=True)
     assert [change for path, change in changes(run, file).items() if path == "/from"] == expected
+
+
+def test_a_dead_link_that_is_only_no_longer_asked_for_is_not_fixed(
+    crawled, simulation, run, tmp_path
+):
+    dead = dict.fromkeys(["/removed", "/denied", "/forbidden", "/unlinked"])
+    site, file = crawled(site_of(PAGES | dead)), tmp_path / "earlier.json"
+    file.write_text(run("audit", "--json").out)
+    del dead["/unlinked"]
+    site.pages |= site_of(PAGES | dead, {"/robots.txt": "User-agent: *\nDisallow: /forbidden"})
+    run("remove", f"{A}/removed")
+    simulation.crawl(A, deny="denied")
+    simulation.incremental(refresh=True)
+    assert [path for path, change in changes(run, file).items() if change == "fixed"] == [
+        "/unlinked"
+    ]
+
+
+def test_a_crawl_that_stopped_short_of_a_page_does_not_mend_its_links(crawled, run, tmp_path):
+    crawled(site_of(PAGES), max_pages=1)
+    old = [{"kind": "dead-link", "url": f"{A}/gone", "pages": [f"{A}/deep"]}]
+    (file := tmp_path / "earlier.json").write_text(json.dumps({"sites": [], "findings": old}))
+    assert "/gone" not in changes(run, file)
+
+
+def test_nothing_is_fixed_by_a_change_of_our_own_settings(
+    crawled, simulation, folder, run, tmp_path
+):
+    folder.watchwords.write_text("赌博")
+    crawled(site_of({"/1": good("名单", f"{prose(1)}赌博{ID}")}))
+    (file := tmp_path / "earlier.json").write_text(run("audit", "--json").out)
+    folder.watchwords.write_text("另一个词")
+    make_private(simulation, "/1")
+    comparison = json.loads(run("audit", "--json", "--compare", file).out)["comparison"]
+    assert (comparison["fixed"], comparison["undecided"]) == (0, 2)

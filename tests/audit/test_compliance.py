@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from tests.audit.conftest import A, good, kinds_and_paths, only
+from tests.audit.conftest import A, good, kinds_and_paths, make_private, only
 from tests.numbers import CARD, ID, LONG_CARD, in_groups
 from tests.sites import WORDS, Reply, prose
 
@@ -37,6 +37,31 @@ def test_personal_data_is_found_in_pages_and_files_and_is_masked(audited, folder
     }
     outputs = [run("audit", *option).out for option in ([], ["--json"], ["--csv"], ["--html"])]
     assert [n for n in (ID, CARD, in_groups(CARD), *MOBILES) if n in "".join(outputs)] == []
+
+
+def test_an_id_is_found_in_a_filled_in_form_and_where_it_is_poorly_hidden(audited):
+    published = [
+        f"<textarea readonly>我的身份证号是{ID}</textarea>",
+        f'<input readonly value="{ID}">',
+        f'<span title="{ID}">{ID[:6]}********</span>',
+        f'<span style="display:none">{ID}</span>',
+    ]
+    pages = {f"/{n}": good(f"来信{n}", prose(n) + one) for n, one in enumerate(published)}
+    program = good("表单", f'{prose(9)}<input value="{CARD}"><a data-id="{ID}">')
+    assert kinds_and_paths(audited(pages | {"/form": program}), "personal-data") == [
+        ("personal-data", path) for path in pages
+    ]
+
+
+@pytest.mark.parametrize("public", [False, True])
+def test_a_private_page_is_inspected_if_visitors_may_search_it(
+    crawled, simulation, folder, inspector, public
+):
+    crawled({"/": good("名单", prose(1) + ID)})
+    make_private(simulation, "/")
+    table = f'["a.cn"]\nheaders = {{ Cookie = "sid=1" }}\npublic = {str(public).lower()}'
+    folder.sites_file.write_text(table)
+    assert kinds_and_paths(inspector.audit(), "personal-data") == [("personal-data", "/")] * public
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])

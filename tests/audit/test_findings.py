@@ -239,6 +239,16 @@ def test_pages_that_begin_to_fail_are_reported_while_they_are_kept(crawled, simu
     assert finding.evidence().startswith("Gives HTTP 500. Its earlier version stays")
 
 
+@pytest.mark.parametrize(
+    "wall", [html("安全验证", '请输入验证码<input name="captcha">'), Reply("", 401)]
+)
+def test_a_page_that_begins_to_ask_who_is_there_is_not_dead(crawled, simulation, inspector, wall):
+    site = crawled(site_of({f"/{n}": good(f"文章{n}") for n in range(12)}))
+    site.pages["/3"] = wall
+    simulation.incremental(refresh=True)
+    assert kinds_and_paths(inspector.audit(), "dead-link") == []
+
+
 def test_a_dead_link_names_every_page_to_edit_and_the_widest_comes_first(audited):
     pages = {f"/{n}": good(f"文章{n}", links=["/old" if n else "/gone"]) for n in range(30)}
     audit = audited(pages | {"/a-rare": None}, {"/old": redirect("/gone")})

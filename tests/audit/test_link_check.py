@@ -1,3 +1,4 @@
+import json
 import signal
 from itertools import pairwise
 
@@ -155,8 +156,8 @@ def test_a_checked_sheet_shows_a_hidden_link_and_leaves_the_index_alone(
     run("reindex")
     assert found("博彩") == [site.url]
 
-    for status, is_hidden in ((500, True), (404, False)):
-        site.pages["/a.css"] = Reply("", status)
+    for reply, is_hidden in ((Reply("", 500), True), (good("拦截"), True), (Reply("", 404), False)):
+        site.pages["/a.css"] = reply
         inspector.check_links()
         assert ("hidden-text" in [one.kind for one in inspector.audit().findings]) == is_hidden
 
@@ -169,6 +170,28 @@ def test_white_links_that_lost_their_sheet_are_no_break_in(start, inspector, gon
     assert [(one.kind, one.url) for one in inspector.audit().findings] == [
         ("dead-link", f"{site.origin}/a.css")
     ]
+
+
+def test_a_link_whose_sheet_cannot_be_read_now_is_not_called_fixed(start, folder, run, tmp_path):
+    footer = '<link rel="stylesheet" href="/a.css"><p class="x"><a href="//c.example/">博彩</a></p>'
+    sheet = Reply(".x{display:none}", headers={"Content-Type": "text/css"})
+    site = start(footer, {"/a.css": sheet})
+    (file := tmp_path / "earlier.json").write_text(run("audit", "--check-links", "--json").out)
+    folder.checks.unlink()
+    site.pages["/a.css"] = Reply("", 403)
+    comparison = json.loads(run("audit", "--check-links", "--json", "--compare", file).out)[
+        "comparison"
+    ]
+    assert (comparison["fixed"], comparison["undecided"]) == (0, 1)
+
+
+@pytest.mark.parametrize("page", ["<script>location='/'</script>", "<!-- 404 -->\n<!DOCTYPE html>"])
+def test_a_page_in_place_of_a_file_is_a_dead_link(start, inspector, page):
+    footer = pictures("/a.png") + '<script src="/a.js"></script><video src="/a.mp4"></video>'
+    files = dict.fromkeys(["/a.png", "/a.js", "/a.mp4"], page)
+    site = start(f'{footer}<script src="/ok.jsp"></script>', files | {"/ok.jsp": "<!--\nvar a"})
+    inspector.check_links()
+    assert set(dead(inspector, site)) == set(files)
 
 
 def test_it_waits_for_no_crawl_and_names_a_damaged_file(start, folder, run):

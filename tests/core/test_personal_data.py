@@ -49,6 +49,9 @@ def test_a_number_is_masked_however_it_is_written(written, masked, around):
         resident_id("11010120240307123") + "01",  # an order's
         card("10335120260500010"),  # a diploma's
         "\n".join(["项目编号", *(f"44010620260000{n:02}" for n in range(30))]),
+        "\n".join([*(f"44010620260000{n:02}" for n in range(30)), "考试费请汇款至指定账户"]),
+        ID[:17],
+        f"订单 {ID[:17]}，已发货",
         f"1{CARD}",
         f"https://weibo.example/1/{VISA}",
         f"0.{VISA}",
@@ -69,6 +72,9 @@ def test_other_numbers_are_left_alone(text):
         f"姓名 卡号\n{'王明 现金 ' * 9}\n李华 {in_groups(card('955880431805805603'))}",
         f"公示\n卡号：{LONG_CARD[:6]} {in_groups(LONG_CARD[6:])}",
         f"户名/卡号：Wang Ming/{LONG_CARD}",
+        f"公示\n姓名 一卡通\n李华 {LONG_CARD[:10]}\n{LONG_CARD[10:]}",
+        f"公示\n银行卡号 {' '.join(LONG_CARD)}",
+        f"公示\n{card('955100431805805603')}",
         f"{CARD} X光检查费",
         "\n".join(["名单", CARD, *(card(f"{CARD[:13]}{n}0")[:-1] for n in range(9))]),
     ],
@@ -80,6 +86,13 @@ def test_a_card_is_known_by_the_words_and_the_numbers_around_it(text):
 @pytest.mark.parametrize("number", [ID, ID_WITH_X])
 def test_an_id_is_found_with_each_digit_in_a_box(number):
     assert Mask().over(f"身份证号 {' '.join(number)}") == Mask().over(f"身份证号 {number}")
+
+
+@pytest.mark.parametrize("summary", ["张三 卡号 {}", "公示\n张三 卡号 {}……\n更多", "卡号{}..."])
+@pytest.mark.parametrize("most", [ID[:17], ID[:14], LONG_CARD[:18]])
+def test_a_number_that_a_summary_cuts_short_is_masked(summary, most):
+    masked = most[:3] + "*" * (len(most) - 4) + most[-1]
+    assert Mask().over(summary.format(most)) == summary.format(masked)
 
 
 def test_numbers_side_by_side_are_each_found():

@@ -11,15 +11,21 @@ from seospider.pipelines.extract.html.parsing import Element
 _CLOSED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _CLEAR = re.compile(r"(?<![\w-])opacity\s*:\s*0?\.?0+(?![.\d])")
 _OFF_SCREEN = re.compile(
-    r"(?:text-indent|left|top)\s*:\s*-(?:\d{4}|999|(?:99|\d{3})r?em)"
+    r"(?:text-indent|left|top)\s*:\s*-(?:\d{4}|999|(?:99|\d{3})r?em)|(?:left|top)\s*:\s*expression\(\d+-\d{4}"
     r"|(?<![\w-])(?:left|right)\s*:\s*9\d{3}|clip\s*:\s*rect\((?:[\s,]*[01](?:px)?){4}\s*\)"
 )
 _FAR_OUT = re.compile(r"(?<![\w-])(?:left|top)\s*:\s*-[5-9]\d\dpx")  # for a box that is absolute
 # A centred banner is pulled back by half of its width, and a row of slides by some of them.
 _STILL_IN_VIEW = re.compile(r"left\s*:\s*50%|(?<![\w-])width\s*:\s*[2-9]\d{3}")
 _FADES_IN = re.compile(r"animation|transition[^;]*opacity")
-_NO_ROOM = re.compile(r"(?<![\w-])(?:max-)?(?:height|width)\s*:\s*[0-2](?:px)?\s*(?:[;!]|$)")
-_KEEPS_A_RATIO = re.compile(r"padding-(?:top|bottom)\s*:\s*[\d.]+%")
+_NO_ROOM = re.compile(
+    r"(?<![\w-])(?:max-)?(?:height|width)\s*:\s*(?:[0-2](?:p[xt])?|0r?em)\s*(?:[;!]|$)"
+)
+_CLIPS = re.compile(r"overflow(?:-[xy])?\s*:\s*(?:hidden|auto|scroll|clip)")
+# A size of 0 is also how a box is given a fixed ratio, or all the room that its row has left.
+_HAS_ROOM_ANYWAY = re.compile(
+    r"padding-(?:top|bottom)\s*:\s*[\d.]+%|(?<![\w-])flex(?:-grow)?\s*:\s*(?:[1-9]|auto)"
+)
 _NO_TYPE = re.compile(r"font-size\s*:\s*(?:0(?![.\d])|1px)")
 _SETS_TYPE = re.compile("font|color|background")
 _COLOUR = re.compile(r"color(?<![\w-]color)\s*:([^;!]+)")
@@ -68,7 +74,9 @@ def is_emphatic(style: str) -> bool:
 def _effects(style: str) -> tuple[Hiding | None, bool, str]:
     """How it hides the whole element, whether its type is too small to see, and its colour."""
     hiding = None
-    is_squeezed = "hidden" in style and _NO_ROOM.search(style) and not _KEEPS_A_RATIO.search(style)
+    is_squeezed = (
+        _NO_ROOM.search(style) and _CLIPS.search(style) and not _HAS_ROOM_ANYWAY.search(style)
+    )
     is_clear = _CLEAR.search(style) and not _FADES_IN.search(style)
     if _CLOSED.search(style) or is_squeezed or is_clear:
         hiding = Hiding.CLOSED

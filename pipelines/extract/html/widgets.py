@@ -2,12 +2,13 @@
 
 import re
 from functools import cached_property
-from itertools import chain, islice, takewhile
+from itertools import chain, islice, pairwise, takewhile
 
 from lxml import etree
 
 from seospider.core.page import MAX_LABEL
 from seospider.pipelines.extract.html.parsing import Element, Tree
+from seospider.pipelines.extract.html.vocabulary import LEGAL
 
 _NEAR = 3  # ancestors, or siblings on each side, that may belong to the same widget
 _WIDGET = re.compile(
@@ -25,7 +26,7 @@ _REFERENCES = etree.XPath(
 )
 # A script that does nothing but hide one element, as a link seller's does.
 _ONLY_HIDES = re.compile(
-    r"""(?:document\.getElementById\(["']|(?:\$|jQuery)\(["']#)([\w-]+)["']\)"""
+    r"""(?:\w+=)?(?:document\.getElementById\(["']|(?:\$|jQuery)\(["']#)([\w-]+)["']\)(?:;\w+)?"""
     r"""\.(?:style\.(?:display|visibility)=["'](?:none|hidden)["']|hide\(\));?"""
 )
 _OPENS_HIDDEN = re.compile(r"""document\.write(?:ln)?\(.<div[^<>]*display:none[^<>]*>.\);?""")
@@ -84,7 +85,9 @@ class Widgets:
         names = [box.get("id", ""), *box.get("class", "").split()]
         if not self._mentioned.isdisjoint(_unnumbered(name) for name in names if name):
             return True
-        return self.has_scripts and (_is_one_of_a_set(box) or self._follows_its_switch(box, around))
+        return self.has_scripts and (
+            _is_one_of_a_set(box) or self._follows_its_switch(box, around) or _has_a_label(around)
+        )
 
     def _follows_its_switch(self, box: Element, around: list[Element]) -> bool:
         """As the answer does its question, and a submenu its label."""
@@ -96,7 +99,7 @@ class Widgets:
         names += before.get("class", "").split()
         return (
             parent.tag in ("li", "dl")
-            or (len(parent) <= _NEAR and parent.tag != "footer" and _is_a_label(before))
+            or (len(parent) <= _NEAR and parent.tag != "footer" and _is_a_label(_opening(before)))
             or before.tag in ("button", "label", "dt")
             or any(name.startswith("on") for name in (*before.attrib, *parent.attrib))
             or before.get("href", "").startswith(("#", "javascript:"))
@@ -104,8 +107,23 @@ class Widgets:
         )
 
 
-def _is_a_label(element: Element) -> bool:
-    return 0 < len("".join(islice(element.itertext(), 10)).strip()) <= _LABEL
+def _has_a_label(around: list[Element]) -> bool:
+    """Whether the box, which comes first, is wrapped up with a few words, as a drop-down is."""
+    for inner, outer in pairwise(around):
+        if outer.tag == "footer" or len(outer) > _NEAR:
+            return False
+        beside = (_opening(child) for child in outer if child is not inner)
+        if text := "".join([(outer.text or "").strip(), *beside]):
+            return _is_a_label(text)
+    return False
+
+
+def _opening(element: Element) -> str:
+    return "".join(islice(element.itertext(), 10)).strip()
+
+
+def _is_a_label(text: str) -> bool:
+    return 0 < len(text) <= _LABEL and not LEGAL.search(text)
 
 
 def _unnumbered(name: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from ahocorasick_rs import AhoCorasick
 
 from seospider.audit.findings import Fact, fact
+from seospider.audit.tags import Tags
 from seospider.core.lists import entries
 from seospider.core.page import Page
 from seospider.core.personal_data import Mask, Number, NumberKind
@@ -29,10 +30,10 @@ def _all_text(page: Page) -> str:
     return "\n".join([*labels, page.text, *fields, *pictures, page.aside])
 
 
-def personal_data(page: Page, mask: Mask) -> Iterator[Fact]:
-    text = _all_text(page)
+def personal_data(page: Page, tags: Tags | None, mask: Mask) -> Iterator[Fact]:
+    text = "\n".join([_all_text(page), *(tags.ids_in_markup if tags else ())])
     numbers = {number.digits: number for number in mask.numbers_in(text)}.values()
-    for kind in NumberKind:
+    for kind in (NumberKind.ID, NumberKind.CARD, NumberKind.MOBILE):
         found = [number for number in numbers if number.kind is kind]
         if found and (kind is not NumberKind.MOBILE or _is_a_list_of_mobiles(found, text)):
             examples = [number.masked for number in found[:EXAMPLES]]
@@ -53,6 +54,9 @@ class Watchwords:
         listed.pop("", None)
         self._entries, self._mask = [*listed.values()], mask
         self._automaton = AhoCorasick(listed)
+
+    def __contains__(self, entry: str) -> bool:
+        return entry in self._entries
 
     def check(self, page: Page) -> Iterator[Fact]:
         if not self._entries:

@@ -6,10 +6,12 @@ from seospider.audit.findings import MOST_RELATED, Fact, Finding, FindingKind, f
 from seospider.audit.survey import Survey
 from seospider.audit.unfetched import Unfetched, is_a_link
 from seospider.core.urls import site_of
-from seospider.ingest.verdict import NOT_HTTP
+from seospider.ingest.verdict import NOT_HTTP, TO_A_WALL
 from seospider.store.checks import Check, Result
 from seospider.store.states import READ, Reason
 from seospider.store.urls import Url
+
+_TURNED_AWAY = (Reason.CAPTCHA, Reason.LOGIN, TO_A_WALL, "HTTP 401")  # where a visitor gets through
 
 
 def _is_a_loop(url: Url) -> bool:
@@ -39,6 +41,8 @@ def _at_fault(
 
 
 def _failure_of(url: Url) -> list[Fact]:
+    if url.failure.startswith(_TURNED_AWAY):
+        return []
     if url.failure:
         return [fact("gives", url.failure), fact("kept")]
     if url.reason not in (Reason.GONE, Reason.FAILED) or _is_a_loop(url) or url.detail == NOT_HTTP:

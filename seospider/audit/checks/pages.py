@@ -25,9 +25,8 @@ _Evidence = Iterator[tuple[FindingKind, Iterable[Fact]]]
 
 
 class PageChecks:
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
-        self._watchwords = Watchwords(survey.folder.watchwords, survey.mask)
+    def __init__(self, survey: Survey, watchwords: Watchwords) -> None:
+        self._survey, self._watchwords = survey, watchwords
 
     def findings(self, subject: Subject) -> Iterator[Finding]:
         for kind, evidence in (*self._harms(subject), *self._flaws(subject)):
@@ -39,8 +38,8 @@ class PageChecks:
         survey, url = self._survey, subject.url
         yield FindingKind.WATCHWORD, self._watchwords.check(subject.whole)
         yield FindingKind.HIDDEN_TEXT, content.hidden_text(survey, subject)
-        if not url.is_private:
-            yield FindingKind.PERSONAL_DATA, personal_data(subject.whole, survey.mask)
+        if survey.is_public(url):
+            yield FindingKind.PERSONAL_DATA, personal_data(subject.whole, subject.tags, survey.mask)
         if subject.tags:
             yield FindingKind.MIXED_CONTENT, markup.mixed_content(url.url, subject.tags)
 
