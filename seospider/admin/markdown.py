@@ -36,7 +36,7 @@ def to_markdown(page: Page) -> str:
 def _group_of(block: TextBlock) -> tuple[Shape, int | None]:
     form = _form_of(block)
     shape = _GROUPS.get(form.shape, form.shape)
-    return shape, form.number if shape is Shape.ROW else None
+    return shape, form.number if shape in (Shape.ROW, Shape.CODE) else None
 
 
 def _form_of(block: TextBlock) -> Form:
@@ -44,7 +44,7 @@ def _form_of(block: TextBlock) -> Form:
 
 
 def _led(block: TextBlock) -> str:
-    """With its label or its indentation, unless the author has typed the label too."""
+    """With its label, unless the author has typed that too."""
     lead = _form_of(block).lead
     return lead + block.text.removeprefix(lead)
 
@@ -63,7 +63,7 @@ def _headings(blocks: list[TextBlock]) -> str:
 
 
 def _code(blocks: list[TextBlock]) -> str:
-    code = "\n".join(map(_led, blocks))
+    code = "\n".join(_form_of(block).verbatim or block.text for block in blocks).lstrip("\n")
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}\n{code}\n{fence}"
 

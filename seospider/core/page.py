@@ -79,9 +79,10 @@ class Form(NamedTuple):
 
     shape: Shape
     level: int = 0  # of a heading or an item, from 1
-    number: int | None = None  # of an item in a numbered list, or of a row's table
+    number: int | None = None  # of an item in a numbered list, of a row's table, or of a listing
     cells: tuple[str, ...] = ()
-    lead: str = ""  # what is seen before the text: the indentation of code, or a label such as b.
+    lead: str = ""  # an item's label that is not its `number`, such as b.
+    verbatim: str = ""  # a line of code with its own spacing, if its text has lost that
 
     @classmethod
     def row(cls, texts: Mapping[int, str], table: int, *, continued: bool = False) -> "Form":

@@ -74,6 +74,7 @@ WIDGETS = [
     "<style>.more{display:none}</style><div><h3>新闻媒体</h3><div class=more>LINK</div></div>",
 ]
 HARMLESS = [
+    f'<div><p>友情链接</p><hr><i></i><b></b><p style="display:none">{LINK}</p></div>',
     f'<div><span>友情链接</span><i class="arrow"></i><p style="display:none">{LINK}</p></div>',
     f'<div><p style="display:none">{LINK}</p><h4>友情链接</h4></div>',
     f'<table><tr><td>新闻媒体<tr><td><p style="display:none">{LINK}</p></table>',
@@ -123,6 +124,11 @@ def test_hidden_prose_is_reported_where_no_script_can_be_meant_to_show_it(audite
     assert {path for _, path in kinds_and_paths(audit)} == set(footers) - {
         "/closed" if script else None
     }
+
+
+def test_labels_that_a_template_has_switched_off_are_no_prose(audited):
+    labels = '<div style="display:none">发布机构：青岚县人民政府办公室 主题分类：综合政务</div>'
+    assert kinds_and_paths(audited({"/1": good("通知", footer=labels)})) == []
 
 
 def test_a_gamblers_link_is_reported_even_where_a_menu_might_be(audited):

@@ -86,11 +86,11 @@ class Markup:
                 yield from self.blocks(child)
 
     def _cells(self, row_: Element) -> Iterator[Iterable[TextBlock]]:
+        yield from [()] * _columns(row_.find("{*}trPr/{*}gridBefore"))
         for cell in row_:
             if not local_name(cell).endswith(("Pr", "PrEx")):
                 yield self.blocks(cell)
-                span = attribute(cell.find("{*}tcPr/{*}gridSpan"), "val")[:2]
-                yield from [()] * (int(span) - 1 if span.isdecimal() else 0)
+                yield from [()] * (_columns(cell.find("{*}tcPr/{*}gridSpan")) - 1)
 
     def _paragraph(self, element: Element) -> Iterator[TextBlock]:
         properties = next((child for child in element if local_name(child) == "pPr"), None)
@@ -133,6 +133,11 @@ class Markup:
                 if name in _CHARACTERS:
                     paragraph.runs.append((_CHARACTERS[name], False))
                 self._gather(_shown(element, name), style, paragraph)
+
+
+def _columns(setting: Element | None) -> int:
+    count = attribute(setting, "val")[:2]
+    return int(count) if count.isdecimal() else 0
 
 
 def _item(style: Style, label: str) -> Form | None:

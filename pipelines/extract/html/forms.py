@@ -29,7 +29,8 @@ def forms_of(layout: Layout, numbers: list[int], span: range) -> dict[int, Form]
             label = _label(_item(box, number, span, ordinals))
             forms[number] = Form(Shape.HEADING, int(box.tag[1]), lead=label)
         elif box.tag == "pre":
-            forms[number] = Form(Shape.CODE, lead=line.indent)
+            verbatim = "" if line.verbatim == line.text else line.verbatim
+            forms[number] = Form(Shape.CODE, number=box.start, verbatim=verbatim)
         elif item := _item(box, number, span, ordinals):
             forms[number] = item
     # A table inside another is only text in that one's cell.

@@ -84,7 +84,7 @@ def read_hidden(tree: Tree, layout: Layout, visible: int) -> HiddenProse:
 
 
 def unreachable_prose(tree: Tree, layout: Layout) -> Iterator[tuple[str, bool]]:
-    """Each passage that no control shows, and whether it is certain that no script can."""
+    """Each passage that no control shows, and whether it is surely prose that no script can."""
     widgets = Widgets(tree)
     for box, text in _passages(layout):
         if len(text.encode()) < _ARTICLE and (CREDIT.search(text) or LEGAL.search(text)):
@@ -93,4 +93,4 @@ def unreachable_prose(tree: Tree, layout: Layout) -> Iterator[tuple[str, bool]]:
             if not (is_named_as_a_widget(box) or _FOR_SCREEN_READERS.search(text)):
                 yield text, True
         elif not widgets.can_open(box):
-            yield text, not widgets.has_scripts
+            yield text, not widgets.has_scripts and bool(SENTENCE.search(text))

@@ -32,7 +32,8 @@ _NOTABLE = frozenset("style hidden onclick".split())  # attributes, which few el
 _FILE_NAME = re.compile(r".*\.(?:jpe?g|png|gif|webp|svg)|图片?|image|img", re.IGNORECASE)
 _RUNS_ON = re.compile(r"[A-Za-z]{2}|\d\d")
 _ONE_CLICK_AWAY = re.compile(r"\btab[-_]?(?:pane|con|item|body)|accordion", re.IGNORECASE)
-_INDENT = " \t\xa0"
+_POWER_OF_TEN = re.compile(r"(?<![\d.])10\^[-−–]?\d")
+_SPACING = re.compile(r"(\s+)")
 _PLAIN = Part.PLAIN  # reading a member of an enum costs as much as a call
 _CELL = 1_000  # bytes: a longer cell is a column of the page, not part of a row of data
 _LINK = 600  # bytes: a longer link was left open, or wraps the article itself
@@ -64,7 +65,7 @@ class Line:
     is_link: bool = False  # more than half of it
     is_alt: bool = False  # the text of an image
     cells: tuple[str, ...] = ()  # of a row of data, the empty ones too
-    indent: str = ""  # of a preformatted line
+    verbatim: str = ""  # a preformatted line with its spaces, and the blank lines above it
 
 
 class Cell(NamedTuple):
@@ -118,6 +119,7 @@ class _Walker:
         self._emphatic: Element | None = None
         self._pre: Box | None = None
         self._emphatic_from = 0
+        self._blanks = 0  # preformatted lines since the last with text
         self._rows: list[tuple[int, int, int]] = []
 
     def walk(self, root: Element) -> Layout:
@@ -177,12 +179,8 @@ class _Walker:
             self._end_line()
         elif tag in _STRUCK:
             self._pieces.append(" ")
-        elif (
-            tag == "sup"
-            and self._pieces
-            and _RUNS_ON.match(f"{self._pieces[-1][-1:]}{element.text or ''}")
-        ):
-            self._pieces.append(" ")  # a footnote mark is no part of the word or the number
+        elif tag == "sup" and self._pieces:
+            self._pieces += _raised(self._pieces[-1][-3:], element.text or "")
         if (tag in _EMPHASIS or (style and is_emphatic(style))) and self._emphatic is None:
             self._emphatic, self._emphatic_from = element, len(self._pieces)
         return True
@@ -347,8 +345,10 @@ class _Walker:
                 runs = tuple(self._emphasis) if self._emphasis else ()
                 line = Line(text, size, size - own, prose, self._box, runs, own * 2 < size)
                 if self._pre:
-                    line.indent = written[: -len(written.lstrip(_INDENT))].replace("\xa0", " ")
+                    line.verbatim, self._blanks = "\n" * self._blanks + _spaced(written), 0
                 self._layout.lines.append(line)
+            elif self._pre:
+                self._blanks += 1
             pieces.clear()
             self._emphasis.clear()
             self._linked = 0
@@ -356,6 +356,19 @@ class _Walker:
             text = " ".join(self._alts)
             self._layout.lines.append(Line(text, len(text.encode()), 0, 0, self._box, is_alt=True))
             self._alts.clear()
+
+
+def _raised(base: str, superscript: str) -> str:
+    """What goes between them. A footnote mark is no part of the word or the number."""
+    if _POWER_OF_TEN.search(f"{base}^{superscript[:2]}"):
+        return "^"
+    return " " if _RUNS_ON.match(base[-1:] + superscript) else ""
+
+
+def _spaced(line: str) -> str:
+    """Tidy, but for its spaces and tabs."""
+    pieces = _SPACING.split(line.rstrip())
+    return "".join(re.sub(r"[^\t]", " ", one) if one.isspace() else tidy(one) for one in pieces)
 
 
 def table_of(row: Box) -> Box:

@@ -53,6 +53,9 @@ def parse(html: str) -> Element | None:
     if error is not None and error.type_name == "ERR_RESOURCE_LIMIT":
         # libxml2 stops at a depth of 2,048. Give up the structure to keep the text and links.
         return etree.fromstring(_NESTING_TAG.sub(_flattened, markup) or b" ", parser)
+    for foot in [*root.iter("tfoot")] if root is not None else ():
+        if (table := foot.getparent()) is not None and table.tag == "table":
+            table.append(foot)  # where it is shown, though HTML 4 has it before the body
     return root
 
 

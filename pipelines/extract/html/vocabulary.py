@@ -58,7 +58,7 @@ def part_named(names: str) -> Part:
 
 @lru_cache(maxsize=20_000)
 def _part_of(name: str) -> Part:
-    if name.startswith(_DESCRIPTIVE):
+    if name.startswith(_DESCRIPTIVE) or ":" in name:  # or an option, as in toolbar:false
         return Part.PLAIN
     words = " ".join(_WORD.findall(name)).lower()
     # Class names are countless but their words are few, so the cache is keyed by words.

@@ -110,7 +110,7 @@ class Widgets:
 def _has_a_label(around: list[Element]) -> bool:
     """Whether the box, which comes first, is wrapped up with a few words, as a drop-down is."""
     for inner, outer in pairwise(around):
-        if outer.tag == "footer" or len(outer) > _NEAR:
+        if outer.tag == "footer" or len(outer) > 2 * _NEAR:
             return False
         beside = (_opening(child) for child in outer if child is not inner)
         if text := "".join([(outer.text or "").strip(), *beside]):

@@ -82,11 +82,12 @@ def test_the_walk_resumes_after_what_is_not_seen():
     [
         ("<ruby>汉<rt>hàn</rt>字<rt>zì</rt></ruby>文化圈", "汉字文化圈"),
         ("Apache<sup>TM</sup> 于2019<sup>3</sup>年，1<sup>st</sup>", "Apache TM 于2019 3年，1st"),
+        ("3×10<sup>8</sup>米，10<sup>-6</sup>，2010<sup>2</sup>年", "3×10^8米，10^-6，2010 2年"),
         ("原价<del>100</del>80元，限20<s>30</s>人", "原价 100 80元，限20 30 人"),
         ('正文。<span role="tabpanel" style="display:none">培养方案。</span>', "正文。培养方案。"),
         ('正文。<span style="color:transparent">光伏光伏</span>', "正文。"),
     ],
-    ids=["ruby", "superscript", "struck", "tab", "transparent"],
+    ids=["ruby", "superscript", "power", "struck", "tab", "transparent"],
 )
 def test_text_is_read_as_a_visitor_reads_it(markup, text):
     assert extract(f"<p>{markup}</p>").text == text
