@@ -18,6 +18,8 @@ class Changes:
 
     def record(self, versions: Iterable[Version], now: float) -> None:
         """An id may be given to another URL once its own has been forgotten."""
+        # A clock that is set back must not put a change before the last that a reader has seen.
+        now = max(now, self._db.value("SELECT max(at) FROM changes") or now)
         rows = [(*version, now) for version in versions]
         # Times are exported in whole seconds.
         self._db.execute("UPDATE gaps SET ended = ? WHERE ended IS NULL", (int(now),))

@@ -296,6 +296,7 @@ CREATE TABLE changes (
     at      REAL NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX changes_by_id ON changes (id);
+CREATE INDEX changes_by_time ON changes (at);
 
 -- From the making of a backup until its first change as a folder in its own right.
 CREATE TABLE gaps (

@@ -58,6 +58,14 @@ def test_markdown_keeps_headings_lists_and_tables():
             "<pre><b>if</b> ok:\n    <i>run</i>()\n<i>\t</i>end\n&nbsp; done</pre>",
             "```\nif ok:\n    run()\n\tend\n  done\n```",
         ),
+        (
+            "<pre class='brush:bash;toolbar:false'>\nls\n\necho 'a   b'\n</pre><pre>\n\npwd</pre>",
+            "```\nls\n\necho 'a   b'\n```\n\n```\npwd\n```",
+        ),
+        (
+            "<table><thead><tr><th>项<th>数</thead><tfoot><tr><td>合计<td>1</tfoot><tr><td>甲<td>1</table>",
+            "| 项 | 数 |\n| --- | --- |\n| 甲 | 1 |\n| 合计 | 1 |",
+        ),
         ("<ol reversed><li>亚军<li>冠军</ol>", "2. 亚军\n1) 冠军"),
         ("<ul><li>甲<ol start=3><li>乙<li>丙</ol></ul>", "- 甲\n\n    3. 乙\n    4. 丙"),
         ("<ul><li>甲</li><ul><li>乙</li></ul><li>丙</ul>", "- 甲\n    - 乙\n- 丙"),
@@ -76,6 +84,17 @@ def test_lists_keep_their_labels_code_its_indentation_and_cells_their_columns(ma
 @pytest.mark.parametrize("name", ["notice.docx", "notice.odt", "table.xlsx", "table.xls"])
 def test_a_files_tables_are_kept(name):
     assert "| 青山水库 | 1200 |" in to_markdown(read(sample(name)))
+
+
+def test_a_row_that_starts_further_in_keeps_its_columns():
+    cell = "<tc><p><r><t>{}</t></r></p></tc>".format
+    rows = (
+        f"<tr>{cell('甲')}{cell('乙')}</tr><tr><trPr><gridBefore val='1'/></trPr>{cell('丙')}</tr>"
+    )
+    parts = office_parts(
+        "word/document.xml", f"<document><body><tbl>{rows}</tbl></body></document>"
+    )
+    assert to_markdown(read(zipped(parts))).endswith("|  | 丙 |")
 
 
 def test_tables_with_nothing_between_them_stay_apart():
@@ -144,6 +163,16 @@ def test_a_restored_backup_refuses_a_time_that_only_the_original_saw(
     latest = datetime.fromisoformat(json.loads(changed(before).out)["changed_at"])
     assert json.loads(changed(latest).out)["deleted"]
     assert changed(missed, status=1).out == ""
+
+
+def test_no_change_is_missed_after_the_clock_is_set_back(imported, run, monkeypatch):
+    with monkeypatch.context() as patched:
+        ahead = time.time() + 3 * 86400
+        patched.setattr(time, "time", lambda: ahead)
+        imported({"url": A, "title": "首页"})
+    latest = json.loads(run("export", "--changed-since", "2000-01-01").out)["changed_at"]
+    run("remove", A)
+    assert json.loads(run("export", "--changed-since", latest).out)["deleted"]
 
 
 def test_a_row_for_a_page_that_went_is_not_imported(run, tmp_path):

@@ -10,6 +10,7 @@ CREATE TABLE changes (
     at      REAL NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX changes_by_id ON changes (id);
+CREATE INDEX changes_by_time ON changes (at);
 
 CREATE TABLE gaps (
     began  REAL NOT NULL,
