@@ -4,15 +4,16 @@ import json
 import re
 import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 
 from seospider.admin.index_state import IndexState
-from seospider.admin.warnings import CrawlWarning, WarningKind, find_warnings
+from seospider.admin.warnings import OF_ONE_PAGE, CrawlWarning, WarningKind, find_warnings
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.locking import locked
 from seospider.core.terminal import counted
-from seospider.core.urls import bare, key, typed_address
+from seospider.core.urls import bare, key, site_of, typed_address
 from seospider.store import Store
 
 OVERDUE = 86400  # seconds without a finished crawl
@@ -40,21 +41,35 @@ def find_troubles(
 
 
 def unignored(folder: DataFolder, warnings: Iterable[CrawlWarning]) -> list[CrawlWarning]:
-    ignored = _ignored(folder)
-    return [w for w in warnings if not ignored & {w.kind, bare(w.url), bare(f"{w.site}/")}]
-
-
-def _ignored(folder: DataFolder) -> set[str]:
+    """A URL stands only for its page, so that a home page's does not silence its whole site."""
     given = folder.settings().get("IGNORED_WARNINGS", [])
-    ignored, kinds = set[str](), set(WarningKind)
-    for one in given if isinstance(given, list) else [None]:
-        if not (isinstance(one, str) and (one in kinds or re.search(r"\w[.:]\w|localhost", one))):
-            raise InputError(
-                'IGNORED_WARNINGS must list kinds, sites or URLs, as ["site-down", "example.cn"], '
-                f"and has {one or given!r}."
-            )
-        ignored.add(one if one in kinds else bare(key(typed_address(one))))
-    return ignored
+    if not isinstance(given, list):
+        raise _not_to_be_ignored(given)
+    ignored = set(map(_ignored_by, given))
+    return [
+        one
+        for one in warnings
+        if ignored.isdisjoint((one.kind, bare(one.site)))
+        and not (one.kind in OF_ONE_PAGE and bare(one.url) in ignored)
+    ]
+
+
+def _ignored_by(entry: object) -> str:
+    """A kind, a bare site, or a bare URL."""
+    if isinstance(entry, str) and entry in set(WarningKind):
+        return entry
+    if isinstance(entry, str) and re.search(r"\w[.:]\w|localhost", entry):
+        with suppress(InputError):
+            address = key(typed_address(entry))
+            return bare(address if re.search(r"[^:：/／][/／]", entry) else site_of(address))
+    raise _not_to_be_ignored(entry)
+
+
+def _not_to_be_ignored(given: object) -> InputError:
+    return InputError(
+        'IGNORED_WARNINGS must list kinds, sites or URLs, as ["site-down", "example.cn"], '
+        f"and has {given!r}."
+    )
 
 
 def untold(store: Store, troubles: list[str]) -> list[str]:
@@ -101,7 +116,7 @@ def _no_crawl(store: Store, now: float) -> Iterator[CrawlWarning]:
 
 def _falls(store: Store) -> Iterator[CrawlWarning]:
     for site, peak, pages in store.sites.below_their_peaks():
-        if peak - pages >= max(FEWEST_LOST, FALL * peak):
+        if peak - pages >= max(FEWEST_LOST, FALL * peak) and not _has_moved(store, site, peak):
             message = (
                 f"{site} has fallen from {peak:,} to {counted(pages, 'page')}. See what became of "
                 f"them with `seospider audit {site}`. This warning ends in a week."
@@ -109,3 +124,10 @@ def _falls(store: Store) -> Iterator[CrawlWarning]:
             yield CrawlWarning(
                 WarningKind.PAGES_FELL, f"http://{site}/", f"{pages}/{peak}", message
             )
+
+
+def _has_moved(store: Store, site: str, pages: int) -> bool:
+    """Whether its root redirects to another site, which has about as many pages."""
+    roots = filter(None, (store.urls.get(f"{scheme}://{site}/") for scheme in ("https", "http")))
+    heirs = {site_of(store.urls.hops(root)[-1].url) for root in roots} - {site}
+    return any(store.sites.record(heir).searchable > (1 - FALL) * pages for heir in heirs)

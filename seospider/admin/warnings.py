@@ -31,6 +31,7 @@ _REFUSALS = {
     Reason.CAPTCHA: "Raise DOWNLOAD_DELAY, or have its firewall let this machine in.",
     Reason.FAILED: f"If it opens in a browser, raise DOWNLOAD_DELAY. {_WITH_HEADERS}",
 }
+_FAILURES = (*_REFUSALS, Reason.GONE, Reason.PRIVATE_ADDRESS)
 _ADVICE = _REFUSALS | {
     Reason.ROBOTS: "Have its owner allow `seospider` in robots.txt.",
     Reason.PRIVATE_ADDRESS: "",  # its detail says what to do
@@ -59,6 +60,7 @@ class WarningKind(StrEnum):
     PAGES_SHORTENED = "pages-shortened"
     SITE_DOWN = "site-down"
     SITE_BLOCKED = "site-blocked"
+    SEED_UNREADABLE = "seed-unreadable"
     PAGES_FELL = "pages-fell"
     INCOMPLETE_LIST = "incomplete-list"
     EMPTY_COLUMN = "empty-column"
@@ -66,7 +68,7 @@ class WarningKind(StrEnum):
     UNUSED_RULE = "unused-rule"
 
 
-_OF_ONE_PAGE = (WarningKind.INCOMPLETE_LIST, WarningKind.EMPTY_COLUMN, WarningKind.NEEDS_JAVASCRIPT)
+OF_ONE_PAGE = (WarningKind.INCOMPLETE_LIST, WarningKind.EMPTY_COLUMN, WarningKind.NEEDS_JAVASCRIPT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +86,7 @@ class CrawlWarning:
     def name(self) -> str:
         """The same for as long as the trouble lasts, though a site's example may change."""
         rule = self.evidence if self.kind is WarningKind.UNUSED_RULE else ""
-        return f"{self.kind} {self.url if self.kind in _OF_ONE_PAGE else self.site} {rule}"
+        return f"{self.kind} {self.url if self.kind in OF_ONE_PAGE else self.site} {rule}"
 
     def as_dict(self) -> dict[str, str]:
         return {"kind": self.kind, "site": self.site, "url": self.url, "message": self.message}
@@ -96,13 +98,13 @@ def find_warnings(
     """The gravest first. Only a site that some seed takes in is looked at."""
     scope, outages = Scope(store.seeds.all()), store.sites.outages()
     seeds = {site_of(url): url for url in reversed(scope.seeds)}
-    warnings = list(_unused_keys(folder, store, scope))
+    warnings, starts = list(_unused_keys(folder, store, scope)), _starting_pages(store)
     for site in sorted(store.sites.names() if sites is None else sites):
         kept = store.sites.record(site).searchable
         if site in outages and (kept or site in seeds):
             warnings.append(_down(seeds.get(site, f"http://{site}/"), outages[site], kept))
         elif scope.own_rules(site) and site not in outages:
-            warnings += _blocked(store, site, kept)
+            warnings += [*_blocked(store, site, kept)] or _unreadable(store, starts[site])
         if kept or site in seeds:
             warnings += (
                 *_lists(store, site),
@@ -159,6 +161,32 @@ def _blocked(store: Store, site: str, kept: int) -> Iterator[CrawlWarning]:
         f"read, such as {readable(url.url)} ({state_of(url)}). {_ADVICE[commonest]}"
     )
     yield CrawlWarning(WarningKind.SITE_BLOCKED, url.url, state_of(url), message.strip())
+
+
+def _starting_pages(store: Store) -> defaultdict[str, list[str]]:
+    """The seeds by site, less the pages that were only submitted."""
+    starts = defaultdict(list)
+    for seed in store.seeds.typed():
+        if not seed.submitted:
+            starts[site_of(seed.url)].append(seed.url)
+    return starts
+
+
+def failure_of(url: Url) -> str:
+    """What it gives in place of a page, if anything."""
+    return url.failure or (state_of(url) if url.reason in _FAILURES else "")
+
+
+def _unreadable(store: Store, seeds: list[str]) -> Iterator[CrawlWarning]:
+    for url in filter(None, map(store.urls.get, seeds)):
+        end = store.urls.hops(url)[-1]
+        if (failure := failure_of(end)) and site_of(end.url) not in store.sites.outages():
+            message = (
+                f"The seed {readable(url.url)} cannot be read ({failure}). It leads to no new "
+                "pages, and those that nothing else leads to will go. If it has moved, crawl from "
+                "its new address and `remove` this one."
+            )
+            yield CrawlWarning(WarningKind.SEED_UNREADABLE, url.url, failure, message)
 
 
 def _unused_keys(folder: DataFolder, store: Store, scope: Scope) -> Iterator[CrawlWarning]:

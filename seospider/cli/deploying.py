@@ -10,7 +10,7 @@ from seospider.admin.deployment import Deployment, owner_of
 from seospider.cli.output import writing_to
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
-from seospider.core.terminal import say
+from seospider.core.terminal import advise, say
 from seospider.core.text import fingerprint
 
 
@@ -45,6 +45,8 @@ def run_deploy(folder: DataFolder, options: Namespace) -> None:
         Path(options.certificate or f"/etc/ssl/certs/{domain}.pem").expanduser().absolute(),
         Path(options.key or f"/etc/ssl/private/{domain}.key").expanduser().absolute(),
     )
+    if not folder.path.is_dir():
+        advise(f"The data folder {folder.path} does not exist yet. Name another with --data.")
     if options.output is None:
         print("\n".join(f"# ==> {name}\n{text}" for name, text in deployment.files()), end="")
         return

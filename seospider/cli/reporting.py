@@ -27,10 +27,10 @@ def run_status(folder: DataFolder, options: Namespace) -> int:
 
 def _check_settings(folder: DataFolder) -> None:
     """A mistake would otherwise wait for the next crawl or restart. These are slow to import."""
-    from seospider.crawl.configuration import settings_of
+    from seospider.crawl.configuration import check_components, settings_of
     from seospider.web.service import Service
 
-    settings_of(folder)
+    check_components(settings_of(folder))
     Service(folder)
 
 

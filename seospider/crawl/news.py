@@ -11,7 +11,7 @@ from seospider.core.folder import DataFolder
 from seospider.store import Store
 from seospider.store.failures import explaining_failures
 
-_NAMED_BY_A_FAILURE = (WarningKind.SITE_DOWN, WarningKind.SITE_BLOCKED)
+_NAMED_BY_A_FAILURE = (WarningKind.SITE_DOWN, WarningKind.SITE_BLOCKED, WarningKind.SEED_UNREADABLE)
 
 
 def news(

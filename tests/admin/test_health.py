@@ -7,8 +7,9 @@ from filelock import FileLock
 
 from seospider.admin.health import find_troubles
 from seospider.admin.index_state import index_state
+from seospider.crawl.configuration import settings_of
 from seospider.crawl.news import news
-from tests.sites import Reply, html
+from tests.sites import Reply, html, redirect
 
 A, DAY = "http://a.cn", 86400
 PAGES = {f"/{n}": html(f"文章{n}") for n in range(12)}
@@ -87,13 +88,46 @@ def test_a_disk_is_nearly_full_by_its_share_and_by_what_is_needed(
     assert kinds() == ["disk-nearly-full"] * is_full
 
 
-@pytest.mark.parametrize("ignored", ["site-down", "a.cn", "https://www.a.cn/"])
+@pytest.mark.parametrize("ignored", ["site-down", "a.cn", "https://www.a.cn"])
 def test_the_owner_can_ignore_a_warning(site, simulation, kinds, folder, ignored):
     site.pages = {"*": Reply("", 503)}
     simulation.incremental(refresh=True)
     with folder.settings_file.open("a") as file:
         file.write(f'\nIGNORED_WARNINGS = ["{ignored}"]')
     assert kinds() == []
+
+
+def test_ignoring_a_home_pages_warning_leaves_its_sites_outages_told(simulation, kinds, folder):
+    pager = '<p>共60条 1/10页 <a href="javascript:next()">下一页</a></p>'
+    site = simulation.site(A, {"/": html("首页", links=PAGES, footer=pager), **PAGES})
+    simulation.crawl(A)
+    simulation.index()
+    assert kinds() == ["incomplete-list"]
+    folder.settings_file.write_text(f'IGNORED_WARNINGS = ["{A}/"]')
+    site.pages = {"*": Reply("", 503)}
+    simulation.incremental(refresh=True)
+    assert kinds() == ["site-down"]
+
+
+@pytest.mark.parametrize("status", [403, 404, 500])
+def test_a_seed_that_fails_is_told_while_the_rest_of_its_site_works(
+    site, simulation, kinds, status
+):
+    home, site.pages["/"] = site.pages["/"], Reply("", status)
+    for _ in range(2):
+        simulation.incremental(after=DAY / 4, refresh=True)
+        assert kinds() == ["seed-unreadable"]
+    site.pages["/"] = home
+    simulation.incremental(after=DAY / 4, refresh=True)
+    assert kinds() == []
+
+
+def test_a_site_that_has_moved_has_not_fallen(site, simulation, kinds):
+    simulation.site("http://b.cn", site.pages)
+    site.pages = {path: redirect(f"http://b.cn{path}") for path in ("/", *PAGES)}
+    for _ in range(3):
+        simulation.incremental(after=DAY / 4, refresh=True)
+    assert (simulation.store.sites.record("a.cn").searchable, kinds()) == (0, [])
 
 
 def test_a_trouble_is_news_once_and_again_if_it_comes_back(site, simulation, folder):
@@ -116,9 +150,25 @@ def test_a_known_outage_is_no_news_when_it_fails_a_run(site, simulation, folder,
 
 
 @pytest.mark.parametrize(
-    "line", ['METRICS_ADDRESS = "any"', 'DOWNLOAD_DELAY = "slow"', 'SITE_WEIGHTS = {"a.cn" = 2}']
+    "line",
+    [
+        'METRICS_ADDRESS = "any"',
+        'DOWNLOAD_DELAY = "slow"',
+        'SITE_WEIGHTS = {"a.cn" = 2}',
+        'LOG_LEVEL = "loud"',
+        'LOG_FILE = "/no/such/folder/log"',
+        'ITEM_PIPELINES = {"mine.Gone" = 300}',
+        'IGNORED_WARNINGS = ["*.a.cn"]',
+        'IGNORED_WARNINGS = "a.cn"',
+    ],
 )
 def test_the_check_fails_on_a_setting_that_would_stop_a_service(imported, folder, run, line):
     imported({"url": A, "title": "首页"})
     folder.settings_file.write_text(line)
     assert line.split()[0] in run("status", "--check", status=1).err
+
+
+def test_a_log_level_may_be_in_lower_case(imported, folder):
+    imported({"url": A, "title": "首页"})
+    folder.settings_file.write_text('LOG_LEVEL = "info"')
+    assert settings_of(folder)["LOG_LEVEL"] == "INFO"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from seospider.admin.warnings import WarningKind, find_warnings, state_of
+from seospider.admin.warnings import WarningKind, failure_of, find_warnings, state_of
 from seospider.audit.findings import Fact, Finding, FindingKind, fact
 from seospider.audit.graph import UNREACHED
 from seospider.audit.survey import Survey, trap_of
@@ -15,7 +15,11 @@ from seospider.store.urls import Url
 DEEP = 4  # clicks; spiders visit what lies deeper less often
 SLOW = 1.5  # seconds to the first byte; Baidu asks for the whole first screen in that time
 UNREADABLE_SITE = (FindingKind.SITE_DOWN, FindingKind.SITE_BLOCKED)
-_FAILURES = (Reason.GONE, Reason.FAILED, Reason.CAPTCHA, Reason.LOGIN, Reason.PRIVATE_ADDRESS)
+_NOT_TAKEN_OVER = (
+    WarningKind.NEEDS_JAVASCRIPT,  # see `closed_pages`
+    WarningKind.SEED_UNREADABLE,  # see `_unreadable_seed`, which asks for more
+    WarningKind.UNUSED_RULE,
+)
 _NO_TEXT = (Reason.JAVASCRIPT, Reason.UNREADABLE, Reason.NOT_A_DOCUMENT, Reason.RETRY)
 
 
@@ -24,10 +28,10 @@ def _about(survey: Survey, kind: FindingKind, url: Url, evidence: Fact) -> Findi
 
 
 def missed(survey: Survey) -> Iterator[Finding]:
-    """The crawl's warnings. `closed_pages` has those that need JavaScript."""
+    """The crawl's warnings."""
     troubled = set()
     for warning in find_warnings(survey.folder, survey.store, survey.sites):
-        if warning.kind not in (WarningKind.NEEDS_JAVASCRIPT, WarningKind.UNUSED_RULE):
+        if warning.kind not in _NOT_TAKEN_OVER:
             kind = FindingKind(warning.kind)
             troubled.update([warning.site] * (kind in UNREADABLE_SITE))
             values = [warning.evidence] * (kind is not FindingKind.EMPTY_COLUMN)
@@ -42,11 +46,8 @@ def _unreadable_seed(survey: Survey, address: str) -> Iterator[Finding]:
     if url := survey.get(address):
         end = survey.store.urls.hops(url)[-1]
         is_bare = not survey.store.sites.record(site_of(end.url)).searchable
-        if trouble := end.failure or (
-            state_of(end)
-            if end.reason in (*_FAILURES, Reason.REDIRECT, *_NO_TEXT * is_bare)
-            else ""
-        ):
+        leads_nowhere = end.reason in (Reason.REDIRECT, *_NO_TEXT * is_bare)
+        if trouble := failure_of(end) or (state_of(end) if leads_nowhere else ""):
             yield Finding(FindingKind.SITE_BLOCKED, url.url, (fact("entry", trouble),))
 
 
