@@ -45,8 +45,9 @@ _BOXED = r"(?:\s\d){5}\s(?:1\s9|2\s0)(?:\s\d){9}|(?<=6)\s2(?:\s\d){14}"
 # Enough digits for a number, which a space, a dash or the wrapping of a narrow cell may part.
 RUN = re.compile(rf"\d(?=\d(?:{_GAP}?\d){{9}}|{_BOXED})(?:{_GAP}?\d)++(?:{_GAP}?{_X})?")
 _MOST_GROUPS = 5
-# In digits.
-_SHORTEST, _MOST_OF_A_CARD, _SHORTEST_CARD, _ID_LENGTH, _LONGEST = 11, 14, 16, 18, 19
+_SHORTEST, _LONGEST = 11, 19  # digits: a mobile number, and the longest card
+_ID_LENGTH, _SHORTEST_CARD = 18, 16
+_MOST_OF_A_CARD = 14  # digits, from which the rest are soon guessed
 
 # GB 11643: a province, a date of birth, a serial number and a check digit.
 _ID_OPENING = re.compile(
