@@ -128,6 +128,5 @@ def _falls(store: Store) -> Iterator[CrawlWarning]:
 
 def _has_moved(store: Store, site: str, pages: int) -> bool:
     """Whether its root redirects to another site, which has about as many pages."""
-    roots = filter(None, (store.urls.get(f"{scheme}://{site}/") for scheme in ("https", "http")))
-    heirs = {site_of(store.urls.hops(root)[-1].url) for root in roots} - {site}
+    heirs = {site_of(end.url) for end in store.urls.root_ends(site)} - {site}
     return any(store.sites.record(heir).searchable > (1 - FALL) * pages for heir in heirs)

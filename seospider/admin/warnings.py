@@ -4,7 +4,7 @@ It all follows from the store as it stands, so a warning goes as soon as its cau
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -17,6 +17,7 @@ from seospider.core.urls import readable, site_of
 from seospider.frontier.scope import Scope
 from seospider.ingest.outages.health import OUTAGE_LIMIT
 from seospider.store import Store
+from seospider.store.seeds import Seed
 from seospider.store.sites import Outage
 from seospider.store.states import BY_HAND, READ, Reason, UrlClass
 from seospider.store.urls import Url
@@ -96,15 +97,16 @@ def find_warnings(
     folder: DataFolder, store: Store, sites: Iterable[str] | None = None
 ) -> list[CrawlWarning]:
     """The gravest first. Only a site that some seed takes in is looked at."""
-    scope, outages = Scope(store.seeds.all()), store.sites.outages()
+    typed, outages = store.seeds.typed(), store.sites.outages()
+    scope = Scope([*store.seeds.with_redirects(typed)])
     seeds = {site_of(url): url for url in reversed(scope.seeds)}
-    warnings, starts = list(_unused_keys(folder, store, scope)), _starting_pages(store)
+    warnings, starts = list(_unused_keys(folder, store, scope)), _starting_pages(typed)
     for site in sorted(store.sites.names() if sites is None else sites):
         kept = store.sites.record(site).searchable
         if site in outages and (kept or site in seeds):
             warnings.append(_down(seeds.get(site, f"http://{site}/"), outages[site], kept))
         elif scope.own_rules(site) and site not in outages:
-            warnings += [*_blocked(store, site, kept)] or _unreadable(store, starts[site])
+            warnings += [*_blocked(store, site, kept)] or _unreadable(store, starts[site], outages)
         if kept or site in seeds:
             warnings += (
                 *_lists(store, site),
@@ -163,10 +165,10 @@ def _blocked(store: Store, site: str, kept: int) -> Iterator[CrawlWarning]:
     yield CrawlWarning(WarningKind.SITE_BLOCKED, url.url, state_of(url), message.strip())
 
 
-def _starting_pages(store: Store) -> defaultdict[str, list[str]]:
+def _starting_pages(seeds: list[Seed]) -> defaultdict[str, list[str]]:
     """The seeds by site, less the pages that were only submitted."""
     starts = defaultdict(list)
-    for seed in store.seeds.typed():
+    for seed in seeds:
         if not seed.submitted:
             starts[site_of(seed.url)].append(seed.url)
     return starts
@@ -177,10 +179,10 @@ def failure_of(url: Url) -> str:
     return url.failure or (state_of(url) if url.reason in _FAILURES else "")
 
 
-def _unreadable(store: Store, seeds: list[str]) -> Iterator[CrawlWarning]:
+def _unreadable(store: Store, seeds: list[str], down: Container[str]) -> Iterator[CrawlWarning]:
     for url in filter(None, map(store.urls.get, seeds)):
         end = store.urls.hops(url)[-1]
-        if (failure := failure_of(end)) and site_of(end.url) not in store.sites.outages():
+        if (failure := failure_of(end)) and site_of(end.url) not in down:
             message = (
                 f"The seed {readable(url.url)} cannot be read ({failure}). It leads to no new "
                 "pages, and those that nothing else leads to will go. If it has moved, crawl from "

@@ -115,11 +115,11 @@ class _Finder:
             groups, end = list(_GROUP.finditer(self._text, *run.span())), 0
             parts = [digits_of(group[0]) for group in groups]
             for first, group in enumerate(groups):
+                if group.start() < end:
+                    continue  # it belongs to the last number
                 is_boxed = all(len(part) == 1 for part in parts[first : first + _SHORTEST_CARD])
                 ahead = slice(first, first + (_LONGEST if is_boxed else _MOST_GROUPS))
-                for number in (
-                    self._opening(groups[ahead], parts[ahead]) if group.start() >= end else ()
-                ):
+                for number in self._opening(groups[ahead], parts[ahead]):
                     end = number.end
                     yield number
 
@@ -161,7 +161,9 @@ class _Finder:
             is_card = self._is_labelled(start)
         elif _DOMESTIC.fullmatch(digits):
             is_likely = in_fours or len(sizes) == 1 or sizes[0] == 6
-            is_card = (in_fours and len(digits) == 19) or (is_likely and self._speaks_of_cards)
+            is_card = (in_fours and len(digits) == _LONGEST) or (
+                is_likely and self._speaks_of_cards
+            )
         else:
             is_card = in_fours and (self._is_one_line or self._is_labelled(start))
         return NumberKind.CARD if is_card else None

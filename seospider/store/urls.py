@@ -102,10 +102,14 @@ class Urls:
             hops.append(target)
         return hops
 
+    def root_ends(self, site: str) -> list[Url]:
+        """Where its root addresses lead, after any redirects."""
+        roots = filter(None, (self.get(f"{scheme}://{site}/") for scheme in ("https", "http")))
+        return [*dict.fromkeys(self.hops(root)[-1] for root in roots)]
+
     def homes(self, site: str) -> list[Url]:
         """The pages that its root addresses give, on this site."""
-        roots = filter(None, (self.get(f"{scheme}://{site}/") for scheme in ("https", "http")))
-        ends = dict.fromkeys(self.hops(root)[-1] for root in roots)
+        ends = self.root_ends(site)
         return [url for url in ends if url.reason is Reason.INDEXED and site_of(url.url) == site]
 
     def among(self, ids: Iterable[int]) -> list[Url]:

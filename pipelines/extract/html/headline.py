@@ -125,9 +125,8 @@ def _prominence(line: Line) -> float:
 
 def headings_over(layout: Layout, start: int, html_title: str) -> Iterator[Headline]:
     """Those just over the content, the nearest first, in case <title> is not the headline."""
-    opens_with_prose = layout.lines[start].text.endswith(
-        "。"
-    )  # so a heading under it is a section's
+    # A heading under the first paragraph is a section's.
+    opens_with_prose = layout.lines[start].text.endswith("。")
     last = start if opens_with_prose else min(start + 1, len(layout.lines) - 1)
     for number in range(last, max(start - 8, -1), -1):
         line = layout.lines[number]

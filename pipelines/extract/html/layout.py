@@ -180,10 +180,17 @@ class _Walker:
         elif tag in _STRUCK:
             self._pieces.append(" ")
         elif tag == "sup" and self._pieces:
-            self._pieces += _raised(self._pieces[-1][-3:], element.text or "")
+            self._open_superscript(element.text or "")
         if (tag in _EMPHASIS or (style and is_emphatic(style))) and self._emphatic is None:
             self._emphatic, self._emphatic_from = element, len(self._pieces)
         return True
+
+    def _open_superscript(self, superscript: str) -> None:
+        base = self._pieces[-1][-3:]
+        if _POWER_OF_TEN.search(f"{base}^{superscript[:2]}"):
+            self._pieces.append("^")
+        elif _RUNS_ON.match(base[-1:] + superscript):
+            self._pieces.append(" ")  # a footnote mark is no part of the word or the number
 
     def _is_hidden(self, element: Element, style: str, keys: Container[object]) -> bool:
         hidden = "hidden" in keys or (style and hiding_of(element, style, self._has_sheets))
@@ -356,13 +363,6 @@ class _Walker:
             text = " ".join(self._alts)
             self._layout.lines.append(Line(text, len(text.encode()), 0, 0, self._box, is_alt=True))
             self._alts.clear()
-
-
-def _raised(base: str, superscript: str) -> str:
-    """What goes between them. A footnote mark is no part of the word or the number."""
-    if _POWER_OF_TEN.search(f"{base}^{superscript[:2]}"):
-        return "^"
-    return " " if _RUNS_ON.match(base[-1:] + superscript) else ""
 
 
 def _spaced(line: str) -> str:

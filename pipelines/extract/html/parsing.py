@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from lxml import etree
 
@@ -53,15 +54,26 @@ def parse(html: str) -> Element | None:
     if error is not None and error.type_name == "ERR_RESOURCE_LIMIT":
         # libxml2 stops at a depth of 2,048. Give up the structure to keep the text and links.
         return etree.fromstring(_NESTING_TAG.sub(_flattened, markup) or b" ", parser)
-    for foot in [*root.iter("tfoot")] if root is not None else ():
-        if (table := foot.getparent()) is not None and table.tag == "table":
-            table.append(foot)  # where it is shown, though HTML 4 has it before the body
+    if root is not None:
+        _put_footer_rows_last(root)
     return root
+
+
+def _put_footer_rows_last(root: Element) -> None:
+    """That is where they are shown, though HTML 4 has them before the body of their table."""
+    for foot in [*root.iter("tfoot")]:
+        if (table := foot.getparent()) is not None and table.tag == "table":
+            table.append(foot)
 
 
 def _flattened(tag: re.Match[bytes]) -> bytes:
     name = tag[1].decode("latin-1").lower()
     return b"<br>" if name in BOXES or name == "br" else b""
+
+
+def opening_text(element: Element) -> str:
+    """All the text of a link or a label, and only the start of a large box's."""
+    return "".join(islice(element.itertext(), 10)).strip()
 
 
 def read_meta(tree: Tree) -> dict[str, list[str]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from seospider.core.page import MAX_LINKS
 from seospider.core.urls import host_of, resolve, site_of
-from seospider.pipelines.extract.html.parsing import Element, Tree
+from seospider.pipelines.extract.html.parsing import Element, Tree, opening_text
 from seospider.pipelines.extract.html.sheets import Cascade, Sheet, read_sheet
 from seospider.pipelines.extract.html.styles import Hiding, hiding_of, may_hide, style_of, undoes
 from seospider.pipelines.extract.html.widgets import Widgets, is_named_as_a_widget
@@ -27,11 +27,6 @@ _LONGEST_KEYWORD = 16  # characters; a longer link about a trade is a headline
 def is_style_sheet(link: Element) -> bool:
     relations = link.get("rel", "").lower().split()
     return "stylesheet" in relations and "alternate" not in relations
-
-
-def _text_of(link: Element) -> str:
-    """A link with none, such as a counter or a QR code, is no use to a link seller."""
-    return "".join(islice(link.itertext(), 10)).strip()
 
 
 @lru_cache(maxsize=10_000)
@@ -66,7 +61,8 @@ class PlantedLinks:
             wrappers = [] if (link.text or "").strip() or len(link) != 1 else [link[0]]  # as <font>
             around = chain(wrappers, [link], islice(link.iterancestors(), _DEEPEST))
             box = next(filter(is_hidden, around), None)
-            if box is not None and _text_of(link) and resolve(link.attrib["href"], self._url):
+            # A link with no text, such as a counter or a QR code, is no use to a link seller.
+            if box is not None and opening_text(link) and resolve(link.attrib["href"], self._url):
                 boxes.setdefault(box, []).append(link)
         return {box: links for box, links in boxes.items() if self._is_planted(box, links)}
 
@@ -110,7 +106,7 @@ class PlantedLinks:
         others = (one for one in box.iter("a") if one.get("href", "#")[:1] != "#")
         if any(undoes(other, style) for other in self._cascade.other_styles_of(box)):
             return False
-        texts = (text for text in map(_text_of, links) if len(text) <= _LONGEST_KEYWORD)
+        texts = (text for text in map(opening_text, links) if len(text) <= _LONGEST_KEYWORD)
         if 2 * sum(bool(_TRADES.search(text)) for text in texts) > len(links):
             return True
         if all(link.find(".//img") is not None for link in links):  # as QR codes and banners are

@@ -7,7 +7,7 @@ from itertools import chain, islice, pairwise, takewhile
 from lxml import etree
 
 from seospider.core.page import MAX_LABEL
-from seospider.pipelines.extract.html.parsing import Element, Tree
+from seospider.pipelines.extract.html.parsing import Element, Tree, opening_text
 from seospider.pipelines.extract.html.vocabulary import LEGAL
 
 _NEAR = 3  # ancestors, or siblings on each side, that may belong to the same widget
@@ -99,7 +99,11 @@ class Widgets:
         names += before.get("class", "").split()
         return (
             parent.tag in ("li", "dl")
-            or (len(parent) <= _NEAR and parent.tag != "footer" and _is_a_label(_opening(before)))
+            or (
+                len(parent) <= _NEAR
+                and parent.tag != "footer"
+                and _is_a_label(opening_text(before))
+            )
             or before.tag in ("button", "label", "dt")
             or any(name.startswith("on") for name in (*before.attrib, *parent.attrib))
             or before.get("href", "").startswith(("#", "javascript:"))
@@ -112,14 +116,10 @@ def _has_a_label(around: list[Element]) -> bool:
     for inner, outer in pairwise(around):
         if outer.tag == "footer" or len(outer) > 2 * _NEAR:
             return False
-        beside = (_opening(child) for child in outer if child is not inner)
+        beside = (opening_text(child) for child in outer if child is not inner)
         if text := "".join([(outer.text or "").strip(), *beside]):
             return _is_a_label(text)
     return False
-
-
-def _opening(element: Element) -> str:
-    return "".join(islice(element.itertext(), 10)).strip()
 
 
 def _is_a_label(text: str) -> bool:
