@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
+from functools import cached_property
 
 from seospider.admin.lookup import choose_sites
 from seospider.audit.findings import MOST_RELATED
@@ -10,6 +11,7 @@ from seospider.audit.graph import Graph
 from seospider.core.configuration import DEFAULTS, check_values
 from seospider.core.folder import DataFolder
 from seospider.core.personal_data import Mask, NumberKind
+from seospider.core.site_config import SiteConfigs
 from seospider.core.urls import key, path_of, site_of
 from seospider.frontier import traps
 from seospider.frontier.scope import Scope
@@ -31,7 +33,6 @@ class Survey:
         self.mask = Mask.configured_by(self.settings, tuple(NumberKind))
         with closing(Checks(folder.checks)) as checks:
             self.checks = checks.all()
-        self._configs = folder.site_configs()
         self.pages, self.scope = OwnPages(store), Scope(store.seeds.all())
         self.crawled, self._audited = frozenset(choose_sites(store, None)), frozenset(self.sites)
         self.all = {url.id: url for url in store.urls.all()}
@@ -72,6 +73,10 @@ class Survey:
     def is_public(self, url: Url) -> bool:
         """It needs no cookie, or the owner lets visitors search it."""
         return not url.is_private or self._configs.for_url(url.url).public
+
+    @cached_property
+    def _configs(self) -> SiteConfigs:
+        return self.folder.site_configs()
 
     def get(self, address: str) -> Url | None:
         return self._by_key.get(key(address))

@@ -64,6 +64,12 @@ def test_a_private_page_is_inspected_if_visitors_may_search_it(
     assert kinds_and_paths(inspector.audit(), "personal-data") == [("personal-data", "/")] * public
 
 
+def test_a_mistake_in_sites_toml_does_not_stop_an_audit_of_public_pages(crawled, folder, inspector):
+    crawled({"/": good("名单", prose(1) + ID)})
+    folder.sites_file.write_text("broken [")
+    assert kinds_and_paths(inspector.audit(), "personal-data") == [("personal-data", "/")]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])
 def test_watchwords_are_the_owners_and_are_found_in_any_script(audited, folder, encoding):
     folder.watchwords.write_bytes("# 禁用词\r\n赌博\r\n\r\n ＶＰＮ \r\nass\r\n".encode(encoding))
