@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from seospider.admin import reports
+from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import DIM, RED, counted, say, styled, to_json
 from seospider.core.urls import readable
@@ -27,10 +28,17 @@ def run_status(folder: DataFolder, options: Namespace) -> int:
 
 def _check_settings(folder: DataFolder) -> None:
     """A mistake would otherwise wait for the next crawl or restart. These are slow to import."""
-    from seospider.crawl.configuration import check_components, settings_of
+    from seospider.crawl.configuration import settings_of
+    from seospider.spiders.components import users_components
     from seospider.web.service import Service
 
-    check_components(settings_of(folder))
+    settings = settings_of(folder)
+    try:
+        list(users_components(settings))
+    except InputError:
+        raise
+    except Exception as error:  # the owner's module may raise anything as it is imported
+        raise InputError(f"A component in settings.toml cannot be loaded: {error}") from error
     Service(folder)
 
 

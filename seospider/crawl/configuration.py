@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from scrapy.settings import BaseSettings, Settings
-from scrapy.utils.misc import load_object
 
 from seospider.core.configuration import COMPONENT_LISTS, DEFAULTS, check_values
 from seospider.core.errors import InputError
@@ -61,16 +60,6 @@ def _prepare_logging(settings: BaseSettings) -> None:
         settings.set("LOG_LEVEL", level.upper(), settings.getpriority("LOG_LEVEL") or 0)
     if (file := settings["LOG_FILE"]) and not Path(file).parent.is_dir():
         raise InputError(f"LOG_FILE is in a folder that does not exist: {Path(file).parent}.")
-
-
-def check_components(settings: BaseSettings) -> None:
-    """Import them, as a crawl would when it starts."""
-    for name in COMPONENT_LISTS:
-        for path in (path for path, order in settings.getdict(name).items() if order is not None):
-            try:
-                load_object(path)
-            except Exception as error:  # the owner's module may raise anything
-                raise InputError(f"{name} names {path}, which cannot be loaded: {error}") from error
 
 
 def _check_index(settings: BaseSettings, folder: DataFolder, in_file: Mapping[str, Any]) -> None:

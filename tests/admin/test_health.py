@@ -168,6 +168,13 @@ def test_the_check_fails_on_a_setting_that_would_stop_a_service(imported, folder
     assert line.split()[0] in run("status", "--check", status=1).err
 
 
+def test_the_check_fails_on_a_component_with_a_mistake_in_it(imported, folder, run):
+    imported({"url": A, "title": "首页"})
+    (folder.path / "half_written.py").write_text("class Pipe(")
+    folder.settings_file.write_text('ITEM_PIPELINES = {"half_written.Pipe" = 300}')
+    assert "half_written.py" in run("status", "--check", status=1).err
+
+
 def test_a_log_level_may_be_in_lower_case(imported, folder):
     imported({"url": A, "title": "首页"})
     folder.settings_file.write_text('LOG_LEVEL = "info"')
