@@ -57,6 +57,7 @@ class WarningKind(StrEnum):
     DISK_NEARLY_FULL = "disk-nearly-full"
     INDEX_BEHIND = "index-behind"
     NO_RECENT_CRAWL = "no-recent-crawl"
+    FILE_MISTAKE = "file-mistake"
     SITE_CONTESTED = "site-contested"
     PAGES_SHORTENED = "pages-shortened"
     SITE_DOWN = "site-down"

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntFlag, auto
 from itertools import accumulate
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from seospider.core import urls
 from seospider.core.text import fingerprint
@@ -17,6 +17,15 @@ from seospider.core.text import fingerprint
 FETCH_SETTINGS = ("headers", "render", "allow_post")
 READING_SETTINGS = ("title", "date", "content", "drop", "fields")
 _LOGOUT = re.compile(r"(?:log|sign)[_-]?(?:out|off)|loginout", re.IGNORECASE)
+
+
+class AccessRule(NamedTuple):
+    """What one key says about who may see its pages: see `audience.py`. None is unset."""
+
+    hide: bool | None = None
+    internal: bool | None = None
+    public: bool | None = None  # visitors may find what was fetched with the key's headers
+    wildcard: bool = False  # the key was typed as *.example.cn
 
 
 class FetchMode(IntFlag):
@@ -76,10 +85,9 @@ class SiteTable:
 
     def shares_headers(self, key: str, url: str, *, https_only: bool) -> bool:
         """Headers stay with the site that the key names, where other settings reach subdomains."""
-        named, site = key.partition("/")[0], urls.site_of(url)
         if url.startswith("http:") and self.scheme != "http" and (https_only or self.scheme):
             return False
-        return self.wildcard or site in (named, f"www.{named}")
+        return self.wildcard or names_site_of(key, url)
 
 
 class SiteConfigs:
@@ -89,7 +97,7 @@ class SiteConfigs:
     def for_url(self, url: str, *, https_only: bool = False) -> SiteConfig:
         """`https_only` says that the URL's site is crawled over https, so http gets no headers."""
         values: dict[str, Any] = {}
-        for key in (*domains_of(url), *sections_of(url)) if self._tables else ():
+        for key in keys_of(url) if self._tables else ():
             if table := self._tables.get(key):
                 values |= table.values
                 if "headers" in table.values and not table.shares_headers(
@@ -126,6 +134,17 @@ class SiteConfigs:
 def _hosts_of(site: str) -> set[str]:
     """How a key that covers the site, or a part of it, can begin."""
     return {*domains_of(f"http://{site}/"), site.removeprefix("www.")}
+
+
+def names_site_of(key: str, url: str) -> bool:
+    """Whether the key names the URL's own site, with or without `www.`."""
+    named = key.partition("/")[0]
+    return urls.site_of(url) in (named, f"www.{named}")
+
+
+def keys_of(url: str) -> tuple[str, ...]:
+    """All the keys that cover the URL, the least specific first."""
+    return (*domains_of(url), *sections_of(url))
 
 
 def domains_of(url: str) -> tuple[str, ...]:

@@ -12,9 +12,9 @@ from scrapy.settings import BaseSettings, Settings
 from seospider.core.configuration import COMPONENT_LISTS, DEFAULTS, check_values
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
+from seospider.core.networks import parse_networks
 from seospider.core.urls import site_of, typed_address
 from seospider.crawl.job import Job
-from seospider.fetch.addresses import parse_networks
 from seospider.fetch.proxies import Proxies
 from seospider.frontier.policy import Policy
 from seospider.index.opening import open_index

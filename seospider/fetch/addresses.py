@@ -2,60 +2,17 @@
 
 import asyncio
 import socket
-from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import Enum, auto
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
-from seospider.core.errors import InputError
 from seospider.core.fetching import Failure
+from seospider.core.networks import Network, Range, range_of, unwrap
 from seospider.fetch.failures import FetchError
-
-Address = IPv4Address | IPv6Address
-Network = IPv4Network | IPv6Network
-
-_NAT64 = ip_network("64:ff9b::/96")
-# Cloud metadata services that are not link-local, as the usual one is.
-_METADATA = frozenset(map(ip_address, ("100.100.100.200", "fd00:ec2::254")))
-
-
-class Range(Enum):
-    PUBLIC = auto()
-    PRIVATE = auto()
-    LOCAL = auto()  # loopback and link-local
-
-
-def parse_networks(typed: Iterable[str]) -> tuple[Network, ...]:
-    try:
-        return tuple(ip_network(str(cidr).strip(), strict=False) for cidr in typed)
-    except ValueError as error:
-        raise InputError(f"ALLOWED_NETWORKS takes CIDRs such as 10.0.0.0/8: {error}") from None
 
 
 async def look_up(host: str) -> list[str]:
     loop = asyncio.get_running_loop()
     found = await loop.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
     return [str(endpoint[0]) for *_, endpoint in found]
-
-
-def unwrap(text: str) -> Address:
-    """The address, or the IPv4 address that an IPv6 one stands for."""
-    address = ip_address(text.partition("%")[0])
-    if isinstance(address, IPv4Address):
-        return address
-    if address in _NAT64:
-        return IPv4Address(address.packed[-4:])
-    return address.ipv4_mapped or address.sixtofour or address
-
-
-def range_of(address: Address) -> Range:
-    if address.is_loopback or address.is_link_local or address.is_unspecified:
-        return Range.LOCAL
-    if address in _METADATA:
-        return Range.LOCAL
-    site_local = isinstance(address, IPv6Address) and address.is_site_local
-    public = address.is_global and not address.is_multicast and not site_local
-    return Range.PUBLIC if public else Range.PRIVATE
 
 
 @dataclass(frozen=True, slots=True)

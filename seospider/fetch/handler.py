@@ -16,8 +16,9 @@ from yarl import URL
 
 from seospider.core.cookies import merge_cookies
 from seospider.core.fetching import Failure, Permit, Purpose, Task
+from seospider.core.networks import Range, parse_networks, range_of, unwrap
 from seospider.core.urls import origin_of
-from seospider.fetch.addresses import Clearance, Range, look_up, parse_networks, range_of, unwrap
+from seospider.fetch.addresses import Clearance, look_up
 from seospider.fetch.bodies import Body, Ending, read_body
 from seospider.fetch.connections import LenientConnector, LenientResponse, SocksConnector
 from seospider.fetch.failures import CONNECT_SECONDS, NETWORK_ERRORS, FetchError, explain

@@ -1,10 +1,12 @@
 """Searching from Python."""
 
+import copy
 import os
 from collections.abc import Callable, Mapping
 from numbers import Integral
 from typing import Self, TypedDict, TypeVar, Unpack
 
+from seospider.core.audience import Audience
 from seospider.core.configuration import is_on
 from seospider.core.errors import InputError, SeospiderError
 from seospider.core.folder import DataFolder
@@ -52,11 +54,18 @@ class SearchEngine:
         check_type("log", log, bool, "True or False")
         check_type("private", private, bool, "True or False")
         self._folder = folder = DataFolder.at(data)
+        self._audience = Audience.OWNER if private else Audience.PUBLIC
         ensure_current(folder)
         self._live: LiveSearcher | None = LiveSearcher(folder, private=private)
         # With no store, nothing would ever read the log.
         wanted = is_on(folder.settings(), "SEARCH_LOG") and not self._is_stateless
         self._log = SearchLog(folder) if log and wanted else None
+
+    def shown_to(self, audience: str | Audience) -> Self:
+        """The same engine, as it answers "public", "internal" or "owner"."""
+        view = copy.copy(self)
+        view._audience = Audience.of_viewer(audience)
+        return view
 
     @property
     def _is_stateless(self) -> bool:

@@ -150,7 +150,8 @@ CREATE TABLE pages (
     -- These repeat parts of `page`, for queries. The first two are JSON, if they say anything.
     paging   BLOB,
     matches  TEXT,
-    rules    INTEGER NOT NULL DEFAULT 0
+    rules    INTEGER NOT NULL DEFAULT 0,
+    cut      TEXT  -- what a limit has left out of its text, if anything
 );
 CREATE INDEX selected ON pages (site, matches) WHERE matches NOT NULL;
 CREATE INDEX lists ON pages (site, paging) WHERE paging NOT NULL;

@@ -1,7 +1,8 @@
 import pytest
 
 from seospider.core.fetching import Permit
-from seospider.fetch.addresses import Clearance, parse_networks
+from seospider.core.networks import parse_networks
+from seospider.fetch.addresses import Clearance
 from seospider.frontier.scope import Scope
 from seospider.store.seeds import Reach, Rules, Seed
 from seospider.store.states import Reason

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from seospider.store.database import Database
 
-FORMAT = 3
+FORMAT = 4
 UPGRADING = "upgrading"  # a note that is true until all that is derived has followed the store
 
 
