@@ -50,9 +50,9 @@ class CrawlLoop:
                 self.ingest.refresh(in_full=in_full)
 
     def revisit(self, due_by: DueBy, now: float) -> None:
-        frontier, revisiting = self.frontier, self.ingest.revisiting
-        if (not frontier.tasks_out and frontier.next_at() is None) or not revisiting.round_began:
-            revisiting.round_began = now
+        frontier, delisting = self.frontier, self.ingest.delisting
+        if (not frontier.tasks_out and frontier.next_at() is None) or not delisting.round_began:
+            delisting.round_began = now
         with self._store.transaction():
             frontier.revisit(due_by, now)
 

@@ -10,6 +10,7 @@ from seospider.ingest.discovery import Discovery
 from seospider.ingest.gates import Gates
 from seospider.ingest.outages.monitor import Outages
 from seospider.ingest.recording import Recording
+from seospider.ingest.recrawl.delisting import Delisting
 from seospider.ingest.revisiting import Revisiting
 from seospider.ingest.sitemaps import record_feed
 from seospider.ingest.sweep import is_sweep_due, rules_have_changed, sweep
@@ -26,7 +27,10 @@ class Ingest:
         self._discovery = Discovery(store, admission)
         self.outages = Outages(store, admission, frontier.site)
         recording = Recording(store, admission, self._discovery)
-        self.revisiting = Revisiting(store, admission, recording, self.outages)
+        self.delisting = Delisting(store, admission)
+        self.revisiting = Revisiting(
+            store, admission, self._discovery, recording, self.outages, self.delisting
+        )
         self.transcripts = recording.transcripts
         self._gates = Gates(store, admission)
         self._has_swept = False
@@ -38,7 +42,7 @@ class Ingest:
         for seed in store.seeds.with_redirects(seeds):
             self._discovery.inject(seed, now)
         if rules_have_changed(store):
-            self.evicted += sweep(store, self._admission, (), now)
+            self.evicted += sweep(store, self._admission, self.delisting, (), now)
         for site in self._sites_in_scope():
             if self._admission.review(site) and site in frontier.sites:
                 frontier.sites[site].origins.forget()
@@ -114,7 +118,7 @@ class Ingest:
         routine = frontier.due_by.pages > 0 and is_sweep_due(store, now)
         if refreshed or routine or rules_have_changed(store) or (pending and not self._has_swept):
             self._has_swept = True
-            self.evicted += sweep(store, self._admission, refreshed, now)
+            self.evicted += sweep(store, self._admission, self.delisting, refreshed, now)
             frontier.wake(now)
 
     def _sites_in_scope(self) -> list[str]:
@@ -130,4 +134,4 @@ class Ingest:
         if result.failure in unheard or result.response.status >= 429:
             site.failed_feeds[result.task.subject] = now
         else:
-            record_feed(self._store, self._discovery, result, now)
+            record_feed(self._store, self._discovery, self.delisting, result, now)

@@ -5,14 +5,17 @@ from itertools import islice
 
 from seospider.core.directives import directives
 from seospider.core.fetching import CUT_SHORT, Failure, FetchResult, HttpResponse, http_date
-from seospider.core.page import Page, PageType, Region
+from seospider.core.page import MAX_LINKS, Page, PageType, Region
 from seospider.core.urls import key, site_of
 from seospider.frontier.admission import Admission
+from seospider.ingest import truncation
+from seospider.ingest.discovery import Discovery, SourceState
 from seospider.ingest.outages.gist import Form, gist_of_page
 from seospider.ingest.outages.health import OUTAGE_LIMIT
 from seospider.ingest.outages.monitor import Outages
 from seospider.ingest.recording import Recording
 from seospider.ingest.recrawl import changes, planning
+from seospider.ingest.recrawl.delisting import Delisting
 from seospider.ingest.recrawl.intervals import DAILY, Observation, ceiling_after
 from seospider.ingest.recrawl.planning import DAY, retry_pause
 from seospider.ingest.verdict import Reading, Verdict
@@ -25,17 +28,24 @@ from seospider.store.urls import FAILING, Url
 # A URL in one of these states was excluded while its request was in flight.
 _RULED_OUT = BY_HAND | {Reason.ROBOTS, Reason.DROPPED, Reason.OUT_OF_SCOPE, Reason.UNLINKED}
 _LEADS_ON = READ | {Reason.FEED}
+_FOR_THE_REST = "to get the whole of it"
 
 
 class Revisiting:
     """Every page's fetch result comes through `record`. Call it inside a transaction."""
 
     def __init__(
-        self, store: Store, admission: Admission, recording: Recording, outages: Outages
+        self,
+        store: Store,
+        admission: Admission,
+        discovery: Discovery,
+        recording: Recording,
+        outages: Outages,
+        delisting: Delisting,
     ) -> None:
         self._store, self._admission = store, admission
         self._recording, self._outages = recording, outages
-        self.round_began = 0.0  # a page fetched since this time counts as up to date
+        self._discovery, self._delisting = discovery, delisting
 
     def record(self, result: FetchResult, now: float) -> str | None:
         """Returns the outcome to count in the crawl's summary."""
@@ -56,11 +66,12 @@ class Revisiting:
                 recrawl = recrawl._replace(lost_at=now)
             return self._accept(url, recrawl, result, reading.verdict, now)
 
+        is_cut = url.reason in _LEADS_ON and truncation.is_cut_short(result)
+        if is_cut and not truncation.may_replace(old, recrawl, result, now):
+            return self._cut_short(url, recrawl, result, now)
         old = old and self._outages.without_template(site, old)
         if old and result.response.status == 304:
             return self._not_modified(url, recrawl, result, old, now)
-        if result.response.truncated and url.reason in _LEADS_ON and not recrawl.truncated:
-            return self._cut_short(url, recrawl, result, now)
         reading = self._read_again(url, result)
         if self._agrees(url, old, result, reading):
             if old and reading.page:
@@ -82,7 +93,13 @@ class Revisiting:
                 recrawl = recrawl._replace(lost_at=recrawl.lost_at or now)
             return self._accept(url, recrawl, result, reading.verdict, now, edited=True)
         at_stake = url.reason in _LEADS_ON or old is not None or url.depth == 0
-        health.add_pending(url.url, reading.gist, recrawl.pending_since or now, at_stake=at_stake)
+        health.add_pending(
+            url.url,
+            reading.gist,
+            recrawl.pending_since or now,
+            at_stake=at_stake,
+            delisted=recrawl.delisted_at is not None,
+        )
         return self._keep_pending(url, recrawl, result, reading, now)
 
     def _read_again(self, url: Url, result: FetchResult) -> Reading:
@@ -90,15 +107,30 @@ class Revisiting:
         return self._outages.read(site_of(url.url), result, verdict)
 
     def _cut_short(self, url: Url, recrawl: RecrawlState, result: FetchResult, now: float) -> str:
-        """Keep the whole version for as long as a page that fails is kept."""
-        health = self._outages.health[site_of(url.url)]
-        interrupted = FetchResult(result.task, failure=Failure.INTERRUPTED, detail=CUT_SHORT)
-        reading = self._read_again(url, interrupted)
-        if health.confirms(url.url, reading.gist):
-            verdict = self._recording.verdict(url, result, final=True)
-            return self._accept(url, recrawl, result, verdict, now, edited=True)
-        health.add_pending(url.url, reading.gist, recrawl.pending_since or now, at_stake=True)
-        return self._keep_pending(url, recrawl, interrupted, reading, now)
+        """Keep the stored page, say why, and ask again soon."""
+        store, site, since = self._store, site_of(url.url), recrawl.cut_since or now
+        if result.failure is Failure.INTERRUPTED:
+            # It may be the start of an outage. It is never confirmed, since it never grows old.
+            gist = self._read_again(url, result).gist
+            self._outages.health[site].add_pending(url.url, gist, now, at_stake=True)
+        self._admission.budgets.count(site, SiteRecord(failures=1))
+        if store.pages.has(url.id):
+            trouble = CUT_SHORT if result.response.truncated else result.detail
+            store.urls.set_state(url.id, Reason.INDEXED, FAILING + trouble)
+        if result.page and "nofollow" not in result.page.robots:
+            self._add_links(url, result.page, now)
+        recrawl = recrawl._replace(cut_since=since, pending_since=None, delisted_at=None)
+        recrawl = recrawl.visited(Visit(now, result.response.status, None))
+        store.schedule.save(url.id, recrawl.fixed_at(now + retry_pause(now - since), _FOR_THE_REST))
+        return Outcome.PENDING
+
+    def _add_links(self, url: Url, page: Page, now: float) -> None:
+        """A list that is cut short still leads to its new articles."""
+        known = self._store.links.on_page(url.id)
+        keys = {link.url for link in known}
+        if added := [link for link in page.links if key(link.url) not in keys]:
+            state = SourceState(off_topic_hops=url.off_topic_hops)
+            self._discovery.follow(url, [*added, *known][:MAX_LINKS], state, now)
 
     def _agrees(self, url: Url, old: Page | None, result: FetchResult, reading: Reading) -> bool:
         """Whether the response is what the store would expect, edits aside."""
@@ -123,7 +155,9 @@ class Revisiting:
         store.urls.set_fetched(url.id, url.status or 200, response.seconds, now)
         store.urls.set_state(url.id, Reason.INDEXED)
         self._admission.budgets.count(site, SiteRecord(answers=1, revisits=1))
-        self._plan(url, recrawl, Visit(now, response.status, changed=False))
+        self._plan(
+            url, recrawl._replace(cut_since=None), Visit(now, response.status, changed=False)
+        )
         return Outcome.UNCHANGED
 
     def _accept(
@@ -140,6 +174,11 @@ class Revisiting:
         store, page, again = self._store, result.page, bool(recrawl.history)
         held = again and store.pages.has(url.id)
         before = store.links.out_of(url.id) if again else []
+        # A cut copy that follows a whole one is here only because it has all its text.
+        cut_since = recrawl.cut_since if result.response.truncated and held else None
+        truncated = result.response.truncated and (recrawl.truncated or not cut_since)
+        if truncated and verdict.reason is Reason.INDEXED:
+            verdict = verdict._replace(detail=truncation.MAY_LACK_ITS_END)
         self._recording.record(url, result, verdict, now, again=again, edited=edited)
         if verdict.reason in (Reason.RETRY, Reason.REMOVED):
             return verdict.reason
@@ -151,6 +190,8 @@ class Revisiting:
                 changed = bool(listed - known)
             self._walk_on(url, page, {edge.target for edge in edges} - known)
             store.sites.count(site_of(url.url), SiteRecord(revisits=1, changes=changed))
+        if before:
+            self._delisting.compare_links(url, planning.is_hub(url, recrawl), before, page, now)
         if again and held != indexed:
             recrawl = recrawl._replace(lost_at=now if held else None)
         recrawl = _with_validators(recrawl, result.response, now)._replace(
@@ -158,16 +199,15 @@ class Revisiting:
             saved_at=now,
             changes=recrawl.changes + changed,
             changed_at=now if changed else recrawl.changed_at,
-            truncated=result.response.truncated,
+            truncated=truncated,
+            cut_since=cut_since,
             sets_cookie=bool(result.response.set_cookies) and not indexed,
         )
         self._plan(url, recrawl, Visit(now, result.response.status, changed))
         in_doubt = indexed and not held and (again or recrawl.truncated)
         if in_doubt and (planned := store.schedule.get(url.id)):
             soon = min(planned.next_visit, now + DAILY * DAY)
-            why = (
-                "to get the whole of it" if recrawl.truncated else "to see that it has come to stay"
-            )
+            why = _FOR_THE_REST if recrawl.truncated else "to see that it has come to stay"
             store.schedule.save(url.id, planned.fixed_at(soon, why))
         if held and indexed:
             return Outcome.CHANGED if changed else Outcome.UNCHANGED
@@ -180,7 +220,7 @@ class Revisiting:
             further = filter(
                 None, (urls.get(link.url) for link in changes.pagination(url.url, page.links))
             )
-            stale = (p.id for p in further if 0 < (p.fetched_at or 0) < self.round_began)
+            stale = (p.id for p in further if 0 < (p.fetched_at or 0) < self._delisting.round_began)
             self._store.schedule.make_due(
                 islice(stale, 1), "the page before it in a list has new links"
             )
@@ -197,7 +237,11 @@ class Revisiting:
         if lost_at and visited.at - lost_at > OUTAGE_LIMIT and visited.status < 400:
             lost_at = None  # the redirect or the new text has lasted, so stop the frequent retries
         recrawl = recrawl.visited(visited)._replace(
-            fixed_because=None, pending_since=None, lost_at=lost_at, ceiling=ceiling
+            fixed_because=None,
+            pending_since=None,
+            delisted_at=None,
+            lost_at=lost_at,
+            ceiling=ceiling,
         )
         planning.schedule(self._store, self._store.urls.by_id(url.id), recrawl, visited.at)
 

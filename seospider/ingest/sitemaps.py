@@ -6,6 +6,7 @@ from seospider.core.fetching import Entry, FetchResult
 from seospider.core.text import fingerprint
 from seospider.core.urls import key, resolve, site_of
 from seospider.ingest.discovery import Discovery
+from seospider.ingest.recrawl.delisting import Delisting
 from seospider.store import Store
 from seospider.store.feeds import NO_FEED_INTERVAL, Feed
 from seospider.store.mentions import MentionKind
@@ -16,7 +17,9 @@ FREE_FEEDS, FEED_COST = 10, 60
 ALWAYS_NOW = 20
 
 
-def record_feed(store: Store, discovery: Discovery, result: FetchResult, now: float) -> None:
+def record_feed(
+    store: Store, discovery: Discovery, delisting: Delisting, result: FetchResult, now: float
+) -> None:
     url, response = result.task.subject, result.response
     before = store.feeds.get(url)
     if before is None:  # its site has been dropped meanwhile
@@ -31,10 +34,17 @@ def record_feed(store: Store, discovery: Discovery, result: FetchResult, now: fl
     else:
         after = Feed(url, response.etag, response.last_modified, fingerprint(repr(entries)))
     if after.digest != before.digest:
+        listed_before = _pages_in(store, url)
         discovery.take_listing(url, entries, now)
+        if result.listing is not None:  # a feed that fails or moves says nothing of its pages
+            delisting.compare_entries(listed_before, _pages_in(store, url), now)
         _make_modified_due(store, entries)
     rest = max(store.feeds.count(site_of(url)) - FREE_FEEDS, 0) * FEED_COST
     store.feeds.save(after, now + (rest if listed or response.status == 304 else NO_FEED_INTERVAL))
+
+
+def _pages_in(store: Store, feed: str) -> set[str]:
+    return {target for target, kind in store.mentions.of(feed) if kind is MentionKind.ENTRY}
 
 
 def _listed_only_before(store: Store, feed: str, listed: Sequence[Entry]) -> list[Entry]:

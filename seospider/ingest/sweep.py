@@ -13,7 +13,9 @@ from seospider.core.page import PageType
 from seospider.core.text import fingerprint
 from seospider.core.urls import path_of, site_of
 from seospider.frontier.admission import BY_RULE, UNLINKED_TO, Admission
+from seospider.ingest.outages.health import FAILURE_LIMIT
 from seospider.ingest.reachability import Path, Reachability
+from seospider.ingest.recrawl.delisting import Delisting
 from seospider.ingest.recrawl.intervals import DAILY, LONGEST
 from seospider.ingest.recrawl.planning import DAY
 from seospider.store import Store
@@ -38,10 +40,12 @@ def is_sweep_due(store: Store, now: float) -> bool:
     return bool(now - (store.note("swept at") or 0) >= DAILY * DAY)
 
 
-def sweep(store: Store, admission: Admission, refreshed: Collection[str], now: float) -> int:
+def sweep(
+    store: Store, admission: Admission, delisting: Delisting, refreshed: Collection[str], now: float
+) -> int:
     """Returns how many pages left the index. Call it inside a transaction."""
     before = store.pages.count()
-    _Sweep(store, admission, set(refreshed), now).run()
+    delisting.ask_for(_Sweep(store, admission, set(refreshed), now).run(), now)
     for site in refreshed:
         store.sites.set_refreshing(site, refreshing=False)
     store.write_note("swept at", now)
@@ -59,7 +63,8 @@ class _Sweep:
         self._reach = Reachability(store, admission)
         self._leads_nowhere: dict[int, bool] = {}
 
-    def run(self) -> None:
+    def run(self) -> list[Url]:
+        """Returns the pages that stay for now, though what linked to them has just gone."""
         store, reach, admission = self._store, self._reach, self._admission
         seeds = map(store.urls.get, {*admission.remembered.seeds, *admission.scope.seeds})
         reach.walk(sorted((seed.id, Path(0)) for seed in seeds if seed))
@@ -71,6 +76,7 @@ class _Sweep:
             store.urls.set_unlinked(url.id, url.unlinked_since or self._now)
         self._update_reached({url.id for url in spared})
         unreached = [url for url in unreached if url.id not in reach.paths]
+        below = {id_ for url in unreached for id_ in store.links.targets(url.id, nofollow=False)}
         for url in unreached:
             store.unlink(url)
         for url in store.urls.among(url.id for url in unreached):
@@ -84,6 +90,7 @@ class _Sweep:
         store.novelty.prune()
         admission.budgets.forget()
         self._judge_unfetched()
+        return [url for url in spared if url.id in below]
 
     def _is_spared(self, url: Url) -> bool:
         """Whether a page that nothing leads to stays for now."""
@@ -92,11 +99,14 @@ class _Sweep:
             return False
         if site in self._outages:
             return True
-        recrawl = self._store.schedule.get(url.id)
-        if self._now - (url.unlinked_since or self._now) >= GRACE or (
-            recrawl and recrawl.pending_since
-        ):
+        if self._now - (url.unlinked_since or self._now) >= GRACE:
             return False
+        recrawl = self._store.schedule.get(url.id)
+        if recrawl and (since := recrawl.pending_since):
+            # One bad day can empty a list and then break its articles, so these get time to heal.
+            list_went_first = recrawl.delisted_at is not None and recrawl.delisted_at <= since
+            is_recent = self._now - since < FAILURE_LIMIT
+            return list_went_first and is_recent and site not in self._refreshed
         return site not in self._refreshed or self._is_cut_off(url)
 
     def _is_cut_off(self, url: Url) -> bool:

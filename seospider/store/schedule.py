@@ -36,6 +36,8 @@ class RecrawlState(NamedTuple):
     lost_at: float | None = None  # when the page that we held went, or gave way to another text
     truncated: bool = False  # the version that we hold may lack its end
     sets_cookie: bool = False  # it gave no page but a cookie, which its redirect may need
+    delisted_at: float | None = None  # when it lost a link, if that has yet to be explained
+    cut_since: float | None = None  # when its bodies began to end early, after a whole one
 
     def visited(self, visit: Visit) -> "RecrawlState":
         return self._replace(history=(*self.history, visit)[-HISTORY:])
@@ -84,6 +86,8 @@ class Schedule:
                     saved_at=min(recrawl.saved_at, now),
                     pending_since=recrawl.pending_since and min(recrawl.pending_since, now),
                     lost_at=recrawl.lost_at and min(recrawl.lost_at, now),
+                    delisted_at=recrawl.delisted_at and min(recrawl.delisted_at, now),
+                    cut_since=recrawl.cut_since and min(recrawl.cut_since, now),
                 )
                 self.save(id_, rewound.fixed_at(0, "the clock was wrong at its last visit"))
 

@@ -120,22 +120,95 @@ def test_the_pages_of_a_server_that_always_miscounts_are_updated(cli, serve, fou
     assert sorted(found("骆驼")) == sorted(site.origin + path for path in pages(""))
 
 
-def test_a_page_that_stays_truncated_is_taken_when_a_failing_one_would_be_dropped(
-    simulation, monkeypatch, found
-):
-    def fetch(task):
-        result = whole(task)
-        truncated = task.address.endswith("/a")
-        return replace(result, response=replace(result.response, truncated=truncated))
+@pytest.fixture
+def cutting(simulation, monkeypatch):
+    """A site that says which of its bodies were cut short, by the `Failure` or None for each."""
 
-    pages = {"/": html("首页", links=["/a", "/b"]), "/a": article("鳄鱼"), "/b": html("乙")}
+    def fetch(task):
+        result, path = whole(task), task.address.removeprefix("http://a.cn")
+        if failure := site.cuts.get(path):
+            return FetchResult(task, failure=failure, detail="the answer broke off")
+        return replace(result, response=replace(result.response, truncated=path in site.cuts))
+
+    pages = {"/": html("首页", links=["/a", "/b"]), "/b": html("乙")}
     site, whole = simulation.site("http://a.cn", pages), simulation.fetch
-    simulation.crawl("http://a.cn/")
-    site.pages["/a"] = article("骆驼")
+    site.cuts = {}
     monkeypatch.setattr(simulation, "fetch", fetch)
-    for days, word in ((1, "鳄鱼"), (4, "鳄鱼"), (2, "骆驼")):
+    return site
+
+
+def notice(word, *, up_to=None):
+    """If it is cut, it ends just before `up_to`."""
+    page = html("通知", f"{prose('通知')}{word}<p>{prose(2)}", footer="麒麟")
+    return page[: page.index(up_to)] if up_to else page
+
+
+def as_pdf(body):
+    return Reply(body, headers={"Content-Type": "application/pdf"})
+
+
+@pytest.mark.parametrize(
+    ("whole", "part", "failure", "word"),
+    [
+        (notice("鳄鱼"), notice("骆驼", up_to="麒麟"), None, "麒麟"),
+        (notice("鳄鱼"), "", Failure.INTERRUPTED, "麒麟"),
+        (as_pdf(sample("notice.pdf")), as_pdf(sample("notice.pdf")[:300]), None, "防汛"),
+    ],
+    ids=["truncated", "interrupted", "attachment"],
+)
+def test_a_page_that_stays_cut_short_keeps_its_whole_version(
+    simulation, cutting, folder, found, whole, part, failure, word
+):
+    cutting.pages["/a"] = whole
+    simulation.crawl("http://a.cn/")
+    cutting.pages["/a"], cutting.cuts["/a"] = part, failure
+    for days in (1, 6, 31, 31):
         simulation.incremental(after=days * DAY, refresh=True)
         assert found(word) == ["http://a.cn/a"]
+        assert "broke off" in reports.inspect(folder, "http://a.cn/a")["detail"]
+
+
+def test_a_server_that_comes_to_cut_only_markup_is_followed_after_a_month(
+    simulation, cutting, found
+):
+    cutting.pages["/a"] = notice("鳄鱼")
+    simulation.crawl("http://a.cn/")
+    cutting.cuts["/a"] = None
+    for days, page, word in (
+        (1, notice("骆驼", up_to="</body>"), "鳄鱼"),
+        (7, notice("骆驼", up_to="</body>"), "鳄鱼"),
+        (24, notice("骆驼", up_to="</body>"), "骆驼"),
+        (1, notice("熊猫", up_to="</html>").replace("麒麟", "麒麟阁"), "熊猫"),
+        (1, notice("孔雀", up_to="麒麟"), "熊猫"),
+    ):
+        cutting.pages["/a"] = page
+        simulation.incremental(after=days * DAY, refresh=True)
+        assert found(word) == found("麒麟") == ["http://a.cn/a"]
+
+
+def test_a_page_that_was_never_whole_is_not_cut_shorter(simulation, cutting, folder, found):
+    cutting.pages["/a"], cutting.cuts["/a"] = notice("鳄鱼", up_to="</body>"), None
+    simulation.crawl("http://a.cn/")
+    assert "may be missing" in reports.inspect(folder, "http://a.cn/a")["detail"]
+    cutting.pages["/a"] = notice("鳄鱼", up_to="麒麟")
+    simulation.incremental(refresh=True)
+    assert found("麒麟") == ["http://a.cn/a"]
+
+
+def test_a_list_that_is_cut_short_adds_links_and_drops_none(simulation, cutting):
+    cutting.pages |= {"/a": html("甲"), "/c": html("丙")}
+    simulation.crawl("http://a.cn/")
+    cutting.pages["/"], cutting.cuts["/"] = html("首页", links=["/c", "/a"])[:-40], None
+    simulation.incremental(refresh=True)
+    assert {simulation.reason(f"http://a.cn/{name}") for name in "abc"} == {"indexed"}
+
+
+def test_a_404_counts_though_its_body_is_cut_short(simulation, cutting):
+    cutting.pages["/a"] = html("甲")
+    simulation.crawl("http://a.cn/")
+    cutting.pages["/a"] = cutting.cuts["/a"] = None
+    simulation.incremental(refresh=True)
+    assert simulation.reason("http://a.cn/a") == "gone"
 
 
 def test_a_file_that_is_unreadable_for_lack_of_its_end_is_tried_again(cli, serve):

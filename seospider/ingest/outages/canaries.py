@@ -34,6 +34,7 @@ class Canary:
     links: frozenset[str] = frozenset()  # where it led before
     is_seed: bool = False
     redirects: tuple[Group, ...] = ()  # the responses that led to `address`
+    began_at: str = ""  # the address before those redirects
 
     @property
     def is_article(self) -> bool:
@@ -98,11 +99,17 @@ class Check:
         if not allowed or loops or len(canary.redirects) >= MOST_HOPS:
             return False
         group = self._health.group(key(canary.address), gist)
-        self.current = replace(canary, address=target, redirects=(*canary.redirects, group))
+        self.current = replace(
+            canary,
+            address=target,
+            redirects=(*canary.redirects, group),
+            began_at=canary.began_at or canary.address,
+        )
         return True
 
     def _note_failure(self, canary: Canary, gist: Gist, page: Page | None) -> None:
-        group = self._health.group(key(canary.address), gist)
+        # A page that several canaries are redirected to is one response at several addresses.
+        group = self._health.group(key(canary.began_at or canary.address), gist)
         (self._failed if canary.page or canary.is_seed else self._others).append(group)
         if page and canary.is_seed:
             site = site_of(canary.address)
@@ -148,7 +155,7 @@ def choose_canaries(
 ) -> list[Url]:
     """An article, a seed, a list, then more articles. Those that worked last time come first."""
     drawn = store.schedule.draw(site, fingerprint(str(now // 3600)), 3 * MASS_COUNT)
-    drawn.sort(key=lambda row: bool(row[1].pending_since or row[1].lost_at))
+    drawn.sort(key=lambda row: any((row[1].pending_since, row[1].lost_at, row[1].delisted_at)))
     latest = store.urls.get(latest_good) if latest_good else None
     articles, lists = [latest] if latest else [], list[Url]()
     for id_, recrawl in drawn:

@@ -43,6 +43,7 @@ class PendingChange(NamedTuple):
     group: Group
     since: float
     at_stake: bool  # accepting it would lose a page or its links
+    delisted: bool  # the page has lost a link too: see `recrawl/delisting.py`
 
 
 class Health:
@@ -114,10 +115,12 @@ class Health:
             return True
         return False
 
-    def add_pending(self, url: str, gist: Gist, since: float, *, at_stake: bool) -> None:
+    def add_pending(
+        self, url: str, gist: Gist, since: float, *, at_stake: bool, delisted: bool = False
+    ) -> None:
         self._streak[url] = group = self.group(url, gist)
         if not self._confirming.pop(url, None):  # at most two fetches of a page in one run
-            self.pending[url] = PendingChange(group, since, at_stake)
+            self.pending[url] = PendingChange(group, since, at_stake, delisted)
             self.unchecked, self._since_review = True, self._since_review + 1
 
     def needs_canaries(self, *, idle: bool) -> bool:
@@ -175,7 +178,13 @@ class Health:
         if age >= OUTAGE_LIMIT or (group.gist.is_error and not change.at_stake):
             return True
         good = len(self._good_urls) if self.articles_work else 0
-        if alike >= MASS_COUNT and alike > MASS_SHARE * (alike + good):
+        is_mass = alike >= MASS_COUNT and alike > MASS_SHARE * (alike + good)
+        if change.delisted:
+            # These were asked for because they seemed deleted, so their share of the responses
+            # means nothing. Only an article that works tells a deleted batch from a broken site.
+            in_doubt = is_mass or (alike >= STREAK and age < FAILURE_LIMIT)
+            is_mass = in_doubt and not self.articles_work
+        if is_mass:
             return False
         if group.gist.form is Form.FAILED or (alike > 1 and group.gist.sounds_like_outage):
             return self.articles_work and age >= FAILURE_LIMIT

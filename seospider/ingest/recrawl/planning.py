@@ -50,7 +50,7 @@ def _importance(url: Url, recrawl: RecrawlState, now: float) -> float:
     return float((url.rank or 1) ** 0.5 * (1 + recrawl.interest.at_time(now)))
 
 
-def _is_hub(url: Url, recrawl: RecrawlState) -> bool:
+def is_hub(url: Url, recrawl: RecrawlState) -> bool:
     if url.reason is Reason.FEED or url.depth == 0:
         return True
     if recrawl.page_type is PageType.TOPIC:
@@ -67,9 +67,9 @@ def plan(url: Url, recrawl: RecrawlState, price: float | None, now: float) -> Pl
     )
     if recrawl.lost_at:
         days = retry_pause((url.fetched_at or now) - recrawl.lost_at) / DAY
-        if not _is_hub(url, recrawl) or days < intervals.hub_interval(observations, importance):
+        if not is_hub(url, recrawl) or days < intervals.hub_interval(observations, importance):
             return Plan(days, "in case the page that was here comes back")
-    if _is_hub(url, recrawl):
+    if is_hub(url, recrawl):
         kind = "seed" if url.depth == 0 else f"{recrawl.page_type} page"
         return Plan(
             intervals.hub_interval(observations, importance),
@@ -115,7 +115,7 @@ def plan_site(store: Store, site: str, visits_a_day: float | None, now: float) -
             others if url.id in sample else 1,
         )
         for url in store.urls.among([*wanted, *sample])
-        if (recrawl := store.schedule.get(url.id)) and not _is_hub(url, recrawl)
+        if (recrawl := store.schedule.get(url.id)) and not is_hub(url, recrawl)
     ]
     if visits_a_day is None:
         visits_a_day = sum(prospect.stands_for for prospect in prospects) / intervals.USUAL
