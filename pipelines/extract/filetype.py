@@ -159,13 +159,21 @@ def _of_text(file: bytes, label: str) -> Format | None:
             return kind
     if "\0" in head or len(_CONTROL.findall(head)) > 1 + _CONTROL_SHARE * len(head):
         return None
-    if _HEADER.match(head) and _MHT_START.search(head):
+    if _opens_as_mht(head):
         return Format.MHT
     if head.startswith("<svg") or _is_json(file):
         return None
     if "html" in label:
         return Format.HTML
     return Format.TXT if _VAGUE_LABEL.search(label) and not head.startswith("<?xml") else None
+
+
+def is_mht(body: bytes) -> bool:
+    return _opens_as_mht(unpadded(body)[:_HEAD].decode("latin-1"))
+
+
+def _opens_as_mht(head: str) -> bool:
+    return bool(_HEADER.match(head) and _MHT_START.search(head))
 
 
 def _is_json(file: bytes) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from seospider.core.decoding import decode
 from seospider.core.directives import directives
 from seospider.core.fetching import Failure, FetchResult, Listing, Purpose
-from seospider.core.page import Page, Source
+from seospider.core.page import READERS, Page, Source
 from seospider.pipelines.extract.feeds import is_feed, read_feed
 from seospider.pipelines.extract.html.datastores import is_datastore, read_datastore
 from seospider.pipelines.extract.html.obstacles import with_refresh_header
@@ -53,4 +53,5 @@ def _completed(page: Page, result: FetchResult) -> Page:
         site_name=task.config.name or page.site_name or task.site_name,
         sources=page.sources._replace(site_name=Source.RULE) if task.config.name else page.sources,
         rules=task.config.rules,
+        readers=READERS,
     )

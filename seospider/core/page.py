@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from seospider.core.text import tidy
 
+READERS = 1  # raise it to have the next crawl read the snapshots of files again
 MAX_TEXT = 2_000_000  # characters read from one page or file
 MAX_LINKS = 10_000  # links read from one page
 MAX_LABEL = 300  # characters of a title, an anchor, keywords or a description
@@ -36,6 +37,7 @@ class Origin(IntEnum):
     USER = 1  # a pipeline or a spider of the user's
     LATER_PAGE = 2  # one that a browser turned to, at the same address
     OCR = 3
+    WITH_HIDDEN = 4  # the file again with its hidden parts, which the audit adds and never stores
 
 
 class Region(IntEnum):
@@ -213,6 +215,8 @@ class Page:
     rules: int = 0  # a fingerprint of the selectors that it was read with
     matches: tuple[Match, ...] = ()
     words: tuple[str, ...] | None = None  # to index in place of jieba's, if a pipeline gave others
+    cut: str = ""  # what a limit kept us from reading, in words; empty if it is whole
+    readers: int = 0  # the `READERS` that it was read by
     overridden: frozenset[str] = frozenset()  # the attributes that a user's component has set
 
     @property

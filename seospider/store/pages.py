@@ -56,9 +56,10 @@ class Pages:
         paging = None if page.paging == NO_PAGING else msgspec.json.encode(page.paging)
         matches = msgspec.json.encode(page.matches).decode() if page.matches else None
         changed = self._db.execute(
-            "INSERT INTO pages VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, NULL) ON CONFLICT DO UPDATE"
-            " SET lot = ?3, page = ?4, paging = ?5, matches = ?6, rules = ?7 WHERE page != ?4",
-            (id_, site, lot, self._compress(encoded), paging, matches, page.rules),
+            "INSERT INTO pages VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, ''))"
+            " ON CONFLICT DO UPDATE SET lot = ?3, page = ?4, paging = ?5, matches = ?6, rules = ?7,"
+            " cut = excluded.cut WHERE page != ?4",
+            (id_, site, lot, self._compress(encoded), paging, matches, page.rules, page.cut),
         ).rowcount
         if changed:
             self.revise([id_])

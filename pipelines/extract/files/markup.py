@@ -16,17 +16,24 @@ from seospider.pipelines.extract.files.tables import row
 from seospider.pipelines.extract.files.word.fields import shown_by
 from seospider.pipelines.extract.files.word.numbering import Numbering
 from seospider.pipelines.extract.files.word.styles import Style, Styles
-from seospider.pipelines.extract.files.xml import Element, attribute, local_name, outermost
+from seospider.pipelines.extract.files.xml import Element, attribute, is_true, local_name, outermost
 from seospider.pipelines.extract.unreadable import intact
 
 _PARAGRAPHS = frozenset(["p", "text"])  # the second is a note on a cell
 _SKIPPED = frozenset(
     [
-        *("del", "moveFrom"),  # tracked deletions
         *("rt", "rPh"),  # pinyin over the text
         *("pPr", "tcPr", "trPr", "sectPr"),  # settings, with the headers of Word 2003
     ]
 )
+_RUN_CONTENT = frozenset(["t", "instrText", "drawing", "pict"])
+_DELETIONS = ("del", "moveFrom")  # tracked ones
+# Where an element says that it is hidden: a table's row, a drawing in Word, and one in Excel.
+_HIDING = {
+    "tr": "{*}trPr/{*}hidden",
+    **dict.fromkeys(["anchor", "inline"], "{*}docPr[@hidden]"),
+    **dict.fromkeys(["sp", "grpSp"], "*/{*}cNvPr[@hidden]"),
+}
 _CHARACTERS = {
     **dict.fromkeys(["br", "cr", "tab", "ptab"], " "),
     "noBreakHyphen": "-",
@@ -34,15 +41,8 @@ _CHARACTERS = {
     "sub": " ",
     "sup": " ",  # before these parts of a formula: ½ is not 12
 }
-_ATTACHED = (
-    "footnotes",
-    "endnotes",
-    "comments",
-    "drawing",
-    "diagramData",
-    "chart",
-    "chartUserShapes",
-)
+_NOTES = ("footnotes", "endnotes", "comments")
+_DRAWINGS = ("drawing", "diagramData", "chart", "chartUserShapes")
 
 
 @dataclass(slots=True)
@@ -56,24 +56,34 @@ class _Paragraph:
 class Markup:
     styles: Styles = field(default_factory=Styles)
     numbering: Numbering = field(default_factory=Numbering)
+    with_hidden: bool = False
     _tables: dict[Element | None, int] = field(default_factory=dict)  # numbered as they are met
 
     def part(self, package: Package, path: str) -> Iterator[TextBlock]:
         with package.open(path) as stream:
-            for element in outermost(stream, *_PARAGRAPHS, "tr", "strCache", "AlternateContent"):
+            names = (*_PARAGRAPHS, "tr", "sp", "grpSp", "strCache", "AlternateContent")
+            for element in outermost(stream, *names):
                 yield from self.blocks(element)
 
     def attached(self, package: Package, path: str) -> Iterator[TextBlock]:
         """The notes, drawings and charts of a part, which are kept in parts of their own."""
+        return self._related(package, path, *_NOTES, *_DRAWINGS)
+
+    def drawn(self, package: Package, path: str) -> Iterator[TextBlock]:
+        return self._related(package, path, *_DRAWINGS)
+
+    def _related(self, package: Package, path: str, *types: str) -> Iterator[TextBlock]:
         paths = [path]
         for each in paths:
-            found = [other for other in package.related(each, *_ATTACHED) if other not in paths]
+            found = [other for other in package.related(each, *types) if other not in paths]
             paths += found
             for other in found:  # every series of a chart repeats its categories
                 yield from dict.fromkeys(intact(self.part(package, other)))
 
     def blocks(self, element: Element) -> Iterator[TextBlock]:
         name = local_name(element)
+        if self._hides(element, name):
+            return
         if name in _PARAGRAPHS:
             yield from self._paragraph(element)
         elif name == "tr":
@@ -84,6 +94,12 @@ class Markup:
         elif name not in _SKIPPED:
             for child in _shown(element, name):
                 yield from self.blocks(child)
+
+    def _hides(self, element: Element, name: str) -> bool:
+        if self.with_hidden or name not in _HIDING:
+            return not self.with_hidden and name in _DELETIONS
+        mark = element.find(_HIDING[name])
+        return mark is not None and is_true(attribute(mark, "val", mark.get("hidden", "1")))
 
     def _cells(self, row_: Element) -> Iterator[Iterable[TextBlock]]:
         yield from [()] * _columns(row_.find("{*}trPr/{*}gridBefore"))
@@ -115,11 +131,13 @@ class Markup:
     def _gather(self, children: Iterable[Element], style: Style, paragraph: _Paragraph) -> None:
         for element in children:
             name = local_name(element)
-            if name == "t":
-                text = "" if style.hidden else element.text or ""
-                paragraph.runs.append((text, style.bold or style.italic))
-            elif name == "rPr":
+            if name == "rPr":
                 style = self.styles.apply(style, element)
+            elif style.hidden and name in _RUN_CONTENT and not self.with_hidden:
+                continue
+            elif name in ("t", "delText"):
+                if name == "t" or self.with_hidden:
+                    paragraph.runs.append((element.text or "", style.bold or style.italic))
             elif name == "instrText":
                 paragraph.instruction += element.text or ""
             elif name == "fldChar":
@@ -129,7 +147,7 @@ class Markup:
                 paragraph.floating += self.blocks(element)
             elif name == "textpath":  # WordArt
                 paragraph.floating += _line([element.get("string", "")])
-            elif name not in _SKIPPED:
+            elif name not in _SKIPPED and not self._hides(element, name):
                 if name in _CHARACTERS:
                     paragraph.runs.append((_CHARACTERS[name], False))
                 self._gather(_shown(element, name), style, paragraph)

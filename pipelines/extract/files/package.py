@@ -2,7 +2,7 @@
 
 import posixpath
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
 from io import BytesIO
 from itertools import pairwise
@@ -63,6 +63,15 @@ class Package:
 
     def xml(self, path: str) -> Element:
         return parse(self.read(path).lstrip())
+
+    def repacked(self, changed: Mapping[str, bytes]) -> bytes:
+        """A zip with other content in some parts. Pictures and the like are left empty."""
+        body, new = BytesIO(), {self._entry(path): part for path, part in changed.items()}
+        with ZipFile(body, "w") as archive:
+            for path, entry in self._files:
+                is_markup = path.lower().endswith((".xml", ".rels", "mimetype"))
+                archive.writestr(path, new.get(entry) or (self._read(entry) if is_markup else b""))
+        return body.getvalue()
 
     def locate(self, reference: str, base: str) -> str:
         """The path that the part `base` means. Some writers omit the slash of an absolute one."""

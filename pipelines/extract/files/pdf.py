@@ -31,6 +31,11 @@ def title(document: PdfDocument) -> str:
     return ""
 
 
+def properties(document: PdfDocument) -> Iterator[str]:
+    with suppress(UnicodeError):
+        yield from document.get_metadata_dict().values()
+
+
 def blocks(document: PdfDocument, note_scan: Callable[[], None]) -> Iterator[TextBlock]:
     """`note_scan` is called for each page that only OCR can read."""
 

@@ -1,15 +1,10 @@
 """The title in a file's properties, which as often as not was put there by a program."""
 
 import re
-from io import BytesIO
 
 from seospider.core.page import label
 from seospider.core.text import fold
-from seospider.pipelines.extract.files.package import Package
-from seospider.pipelines.extract.unreadable import skipped_on_error
 
-_PROPERTIES = ("docProps/core.xml", "meta.xml")  # of Office, and of OpenDocument
-_CODE_PAGE, _TITLE = 1, 2  # property ids in an OLE summary
 # Both are matched against folded text.
 _FILE_NAME = re.compile(
     r"^microsoft (?:word|powerpoint|excel) - |^[a-z]:\\|^\(?[0-9a-f-]{16,}\)?$|\ufffd"
@@ -28,23 +23,3 @@ def useful(title: str) -> str:
     title = label(title)
     folded = fold(title)
     return "" if _FILE_NAME.search(folded) or _PLACEHOLDER.fullmatch(folded) else title
-
-
-def of_package(package: Package) -> str:
-    for path in _PROPERTIES:
-        with skipped_on_error():
-            return package.xml(path).findtext(".//{*}title") or ""
-    return ""
-
-
-def of_ole(body: bytes) -> str:
-    from olefile import OleFileIO
-
-    with skipped_on_error(), OleFileIO(BytesIO(body)) as storage:
-        summary = storage.getproperties("\x05SummaryInformation")
-        title, code_page = summary[_TITLE], summary.get(_CODE_PAGE)
-        if isinstance(title, bytes) and isinstance(code_page, int):
-            return title.decode(f"cp{code_page & 0xFFFF}")  # stored signed: UTF-8 is -535
-        if isinstance(title, str):
-            return title
-    return ""

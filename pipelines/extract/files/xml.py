@@ -51,6 +51,28 @@ def attribute(element: Element | None, name: str, default: str = "") -> str:
     return default
 
 
+def is_true(value: str | None) -> bool:
+    return value in ("1", "true")
+
+
+def count_in(element: Element, name: str, default: int = 1) -> int:
+    """An attribute that is a positive number, such as how many columns a cell spans."""
+    given = attribute(element, name)[:9]
+    return (int(given) if given.isdecimal() else 0) or default
+
+
+def remove(element: Element) -> None:
+    """Take it out of its tree, and leave the text that follows it."""
+    parent, before = element.getparent(), element.getprevious()
+    if parent is None:
+        return
+    if element.tail and before is None:
+        parent.text = (parent.text or "") + element.tail
+    elif element.tail and before is not None:
+        before.tail = (before.tail or "") + element.tail
+    parent.remove(element)
+
+
 @contextmanager
 def _memory_errors() -> Iterator[None]:
     """lxml reports a lack of memory as bad syntax, which would make a large file a damaged one."""

@@ -8,6 +8,7 @@ from seospider.core.decoding import decode
 from seospider.core.directives import AGENT, directives
 from seospider.core.page import (
     MAX_LINKS,
+    MAX_SCANS,
     Link,
     LinkKind,
     Obstacle,
@@ -57,6 +58,11 @@ def extract_by(
     encoding = "utf-8"
     if isinstance(html, bytes):
         encoding, html = decode(html, content_type, url)
+    return extract_decoded(config, html, url, encoding)
+
+
+def extract_decoded(config: SiteConfig, html: str, url: str | None, encoding: str) -> Page:
+    """`encoding` is the one that it came in, which the queries of its links are sent in."""
     root = parse(html)
     if root is None:
         return Page()
@@ -130,14 +136,19 @@ def _with_addresses(page: Page, markup: Markup, article: Article, html: str) -> 
     )
     links, is_notice = tuple(islice(found, MAX_LINKS)), page.page_type is PageType.CONTENT
     scans = read_scans(layout, content, article.headline.line, base, encoding) if is_notice else ()
+    cuts = {
+        f"its links after the first {MAX_LINKS:,}": next(found, None),
+        f"the text in its pictures after the first {MAX_SCANS}": scans[MAX_SCANS:],
+    }
     page = replace(
         page,
+        cut="; ".join(words for words, rest in cuts.items() if rest),
         links=links,
         paging=read_paging(
             tree, layout, content, links, url, is_list=article.is_list, has_pictures=bool(scans)
         ),
         images=read_images(layout, content, base, encoding),
-        scans=scans,
+        scans=scans[:MAX_SCANS],
         canonical=read_canonical(tree, base, encoding),
         feeds=read_feeds(tree, base, encoding),
         forms=read_forms(tree, base, encoding),

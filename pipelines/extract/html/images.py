@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from heapq import nsmallest
 
-from seospider.core.page import MAX_IMAGES, MAX_LABEL, MAX_SCANS, Image
+from seospider.core.page import MAX_IMAGES, MAX_LABEL, Image
 from seospider.core.urls import resolve
 from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.layout import Layout, alt_text
@@ -46,7 +46,7 @@ def read_scans(
     )
     hrefs = (_sheet_source(image.element) for image in below)
     urls = (resolve(href, base, encoding) for href in hrefs if href and not _ORNAMENT.search(href))
-    return tuple(dict.fromkeys(filter(None, urls)))[:MAX_SCANS]
+    return tuple(dict.fromkeys(filter(None, urls)))
 
 
 def _sheet_source(image: Element) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from decimal import Decimal
 from functools import lru_cache, partial
 
 from xlfmt import format_value
@@ -84,7 +85,15 @@ def shown(number: float, code: str, from_1904: bool = False) -> str:
 
 def _in_general_format(number: float) -> str:
     """All the 15 digits that Excel keeps, so that a student's number is not 2.02401E+11."""
-    return f"{number:.15g}"
+    text = f"{number:.15g}"
+    return f"{Decimal(text):f}" if 1e15 <= abs(number) < 1e21 else text
+
+
+@lru_cache(maxsize=256)
+def hides(code: str, *, is_text: bool) -> bool:
+    """Whether a format such as ;;; shows nothing. Its fourth section is the one for text."""
+    sections = [section.strip('" ') for section in code.split(";")]
+    return sections[3:] == [""] if is_text else len(sections) > 1 and not any(sections[:3])
 
 
 @lru_cache(maxsize=2**14)  # a column repeats its dates and marks, and xlfmt takes 30 µs for each

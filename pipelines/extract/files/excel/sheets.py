@@ -7,6 +7,24 @@ from seospider.core.page import Form, Role, TextBlock
 from seospider.core.text import tidy
 from seospider.pipelines.extract.files.titles import useful
 
+LAST_COLUMN = 2**14  # of a sheet
+
+
+class Columns(set[int]):
+    """The hidden columns of a sheet, counted from 0."""
+
+    def hide(self, first: int, count: int) -> None:
+        self.update(range(first, min(first + count, LAST_COLUMN)))
+
+    def cover(self, first: int, count: int) -> bool:
+        """Whether a cell of this width is wholly hidden."""
+        return all(column in self for column in range(first, first + count))
+
+
+def is_zero(size: str | None) -> bool:
+    """Whether a row's height or a column's width is given, and leaves it no room."""
+    return bool(size and not size.strip("0."))
+
 
 def sheet(
     number: int,
@@ -27,9 +45,5 @@ def sheet(
 
 
 def _row(cells: Iterable[tuple[int, str]], table: int) -> TextBlock | None:
-    texts, last = dict[int, str](), -1
-    for column, given in cells:
-        last = max(column, last + 1)
-        if given and (text := tidy(given)):
-            texts[last] = text
+    texts = {column: text for column, given in cells if given and (text := tidy(given))}
     return TextBlock(" ".join(texts.values()), form=Form.row(texts, table)) if texts else None

@@ -3,34 +3,93 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from string import digits
 
 from seospider.core.page import TextBlock
-from seospider.pipelines.extract.files.excel.number_formats import BUILT_IN, GENERAL, shown
-from seospider.pipelines.extract.files.excel.sheets import sheet
+from seospider.pipelines.extract.files.excel.number_formats import BUILT_IN, GENERAL, hides, shown
+from seospider.pipelines.extract.files.excel.sheets import LAST_COLUMN, Columns, is_zero, sheet
 from seospider.pipelines.extract.files.markup import Markup
 from seospider.pipelines.extract.files.package import Package
-from seospider.pipelines.extract.files.xml import Element, attribute, local_name, outermost
-from seospider.pipelines.extract.unreadable import intact
+from seospider.pipelines.extract.files.xml import (
+    Element,
+    attribute,
+    count_in,
+    is_true,
+    local_name,
+    outermost,
+)
+from seospider.pipelines.extract.unreadable import intact, skipped_on_error
 
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")  # of a character that XML cannot hold
 
 
-def blocks(package: Package) -> Iterator[TextBlock]:
+def blocks(package: Package, *, with_hidden: bool) -> Iterator[TextBlock]:
     main = package.main_part()
-    root, markup = package.xml(main), Markup()
-    from_1904 = attribute(root.find("{*}workbookPr"), "date1904") in ("1", "true")
-    cells = _Cells(package, main, from_1904)
+    root, markup = package.xml(main), Markup(with_hidden=with_hidden)
+    from_1904 = is_true(attribute(root.find("{*}workbookPr"), "date1904"))
+    cells = _Cells(package, main, from_1904, with_hidden)
     paths = {link.id: link.target for link in package.relationships(main)}
     for number, entry in enumerate(root.iterfind("{*}sheets/{*}sheet")):
-        if entry.get("state", "visible") == "visible" and (
-            path := paths.get(attribute(entry, "id"))
-        ):
-            rows = (
-                ((_column(cell.get("r", "").rstrip(digits)), cells.text(cell)) for cell in row)
-                for row in outermost(package.open(path), "row")
-            )
-            yield from sheet(number, entry.get("name", ""), rows, markup.attached(package, path))
+        is_read = with_hidden or entry.get("state", "visible") == "visible"
+        if is_read and (path := paths.get(attribute(entry, "id"))):
+            grid = _Grid(cells, with_hidden)
+            floating = chain(grid.notes(package, path, markup), markup.drawn(package, path))
+            yield from sheet(number, entry.get("name", ""), grid.rows(package, path), floating)
+
+
+class _Grid:
+    """One sheet. Which of its rows and columns are hidden is learnt as its rows are read."""
+
+    def __init__(self, cells: "_Cells", with_hidden: bool) -> None:
+        self._cells, self._with_hidden = cells, with_hidden
+        self._hidden_rows, self._hidden_columns = set[int](), Columns()
+
+    def rows(self, package: Package, path: str) -> Iterator[Iterator[tuple[int, str]]]:
+        number = 0
+        settings = () if self._with_hidden else ("sheetFormatPr", "col")
+        for element in outermost(package.open(path), "row", *settings):
+            name = local_name(element)
+            if name == "row":
+                number = count_in(element, "r", number + 1)
+                if not self._with_hidden and _is_hidden(element, "ht"):
+                    self._hidden_rows.add(number)
+                else:
+                    yield self._row(element)
+            elif name == "col":
+                first = count_in(element, "min") - 1
+                last = min(count_in(element, "max", first + 1), LAST_COLUMN)
+                if _is_hidden(element, "width"):
+                    self._hidden_columns.hide(first, last - first)
+                else:
+                    self._hidden_columns.difference_update(range(first, last))
+            elif is_zero(element.get("defaultColWidth")):
+                self._hidden_columns.hide(0, LAST_COLUMN)
+
+    def _row(self, row: Element) -> Iterator[tuple[int, str]]:
+        column = -1
+        for cell in row:
+            column = max(_column(cell.get("r", "").rstrip(digits)), column + 1)
+            if column not in self._hidden_columns:
+                yield column, self._cells.text(cell)
+
+    def notes(self, package: Package, path: str, markup: Markup) -> Iterator[TextBlock]:
+        """The notes on the cells that can be seen."""
+        for part in package.related(path, "comments"):
+            with skipped_on_error():
+                for note in outermost(package.open(part), "comment"):
+                    if not self._hides(note.get("ref", "")):
+                        yield from markup.blocks(note)
+
+    def _hides(self, reference: str) -> bool:
+        letters = reference.rstrip(digits)
+        row = int(reference.removeprefix(letters) or 0)
+        return row in self._hidden_rows or _column(letters) in self._hidden_columns
+
+
+def _is_hidden(element: Element, size: str) -> bool:
+    """A filter and a collapsed group mark their rows and columns as hidden too."""
+    return is_true(element.get("hidden")) or is_zero(element.get(size))
 
 
 @lru_cache(maxsize=1_000)
@@ -40,9 +99,17 @@ def _column(letters: str) -> int:
 
 
 class _Cells:
-    def __init__(self, package: Package, main: str, from_1904: bool) -> None:
+    def __init__(self, package: Package, main: str, from_1904: bool, with_hidden: bool) -> None:
         self._from_1904 = from_1904
         self._formats = dict(intact(_formats(package, main)))
+        self._blank: dict[bool, set[str]] = {  # the styles that hide a number, and a text
+            is_text: {key for key, code in self._formats.items() if hides(code, is_text=is_text)}
+            for is_text in (False, True)
+        }
+        if with_hidden:
+            self._formats |= dict.fromkeys(self._blank[False], GENERAL)
+        if with_hidden or not any(self._blank.values()):
+            self._blank.clear()
         self._strings: list[str] = []  # the shared strings, as far as a cell has needed them
         self._unread = (
             _string(item)
@@ -51,6 +118,8 @@ class _Cells:
         )
 
     def text(self, cell: Element) -> str:
+        if self._blank and cell.get("s", "0") in self._blank[cell.get("t", "n") != "n"]:
+            return ""
         for child in cell:
             name = local_name(child)
             if name == "is":

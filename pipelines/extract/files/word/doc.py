@@ -14,18 +14,21 @@ from olefile import OleFileIO
 
 from seospider.core.page import TextBlock
 from seospider.core.text import tidy
-from seospider.pipelines.extract.files import office
+from seospider.pipelines.extract.files import office, ole
 from seospider.pipelines.extract.files.page_numbers import margin_text
+from seospider.pipelines.extract.files.word.doc_hidden import hidden_spans
 from seospider.pipelines.extract.files.word.fields import shown_by
 from seospider.pipelines.extract.unreadable import intact, skipped_on_error
 
 # Offsets in the File Information Block, with which the WordDocument stream starts.
 _FLAGS, _STORY_LENGTHS, _HEADER_INDEX, _PIECE_TABLE, _DRAWINGS = 0x0A, 0x4C, 0xF2, 0x1A2, 0x22A
+_STYLESHEET, _RUN_FORMATS, _PARAGRAPH_FORMATS = 0xA2, 0xFA, 0x102
 _USES_TABLE_1 = 0x200  # a flag
 _HEADERS, _COMMENTS, _TEXT_BOXES, _HEADER_TEXT_BOXES = 2, 4, 6, 7  # of the eight stories
 _SEPARATORS = 6  # the header story starts with the rules above notes; then each section has six:
 _HEADER_SLOTS, _FOOTER_SLOTS = (4, 1, 0), (5, 3, 2)  # of its first, odd and even pages
 _ONE_BYTE = 1 << 30  # in a piece's offset: its text is Windows-1252, at half that offset
+_NO_WIDTH = {1: b"\xad", 2: "\u200b".encode("utf-16-le")}  # by the bytes in a character
 # The header of a record of [MS-ODRAW]: a count and a version, the type, and a small size.
 _SHAPE_PROPERTIES = re.compile(rb"\x0b\xf0(?<=(..)..)..\0\0", re.DOTALL)
 _WORDART_TEXT = 0xC0  # one of those properties
@@ -37,11 +40,13 @@ _EQ_FIELD_IN_UTF16 = re.compile(
 )
 
 
-def blocks(body: bytes) -> Iterator[TextBlock]:
+def blocks(body: bytes, *, with_hidden: bool) -> Iterator[TextBlock]:
     above: list[TextBlock] = []
     below: list[TextBlock] = []
     with skipped_on_error():
         file = _File(body)
+        if not with_hidden and (shown := file.blank_hidden_text()):
+            body = ole.with_stream(body, "WordDocument", shown)
         above += margin_text(file.margins(_HEADER_SLOTS) + file.story(_HEADER_TEXT_BOXES))
         below += [*file.story(_TEXT_BOXES), *intact(file.wordart()), *file.story(_COMMENTS)]
         below += margin_text(file.margins(_FOOTER_SLOTS))
@@ -59,12 +64,29 @@ def _as_plain_text(field: re.Match[bytes]) -> bytes:
 class _File:
     def __init__(self, body: bytes) -> None:
         with OleFileIO(BytesIO(body)) as storage:
-            self._document = storage.openstream("WordDocument").read()
+            self._document: bytes = storage.openstream("WordDocument").read()
             (flags,) = struct.unpack_from("<H", self._document, _FLAGS)
             self._table = storage.openstream("1Table" if flags & _USES_TABLE_1 else "0Table").read()
             self._data = storage.openstream("Data").read() if storage.exists("Data") else b""
         self._starts = [0, *accumulate(struct.unpack_from("<8I", self._document, _STORY_LENGTHS))]
         self._pieces = list(self._read_pieces())
+
+    def blank_hidden_text(self) -> bytes | None:
+        """Overwrite it with characters of no width. Returns the main stream, if that changed."""
+        blanked = bytearray(self._document)
+        formatting = map(self._structure, (_STYLESHEET, _RUN_FORMATS, _PARAGRAPH_FORMATS))
+        for start, end in intact(hidden_spans(self._document, *formatting)):
+            for first, stop, offset in self._pieces:
+                size, origin = _place(offset)
+                high = min(end, origin + size * (stop - first), len(blanked) - size + 1)
+                for at in range(max(start, origin), high, size):
+                    # The control characters end paragraphs and cells, and delimit fields.
+                    if int.from_bytes(blanked[at : at + size], "little") >= ord(" "):
+                        blanked[at : at + size] = _NO_WIDTH[size]
+        if blanked == self._document:
+            return None
+        self._document = bytes(blanked)
+        return self._document
 
     def story(self, number: int) -> list[TextBlock]:
         return self._blocks(self._starts[number], self._starts[number + 1])
@@ -100,8 +122,8 @@ class _File:
     def _characters(self, start: int, end: int) -> Iterator[str]:
         for first, stop, offset in self._pieces:
             if first < end and start < stop:
-                size, encoding = (1, "cp1252") if offset & _ONE_BYTE else (2, "utf-16-le")
-                origin = ((offset - _ONE_BYTE) // 2 if size == 1 else offset) - size * first
+                size, origin = _place(offset)
+                origin, encoding = origin - size * first, "cp1252" if size == 1 else "utf-16-le"
                 low, high = origin + size * max(start, first), origin + size * min(end, stop)
                 yield self._document[low:high].decode(encoding, "ignore")
 
@@ -112,6 +134,11 @@ class _File:
         # \x07 ends a cell, and a second one the row. \x1e is a hyphen that does not break.
         text = text.replace("\x07\x07", "\r").replace("\x07", " ").replace("\x1e", "-")
         return [TextBlock(line) for line in map(tidy, text.split("\r")) if line]
+
+
+def _place(offset: int) -> tuple[int, int]:
+    """The bytes in each character of a piece, and where the first is."""
+    return (1, (offset - _ONE_BYTE) // 2) if offset & _ONE_BYTE else (2, offset)
 
 
 def _shape_texts(records: bytes) -> Iterator[str]:

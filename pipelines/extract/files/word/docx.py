@@ -14,7 +14,7 @@ from seospider.pipelines.extract.files.xml import Element
 from seospider.pipelines.extract.unreadable import intact, skipped_on_error
 
 
-def content(package: Package) -> Iterator[TextBlock | Member]:
+def content(package: Package, *, with_hidden: bool) -> Iterator[TextBlock | Member]:
     main = package.main_part()
     styles, numbering = Styles(), Numbering()
     with skipped_on_error():
@@ -22,7 +22,7 @@ def content(package: Package) -> Iterator[TextBlock | Member]:
             styles = Styles(package.xml(path))
         for path in package.related(main, "numbering"):
             numbering = Numbering(package.xml(path))
-    markup = Markup(styles, numbering)
+    markup = Markup(styles, numbering, with_hidden)
 
     def margins(kind: str) -> Iterator[TextBlock]:
         parts = (intact(markup.part(package, path)) for path in package.related(main, kind))
@@ -36,8 +36,8 @@ def content(package: Package) -> Iterator[TextBlock | Member]:
     yield from margins("footer")
 
 
-def blocks_2003(root: Element) -> Iterator[TextBlock]:
-    markup = Markup(Styles(root.find("{*}styles")))
+def blocks_2003(root: Element, *, with_hidden: bool) -> Iterator[TextBlock]:
+    markup = Markup(Styles(root.find("{*}styles")), with_hidden=with_hidden)
 
     def margins(tag: str) -> Iterator[TextBlock]:
         return margin_text(chain.from_iterable(map(markup.blocks, root.iter(tag))))

@@ -23,15 +23,44 @@ _FONT_TABLE = re.compile(rb"\{\s*\\fonttbl")
 _CONTROLS = re.compile(rb"\{(?:\s*\\[a-z]+-?\d*)*")
 _BRACE = re.compile(rb"\\[\\{}]|\\bin(\d+) ?|[{}]")
 _DEPTHS = {b"{": 1, b"}": -1}
+_MAY_HIDE = re.compile(rb"\\(?:v|deleted)(?![a-z])")
+_TOKEN = re.compile(
+    rb"(?P<text>[^\\{}]+|\\'..|\\u-?\d+ ?|\\[\\{}])"
+    rb"|\\(?P<word>[a-zA-Z]+)(?P<value>-?\d{1,9})? ?|\\?.",
+    re.DOTALL,
+)
 
 
-def blocks(body: bytes) -> Iterator[TextBlock]:
+def blocks(body: bytes, *, with_hidden: bool) -> Iterator[TextBlock]:
+    if not with_hidden and _MAY_HIDE.search(body):
+        body = b"".join(_shown(body))
     document = _Document(_prologue(body))
     main = document.without_floating_text(body)
     yield from margin_text(document.floating["header"])
     yield from office.blocks(main, "rtf")
     yield from document.floating["box"]
     yield from margin_text(document.floating["footer"])
+
+
+def _shown(rtf: bytes) -> Iterator[bytes]:
+    """Its tokens, less hidden text and tracked deletions. Formatting lasts until a group ends."""
+    groups, position = [frozenset[bytes]()], 0  # the words that hide text in each open group
+    while token := _TOKEN.match(rtf, position):
+        word, position = token["word"], token.end()
+        if token[0] == b"{":
+            groups.append(groups[-1])
+        elif token[0] == b"}" and groups[1:]:
+            groups.pop()
+        elif word == b"plain":
+            groups[-1] = frozenset()
+        elif word in (b"v", b"deleted"):
+            groups[-1] = groups[-1] - {word} if token["value"] == b"0" else groups[-1] | {word}
+        elif word == b"bin":
+            position += abs(int(token["value"] or 0))
+        elif word == b"stylesheet":  # where a style that hides text does not hide its own name
+            position = max(position, _group_end(rtf, position) - 1)
+        if not (token["text"] and groups[-1]):
+            yield rtf[token.start() : position]
 
 
 class _Document:
