@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from seospider.core.number_labels import LABELS, LONG_NUMBER
 from seospider.core.text import LETTERS, fingerprint, fold, folding_rules
 
 HAN = "\u4e00-\u9fd5"  # the range that jieba cuts by dictionary
@@ -99,7 +100,8 @@ def analysis_fingerprint() -> int:
     changes. The same versions give the same number on any machine.
     """
     plurals = [f"{ending.pattern} {replacement}" for ending, replacement in _PLURAL_RULES]
-    patterns = (_RUN.pattern, _IN_CAPITALS.pattern, *plurals)
+    labels = (LONG_NUMBER.pattern, LABELS.read_text("utf-8"))  # of the numbers that are sealed
+    patterns = (_RUN.pattern, _IN_CAPITALS.pattern, *plurals, *labels)
     return fingerprint(*folding_rules(), *patterns, *sorted(stop_words()), *_rjieba_release())
 
 

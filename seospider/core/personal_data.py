@@ -1,8 +1,15 @@
-"""Resident ID numbers, bank card numbers and mobile numbers: finding them, and masking them."""
+"""Resident ID numbers, bank card numbers and mobile numbers: finding them, and masking them.
+
+A number with a good check digit is known for what it is wherever it stands, in a query too, so the
+public's search for one can be refused. Any other is known only by its label, which a query need
+not have. So the index holds it *sealed*, behind a prefix: its bare digits then find nothing, as if
+no page had them, and it is the search for a sealed number that is refused.
+"""
 
 import re
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
@@ -10,6 +17,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from seospider.core.errors import InputError
+from seospider.core.number_labels import GAP, LONG_NUMBER, X, digits_of, labelled_numbers
 
 
 class NumberKind(StrEnum):
@@ -24,6 +32,11 @@ class Number(NamedTuple):
     digits: str  # in ASCII, with no separators, and with an ID's X in lower case
     start: int
     end: int
+    checks: bool = True  # its digits alone show what it is
+
+    @property
+    def indexed(self) -> str:
+        return self.digits if self.checks else sealed(self.digits)
 
     @property
     def masked(self) -> str:
@@ -38,12 +51,12 @@ _LEFT_VISIBLE = {
     NumberKind.MOBILE: (3, 4),
     NumberKind.CUT_SHORT: (3, 1),
 }
-_GAP, _X = "[ \n\u3000\u2010-\u2015－-]", "[XxＸｘ×Ⅹⅹ]"
-_GROUP = re.compile(rf"(\d+)(?:{_GAP}?{_X})?")
+_GROUP = re.compile(rf"(\d+)(?:{GAP}?{X})?")
 # The rest of an ID or of a UnionPay card, with a digit in each box of a form.
 _BOXED = r"(?:\s\d){5}\s(?:1\s9|2\s0)(?:\s\d){9}|(?<=6)\s2(?:\s\d){14}"
 # Enough digits for a number, which a space, a dash or the wrapping of a narrow cell may part.
-RUN = re.compile(rf"\d(?=\d(?:{_GAP}?\d){{9}}|{_BOXED})(?:{_GAP}?\d)++(?:{_GAP}?{_X})?")
+RUN = re.compile(rf"\d(?=\d(?:{GAP}?\d){{9}}|{_BOXED})(?:{GAP}?\d)++(?:{GAP}?{X})?")
+_SEAL = "0" * 24  # digits, so that it makes one token with the number
 _MOST_GROUPS = 5
 _SHORTEST, _LONGEST = 11, 19  # digits: a mobile number, and the longest card
 _ID_LENGTH, _SHORTEST_CARD = 18, 16
@@ -100,12 +113,6 @@ def _is_card(digits: str) -> bool:
 WITHHELD = (NumberKind.ID, NumberKind.CARD, NumberKind.CUT_SHORT)
 
 
-def digits_of(written: str) -> str:
-    if written.isascii() and written.isdecimal():
-        return written
-    return "".join(str(int(c)) if c.isdecimal() else "x" for c in re.findall(rf"\d|{_X}", written))
-
-
 class _Finder:
     def __init__(self, text: str) -> None:
         self._text = text
@@ -137,7 +144,7 @@ class _Finder:
             if kind and (self._is_labelled(start) or not self._is_part_of_more(start)):
                 return [Number(kind, digits.removeprefix("86"), start, last.end(1))]
         if self._is_cut_short(parts[0], groups[0]):
-            return [Number(NumberKind.CUT_SHORT, parts[0], *groups[0].span())]
+            return [Number(NumberKind.CUT_SHORT, parts[0], *groups[0].span(), checks=False)]
         # Cells that are laid out by a style sheet run together: a serial number, an ID, an amount.
         inside = (found for found in _ID.finditer(parts[0]) if found[1] < _LATEST_BIRTH_INSIDE)
         return [
@@ -203,8 +210,29 @@ class _Finder:
         return self._is_one_line or bool(_SPEAKS_OF_CARDS.search(self._text))
 
 
-def find_numbers(text: str, kinds: Collection[NumberKind] = WITHHELD) -> Iterator[Number]:
-    return (number for number in _Finder(text).numbers() if number.kind in kinds)
+def find_numbers(
+    text: str, kinds: Collection[NumberKind] = WITHHELD, labelled: Mapping[str, str] | None = None
+) -> Iterator[Number]:
+    """`labelled` is the `labelled_numbers` of the whole page, if the text is a part of one."""
+    numbers: Iterable[Number] = _Finder(text).numbers()
+    if labelled := labelled_numbers(text) if labelled is None else labelled:
+        numbers = _with_labelled([*numbers], text, labelled)
+    return (number for number in numbers if number.kind in kinds)
+
+
+def _with_labelled(numbers: list[Number], text: str, labelled: Mapping[str, str]) -> list[Number]:
+    """A number that has a label in one place is personal wherever else it stands."""
+    ends, more = [number.end for number in numbers], []
+    for found in LONG_NUMBER.finditer(text):
+        following = bisect_right(ends, found.start())
+        is_new = following == len(ends) or numbers[following].start >= found.end()
+        if is_new and (kind := labelled.get(digits := digits_of(found[0]))):
+            more.append(Number(NumberKind(kind), digits, *found.span(), checks=False))
+    return sorted([*numbers, *more], key=lambda number: number.start)
+
+
+def sealed(digits: str) -> str:
+    return _SEAL + digits
 
 
 def _replaced(text: str, replacements: Mapping[Number, str]) -> str:
@@ -215,9 +243,9 @@ def _replaced(text: str, replacements: Mapping[Number, str]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def ungrouped(text: str) -> str:
-    """With each ID or card number as one run of digits, which no piece of it can then match."""
-    return _replaced(text, {number: number.digits for number in find_numbers(text)})
+def ungrouped(text: str, labelled: Mapping[str, str] | None = None) -> str:
+    """With each ID or card number as it is indexed: one run of digits, which no piece matches."""
+    return _replaced(text, {one: one.indexed for one in find_numbers(text, WITHHELD, labelled)})
 
 
 @dataclass(frozen=True, slots=True)
@@ -236,14 +264,21 @@ class Mask:
             raise InputError('PUBLIC_NUMBERS must be a list of whole numbers: ["6222 0212 …"].')
         return cls(kinds, frozenset(digits_of(str(one)).removeprefix("86") for one in given))
 
-    def numbers_in(self, text: str) -> list[Number]:
-        return [one for one in find_numbers(text, self.kinds) if one.digits not in self.public]
+    def numbers_in(self, text: str, labelled: Mapping[str, str] | None = None) -> list[Number]:
+        found = find_numbers(text, self.kinds, labelled)
+        return [one for one in found if not self.shows(one.digits)]
 
-    def over(self, text: str) -> str:
-        return _replaced(text, {number: number.masked for number in self.numbers_in(text)})
+    def over(self, text: str, labelled: Mapping[str, str] | None = None) -> str:
+        return _replaced(text, {one: one.masked for one in self.numbers_in(text, labelled)})
+
+    def shows(self, digits: str) -> bool:
+        """Whether the reader may see this number, whatever it is."""
+        return not self.kinds or digits.removeprefix("86") in self.public
 
     def covers(self, token: str) -> bool:
         """Whether the index's token is such a number. An ID's final X is a token of its own."""
+        if (digits := token.removeprefix(_SEAL)) != token:
+            return not (self.shows(digits) or self.shows(f"{digits}x"))
         return token.isdecimal() and any(map(self.numbers_in, (token, f"{token}x")))
 
 

@@ -1,17 +1,25 @@
 """Keeping ID and card numbers from the public, who can neither see them nor search for them.
 
-Whether a query is refused depends on the query alone, so no answer tells what a page has.
+Whether a query is refused depends on the query alone, so no answer tells what a page has. A
+number that only its label gives away is not refused when it is typed bare. It finds nothing,
+because it is indexed sealed: see `core/personal_data.py`.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from seospider.core.configuration import is_on
-from seospider.core.personal_data import NO_MASK, Mask
-from seospider.index.document import Document
-from seospider.index.query.conditions import Condition, tokens_in
+from seospider.core.number_labels import LONG_NUMBER, digits_of, names_another_number
+from seospider.core.personal_data import NO_MASK, Mask, sealed
+from seospider.index.analysis.documents import labelled_in, may_have_personal_data
+from seospider.index.backend import IndexReader
+from seospider.index.document import FILTERS, Document
+from seospider.index.query.conditions import AllOf, AnyOf, Condition, Equals, Not, Phrase, tokens_in
+from seospider.index.query.plan import MATCHING_ZONES
+from seospider.index.query.syntax import Atom, AtomKind, Query
 from seospider.search.results import Facets
 
 
@@ -21,30 +29,71 @@ def mask_for(settings: Mapping[str, Any], *, private: bool) -> Mask:
 
 
 def asks_for_a_number(condition: Condition, mask: Mask) -> bool:
-    return bool(mask.kinds) and any(map(mask.covers, tokens_in(condition)))
+    return bool(mask.kinds) and (
+        any(map(mask.covers, tokens_in(condition))) or _filters_by_a_number(condition, mask)
+    )
+
+
+def _filters_by_a_number(condition: Condition, mask: Mask) -> bool:
+    """A filter compares whole values, which are not sealed."""
+    match condition:
+        case Equals(field, str(value)) if field.partition(".")[0] in FILTERS:
+            return _may_be_personal(field, value, mask)
+        case AllOf(parts) | AnyOf(parts):
+            return any(_filters_by_a_number(part, mask) for part in parts)
+        case Not(part):
+            return _filters_by_a_number(part, mask)
+    return False
+
+
+def _may_be_personal(field: str, value: str, mask: Mask) -> bool:
+    """A long number may have its label elsewhere on its page, unless its field is like 订单号."""
+    numbers = (digits_of(number[0]) for number in LONG_NUMBER.finditer(value))
+    is_in_doubt = not all(map(mask.shows, numbers)) and not names_another_number(field)
+    return is_in_doubt or bool(mask.numbers_in(value))
+
+
+def with_sealed_numbers(query: Query, mask: Mask, reader: IndexReader) -> Query:
+    """The query, made to find also the sealed form of each number that this reader may see."""
+
+    def seal(number: re.Match[str]) -> str:
+        digits = digits_of(number[0])
+        is_held = mask.shows(digits) and reader.count(Phrase.of(sealed(digits), *MATCHING_ZONES))
+        return sealed(digits) if is_held else number[0]
+
+    def either_way(atom: Atom) -> Iterable[Atom]:
+        return dict.fromkeys([atom, replace(atom, text=LONG_NUMBER.sub(seal, atom.text))])
+
+    text, required = query.text, [*query.required]
+    for number in LONG_NUMBER.finditer(query.text):
+        if seal(number) != number[0]:
+            text = text.replace(number[0], " ")
+            required.append((Atom(AtomKind.TEXT, number[0]),))
+    groups = (tuple(form for atom in group for form in either_way(atom)) for group in required)
+    return replace(query, text=text.strip(), required=tuple(groups))
 
 
 def masked_document(document: Document, mask: Mask) -> Document:
     if not document.title and mask.numbers_in(document.url):  # which would be shown as its title
         document = replace(document, title=mask.over(document.url))
-    return _masked(document, mask) if document.has_personal_data else document
+    return _masked(document, mask) if may_have_personal_data(document) else document
 
 
 @lru_cache(maxsize=32)  # a long list of payees takes a while, and is a hit for many searches
 def _masked(document: Document, mask: Mask) -> Document:
-    return document.rewritten(mask.over)
+    return document.rewritten(partial(mask.over, labelled=labelled_in(document)))
 
 
 def masked_facets(facets: Facets, mask: Mask) -> Facets:
     """A value with a number in it could not be chosen, so it is not offered."""
 
-    def offered(counts: dict[str, int]) -> dict[str, int]:
-        return {value: n for value, n in counts.items() if n and not mask.numbers_in(value)}
+    def offered(field: str, counts: dict[str, int]) -> dict[str, int]:
+        return {one: n for one, n in counts.items() if n and not _may_be_personal(field, one, mask)}
 
-    fields = {name: offered(counts) for name, counts in facets.fields.items()}
+    fields = {name: offered(name, counts) for name, counts in facets.fields.items()}
     return replace(
         facets,
-        site_names=offered(facets.site_names),
-        columns=offered(facets.columns),
+        site_names=offered("site_name", facets.site_names),
+        columns=offered("column", facets.columns),
         fields={name: counts for name, counts in fields.items() if counts},
     )

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from seospider.core.personal_data import sealed
 from seospider.web import create_app
 from tests.numbers import CARD, ID, ID_WITH_X, LONG_CARD, in_groups
 from tests.sites import prose
@@ -85,3 +86,57 @@ def test_masking_can_be_turned_off(public, folder):
 def test_the_search_log_keeps_no_number(public, found, run):
     found(f"张三 {ID}")
     assert "张三 110*************" in run("queries").out
+
+
+OLD_ID, ZEROED, IN_A_FIELD = "120101900307123", "120101199104081000", "9900123456789012"
+ORDER = "202403051200001234"
+
+
+@pytest.fixture
+def labelled(backend, imported, folder):
+    text = f"姓名 身份证号 订单号\n张三 {OLD_ID} {ORDER}\n李四 {ZEROED} 无"
+    fields = {"卡号": IN_A_FIELD, "备注": ZEROED, "订单号": ORDER}
+    imported({"url": URL, "title": f"补助{OLD_ID}", "text": text, "fields": fields})
+    imported(
+        {"url": "http://a.cn/2", "title": "其他", "text": prose(1), "fields": {"卡号": "9" * 16}}
+    )
+    return create_app(folder.path).test_client()
+
+
+def test_no_answer_shows_a_number_that_has_a_label(labelled):
+    paths = ["/?q=补助", "/api/search?q=李四", "/api/complete?q=补助", f"/snapshot?url={URL}"]
+    for path in [*paths, "/api/search?q=其他"]:
+        shown = labelled.get(path).text
+        assert "*******" in shown
+        assert [n for n in (OLD_ID, ZEROED, IN_A_FIELD, "9" * 16) if n[4:12] in shown] == []
+
+
+@pytest.mark.parametrize("number", [OLD_ID, ZEROED, IN_A_FIELD])
+def test_a_right_guess_at_such_a_number_is_answered_like_a_wrong_one(labelled, number):
+    def answers(guess):
+        forms = [
+            "{}",
+            '"{}"',
+            "张三 {}",
+            "补助 -{}",
+            "intitle:{}",
+            "{}|没有",
+            '"身份证号 {}"',
+            "补助{}",
+        ]
+        queries = [*(form.format(guess) for form in forms), sealed(guess), f"{int(guess):,}"]
+        results = [searched(labelled, query) for query in queries]
+        results += (searched(labelled, "补助", **{f"fields.{n}": guess}) for n in ("卡号", "备注"))
+        return [
+            [(r["total"], r["full_matches"], r["withheld"], r["suggestion"]) for r in results],
+            [[hit["score"] for hit in r["hits"]] for r in results],
+            [labelled.get(f"/api/complete?q={q}").json["completions"] for q in queries],
+        ]
+
+    assert answers(number) == answers(f"{number[:-4]}7{number[-3:]}")
+
+
+def test_an_ordinary_long_number_is_shown_and_found(labelled):
+    assert ORDER in labelled.get(f"/snapshot?url={URL}").text
+    assert searched(labelled, ORDER)["total"] == 1
+    assert searched(labelled, "补助", **{"fields.订单号": ORDER})["total"] == 1
