@@ -6,6 +6,7 @@ import pytest
 
 from tests.audit.conftest import A, good, kinds_and_paths, make_private, only
 from tests.numbers import CARD, ID, LONG_CARD, in_groups
+from tests.pipelines.extract.test_hidden_parts import FILES
 from tests.sites import WORDS, Reply, prose
 
 MOBILES = [f"1{prefix}0013{n}000" for n, prefix in enumerate((38, 39, 50, 86, 77))]
@@ -141,3 +142,11 @@ def test_a_home_page_is_stale_whatever_its_clock_says(
     folder.settings_file.write_text(f"STALE_HOME_DAYS = {limit}")
     crawled({"/": column("首页", rows("新闻", days), f"<p>今天是 {date.today()}</p>")})
     assert kinds_and_paths(inspector.audit(), "stale-home") == [("stale-home", "/")] * is_stale
+
+
+@pytest.mark.parametrize("name", ["xlsx", "doc", "pptx", "html.xls"])
+def test_personal_data_is_found_in_a_hidden_part_of_a_file(audited, name):
+    finding = only(audited({"/list": Reply(FILES[name])}), "personal-data")
+    assert finding.evidence() == (
+        "Resident ID numbers in a hidden part of the file (1): 110*************2x."
+    )

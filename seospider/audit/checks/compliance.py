@@ -1,7 +1,7 @@
 """What must not be published: personal data, and the words on the owner's list."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from ahocorasick_rs import AhoCorasick
@@ -9,7 +9,7 @@ from ahocorasick_rs import AhoCorasick
 from seospider.audit.findings import Fact, fact
 from seospider.audit.tags import Tags
 from seospider.core.lists import entries
-from seospider.core.page import Page
+from seospider.core.page import Origin, Page, Role
 from seospider.core.personal_data import Mask, Number, NumberKind
 from seospider.core.text import LETTERS, Folded, fold
 
@@ -26,18 +26,33 @@ _WITHIN_A_WORD = re.compile(f"[{LETTERS}]{{2}}|[0-9]{{2}}")
 def _all_text(page: Page) -> str:
     """The template is left in, since a footer can be at fault too."""
     labels = (page.title, page.html_title, page.keywords, page.description)
-    fields, pictures = (text for _, text in page.fields), (one.label for one in page.images)
-    return "\n".join([*labels, page.text, *fields, *pictures, page.aside])
+    fields = (f"{name}：{text}" for name, text in page.fields)
+    pictures = (one.label for one in page.images)
+    aside = (
+        block.text
+        for block in page.blocks
+        if block.role is Role.ASIDE and block.origin is not Origin.WITH_HIDDEN
+    )
+    return "\n".join([*labels, page.text, *fields, *pictures, *aside])
 
 
 def personal_data(page: Page, tags: Tags | None, mask: Mask) -> Iterator[Fact]:
-    text = "\n".join([_all_text(page), *(tags.ids_in_markup if tags else ())])
-    numbers = {number.digits: number for number in mask.numbers_in(text)}.values()
+    text = _all_text(page)
+    hidden = "\n".join(block.text for block in page.blocks if block.origin is Origin.WITH_HIDDEN)
+    if tags and not hidden:
+        text = "\n".join([text, *tags.ids_in_markup])
+    shown = {number.digits: number for number in mask.numbers_in(text)}
+    unseen = {one.digits: one for one in mask.numbers_in(hidden) if one.digits not in shown}
+    yield from _counted(shown.values(), text, "")
+    yield from _counted(unseen.values(), hidden, "hidden_")
+
+
+def _counted(numbers: Collection[Number], text: str, prefix: str) -> Iterator[Fact]:
     for kind in (NumberKind.ID, NumberKind.CARD, NumberKind.MOBILE):
         found = [number for number in numbers if number.kind is kind]
         if found and (kind is not NumberKind.MOBILE or _is_a_list_of_mobiles(found, text)):
-            examples = [number.masked for number in found[:EXAMPLES]]
-            yield fact(kind, len(found), ", ".join([*examples, *["…"] * bool(found[EXAMPLES:])]))
+            examples = [*(one.masked for one in found[:EXAMPLES]), *["…"] * bool(found[EXAMPLES:])]
+            yield fact(prefix + kind, len(found), ", ".join(examples))
 
 
 def _is_a_list_of_mobiles(numbers: list[Number], text: str) -> bool:
