@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from zstandard import ZstdError
@@ -10,7 +12,7 @@ from zstandard import ZstdError
 from seospider.core.configuration import DEFAULTS, check_values
 from seospider.core.fetching import FetchResult, HttpResponse, Purpose, Task
 from seospider.core.folder import DataFolder
-from seospider.core.page import Origin, Page
+from seospider.core.page import READERS, Origin, Page
 from seospider.core.site_config import READING_SETTINGS
 from seospider.core.terminal import progress
 from seospider.core.text import fingerprint
@@ -20,6 +22,7 @@ from seospider.index.analysis.words import segmenter_for
 from seospider.indexer import sync
 from seospider.indexer.opening import open_store
 from seospider.ingest.verdict import judge_result
+from seospider.pipelines.extract.reading import is_a_file
 from seospider.pipelines.extract.unreadable import UnreadableError
 from seospider.pipelines.item import keeping_changes
 from seospider.pipelines.reader import segment
@@ -31,6 +34,7 @@ from seospider.store.states import Reason
 from seospider.store.urls import Url
 
 _READ_UNDER = "read under"  # a note: a fingerprint of the selectors that all pages have had
+_READ_BY = "read by"  # a note: the `READERS` that all files have had
 AHEAD = 2  # snapshots in hand for each reading process, so that none waits while we write
 
 
@@ -60,30 +64,48 @@ class Rereading:
         return await self._run(progress(self._store.pages.with_snapshots(), "Reading snapshots"))
 
     def is_due(self) -> bool:
-        """Whether the selectors in `sites.toml` have changed since pages were last read again."""
-        return bool(self._rules() != (self._store.note(_READ_UNDER) or 0))
+        """Whether the selectors in `sites.toml`, or the readers of files, have changed since
+        pages were last read again."""
+        return self._has_new_readers() or self._rules() != (self._store.note(_READ_UNDER) or 0)
 
     async def of_stale(self) -> None:
-        """Only the pages that were read with other selectors than they have now."""
+        """Only what older readers read, or was read with other selectors than it has now."""
         pages = self._store.pages.rules_read_with()
-        await self._run(
-            iter([n for n, url, rules in pages if rules != self._configs.for_url(url).rules])
-        )
+        stale = [n for n, url, rules in pages if rules != self._configs.for_url(url).rules]
+        files = self._store.pages.with_snapshots() if self._has_new_readers() else []
+        await self._run(chain(map(self._if_a_stale_file, files), stale))
+
+    def _has_new_readers(self) -> bool:
+        return bool(self._store.note(_READ_BY) != READERS)
+
+    def _if_a_stale_file(self, id_: int) -> int | None:
+        pages = self._store.pages
+        with suppress(ZstdError):
+            page = pages.get(id_)
+            if page and page.readers != READERS and (snapshot := pages.snapshot(id_)):
+                address = self._store.urls.by_id(id_).address
+                if is_a_file(page, snapshot.body, address, snapshot.content_type):
+                    return id_
+        return None
 
     def _rules(self) -> int:
         given = [list(self._configs.given(name)) for name in READING_SETTINGS]
         return fingerprint(repr(given)) if any(given) else 0
 
-    async def _run(self, ids: Iterator[int]) -> list[str]:
+    async def _run(self, ids: Iterator[int | None]) -> list[str]:
         try:
             await asyncio.gather(*(self._work_through(ids) for _ in range(self._at_once)))
         finally:
             await self._strip.close_spider()
         self._store.write_note(_READ_UNDER, self._rules())
+        self._store.write_note(_READ_BY, READERS)
         return sorted(self._problems)
 
-    async def _work_through(self, ids: Iterator[int]) -> None:
+    async def _work_through(self, ids: Iterator[int | None]) -> None:
         for id_ in ids:
+            if id_ is None:  # a page that is passed over; a long row of them must not stall a crawl
+                await asyncio.sleep(0)
+                continue
             try:
                 if snapshot := self._store.pages.snapshot(id_):  # unless it has gone meanwhile
                     url = self._store.urls.by_id(id_)
@@ -96,8 +118,9 @@ class Rereading:
         task = Task(Purpose.PAGE, url.url, url.address, config=self._configs.for_url(url.url))
         response = HttpResponse(200, snapshot.body, snapshot.content_type)
         result = await self._strip.strip(FetchResult(task, response))
-        if result.page and result.page.scans:  # it may have no text but what OCR has found
-            return result.page
+        # It may have no text but what OCR has found, or be a file that hides all of its text.
+        if result.page and (result.page.scans or result.page.filetype != "html"):
+            return replace(result.page, readers=READERS)
         verdict = judge_result(result, attempts=0)
         if verdict.reason is not Reason.INDEXED or result.page is None:
             raise UnreadableError(result.detail or f"its snapshot now reads as {verdict.reason}")
@@ -109,10 +132,19 @@ class Rereading:
             # What is kept of it may have been cut with another dictionary.
             before = replace(before, blocks=tuple(b._replace(words=None) for b in before.blocks))
             page = _with_what_no_snapshot_holds(page, before)
+            if page.filetype != "html" and before.readers != READERS:
+                before = _without_lines_now_hidden(before, page)
             page = remove_stop_words(segment(keeping_changes(page, before), self._segmenter))
             with self._store.transaction():
                 if pages.snapshot(url.id) == snapshot:  # or else a crawl has a newer one by now
                     self._store.save_page(url.id, page)
+
+
+def _without_lines_now_hidden(before: Page, page: Page) -> Page:
+    """Where a user's component has changed the text, all the earlier lines would be kept."""
+    shown = {block.text for block in page.blocks}
+    kept = (one for one in before.blocks if one.origin is not Origin.SNAPSHOT or one.text in shown)
+    return replace(before, blocks=tuple(kept))
 
 
 def _with_what_no_snapshot_holds(page: Page, before: Page) -> Page:

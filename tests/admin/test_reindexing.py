@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from seospider.admin.reindexing import reindex
+from seospider.admin.reindexing import Rereading, reindex
+from seospider.core.configuration import DEFAULTS
 from seospider.core.page import Origin, TextBlock
 from seospider.indexer.opening import open_store
 from seospider.store.pages import Snapshot
+from tests.pipelines.extract.test_excel import xlsx
+from tests.pipelines.extract.test_hidden_parts import FILES
 from tests.sites import Reply, html, prose, tree
 
 A = "http://a.cn"
@@ -27,6 +30,26 @@ def test_a_page_comes_out_as_the_crawl_stored_it(cli, serve, folder):
             store.pages.save(id_, replace(page, title="旧的读法", blocks=()))
         assert (len(crawled), reindex(folder)) == (5, [])
         assert {id_: store.pages.get(id_) for id_ in crawled} == crawled
+
+
+def test_the_next_crawl_takes_hidden_text_out_of_stored_files(cli, serve, folder, found):
+    all_hidden = xlsx('<row hidden="1"><c><v>1</v></c></row>')
+    files = {"/a": Reply(FILES["xlsx"]), "/b": Reply(FILES["html.xls"]), "/c": Reply(FILES["ods"])}
+    site = serve(files | {"/": html("首页", links=files)})
+    cli.crawl(site.url)
+    with open_store(folder) as store:  # as earlier readers left it
+        a, b, c = (store.urls.get(site.origin + path).id for path in files)
+        store.pages.save_snapshot(c, Snapshot("", all_hidden))
+        for id_, overridden in (a, {"text"}), (b, ()), (c, ()):
+            page = store.pages.get(id_)
+            blocks, overridden = (*page.blocks, TextBlock("困难原因")), frozenset(overridden)
+            store.pages.save(id_, replace(page, blocks=blocks, readers=0, overridden=overridden))
+        store.drop_note("read by")
+    cli.crawl(spider="incremental")
+    assert (found('"困难原因"'), site.fetched.count("/a")) == ([], 1)
+    assert found("文学院")
+    with open_store(folder) as store:
+        assert not Rereading(folder, store, DEFAULTS).is_due()
 
 
 @pytest.mark.parametrize(
