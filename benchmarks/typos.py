@@ -36,7 +36,7 @@ def score(queries, suggestions):
 def compare(folder, queries):
     """Each query's suggestion, and the p95 in CPU ms without and with correction."""
     # A searcher each, so that neither finds its terms in the other's cache.
-    bare, full = (LiveSearcher(folder, private=True).use(lambda one: one) for _ in range(2))
+    bare, full = (LiveSearcher(folder).use(lambda one: one) for _ in range(2))
     suggestions, times = [], []
     searches = (
         bare.search_as_typed,

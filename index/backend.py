@@ -111,10 +111,11 @@ class Backend(Protocol):
         `takes_over` may it replace what another copy of the folder wrote.
         """
 
-    def is_outdated(self) -> bool:
-        """Whether there is an index, but of an older format, other fields or another analysis.
+    def local_checkpoint(self) -> Checkpoint | None:
+        """That of the latest commit, if the data folder itself has it. It only reads.
 
-        It only reads. Raises `DataFolderError` for an index from a newer version.
+        Raises `OutdatedIndexError` for an index of an older format, other fields or another
+        analysis, `DataFolderError` for one from a newer version, and otherwise as `reader` does.
         """
 
     def copy_to(self, backup: DataFolder) -> None:

@@ -17,9 +17,10 @@ from enum import Enum, IntEnum, StrEnum, auto
 from typing import Annotated, Any, NamedTuple, get_args, get_origin
 from urllib.parse import unquote
 
+from seospider.core.audience import Audience
 from seospider.core.page import PageType
 from seospider.core.personal_data import RUN
-from seospider.core.site_config import domains_of, sections_of
+from seospider.core.site_config import domains_of, indexed_keys_of
 from seospider.core.text import fingerprint, fold
 from seospider.core.titles import NUMBERING, unnumbered
 from seospider.core.urls import site_of
@@ -79,10 +80,11 @@ class Document:
     page_type: Annotated[str, EXACT] = PageType.CONTENT.value
     address_only: Annotated[bool, EXACT] = False  # unread, and known only by the links to it
     forbidden: Annotated[bool, EXACT] = False  # unread because robots.txt says so
-    private: Annotated[bool, EXACT] = False  # fetched with the headers that `sites.toml` gives
+    audience: Annotated[int, EXACT] = int(Audience.PUBLIC)
     shortened: Annotated[bool, EXACT] = False  # by a back end that could not take all of it
     archivable: bool = True
     has_personal_data: bool = False  # an ID or a card number stands in one of its `texts`
+    lenders: tuple[str, ...] = ()  # URLs of pages that its audience, or words of it, come from
     images: Pairs = ()  # URL and label
     words: tuple[str, ...] | None = None  # a user's own word list for `text`, in place of jieba's
     precut: str | None = None  # jieba's words for `text`, if known. A shortcut, and never stored.
@@ -106,9 +108,13 @@ class Document:
         return domains_of(self.url)
 
     @property
-    def sections(self) -> Annotated[tuple[str, ...], EXACT]:
-        """The keys with a path by which `sites.toml` can name it."""
-        return sections_of(self.url)
+    def own_keys(self) -> Annotated[tuple[str, ...], EXACT]:
+        """Those by which `sites.toml` can name it."""
+        return indexed_keys_of(self.url)
+
+    @property
+    def lender_keys(self) -> Annotated[tuple[str, ...], EXACT]:
+        return tuple(dict.fromkeys(key for url in self.lenders for key in indexed_keys_of(url)))
 
     @property
     def defines(self) -> Annotated[tuple[str, ...], EXACT]:

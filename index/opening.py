@@ -4,6 +4,7 @@ from importlib.util import find_spec
 
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
+from seospider.core.lists import entries
 from seospider.index.backend import Backend
 from seospider.index.whoosh.index import WhooshIndex
 
@@ -28,7 +29,20 @@ def has_come_back(folder: DataFolder, index: Backend) -> bool:
 
 def forget_other_index(folder: DataFolder, index: Backend) -> None:
     """Once `index` has caught up. The other would fall behind, and keep pages that are removed."""
-    if index.is_embedded:
-        folder.receipt.unlink(missing_ok=True)
-    else:
+    if not index.is_embedded:
         WhooshIndex(folder).delete()
+    elif folder.receipt.exists():
+        from seospider.index.opensearch.receipt import leave
+
+        leave(folder)
+        folder.receipt.unlink(missing_ok=True)
+
+
+def left_behind(folder: DataFolder) -> list[str]:
+    """A message for each index that has the folder's pages, and that it no longer writes to."""
+    return [
+        f"The OpenSearch index {name} has this folder's pages as they were, and whoever searches "
+        "it still finds what has been removed or hidden since. Point settings.toml at it again "
+        f"and run `seospider reindex`, or delete it there and then from {folder.left_behind}."
+        for _, name in entries(folder.left_behind)
+    ]

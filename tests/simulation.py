@@ -3,6 +3,7 @@
 import time
 from dataclasses import replace
 
+from seospider import Inspector
 from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose
 from seospider.core.urls import origin_of, path_of
 from seospider.crawl.job import Job, parse_job
@@ -22,6 +23,7 @@ class Simulation:
         self.folder = folder
         self.store = open_store(folder, create=True)
         self.sites = {}
+        self.intranet = set()  # the origins that have private addresses
         self.indexes = True  # after each incremental crawl
         self.now = time.time()
 
@@ -36,9 +38,9 @@ class Simulation:
         self.loop.inject(first_seeds(self.store, job), self.now)
         return self._run()
 
-    def incremental(self, *, after=1, refresh=False, budget=None):
+    def incremental(self, *, after=1, refresh=False, budget=None, policy=None):
         self.now += after
-        self.loop = CrawlLoop(self.store, Policy())
+        self.loop = CrawlLoop(self.store, policy or Policy())
         self.loop.inject(first_seeds(self.store, Job()), self.now)
         self.loop.prepare(self.now, refresh=refresh)
         find_due(self.folder, self.store, self.loop, Job(), budget, self.now)
@@ -79,8 +81,12 @@ class Simulation:
             etag=header("ETag", ""),
             seconds=reply.seconds,
             set_cookies=tuple(filter(None, [header("Set-Cookie")])),
+            intranet=origin_of(task.address) in self.intranet,
         )
         return strip_noise(FetchResult(task, response))
+
+    def anchors(self, address):
+        return Inspector(self.folder.path).inspect(address)["anchors"]
 
     def url(self, address):
         return self.store.urls.get(address)

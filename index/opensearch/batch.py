@@ -28,7 +28,7 @@ from seospider.index.opensearch.partitions import (
     Place,
     write_alias_of,
 )
-from seospider.index.opensearch.receipt import Receipt
+from seospider.index.opensearch.receipt import Receipt, forget_left
 from seospider.index.opensearch.settings import Settings
 
 PAGES_AT_ONCE = 250  # that are fetched or analysed together
@@ -59,6 +59,11 @@ class Target(NamedTuple):
         return self.partitions.predecessors(
             partition, Receipt.read(self.folder.receipt), self.place
         )
+
+    def swap_in(self, partition: str) -> None:
+        replaced = self.predecessors(partition)
+        self.partitions.swap_in(partition, replaced)
+        forget_left(self.folder, replaced)
 
 
 class Batch:

@@ -112,7 +112,7 @@ class OpenSearchIndex:
             with holding(self._write_lock):
                 catch_up(new)
                 partition = Receipt.read(self._rebuilt.receipt).partition
-                self._partitions.swap_in(partition, self._target.predecessors(partition))
+                self._target.swap_in(partition)
                 self._rebuilt.receipt.replace(self._target.receipt)
 
     def _clear_up_last_rebuild(self) -> None:
@@ -126,10 +126,11 @@ class OpenSearchIndex:
                 self._partitions.delete(partition)
             receipt.unlink(missing_ok=True)
 
-    def is_outdated(self) -> bool:
+    def local_checkpoint(self) -> None:
         """By the receipt, so that a folder opens while the cluster is away."""
         receipt = Receipt.read(self._target.receipt)
-        return bool(receipt.marks) and receipt.edition != schema.edition()
+        if receipt.marks and receipt.edition != schema.edition():
+            raise OutdatedIndexError(f"{receipt.partition} is of another version of seospider.")
 
     def copy_to(self, backup: DataFolder) -> None:
         """With no marks, so that the copy fills a new partition if it is ever restored."""

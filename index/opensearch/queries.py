@@ -6,6 +6,7 @@ become a single `terms`, and what can have no effect is left out.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import chain
 from typing import assert_never
 
@@ -22,6 +23,7 @@ from seospider.index.opensearch.schema import (
 )
 from seospider.index.query.conditions import (
     AllOf,
+    Among,
     AnyOf,
     AtLeast,
     Between,
@@ -61,10 +63,17 @@ def query_for(condition: Condition) -> Json:
             return one_of(counts_field(TermField.WORDS), [word])
         case Equals(field, value):
             return one_of("exact", [exact_term(field, value)])
+        case Among():
+            return _among(condition)
         case Between(field, first, last):
             return {"range": {field: {"gte": seconds_of(first), "lte": seconds_of(last)}}}
         case _:
             assert_never(condition)
+
+
+@lru_cache(maxsize=1_000)
+def _among(condition: Among) -> Json:
+    return one_of("exact", sorted(exact_term(condition.field, one) for one in condition.values))
 
 
 def one_of(field: str, values: Iterable[object]) -> Json:

@@ -6,11 +6,14 @@ which goes into the receipt and then into the manifest. If the manifest has a ma
 lacks, some other copy of the folder wrote it.
 """
 
+from collections.abc import Collection
 from pathlib import Path
 
 import msgspec
 
-from seospider.core.files import fsync
+from seospider.core.files import write_whole
+from seospider.core.folder import DataFolder
+from seospider.core.lists import entries
 
 
 class Receipt(msgspec.Struct, frozen=True):
@@ -28,8 +31,26 @@ class Receipt(msgspec.Struct, frozen=True):
             return cls()
 
     def write(self, path: Path) -> None:
-        staged = path.with_suffix(".staged")
-        staged.write_bytes(msgspec.json.encode(self))
-        fsync(staged)
-        staged.replace(path)
-        fsync(path.parent)
+        write_whole(path, msgspec.json.encode(self))
+
+
+def leave(folder: DataFolder) -> None:
+    """Note that the folder's partition will hear of no more changes."""
+    if (receipt := Receipt.read(folder.receipt)).marks:
+        _write_left(folder, {*_left(folder), receipt.partition})
+
+
+def forget_left(folder: DataFolder, deleted: Collection[str]) -> None:
+    if folder.left_behind.exists():
+        _write_left(folder, _left(folder).difference(deleted))
+
+
+def _left(folder: DataFolder) -> set[str]:
+    return {name for _, name in entries(folder.left_behind)}
+
+
+def _write_left(folder: DataFolder, partitions: set[str]) -> None:
+    if partitions:
+        write_whole(folder.left_behind, "".join(f"{one}\n" for one in sorted(partitions)).encode())
+    else:
+        folder.left_behind.unlink(missing_ok=True)

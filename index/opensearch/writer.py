@@ -16,7 +16,7 @@ from seospider.index.opensearch.new_text import NewText
 from seospider.index.opensearch.pages import StoredPage
 from seospider.index.opensearch.partitions import Manifest
 from seospider.index.opensearch.queries import one_of
-from seospider.index.opensearch.receipt import Receipt
+from seospider.index.opensearch.receipt import Receipt, leave
 from seospider.index.opensearch.signals import stale_ids
 
 REWRITTEN_AT_ONCE = 5_000  # pages, which are in memory until they are acknowledged
@@ -74,9 +74,7 @@ class OpenSearchWriter:
             self._write_own_sites(batch, [*filter(None, self._changes.values())])
             if not (more_to_come or self._target.is_rebuild or self._is_searched):
                 batch.refresh()
-                self._partitions.swap_in(
-                    self._partition, self._target.predecessors(self._partition)
-                )
+                self._target.swap_in(self._partition)
                 self._is_searched = True
             batch.change(checkpoint=replace(self.checkpoint, revision=revision))
         self._changes = {}
@@ -106,16 +104,20 @@ class OpenSearchWriter:
 
     def _create(self) -> str:
         partition, here = self._partitions.new_name(self.checkpoint.source), self._target.place
-        marks = Receipt.read(self._target.folder.receipt).marks
+        receipt = Receipt.read(self._target.folder.receipt)
         replaced = {} if self._target.takes_over else self._target.predecessors(partition)
         for held in filter(None, replaced.values()):
             place = held.place
-            if place.is_beside(here) or (place.host != here.host and held.mark not in marks):
+            if place.is_beside(here) or (
+                place.host != here.host and held.mark not in receipt.marks
+            ):
                 raise RemoteIndexError(
                     f"This folder is a copy of {place}, which wrote its pages in "
                     f"{self._partitions.alias}. To replace them with this copy's, run `seospider "
                     "reindex` here. To leave them, change OPENSEARCH_INDEX or unset OPENSEARCH_URL."
                 )
+        if not self._partitions.includes(receipt.partition):  # OPENSEARCH_INDEX has changed
+            leave(self._target.folder)
         self._partitions.create(partition)
         return partition
 

@@ -48,6 +48,14 @@ class Equals:
 
 
 @dataclass(frozen=True, slots=True)
+class Among:
+    """An exact field that holds many strings has one of these, of which there may be thousands."""
+
+    field: str
+    values: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
 class Between:
     """An exact field has a date in this range, ends included, to the second."""
 
@@ -79,7 +87,9 @@ class AtLeast:
     least: float
 
 
-Condition: TypeAlias = Phrase | Word | LooseText | Equals | Between | AllOf | AnyOf | Not | AtLeast
+Condition: TypeAlias = (
+    Phrase | Word | LooseText | Equals | Among | Between | AllOf | AnyOf | Not | AtLeast
+)
 
 EVERYTHING, NOTHING = AllOf(()), AnyOf(())
 WAS_READ = Equals("address_only", False)

@@ -24,6 +24,7 @@ from seospider.index.query.terms import Shape, Term, terms_of
 _EXCLUDING_ZONES = (Zone.TITLE, Zone.CONTENT, Zone.KEYWORDS, Zone.ASIDE, Zone.FIELDS)
 MATCHING_ZONES = (*_EXCLUDING_ZONES, Zone.ANCHORS)
 _SCORED_KINDS = (AtomKind.TEXT, AtomKind.PHRASE, AtomKind.TITLE)
+Boosts = tuple[tuple[Condition, float], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ class Plan:
     paraphrases: tuple[tuple[Term, ...], ...]
     highlighted: Mapping[Term, int]  # for snippets: unquoted terms and their synonyms, with votes
     # Factors on the score. Of the conditions that a page meets, the last one's applies.
-    boosts: tuple[tuple[Condition, float], ...] = ()
+    boosts: Boosts = ()
     invited: Condition = NOTHING  # pages that need only meet `constraints`
 
     @property

@@ -8,7 +8,7 @@ from typing import TypeVar
 from whoosh.filedb.filestore import FileStorage
 from whoosh.index import TOC, clean_files
 
-from seospider.core.errors import DamagedIndexError, NoIndexError, OutdatedIndexError
+from seospider.core.errors import DamagedIndexError, NoIndexError
 from seospider.core.files import fsync, version_of
 from seospider.index.backend import Checkpoint
 from seospider.index.whoosh.contents import Contents, read_contents, write_contents
@@ -50,14 +50,8 @@ def read_commit(folder: Path, opened: Iterable[Segment] = ()) -> Commit:
     return _read_latest(folder, read)
 
 
-def is_outdated(folder: Path) -> bool:
-    try:
-        _read_latest(folder, lambda generation: read_contents(contents_path(folder, generation)))
-    except (NoIndexError, DamagedIndexError):
-        return False
-    except OutdatedIndexError:
-        return True
-    return False
+def read_checkpoint(folder: Path) -> Checkpoint:
+    return _read_latest(folder, lambda latest: read_contents(contents_path(folder, latest)))[0]
 
 
 def _read_latest(folder: Path, read: Callable[[int], _T]) -> _T:

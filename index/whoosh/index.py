@@ -11,7 +11,7 @@ from typing import NamedTuple
 from seospider.core.files import version_of
 from seospider.core.folder import DataFolder
 from seospider.core.locking import holding, locked
-from seospider.index.backend import Backend, Contest, Signal
+from seospider.index.backend import Backend, Checkpoint, Contest, Signal
 from seospider.index.query.conditions import Condition
 from seospider.index.whoosh import commit, signals
 from seospider.index.whoosh.reader import WhooshReader
@@ -102,8 +102,8 @@ class WhooshIndex:
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
 
-    def is_outdated(self) -> bool:
-        return commit.is_outdated(self._path)
+    def local_checkpoint(self) -> Checkpoint:
+        return commit.read_checkpoint(self._path)
 
     def copy_to(self, backup: DataFolder) -> None:
         backup.index.mkdir(parents=True)

@@ -12,6 +12,7 @@ from seospider.index.analysis.tally import is_tallied
 from seospider.index.document import TermField, Zone
 from seospider.index.query.conditions import (
     AllOf,
+    Among,
     AnyOf,
     AtLeast,
     Between,
@@ -85,15 +86,19 @@ class Matcher:
             case _:
                 return mask & reader.cached(condition, lambda: self._by_lookup(condition))
 
-    def _by_lookup(self, condition: Phrase | Word | Equals | Between) -> Mask:
+    def _by_lookup(self, condition: Phrase | Word | Equals | Among | Between) -> Mask:
         reader = self._reader
         mask: Mask
         match condition:
             case Equals(field, value) if field in reader.doc_values:
                 mask = reader.doc_values[field] == encode(value)
             case Equals(field, value):
-                term = exact_term(field, str(value))
-                mask = reader.having(reader.mentions([(EXACT_TERMS, (term,))])[0])
+                mask = self._by_lookup(Among(field, frozenset([str(value)])))
+            case Among(field, values):
+                terms = [(EXACT_TERMS, (exact_term(field, value),)) for value in values]
+                mask = np.zeros_like(reader.live)
+                for mentions in reader.mentions(terms):
+                    mask |= reader.having(mentions)
             case Between(field, first, last):
                 column = reader.doc_values[field]
                 mask = (encode(first) <= column) & (column <= encode(last))

@@ -8,11 +8,11 @@ from typing import Self
 
 import numpy as np
 
-from seospider.core.arrays import first_in_order
+from seospider.core.arrays import Floats, first_in_order
 from seospider.index.backend import Checkpoint, Key, Order
 from seospider.index.document import Document, TermField
 from seospider.index.query.conditions import EVERYTHING, NOTHING, Condition
-from seospider.index.query.plan import Plan
+from seospider.index.query.plan import Boosts, Plan
 from seospider.index.query.terms import VOTES_FOR_A_HIT
 from seospider.index.whoosh.commit import Commit
 from seospider.index.whoosh.duplicates import Duplicates
@@ -34,6 +34,7 @@ class WhooshReader:
         self.segments, self.ngrams = segments.segments, segments.ngrams
         self._scorer = Scorer(segments)
         self._matcher = Matcher(segments, self._scorer)
+        self._boosted: tuple[Boosts, Floats] | None = None
 
     @classmethod
     def of(cls, folder: Path, commit: Commit, today: date) -> Self:
@@ -57,14 +58,20 @@ class WhooshReader:
             votes[self._matcher.mask(plan.invited)] = np.iinfo(votes.dtype).max
         voted = votes >= VOTES_FOR_A_HIT if plan.loose else None
         scores = relevance.totals * self._priors.boosts
-        factors = np.ones(len(scores)) if plan.boosts else None
-        if factors is not None:
-            for condition, factor in plan.boosts:
-                factors[self._matcher.mask(condition)] = factor
+        if (factors := self._factors(plan.boosts) if plan.boosts else None) is not None:
             scores *= factors
         mask = self._matcher.mask(plan.constraints, voted)
         searched = Searched(self._segments, self._matcher, self._priors, self._duplicates)
         return WhooshMatches(searched, Ranking(relevance, factors, scores, votes), mask)
+
+    def _factors(self, boosts: Boosts) -> Floats:
+        """A searcher gives the same boosts with every query."""
+        if (last := self._boosted) is None or last[0] is not boosts:
+            factors = np.ones(len(self._segments.live))
+            for condition, factor in boosts:
+                factors[self._matcher.mask(condition)] = factor
+            self._boosted = last = boosts, factors
+        return last[1]
 
     def count(self, condition: Condition = EVERYTHING) -> int:
         return int(np.count_nonzero(self._matcher.mask(condition)))

@@ -38,49 +38,58 @@ def back_up(folder: DataFolder, destination: Path) -> None:
     needs_upgrade(folder)  # refuses a folder that is too new
     with (
         failures.explained(f"write a backup to {destination}", folder.store, folder.searches),
-        _staging(destination.parent) as staging,
+        staging(destination.parent) as scratch,
     ):
-        copy, began = DataFolder.at(staging / "data"), time.time()
+        copy, began = DataFolder.at(scratch / "data"), time.time()
         with locked(folder.path, shared=True):  # so that no upgrade falls between two files
-            _copy_files(folder, copy)
+            copy_files(folder, copy)
         if not needs_upgrade(copy):
             if open_index(copy).is_embedded:
                 sync_all(copy)
             with Store(copy.store) as store, store.transaction():
                 store.changes.open_gap(began)
-        for path in copy.path.rglob("*"):
-            fsync(path)
-        copy.path.replace(destination)
+        # Copied over a folder, it would erase the later takedowns. The store has the earlier ones.
+        copy.takedowns.unlink(missing_ok=True)
+        publish(copy, destination)
 
 
-def _copy_files(folder: DataFolder, copy: DataFolder) -> None:
+def publish(copy: DataFolder, destination: Path) -> None:
+    for path in copy.path.rglob("*"):
+        fsync(path)
+    copy.path.replace(destination)
+
+
+def copy_files(folder: DataFolder, copy: DataFolder, *, is_sound: bool = True) -> None:
+    """A store that is not sound is copied byte for byte."""
     # The index first: it may lag behind the store, but must not be ahead of it.
     copy.path.mkdir()
+    shutil.copymode(folder.path, copy.path)
+    copy.path.chmod(copy.path.stat().st_mode | 0o700)
     open_index(folder).copy_to(copy)
-    copy_database(folder.store, copy.store)
+    if is_sound:
+        copy_database(folder.store, copy.store)
+    else:
+        for path in folder.path.glob(f"{folder.store.name}*"):
+            shutil.copy2(path, copy.path)
     back_up_searches(folder, copy)
     if folder.checks.exists():
         copy_database(folder.checks, copy.checks)
-    for package in folder.path.glob("*/__init__.py"):  # the user's Scrapy components
-        shutil.copytree(package.parent, copy.path / package.parent.name)
-    suffixes = (".py", ".pem", ".crt", *LOGO_SUFFIXES)  # modules, and what settings may name
-    others = (path.name for path in folder.path.iterdir() if path.suffix.lower() in suffixes)
-    for name in (
-        folder.settings_file.name,
-        folder.sites_file.name,
-        USER_WORDS,
-        SYNONYMS,
-        STOP_WORDS,
-        PINS,
-        folder.watchwords.name,
-        *others,
-    ):
-        if (folder.path / name).exists():
-            shutil.copy2(folder.path / name, copy.path)
+    for path in owners_files(folder):
+        (shutil.copytree if path.is_dir() else shutil.copy2)(path, copy.path / path.name)
+
+
+def owners_files(folder: DataFolder) -> list[Path]:
+    """Its settings and lists, the user's Scrapy components, and what the settings may name."""
+    lists = (folder.path / name for name in (USER_WORDS, SYNONYMS, STOP_WORDS, PINS))
+    named = (folder.settings_file, folder.sites_file, folder.watchwords, *lists)
+    packages = (module.parent for module in folder.path.glob("*/__init__.py"))
+    suffixes = (".py", ".pem", ".crt", *LOGO_SUFFIXES)
+    others = (path for path in folder.path.iterdir() if path.suffix.lower() in suffixes)
+    return [path for path in (*named, *packages, *others) if path.exists()]
 
 
 @contextmanager
-def _staging(parent: Path) -> Iterator[Path]:
+def staging(parent: Path) -> Iterator[Path]:
     """A temporary folder, locked while in use. Those that killed backups left are deleted."""
     parent.mkdir(parents=True, exist_ok=True)
     for other in parent.glob(f"{STAGING}*"):

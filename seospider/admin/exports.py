@@ -2,32 +2,41 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from seospider.admin.lookup import choose_sites
 from seospider.admin.markdown import to_markdown
 from seospider.admin.reports import Report, iso
-from seospider.core.errors import InputError
+from seospider.core.audience import Audience
+from seospider.core.errors import InputError, SeospiderError
 from seospider.core.folder import DataFolder
-from seospider.core.page import Page
+from seospider.core.page import Page, TextBlock
+from seospider.core.personal_data import NO_MASK, Mask
 from seospider.core.urls import bare, key, site_of, typed_address
 from seospider.frontier.order import UNLINKED
+from seospider.indexer.audiences import URLS_CACHED, Audiences, last_good_rules, rules_in_force
 from seospider.indexer.context import Context
 from seospider.indexer.opening import open_store
+from seospider.indexer.sync import follow_now
 from seospider.indexer.templates import OwnPages
+from seospider.search.masking import mask_for
 from seospider.store import Store
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 
 MOST_URLS, MOST_BYTES = 50_000, 10_000_000  # in one file
-PAGE_COLUMNS = (
+_OF_A_PAGE = (
     *("url", "title", "text", "keywords", "description", "published", "page_type"),
     *("site_name", "column", "fields", "status", "depth"),
 )
-CHANGE_COLUMNS = (*PAGE_COLUMNS, "changed_at", "deleted")
-LINK_COLUMNS = ("source", "target", "anchor", "position", "region", "nofollow")
+PAGE_COLUMNS = (*_OF_A_PAGE, "audience")
+CHANGE_COLUMNS = (*_OF_A_PAGE, "changed_at", "deleted", "audience")
+LINK_COLUMNS = ("source", "target", "anchor", "position", "region", "nofollow", "audience")
 _OPENING = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _OPENING += '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n'
 _CLOSING = "</urlset>\n"
@@ -38,24 +47,40 @@ class File(NamedTuple):
     text: str
 
 
+@contextmanager
+def _exporting(folder: DataFolder, *, public: bool) -> Iterator[Context]:
+    """One view of the store, under the latest rules. With `public`, a mistake in them raises."""
+    with open_store(folder) as store:
+        rules = (rules_in_force if public else last_good_rules)(folder, store)
+        if rules != store.access.indexed().rules:
+            with suppress(SeospiderError):  # as on a read-only folder, where `rules` still apply
+                follow_now(folder)
+        with store.transaction(writing=False):
+            yield Context(store, OwnPages(store), Audiences(store, rules))
+
+
 def pages(
     folder: DataFolder,
     site: str | None = None,
     *,
     markdown: bool = False,
     since: float | None = None,
+    public: bool = False,
 ) -> Iterator[Report]:
-    """Every searchable page, in the form that `import` takes. With `since`, only those that have
+    """Every stored page, in the form that `import` takes. With `since`, only those that have
     changed from then on, and those that have gone."""
-    with open_store(folder) as store, store.transaction(writing=False):
-        own_pages, is_wanted = OwnPages(store), _on_site(store, site)
-        context = Context(store, own_pages)
+    mask = mask_for(folder.settings(), private=False) if public else NO_MASK
+    with _exporting(folder, public=public) as context:
+        store, is_wanted = context.store, _on_site(context.store, site)
 
         def row_of(url: Url) -> Report | None:
-            if not (page := own_pages.get(url)):
+            if not (own := context.pages.get(url)):
                 return None
-            page = context.added_to(url, page, store.links.anchors(url.id))
-            return _page_row(url.url, page, markdown=markdown) | _state(url)
+            page, (audience, *_), *_ = context.of(url, own)
+            if public and audience is not Audience.PUBLIC:
+                return None
+            row = _page_row(url.url, page, mask, markdown=markdown)
+            return row | _state(url) | {"audience": str(audience)}
 
         if since is None:
             yield from filter(None, (row_of(url) for url in store.urls.all() if is_wanted(url.url)))
@@ -66,11 +91,12 @@ def pages(
                 f"had changed by {iso(since)}. Empty your copy of the pages, and fill it again "
                 "with --changed-since 2000-01-01."
             )
-        for address, at in store.changes.since(since):
+        for address, at in store.changes.since(since, public=public):
             if is_wanted(address):
                 url = store.urls.get(address)
                 row = url and row_of(url)
-                gone = dict.fromkeys(PAGE_COLUMNS) | {"url": address} | (_state(url) if url else {})
+                gone = dict.fromkeys(_OF_A_PAGE) | {"url": address, "audience": "nobody"}
+                gone |= _state(url) if url and not public else {}
                 yield (row or gone) | {"changed_at": iso(at), "deleted": not row}
 
 
@@ -86,18 +112,22 @@ def _on_site(store: Store, typed: str | None) -> Callable[[str], bool]:
     return lambda address: site_of(address) in chosen
 
 
-def _page_row(address: str, page: Page, *, markdown: bool) -> Report:
+def _page_row(address: str, page: Page, mask: Mask, *, markdown: bool) -> Report:
+    text = mask.over(page.text)
+    if markdown:  # a number may run across cells and lines, so a masked text keeps no structure
+        masked = replace(page, blocks=tuple(map(TextBlock, text.split("\n"))))
+        text = to_markdown(page if text == page.text else masked)
     return {
         "url": address,
-        "title": page.title,
-        "text": to_markdown(page) if markdown else page.text,
-        "keywords": page.keywords,
-        "description": page.description,
+        "title": mask.over(page.title),
+        "text": text,
+        "keywords": mask.over(page.keywords),
+        "description": mask.over(page.description),
         "published": page.published and page.published.isoformat(),
         "page_type": page.page_type,
-        "site_name": page.site_name,
-        "column": page.column,
-        "fields": dict(page.fields),
+        "site_name": mask.over(page.site_name),
+        "column": mask.over(page.column),
+        "fields": {mask.over(name): mask.over(value) for name, value in page.fields},
     }
 
 
@@ -105,34 +135,46 @@ def _state(url: Url) -> Report:
     return {"status": url.status, "depth": url.depth if url.depth < UNLINKED else None}
 
 
-def links(folder: DataFolder, site: str | None = None) -> Iterator[Report]:
-    with open_store(folder) as store, store.transaction(writing=False):
-        sites = set(choose_sites(store, site))
-        for source, target, anchor, position, region, nofollow in store.links.all():
-            if site_of(source) in sites:
-                row = (source, target, anchor, position, region.name.lower(), nofollow)
-                yield dict(zip(LINK_COLUMNS, row, strict=True))
+def links(folder: DataFolder, site: str | None = None, *, public: bool = False) -> Iterator[Report]:
+    """A link has the narrower of the audiences of its two ends."""
+    mask = mask_for(folder.settings(), private=False) if public else NO_MASK
+    with _exporting(folder, public=public) as context:
+        store, sites = context.store, set(choose_sites(context.store, site))
+
+        @lru_cache(URLS_CACHED)
+        def end(id_: int) -> tuple[str, Audience]:
+            url = store.urls.by_id(id_)
+            return url.url, context.audiences.of(url, store.pages.get(id_)).audience
+
+        for from_id, to_id, anchor, position, region, nofollow in store.links.all():
+            (source, its_audience), (target, targets) = end(from_id), end(to_id)
+            audience = min(its_audience, targets)
+            if site_of(source) in sites and (audience is Audience.PUBLIC or not public):
+                row = (source, target, mask.over(anchor), position, region.name.lower(), nofollow)
+                yield dict(zip(LINK_COLUMNS, (*row, str(audience)), strict=True))
 
 
 def sitemaps(folder: DataFolder, site: str | None = None) -> Iterator[File]:
-    """Each site's indexed pages, less duplicates, private pages and non-canonical ones."""
-    with open_store(folder) as store, store.transaction(writing=False):
-        for name in choose_sites(store, site):
-            yield from _files(
-                name, "sitemap.xml", _sitemap_entries(store, name), _OPENING, _CLOSING
-            )
+    """Each site's public pages, less duplicates and non-canonical ones."""
+    with _exporting(folder, public=True) as context:
+        for name in choose_sites(context.store, site):
+            entries = _sitemap_entries(context.store, context.audiences, name)
+            yield from _files(name, "sitemap.xml", entries, _OPENING, _CLOSING)
 
 
-def _sitemap_entries(store: Store, site: str) -> Iterator[str]:
+def _sitemap_entries(store: Store, audiences: Audiences, site: str) -> Iterator[str]:
+    def is_public(url: Url) -> bool:
+        return audiences.of(url, store.pages.get(url.id)).audience is Audience.PUBLIC
+
+    def stands_for(url: Url, address: str) -> bool:
+        other = store.urls.get(address)
+        return address != url.url and site_of(address) == site and (not other or is_public(other))
+
     for url in store.urls.of_site(site, [Reason.INDEXED]):
         page, recrawl = store.pages.get(url.id), store.schedule.get(url.id)
         original = store.urls.by_id(store.duplicates.head_of(url.id)).url
         preferred = (original, key(page.canonical or url.url)) if page else ()
-        if (
-            page
-            and not url.is_private
-            and not any(other != url.url and site_of(other) == site for other in preferred)
-        ):
+        if page and is_public(url) and not any(stands_for(url, other) for other in preferred):
             # When we first saw a page says nothing of when it changed.
             changed = (
                 date.fromtimestamp(recrawl.changed_at) if recrawl and recrawl.changes else None
@@ -142,15 +184,24 @@ def _sitemap_entries(store: Store, site: str) -> Iterator[str]:
             yield f"<url><loc>{escape(url.address)}</loc>{lastmod}</url>\n"
 
 
-def dead_links(folder: DataFolder, site: str | None = None) -> Iterator[File]:
-    """One URL a line. Baidu checks each for an error status, so soft 404s are left out."""
-    with open_store(folder) as store, store.transaction(writing=False):
+def dead_links(
+    folder: DataFolder, site: str | None = None, *, public: bool = False
+) -> Iterator[File]:
+    """One URL a line. Baidu checks each for an error status, so soft 404s are left out.
+
+    So is an address that the owner restricts, or that only restricted pages link to. A dead link
+    has no text for a private address to guard, so that counts only with `public`.
+    """
+    with _exporting(folder, public=True) as context:
+        store = context.store
+        audiences = Audiences(store, context.audiences.rules, by_address=public)
         for name in choose_sites(store, site):
-            gone = store.urls.of_site(name, [Reason.GONE])
             lines = (
                 f"{url.address}\n"
-                for url in gone
-                if url.status in (404, 410) and not store.links.is_guess(url.id)
+                for url in store.urls.of_site(name, [Reason.GONE])
+                if url.status in (404, 410)
+                and not store.links.is_guess(url.id)
+                and audiences.by_links(url).audience is Audience.PUBLIC
             )
             yield from _files(name, "dead-links.txt", lines)
 

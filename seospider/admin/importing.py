@@ -8,8 +8,10 @@ from seospider.admin.records import Place, Record, read_records
 from seospider.core.batches import batched
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import progress
+from seospider.core.urls import key, readable
 from seospider.indexer import sync
 from seospider.indexer.opening import open_store
+from seospider.indexer.takedowns import follow_takedowns, is_taken_down
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
 from seospider.store.states import Reason
@@ -19,20 +21,28 @@ _WOULD_ERASE = 'it has no "text", and would erase that of the page. Add it, or `
 
 
 def import_pages(folder: DataFolder, path: Path) -> Outcome:
-    """Import the good records of a file, and name the bad ones."""
+    """Import the good records of a file, and name the bad ones. A removed page stays out."""
     problems: dict[Place, str] = {}
     records = read_records(path, problems)
     done: set[int] = set()
+    removed: list[str] = []
     for batch in batched(progress(records, "Importing pages"), IMPORT_BATCH):
         with open_store(folder, create=True) as store, store.transaction():
+            follow_takedowns(store, folder)
             for record in batch:
-                if not record.page.text and _has_text(store, record.address):
+                if is_taken_down(store, key(record.address), record.page):
+                    removed.append(readable(record.address))
+                elif not record.page.text and _has_text(store, record.address):
                     problems[record.place] = _WOULD_ERASE
                 else:
                     done.add(_save(store, record))
     if done:
         sync.sync_change(folder)
-    return Outcome(len(done), [f"{path}, {at}: {why}" for at, why in sorted(problems.items())])
+    return Outcome(
+        len(done),
+        [f"{path}, {at}: {why}" for at, why in sorted(problems.items())],
+        [f"{url} was removed, and stays out until `seospider remove --undo`." for url in removed],
+    )
 
 
 def _has_text(store: Store, address: str) -> bool:

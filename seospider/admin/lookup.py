@@ -31,9 +31,14 @@ def choose_sites(store: Store, typed: str | None) -> list[str]:
     sites = sorted({*store.sites.crawled(), *seeded})
     if typed is None:
         return sites
-    wanted = site_of(parse_seed(typed, Rules()).url).removeprefix("www.")
-    if chosen := [
-        s for s in sites if wanted in (s.removeprefix("www."), host_of(s).removeprefix("www."))
-    ]:
+    if chosen := [site for site in sites if is_named_by(site, typed)]:
         return chosen
-    raise InputError(f"{wanted} has not been crawled. `seospider status` lists the sites.")
+    raise InputError(f"{_site_in(typed)} has not been crawled. `seospider status` lists the sites.")
+
+
+def is_named_by(site: str, typed: str) -> bool:
+    return _site_in(typed) in (bare(site), bare(host_of(site)))
+
+
+def _site_in(typed: str) -> str:
+    return bare(site_of(parse_seed(typed, Rules()).url))

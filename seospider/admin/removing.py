@@ -1,61 +1,66 @@
 """Taking pages down. It goes through the store, so it works during a crawl."""
 
+import getpass
+import os
 import re
-from collections.abc import Container, Iterator, Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 
 from seospider.admin.lookup import twins_of
+from seospider.core.audience import Audience, Ruling
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
-from seospider.core.page import LinkKind, PageType
+from seospider.core.page import PageType
 from seospider.core.urls import bare, key, readable, site_of
-from seospider.frontier.admission import UNLINKED_TO
-from seospider.index.opening import open_index
+from seospider.index.opening import left_behind, open_index
 from seospider.index.query.filters import on_host
 from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.indexer import sync
-from seospider.indexer.context import title_from_links
+from seospider.indexer.audiences import Audiences, is_file
+from seospider.indexer.context import Context
 from seospider.indexer.likeness import digest_of
 from seospider.indexer.opening import open_store
+from seospider.indexer.takedowns import changing_takedowns, forget_picture, identity_of, take_down
+from seospider.indexer.templates import OwnPages
 from seospider.ingest.seeds import parse_seed
-from seospider.ingest.takedowns import identity_of, take_down
-from seospider.ingest.transcripts import retranscribe
 from seospider.search.engine import SearchEngine
 from seospider.store import Store
-from seospider.store.removals import is_under
+from seospider.store.removals import Takedown, is_under
 from seospider.store.seeds import Rules
 from seospider.store.states import ADDRESS_ONLY, Reason
 from seospider.store.urls import Url
 
 MOST_QUOTING = 10  # pages named for each title
-# A URL in one of these states is judged again before it can become a page.
-_LEFT_ALONE = UNLINKED_TO | {Reason.REDIRECT}
 
 
 @dataclass(slots=True)
 class Removal:
     pages: int = 0  # that were searchable until now
     addresses: int = 0  # the URLs of those pages
+    files: dict[str, Ruling] = field(default_factory=dict)  # their attachments, as they now stand
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    duplicates: list[str] = field(default_factory=list)  # on other sites, and still in the index
+    duplicates: list[str] = field(default_factory=list)  # that are still in the index
     # By the title of each removed page, the other pages that quote it.
     quoting: dict[str, list[str]] = field(default_factory=dict)
 
 
 def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) -> Removal:
-    """Take pages, or whole sections, out of the index until they are submitted or imported."""
+    """Take pages, or whole sections, out of the index, with the files that only they link to."""
     removal, sites = Removal(), set[str]()
     with open_store(folder) as store:
         sync.revise_dependents(store, folder)
         sync.group_duplicates(store, folder)  # so that those of newly fetched pages are known
-        with store.transaction():
+        with changing_takedowns(store, folder):
             for entry in typed:
                 try:
                     address = key(parse_seed(entry, Rules()).url)
                     sites.add(bare(site_of(address)))
-                    (_remove_section if prefix else _remove_page)(store, address, removal)
+                    asked = Takedown(address, prefix, address, at=time.time(), user=_user())
+                    (_remove_section if prefix else _remove_page)(store, asked, removal)
                 except InputError as error:
                     removal.problems.append(str(error))
             for site in sites:
@@ -69,13 +74,20 @@ def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) ->
             f"The pages of {site} in the index come from another data folder. "
             "Run `seospider remove` there."
         )
-    with SearchEngine(folder.path, log=False) as engine:
-        removal.quoting = {
-            title: urls
-            for title in removal.quoting
-            if (urls := [url for url in _quoting(engine, title) if url not in removal.duplicates])
-        }
+    removal.problems += left_behind(folder)
+    # The removal stands even if a mistake in the owner's files keeps us from searching.
+    titles, removal.quoting = removal.quoting, {}
+    with suppress(InputError), SearchEngine(folder.path, log=False) as engine:
+        for title in filter(None, titles):
+            if urls := [url for url in _quoting(engine, title) if url not in removal.duplicates]:
+                removal.quoting[title] = urls
     return removal
+
+
+def _user() -> str:
+    with suppress(KeyError, OSError):  # an account with no name, as in some containers
+        return os.environ.get("SUDO_USER") or getpass.getuser()
+    return f"user {os.getuid()}"
 
 
 def _indexed_by_others(folder: DataFolder, sites: set[str]) -> Iterator[str]:
@@ -94,14 +106,13 @@ def _is_on_site(url: Url, address: str) -> bool:
     return bare(site_of(url.url)) == bare(site_of(address))
 
 
-def _remove_page(store: Store, address: str, removal: Removal) -> None:
+def _remove_page(store: Store, asked: Takedown, removal: Removal) -> None:
+    address = asked.url
     twins = twins_of(store, address)
-    if readers := store.scans.forget(address):
-        for id_ in readers:
-            retranscribe(store, id_)
+    if forget_picture(store, address):
         removal.notes.append(f"The text in the picture {readable(address)} is out of the index.")
         if not twins:
-            store.removals.add(address, address)
+            store.removals.add(asked)
             return
     if not twins and not store.removals.covers(address):
         raise InputError(f"{readable(address)} is not known, so nothing was removed.")
@@ -113,16 +124,10 @@ def _remove_page(store: Store, address: str, removal: Removal) -> None:
         is_hub = page and page.page_type is not PageType.CONTENT and bare(end.url) != bare(address)
         (hubs if is_hub else ends).append(end)
     found = {url.id: url for end in ends for url in (end, *_aliases(store, end))}
-    hits = [url for url in found.values() if _is_hit(store, url)]
-    bodies = [file for url in hits for file in _shown_only_in(store, url, found)]
-    removal.notes += (f"{readable(file.url)}, which it shows, went with it." for file in bodies)
-    if hits:
+    if hits := [url for url in found.values() if _is_hit(store, url)]:
         removal.pages, removal.addresses = removal.pages + 1, removal.addresses + len(hits)
-        page = store.pages.get(hits[0].id)
-        title = page.title if page else ""
-        removal.quoting[
-            title or title_from_links(hits[0].url, store.links.anchors(hits[0].id))
-        ] = []
+        shown = Context(store, OwnPages(store)).of(hits[0], store.pages.get(hits[0].id))
+        removal.quoting[shown.page.title] = []
     elif hubs:
         removal.notes.append(
             f"{readable(address)} only redirects to {readable(hubs[0].url)}, which is a home or a "
@@ -134,21 +139,12 @@ def _remove_page(store: Store, address: str, removal: Removal) -> None:
             "had been removed already" if already else "was not in the index, and will be kept out"
         )
         removal.notes.append(f"{readable(address)} {state}.")
-    _take_down(store, [*found.values(), *bodies], address, removal)
-    store.removals.add(address, address)
-
-
-def _shown_only_in(store: Store, notice: Url, removed: Container[int]) -> Iterator[Url]:
-    """The files that are its body, unless another page shows them or links to them."""
-    embedded = {
-        edge.target for edge in store.links.out_of(notice.id) if edge.kind is LinkKind.EMBEDDED
-    }
-    for file in (store.urls.hops(url)[-1] for url in store.urls.among(embedded)):
-        page = store.pages.get(file.id)
-        is_file = page.filetype != "html" if page else file.reason is Reason.UNREADABLE
-        others = (id_ for id_, _ in store.links.holders(file.id) if id_ not in removed)
-        if is_file and not any(map(store.pages.has, others)):
-            yield file
+    for url in found.values():
+        page = store.pages.get(url.id)
+        digest = identity_of(url.url, page) if page else None
+        store.removals.add(asked._replace(url=url.url, digest=digest))
+    store.removals.add(asked)
+    _take_down(store, [*found.values()], asked, removal)
 
 
 def _aliases(store: Store, url: Url) -> Iterator[Url]:
@@ -169,7 +165,8 @@ def _aliases(store: Store, url: Url) -> Iterator[Url]:
             yield other
 
 
-def _remove_section(store: Store, prefix: str, removal: Removal) -> None:
+def _remove_section(store: Store, asked: Takedown, removal: Removal) -> None:
+    prefix = asked.url
     sites = [site for site in store.sites.names() if bare(site) == bare(site_of(prefix))]
     if not sites:
         raise InputError(f"{site_of(prefix)} is not a known site. `seospider status` lists them.")
@@ -186,24 +183,41 @@ def _remove_section(store: Store, prefix: str, removal: Removal) -> None:
         removal.notes.append(
             f"Nothing under {readable(prefix)} was in the index. It will be kept out."
         )
-    store.removals.add_prefix(prefix)
-    removal.duplicates += _duplicates_of(store, urls)
-    for url in urls:
-        if url.reason not in _LEFT_ALONE:
-            take_down(store, url)
+    store.removals.add(asked)
+    _take_down(store, urls, asked, removal)
 
 
-def _take_down(store: Store, urls: list[Url], request: str, removal: Removal) -> None:
-    removal.duplicates += _duplicates_of(store, urls)
+def _take_down(store: Store, urls: list[Url], asked: Takedown, removal: Removal) -> None:
+    """With the files that no page but removed ones links to. Others follow their audiences."""
     for url in urls:
+        take_down(store, url)
+    audiences, gone = Audiences(store), [url.id for url in urls]
+    for file, is_attached in _files_of(store, gone).items():
+        ruling = audiences.of(file, store.pages.get(file.id))
+        if all(linker.reason is Reason.REMOVED for linker, _ in audiences.linkers(file)):
+            store.removals.add(
+                asked._replace(
+                    url=file.url, is_prefix=False, request=file.url, went_with=asked.request
+                )
+            )
+            take_down(store, file)
+        if ruling.audience is Audience.NOBODY:
+            gone.append(file.id)
+        if is_attached or ruling.audience is Audience.NOBODY:
+            removal.files[file.url] = ruling
+    removal.duplicates += (other.url for other in store.urls.among(store.duplicates.of(*gone)))
+
+
+def _files_of(store: Store, pages: Sequence[int]) -> dict[Url, bool]:
+    """The files that the pages link to, each with whether it is outside their menus."""
+    held = set(store.links.targets_of(pages, holding=True))
+    files: dict[Url, bool] = {}
+    for linked in store.urls.among(store.links.targets_of(pages)):
+        url = store.urls.hops(linked)[-1]
         page = store.pages.get(url.id)
-        store.removals.add(url.url, request, identity_of(url, page) if page else None)
-        if url.reason is not Reason.REDIRECT:
-            take_down(store, url)
-
-
-def _duplicates_of(store: Store, urls: list[Url]) -> list[str]:
-    return [other.url for other in store.urls.among(store.duplicates.of(*(u.id for u in urls)))]
+        if (page or url.reason is Reason.UNREADABLE) and is_file(store, url, page):
+            files[url] = files.get(url, False) or linked.id in held
+    return files
 
 
 def _quoting(engine: SearchEngine, title: str) -> list[str]:

@@ -10,10 +10,12 @@ from seospider.admin.health import find_troubles
 from seospider.admin.index_state import index_state
 from seospider.admin.lookup import find_url
 from seospider.admin.warnings import abridged
+from seospider.core.audience import Audience
 from seospider.core.folder import DataFolder
 from seospider.core.page import Page, Source
 from seospider.core.urls import site_of
 from seospider.frontier.order import UNLINKED
+from seospider.indexer.audiences import Audiences, rules_in_force
 from seospider.indexer.context import Context
 from seospider.indexer.opening import open_store
 from seospider.indexer.templates import OwnPages
@@ -135,12 +137,10 @@ def description_of(page: Page | None, *, is_imported: bool = False) -> Report:
 def inspect(folder: DataFolder, typed: str) -> Report:
     with open_store(folder) as store, store.transaction(writing=False):
         url = find_url(store, typed)
-        page, head = store.pages.get(url.id), store.duplicates.head_of(url.id)
-        page = page and Context(store, OwnPages(store)).added_to(
-            url, page, store.links.anchors(url.id)
-        )
-        parent = store.urls.parent_of(url)
-        config = folder.site_configs().for_url(url.url)
+        stored, head = store.pages.get(url.id), store.duplicates.head_of(url.id)
+        audiences = Audiences(store, rules_in_force(folder, store))
+        seen = Context(store, OwnPages(store), audiences).of(url, stored)
+        page, parent = stored and seen.page, store.urls.parent_of(url)
         original = store.urls.by_id(head).url if head != url.id else None
         return {
             "url": url.url,
@@ -150,7 +150,9 @@ def inspect(folder: DataFolder, typed: str) -> Report:
             "detail": url.detail,
             "status": url.status,
             **description_of(page, is_imported=url.reason is Reason.IMPORTED),
-            "hidden": config.hide,
+            "audience": str(seen.ruling.audience),
+            "audience_why": seen.ruling.why,
+            "hidden": seen.ruling.audience is Audience.NOBODY and url.reason is not Reason.REMOVED,
             "private": url.is_private,
             "depth": url.depth if url.depth < UNLINKED else None,
             "found_on": parent and parent.url,
@@ -159,7 +161,7 @@ def inspect(folder: DataFolder, typed: str) -> Report:
             "value": round(url.cash, 6),
             "site_weight": round(store.sites.weight(site_of(url.url)), 3),
             "links_in": store.links.count_into(url.id),
-            "anchors": store.links.anchors(url.id),
+            "anchors": seen.anchors,
             "first_seen": iso(url.first_seen),
             "fetched_at": iso(url.fetched_at),
             **_visits(folder, store, url),

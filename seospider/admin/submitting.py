@@ -4,11 +4,13 @@ import time
 from collections.abc import Sequence
 
 from seospider.admin.outcome import Outcome
+from seospider.admin.undoing import lift, lift_files
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.urls import site_of
 from seospider.frontier.scope import Scope
 from seospider.indexer.opening import open_store
+from seospider.indexer.takedowns import changing_takedowns
 from seospider.ingest.seeds import parse_seed, remember_seeds
 from seospider.store import Store
 from seospider.store.seeds import Rules, Seed
@@ -24,7 +26,7 @@ def submit(folder: DataFolder, typed: Sequence[str]) -> Outcome:
         except InputError as error:
             problems.append(str(error))
     if addresses:
-        with open_store(folder, create=True) as store, store.transaction():
+        with open_store(folder, create=True) as store, changing_takedowns(store, folder):
             scope, known = Scope(store.seeds.all()), {s.url: s for s in store.seeds.typed()}
             for address in addresses:
                 rules = next(iter(scope.own_rules(site_of(address))), Rules())
@@ -34,12 +36,22 @@ def submit(folder: DataFolder, typed: Sequence[str]) -> Outcome:
 
 
 def _queue(store: Store, address: str) -> None:
-    if store.removals.lift(address):
-        for url in store.urls.with_reason(Reason.REMOVED):
-            if not store.removals.covers(url.url) and url.unlinked_since is None:
-                store.urls.set_state(url.id, Reason.NEW)
+    _lift(store, address)
     known = store.urls.get(address)
     if known and known.reason is Reason.REDIRECT and not known.is_history:
         store.schedule.make_due([known.id], "it was submitted")
     else:
         store.urls.put(address, Reason.NEW, time.time())
+
+
+def _lift(store: Store, address: str) -> None:
+    """The page may have been mended since, so neither its old text nor its old files come back."""
+    files = {one.url for one in store.removals.all() if one.went_with}
+    freed = lift(store, address)
+    freed += lift_files(store, freed)
+    for url in freed:
+        store.removals.take_kept(url.id)
+        store.unlink(url)
+    for url in freed:
+        awaits_a_link = url.url in files or url.unlinked_since is not None
+        store.urls.set_state(url.id, Reason.NOFOLLOW if awaits_a_link else Reason.NEW)

@@ -86,15 +86,18 @@ class Inspector:
         *,
         markdown: bool = False,
         changed_since: str | date | None = None,
+        public: bool = False,
     ) -> Iterator[Report]:
         since = None if changed_since is None else parse_instant(changed_since)
-        return exports.pages(self._folder, site, markdown=markdown, since=since)
+        return exports.pages(self._folder, site, markdown=markdown, since=since, public=public)
 
-    def links(self, site: str | None = None) -> Iterator[Report]:
-        return exports.links(self._folder, site)
+    def links(self, site: str | None = None, *, public: bool = False) -> Iterator[Report]:
+        return exports.links(self._folder, site, public=public)
 
     def sitemaps(self, site: str | None = None) -> Iterator[exports.File]:
         return exports.sitemaps(self._folder, site)
 
-    def dead_links(self, site: str | None = None) -> Iterator[exports.File]:
-        return exports.dead_links(self._folder, site)
+    def dead_links(
+        self, site: str | None = None, *, public: bool = False
+    ) -> Iterator[exports.File]:
+        return exports.dead_links(self._folder, site, public=public)

@@ -8,13 +8,14 @@ from functools import cached_property
 from seospider.admin.lookup import choose_sites
 from seospider.audit.findings import MOST_RELATED
 from seospider.audit.graph import Graph
+from seospider.core.audience import Audience
 from seospider.core.configuration import DEFAULTS, check_values
 from seospider.core.folder import DataFolder
 from seospider.core.personal_data import Mask, NumberKind
-from seospider.core.site_config import SiteConfigs
 from seospider.core.urls import key, path_of, site_of
 from seospider.frontier import traps
 from seospider.frontier.scope import Scope
+from seospider.indexer.audiences import Audiences, rules_in_force
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
 from seospider.store.checks import Checks
@@ -72,11 +73,11 @@ class Survey:
 
     def is_public(self, url: Url) -> bool:
         """It needs no cookie, or the owner lets visitors search it."""
-        return not url.is_private or self._configs.for_url(url.url).public
+        return not url.is_private or self._audiences.own(url).audience > Audience.OWNER
 
     @cached_property
-    def _configs(self) -> SiteConfigs:
-        return self.folder.site_configs()
+    def _audiences(self) -> Audiences:
+        return Audiences(self.store, rules_in_force(self.folder, self.store))
 
     def get(self, address: str) -> Url | None:
         return self._by_key.get(key(address))

@@ -119,6 +119,7 @@ def make_parser() -> argparse.ArgumentParser:
         "what", nargs="?", choices=("pages", "links", "sitemap", "dead-links"), default="pages"
     )
     export.add_argument("--site", metavar="SITE")
+    export.add_argument("--public", action="store_true", help="only what the public sees, masked")
     export.add_argument("--csv", action="store_true", help="CSV in place of JSON Lines")
     export.add_argument("--markdown", action="store_true", help="give each text as Markdown")
     export.add_argument(
@@ -133,10 +134,14 @@ def make_parser() -> argparse.ArgumentParser:
     remove = command("remove", "editing", "take pages out of the index, and keep them out")
     remove.add_argument("urls", nargs="+", metavar="URL")
     remove.add_argument("--prefix", action="store_true", help="take all that lies under each URL")
+    remove.add_argument("--undo", action="store_true", help="put back what was removed")
+    command("removals", "editing", "list what was taken down, when and by whom", json=True)
     drop = command("drop", "editing", "forget a site, with its seeds and all its pages")
     drop.add_argument("site", metavar="SITE")
     backup = command("backup", "editing", "copy the data folder, also while a crawl runs")
     backup.add_argument("destination", metavar="FOLDER")
+    restore = command("restore", "editing", "go back to the pages of a backup, also while serving")
+    restore.add_argument("backup", metavar="BACKUP")
     command("reindex", "editing", "rebuild the index from the stored snapshots")
     return parser
 

@@ -1,6 +1,7 @@
-"""`seospider submit`, `import`, `remove`, `drop`, `backup` and `reindex`."""
+"""`seospider submit`, `import`, `remove`, `removals`, `drop`, `backup`, `restore` and `reindex`."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from seospider.admin.backup import back_up
@@ -10,9 +11,12 @@ from seospider.admin.index_state import IndexState, index_state
 from seospider.admin.outcome import Outcome
 from seospider.admin.reindexing import reindex
 from seospider.admin.removing import remove
+from seospider.admin.restoring import restore
 from seospider.admin.submitting import submit
+from seospider.admin.undoing import removals, undo
+from seospider.core.audience import Audience
 from seospider.core.folder import DataFolder
-from seospider.core.terminal import complain, counted, say, styled
+from seospider.core.terminal import complain, counted, say, styled, to_json
 from seospider.core.urls import readable
 from seospider.index.opening import open_index
 from seospider.indexer.opening import needs_upgrade
@@ -21,13 +25,18 @@ MOST_PROBLEMS = 20  # printed one by one
 
 
 def _report(outcome: Outcome, message: str, noun: str) -> int:
-    for problem in outcome.problems[:MOST_PROBLEMS]:
-        complain(problem)
-    if len(outcome.problems) > MOST_PROBLEMS:
-        complain(f"and {len(outcome.problems) - MOST_PROBLEMS:,} more")
+    _tell(complain, outcome.problems)
     if outcome.done or not outcome.problems:
         say(message.format(counted(outcome.done, noun)))
+    _tell(say, outcome.notes)
     return 1 if outcome.problems else 0
+
+
+def _tell(tell: Callable[[str], None], lines: list[str]) -> None:
+    for line in lines[:MOST_PROBLEMS]:
+        tell(line)
+    if len(lines) > MOST_PROBLEMS:
+        tell(f"and {len(lines) - MOST_PROBLEMS:,} more")
 
 
 def run_submit(folder: DataFolder, options: Namespace) -> int:
@@ -47,11 +56,22 @@ def _warn(state: IndexState) -> None:
 
 
 def run_remove(folder: DataFolder, options: Namespace) -> int:
+    if options.undo:
+        return _report(undo(folder, options.urls), "Put back {}.", "page")
     removal = remove(folder, options.urls, prefix=options.prefix)
     several = f", at {removal.addresses:,} addresses" if removal.addresses > removal.pages else ""
-    status = _report(Outcome(removal.pages, removal.problems), f"Removed {{}}{several}.", "page")
-    for note in removal.notes:
-        say(note)
+    outcome = Outcome(removal.pages, removal.problems, removal.notes)
+    status = _report(outcome, f"Removed {{}}{several}.", "page")
+    went = [url for url, ruling in removal.files.items() if ruling.audience is Audience.NOBODY]
+    _list("Files that went too:", went)
+    _list(
+        "Files that stay, since another page links to them:",
+        [
+            f"{url} ({ruling.audience}, on {ruling.linker})"
+            for url, ruling in removal.files.items()
+            if ruling.audience is not Audience.NOBODY
+        ],
+    )
     _list("Copies that are still in the index:", removal.duplicates)
     for title, urls in removal.quoting.items():
         _list(f"Pages that still quote “{title}”:", urls)
@@ -61,10 +81,22 @@ def run_remove(folder: DataFolder, options: Namespace) -> int:
 def _list(heading: str, urls: list[str]) -> None:
     if urls:
         say(heading)
-    for url in urls[:MOST_PROBLEMS]:
-        print(f"  {styled(readable(url))}")
-    if len(urls) > MOST_PROBLEMS:
-        print(f"  and {len(urls) - MOST_PROBLEMS:,} more")
+    _tell(lambda line: print(f"  {styled(readable(line))}"), urls)
+
+
+def run_removals(folder: DataFolder, options: Namespace) -> None:
+    listed = removals(folder)
+    if options.json:
+        print(to_json(listed, indent=2))
+        return
+    for one in listed:
+        when = f"{one['at']} by {one['by']}" if one["at"] else "date unknown"
+        say(f"{readable(one['url'])}{' and all under it' * one['prefix']}, {when}")
+        for label, urls in (("also at", one["addresses"]), ("with the file", one["files"])):
+            for url in urls:
+                print(f"  {label} {styled(readable(url))}")
+    if not listed:
+        say("Nothing has been removed.")
 
 
 def run_drop(folder: DataFolder, options: Namespace) -> None:
@@ -85,6 +117,15 @@ def run_backup(folder: DataFolder, options: Namespace) -> None:
         say(f"Copied {counted(index_state(copy).pages or 0, 'page')} to {copy.path}.")
     else:
         say(f"Copied {folder.path} to {copy.path}. Restoring it will index its pages again.")
+
+
+def run_restore(folder: DataFolder, options: Namespace) -> None:
+    backup = DataFolder.at(options.backup)
+    restored = restore(folder, backup)
+    say(f"Restored {counted(index_state(folder).pages or 0, 'page')} from {backup.path}.")
+    if restored.kept:
+        say(f"The folder as it was is in {restored.kept}. Delete that when you need it no more.")
+    _tell(say, restored.notes)
 
 
 def run_reindex(folder: DataFolder, _: Namespace) -> int:

@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from seospider.admin.exports import CHANGE_COLUMNS, LINK_COLUMNS, PAGE_COLUMNS, File
+from seospider.admin.outsiders import nothing_for_outsiders
 from seospider.audit.inspector import Inspector
 from seospider.audit.tables import write_csv
 from seospider.cli.output import writing_to
@@ -16,16 +17,25 @@ def run_export(folder: DataFolder, options: Namespace) -> None:
     inspector, of_pages = Inspector(folder.path), options.what == "pages"
     if not of_pages and (options.markdown or options.changed_since is not None):
         raise InputError(f"--markdown and --changed-since are for pages, not for {options.what}.")
+    site, public = options.site, options.public
+    is_for_outsiders = public or options.what == "sitemap"
+    if notice := is_for_outsiders and nothing_for_outsiders(folder, site):
+        complain(notice)
     if options.what in ("sitemap", "dead-links"):
-        make = inspector.sitemaps if options.what == "sitemap" else inspector.dead_links
-        _write_files(list(make(options.site)), options.output)
+        is_sitemap = options.what == "sitemap"
+        files = [
+            *(inspector.sitemaps(site) if is_sitemap else inspector.dead_links(site, public=public))
+        ]
+        if not (files or notice):
+            complain("there is nothing to list: only public pages count, and not imported ones")
+        _write_files(files, options.output)
         return
     rows = (
         inspector.pages(
-            options.site, markdown=options.markdown, changed_since=options.changed_since
+            site, markdown=options.markdown, changed_since=options.changed_since, public=public
         )
         if of_pages
-        else inspector.links(options.site)
+        else inspector.links(site, public=public)
     )
     with writing_to(options.output) as file:
         if options.csv or str(options.output).endswith(".csv"):
@@ -36,8 +46,6 @@ def run_export(folder: DataFolder, options: Namespace) -> None:
 
 
 def _write_files(files: list[File], output: str | None) -> None:
-    if not files:
-        complain("there is nothing to list: only fetched pages count, and not imported ones")
     if output is not None and not output.endswith((".xml", ".txt")):
         for name, text in files:
             with writing_to(str(Path(output, name))) as file:

@@ -34,6 +34,7 @@ class Audience(IntEnum):
 class Ruling(NamedTuple):
     audience: Audience
     why: str
+    linker: str = ""  # for a file, the page whose link gives it so wide an audience
 
 
 AccessRules = Mapping[str, AccessRule]  # by key
@@ -64,3 +65,7 @@ def own_audience(rules: AccessRules, url: str, *, with_headers: bool, intranet: 
     if with_headers or intranet:
         return Ruling(Audience.PUBLIC, f"sites.toml opens {opened if with_headers else external}")
     return _UNRESTRICTED
+
+
+def changed_keys(before: AccessRules, after: AccessRules) -> set[str]:
+    return {key for key, _ in before.items() ^ after.items()}

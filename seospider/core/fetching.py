@@ -75,6 +75,7 @@ class HttpResponse:
     refresh: str = ""
     set_cookies: tuple[str, ...] = field(default=(), repr=False)
     truncated: bool = False  # the body may lack a little of its end
+    intranet: bool | None = None  # it came from an address that is not public, if that is known
 
 
 class Entry(NamedTuple):

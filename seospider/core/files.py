@@ -1,7 +1,14 @@
-"""Flushing files, and noticing that they have changed."""
+"""Writing files durably, and noticing that they have changed."""
 
 import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
+
+SETTLING = 0.05  # seconds without a write after which a file is taken to have been saved
+_T = TypeVar("_T")
 
 
 def fsync(path: Path) -> None:
@@ -13,10 +20,36 @@ def fsync(path: Path) -> None:
         os.close(descriptor)
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """A reader, also after a power cut, finds the old content or the new, with the same rights."""
+    staged = path.with_suffix(".staged")
+    with staged.open("wb") as file:
+        with suppress(FileNotFoundError, PermissionError):
+            old = path.stat()
+            os.fchmod(file.fileno(), old.st_mode)
+            os.fchown(file.fileno(), old.st_uid, old.st_gid)
+        file.write(content)
+    fsync(staged)
+    staged.replace(path)
+    fsync(path.parent)
+
+
+def read_settled(path: Path, read: Callable[[Path], _T]) -> _T | None:
+    """What `read` makes of the file while nobody is saving it. None if there is no such file."""
+    while version := version_of(path):
+        if 0 <= (age := time.time() - version[1] / 1e9) < SETTLING:
+            time.sleep(SETTLING - age)
+            continue
+        value = read(path)
+        if version_of(path) == version:
+            return value
+    return None
+
+
 def version_of(path: Path) -> tuple[int, int] | None:
     """A value that changes when the file is written or replaced. None if it does not exist."""
     try:
         stat = path.stat()
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return None
     return stat.st_ino, stat.st_mtime_ns

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from seospider.core.errors import DataFolderError
+from seospider.core.files import read_settled
 from seospider.core.site_config import SiteConfigs
 
 LOGO_SUFFIXES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico")
@@ -29,6 +30,11 @@ class DataFolder:
         return self.path / "opensearch.json"
 
     @property
+    def left_behind(self) -> Path:
+        """The names of the indexes on OpenSearch that it has stopped writing to."""
+        return self.path / "left-on-opensearch.txt"
+
+    @property
     def settings_file(self) -> Path:
         return self.path / "settings.toml"
 
@@ -43,6 +49,10 @@ class DataFolder:
     @property
     def checks(self) -> Path:
         return self.path / "checks.sqlite"
+
+    @property
+    def takedowns(self) -> Path:
+        return self.path / "removals.jsonl"
 
     @property
     def watchwords(self) -> Path:
@@ -68,4 +78,5 @@ class DataFolder:
     def site_configs(self) -> SiteConfigs:
         from seospider.core.sites_file import read_sites
 
-        return read_sites(self.sites_file) if self.sites_file.is_file() else SiteConfigs()
+        # An editor may empty the file before it writes, and an empty one shows every page.
+        return read_settled(self.sites_file, read_sites) or SiteConfigs()

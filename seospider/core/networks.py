@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import Enum, auto
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from seospider.core.errors import InputError
@@ -27,6 +28,7 @@ def parse_networks(typed: Iterable[str], setting: str = "ALLOWED_NETWORKS") -> t
         raise InputError(f"{setting} takes CIDRs such as 10.0.0.0/8: {error}") from None
 
 
+@lru_cache(maxsize=1_000)
 def unwrap(text: str) -> Address:
     """The address, or the IPv4 address that an IPv6 one stands for."""
     address = ip_address(text.partition("%")[0])
@@ -37,6 +39,7 @@ def unwrap(text: str) -> Address:
     return address.ipv4_mapped or address.sixtofour or address
 
 
+@lru_cache(maxsize=1_000)
 def range_of(address: Address) -> Range:
     if address.is_loopback or address.is_link_local or address.is_unspecified:
         return Range.LOCAL

@@ -43,12 +43,10 @@ class SiteConfig:
     """The settings that apply to one URL."""
 
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)  # all taken for secrets
-    public: bool = False  # visitors may find what was fetched with those headers
     render: Literal["auto", "always", "never"] = "auto"
     allow_post: bool = False
     name: str = ""
     boost: float = 1.0
-    hide: bool = False
     # CSS selectors
     title: str = ""
     date: str = ""
@@ -82,6 +80,7 @@ class SiteTable:
     values: Mapping[str, Any] = field(repr=False)
     scheme: str = ""  # if the key was typed with one
     wildcard: bool = False  # the key was typed as *.example.cn
+    access: AccessRule | None = None
 
     def shares_headers(self, key: str, url: str, *, https_only: bool) -> bool:
         """Headers stay with the site that the key names, where other settings reach subdomains."""
@@ -92,7 +91,12 @@ class SiteTable:
 
 class SiteConfigs:
     def __init__(self, tables: Mapping[str, SiteTable] | None = None) -> None:
+        self.is_missing = tables is None  # there is no file, which is not the same as an empty one
         self._tables = dict(sorted((tables or {}).items(), key=lambda pair: specificity(pair[0])))
+        self.access_rules = {key: one.access for key, one in self._tables.items() if one.access}
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._tables
 
     def for_url(self, url: str, *, https_only: bool = False) -> SiteConfig:
         """`https_only` says that the URL's site is crawled over https, so http gets no headers."""
@@ -116,19 +120,18 @@ class SiteConfigs:
             key for key in self._tables if key.split("/")[0] not in (bare if "/" in key else hosts)
         ]
 
-    def publicity(self) -> Iterator[tuple[str, bool, bool]]:
-        """Each key that says whether its private pages are public, or that has headers of its own,
-        and whether it reaches subdomains. The least specific come first."""
-        for key, table in self._tables.items():
-            if "public" in table.values or "headers" in table.values:
-                yield key, table.values.get("public", False), table.wildcard
-
     def given(self, name: str, site: str | None = None) -> Iterator[tuple[str, Any]]:
         """Each key that has this setting, with its value, the least specific first."""
         hosts = site and _hosts_of(site)
         for key, table in self._tables.items():
             if name in table.values and (not hosts or key.partition("/")[0] in hosts):
                 yield key, table.values[name]
+
+
+def sites_under(keys: Iterable[str], sites: Iterable[str]) -> list[str]:
+    """The sites that any of the keys covers, or covers a part of."""
+    hosts = {key.partition("/")[0] for key in keys}
+    return [site for site in sites if not hosts.isdisjoint(_hosts_of(site))]
 
 
 def _hosts_of(site: str) -> set[str]:
@@ -140,6 +143,16 @@ def names_site_of(key: str, url: str) -> bool:
     """Whether the key names the URL's own site, with or without `www.`."""
     named = key.partition("/")[0]
     return urls.site_of(url) in (named, f"www.{named}")
+
+
+def own_site_key(site: str) -> str:
+    """How the index names a site without its subdomains. No key of the file ends in a slash."""
+    return f"{site}/"
+
+
+def indexed_keys_of(url: str) -> tuple[str, ...]:
+    site = urls.site_of(url)
+    return (*keys_of(url), *map(own_site_key, dict.fromkeys((site, urls.bare(site)))))
 
 
 def keys_of(url: str) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from difflib import get_close_matches
@@ -11,7 +12,7 @@ from typing import Any
 from seospider.core.errors import InputError
 from seospider.core.page import label
 from seospider.core.selectors import to_xpath
-from seospider.core.site_config import SiteConfigs, SiteTable, sections_of
+from seospider.core.site_config import AccessRule, SiteConfigs, SiteTable, sections_of
 from seospider.core.text_files import read_lines
 from seospider.core.urls import has_scheme, site_of, typed_address
 
@@ -105,6 +106,7 @@ _SETTINGS: dict[str, Callable[[object], Any]] = {
     "name": _name,
     "boost": _boost,
     "hide": _switch,
+    "internal": _switch,
     "title": _selector,
     "date": _selector,
     "content": _selector,
@@ -173,7 +175,12 @@ def _table(names: Names, given: dict[str, Any]) -> tuple[str, SiteTable]:
         except ValueError as error:
             raise _MistakeError((*names, name), f"{name} of {typed} {error}") from None
     scheme = url.partition(":")[0] if has_scheme(typed) else ""
-    return sections[-1] if sections else site_of(url), SiteTable(values, scheme, bool(wildcard))
+    # Headers of its own are not covered by the `public` of a less specific key.
+    public = values.pop("public", False if "headers" in values else None)
+    said = values.pop("hide", None), values.pop("internal", None), public
+    access = AccessRule(*said, bool(wildcard)) if said != (None, None, None) else None
+    key = sections[-1] if sections else site_of(url)
+    return key, SiteTable(values, scheme, bool(wildcard), access)
 
 
 def _converter(name: str) -> Callable[[object], Any]:
@@ -185,14 +192,19 @@ def _converter(name: str) -> Callable[[object], Any]:
 
 def _line_of(names: Names, lines: list[str]) -> int:
     """tomllib keeps no positions, so this finds the last line before which the value is unset."""
-    for number in reversed([n for n, line in enumerate(lines) if names[-1] in line]):
-        with suppress(tomllib.TOMLDecodeError):
-            value: Any = tomllib.loads("\n".join(lines[:number]))
-            for name in names:
-                value = value.get(name) if isinstance(value, dict) else None
-            if value is None:
-                return number + 1
-    return 1
+
+    def is_set_before(number: int) -> bool:
+        for end in range(number, -1, -1):  # back to the start of a value that takes several lines
+            with suppress(tomllib.TOMLDecodeError):
+                value: Any = tomllib.loads("\n".join(lines[:end]))
+                for name in names:
+                    value = value.get(name) if isinstance(value, dict) else None
+                return value is not None
+        return False
+
+    naming = [number for number, line in enumerate(lines) if names[-1] in line]
+    unset = naming[: bisect_left(naming, True, key=is_set_before)]
+    return unset[-1] + 1 if unset else 1
 
 
 def _hint(lines: list[str], error: str) -> str:

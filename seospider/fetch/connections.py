@@ -44,6 +44,11 @@ class _LenientProtocol(ResponseHandler):
     _head_reader: HeadReader | None = None
     _room: int | None = None  # the bytes that are left of the body's length
 
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        # Asked for now, since a server may have closed the connection by the time that it is read.
+        self.peer: str = (transport.get_extra_info("peername") or ("0.0.0.0",))[0]
+        super().connection_made(transport)
+
     def set_response_params(self, **options: Any) -> None:
         """aiohttp calls this once for each request, just before it sends it."""
         self.framing, self._head_reader = Framing(), HeadReader()
@@ -109,11 +114,12 @@ class LenientResponse(aiohttp.ClientResponse):
     # Timed at the socket. A caller's own timing would include several turns of a busy event loop,
     # and make a quick site look as if it were struggling.
     latency: float
+    peer: str  # the IP address at the other end
 
     async def start(self, connection: Connection) -> aiohttp.ClientResponse:
         protocol = connection.protocol
         assert isinstance(protocol, _LenientProtocol)
-        self.framing = protocol.framing
+        self.framing, self.peer = protocol.framing, protocol.peer
         await super().start(connection)
         self.latency = protocol.latency
         return self

@@ -11,9 +11,10 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
 
 from seospider.core.fetching import OTHER_ARCHIVE, Failure, FetchResult, HttpResponse, Purpose, Task
+from seospider.core.networks import Range, range_of
 from seospider.core.urls import site_of, without_route
 from seospider.fetch.failures import FetchError
-from seospider.fetch.handler import TRUNCATED
+from seospider.fetch.handler import SERVER, TRUNCATED
 
 # The frontier deals with redirects and errors, even if a user brings Scrapy's middlewares back.
 _AS_IT_COMES = dict.fromkeys(("verbatim_url", "dont_redirect", "handle_httpstatus_all"), True)
@@ -65,6 +66,7 @@ def from_response(task: Task, response: Response) -> FetchResult:
     content_type = header(response, "Content-Type")
     if isinstance(response, HtmlResponse) and not response.headers:  # a middleware has made it
         content_type = f"text/html; charset={response.encoding}"
+    address = response.meta.get(SERVER) or response.ip_address
     http = HttpResponse(
         status=response.status,
         body=response.body,
@@ -78,6 +80,7 @@ def from_response(task: Task, response: Response) -> FetchResult:
         refresh=_escaped(response, "Refresh", string.punctuation + " \t"),
         set_cookies=_all(response, "Set-Cookie"),
         truncated=TRUNCATED in response.flags,
+        intranet=None if address is None else range_of(address) is not Range.PUBLIC,
     )
     return FetchResult(task, http)
 

@@ -16,7 +16,7 @@ from yarl import URL
 
 from seospider.core.cookies import merge_cookies
 from seospider.core.fetching import Failure, Permit, Purpose, Task
-from seospider.core.networks import Range, parse_networks, range_of, unwrap
+from seospider.core.networks import Address, Range, parse_networks, range_of, unwrap
 from seospider.core.urls import origin_of
 from seospider.fetch.addresses import Clearance, look_up
 from seospider.fetch.bodies import Body, Ending, read_body
@@ -28,6 +28,7 @@ from seospider.fetch.tls import tls_context
 from seospider.frontier.robots import MAX_ROBOTS_BYTES
 
 TRUNCATED = "dataloss"  # Scrapy's flag for a response whose body may lack its end
+SERVER = "server_address"  # in a request's meta: the IP address that answered it
 _DNS_SECONDS = 300  # for which a lookup is kept: a usual lifetime of a DNS record
 # More than arrives between two reads, so that the parser never holds bytes back for later.
 _READ_BUFFER = 4 * 2**20
@@ -86,9 +87,8 @@ class GuardedHandler:
         if task and origin_of(task.address) != origin_of(request.url):
             task = None  # a middleware has sent the request elsewhere
         clearance = await self._clearance(self._permit_for(request, task))
-        if proxy:
-            # The proxy makes the connection, so the best that we can vet is our own lookup.
-            await clearance.look_up(url.raw_host or "")
+        # A proxy makes the connection, so the best that we can vet is our own lookup.
+        looked_up = await clearance.look_up(url.raw_host or "") if proxy else []
         seconds = min(self._timeout, request.meta.get("seconds_left", math.inf))
         verify = self._unverified.isdisjoint((url.host, url.raw_host))
         async with self._session(clearance, proxy).request(
@@ -104,6 +104,7 @@ class GuardedHandler:
         ) as received:
             assert isinstance(received, LenientResponse)
             request.meta["download_latency"] = received.latency
+            request.meta[SERVER] = _least_public(looked_up or [received.peer])
             body = await self._read(received, request) if received.status < 300 else Body()
             return _response(request, received, body)
 
@@ -163,6 +164,10 @@ class GuardedHandler:
     async def close(self) -> None:
         while self._sessions:
             await self._sessions.popitem()[1].close()
+
+
+def _least_public(addresses: list[str]) -> Address:
+    return min(map(unwrap, addresses), key=lambda address: range_of(address) is Range.PUBLIC)
 
 
 def _headers(request: Request, task: Task | None) -> dict[str, str]:

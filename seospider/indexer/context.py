@@ -1,18 +1,22 @@
 """What a page takes from those around it: its site's name, its column, and a title or a date.
 
 It is worked out when the page is indexed or exported, so the order of a crawl cannot matter.
+A page takes only from pages that all its own audience may see.
 """
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from seospider.core.page import LinkKind, Page, PageType, Source
-from seospider.core.site_config import SiteConfigs, SiteTable
+from seospider.core.audience import Audience, Ruling
+from seospider.core.page import Page, PageType, Source
+from seospider.core.site_config import SiteConfigs, SiteTable, sites_under
 from seospider.core.titles import is_parent_body, letters, without_greeting
 from seospider.core.urls import readable, site_of
+from seospider.indexer.audiences import Audiences
+from seospider.indexer.lenders import Anchors, Lenders
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
 from seospider.store.states import Reason
@@ -21,6 +25,7 @@ from seospider.store.urls import Url
 LONGEST_TITLE = 80  # characters; a longer link holds a summary too
 _LISTS = (PageType.LIST, PageType.TOPIC)
 _NAMES = "site names"  # a note: the names in `sites.toml`, as the index has them
+_StandIn = Callable[[list[str]], Page]
 _SAYS_NOTHING = re.compile(
     r"(?:点击|这里|此处|附件|下载|查看|详[情细]|阅读|全文|更多|链接|[首尾末]页|[上下]一?[页篇条]"
     r"|download|click|here|read|more|[\W\d])*",
@@ -34,11 +39,9 @@ def follow_names(store: Store, configs: SiteConfigs) -> None:
     """Have the pages of each site whose `name` has changed indexed again."""
     names, before = dict(configs.given("name")), _noted_names(store)
     if changed := {key for key, _ in names.items() ^ before.items()}:
-        keys = _as_configs(dict.fromkeys(changed, ""))
         with store.transaction():
-            for site in store.sites.names():
-                if any(keys.given("name", site)):
-                    store.queue_site(site)
+            for site in sites_under(changed, store.sites.names()):
+                store.queue_site(site)
             store.write_note(_NAMES, json.dumps(names))
         store.revise_queued_sites()
 
@@ -52,13 +55,13 @@ def _as_configs(names: dict[str, str]) -> SiteConfigs:
     return SiteConfigs({key: SiteTable({"name": name}) for key, name in names.items()})
 
 
-def title_from_links(url: str, anchors: Sequence[str]) -> str:
+def title_from_links(url: str, anchors: Iterable[str]) -> str:
     """For a page with no title: the fullest thing that a link calls it, or else its file name."""
     file_name = readable(url).rpartition("/")[2]
     return _fullest(_telling(anchors)) or ("" if file_name.isascii() else file_name)
 
 
-def _telling(anchors: Sequence[str]) -> list[str]:
+def _telling(anchors: Iterable[str]) -> list[str]:
     texts = (_BESIDE_A_TITLE.sub("", anchor) for anchor in anchors)
     return [text for text in texts if not _SAYS_NOTHING.fullmatch(text)]
 
@@ -78,18 +81,60 @@ def _with(page: Page, name: str, value: Any, source: Source) -> Page:
     return replace(page, **{name: value}, sources=page.sources._replace(**{name: source}))
 
 
-class Context:
-    def __init__(self, store: Store, pages: OwnPages) -> None:
-        self._store, self._pages = store, pages
-        self._names = _as_configs(_noted_names(store))
+class InContext(NamedTuple):
+    page: Page  # with what it takes from others
+    ruling: Ruling
+    anchors: list[str]
+    lenders: tuple[str, ...]  # URLs of the pages that gave it its audience, or words that it lacks
 
-    def added_to(self, url: Url, page: Page, anchors: Sequence[str]) -> Page:
+
+class Context:
+    def __init__(self, store: Store, pages: OwnPages, audiences: Audiences | None = None) -> None:
+        self.store, self.pages, self.audiences = store, pages, audiences or Audiences(store)
+        self.names = _as_configs(_noted_names(store))
+
+    def added_to(self, url: Url, page: Page, _: object = None) -> Page:
+        return self.of(url, page).page
+
+    def of(self, url: Url, page: Page | None, stand_in: _StandIn = lambda _: Page()) -> InContext:
+        """`stand_in` makes a page from the links to one that was not read."""
+        ruling = self.audiences.of(url, page)
+        borrower = _Borrower(self, ruling.audience)
+        anchors = borrower.anchors(url)
+        own = page or stand_in([*anchors])
+        completed = borrower.completed(url, own, anchors)
+        lenders = {ruling.linker}
+        if borrower.loans:
+            said = "\n".join([own.html_title, own.title, *(block.text for block in own.blocks)])
+            lenders.update(lender.url for text, lender in borrower.loans if not _says(said, text))
+        return InContext(completed, ruling, [*anchors], tuple(sorted(filter(None, lenders))))
+
+
+def _says(whole: str, text: str) -> bool:
+    return text in whole or _BESIDE_A_TITLE.sub("", text).rstrip(".…") in whole
+
+
+class _Borrower:
+    """Completes one page, and notes each text that another page has lent to it."""
+
+    def __init__(self, context: Context, audience: Audience) -> None:
+        self._store, self._pages, self._names = context.store, context.pages, context.names
+        self._audiences, self._audience = context.audiences, audience
+        self._lenders = Lenders(context.store, context.audiences, audience)
+        self.loans: list[tuple[str, Url]] = []
+
+    def anchors(self, url: Url) -> Anchors:
+        anchors = self._lenders.anchors(url.id)
+        self.loans += anchors.items()
+        return anchors
+
+    def completed(self, url: Url, page: Page, anchors: Anchors) -> Page:
         is_imported = url.reason is Reason.IMPORTED
         page = self._with_site_name(url, page, is_imported=is_imported)
         if page.filetype != "html":
             page = self._with_notice(url, page)
         elif not (page.column or is_imported) and page.page_type is PageType.CONTENT:
-            page = _with(page, "column", self._column_of_list(url.id), Source.LIST)
+            page = _with(page, "column", self._column_of_list(url), Source.LIST)
         if not page.title:
             return _with(page, "title", title_from_links(url.url, anchors), Source.LINKS)
         if is_imported:
@@ -105,47 +150,57 @@ class Context:
         if page.site_name and (is_imported or page.sources.site_name is Source.META):
             return page
         unnamed = page if "site_name" in page.overridden else replace(page, site_name="")
-        return _with(unnamed, "site_name", self._pages.of_site(site_of(url.url)).name, Source.SITE)
-
-    def _holders(self, id_: int) -> list[tuple[int, Page, LinkKind]]:
-        holders = self._store.links.holders(id_)
-        return [(n, page, kind) for n, kind in holders if (page := self._store.pages.get(n))]
+        template = self._pages.of_site(site_of(url.url))
+        if template.namer is None or not (found := self._audiences.known(template.namer)):
+            return unnamed
+        if min(found[1], template.name_audience) < self._audience:
+            return unnamed
+        self.loans.append((template.name, found[0]))
+        return _with(unnamed, "site_name", template.name, Source.SITE)
 
     def _with_notice(self, url: Url, file: Page) -> Page:
         """A file that is shown inside a notice is its body, and so goes by the notice's title.
 
         Of several notices, the earliest is the one that published it.
         """
-        holders = self._holders(url.id)
-        notices = [each for each in holders if each[1].page_type is PageType.CONTENT]
-        for id_, page, _ in [each for each in notices if each[2] is LinkKind.EMBEDDED][:1]:
-            notice = self._store.urls.by_id(id_)
-            titled = self._with_own_title(notice, page, self._store.links.anchors(id_))
-            file = _with(file, "title", titled.title, Source.NOTICE)
+        notices = [
+            (notice, page, embeds)
+            for notice, embeds in self._lenders.holders(url.id)
+            if (page := self._store.pages.get(notice.id)) and page.page_type is PageType.CONTENT
+        ]
+        for notice, page, _ in [each for each in notices if each[2]][:1]:
+            title = self._with_own_title(notice, page, self.anchors(notice)).title
+            self.loans.append((title, notice))
+            file = _with(file, "title", title, Source.NOTICE)
         dates = (page.published for _, page, _ in notices if page.published)
         if not file.published:
             file = _with(file, "published", min(dates, default=None), Source.NOTICE)
-        if not file.column:
-            columns = (page.column or self._column_of_list(id_) for id_, page, _ in notices)
-            file = _with(file, "column", next(filter(None, columns), ""), Source.NOTICE)
+        for notice, page, _ in notices:
+            if not file.column and (column := page.column or self._column_of_list(notice)):
+                self.loans.append((column, notice))
+                file = _with(file, "column", column, Source.NOTICE)
         return (
-            file
-            if file.column
-            else _with(file, "column", self._column_of_list(url.id), Source.LIST)
+            file if file.column else _with(file, "column", self._column_of_list(url), Source.LIST)
         )
 
-    def _column_of_list(self, id_: int) -> str:
+    def _column_of_list(self, url: Url) -> str:
         """That of a list on the same site which has the page among its rows."""
-        store = self._store
-        site = site_of(store.urls.by_id(id_).url)
-        for source in store.links.listing(id_):
-            page, url = store.pages.get(source), store.urls.by_id(source)
-            if page and page.page_type in _LISTS and site_of(url.url) == site:
-                anchors = store.links.anchors(source)
-                column = page.column or self._with_own_title(url, page, anchors).title
-                if column and not self._names_its_site(url, column):
+        for source in self._lenders.listing(url.id):
+            page = site_of(source.url) == site_of(url.url) and self._store.pages.get(source.id)
+            if page and page.page_type in _LISTS:
+                column = page.column or self._title_of_list(source, page)
+                if column and not self._names_its_site(source, column):
+                    self.loans.append((column, source))
                     return column
         return ""
+
+    def _title_of_list(self, url: Url, page: Page) -> str:
+        """A list hands on only words that it shows itself, and none that it was lent."""
+        titled = self._with_own_title(url, page, self._lenders.anchors(url.id))
+        is_lent = titled.sources.title is Source.LINKS
+        return (
+            "" if is_lent and not any(titled.title in b.text for b in page.blocks) else titled.title
+        )
 
     def _names_its_site(self, url: Url, title: str) -> bool:
         """With or without the name of its parent body."""
@@ -154,7 +209,7 @@ class Context:
         rest = said.replace(name, "", 1)
         return bool(name) and name in said and (not rest or is_parent_body(rest))
 
-    def _with_own_title(self, url: Url, page: Page, anchors: Sequence[str]) -> Page:
+    def _with_own_title(self, url: Url, page: Page, anchors: Anchors) -> Page:
         """A title that is only its site's or its column's gives way, unless links confirm it."""
         if (
             page.page_type is PageType.HOME

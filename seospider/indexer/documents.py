@@ -1,53 +1,58 @@
 """What the index is given for a stored page."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import msgspec
 
+from seospider.core.audience import Audience
 from seospider.core.fetching import OTHER_ARCHIVE
 from seospider.core.page import Page, Role, TextBlock
 from seospider.core.personal_data import find_numbers
 from seospider.core.text import fingerprint
 from seospider.core.urls import readable, site_of
 from seospider.index.document import Document, apart
+from seospider.indexer.audiences import FILE_EXTENSION
 from seospider.indexer.context import Context
-from seospider.indexer.templates import OwnPages
-from seospider.store import Store
 from seospider.store.changes import Version
 from seospider.store.states import ADDRESS_ONLY, Reason
 from seospider.store.urls import Url
 
 MOST_EMPHASIS = 0.3  # a page that stresses more than this share of its text stresses nothing
-_EXTENSION = re.compile(
-    r"\.(pdf|ofd|docx?|wps|xlsx?|pptx?|od[tsp]|txt|zip|rar|7z|tar|t?gz|bz2|xz)$", re.IGNORECASE
-)
 
 
-def document_for(
-    store: Store, pages: OwnPages, context: Context, url: Url, edition: int
-) -> tuple[Document, Version] | None:
+class Indexable(NamedTuple):
+    document: Document | None  # None for a page that nobody may see
+    version: Version
+    narrowed_to: Audience | None  # the audience of a file, if it is less than the file's own
+
+
+def document_for(context: Context, url: Url, edition: int) -> Indexable | None:
+    store, pages = context.store, context.pages
     page = pages.for_index(url)
     if page is None and (url.reason not in ADDRESS_ONLY or url.is_history):
         return None
-    anchors = store.links.anchors(url.id)
-    read = context.added_to(url, page or _unread_page(url, anchors), anchors)
-    document = to_document(url.id, url.url, read, anchors, edition)
+    read, (audience, *_), anchors, lenders = context.of(url, page, partial(_unread_page, url))
     is_a_carrier = store.templates.kept_on(site_of(url.url), url.id)
-    version = page and _version_of(url, pages.own(url, read) if is_a_carrier else read)
-    document = replace(
-        document,
-        private=url.is_private,
-        address_only=page is None,
-        forbidden=page is None and url.reason is Reason.ROBOTS,
-    )
-    return document, version or Version(url.id)
+    version = page and _version_of(url, pages.own(url, read) if is_a_carrier else read, audience)
+    document = None
+    if audience is not Audience.NOBODY:
+        document = replace(
+            to_document(url.id, url.url, read, anchors, edition),
+            audience=int(audience),
+            lenders=lenders,
+            address_only=page is None,
+            forbidden=page is None and url.reason is Reason.ROBOTS,
+        )
+    is_narrowed = audience < context.audiences.linker(url.id)[1]
+    return Indexable(document, version or Version(url.id), audience if is_narrowed else None)
 
 
 def _unread_page(url: Url, anchors: Sequence[str]) -> Page:
     """For what could not be read: only its address and its links say anything."""
-    extension = next(filter(None, map(_EXTENSION.search, (url.url, *anchors))), None)
+    extension = next(filter(None, map(FILE_EXTENSION.search, (url.url, *anchors))), None)
     unnamed = "archive" if url.detail == OTHER_ARCHIVE else "html"
     filetype = extension[1].lower() if extension else unnamed
     return Page(blocks=(TextBlock(readable(url.url)),), filetype=filetype)
@@ -89,12 +94,15 @@ def to_document(
     return replace(document, has_personal_data=True) if has_numbers else document
 
 
-def _version_of(url: Url, page: Page) -> Version:
+def _version_of(url: Url, page: Page, audience: Audience) -> Version:
     """Side text and the links to a page are not exported, so they make no new version."""
     labels = (page.title, page.keywords, page.description, page.site_name, page.column)
     forms = [(block.role, block.form) for block in page.blocks if block.role is not Role.ASIDE]
     rest = msgspec.json.encode((page.page_type, page.fields, page.published, forms)).decode()
-    return Version(url.id, url.url, fingerprint(page.text, *labels, rest))
+    if audience is not Audience.PUBLIC:
+        rest += str(audience)
+    digest = fingerprint(page.text, *labels, rest)
+    return Version(url.id, url.url, digest, audience is Audience.PUBLIC)
 
 
 def _distinct(texts: Iterable[str]) -> str:

@@ -5,25 +5,31 @@ that it holds. Catching up is the same job after a second of crawling, a crash o
 """
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
+from seospider.core.audience import Audience
 from seospider.core.errors import DamagedIndexError, InputError, RemoteIndexError
 from seospider.core.folder import DataFolder
+from seospider.core.locking import locked
 from seospider.core.terminal import Progress
 from seospider.core.urls import bare
 from seospider.index.analysis.dictionaries import read_user_words
 from seospider.index.backend import Backend, Checkpoint, IndexWriter
 from seospider.index.opening import forget_other_index, open_index
 from seospider.indexer import signals
+from seospider.indexer.audiences import follow_rules
 from seospider.indexer.context import Context, follow_names
 from seospider.indexer.documents import document_for
 from seospider.indexer.duplicates import update_duplicates
+from seospider.indexer.opening import SENT, belongs_to
+from seospider.indexer.takedowns import follow_takedowns
 from seospider.indexer.templates import OwnPages, update_templates
 from seospider.store import Store
 from seospider.store.changes import Version
+from seospider.store.failures import explaining_failures
 
 BATCH_PAGES = 10_000
 
@@ -33,9 +39,16 @@ _T = TypeVar("_T")
 def catch_up(folder: DataFolder) -> None:
     """Index what the index lacks. Other writers can take their turn between batches."""
     with Store(folder.store) as store:
-        _follow_names(store, folder)
-        update_templates(store, final=False)
+        _follow_files(store, folder)
+        # Who may see a page can change the name of its site.
+        update_templates(store, final=store.access.rules() != store.access.indexed().rules)
         _catch_up(store, folder, open_index(folder))
+
+
+def follow_now(folder: DataFolder) -> None:
+    """`catch_up`, for a reader, which must not wait for an upgrade or a restore."""
+    with explaining_failures(folder), locked(folder.path, wait=False, shared=True):
+        catch_up(folder)
 
 
 def sync_all(folder: DataFolder) -> None:
@@ -79,7 +92,7 @@ def run_step(step: Callable[[Store, DataFolder], _T], folder: DataFolder) -> _T:
 
 def revise_dependents(store: Store, folder: DataFolder) -> int:
     """Revise the pages that others' changes affect. Returns the revisions yet to be compared."""
-    _follow_names(store, folder)
+    _follow_files(store, folder)
     links = store.links
     store.write_in_turns(lambda ids: store.pages.revise(links.take_relinked(ids)), links.relinked())
     update_templates(store, final=True)
@@ -93,7 +106,8 @@ def index_pages(
     signals.update_ranks(store)  # first, since a back end may keep them in the pages
     _settle_contests(store, index)
     if anew or _catch_up(store, folder, index).user_words != read_user_words(folder):
-        index.rebuild(partial(_index_changes, store, folder), takes_over=takes_over)
+        with _noting_rules(store):
+            index.rebuild(partial(_index_changes, store, folder), takes_over=takes_over)
     forget_other_index(folder, index)
 
 
@@ -118,17 +132,28 @@ def _settle_contests(store: Store, index: Backend) -> None:
         writer.end_contests(lost.keys() - {bare(site) for site in ours if lost[bare(site)]})
 
 
-def _follow_names(store: Store, folder: DataFolder) -> None:
+def _follow_files(store: Store, folder: DataFolder) -> None:
+    follow_takedowns(store, folder)
+    follow_rules(store, folder)
     with suppress(InputError):  # a crawl or a search names the mistake; a removal must not wait
         follow_names(store, folder.site_configs())
 
 
 def _catch_up(store: Store, folder: DataFolder, index: Backend) -> Checkpoint:
-    try:
-        return _index_changes(store, folder, index)
-    except DamagedIndexError:  # damage that opening the index does not reveal, but writing did
-        index.rebuild(partial(_index_changes, store, folder))
-        return _index_changes(store, folder, index)
+    with _noting_rules(store):
+        try:
+            return _index_changes(store, folder, index)
+        except DamagedIndexError:  # damage that opening the index does not reveal, but writing did
+            index.rebuild(partial(_index_changes, store, folder))
+            return _index_changes(store, folder, index)
+
+
+@contextmanager
+def _noting_rules(store: Store) -> Iterator[None]:
+    """Once the block has brought the index up to date, that follows the rules noted before it."""
+    rules, revision = store.access.rules(), store.pages.latest_revision()
+    yield
+    store.access.note_indexed(rules, revision)
 
 
 def _index_changes(store: Store, folder: DataFolder, index: Backend) -> Checkpoint:
@@ -136,14 +161,9 @@ def _index_changes(store: Store, folder: DataFolder, index: Backend) -> Checkpoi
     with Progress("Indexing pages") as progress:
         while True:
             with index.writer() as writer:
-                source, held = store.note("identity"), writer.checkpoint
-                # The index is missing or damaged, or was made from another store or a later copy.
-                if (
-                    unusable := held.source != source
-                    or held.revision > store.pages.latest_revision()
-                ):
-                    writer.clear(Checkpoint(source, 0, read_user_words(folder)))
-                if unusable or held.revision < goal:
+                if unusable := not belongs_to(writer.checkpoint, store.note):
+                    writer.clear(Checkpoint(store.note("identity"), 0, read_user_words(folder)))
+                if unusable or writer.checkpoint.revision < goal:
                     progress.expect(store.pages.count_revisions(writer.checkpoint.revision))
                     _index_batch(store, writer, goal, progress)
                 if writer.checkpoint.revision >= goal:
@@ -152,20 +172,23 @@ def _index_changes(store: Store, folder: DataFolder, index: Backend) -> Checkpoi
 
 def _index_batch(store: Store, writer: IndexWriter, goal: int, progress: Progress) -> None:
     revision, edition = writer.checkpoint.revision, writer.checkpoint.segmenter.edition
-    pages, urls, documents, deleted, size = OwnPages(store), [], [], [], 0
+    urls, documents, deleted, size = [], [], [], 0
     versions: list[Version] = []
+    narrowed: dict[int, Audience | None] = {}
     with store.transaction(writing=False):
-        context = Context(store, pages)
+        context, was_narrowed = Context(store, OwnPages(store)), store.access.narrowed_ids()
         for number, id_ in store.pages.revisions(revision, BATCH_PAGES):
             revision = number
             progress.advance()
             url = next(iter(store.urls.among([id_])), None)  # it may have been deleted
-            if url and (found := document_for(store, pages, context, url, edition)):
-                document, version = found
+            found = url and document_for(context, url, edition)
+            versions.append(found.version if found else Version(id_))
+            if found and (found.narrowed_to is not None or id_ in was_narrowed):
+                narrowed[id_] = found.narrowed_to
+            if url and found and found.document:
                 urls.append(url)
-                versions.append(version)
-                documents.append(document)
-                size += document.size
+                documents.append(found.document)
+                size += found.document.size
             else:
                 deleted.append(id_)
             if size >= writer.batch_size:
@@ -173,7 +196,10 @@ def _index_batch(store: Store, writer: IndexWriter, goal: int, progress: Progres
         present = signals.signals_of(store, urls)
     writer.delete(deleted)
     writer.upsert(documents, present)
-    versions += map(Version, deleted)
+    versions.sort(key=lambda version: not version.url)
     store.write_in_turns(lambda some: store.changes.record(some, time.time()), versions)
+    store.write_in_turns(store.access.set_narrowed, [*narrowed.items()])
+    if revision > (store.note(SENT) or 0):
+        store.write_note(SENT, revision)
     store.sync()  # after a power cut, the index must not be ahead of the store
     writer.commit(revision, more_to_come=revision < goal)

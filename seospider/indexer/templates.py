@@ -5,17 +5,21 @@ any size, and depends on which pages the site has but not on the order in which 
 Blocks are compared with their counters zeroed, so a footer that counts visitors is one block.
 
 A hotline in every footer must still be found, though not on every page. So each block stays in
-the index on one page, its *carrier*: the home page where possible.
+the index on one page, its *carrier*: the home page where possible, and one of the widest audience.
 """
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
+from seospider.core.audience import Audience
 from seospider.core.page import Origin, Page, PageType, Role, TextBlock
+from seospider.core.titles import letters
 from seospider.core.urls import site_of
 from seospider.core.volatile import counts_in, with_counts_zeroed
+from seospider.indexer.audiences import Audiences
+from seospider.indexer.lenders import Anchors, Lenders
 from seospider.indexer.likeness import wording
 from seospider.indexer.site_names import name_of_site
 from seospider.store import Store
@@ -88,7 +92,9 @@ def without_template(page: Page, template: Template, kept: Collection[str] = ())
     return replace(own, words=tuple((Counter(page.words) - dropped).elements()))
 
 
-def choose_carriers(pages: Mapping[int, Page], template: Template) -> dict[int, frozenset[str]]:
+def choose_carriers(
+    pages: Mapping[int, Page], template: Template, audience_of: Mapping[int, Audience]
+) -> dict[int, frozenset[str]]:
     """The template's blocks that each page keeps. Between equals, the earlier page is chosen.
 
     Blocks that often stand together are also kept together, for a quote that runs across them.
@@ -97,11 +103,11 @@ def choose_carriers(pages: Mapping[int, Page], template: Template) -> dict[int, 
     counts = Counter(run for page_runs in runs.values() for run in page_runs)
     wanted = {run for run, n in counts.items() if len(run) == 1 or _clears(ASIDE_BAR, n, len(runs))}
 
-    def precedence(id_: int) -> tuple[bool, bool]:
+    def precedence(id_: int) -> tuple[int, bool, bool]:
         """Home pages first, then pages that would otherwise be left with no text."""
         page = pages[id_]
         emptied = bool(page.text) and not without_template(page, template).text
-        return page.page_type is not PageType.HOME, not emptied
+        return -audience_of[id_], page.page_type is not PageType.HOME, not emptied
 
     kept = {}
     for id_ in sorted(pages, key=precedence):
@@ -141,9 +147,16 @@ def _update_site(store: Store, site: str, sample: list[int]) -> None:
     ids = dict.fromkeys([*homes, *sample])
     pages = {id_: page for id_ in ids if (page := store.pages.get(id_)) and page.filetype == "html"}
     template = learn_template(pages[id_] for id_ in sample if id_ in pages)
-    home = pages.get(homes[0]) if homes else None
-    name = name_of_site(home, list(pages.values()), store.links.names_from_outside(site))
-    template, kept = template._replace(name=name), choose_carriers(pages, template)
+    audiences = Audiences(store)
+    audience_of = {id_: audiences.linker(id_)[1] for id_ in pages}
+    kept = choose_carriers(pages, template, audience_of)
+    widest = max(audience_of.values(), default=Audience.PUBLIC)
+    shown = {id_: page for id_, page in pages.items() if audience_of[id_] is widest}
+    called = Lenders(store, audiences, widest).names_from_outside(site)
+    if name := name_of_site(shown.get(homes[0]) if homes else None, [*shown.values()], [*called]):
+        namer = _namer(name, shown, called)
+        template = template._replace(name=name, namer=namer, name_audience=widest)
+        kept.setdefault(namer, frozenset())  # so that a change to it has the name chosen again
     with store.transaction():
         (before, learnt_from), kept_before = store.templates.get(site), store.templates.pages(site)
         if (template, len(sample), kept) != (before, learnt_from, kept_before):
@@ -152,6 +165,13 @@ def _update_site(store: Store, site: str, sample: list[int]) -> None:
             store.queue_site(site)
         else:
             store.pages.revise(sorted({id_ for id_, k in kept.items() ^ kept_before.items() if k}))
+
+
+def _namer(name: str, pages: Mapping[int, Page], called: Anchors) -> int:
+    """One of the pages that the name can have come from."""
+    bearing = (id_ for id_, page in pages.items() if name in page.html_title + page.site_name)
+    calling = (url.id for text, url in called.items() if letters(name) in letters(text))
+    return next(chain(bearing, calling, pages, (url.id for url in called.values())))
 
 
 class OwnPages:

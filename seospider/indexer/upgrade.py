@@ -21,8 +21,8 @@ from seospider.store.opening import State, migrate_database, state_of
 logger = logging.getLogger("seospider.upgrade")
 _NOTICES = {
     State.OLD: f"Upgrading %s to format {FORMAT}. This happens once, and rebuilds its index.",
-    State.MIGRATED: "Finishing the interrupted upgrade of %s.",
-    State.CURRENT: "Rebuilding the index of %s, which is out of date.",
+    State.MIGRATED: "Finishing the interrupted upgrade or restore of %s.",
+    State.CURRENT: "Rebuilding the index of %s, which is out of date or of another store.",
 }
 
 

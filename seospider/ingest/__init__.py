@@ -1,1 +1,1 @@
-"""What a fetch changes in the store: pages, links, the next visit, outages and removals."""
+"""What a fetch changes in the store: pages, links, the next visit and outages."""

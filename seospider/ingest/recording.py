@@ -2,14 +2,14 @@
 
 from datetime import date
 
-from seospider.core.fetching import FetchResult, Fingerprints
+from seospider.core.fetching import FetchResult, Fingerprints, HttpResponse
 from seospider.core.page import MAX_LINKS, Link, Page, PageType, Region
 from seospider.core.urls import key, resolve, site_of, without_route
 from seospider.frontier.admission import Admission
 from seospider.frontier.topic import ON_TOPIC, Topic
+from seospider.indexer.takedowns import is_taken_down, take_down
 from seospider.ingest.discovery import Discovery, SourceState
 from seospider.ingest.novelty import says_something_new
-from seospider.ingest.takedowns import is_taken_down, take_down
 from seospider.ingest.transcripts import Transcripts
 from seospider.ingest.verdict import (
     RETRY_PAUSES,
@@ -49,9 +49,14 @@ class Recording:
         edited: bool,
     ) -> None:
         store, response = self._store, result.response
+        if verdict.reason is Reason.REMOVED:
+            take_down(store, before)
+            self._admission.budgets.count(site_of(before.url), SiteRecord(answers=1))
+            return
         retrying = verdict.reason is Reason.RETRY
         store.urls.set_fetched(before.id, response.status, response.seconds, now)
         store.urls.set_mode(before.id, result.task.config.mode)
+        self.note_address(before, response)
         store.urls.set_state(
             before.id,
             verdict.reason,
@@ -72,6 +77,11 @@ class Recording:
             self._discovery.follow_seed_redirect(before, url, now)
         self._admission.budgets.count(site_of(url.url), more)
 
+    def note_address(self, url: Url, response: HttpResponse) -> None:
+        """Whether the response came from a private address, which makes its page internal."""
+        if response.intranet is not None and response.intranet != url.intranet:
+            self._store.urls.set_intranet(url, intranet=response.intranet)
+
     def verdict(self, url: Url, result: FetchResult, *, final: bool = False) -> Verdict:
         """With `final`, a failure is not to be retried in this run."""
         verdict = judge_result(result, len(RETRY_PAUSES) if final else url.attempts)
@@ -79,7 +89,7 @@ class Recording:
             return self._check_redirect(url, verdict.detail)
         if verdict.reason is not Reason.INDEXED or result.page is None:
             return verdict
-        if url.url not in self._scope.seeds and is_taken_down(self._store, url, result.page):
+        if url.url not in self._scope.seeds and is_taken_down(self._store, url.url, result.page):
             return Verdict(Reason.REMOVED)
         # A stored page is not dropped as off topic if another remembered seed wants it regardless.
         scope = self._admission.remembered if self._store.pages.has(url.id) else self._scope
@@ -92,9 +102,6 @@ class Recording:
         self, url: Url, result: FetchResult, now: float, *, judging: bool
     ) -> SiteRecord:
         store, page = self._store, result.page
-        if url.reason is Reason.REMOVED:
-            take_down(store, url)
-            return SiteRecord(answers=1)
         if url.reason is Reason.INDEXED and page:
             snapshot = Snapshot(result.response.content_type, result.response.body)
             store.pages.save_snapshot(url.id, snapshot, result.compressed_body)

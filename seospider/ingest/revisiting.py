@@ -154,6 +154,7 @@ class Revisiting:
         self._outages.health[site].note_good(url.url, gist, is_article=_is_article(url, old))
         store.urls.set_fetched(url.id, url.status or 200, response.seconds, now)
         store.urls.set_state(url.id, Reason.INDEXED)
+        self._recording.note_address(url, response)
         self._admission.budgets.count(site, SiteRecord(answers=1, revisits=1))
         self._plan(
             url, recrawl._replace(cut_since=None), Visit(now, response.status, changed=False)

@@ -4,14 +4,15 @@ It is added to every fetch result before that is compared with the store, so a r
 unchanged scan unchanged.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 
 from seospider.core.fetching import Failure, FetchResult, Purpose, Task
-from seospider.core.page import Origin, Page, TextBlock
+from seospider.core.page import Page
 from seospider.core.urls import resolve, site_of
 from seospider.frontier.admission import Admission
-from seospider.ingest.takedowns import take_down
+from seospider.indexer.takedowns import take_down
+from seospider.indexer.transcribed import retranscribe, takes_text, with_text
 from seospider.ingest.verdict import Verdict
 from seospider.store import Store
 from seospider.store.scans import digest_of
@@ -35,15 +36,15 @@ class Transcripts:
         if page is None or not page.scans or result.failure not in (None, Failure.UNREADABLE):
             return result
         if page.filetype == "html":
-            return replace(result, page=_with_text(page, map(scans.text_at, page.scans)))
-        page = _with_text(page, [scans.text(digest_of(result.response.body))])
+            return replace(result, page=with_text(page, map(scans.text_at, page.scans)))
+        page = with_text(page, [scans.text(digest_of(result.response.body))])
         return replace(result, page=page, failure=None, detail="") if page.blocks else result
 
     def note_scans(self, url: Url, result: FetchResult, now: float, *, changed: bool) -> None:
         """Queue what OCR is to read of a page that has just been stored."""
         store, page = self._store, result.page
         kept = url.reason in (Reason.INDEXED, Reason.UNREADABLE)
-        if not (page and page.scans and kept and _takes_text(page)):
+        if not (page and page.scans and kept and takes_text(page)):
             store.scans.replace(url.id)
             return
         wanted = [address for address in page.scans if self._may_fetch(address, result.task)]
@@ -86,7 +87,7 @@ class Transcripts:
             if not retranscribe(store, id_):
                 url = store.urls.by_id(id_)
                 page = Page(filetype=filetype, scans=(url.address,))
-                if (page := _with_text(page, [store.scans.text(digest)])).blocks:
+                if (page := with_text(page, [store.scans.text(digest)])).blocks:
                     self._admit(url, page)
 
     def _admit(self, url: Url, page: Page) -> None:
@@ -98,23 +99,3 @@ class Transcripts:
         self._store.urls.set_state(url.id, verdict.reason, verdict.detail)
         if verdict.reason is Reason.INDEXED:
             self._store.pages.save(url.id, page)
-
-
-def retranscribe(store: Store, id_: int) -> bool:
-    """Bring a stored page up to date with the transcripts of its scans. False if there is none."""
-    if page := store.pages.get(id_):
-        store.pages.save(id_, _with_text(page, map(store.scans.text_at, page.scans)))
-    return page is not None
-
-
-def _takes_text(page: Page) -> bool:
-    """What a user's component has made of the text is not added to behind its back."""
-    return "noindex" not in page.robots and "text" not in page.overridden
-
-
-def _with_text(page: Page, texts: Iterable[str]) -> Page:
-    if not _takes_text(page):
-        return page
-    own = [block for block in page.blocks if block.origin is not Origin.OCR]
-    lines = (line for text in texts for line in text.splitlines())
-    return replace(page, blocks=(*own, *(TextBlock(line, origin=Origin.OCR) for line in lines)))

@@ -45,8 +45,8 @@ class SearchEngine:
         self, data: str | os.PathLike[str] | None = None, *, log: bool = True, private: bool = True
     ) -> None:
         """`log=False`, or `SEARCH_LOG = false` in `settings.toml`, turns the search log off.
-        `private=False` searches as the public does through `serve`: without the pages that were
-        fetched with credentials, and with ID and card numbers withheld.
+        `private=False` searches as the public does through `serve`: only the public pages, with ID
+        and card numbers withheld.
 
         A folder from an older version is upgraded first, with a warning through `logging`.
         """
@@ -56,13 +56,19 @@ class SearchEngine:
         self._folder = folder = DataFolder.at(data)
         self._audience = Audience.OWNER if private else Audience.PUBLIC
         ensure_current(folder)
-        self._live: LiveSearcher | None = LiveSearcher(folder, private=private)
+        self._live: LiveSearcher | None = LiveSearcher(folder)
+        self._use(lambda _: None)
         # With no store, nothing would ever read the log.
         wanted = is_on(folder.settings(), "SEARCH_LOG") and not self._is_stateless
         self._log = SearchLog(folder) if log and wanted else None
 
     def shown_to(self, audience: str | Audience) -> Self:
-        """The same engine, as it answers "public", "internal" or "owner"."""
+        """The same engine, as it answers "public", "internal" or "owner".
+
+        The two share their caches and their log, and only this one need be closed.
+        """
+        if self._live:
+            self._live.follow_rules()
         view = copy.copy(self)
         view._audience = Audience.of_viewer(audience)
         return view
@@ -135,7 +141,7 @@ class SearchEngine:
     def _use(self, work: Callable[[Searcher], _T]) -> _T:
         if self._live is None:
             raise SeospiderError("This SearchEngine is closed.")
-        return self._live.use(work)
+        return self._live.use(work, self._audience)
 
     def close(self) -> None:
         self._live = None

@@ -1,8 +1,9 @@
 """Keeping a searcher in step with the index and the owner's files."""
 
 import logging
+import operator
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -10,17 +11,22 @@ from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from seospider.core.audience import AccessRules, Audience
 from seospider.core.errors import InputError, SeospiderError, StaleReaderError
 from seospider.core.files import version_of
 from seospider.core.folder import DataFolder
+from seospider.core.personal_data import NO_MASK
+from seospider.core.site_config import SiteConfigs
 from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, read_lexicon
 from seospider.index.backend import Backend, IndexReader
 from seospider.index.opening import open_index
 from seospider.index.query.conditions import EVERYTHING, Equals, any_of
+from seospider.search.following import Follower
 from seospider.search.masking import mask_for
 from seospider.search.pins import PINS, Pins, read_pins
 from seospider.search.searcher import Searcher
-from seospider.search.site_rules import as_configured
+from seospider.search.site_rules import ConfiguredReader, boosts_of
+from seospider.search.withholding import shown_to
 
 RETRIES = 3
 
@@ -52,28 +58,36 @@ class _Watched(Generic[_T]):
 
 
 class LiveSearcher:
-    def __init__(self, folder: DataFolder, *, private: bool) -> None:
+    def __init__(self, folder: DataFolder) -> None:
         """Raises at once if there is no index to search, or a mistake in the owner's files."""
         self._configured = _Watched(partial(open_index, folder), folder.settings_file)
-        self._index, self._private = self._configured.value(), private
+        self._index, self._follower = self._configured.value(), Follower(folder)
         self._configs = _Watched(folder.site_configs, folder.sites_file)
         self._mask = _Watched(
-            lambda: mask_for(folder.settings(), private=private), folder.settings_file
+            lambda: mask_for(folder.settings(), private=False), folder.settings_file
         )
         self._pins = _Watched(partial(read_pins, folder.path / PINS), folder.path / PINS)
         lists = (folder.path / SYNONYMS, folder.path / STOP_WORDS)
         self._lexicon = _Watched(partial(read_lexicon, folder), *lists)
         self._lock = threading.Lock()
-        self._made_from: object = None
+        self._searchers: dict[Audience, tuple[Sequence[object], Searcher]] = {}
         self._checked: Pins | None = None
-        self.use(lambda _: None)
+        self._indexed: AccessRules = {}
 
-    def use(self, work: Callable[[Searcher], _T]) -> _T:
+    def use(self, work: Callable[[Searcher], _T], viewer: Audience = Audience.OWNER) -> _T:
         """With the latest searcher, and again if the index changes under it."""
         for _ in range(RETRIES):
             with suppress(StaleReaderError):
-                return work(self._current())
-        return work(self._current())
+                return work(self._current(viewer))
+        return work(self._current(viewer))
+
+    def follow_rules(self) -> SiteConfigs:
+        """Have the index take up any change to `sites.toml`, which for a large section is slow."""
+        with self._lock:
+            configs = self._configs.value()
+            self._follower.note(configs)
+        self._follower.catch_up(self._index)
+        return configs
 
     def _reader(self, today: date) -> IndexReader:
         """When the settings name another index, the old one answers until the folder's pages are
@@ -90,26 +104,33 @@ class LiveSearcher:
             return index.count_own(EVERYTHING) > 0
         return False
 
-    def _current(self) -> Searcher:
-        today = date.today()
+    def _current(self, viewer: Audience) -> Searcher:
+        configs, today = self.follow_rules(), date.today()
+        indexed = self._follower.indexed
         reader = self._reader(today)  # outside the lock, so that none waits for a reopen
         with self._lock:
-            configs, mask = self._configs.value(), self._mask.value()
-            pins, lexicon = self._pins.value(), self._lexicon.value()
-            if (sources := (reader, today, configs, mask, pins, lexicon)) != self._made_from:
-                self._searcher = Searcher(
-                    as_configured(reader, configs, mask, private=self._private),
+            if reader.checkpoint.revision >= indexed.revision:  # or it is of an earlier commit
+                self._indexed = indexed.rules
+            self._searchers = {k: v for k, v in self._searchers.items() if v[0][0] is reader}
+            mask = NO_MASK if viewer is Audience.OWNER else self._mask.value()
+            pins, lexicon, rules = self._pins.value(), self._lexicon.value(), self._follower.rules
+            sources = (reader, configs, mask, pins, lexicon, rules, self._indexed)
+            made_from, searcher = self._searchers.get(viewer, ((), None))
+            if searcher is None or not all(map(operator.is_, sources, made_from)):
+                visible = shown_to(viewer, rules, self._indexed)
+                searcher = Searcher(
+                    ConfiguredReader(reader, visible, boosts_of(configs), mask),
                     replace(lexicon, segmenter=reader.checkpoint.segmenter),
                     pins,
                     [name for _, fields in configs.given("fields") for name, _ in fields],
                     today,
                     mask,
                 )
-                self._made_from = sources
+                self._searchers[viewer] = sources, searcher
             if pins is not self._checked:
                 self._checked = pins
                 _warn_of_idle_pins(pins, reader)
-            return self._searcher
+            return searcher
 
 
 def _warn_of_idle_pins(pins: Pins, reader: IndexReader) -> None:

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 
 from seospider.core.page import Page
 from seospider.core.urls import site_of
+from seospider.store.access import Access
 from seospider.store.changes import Changes
 from seospider.store.clock import Clock
 from seospider.store.duplicates import Duplicates
@@ -52,6 +53,7 @@ class Store:
         self.novelty = Novelty(db)
         self.mentions = Mentions(db)
         self.removals = Removals(db)
+        self.access = Access(db)
         self.scans = Scans(db)
         self.changes = Changes(db)
         self.clock = Clock(db, self.schedule)
@@ -106,6 +108,7 @@ class Store:
         """Make it as if the URL had never been fetched."""
         with self.transaction():
             self.purge(url)
+            self.removals.take_kept(url.id)
             self.urls.set_unfetched(url.id, reason, detail)
             self.unlink(url)
 

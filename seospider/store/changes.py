@@ -10,6 +10,7 @@ class Version(NamedTuple):
     id: int
     url: str | None = None  # None if the id has no page
     digest: int | None = None  # of what is exported
+    is_public: bool = False
 
 
 class Changes:
@@ -20,17 +21,17 @@ class Changes:
         """An id may be given to another URL once its own has been forgotten."""
         # A clock that is set back must not put a change before the last that a reader has seen.
         now = max(now, self._db.value("SELECT max(at) FROM changes") or now)
-        rows = [(*version, now) for version in versions]
+        rows = [(id_, url, digest, now, is_public) for id_, url, digest, is_public in versions]
         # Times are exported in whole seconds.
         self._db.execute("UPDATE gaps SET ended = ? WHERE ended IS NULL", (int(now),))
         self._db.executemany(
             "UPDATE changes SET id = NULL, digest = NULL, at = ?4 WHERE id = ?1 AND url IS NOT ?2",
-            rows,
+            (row[:4] for row in rows),
         )
         self._db.executemany(
-            "INSERT INTO changes (id, url, digest, at) VALUES (?1, ?2, ?3, ?4)"
-            " ON CONFLICT DO UPDATE SET id = ?1, digest = ?3, at = iif(digest IS ?3, at, ?4)"
-            " WHERE (id, digest) IS NOT (?1, ?3)",
+            "INSERT INTO changes (id, url, digest, at, was_public) VALUES (?1, ?2, ?3, ?4, ?5)"
+            " ON CONFLICT DO UPDATE SET id = ?1, digest = ?3, at = iif(digest IS ?3, at, ?4),"
+            " was_public = was_public OR ?5 WHERE (id, digest) IS NOT (?1, ?3) OR ?5 > was_public",
             (row for row in rows if row[1]),
         )
 
@@ -39,6 +40,13 @@ class Changes:
         self._db.execute("UPDATE changes SET at = ?1 WHERE at > ?1", (began,))
         self._db.execute("INSERT INTO gaps VALUES (?, NULL)", (began,))
 
+    def open_gap_if_none(self) -> None:
+        """For a copy that was not made by `backup`, and so does not know when it was made."""
+        self._db.execute(
+            "INSERT INTO gaps SELECT ifnull((SELECT max(at) FROM changes), 0), NULL"
+            " WHERE NOT EXISTS (SELECT 1 FROM gaps WHERE ended IS NULL)"
+        )
+
     def gap_around(self, moment: float) -> float | None:
         """When it began, if the moment lies in one."""
         began: float | None = self._db.value(
@@ -46,7 +54,8 @@ class Changes:
         )
         return began
 
-    def since(self, moment: float) -> list[tuple[str, float]]:
-        """The keys of the pages, the earliest change first."""
-        sql = "SELECT url, at FROM changes WHERE at >= ? ORDER BY at, url"
-        return self._db.execute(sql, (moment,)).fetchall()
+    def since(self, moment: float, *, public: bool) -> list[tuple[str, float]]:
+        """The keys of the pages, the earliest change first. With `public`, only those that the
+        public could see at some time."""
+        sql = "SELECT url, at FROM changes WHERE at >= ? AND was_public >= ? ORDER BY at, url"
+        return self._db.execute(sql, (moment, public)).fetchall()

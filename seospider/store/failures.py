@@ -21,6 +21,7 @@ _BY_ERRNO: dict[int | None, str] = {
     **dict.fromkeys((errno.ENOSPC, errno.EDQUOT, errno.EFBIG), _SPACE),
     **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), _PERMISSIONS),
     errno.EIO: _DISK,
+    errno.EWOULDBLOCK: _BUSY,
 }
 _BY_RESULT_CODE: dict[int | None, str] = {
     sqlite3.SQLITE_FULL: _SPACE,
@@ -64,7 +65,7 @@ def explained(action: str, store: Path, searches: Path) -> Iterator[None]:
 
 def _damaged_store(store: Path, error: Exception) -> DataFolderError:
     return DataFolderError(
-        f"{store} is damaged: {error}. Restore a backup, or crawl into a new folder."
+        f"{store} is damaged: {error}. Use `seospider restore`, or crawl into a new folder."
     )
 
 

@@ -4,23 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from seospider.core.page import Link, LinkKind, Region
-from seospider.core.site_config import FetchMode
 from seospider.store.database import AMONG, Database, json_list
-
-# A page with more links than this is linked from a menu, and the rest repeat the first.
-ANCHORS_READ = 200
-ANCHORS_KEPT = 20
-HOLDERS_KEPT = 10
 
 _WITH_REDIRECTS = (
     "SELECT ?1 UNION SELECT id FROM urls WHERE reason = 'redirect'"
     " AND detail = (SELECT coalesce(address, url) FROM urls WHERE id = ?1)"
-)
-# The links to ?1 whose text may stand for it. What a private page says is lent to no public one.
-_DESCRIBING = (
-    f"links CROSS JOIN urls ON id = source WHERE target IN ({_WITH_REDIRECTS}) AND source != ?1"
-    f" AND NOT nofollow AND NOT mode & ~(SELECT mode FROM urls WHERE id = ?1)"
-    f" & {FetchMode.CREDENTIALS.value}"
 )
 _HOLDING = f"(region != {Region.NAVIGATION.value} OR kind = {LinkKind.EMBEDDED.value})"
 _REGIONS, _KINDS = tuple(Region), tuple(LinkKind)
@@ -32,6 +20,18 @@ class Edge(NamedTuple):
     region: Region
     nofollow: bool
     kind: LinkKind = LinkKind.PLAIN
+
+
+class Description(NamedTuple):
+    source: int
+    anchor: str
+    region: int  # a `Region`
+    kind: int  # a `LinkKind`
+
+    @property
+    def is_holding(self) -> bool:
+        """Whether it stands outside the menus of its page, or shows its target there."""
+        return self.region != Region.NAVIGATION or self.kind == LinkKind.EMBEDDED
 
 
 class Inlink(NamedTuple):
@@ -79,51 +79,44 @@ class Links:
                 ),
             )
             changed = set(before).symmetric_difference(edges) if before else edges
-            self._db.execute(
-                "INSERT OR IGNORE INTO relinked SELECT value FROM json_each(?)",
-                (json_list({source, *(edge.target for edge in changed)}),),
-            )
+            self.relink({source, *(edge.target for edge in changed)})
         return before
 
-    def anchors(self, target: int) -> list[str]:
-        """What other pages call this one: the commonest wordings, in alphabetical order."""
-        return sorted(
-            self._db.column(
-                f"SELECT anchor FROM (SELECT anchor FROM {_DESCRIBING} AND anchor != '' LIMIT ?2)"
-                " GROUP BY anchor ORDER BY count(*) DESC, anchor LIMIT ?3",
-                *(target, ANCHORS_READ, ANCHORS_KEPT),
-            )
-        )
+    def sources(self, target: int) -> Iterator[int]:
+        rows = self._db.execute("SELECT DISTINCT source FROM links WHERE target = ?", (target,))
+        return (source for (source,) in rows)
 
-    def names_from_outside(self, site: str) -> list[str]:
-        """What other sites call its home page, by how many of them do."""
-        return self._db.column(
-            "SELECT anchor FROM urls AS home CROSS JOIN links ON target = home.id"
-            " CROSS JOIN urls AS other ON other.id = source"
-            f" WHERE home.url {AMONG} AND other.site != home.site AND anchor != ''"
-            f" AND NOT other.mode & {FetchMode.CREDENTIALS.value}"
-            " GROUP BY anchor ORDER BY count(DISTINCT other.site) DESC, anchor LIMIT ?",
-            json_list(f"{scheme}://{site}/" for scheme in ("http", "https")),
-            ANCHORS_KEPT,
-        )
-
-    def holders(self, target: int) -> list[tuple[int, LinkKind]]:
-        """A few pages that link to it outside their menus, those that embed it first."""
+    def describing(self, target: int) -> Iterator[Description]:
+        """The links that may say what it is: all but nofollow ones, also by way of a redirect."""
         rows = self._db.execute(
-            f"SELECT source, max(kind) FROM (SELECT source, kind, url FROM {_DESCRIBING}"
-            f" AND {_HOLDING} LIMIT ?2)"
-            " GROUP BY source ORDER BY max(kind) DESC, url LIMIT ?3",
-            (target, ANCHORS_READ, HOLDERS_KEPT),
+            f"SELECT source, anchor, region, kind FROM links WHERE target IN ({_WITH_REDIRECTS})"
+            " AND source != ?1 AND NOT nofollow",
+            (target,),
         )
-        return [(source, _KINDS[kind]) for source, kind in rows]
+        return map(Description._make, rows)
 
-    def listing(self, target: int) -> list[int]:
-        """A few pages that link to it from their content."""
-        return self._db.column(
-            f"SELECT source FROM (SELECT DISTINCT source, url FROM {_DESCRIBING} AND NOT kind"
-            f" AND region = {Region.CONTENT.value} LIMIT ?2) ORDER BY url LIMIT ?3",
-            *(target, ANCHORS_READ, HOLDERS_KEPT),
+    def anchors(self, target: int) -> list[str]:
+        return sorted({link.anchor for link in self.describing(target) if link.anchor})
+
+    def to_home_from_outside(self, site: str) -> Iterator[Description]:
+        """The links with a text by which other sites lead to its root address."""
+        rows = self._db.execute(
+            "SELECT source, anchor, region, kind FROM urls AS home CROSS JOIN links"
+            " ON target = home.id CROSS JOIN urls AS other ON other.id = source"
+            f" WHERE home.url {AMONG} AND other.site != home.site AND anchor != ''",
+            (json_list(f"{scheme}://{site}/" for scheme in ("http", "https")),),
         )
+        return map(Description._make, rows)
+
+    def targets_of(self, sources: Iterable[int], *, holding: bool = False) -> list[int]:
+        """With `holding`, not those that they link to only from their menus."""
+        sql = f"SELECT DISTINCT target FROM links WHERE source {AMONG}"
+        return self._db.column(f"{sql} AND {_HOLDING}" if holding else sql, json_list(sources))
+
+    def relink(self, ids: Iterable[int]) -> None:
+        """Have the index look again at what these take from the links to them."""
+        sql = "INSERT OR IGNORE INTO relinked SELECT value FROM json_each(?)"
+        self._db.execute(sql, (json_list(ids),))
 
     def relink_from(self, source: int) -> None:
         """Have the index look again at what takes the page's title, date or column."""
@@ -152,11 +145,10 @@ class Links:
         sql = "SELECT target FROM links WHERE source = ? AND nofollow = ?"
         return self._db.column(sql, source, nofollow)
 
-    def all(self) -> Iterator[tuple[str, str, str, int, Region, bool]]:
+    def all(self) -> Iterator[tuple[int, int, str, int, Region, bool]]:
         """Source, target, anchor, position, region and nofollow."""
         rows = self._db.execute(
-            "SELECT a.url, b.url, anchor, position, region, nofollow FROM links"
-            " CROSS JOIN urls AS a ON a.id = source CROSS JOIN urls AS b ON b.id = target"
+            "SELECT source, target, anchor, position, region, nofollow FROM links"
         )
         return ((a, b, text, n, Region(region), bool(no)) for a, b, text, n, region, no in rows)
 
@@ -199,10 +191,17 @@ class Links:
         """
         taken = json_list(ids)
         self._db.execute(f"DELETE FROM relinked WHERE id {AMONG}", (taken,))
+        redirected = (
+            "SELECT target FROM reached CROSS JOIN urls USING (id) CROSS JOIN links"
+            " ON source = urls.id WHERE reason = 'redirect'"
+        )
+        attached = (
+            f"SELECT target FROM links CROSS JOIN urls ON id = target WHERE source {AMONG}"
+            f" AND {_HOLDING} AND (reason = 'redirect'"
+            " OR EXISTS (SELECT 1 FROM pages WHERE pages.id = target AND lot IS NULL))"
+        )
         return self._db.column(
-            f"SELECT id FROM revisions WHERE id {AMONG} OR id IN (SELECT target FROM urls"
-            f" CROSS JOIN links ON source = urls.id WHERE urls.id {AMONG} AND reason = 'redirect')"
-            " OR id IN (SELECT target FROM links CROSS JOIN pages ON pages.id = target"
-            f" WHERE source {AMONG} AND {_HOLDING} AND lot IS NULL) ORDER BY id",
-            *(taken, taken, taken),
+            f"WITH RECURSIVE reached (id) AS (SELECT value FROM json_each(?) UNION {attached}"
+            f" UNION {redirected}) SELECT id FROM revisions WHERE id IN reached ORDER BY id",
+            *(taken, taken),
         )

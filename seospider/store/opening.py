@@ -8,7 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from seospider.core.errors import DataFolderError, SeospiderError
-from seospider.store.database import DAMAGE, Database, result_code
+from seospider.store.database import AMONG, DAMAGE, Database, json_list, result_code
 from seospider.store.migrations import FORMAT, UPGRADING, migrate
 
 OLDEST_SQLITE = (3, 35)  # for RETURNING and DROP COLUMN
@@ -34,6 +34,15 @@ def state_of(path: Path) -> State:
     return State.UNREADABLE
 
 
+def notes_of(path: Path, *names: str) -> dict[str, object]:
+    """Read without changing the file, or making one beside it. A damaged one has none."""
+    with suppress(sqlite3.Error), closing(_open_to_read(path, immutable=not _has_log(path))) as db:
+        return dict(
+            db.execute(f"SELECT name, value FROM notes WHERE name {AMONG}", (json_list(names),))
+        )
+    return {}
+
+
 def is_damaged(path: Path) -> bool:
     """Whether SQLite finds fault with the file. It reads all of it."""
     try:
@@ -51,6 +60,12 @@ def copy_database(source: Path, destination: Path) -> None:
         db = _open_untouched(source)  # a writable one would move the log into the file on closing
     with closing(db):
         db.execute("VACUUM INTO ?", (str(destination),))
+
+
+def overwrite_database(path: Path, source: Path) -> None:
+    """In one transaction, so that other connections find either the old content or the new."""
+    with closing(sqlite3.connect(source)) as new, closing(sqlite3.connect(path)) as old:
+        new.backup(old)
 
 
 def migrate_database(path: Path) -> None:

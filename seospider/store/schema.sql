@@ -101,7 +101,8 @@ CREATE TABLE urls (
     seconds     REAL,
     rank        REAL,                  -- PageRank, where the mean is 1
     unlinked_since  REAL,              -- set while no path from a seed leads to it
-    mode        INTEGER NOT NULL DEFAULT 0  -- of its last fetch: see FetchMode
+    mode        INTEGER NOT NULL DEFAULT 0,  -- of its last fetch: see FetchMode
+    intranet    INTEGER                -- whether that was from a private address, if it is known
 );
 CREATE INDEX queue ON urls (site, priority DESC) WHERE class = 'waiting';
 CREATE INDEX redirects ON urls (detail) WHERE reason = 'redirect';
@@ -115,7 +116,12 @@ BEGIN
     REPLACE INTO revisions (id) VALUES (new.id);
 END;
 
-CREATE TRIGGER mode_changed AFTER UPDATE OF mode ON urls WHEN old.mode != new.mode BEGIN
+-- How a page was fetched decides who may see it, and so what it lends to the pages that it links to.
+CREATE TRIGGER access_changed AFTER UPDATE OF mode, intranet ON urls
+WHEN (old.mode != new.mode OR ifnull(old.intranet, false) != ifnull(new.intranet, false))
+    AND (EXISTS (SELECT 1 FROM links WHERE source = new.id)
+        OR EXISTS (SELECT 1 FROM revisions WHERE id = new.id))
+BEGIN
     REPLACE INTO revisions (id) VALUES (new.id);
     INSERT OR IGNORE INTO relinked SELECT target FROM links WHERE source = new.id;
 END;
@@ -123,18 +129,36 @@ END;
 CREATE TRIGGER url_deleted AFTER DELETE ON urls BEGIN
     DELETE FROM seen WHERE owner = old.id;
     DELETE FROM links WHERE target = old.id;
+    DELETE FROM narrowed_files WHERE id = old.id;
+    DELETE FROM removed_pages WHERE id = old.id;
     REPLACE INTO revisions (id) SELECT old.id WHERE old.reason IN ('robots', 'unreadable');
 END;
 
--- What `seospider remove` keeps out.
+-- What `seospider remove` keeps out: see Takedown.
 CREATE TABLE removals (
-    address    TEXT NOT NULL,     -- a key without its scheme and `www.`
+    address    TEXT NOT NULL,     -- `url` without its scheme and `www.`
+    url        TEXT NOT NULL,
     is_prefix  INTEGER NOT NULL,
-    request    TEXT NOT NULL,     -- the same for all the addresses of one page
-    digest     INTEGER,           -- of the page, by which it is known at a new address
+    request    TEXT NOT NULL,
+    digest     INTEGER,
+    went_with  TEXT,
+    at         REAL,
+    user       TEXT,
     PRIMARY KEY (is_prefix, address)
 ) WITHOUT ROWID;
 CREATE INDEX removals_by_digest ON removals (digest);
+
+-- What `remove --undo` puts back.
+CREATE TABLE removed_pages (
+    id    INTEGER PRIMARY KEY REFERENCES urls,
+    page  BLOB NOT NULL  -- zstd of JSON: see RemovedPage
+);
+
+-- The files whose audience is narrower than their own, because of the pages that link to them.
+CREATE TABLE narrowed_files (
+    id        INTEGER PRIMARY KEY REFERENCES urls,
+    audience  INTEGER NOT NULL
+);
 
 CREATE TABLE snapshots (
     id            INTEGER PRIMARY KEY REFERENCES urls,
@@ -294,7 +318,8 @@ CREATE TABLE changes (
     url     TEXT PRIMARY KEY,
     id      INTEGER,  -- with `digest`, null once the page has gone
     digest  INTEGER,
-    at      REAL NOT NULL
+    at      REAL NOT NULL,
+    was_public  INTEGER NOT NULL DEFAULT 0  -- ever, so that a public copy may hold it
 ) WITHOUT ROWID;
 CREATE INDEX changes_by_id ON changes (id);
 CREATE INDEX changes_by_time ON changes (at);

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from seospider.core.audience import Audience
 from seospider.store.database import Database
 
 _TEXTS = msgspec.json.Decoder(frozenset[str])
@@ -18,6 +19,8 @@ class Template(NamedTuple):
     aside: frozenset[str] = frozenset()
     titles: frozenset[str] = frozenset()  # those that many different articles bear
     name: str = ""
+    namer: int | None = None  # a page that gives the site that name
+    name_audience: Audience = Audience.NOBODY  # the widest whose pages may bear it
 
 
 class Templates:

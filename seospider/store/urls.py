@@ -38,6 +38,7 @@ class Url(NamedTuple):
     modified: float | None
     unlinked_since: float | None
     mode: int  # the `FetchMode` of its last fetch
+    intranet: int | None = None  # whether that was from a private address, if it is known
 
     @property
     def is_private(self) -> bool:
@@ -230,7 +231,7 @@ class Urls:
         self.set_state(id_, reason, detail)
         self._db.execute(
             "UPDATE urls SET status = NULL, seconds = NULL, fetched_at = NULL, rank = NULL,"
-            " mode = 0 WHERE id = ?",
+            " mode = 0, intranet = NULL WHERE id = ?",
             (id_,),
         )
 
@@ -250,6 +251,24 @@ class Urls:
 
     def set_mode(self, id_: int, mode: FetchMode) -> None:
         self._db.execute("UPDATE urls SET mode = ?2 WHERE id = ?1 AND mode != ?2", (id_, mode))
+
+    def set_intranet(self, url: Url, *, intranet: bool) -> None:
+        """The first answer for a site also holds for what was fetched before answers were noted."""
+        self._db.execute("UPDATE urls SET intranet = ? WHERE id = ?", (intranet, url.id))
+        if url.status and url.intranet is None:
+            self._db.execute(
+                f"UPDATE urls SET intranet = ? WHERE {OF_SITE} AND status AND intranet IS NULL",
+                (intranet, site_of(url.url)),
+            )
+
+    def revive(self, url: Url) -> None:
+        """Give a URL back the state and the last fetch that it had."""
+        self.set_state(url.id, url.reason, url.detail)
+        self._db.execute(
+            "UPDATE urls SET status = ?, seconds = ?, fetched_at = ?, rank = ?, mode = ?,"
+            " intranet = ? WHERE id = ?",
+            (url.status, url.seconds, url.fetched_at, url.rank, url.mode, url.intranet, url.id),
+        )
 
     def has_fetched(self, origin: str) -> bool:
         sql = "SELECT 1 FROM urls WHERE url >= ?1 || '/' AND url < ?1 || '0' AND status NOT NULL"

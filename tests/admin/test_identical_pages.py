@@ -9,6 +9,7 @@ import pytest
 from seospider import Inspector, SearchEngine
 from seospider.admin.importing import import_pages
 from seospider.admin.removing import remove
+from seospider.admin.undoing import undo
 from seospider.core.folder import DataFolder
 from tests.admin.test_importing import lines
 from tests.sites import prose
@@ -68,7 +69,7 @@ def jobs(path, pages):
         "import again": load,
         "import changed": lambda: load("更正。"),
         "remove one": lambda: remove(folder, [pages[0][0]]),
-        "import back": load,
+        "undo": lambda: undo(folder, [pages[0][0]]),
         "remove all": lambda: remove(folder, ["http://a.cn/x/"], prefix=True),
     }
 

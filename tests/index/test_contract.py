@@ -116,7 +116,6 @@ def test_an_invited_page_needs_none_of_the_words_but_must_meet_the_constraints(r
 
 class TestWriting:
     def test_there_is_no_index_until_the_first_commit(self, index):
-        assert not index.is_outdated()
         with index.writer() as writer:
             assert writer.checkpoint == Checkpoint()
         with pytest.raises(NoIndexError):

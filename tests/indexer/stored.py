@@ -12,6 +12,7 @@ def save(folder, pages):
         for address, page in pages.items():
             id_ = store.urls.put(address, Reason.INDEXED, 0)
             if page:
+                store.urls.set_fetched(id_, 200, 0, 1)
                 store.pages.save(id_, page)
             else:
                 store.reset(store.urls.by_id(id_), Reason.GONE)

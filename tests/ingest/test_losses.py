@@ -49,7 +49,7 @@ def test_a_permanent_redirect_moves_the_page_with_its_anchor_text(simulation, si
     site.pages |= {"/p1.html": redirect("/moved"), "/moved": site.pages["/p1.html"]}
     simulation.incremental(refresh=True)
     assert found('intitle:"第1页"') == [f"{A}/moved"]
-    assert simulation.store.links.anchors(simulation.url(f"{A}/moved").id) == ["链接"]
+    assert simulation.anchors(f"{A}/moved") == ["链接"]
 
 
 def test_a_page_that_is_wholly_rewritten_is_updated(simulation, site, found):

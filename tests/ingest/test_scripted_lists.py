@@ -73,7 +73,7 @@ def test_a_list_in_xml_with_its_later_groups(simulation):
     assert asked == [proxy.format(n) for n in (2, 3, 4)]
     simulation.incremental(after=86400, refresh=True)
     assert simulation.store.pages.count() == 1 + len(ARTICLES)
-    assert simulation.store.links.anchors(simulation.url(A + PATHS[-1]).id) == ["通知"]
+    assert simulation.anchors(A + PATHS[-1]) == ["通知"]
 
 
 @pytest.mark.parametrize("pager", PROFILES.pagers, ids=lambda pager: pager.example[:20])

@@ -1,4 +1,4 @@
-"""`hide` and `boost` in `sites.toml`, which need no new index."""
+"""`hide` and `boost` in `sites.toml`, which take effect at once."""
 
 import pytest
 

@@ -1,3 +1,75 @@
 -- From format 3 to format 4.
 
 ALTER TABLE pages ADD COLUMN cut TEXT;
+ALTER TABLE changes ADD COLUMN was_public INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE urls ADD COLUMN intranet INTEGER;
+
+-- A site that goes by a private address is settled here, and any other by its next response.
+UPDATE urls SET intranet = true WHERE fetched_at NOT NULL AND site IN (
+    SELECT id FROM sites WHERE name || ':' GLOB 'localhost:*'
+        OR name GLOB '[[]::1]*' OR name GLOB '[[]f[cde][0-9a-f][0-9a-f]:*'
+        OR (NOT name GLOB '*[a-z]*' AND (
+            name GLOB '127.*' OR name GLOB '10.*' OR name GLOB '192.168.*'
+            OR name GLOB '172.1[6-9].*' OR name GLOB '172.2[0-9].*' OR name GLOB '172.3[01].*'
+        ))
+);
+
+-- What `remove --undo` puts back.
+CREATE TABLE removed_pages (
+    id    INTEGER PRIMARY KEY REFERENCES urls,
+    page  BLOB NOT NULL  -- zstd of JSON: see RemovedPage
+);
+
+-- The files whose audience is narrower than their own, because of the pages that link to them.
+CREATE TABLE narrowed_files (
+    id        INTEGER PRIMARY KEY REFERENCES urls,
+    audience  INTEGER NOT NULL
+);
+
+DROP TRIGGER mode_changed;
+DROP TRIGGER url_deleted;
+CREATE TRIGGER access_changed AFTER UPDATE OF mode, intranet ON urls
+WHEN (old.mode != new.mode OR ifnull(old.intranet, false) != ifnull(new.intranet, false))
+    AND (EXISTS (SELECT 1 FROM links WHERE source = new.id)
+        OR EXISTS (SELECT 1 FROM revisions WHERE id = new.id))
+BEGIN
+    REPLACE INTO revisions (id) VALUES (new.id);
+    INSERT OR IGNORE INTO relinked SELECT target FROM links WHERE source = new.id;
+END;
+
+CREATE TRIGGER url_deleted AFTER DELETE ON urls BEGIN
+    DELETE FROM seen WHERE owner = old.id;
+    DELETE FROM links WHERE target = old.id;
+    DELETE FROM narrowed_files WHERE id = old.id;
+    DELETE FROM removed_pages WHERE id = old.id;
+    REPLACE INTO revisions (id) SELECT old.id WHERE old.reason IN ('robots', 'unreadable');
+END;
+
+CREATE TEMP TABLE old_removals AS SELECT *, coalesce(
+    (SELECT min(url) FROM urls WHERE url IN (
+        'http://' || old.address, 'http://www.' || old.address,
+        'https://' || old.address, 'https://www.' || old.address
+    )),
+    'http://' || address
+) AS url FROM removals AS old;
+DROP TABLE removals;
+CREATE TABLE removals (
+    address    TEXT NOT NULL,     -- `url` without its scheme and `www.`
+    url        TEXT NOT NULL,
+    is_prefix  INTEGER NOT NULL,
+    request    TEXT NOT NULL,
+    digest     INTEGER,
+    went_with  TEXT,
+    at         REAL,
+    user       TEXT,
+    PRIMARY KEY (is_prefix, address)
+) WITHOUT ROWID;
+CREATE INDEX removals_by_digest ON removals (digest);
+INSERT INTO removals (address, url, is_prefix, request, digest)
+    SELECT address, url, is_prefix,
+        ifnull((SELECT min(url) FROM old_removals WHERE address = old.request), 'http://' || request),
+        digest
+    FROM old_removals AS old;
+
+-- A site's name now comes with the page that gives it.
+DELETE FROM notes WHERE name = 'templates at';

@@ -42,7 +42,8 @@ def assert_whole(folder, answers):
             }
     inspector = Inspector(folder.path)
     exported = list(inspector.pages())
-    assert len(list(inspector.pages(changed_since="2000-01-01"))) == len(exported)
+    changes = inspector.pages(changed_since="2000-01-01")
+    assert sum(not change["deleted"] for change in changes) == len(exported)
     assert exported[0]["site_name"] == "青岚大学"
     assert [{name: page[name] for name in answers["export"][0]} for page in exported] == answers[
         "export"

@@ -1,0 +1,103 @@
+"""Listing the takedowns, and lifting them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from seospider.admin.outcome import Outcome
+from seospider.admin.reports import Report, iso
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.urls import bare, key, readable
+from seospider.indexer import sync
+from seospider.indexer.opening import open_store
+from seospider.indexer.takedowns import changing_takedowns, put_back
+from seospider.ingest.seeds import parse_seed
+from seospider.store import Store
+from seospider.store.removals import Takedown
+from seospider.store.seeds import Rules
+from seospider.store.states import Reason
+from seospider.store.urls import Url
+
+
+def removals(folder: DataFolder) -> list[Report]:
+    """One for each page or section that was asked for, the earliest first."""
+    with open_store(folder) as store:
+        takedowns = store.removals.all()
+    requests = {one.request for one in takedowns if not one.went_with}
+    groups = defaultdict[str, list[Takedown]](list)
+    for one in takedowns:
+        groups[one.went_with if one.went_with in requests else one.request].append(one)
+    return [
+        {
+            "url": request,
+            "prefix": any(one.is_prefix for one in group),
+            "at": iso(group[0].at),
+            "by": group[0].user,
+            "addresses": [
+                one.url
+                for one in group
+                if one.request == request and bare(one.url) != bare(request)
+            ],
+            "files": [one.url for one in group if one.request != request],
+        }
+        for request, group in groups.items()
+    ]
+
+
+def undo(folder: DataFolder, typed: Sequence[str]) -> Outcome:
+    """Put pages or sections back as they were, with their files."""
+    problems, notes, back = list[str](), list[str](), list[Url]()
+    with open_store(folder) as store:
+        with changing_takedowns(store, folder):
+            for entry in typed:
+                try:
+                    back += _undo(store, key(parse_seed(entry, Rules()).url))
+                except InputError as error:
+                    problems.append(str(error))
+        sync.sync_change(folder)
+        pages = sum(store.pages.has(url.id) for url in back)
+        if any(url.reason is Reason.NEW for url in store.urls.among(url.id for url in back)):
+            notes.append("The next crawl fetches what the store had not kept.")
+    return Outcome(pages, problems, notes)
+
+
+def _undo(store: Store, address: str) -> list[Url]:
+    if not store.removals.at(address):
+        section = store.removals.covering(address)
+        raise InputError(
+            f"{readable(address)} went with the section {readable(section)}. Undo that."
+            if section
+            else f"{readable(address)} has not been removed. `seospider removals` lists what has."
+        )
+    pages = lift(store, address)
+    for url in pages:
+        put_back(store, url)
+    files = lift_files(store, pages)
+    for url in files:
+        put_back(store, url)
+    if section := store.removals.covering(address):
+        raise InputError(f"{readable(address)} stays out with the section {readable(section)}.")
+    return [*pages, *files]
+
+
+def lift(store: Store, address: str) -> list[Url]:
+    """End the takedown of a page, at all its addresses, or of the section of this name, with that
+    of the files that went with it. Returns the URLs that nothing keeps out any more."""
+    if not (requests := {one.request for one in store.removals.at(address)}):
+        return []
+    files = (one.request for one in store.removals.all() if one.went_with in requests)
+    store.removals.lift([*requests, *files])
+    return _freed(store)
+
+
+def lift_files(store: Store, pages: list[Url]) -> list[Url]:
+    """A file that several pages link to goes with the last of them, and returns with the first."""
+    linked = store.urls.among(store.links.targets_of(url.id for url in pages))
+    takedowns = (one for url in linked for one in store.removals.at(store.urls.hops(url)[-1].url))
+    store.removals.lift([one.request for one in takedowns if one.went_with])
+    return [url for url in _freed(store) if url not in pages]
+
+
+def _freed(store: Store) -> list[Url]:
+    removed = store.urls.with_reason(Reason.REMOVED)
+    return [url for url in removed if not store.removals.covers(url.url)]

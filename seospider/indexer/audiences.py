@@ -1,0 +1,130 @@
+"""The one answer to who may see a page, and keeping the store in step with `sites.toml`.
+
+A page has the audience that `core/audience.py` gives it, or none if it was removed. A file has the
+narrower of that and the widest among the pages that link to it. The index holds each page's
+audience, so a search asks for nothing more however many rules there are.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from seospider.core.audience import AccessRules, Audience, Ruling, changed_keys, own_audience
+from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.page import Page
+from seospider.core.site_config import sites_under
+from seospider.core.urls import readable
+from seospider.store import Store
+from seospider.store.seeds import MAX_REDIRECTS
+from seospider.store.states import ADDRESS_ONLY, Reason
+from seospider.store.urls import Url
+
+URLS_CACHED = 50_000
+FILE_EXTENSION = re.compile(
+    r"\.(pdf|ofd|docx?|wps|xlsx?|pptx?|od[tsp]|txt|zip|rar|7z|tar|t?gz|bz2|xz)$", re.IGNORECASE
+)
+_HELD_UNFETCHED = (Reason.IMPORTED, Reason.ROBOTS)
+
+
+class Audiences:
+    """Use one for a single view of the store. By default it goes by the rules noted there."""
+
+    def __init__(
+        self, store: Store, rules: AccessRules | None = None, *, by_address: bool = True
+    ) -> None:
+        """Without `by_address`, every page counts as fetched from a public address."""
+        self._store, self.rules = store, store.access.rules() if rules is None else rules
+        self._by_address = by_address
+        self.linker = lru_cache(URLS_CACHED)(self._linker)
+
+    def of(self, url: Url, page: Page | None) -> Ruling:
+        return self.by_links(url) if is_file(self._store, url, page) else self.own(url)
+
+    def by_links(self, url: Url) -> Ruling:
+        """The audience that it has if it is a file."""
+        if (own := self.own(url)).audience is Audience.NOBODY:
+            return own
+        widest: tuple[Url, Audience] | None = None
+        for linker, audience in self.linkers(url):
+            if audience >= own.audience:
+                return own._replace(linker=linker.url)
+            widest = widest if widest and widest[1] >= audience else (linker, audience)
+        if widest:
+            why = f"no page with a wider audience than {readable(widest[0].url)} links to it"
+            return Ruling(widest[1], why, widest[0].url)
+        # Losing its last link must not show a file to more people.
+        last = self._store.access.narrowed_to(url.id)
+        if last is not None and last < own.audience:
+            return Ruling(last, "so it was when a page last linked to it")
+        return own
+
+    def own(self, url: Url) -> Ruling:
+        if url.reason is Reason.REMOVED:
+            return Ruling(Audience.NOBODY, "it was removed")
+        intranet = self._by_address and bool(url.intranet)
+        return own_audience(self.rules, url.url, with_headers=url.is_private, intranet=intranet)
+
+    def _linker(self, id_: int) -> tuple[Url, Audience]:
+        url = self._store.urls.by_id(id_)
+        return url, self.own(url).audience
+
+    def known(self, id_: int) -> tuple[Url, Audience] | None:
+        """As `linker`, for a URL that may have been deleted."""
+        with suppress(StopIteration):
+            return self.linker(id_)
+        return None
+
+    def linkers(self, url: Url, *via: int) -> Iterator[tuple[Url, Audience]]:
+        """The pages that link to it, also by way of redirects."""
+        for source in self._store.links.sources(url.id):
+            linker, audience = self.linker(source)
+            if linker.reason is not Reason.REDIRECT:
+                yield linker, audience
+            elif source not in via and len(via) < MAX_REDIRECTS:
+                further = self.linkers(linker, *via, source)
+                yield from ((one, min(its, audience)) for one, its in further)
+
+
+def is_file(store: Store, url: Url, page: Page | None) -> bool:
+    """What is known only by its address counts as one, since links are all that describe it."""
+    if page is None:
+        return url.reason in ADDRESS_ONLY or url.reason is Reason.REDIRECT
+    if url.reason is Reason.IMPORTED:
+        return store.access.narrowed_to(url.id) is not None or bool(FILE_EXTENSION.search(url.url))
+    return page.filetype != "html"
+
+
+def rules_in_force(folder: DataFolder, store: Store) -> AccessRules:
+    """Those of `sites.toml` or, while there is no such file, the last that it had."""
+    configs = folder.site_configs()
+    return store.access.rules() if configs.is_missing else configs.access_rules
+
+
+def last_good_rules(folder: DataFolder, store: Store) -> AccessRules:
+    """For work that must not wait for a mistake to be mended. A crawl or a search names it."""
+    with suppress(InputError):
+        return rules_in_force(folder, store)
+    return store.access.rules()
+
+
+def follow_rules(store: Store, folder: DataFolder) -> None:
+    if last_good_rules(folder, store) != store.access.rules():
+        with store.transaction():  # read again, lest we undo what another process has just noted
+            change_rules(store, last_good_rules(folder, store))
+
+
+def change_rules(store: Store, rules: AccessRules) -> None:
+    """Note them, and revise each page whose audience they change, with all that it links to."""
+    before, after = Audiences(store), Audiences(store, rules)
+    changed = [
+        url.id
+        for site in sites_under(changed_keys(before.rules, rules), store.sites.names())
+        for url in store.urls.of_site(site, Reason)
+        if (url.fetched_at or url.reason in _HELD_UNFETCHED)
+        and before.own(url).audience is not after.own(url).audience
+    ]
+    store.pages.revise(store.links.take_relinked(store.links.targets_of(changed)))
+    store.pages.revise(changed)
+    store.access.note_rules(rules)

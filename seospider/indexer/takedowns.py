@@ -1,0 +1,130 @@
+"""Taking a page out of the store, keeping it out at any address, and putting it back.
+
+The takedowns are also written to a file beside the store. Backups leave that file out, so it is
+still there when an older store takes this one's place, and that store then follows it.
+"""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import msgspec
+
+from seospider.core.files import write_whole
+from seospider.core.folder import DataFolder
+from seospider.core.page import Page
+from seospider.core.text import fingerprint
+from seospider.core.urls import bare, key, site_of
+from seospider.indexer.likeness import SHORT, digest_of, short_place
+from seospider.indexer.transcribed import retranscribe
+from seospider.store import Store
+from seospider.store.links import Edge
+from seospider.store.removals import RemovedPage, Takedown
+from seospider.store.sites import SiteRecord
+from seospider.store.states import READ, Reason
+from seospider.store.urls import Url
+
+# A URL in one of these states is judged again before it can become a page.
+_LEFT_ALONE = (Reason.NOFOLLOW, Reason.BEHIND_A_FORM, Reason.REDIRECT, Reason.REMOVED)
+
+
+def identity_of(url: str, page: Page) -> int:
+    """A fingerprint that is the same for one page at all its addresses on one site.
+
+    Short texts can agree by chance, so their fingerprint includes the normalised URL.
+    """
+    if len(page.text) >= SHORT:
+        return fingerprint(bare(site_of(url)), str(digest_of(page)))
+    return fingerprint(short_place(url), str(digest_of(page)))
+
+
+def is_taken_down(store: Store, url: str, page: Page) -> bool:
+    """Whether the page was removed. If it turns up at a new address, that is removed too."""
+    removals = store.removals
+    if removals.has_digests() and (takedown := removals.with_digest(identity_of(url, page))):
+        removals.add(takedown._replace(url=url, digest=None))
+    return removals.covers(url)
+
+
+def take_down(store: Store, url: Url) -> None:
+    """Its links stay, without their text, so that the pages behind it can still be reached."""
+    pages, edges = store.pages, store.links.out_of(url.id)
+    if url.reason in _LEFT_ALONE and not pages.has(url.id):
+        return
+    if url.fetched_at or url.reason in (Reason.IMPORTED, Reason.ROBOTS):
+        held = pages.get(url.id), pages.snapshot(url.id), store.links.on_page(url.id)
+        store.removals.keep(RemovedPage(url, *held, store.schedule.get(url.id)))
+        store.pages.revise([url.id])
+    store.purge(url)
+    store.urls.set_unfetched(url.id, Reason.REMOVED)
+    store.links.replace(url.id, [edge._replace(anchor="") for edge in edges])
+    store.links.relink([edge.target for edge in edges])
+
+
+def put_back(store: Store, url: Url) -> None:
+    """As it was when it was taken down, and due for a visit. If nothing was kept, it is queued."""
+    store.links.relink(store.links.targets_of([url.id]))
+    if (removed := store.removals.take_kept(url.id)) is None:
+        store.urls.set_state(url.id, Reason.NOFOLLOW if url.unlinked_since else Reason.NEW)
+        return
+    store.urls.revive(removed.url)
+    ids = store.urls.ids_of((link.url for link in removed.links), time.time(), url.id)
+    store.links.replace(url.id, [Edge(ids[key(link.url)], *link[1:]) for link in removed.links])
+    if removed.page:
+        store.pages.save(url.id, removed.page)
+    if removed.snapshot:
+        store.pages.save_snapshot(url.id, removed.snapshot)
+    if removed.recrawl:
+        due = removed.recrawl._replace(etag="", last_modified="")  # so its pictures are read again
+        store.schedule.save(url.id, due.fixed_at(0, "its removal was undone"))
+        was_read = removed.url.reason in READ
+        store.sites.count(site_of(url.url), SiteRecord(spent=1, pages=was_read, novel=was_read))
+
+
+def forget_picture(store: Store, address: str) -> bool:
+    """Take what OCR read in it out of the pages that show it. False if none does."""
+    readers = store.scans.forget(address)
+    for id_ in readers:
+        retranscribe(store, id_)
+    return bool(readers)
+
+
+def follow_takedowns(store: Store, folder: DataFolder) -> None:
+    """Carry out the takedowns that only the file knows of, and add to it those that it lacks."""
+    if set(read_takedowns(folder)) != set(store.removals.all()):
+        with changing_takedowns(store, folder):
+            pass
+
+
+@contextmanager
+def changing_takedowns(store: Store, folder: DataFolder) -> Iterator[None]:
+    """A transaction that begins with the file's takedowns, and writes the file as it ends."""
+    with store.transaction():
+        carry_out(store, read_takedowns(folder))
+        yield
+        if (takedowns := store.removals.all()) or folder.takedowns.exists():
+            lines = msgspec.json.Encoder().encode_lines(one._asdict() for one in takedowns)
+            write_whole(folder.takedowns, lines)
+
+
+def read_takedowns(folder: DataFolder) -> list[Takedown]:
+    """A damaged file has none. The store has them too, and it is written again from there."""
+    try:
+        rows = msgspec.json.Decoder().decode_lines(folder.takedowns.read_bytes())
+        return [msgspec.convert(Takedown(**row), Takedown) for row in rows]
+    except (FileNotFoundError, msgspec.DecodeError, TypeError):
+        return []
+
+
+def carry_out(store: Store, takedowns: Sequence[Takedown]) -> None:
+    """Make the takedowns of another store this one's too."""
+    new = [takedown for takedown in takedowns if store.removals.add(takedown)]
+    for takedown in new:
+        forget_picture(store, takedown.url)
+    sites = {bare(site_of(takedown.url)) for takedown in new}
+    for site in (site for site in store.sites.names() if bare(site) in sites):
+        for url in store.urls.of_site(site, Reason):
+            page = store.pages.get(url.id)
+            if is_taken_down(store, url.url, page) if page else store.removals.covers(url.url):
+                take_down(store, url)
+        store.sites.forget_peak(site)
