@@ -19,7 +19,8 @@ ARGUMENTS = ("seeds", *RULE_ARGUMENTS, "max_pages", "max_time")
 class Job:
     seeds: list[Seed] = field(default_factory=list)  # none means every remembered seed
     bad_seeds: list[str] = field(default_factory=list)
-    rules_given: bool = False
+    rules_given: frozenset[str] = frozenset()  # by name; a seed keeps its other rules
+    needs_topic: bool = False
     examples: list[Seed] = field(default_factory=list)  # pages that the topic is learnt from
     max_pages: int | None = None
     max_time: float = math.inf
@@ -30,32 +31,35 @@ class Job:
 
 
 def parse_job(given: Mapping[str, object], accepted: tuple[str, ...] = ARGUMENTS) -> Job:
-    if unknown := sorted(set(given) - set(accepted)):
+    clears_topic = given.get("topic") == ""  # which any spider may do
+    if unknown := sorted(set(given) - set(accepted) - ({"topic"} if clears_topic else set())):
         raise InputError(f"There is no argument {unknown[0]!r}. Use: {', '.join(accepted)}.")
     arguments = {
         name: "\n".join(value) if isinstance(value, list | tuple) else str(value).strip()
         for name, value in given.items()
     }
-    words, examples = _topic(arguments) if "topic" in accepted else ((), [])
+    words, examples = _topic(arguments.get("topic", ""))
     rules = Rules(
-        scope=_scope(arguments.get("scope", Reach.SITE)),
+        scope=_scope(arguments.get("scope") or Reach.SITE),
         allow=check_pattern("allow", arguments.get("allow", "")),
         deny=check_pattern("deny", arguments.get("deny", "")),
-        max_depth=_number(arguments, "max_depth", least=0),
+        max_depth=_number(arguments, "max_depth", least=0) if arguments.get("max_depth") else None,
         topic=words,
     )
+    rules_given = [name for name in (*RULE_ARGUMENTS, "topic") if name in arguments]
     seeds: list[Seed] = []
     bad_seeds: list[str] = []
     if "seeds" in arguments:
         seeds, bad_seeds = read_seeds(arguments["seeds"], rules) if arguments["seeds"] else ([], [])
         if not seeds:
             raise InputError("; ".join(["There is no usable seed", *bad_seeds[:10]]) + ".")
-    elif stray := [name for name in (*RULE_ARGUMENTS, "topic") if name in arguments]:
-        raise InputError(f"{stray[0]} belongs to a seed, so give -a seeds=... as well.")
+    elif rules_given:
+        raise InputError(f"{rules_given[0]} belongs to a seed, so give -a seeds=... as well.")
     return Job(
         seeds=seeds,
         bad_seeds=bad_seeds,
-        rules_given=not arguments.keys().isdisjoint(RULE_ARGUMENTS),
+        rules_given=frozenset(rules_given),
+        needs_topic="topic" in accepted and not clears_topic,
         examples=examples,
         max_pages=_number(arguments, "max_pages", least=1),
         max_time=_duration(arguments["max_time"]) if "max_time" in arguments else math.inf,
@@ -64,13 +68,9 @@ def parse_job(given: Mapping[str, object], accepted: tuple[str, ...] = ARGUMENTS
     )
 
 
-def _topic(arguments: Mapping[str, str]) -> tuple[tuple[str, ...], list[Seed]]:
+def _topic(typed: str) -> tuple[tuple[str, ...], list[Seed]]:
     """The topic's words, and its example pages."""
-    parts = re.findall(
-        r"https?://(?:(?!,https?:)[^\s，、])+|[^\s,，、;；]+", arguments.get("topic", "")
-    )
-    if not parts:
-        raise InputError('A vertical crawl needs -a topic="words, or addresses of example pages".')
+    parts = re.findall(r"https?://(?:(?!,https?:)[^\s，、])+|[^\s,，、;；]+", typed)
     examples = [parse_seed(part, Rules(max_depth=0)) for part in parts if "://" in part]
     return tuple(part for part in parts if "://" not in part), examples
 

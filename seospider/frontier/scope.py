@@ -18,13 +18,21 @@ _NOT_A_PAGE = re.compile(
     re.IGNORECASE,
 )
 
+# Each set of rules, with the precedence and the order of the highest seed that has it.
+_Places = dict[Rules, tuple[int, int]]
+
+
+def _highest_first(*tables: _Places) -> tuple[Rules, ...]:
+    entries = sorted((one for table in tables for one in table.items()), key=lambda one: one[1])
+    return tuple(dict.fromkeys(rules for rules, _ in reversed(entries)))
+
 
 def _bare(site: str) -> str:
     return host_of(site).rstrip(".").removeprefix("www.")
 
 
 class Scope:
-    """Seeds are added in the order in which they were given, since a later `deny` wins."""
+    """Seeds are added in the order in which they were given, which settles equal precedence."""
 
     def __init__(self, seeds: Iterable[Seed] = ()) -> None:
         self.reset(seeds)
@@ -32,10 +40,10 @@ class Scope:
     def reset(self, seeds: Iterable[Seed]) -> None:
         self.seeds: dict[str, Seed] = {}
         self._order: dict[str, int] = {}  # by typed seed
-        # Each set of rules, with the place of the latest seed that has it.
-        self._by_host: defaultdict[str, dict[Rules, int]] = defaultdict(dict)
-        self._by_domain: defaultdict[str, dict[Rules, int]] = defaultdict(dict)
-        self._anywhere: dict[Rules, None] = {}
+        self._by_host: defaultdict[str, _Places] = defaultdict(dict)
+        self._by_domain: defaultdict[str, _Places] = defaultdict(dict)
+        self._anywhere: _Places = {}
+        self._web_rules: tuple[Rules, ...] = ()
         self._own_rules: dict[str, tuple[Rules, ...]] = {}
         self._vouching: defaultdict[str, set[str]] = defaultdict(set)
         self._typed_endpoints: set[str] = set()
@@ -47,14 +55,18 @@ class Scope:
         site, rules = site_of(seed.url), seed.rules
         if seed.redirected_from is None or key(seed.url) not in self.seeds:
             self.seeds[key(seed.url)] = seed
-        place = self._order.setdefault(seed.redirected_from or seed.url, len(self._order))
+        order = self._order.setdefault(seed.redirected_from or seed.url, len(self._order))
         self._own_rules.clear()
         self.origins.add(origin_of(seed.url))
-        self._by_host[_bare(site)][rules] = place
+        tables, place = [self._by_host[_bare(site)]], (seed.precedence, order)
         if rules.scope is not Reach.SITE:
-            self._by_domain[domain_of(site)][rules] = place
+            tables.append(self._by_domain[domain_of(site)])
         if rules.scope is Reach.WEB:
-            self._anywhere = {rules: None} | self._anywhere
+            tables.append(self._anywhere)
+        for table in tables:
+            table[rules] = max(place, table.get(rules, place))
+        if rules.scope is Reach.WEB:
+            self._web_rules = _highest_first(self._anywhere)
         if seed.redirected_from is None:  # a redirect inherits no exemption
             self._vouching[_bare(site)].add(host_of(site))
             if rules.scope is not Reach.SITE:
@@ -63,14 +75,21 @@ class Scope:
                 self._typed_endpoints.add(site)
 
     def own_rules(self, site: str) -> tuple[Rules, ...]:
-        """The rules of the seeds whose site or domain holds `site`, the latest first."""
+        """The rules of the seeds whose site or domain holds `site`, by falling precedence."""
         if site not in self._own_rules:
-            places = self._by_domain.get(domain_of(site), {}) | self._by_host.get(_bare(site), {})
-            self._own_rules[site] = tuple(sorted(places, key=places.__getitem__, reverse=True))
+            self._own_rules[site] = _highest_first(
+                self._by_domain.get(domain_of(site), {}), self._by_host.get(_bare(site), {})
+            )
         return self._own_rules[site]
 
     def rules_for(self, site: str) -> tuple[Rules, ...]:
-        return self.own_rules(site) or tuple(self._anywhere)
+        return self.own_rules(site) or self._web_rules
+
+    def rules_to_inherit(self, site: str) -> Rules:
+        """What a new seed on `site` starts with, so that it opens nothing that was kept out."""
+        if own := self.own_rules(site):
+            return own[0]
+        return Rules(deny=self._web_rules[0].deny) if self._web_rules else Rules()
 
     def topic_for(self, site: str) -> tuple[str, ...]:
         """Empty unless every seed that covers the site has a topic."""

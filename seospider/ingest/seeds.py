@@ -75,6 +75,9 @@ def remember_seeds(store: Store, seeds: Sequence[Seed]) -> None:
             if store.sites.is_dropped(site_of(address)):
                 store.sites.set_dropped(site_of(address), dropped=False)
     scope = Scope(store.seeds.with_redirects(seed for seed in seeds if not seed.submitted))
-    for seed in store.seeds.typed() if scope.seeds else ():
-        if seed.submitted and (rules := scope.own_rules(site_of(seed.url))):
-            store.seeds.amend(replace(seed, rules=rules[0]))
+    remembered = store.seeds.typed() if scope.seeds else []
+    if covered := [s for s in remembered if s.submitted and scope.own_rules(site_of(s.url))]:
+        scope = Scope(store.seeds.with_redirects(s for s in remembered if not s.submitted))
+        for seed in covered:
+            rules = scope.rules_to_inherit(site_of(seed.url))
+            store.seeds.amend(replace(seed, rules=rules, precedence=0))

@@ -33,6 +33,9 @@ class Seed:
     rules: Rules = Rules()
     redirected_from: str | None = None  # the seed, as typed, that led here
     submitted: bool = False
+    # Among the seeds of a site, a `deny` overrules those of lower precedence. Only giving a seed
+    # a `deny` raises this, so that giving it again without one opens nothing.
+    precedence: int = 0
 
 
 class Seeds:
@@ -60,8 +63,12 @@ class Seeds:
 
     def typed(self, after: int = 0) -> list[Seed]:
         """In the order in which they were last given."""
-        rows = self._db.column("SELECT seed FROM seeds WHERE id > ? ORDER BY id", after)
-        return [msgspec.json.decode(row, type=Seed) for row in rows]
+        rows = self._db.execute("SELECT id, seed FROM seeds WHERE id > ? ORDER BY id", (after,))
+        # An older version stored no precedence, and went by this order.
+        return [
+            msgspec.convert({"precedence": number} | msgspec.json.decode(row), Seed)
+            for number, row in rows
+        ]
 
     def all(self) -> list[Seed]:
         return list(self.with_redirects(self.typed()))

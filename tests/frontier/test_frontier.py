@@ -104,7 +104,7 @@ def test_wider_rules_take_up_what_narrower_ones_left(simulation):
     simulation.site(A, tree(15, fan_out=2))
     assert len(simulation.crawl(A, max_depth=1, deny="p2")) == 2
     assert simulation.reason(f"{A}/p3.html") is Reason.TOO_DEEP
-    assert len(simulation.crawl(A)) == 13
+    assert len(simulation.crawl(A, allow="", deny="", max_depth="")) == 13
 
 
 def test_nofollow_holds_until_a_page_links_without_it(simulation):

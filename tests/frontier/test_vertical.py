@@ -48,7 +48,7 @@ def test_it_tunnels_through_two_pages_but_not_three(simulation):
     simulation.crawl(A, topic="光伏")
     assert simulation.reason(f"{A}/a3") is Reason.INDEXED
     assert simulation.reason(f"{A}/b4") is Reason.OFF_TOPIC
-    assert f"{A}/b4" in simulation.crawl(A)
+    assert f"{A}/b4" in simulation.crawl(A, topic="")
     assert simulation.reason(f"{A}/b1") is Reason.INDEXED
 
 

@@ -24,7 +24,18 @@ from tests.sites import Reply, html, prose, redirect
 A, B, ELSEWHERE = "http://a.cn", "http://b.cn", "http://c.cn"
 HOUR, DAY = 3600, 86400
 STEPS = 16
-RULES = [{}, {}, {"deny": "/c1/"}, {"deny": r"[05]\.html"}, {"allow": "/c[02]/"}, {"max_depth": 1}]
+CLEARED = {"allow": "", "deny": "", "max_depth": ""}
+RULES = [
+    CLEARED | rule
+    for rule in (
+        {},
+        {},
+        {"deny": "/c1/"},
+        {"deny": r"[05]\.html"},
+        {"allow": "/c[02]/"},
+        {"max_depth": 1},
+    )
+]
 BAD_DAYS = ["do_outage", "do_block", "do_glitch", "do_redirect_home", "do_clock_jump"]
 QUERIES = ["服务热线", '"访问人数：7"', "有关通知", "已更新", "旁注", "导入"]
 

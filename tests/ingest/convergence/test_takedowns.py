@@ -126,7 +126,7 @@ def test_a_new_deny_takes_out_what_is_indexed_whichever_seed_of_the_site_has_it(
     simulation.crawl(seed, deny="info/1011/")
     simulation.index()
     assert hits(folder, "inurl:info") == [[f"{A}/info/10110/7.htm"]]
-    simulation.crawl(A)
+    simulation.crawl(A, deny="")
     assert simulation.reason(A + PAGE) is Reason.INDEXED
 
 
