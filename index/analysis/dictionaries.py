@@ -11,7 +11,7 @@ from pathlib import Path
 
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
-from seospider.core.lists import entries
+from seospider.core.lists import ParsedList, entries, parse_list
 from seospider.core.text import fold
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.analysis.words import HAN, UserWord, stem, stop_words
@@ -39,18 +39,12 @@ def read_lexicon(folder: DataFolder) -> Lexicon:
     lines = (line for _, line in _lines(folder.path / STOP_WORDS))
     stopped = {stem(word) for line in lines for word in re.split(r"[\s,、;]+", line)}
     plain, synonyms = Lexicon(), defaultdict[str, dict[str, None]](dict)
-    path, everyday = folder.path / SYNONYMS, _everyday_words(plain)
-    for number, line in _lines(path):
-        if cancelled := re.fullmatch(r"-\s*([^=,、;|\t]+)", line):
-            everyday[plain.key_of(cancelled[1])] = []  # listed, so no long form is guessed
+    everyday, parsed = _everyday_words(plain), _parse_synonyms(folder)
+    parsed.log_mistakes()
+    for phrases in parsed.lines.values():
+        if len(phrases) == 1:
+            everyday[plain.key_of(phrases[0])] = []  # listed, so no long form is guessed
             continue
-        # Spaces part the words only on a line that has nothing else to do it.
-        separator = r"=>?|[,、;|\t]" if re.search(r"[=,、;|\t]", line) else r"\s"
-        phrases = [phrase.strip() for phrase in re.split(separator, line) if plain.key_of(phrase)]
-        if len(phrases) < 2:
-            raise InputError(
-                f"{path}, line {number}: expected two or more words, as in 北大 = 北京大学."
-            )
         for phrase in phrases:
             synonyms[plain.key_of(phrase)] |= dict.fromkeys(
                 other for other in phrases if other != phrase
@@ -59,6 +53,29 @@ def read_lexicon(folder: DataFolder) -> Lexicon:
         synonyms[key] |= dict.fromkeys(official)
     listed = {key: tuple(others) for key, others in synonyms.items()}
     return Lexicon(stop_words=stop_words() | stopped, synonyms=listed)
+
+
+def mistakes_in_synonyms(folder: DataFolder) -> list[str]:
+    return _parse_synonyms(folder).mistakes
+
+
+def _parse_synonyms(folder: DataFolder) -> ParsedList[list[str]]:
+    """Each line's synonyms, or the one word whose built-in synonyms it cancels."""
+    plain = Lexicon()
+
+    def phrases_of(entry: str) -> list[str]:
+        if not (line := fold(entry).strip()):
+            return []
+        if cancelled := re.fullmatch(r"-\s*([^=,、;|\t]+)", line):
+            return [cancelled[1]]
+        # Spaces part the words only on a line that has nothing else to do it.
+        separator = r"=>?|[,、;|\t]" if re.search(r"[=,、;|\t]", line) else r"\s"
+        phrases = [phrase.strip() for phrase in re.split(separator, line) if plain.key_of(phrase)]
+        if len(phrases) < 2:
+            raise InputError("expected two or more words, as in 北大 = 北京大学.")
+        return phrases
+
+    return parse_list(folder.path / SYNONYMS, phrases_of)
 
 
 def _everyday_words(plain: Lexicon) -> dict[str, list[str]]:

@@ -14,6 +14,8 @@ from seospider.core.folder import DataFolder
 from seospider.core.locking import locked
 from seospider.core.terminal import counted
 from seospider.core.urls import bare, key, site_of, typed_address
+from seospider.index.analysis.dictionaries import mistakes_in_synonyms
+from seospider.search.pins import mistakes_in_pins
 from seospider.store import Store
 
 OVERDUE = 86400  # seconds without a finished crawl
@@ -34,6 +36,7 @@ def find_troubles(
         *_index_behind(folder, store, index),
         *_no_crawl(store, now),
         *_falls(store),
+        *_file_mistakes(folder),
         *find_warnings(folder, store),
     ]
     order = list(WarningKind)
@@ -112,6 +115,11 @@ def _no_crawl(store: Store, now: float) -> Iterator[CrawlWarning]:
             "Check the crontab line or the timer, and the last runs in `seospider status`."
         )
         yield CrawlWarning(WarningKind.NO_RECENT_CRAWL, "", "", message)
+
+
+def _file_mistakes(folder: DataFolder) -> Iterator[CrawlWarning]:
+    for message in (*mistakes_in_pins(folder), *mistakes_in_synonyms(folder)):
+        yield CrawlWarning(WarningKind.FILE_MISTAKE, "", message.partition(": ")[0], message)
 
 
 def _falls(store: Store) -> Iterator[CrawlWarning]:

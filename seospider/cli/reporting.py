@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from seospider.admin import reports
+from seospider.core import lists
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import DIM, RED, counted, say, styled, to_json
@@ -39,7 +40,11 @@ def _check_settings(folder: DataFolder) -> None:
         raise
     except Exception as error:  # the owner's module may raise anything as it is imported
         raise InputError(f"A component in settings.toml cannot be loaded: {error}") from error
-    Service(folder)
+    lists.logger.disabled = True  # their mistakes are among the warnings
+    try:
+        Service(folder)
+    finally:
+        lists.logger.disabled = False
 
 
 def _print_status(status: reports.Report) -> None:

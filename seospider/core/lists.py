@@ -1,8 +1,19 @@
 """The owner's lists in the data folder, which have an entry on each line."""
 
+import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import Generic, TypeVar
+
+from seospider.core.errors import InputError
+from seospider.core.files import version_of
+
+_T = TypeVar("_T")
+
+logger = logging.getLogger("seospider.lists")
 
 
 def entries(path: Path) -> Iterator[tuple[int, str]]:
@@ -13,3 +24,37 @@ def entries(path: Path) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(read_lines(path), start=1):
             if entry := re.sub(r"(?:^|\s)[#＃].*", "", line).strip():
                 yield number, entry
+
+
+@dataclass(frozen=True, slots=True)
+class ParsedList(Generic[_T]):
+    path: Path
+    lines: dict[int, _T]  # the good ones, by number
+    mistakes: list[str]  # a message for each of the others
+
+    def log_mistakes(self) -> None:
+        for message in self.mistakes:
+            _log_once(message, version_of(self.path))
+
+
+def parse_list(path: Path, parse: Callable[[str], _T]) -> ParsedList[_T]:
+    """A line on which `parse` raises `InputError` is left out, and the rest still apply."""
+    lines, mistakes = {}, []
+    try:
+        for number, entry in entries(path):
+            try:
+                lines[number] = parse(entry)
+            except InputError as error:
+                mistakes.append(
+                    f"{path}, line {number}: {str(error).rstrip('.')}. "
+                    "The line is skipped until it is mended."
+                )
+    except InputError as error:
+        mistakes.append(f"{error} Searches go on without it.")
+    return ParsedList(path, lines, mistakes)
+
+
+@lru_cache(maxsize=1024)
+def _log_once(message: str, _version: object) -> None:
+    """A process may open several searchers, and each of them reads the file."""
+    logger.warning("%s", message)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seospider.core.errors import InputError
-from seospider.core.lists import entries
+from seospider.core.folder import DataFolder
+from seospider.core.lists import parse_list
 from seospider.core.text import fold
 from seospider.core.urls import key, typed_address
 from seospider.index.query.syntax import parse
@@ -33,16 +34,17 @@ class Pins:
 
 def read_pins(path: Path) -> Pins:
     urls = defaultdict[str, dict[str, None]](dict)
-    lines = {}
-    for number, line in entries(path):
-        try:
-            queries, addresses = _pin(line)
-        except InputError as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
-        lines[number] = addresses
+    parsed = parse_list(path, _pin)
+    parsed.log_mistakes()
+    for queries, addresses in parsed.lines.values():
         for query in queries:
             urls[query] |= dict.fromkeys(addresses)
+    lines = {number: addresses for number, (_, addresses) in parsed.lines.items()}
     return Pins({query: tuple(each) for query, each in urls.items()}, lines)
+
+
+def mistakes_in_pins(folder: DataFolder) -> list[str]:
+    return parse_list(folder.path / PINS, _pin).mistakes
 
 
 def _pin(line: str) -> tuple[list[str], list[str]]:
@@ -50,7 +52,7 @@ def _pin(line: str) -> tuple[list[str], list[str]]:
     typed, address = (part.strip() for part in (*re.split("[=＝]", line, maxsplit=1), "")[:2])
     queries = [query for query in re.split("[,，、;；]", typed) if _key_of(query)]
     if not queries or not re.fullmatch(r"\S*[.:．。]\S+", address):
-        raise InputError(f"expected queries and one address, as in {_EXAMPLE}")
+        raise InputError(f"expected queries and one address, as in “{_EXAMPLE}”.")
     if any(query.required or query.excluded for query in map(parse, queries)):
         raise InputError("a pinned query is plain words, with no quotes or operators.")
     url = key(typed_address(address))

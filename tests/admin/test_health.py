@@ -179,3 +179,13 @@ def test_a_log_level_may_be_in_lower_case(imported, folder):
     imported({"url": A, "title": "首页"})
     folder.settings_file.write_text('LOG_LEVEL = "info"')
     assert settings_of(folder)["LOG_LEVEL"] == "INFO"
+
+
+def test_a_mistake_in_a_list_fails_the_check_and_nothing_else(imported, folder, run):
+    imported({"url": f"{A}1", "title": "名单"}, {"url": f"{A}2", "title": "招生"})
+    (folder.path / "pins.txt").write_text("# 置顶\n报考")
+    (folder.path / "synonyms.txt").write_text("清华 =")
+    pins, synonyms = run("status", "--check", status=1).out.splitlines()
+    assert ("pins.txt, line 2" in pins, "synonyms.txt, line 1" in synonyms) == (True, True)
+    run("remove", f"{A}1")
+    assert f"{A}2" in run("search", "招生").out

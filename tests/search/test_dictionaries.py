@@ -2,7 +2,7 @@ import jieba
 import pytest
 from whoosh.index import open_dir
 
-from seospider import InputError, SearchEngine
+from seospider import SearchEngine
 from seospider.admin.reindexing import reindex
 from seospider.index.analysis.words import Segmenter, UserWord
 from seospider.indexer import sync
@@ -78,11 +78,11 @@ def test_synonyms_apply_at_once_both_ways_and_to_whole_words(imported, folder, l
     assert f"{A}/long" not in [hit.url for hit in engine.search("东北大米").hits]
 
 
-def test_a_bad_synonym_line_is_named(imported, folder):
-    imported({"url": A, "text": "正文"})
-    (folder.path / "synonyms.txt").write_text("北大 = 北京大学\n清华 =")
-    with pytest.raises(InputError, match="line 2"):
-        SearchEngine(folder.path)
+def test_a_bad_synonym_line_is_named_and_the_others_apply(imported, folder, found, caplog):
+    imported({"url": f"{A}/1", "text": "班车"})
+    (folder.path / "synonyms.txt").write_text("清华 =\n鳄鱼 = 班车")
+    assert found("鳄鱼") == [f"{A}/1"]
+    assert "synonyms.txt, line 1" in caplog.text
 
 
 def test_stop_words_apply_at_once_but_not_inside_quotes(imported, folder, found):

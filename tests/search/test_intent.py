@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from seospider import InputError, SearchEngine
+from seospider import SearchEngine
 from seospider.core.page import PageType
 from tests.indexer.stored import article, save
 from tests.sites import prose
@@ -121,11 +121,11 @@ def test_a_pin_keeps_to_filters_and_to_hide(engine, folder):
     "line",
     ["报考", "= a.cn", "报考 = ftp://a.cn/", "报考 = 招生网", "报考 = a.cn, b.cn", '"报考" = a.cn'],
 )
-def test_a_mistake_in_the_pins_is_named_and_spares_an_open_engine(engine, folder, line):
-    (folder.path / "pins.txt").write_text(f"\n{line}", "utf-8")
-    assert urls(engine, "低保") == [f"{NEWS}/db"]
-    with pytest.raises(InputError, match=r"pins\.txt, line 2"):
-        SearchEngine(folder.path)
+def test_a_mistake_in_the_pins_costs_its_line_and_is_logged_once(engine, folder, caplog, line):
+    (folder.path / "pins.txt").write_text(f"\n{line}\n鳄鱼 = {NEWS}/db", "utf-8")
+    assert urls(engine, "鳄鱼") == urls(SearchEngine(folder.path), "鳄鱼") == [f"{NEWS}/db"]
+    [message] = caplog.messages
+    assert "pins.txt, line 2" in message
 
 
 @pytest.mark.parametrize(
