@@ -4,8 +4,9 @@ from argparse import Namespace
 
 from seospider.admin import reports
 from seospider.core import lists
-from seospider.core.errors import InputError
+from seospider.core.errors import SeospiderError
 from seospider.core.folder import DataFolder
+from seospider.core.setup import CLASS_LISTS, SETUP_FILE, read_setup
 from seospider.core.terminal import DIM, RED, counted, say, styled, to_json
 from seospider.core.urls import readable
 from seospider.store.states import UrlClass
@@ -17,6 +18,7 @@ def run_status(folder: DataFolder, options: Namespace) -> int:
     if options.check:
         _check_settings(folder)
     status = reports.status(folder)
+    status["setup"] = _setup(folder)
     if options.json:
         print(to_json(status, indent=2))
     elif options.check:
@@ -27,19 +29,20 @@ def run_status(folder: DataFolder, options: Namespace) -> int:
     return 1 if options.check and status["warnings"] else 0
 
 
+def _setup(folder: DataFolder) -> dict[str, str]:
+    try:
+        return read_setup(folder).described()
+    except SeospiderError as error:  # which must not hide the rest of the status
+        return {SETUP_FILE: str(error)}
+
+
 def _check_settings(folder: DataFolder) -> None:
     """A mistake would otherwise wait for the next crawl or restart. These are slow to import."""
     from seospider.crawl.configuration import settings_of
     from seospider.spiders.components import users_components
     from seospider.web.service import Service
 
-    settings = settings_of(folder)
-    try:
-        list(users_components(settings))
-    except InputError:
-        raise
-    except Exception as error:  # the owner's module may raise anything as it is imported
-        raise InputError(f"A component in settings.toml cannot be loaded: {error}") from error
+    list(users_components(settings_of(folder), *CLASS_LISTS))
     lists.logger.disabled = True  # their mistakes are among the warnings
     try:
         Service(folder)
@@ -72,6 +75,10 @@ def _print_status(status: reports.Report) -> None:
     for worker in status["workers"]:
         hosts = ", ".join(worker["hosts"][:SITES_SHOWN]) or "idle"
         print("  " + styled(f"{worker['name']}: {worker['pages_per_second']:.1f} pages/s; {hosts}"))
+    if status["setup"]:
+        print("\nRemembered for every crawl")
+    for name, value in status["setup"].items():
+        print("  " + styled(f"{name}: {value}"))
     if status["runs"]:
         print("\nLast runs")
     for run in status["runs"]:

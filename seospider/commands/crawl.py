@@ -124,7 +124,7 @@ class Command(DataFolderCommand, crawl.Command):
             for line in news(run.folder, failure, advice, run.summary.silent_sites):
                 complain(line)
         else:
-            for line in run.summary.lines:
+            for line in (*run.summary.lines, *run.setup_changes):
                 say(line, sys.stderr if _feeds_to_stdout(crawler.settings) else None)
             if failure:
                 complain(failure)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from scrapy.settings import BaseSettings, Settings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 
 from seospider.core.configuration import COMPONENT_LISTS, DEFAULTS, check_values
 from seospider.core.errors import InputError
@@ -15,6 +15,7 @@ from seospider.core.folder import DataFolder
 from seospider.core.networks import parse_networks
 from seospider.core.urls import site_of, typed_address
 from seospider.crawl.job import Job
+from seospider.crawl.remembering import OUR_SETTINGS, Memory
 from seospider.fetch.proxies import Proxies
 from seospider.frontier.policy import Policy
 from seospider.index.opening import open_index
@@ -33,9 +34,16 @@ def folder_of(settings: BaseSettings) -> DataFolder:
 def settings_of(folder: DataFolder) -> Settings:
     """As a crawl of the folder would have them, and checked."""
     settings = Settings()
-    settings.setmodule("seospider.settings", "project")
+    settings.setmodule(OUR_SETTINGS, "project")
     settings.set("DATA_DIR", str(folder.path), "cmdline")
     load_user_settings(settings)
+    memory = Memory(folder, settings)
+    custom = getattr(memory.spider(), "custom_settings", None) or {}
+    add_components(settings, custom, SETTINGS_PRIORITIES["spider"])
+    settings.setdict({k: v for k, v in custom.items() if k not in COMPONENT_LISTS}, "spider")
+    memory.apply(settings, custom)
+    memory.take_arguments({})
+    check_settings(settings)
     return settings
 
 

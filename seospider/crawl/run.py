@@ -21,6 +21,7 @@ from seospider.crawl.indexer import keep_indexing
 from seospider.crawl.job import Job
 from seospider.crawl.logfile import logger, logging_to
 from seospider.crawl.loop import CrawlLoop
+from seospider.crawl.remembering import Memory
 from seospider.crawl.seeds import first_seeds
 from seospider.crawl.summary import Summary, summarise
 from seospider.crawl.transcriber import Transcriber
@@ -62,9 +63,16 @@ class BusyError(DataFolderError):
 class Run:
     """Once the store or the index has failed, it hands out no more tasks and keeps the error."""
 
-    def __init__(self, spider: str, folder: DataFolder, job: Job, policy: Policy) -> None:
+    def __init__(
+        self,
+        spider: str,
+        folder: DataFolder,
+        job: Job,
+        policy: Policy,
+        memory: Memory | None = None,
+    ) -> None:
         self.folder, self.job = folder, job
-        self._policy = policy
+        self._policy, self._memory = policy, memory
         self.error: Exception | None = None
         self.summary: Summary | None = None
         self._started = time.time()
@@ -94,6 +102,8 @@ class Run:
     def _inject(self, choose: Callable[[], list[Seed]]) -> None:
         with self.store.transaction():  # so that no seed is submitted unnoticed in between
             self.loop.inject(choose(), time.time())
+            if self._memory:  # before the commit, so that cron finds no seed without its setup
+                self._memory.save(has_fetched=False)
             self._seeds_seen = self.store.seeds.version()
 
     def _start_anew(self) -> None:
@@ -231,6 +241,12 @@ class Run:
             for result, at in arrivals:
                 if not result.failure or at < self.cut_off:
                     self.loop.record(result, at)
+            if self._memory and any(200 <= result.response.status < 400 for result, _ in arrivals):
+                self._memory.save(has_fetched=True)
+
+    @property
+    def setup_changes(self) -> list[str]:
+        return self._memory.changes() if self._memory else []
 
     async def finish(self, reason: str) -> None:
         """`reason` is Scrapy's."""
@@ -261,7 +277,7 @@ class Run:
             )
             failure = str(self.error or self.summary.failure or "")
             lines = [] if self.error else self.summary.lines
-            logger.info(tidy(" ".join([*lines, failure])))
+            logger.info(tidy(" ".join([*lines, *self.setup_changes, failure])))
             self.store.runs.end(seconds, self.loop.fetched.total(), failure or ending)
 
     def _ending(self, reason: str) -> Ending:

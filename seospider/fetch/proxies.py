@@ -1,8 +1,8 @@
-"""Which proxy a request goes through: one that a middleware chose, or the environment's."""
+"""Which proxy a request goes through: a middleware's, the environment's or the data folder's."""
 
+import urllib.request
 from base64 import b64decode, b64encode
 from typing import NamedTuple, Self
-from urllib.request import getproxies, proxy_bypass
 
 from scrapy import Request
 from scrapy.settings import BaseSettings
@@ -13,6 +13,14 @@ from seospider.core.urls import site_of
 
 _HTTP, _SOCKS = ("http", "https"), ("socks5", "socks5h")
 _SOCKS_PORT = 1080  # RFC 1928
+REMEMBERED_PROXIES = "REMEMBERED_PROXIES"  # the setting by which a folder's proxies get here
+
+
+def proxies_in_environment() -> dict[str, str]:
+    """By scheme, with "all" and "no". It is empty unless one of them names a proxy."""
+    typed = urllib.request.getproxies_environment()
+    found = {name: typed[name] for name in (*_HTTP, "all", "no") if name in typed}
+    return found if found.keys() - {"no"} else {}
 
 
 class Proxy(NamedTuple):
@@ -59,19 +67,28 @@ class Proxies:
 
     def __init__(self, settings: BaseSettings) -> None:
         """Raises `InputError` if the environment names a proxy that cannot be used."""
-        typed = getproxies() if settings.getbool("HTTPPROXY_ENABLED") else {}
+        self._remembered = settings.getdict(REMEMBERED_PROXIES)
+        typed = self._remembered or urllib.request.getproxies()
+        if not settings.getbool("HTTPPROXY_ENABLED"):
+            typed = {}
         self._by_scheme = {
             scheme: Proxy.parse(typed[name], f"{name}_proxy")
             for scheme in _HTTP
             if (name := scheme if scheme in typed else "all") in typed
         }
 
+    def _is_direct(self, site: str) -> bool:
+        if not self._remembered:
+            return bool(urllib.request.proxy_bypass(site))
+        bypass = urllib.request.proxy_bypass_environment  # type: ignore[attr-defined]
+        return bool(bypass(site, self._remembered))
+
     def choose(self, request: Request) -> Proxy | None:
         proxy = self._by_scheme.get(request.url.partition(":")[0])
         if "proxy" in request.meta:
             typed = request.meta["proxy"]
             proxy = Proxy.parse(typed, 'meta["proxy"]') if typed else None
-        elif proxy and proxy_bypass(site_of(request.url)):
+        elif proxy and self._is_direct(site_of(request.url)):
             return None
         if proxy and (authorization := request.headers.get("Proxy-Authorization")):
             return proxy._replace(authorization=authorization.decode("latin-1"))

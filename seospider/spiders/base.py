@@ -92,7 +92,7 @@ class TaskSpider(Spider):
         modules = modules_of([*users_components(settings), *cls.users_classes()])
         deadlines = Deadlines(modules, settings.getfloat("COMPONENT_TIMEOUT"))
         crawler.signals = LimitedSignals(crawler, deadlines)
-        own = subclasses.own_arguments(kwargs) if cls.users_classes() else {}
+        own = cls._choose_own_arguments(settings, kwargs)
         spider = super().from_crawler(crawler, *args, **own)
         subclasses.check(spider, cls.users_classes())
         spider.deadlines, spider.own_arguments = deadlines, own
@@ -104,6 +104,10 @@ class TaskSpider(Spider):
             spider.start = deadlines.limited(spider.start)  # type: ignore[method-assign]
             deadlines.start()
         return spider
+
+    @classmethod
+    def _choose_own_arguments(cls, settings: BaseSettings, given: dict[str, Any]) -> dict[str, Any]:  # noqa: ARG003
+        return subclasses.own_arguments(given) if cls.users_classes() else {}
 
     @classmethod
     def users_classes(cls) -> list[type]:

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
 from scrapy import Spider
 from scrapy.settings import BaseSettings
@@ -11,23 +10,16 @@ from scrapy_redis.spiders import RedisMixin
 
 from seospider.core.configuration import COMPONENT_LISTS
 from seospider.core.errors import InputError
+from seospider.crawl.remembering import listed
 
 _SPIDER = (*Spider.__mro__, RedisMixin)
-
-
-def listed(settings: BaseSettings, name: str) -> dict[str | type, int | None]:
-    with suppress(TypeError, ValueError):
-        orders = dict(settings.getdict(name))
-        if all(isinstance(order, int | float | None) for order in orders.values()):
-            return orders
-    raise InputError(f'{name} must give each class a number: {{"mine.Mine": 300}}.')
 
 
 def users_components(settings: BaseSettings, *names: str) -> Iterator[type]:
     """Imports them, so that a wrong name is reported before anything is fetched."""
     for name in names or COMPONENT_LISTS:
         for path, order in listed(settings, name).items():
-            if order is not None and path not in settings[f"{name}_BASE"]:
+            if order is not None and path not in settings.get(f"{name}_BASE", ()):
                 yield load_class(path, name)
 
 
@@ -38,6 +30,11 @@ def load_class(path: str | type, named_in: str) -> type:
         raise InputError(
             f"{named_in} names {path}, which cannot be imported: {error}. "
             "Put its module in the data folder, or on PYTHONPATH."
+        ) from None
+    except Exception as error:  # noqa: BLE001 - the user's module may raise anything
+        raise InputError(
+            f"{named_in} names {path}, whose module fails as it is imported: "
+            f"{type(error).__name__}: {error}. Mend that module."
         ) from None
     if not isinstance(found, type):
         raise InputError(f"{named_in} names {path}, which is not a class.")

@@ -3,10 +3,12 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self, cast
 
 from scrapy import signals
+from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 
 from seospider.cluster.coordinator import Coordinator
 from seospider.cluster.transport import check, connect
@@ -15,29 +17,67 @@ from seospider.core.terminal import complain
 from seospider.crawl.configuration import folder_of, policy_for
 from seospider.crawl.grouping import Arrival, CommitGroup
 from seospider.crawl.job import ARGUMENTS, Job, parse_job
+from seospider.crawl.remembering import Memory
 from seospider.crawl.run import Run
 from seospider.fetch.conversion import to_request
 from seospider.index.analysis.dictionaries import read_user_words
 from seospider.index.analysis.words import segmenter_for
 from seospider.ingest.verdict import is_to_be_indexed
 from seospider.pipelines.item import PageItem
+from seospider.spiders import subclasses
 from seospider.spiders.base import TaskSpider
 from seospider.spiders.components import users_components
 from seospider.spiders.sharing import config_for_workers
 from seospider.store.states import Outcome
+
+# Settings are all that Scrapy passes from `update_settings` to `from_crawler`, so these go there.
+_MEMORY, _STAND_IN = "REMEMBERED_SETUP", "REMEMBERED_SPIDER"
 
 logger = logging.getLogger(__name__)
 
 
 class FrontierSpider(TaskSpider):
     arguments: ClassVar[tuple[str, ...]] = ARGUMENTS
+    # The spider that was asked for, if this one is the folder's remembered subclass doing its job.
+    _asked_for: ClassVar[type["FrontierSpider"] | None] = None
+    _owns_a_folder: ClassVar[bool] = True
     run: Run
     _commit_group: CommitGroup
     _coordinator: Coordinator | None = None
 
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        if not (cls._owns_a_folder and settings.getbool("FRONTIER_ENABLED", True)):
+            return
+        if cls._asked_for is None:
+            memory = Memory(folder_of(settings), settings)
+            stand_in = subclasses.choose(cls, memory)
+            settings.set(_MEMORY, memory, "spider")
+            if stand_in:
+                attributes = {"_asked_for": cls, "__module__": __name__}
+                spider = cast("type[Self]", type(stand_in.__name__, (stand_in,), attributes))
+                settings.set(_STAND_IN, spider, "spider")
+                spider.update_settings(settings)
+                return
+        settings[_MEMORY].apply(settings, cls.custom_settings or {})
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        if cls._asked_for is None and (stand_in := crawler.settings[_STAND_IN]):
+            return cast("Self", stand_in.from_crawler(crawler, *args, **kwargs))
+        return super().from_crawler(crawler, *args, **kwargs)
+
+    @classmethod
+    def _choose_own_arguments(cls, settings: BaseSettings, given: dict[str, Any]) -> dict[str, Any]:
+        own, memory = super()._choose_own_arguments(settings, given), settings[_MEMORY]
+        return memory.take_arguments(own) if memory else own
+
     def take_job(self, arguments: dict[str, Any]) -> None:
         settings, folder = self.settings, folder_of(self.settings)
-        job = self.choose_job(({"seeds": self.start_urls} if self.start_urls else {}) | arguments)
+        asked_for = self._asked_for or self
+        start_urls = getattr(asked_for, "start_urls", None)
+        job = asked_for.choose_job(({"seeds": start_urls} if start_urls else {}) | arguments)
         wants_items = self.users_classes() or any(users_components(settings)) or settings["FEEDS"]
         job = replace(job, wants_items=bool(wants_items))
         for problem in job.bad_seeds:
@@ -46,7 +86,9 @@ class FrontierSpider(TaskSpider):
         self._redis = connect(settings) if settings["REDIS_URL"] else None
         if self._redis:
             check(self._redis)
-        self.run = Run(self.name, folder, job, policy_for(job, settings))
+        memory: Memory = settings[_MEMORY]
+        memory.note_import_paths()
+        self.run = Run(asked_for.name, folder, job, policy_for(job, settings), memory)
         self.cut_off = self.run.cut_off
         self._commit_group = CommitGroup(self._commit_results)
 

@@ -5,16 +5,16 @@ import sys
 from typing import Any
 
 import msgspec
-from scrapy.settings import BaseSettings, default_settings
-from scrapy.utils.python import global_object_name
+from scrapy.settings import BaseSettings
 
 from seospider.cluster.messages import WorkerConfig
-from seospider.core.configuration import COMPONENT_LISTS, DEFAULTS
+from seospider.core.configuration import COMPONENT_LISTS
 from seospider.core.errors import InputError
 from seospider.core.terminal import advise
 from seospider.crawl.configuration import OUR_DEFAULTS
+from seospider.crawl.remembering import is_for_users_code, listed, path_of
 from seospider.spiders.base import TaskSpider
-from seospider.spiders.components import listed, load_class
+from seospider.spiders.components import load_class
 
 _ABOVE_ALL = 50  # a settings priority
 # Of our settings and Scrapy's, those that workers fetch and read by.
@@ -42,9 +42,7 @@ _NOT_SHARED = tuple(
 
 
 def _is_shared(name: str) -> bool:
-    """A setting that is neither ours nor a library's is for the user's own components."""
-    known = name in DEFAULTS or hasattr(default_settings, name) or name.startswith("REDIS_")
-    return name in _SHARED or not known
+    return name in _SHARED or is_for_users_code(name)
 
 
 def _is_json(value: object) -> bool:
@@ -55,14 +53,10 @@ def _is_json(value: object) -> bool:
     return True
 
 
-def _path(component: str | type) -> str:
-    return component if isinstance(component, str) else global_object_name(component)
-
-
 def config_for_workers(spider: TaskSpider) -> WorkerConfig:
     settings, subclassed = spider.settings.copy_to_dict(), bool(spider.users_classes())
     components = {
-        name: {_path(component): n for component, n in listed(spider.settings, name).items()}
+        name: {path_of(component): n for component, n in listed(spider.settings, name).items()}
         for name in COMPONENT_LISTS
     }
     for name in sorted(settings):
@@ -78,7 +72,7 @@ def config_for_workers(spider: TaskSpider) -> WorkerConfig:
         user_words=spider.segmenter.user_words,
         components=components,
         name=spider.name,
-        spider=_path(type(spider)) if subclassed else None,
+        spider=path_of(spider.users_classes()[0]) if subclassed else None,
         arguments=spider.own_arguments,
     )
 

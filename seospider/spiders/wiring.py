@@ -10,7 +10,7 @@ from scrapy.settings import BaseSettings, default_settings
 from seospider.core.defaults import DOWNLOAD_MAXSIZE
 from seospider.core.terminal import advise
 from seospider.crawl.configuration import OUR_DEFAULTS
-from seospider.spiders.components import listed
+from seospider.crawl.remembering import listed
 
 PIPELINES = {
     "seospider.pipelines.strip.StripNoise": -30,

@@ -23,6 +23,7 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
 
     name = "worker"
     worker_config: ClassVar[WorkerConfig | None] = None
+    _owns_a_folder: ClassVar[bool] = False  # even if it derives from the coordinator's spider
     next_config: WorkerConfig | None = None
     worker_error: Exception | None = None
     _link: WorkerLink

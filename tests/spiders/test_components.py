@@ -55,7 +55,7 @@ def test_changed_words_are_indexed_until_the_page_is_next_fetched(cli, mine, ser
     cli.crawl(site.url, settings=mine(source, ITEM_PIPELINES={"mine.Mine": 500}))
     cli.run("reindex")
     assert found("麒麟") == [site.url]
-    cli.crawl(spider="incremental", refresh="all")
+    cli.crawl(spider="incremental", refresh="all", settings={"FORGET": "mine.Mine"})
     assert found("麒麟") == []
 
 
@@ -107,7 +107,7 @@ def test_a_new_filter_takes_a_stored_page_out(cli, mine, site, found, reason, ki
     settings = mine(component(*parts), **{setting: {"mine.Mine": 900}})
     cli.crawl(spider="incremental", refresh="all", settings=settings)
     assert (reason("p2.html"), found("inurl:p2")) == ("filtered", [])
-    cli.crawl(spider="incremental", refresh="all")
+    cli.crawl(spider="incremental", refresh="all", settings={"FORGET": "mine.Mine"})
     assert found("inurl:p2") == [f"{site.url}p2.html"]
 
 
@@ -177,6 +177,7 @@ def test_a_failing_component_costs_one_url_until_it_is_mended(
     assert (process.returncode, reason("p2.html")) == (1, "component error")
     assert "Your own code failed on 1 URL" in errors
     assert indexed() == (7 if setting == PIPELINE else 5)  # with the page, or without its links
+    mine("class Mine: pass")
     cli.crawl(site.url)
     assert indexed() == 8
 
