@@ -90,6 +90,17 @@ SITE_FOOTER = ""
 METRICS_ADDRESS = ""
 # Origins whose scripts may read the JSON API, as "https://www.example.cn". "*" stands for all.
 CORS_ORIGINS: list[str] = []
+# Addresses or CIDRs whose visitors are also shown internal pages.
+INTERNAL_NETWORKS = [
+    "10.0.0.0/8",
+    "172.16.0.0/12",
+    "192.168.0.0/16",
+    "fc00::/7",
+    "127.0.0.0/8",
+    "::1",
+]
+# WAFs and load balancers that name the visitor in X-Forwarded-For. 127.0.0.1 and ::1 always count.
+TRUSTED_PROXIES: list[str] = []
 # The fields that it offers as filters, as ["有效性"]. Unset means those that sites.toml names.
 FILTER_FIELDS: list[str] | None = None
 # Whether `forbidden=1` lets visitors list what robots.txt forbids, by address and link text.

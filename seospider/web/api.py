@@ -38,12 +38,11 @@ def complete() -> Response:
 
 @blueprint.after_request
 def _allow_listed_origins(response: Response) -> Response:
-    """The owner's own sites may always read completions, which their search boxes need."""
+    """An origin that only "*" lets in has been given the public's answer, by `Service.view`."""
     service, origin = Service.of(), request.origin
-    is_for_a_box = request.endpoint == "api.complete" and response.status_code == 200
-    if "*" in service.origins:
+    if origin and "*" in service.origins:
         response.access_control_allow_origin = "*"
-    elif origin in service.origins or (origin and is_for_a_box and service.is_seeded(origin)):
-        response.access_control_allow_origin = request.origin
+    elif origin and service.trusts(origin):
+        response.access_control_allow_origin = origin
     response.vary.add("Origin")
     return response

@@ -34,6 +34,9 @@ def create_app(data: str | os.PathLike[str] | None = None) -> Flask:
 
 def _add_headers(response: Response) -> Response:
     response.headers.update(HEADERS)
+    # An answer depends on who asks unless its route says otherwise, so no shared cache may keep it.
+    # With no-store, a browser would not keep the page for its Back button either.
+    response.headers.setdefault("Cache-Control", "private, no-cache")
     if request.endpoint == "static":
         response.access_control_allow_origin = "*"  # a box on another site imports a module
     else:

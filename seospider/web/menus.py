@@ -33,7 +33,7 @@ class Menu:
 
 def menus(service: Service, form: Form, facets: Facets | None = None) -> list[Menu]:
     facets = facets or Facets({}, {}, {}, {}, {})
-    names = _site_names(service.engine(), [*facets.sites, form.site])
+    names = _site_names(service.view(), [*facets.sites, form.site])
     listed = [name for name in service.filter_fields() if name in facets.fields]
     return [
         _of_values(form, "site", facets.sites, names.__getitem__),

@@ -42,7 +42,7 @@ def search() -> str | tuple[str, int]:
 
 @blueprint.get("/snapshot")
 def snapshot() -> str | Response:
-    if found := Service.of().engine().snapshot(request.args.get("url", "")):
+    if found := Service.of().view().snapshot(request.args.get("url", "")):
         return render_template("snapshot.html", snapshot=found)
     return failure(404, "no_snapshot")
 
@@ -51,7 +51,7 @@ def snapshot() -> str | Response:
 def click() -> BaseResponse:
     """Leads only to indexed pages, so it is no use as an open redirect."""
     url, query, service = request.args.get("url", ""), request.args.get("q"), Service.of()
-    if service.engine().record_click(url, query, forbidden=service.shows_forbidden):
+    if service.view().record_click(url, query, forbidden=service.shows_forbidden):
         return redirect(url)
     return failure(404, "not_indexed")
 

@@ -6,20 +6,22 @@ import signal
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from multiprocessing.connection import wait
 from typing import Any
-from wsgiref.types import WSGIApplication
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
 
 from seospider.core.errors import SeospiderError
+from seospider.web.lanes import MOST_COMPLETIONS, MOST_COSTLY, MOST_PLAIN
 
 LARGEST_REQUEST = 64 * 2**10  # bytes; the longest query takes 6 KB once it is escaped
-CONNECTIONS = 500  # browsers keep idle ones open; well within the usual 1,024 descriptors
-THREADS = 128  # enough that one client's full lanes leave some free
+THREADS = MOST_PLAIN + MOST_COMPLETIONS + MOST_COSTLY + 64  # one client's full lanes leave 64 free
+THREADS_AT_A_TIME = 16  # started at first, and whenever all are in use
+CONNECTIONS = 800  # more, as browsers keep idle ones open; within the usual 1,024 descriptors
 DRAIN_SECONDS = 10  # for the requests that are under way when it is told to stop
 GLANCE = 0.2  # seconds between looks at whether it has been
 SHORTEST_LIFE = 5  # seconds; a process that dies sooner would only die again
@@ -35,6 +37,30 @@ def stop_signal() -> threading.Event:
     return stopping
 
 
+class _GrowingPool:
+    """The application, with more threads whenever all are in use.
+
+    Waitress gives requests to its threads in rotation, so idle ones cost both memory and speed.
+    """
+
+    def __init__(self, app: WSGIApplication, most: int, resize: Callable[[int], None]) -> None:
+        self._app, self._most, self._resize = app, most, resize
+        self._lock, self._busy = threading.Lock(), 0
+        self.threads = min(most, THREADS_AT_A_TIME)
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        try:
+            with self._lock:
+                self._busy += 1
+                if self._busy == self.threads < self._most:
+                    self.threads = min(self._most, self.threads + THREADS_AT_A_TIME)
+                    self._resize(self.threads)
+            return self._app(environ, start_response)
+        finally:
+            with self._lock:
+                self._busy -= 1
+
+
 def serve(
     app: WSGIApplication,
     listener: socket.socket,
@@ -44,20 +70,20 @@ def serve(
 ) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every short wait
     sockets: dict[int, Any] = {}
+    pool = _GrowingPool(app, threads, lambda count: server.task_dispatcher.set_thread_count(count))
     server = create_server(
-        app,
+        pool,
         sockets,
         sockets=[listener],
         url_prefix=prefix,
         ident="seospider",
         connection_limit=CONNECTIONS,
-        threads=threads,
+        threads=pool.threads,
         max_request_header_size=LARGEST_REQUEST,
         max_request_body_size=LARGEST_REQUEST,
+        channel_request_lookahead=1,  # without it, waitress does not notice that a client has left
         log_socket_errors=False,
-        # A proxy on this machine may say who the client is, and what the public address is.
-        trusted_proxy="127.0.0.1",
-        trusted_proxy_headers={"x-forwarded-for", "x-forwarded-proto", "x-forwarded-host"},
+        clear_untrusted_proxy_headers=False,  # the application judges them, in `visitors.py`
     )
 
     def turn() -> None:

@@ -1,15 +1,23 @@
 """What one application serves: a data folder's engine and its settings."""
 
+import logging
 import re
 import threading
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import cast
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from cachetools.func import ttl_cache
 from flask import Flask, current_app, g, request
 
-from seospider.core.errors import InputError
+from seospider.core.audience import Audience
+from seospider.core.errors import InputError, SeospiderError
+from seospider.core.files import version_of
 from seospider.core.folder import DataFolder
+from seospider.core.perimeter import Perimeter
+from seospider.core.settings_file import read_settings
 from seospider.core.urls import absolute, site_of
 from seospider.frontier.scope import Scope
 from seospider.indexer.opening import open_store
@@ -17,16 +25,24 @@ from seospider.search.engine import SearchEngine
 from seospider.search.results import Results
 from seospider.web.branding import Branding
 from seospider.web.form import Form
-from seospider.web.lanes import Lanes
+from seospider.web.lanes import Kind, Lanes
 from seospider.web.parameters import parameters
+from seospider.web.visitors import Visitor, identify, take_public_address
 
 SEEDS_FRESH_FOR = 60  # seconds
 _ORIGIN = re.compile(r"https?://[^\s/?#@*]+/?|\*", re.IGNORECASE)
+_WHOLE_PAGE = ("document", None)  # values of Sec-Fetch-Dest, which some browsers do not send
+_VISITOR = "seospider.visitor"  # a key of the WSGI environment
+
+logger = logging.getLogger("seospider.serve")
 
 
 class Service:
     def __init__(self, folder: DataFolder) -> None:
+        self._settings_file = folder.settings_file
+        self._settings_version = version_of(self._settings_file)
         settings = folder.settings()
+        self._perimeter = Perimeter.of(settings)
         self.branding = Branding.of(folder, settings)
         self.origins = _origins(settings.get("CORS_ORIGINS", []))
         self.shows_forbidden = _shows_forbidden(settings.get("SHOW_FORBIDDEN", False))
@@ -38,6 +54,17 @@ class Service:
 
     def attach(self, app: Flask) -> None:
         app.extensions["seospider"] = self
+        answer = app.wsgi_app
+
+        # Flask reads the host before any of its own hooks run, so this has to go around it.
+        def receive(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+            visitor = identify(environ, self._current_perimeter())
+            environ = environ | {_VISITOR: visitor}
+            if visitor.is_behind_trusted_proxy:
+                take_public_address(environ)
+            return answer(environ, start_response)
+
+        app.wsgi_app = receive  # type: ignore[method-assign]
 
     @staticmethod
     def of(app: Flask = current_app) -> "Service":
@@ -49,40 +76,83 @@ class Service:
         return form if self.shows_forbidden else replace(form, forbidden=0)
 
     def search(self, form: Form) -> Results:
-        with self._lanes.turn(request.remote_addr, is_costly=form.is_costly):
-            results = self.engine().search(form.q, form.page, form.per_page, **form.options())
+        with self._turn(Kind.COSTLY if form.is_costly else Kind.PLAIN):
+            results = self.view().search(form.q, form.page, form.per_page, **form.options())
         g.hits = results.total  # for the metrics
         return results
 
     def complete(self, prefix: str, limit: int) -> list[str]:
-        with self._lanes.turn(request.remote_addr):
-            return self.engine().complete(prefix, limit)
+        with self._turn(Kind.COMPLETION):
+            return self.view().complete(prefix, limit)
+
+    def _turn(self, kind: Kind) -> AbstractContextManager[None]:
+        has_left = request.environ.get("waitress.client_disconnected", lambda: False)
+        return self._lanes.turn(_visitor().address, kind, has_left)
 
     def filter_fields(self) -> list[str]:
         """The fields that get a menu."""
-        return self.engine().listed_fields if self._filter_fields is None else self._filter_fields
+        return self.view().listed_fields if self._filter_fields is None else self._filter_fields
 
     def check(self) -> None:
         """Raises unless the index can be searched. It is no search, so it is not logged."""
         self.engine().facets("")
 
-    def is_seeded(self, origin: str) -> bool:
-        """Whether it is that of one of the owner's own sites."""
-        address = absolute("/", origin)
-        return bool(address and _scope_of(self._folder).own_rules(site_of(address)))
+    def trusts(self, origin: str) -> bool:
+        """Whether the owner has let that origin's scripts read this answer, other than by "*".
+
+        The owner's own sites may always read completions, which their search boxes need.
+        """
+        if origin in self.origins - {"*"}:
+            return True
+        address = absolute("/", origin) if request.endpoint == "api.complete" else None
+        try:
+            return bool(address and _scope_of(self._folder).own_rules(site_of(address)))
+        except SeospiderError:  # the store is damaged or busy, which need not stop a completion
+            return False
 
     def close(self) -> None:
         if self._engine:
             self._engine.close()
 
+    def view(self) -> SearchEngine:
+        """The engine as it answers this request. Whatever a visitor is sent comes from here."""
+        is_internal = _visitor().is_insider and not self._is_for_a_foreign_page()
+        return self.engine().shown_to(Audience.INTERNAL if is_internal else Audience.PUBLIC)
+
+    def _is_for_a_foreign_page(self) -> bool:
+        """Any page that an insider opens can send requests from the insider's address."""
+        sent = request.environ.get
+        if (origin := sent("HTTP_ORIGIN")) is not None:
+            return not self.trusts(origin)
+        # A page cannot read what it loads as a script or a picture, but it can tell 200 from 404.
+        site, mode = sent("HTTP_SEC_FETCH_SITE"), sent("HTTP_SEC_FETCH_MODE")
+        is_opened = mode == "navigate" and sent("HTTP_SEC_FETCH_DEST") in _WHOLE_PAGE
+        return site in ("cross-site", "same-site") and not is_opened
+
+    def _current_perimeter(self) -> Perimeter:
+        """A mistake in the settings, or their absence, must not turn outsiders into insiders."""
+        path = self._settings_file
+        if (version := version_of(path)) != self._settings_version:
+            try:
+                self._perimeter = Perimeter.of(read_settings(path))
+            except InputError as error:
+                logger.error("%s Until that is mended, the earlier networks apply.", error)
+            self._settings_version = version  # last, so that no thread goes on with the old ones
+        return self._perimeter
+
     def engine(self) -> SearchEngine:
-        """Opened on first use, so that the server can be started before the first crawl."""
+        """The public's engine. It is opened on first use, so that the server can be started before
+        the first crawl."""
         if self._engine is None:
             # Outside the lock, or visitors would wait in turn for a cluster that does not answer.
             opened = SearchEngine(self._folder.path, private=False)
             with self._lock:
                 self._engine = self._engine or opened
         return self._engine
+
+
+def _visitor() -> Visitor:
+    return cast("Visitor", request.environ[_VISITOR])
 
 
 @ttl_cache(ttl=SEEDS_FRESH_FOR)
