@@ -10,6 +10,7 @@ from seospider.admin.deployment import Deployment, owner_of
 from seospider.cli.output import writing_to
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
+from seospider.core.perimeter import Perimeter
 from seospider.core.terminal import advise, say
 from seospider.core.text import fingerprint
 
@@ -44,6 +45,7 @@ def run_deploy(folder: DataFolder, options: Namespace) -> None:
         options.processes,
         Path(options.certificate or f"/etc/ssl/certs/{domain}.pem").expanduser().absolute(),
         Path(options.key or f"/etc/ssl/private/{domain}.key").expanduser().absolute(),
+        Perimeter.of(folder.settings()).trusted_proxies,
     )
     if not folder.path.is_dir():
         advise(f"The data folder {folder.path} does not exist yet. Name another with --data.")

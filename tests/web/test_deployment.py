@@ -7,8 +7,13 @@ import shutil
 import socket
 import ssl
 import subprocess
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPSConnection
+from urllib.parse import quote
 
 import lxml.html
 import pytest
@@ -16,6 +21,12 @@ import trustme
 
 from seospider.core.folder import DataFolder
 from tests.waiting import wait_for
+from tests.web.test_visitors import FOR, PAGES
+
+# Every client is on loopback, of which the server trusts only 127.0.0.1 to name a visitor.
+INSIDER, OUTSIDER, WAF, UNLISTED = "127.0.1.1", "127.0.2.1", "127.0.1.5", "127.0.1.9"
+NETWORKS = 'INTERNAL_NETWORKS = ["127.0.1.0/24", "10.0.0.0/8"]\n'
+WITH_A_WAF = f'{NETWORKS}TRUSTED_PROXIES = ["{WAF}"]'
 
 
 @pytest.fixture
@@ -51,59 +62,154 @@ def test_what_would_be_read_as_syntax_is_refused(run, option):
     assert run("deploy", option, status=1).out == ""
 
 
+@dataclass
+class Nginx:
+    plain: int
+    secure: int
+    trust: ssl.SSLContext
+
+    def connect(self, source="127.0.0.1"):
+        options = {"context": self.trust, "source_address": (source, 0), "timeout": 120}
+        return closing(HTTPSConnection("127.0.0.1", self.secure, **options))
+
+    def is_insider(self, source, headers=None):
+        with self.connect(source) as connection:
+            status, text = get(connection, "/api/search?q=crocodile", headers)
+        assert status == 200
+        return "nw.example.cn" in text
+
+
+def get(connection, address, headers=None):
+    connection.request("GET", address, headers=headers or {})
+    response = connection.getresponse()
+    return response.status, response.read().decode()
+
+
+def addresses_in(page):
+    return [one for one in lxml.html.fromstring(page).xpath("//@href | //@src") if one[0] == "/"]
+
+
+@pytest.fixture
+def deployed(run, cli, folder, imported, tmp_path, request):
+    """Starts the command in the unit that `deploy` writes, and nginx with its site."""
+
+    def start(settings=NETWORKS, path="", edit=str):
+        imported({"url": "http://a.cn/1", "title": "firewall", "text": "rules"}, *PAGES)
+        folder.sites_file.write_text('["nw.example.cn"]\ninternal = true')
+        folder.settings_file.write_text(settings)
+        authority, pem = trustme.CA(), tmp_path / "a b.pem"
+        port, plain, secure = (free_port() for _ in range(3))
+        authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
+        options = ["--domain=127.0.0.1", f"--path={path}", f"--port={port}", "--output", tmp_path]
+        run("deploy", *options, "--certificate", pem, "--key", pem)
+
+        unit = (tmp_path / "seospider-serve.service").read_text()
+        command = shlex.split(re.search("ExecStart=(.*)", unit)[1].replace("%%", "%"))
+        cli.start(*command[command.index("--data") :]).stdout.readline()
+        site = re.sub(r" *listen \[.*\n", "", edit((tmp_path / "seospider.conf").read_text()))
+        site = site.replace("listen 80", f"listen 127.0.0.1:{plain}")
+        site = site.replace("listen 443", f"listen 127.0.0.1:{secure}")
+        places = "".join(
+            f"{kind}_temp_path .;" for kind in "client_body proxy fastcgi uwsgi scgi".split()
+        )
+        (tmp_path / "nginx.conf").write_text(
+            "daemon off; master_process off; pid pid; events { worker_connections 768; }"
+            f"http {{ access_log off; {places}\n{site}}}"
+        )
+        command = [program("nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "errors"]
+        nginx = subprocess.Popen(command)
+        request.addfinalizer(lambda: (nginx.terminate(), nginx.wait()))
+        wait_for(lambda: (tmp_path / "pid").exists() or nginx.poll())
+        authority.configure_trust(trust := ssl.create_default_context())
+        return Nginx(plain, secure, trust)
+
+    return start
+
+
 @pytest.mark.parametrize("path", ["", "/so/search"])
-def test_the_site_works_through_nginx(run, cli, imported, tmp_path, request, path):
-    imported({"url": "http://a.cn/1", "title": "firewall", "text": "rules"})
-    authority, pem, (port, plain, secure) = (
-        trustme.CA(),
-        tmp_path / "a b.pem",
-        [free_port() for _ in range(3)],
-    )
-    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
-    options = ["--domain=127.0.0.1", f"--path={path}", f"--port={port}", "--output", tmp_path]
-    run("deploy", *options, "--certificate", pem, "--key", pem)
-
-    unit = (tmp_path / "seospider-serve.service").read_text()
-    command = shlex.split(re.search("ExecStart=(.*)", unit)[1].replace("%%", "%"))
-    cli.start(*command[command.index("--data") :]).stdout.readline()
-    site = re.sub(r" *listen \[.*\n", "", (tmp_path / "seospider.conf").read_text())
-    site = site.replace("listen 80", f"listen 127.0.0.1:{plain}")
-    site = site.replace("listen 443", f"listen 127.0.0.1:{secure}")
-    places = "".join(
-        f"{kind}_temp_path .;" for kind in "client_body proxy fastcgi uwsgi scgi".split()
-    )
-    (tmp_path / "nginx.conf").write_text(
-        "daemon off; master_process off; pid pid; events {}"
-        f"http {{ access_log off; {places}\n{site}}}"
-    )
-    nginx = subprocess.Popen([program("nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "errors"])
-    request.addfinalizer(lambda: (nginx.terminate(), nginx.wait()))
-    wait_for(lambda: (tmp_path / "pid").exists() or nginx.poll())
-    authority.configure_trust(trust := ssl.create_default_context())
-
-    with closing(HTTPSConnection("127.0.0.1", secure, context=trust)) as connection:
-
-        def get(address):
-            connection.request("GET", address, headers={"X-Forwarded-Host": "forged.example"})
-            response = connection.getresponse()
-            return response.status, response.read().decode()
-
-        addresses = lxml.html.fromstring(get(f"{path}/?q=firewall")[1]).xpath("//@href | //@src")
-        statuses = {get(one)[0] for one in addresses if one.startswith("/")}
-        assert (statuses, get(f"{path}/healthz")) == ({200, 302}, (200, "ok\n"))
-        assert f"https://127.0.0.1:{secure}{path}/?q=" in get(f"{path}/opensearch.xml")[1]
+def test_the_site_works_through_nginx(deployed, path):
+    nginx, forged = deployed(path=path), {"X-Forwarded-Host": "forged.example"}
+    with nginx.connect() as connection:
+        addresses = addresses_in(get(connection, f"{path}/?q=firewall")[1])
+        assert {get(connection, one)[0] for one in addresses} == {200, 302}
+        assert get(connection, f"{path}/healthz") == (200, "ok\n")
+        description = get(connection, f"{path}/opensearch.xml", forged)[1]
+        assert f"https://127.0.0.1:{nginx.secure}{path}/?q=" in description
         if path:
-            assert get(path)[0] == 301
+            assert get(connection, path)[0] == 301
 
-    with closing(HTTPConnection("127.0.0.1", plain)) as connection:
+    with closing(HTTPConnection("127.0.0.1", nginx.plain)) as connection:
         connection.request("GET", f"{path}/?q=a")
         assert connection.getresponse().headers["Location"] == f"https://127.0.0.1{path}/?q=a"
 
-    burst = f"GET {path}/healthz HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n".encode()
-    clients = [socket.create_connection(("127.0.0.1", secure)) for _ in range(150)]
-    clients = [trust.wrap_socket(one, server_hostname="127.0.0.1") for one in clients]
-    for client in clients:
-        client.sendall(burst)
-    assert {client.recv(12) for client in clients} == {b"HTTP/1.1 200", b"HTTP/1.1 429"}
-    for client in clients:
-        client.close()
+
+@pytest.mark.parametrize("settings", [NETWORKS, WITH_A_WAF], ids=["alone", "with a WAF"])
+def test_only_a_listed_proxy_can_name_an_insider_through_nginx(deployed, settings):
+    nginx, named = deployed(settings), {FOR: "10.1.2.3", "X-Forwarded-Proto": "https"}
+    assert nginx.is_insider(INSIDER)
+    assert not nginx.is_insider(OUTSIDER)
+    assert not nginx.is_insider(OUTSIDER, {FOR: "10.1.2.3"})
+    for sign in (FOR, "X-Real-IP", "Via", "X-Forwarded-Host"):
+        assert not nginx.is_insider(UNLISTED, {sign: "10.1.2.3"})
+    assert nginx.is_insider(WAF, named) == (settings == WITH_A_WAF)
+    assert not nginx.is_insider(WAF, {FOR: "10.1.2.3, 8.8.8.8"})
+    if settings == WITH_A_WAF:
+        assert not nginx.is_insider(WAF)
+
+
+EARLIER_SITE = (
+    "X-Forwarded-For $remote_addr",
+    "X-Forwarded-Proto $scheme",
+    "X-Forwarded-Host $http_host",
+)
+
+
+@pytest.mark.parametrize(
+    ("headers", "knows_insiders"),
+    [(EARLIER_SITE, False), ((), False), (("X-Forwarded-For $proxy_add_x_forwarded_for",), True)],
+)
+def test_an_nginx_that_may_hide_a_waf_makes_no_insiders(deployed, headers, knows_insiders):
+    def edit(site):
+        lines = "".join(f"proxy_set_header {header};" for header in headers)
+        return re.sub(r"(?s)proxy_http_version.*proxy_set_header[^;]*;", lines, site)
+
+    nginx = deployed(edit=edit)
+    assert not nginx.is_insider(UNLISTED, {FOR: "8.8.8.8"})
+    assert nginx.is_insider(INSIDER) == knows_insiders
+
+
+def test_200_visitors_behind_one_address_are_not_refused(deployed):
+    nginx, together = deployed(path="/so"), threading.Barrier(200, timeout=120)
+    with nginx.connect() as connection:
+        links = addresses_in(get(connection, "/so/?q=firewall")[1])
+    files = {one for one in links if "?" not in one} | {"/so/static/completion.js", "/so/theme.css"}
+    typed = "firewall rules"
+    keystrokes = [f"/so/api/complete?q={quote(typed[:n])}" for n in range(1, len(typed) + 1)]
+    steps = [files, keystrokes, ["/so/?q=firewall"], [next(one for one in links if "click" in one)]]
+
+    def visit(_):
+        statuses = []
+        with nginx.connect(OUTSIDER) as connection:
+            for step in steps:
+                together.wait()
+                statuses += [get(connection, address)[0] for address in step]
+        return statuses
+
+    with ThreadPoolExecutor(200) as pool:
+        statuses = Counter(status for one in pool.map(visit, range(200)) for status in one)
+    assert statuses == {200: 200 * (len(files) + len(keystrokes) + 1), 302: 200}
+
+
+@pytest.mark.parametrize(("source", "other"), [(OUTSIDER, INSIDER), (WAF, WAF)])
+def test_a_flood_is_refused_whatever_it_forges_and_others_are_answered(deployed, source, other):
+    # Slower refills let a slow machine, too, use up the burst within a bounded number of requests.
+    nginx = deployed(WITH_A_WAF, edit=lambda site: re.sub(r"rate=\d+r/s", "rate=1r/m", site))
+    with nginx.connect(source) as flood, nginx.connect(other) as visitor:
+
+        def ask(n, address="/api/search?q=firewall"):
+            return get(flood, address, {FOR: f"10.1.{n // 256}.{n % 256}, 8.8.8.8"})[0]
+
+        assert any(ask(n) == 429 for n in range(1000))
+        assert [ask(0, one) for one in ("/?q=a", "//?q=a", "/api//%73earch?q=a")] == [429] * 3
+        assert ask(0, "/api/complete?q=f") == ask(0, "/static/search.css") == 200
+        assert get(visitor, "/?q=firewall", {FOR: "9.9.9.9"})[0] == 200

@@ -4,6 +4,7 @@ import pwd
 import re
 import socket
 import sys
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from seospider.admin.exports import File
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
+from seospider.core.networks import Network
 
 SPARE_USER = "seospider"  # in place of root, as whom nothing should run
 _NAME = re.compile(r"[A-Za-z0-9_][\w.-]*", re.ASCII)
@@ -36,6 +38,7 @@ class Deployment:
     processes: int
     certificate: Path
     key: Path
+    trusted_proxies: tuple[Network, ...]
 
     def __post_init__(self) -> None:
         for option in ("name", "user", "domain"):
@@ -59,9 +62,12 @@ class Deployment:
             keep_trailing_newline=True,
         )
         environment.filters["word"] = _word
+        environment.filters["pattern"] = re.escape
         ours = (self.folder.path, Path(sys.executable), Path(__file__))
         values = {
             "it": self,
+            # nginx's variables are shared by all its sites, and cannot have dots or dashes.
+            "prefix": f"seospider_{zlib.crc32(self.name.encode()):08x}",
             "python": sys.executable,
             "lives_in_tmp": any(path.is_relative_to(tmp) for path in ours for tmp in _TEMPORARY),
             "has_ipv6": socket.has_dualstack_ipv6(),
