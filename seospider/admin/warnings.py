@@ -67,10 +67,16 @@ class WarningKind(StrEnum):
     INCOMPLETE_LIST = "incomplete-list"
     EMPTY_COLUMN = "empty-column"
     NEEDS_JAVASCRIPT = "needs-javascript"
+    PAGE_CUT = "page-cut"
     UNUSED_RULE = "unused-rule"
 
 
-OF_ONE_PAGE = (WarningKind.INCOMPLETE_LIST, WarningKind.EMPTY_COLUMN, WarningKind.NEEDS_JAVASCRIPT)
+OF_ONE_PAGE = (
+    WarningKind.INCOMPLETE_LIST,
+    WarningKind.EMPTY_COLUMN,
+    WarningKind.NEEDS_JAVASCRIPT,
+    WarningKind.PAGE_CUT,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +118,7 @@ def find_warnings(
             warnings += (
                 *_lists(store, site),
                 *_shells(store, site),
+                *_cut(store, site),
                 *_unused_selectors(store, site),
             )
     return sorted(warnings, key=lambda warning: list(WarningKind).index(warning.kind))
@@ -220,6 +227,16 @@ def _shells(store: Store, site: str) -> Iterator[CrawlWarning]:
     for url in _nearest_first(store.urls.of_site(site, [Reason.JAVASCRIPT])):
         message = f"{readable(url.url)} is empty until its scripts have run. {_why(url.detail)}"
         yield CrawlWarning(WarningKind.NEEDS_JAVASCRIPT, url.url, url.detail, message)
+
+
+def _cut(store: Store, site: str) -> Iterator[CrawlWarning]:
+    cuts = store.pages.cut(site)
+    for url in _nearest_first(store.urls.among(cuts)):
+        message = (
+            f"{readable(url.url)} was cut, so a search cannot find all that it holds. "
+            f"Left out: {cuts[url.id]}. Publish it in smaller parts."
+        )
+        yield CrawlWarning(WarningKind.PAGE_CUT, url.url, cuts[url.id], message)
 
 
 def _why(trouble: str) -> str:

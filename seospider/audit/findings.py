@@ -51,6 +51,7 @@ class FindingKind(StrEnum):
     REDIRECTED_LINK = "redirected-link"
     DEAD_FRAGMENT = "dead-fragment"
     THIN_CONTENT = "thin-content"
+    PAGE_CUT = "page-cut"
     DEEP_PAGE = "deep-page"
     LONG_TITLE = "long-title"
     MISSING_H1 = "missing-h1"

@@ -73,6 +73,11 @@ class Pages:
         sql = f"SELECT id, paging FROM pages WHERE {OF_SITE} AND paging NOT NULL"
         return {id_: _PAGING.decode(encoded) for id_, encoded in self._db.execute(sql, (site,))}
 
+    def cut(self, site: str) -> dict[int, str]:
+        """`Page.cut` of each of the site's pages that a limit has cut."""
+        sql = f"SELECT id, cut FROM pages WHERE {OF_SITE} AND cut NOT NULL"
+        return dict(self._db.execute(sql, (site,)))
+
     def rules_read_with(self) -> list[tuple[int, str, int]]:
         """The id, the address and `Page.rules` of each fetched HTML page."""
         sql = "SELECT id, url, rules FROM pages JOIN urls USING (id) WHERE lot NOT NULL ORDER BY id"

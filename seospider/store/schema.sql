@@ -178,6 +178,7 @@ CREATE TABLE pages (
     cut      TEXT  -- what a limit has left out of its text, if anything
 );
 CREATE INDEX selected ON pages (site, matches) WHERE matches NOT NULL;
+CREATE INDEX cut ON pages (site, cut) WHERE cut NOT NULL;
 CREATE INDEX lists ON pages (site, paging) WHERE paging NOT NULL;
 CREATE INDEX pages_by_lot ON pages (site, lot);
 

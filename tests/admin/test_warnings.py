@@ -4,6 +4,7 @@ import pytest
 
 from seospider import Inspector
 from seospider.admin import exports
+from seospider.pipelines.extract import reading
 from tests.sites import Reply, html
 
 A = "http://a.cn"
@@ -120,3 +121,14 @@ def test_a_page_that_we_guessed_is_no_dead_link(warnings, simulation, folder):
     dead = [f.url for f in Inspector(folder.path).audit().findings if f.kind == "dead-link"]
     assert dead == [f"{A}/list_2.htm"]
     assert [file.text for file in exports.dead_links(folder)] == [f"{A}/list_2.htm\n"]
+
+
+def test_a_file_that_is_cut_is_reported(cli, serve, folder):
+    rows = "\n".join(["0123456789" * 100] * (reading.MAX_TEXT // 1000))
+    file = Reply(rows, headers={"Content-Type": "text/plain"})
+    site = serve({"/": html(links=["/list.txt"]), "/list.txt": file})
+    assert "list.txt was cut" in cli.crawl(site.url).stdout
+    inspector = Inspector(folder.path)
+    [warning] = inspector.status()["warnings"]
+    assert (warning["kind"], "from line 1,999 on" in warning["message"]) == ("page-cut", True)
+    assert "page-cut" in [finding.kind for finding in inspector.audit().findings]

@@ -73,3 +73,4 @@ INSERT INTO removals (address, url, is_prefix, request, digest)
 
 -- A site's name now comes with the page that gives it.
 DELETE FROM notes WHERE name = 'templates at';
+CREATE INDEX cut ON pages (site, cut) WHERE cut NOT NULL;
