@@ -25,7 +25,7 @@ from seospider.search.coverage import Coverage, having
 from seospider.search.facets import MOST_SITES, count_facets
 from seospider.search.hits import Presenter
 from seospider.search.intent import Intent, Interpreter
-from seospider.search.masking import asks_for_a_number, masked_facets
+from seospider.search.masking import asks_for_a_number, masked_facets, with_sealed_numbers
 from seospider.search.pins import Pins
 from seospider.search.results import Facets, Results
 from seospider.search.snippets import Highlighter
@@ -108,7 +108,7 @@ class Searcher:
 
     def _plan(self, request: Request) -> tuple[Query, Intent, Coverage, Plan]:
         """It leaves the filters out, so that choosing one does not change what counts as a hit."""
-        query = parse(request.query)
+        query = with_sealed_numbers(parse(request.query), self._mask, self.reader)
         intent = self._interpreter.intent_of(query)
         coverage = Coverage(self.reader, intent.wanted)
         browsed = [any_of(intent.browsed, intent.titled, intent.invited)] if intent.browsed else []

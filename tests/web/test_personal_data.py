@@ -140,3 +140,14 @@ def test_an_ordinary_long_number_is_shown_and_found(labelled):
     assert ORDER in labelled.get(f"/snapshot?url={URL}").text
     assert searched(labelled, ORDER)["total"] == 1
     assert searched(labelled, "补助", **{"fields.订单号": ORDER})["total"] == 1
+
+
+@pytest.mark.parametrize("form", ["{}", '"{}"', "补助 {}", "{}|没有"])
+def test_the_owner_finds_a_number_that_has_a_label(labelled, found, form):
+    for number in (OLD_ID, ZEROED, IN_A_FIELD):
+        assert found(form.format(number)) == [URL]
+
+
+def test_a_number_that_has_a_label_can_be_made_public(labelled, folder):
+    configure(folder, f'PUBLIC_NUMBERS = ["{OLD_ID}"]')
+    assert [searched(labelled, number)["total"] for number in (OLD_ID, ZEROED)] == [1, 0]
