@@ -64,15 +64,18 @@ def digits_of(written: str) -> str:
     return "".join(str(int(c)) if c.isdecimal() else "x" for c in re.findall(rf"\d|{X}", written))
 
 
+def has_a_personal_label(text: str) -> bool:
+    return bool(_patterns().personal.search(text))
+
+
 def names_another_number(name: str) -> bool:
     """Whether a field's name says that its numbers are not personal, as 订单号 does."""
-    patterns = _patterns()
-    return bool(patterns.label.search(name)) and not patterns.personal.search(name)
+    return bool(_patterns().label.search(name)) and not has_a_personal_label(name)
 
 
 def labelled_numbers(text: str) -> dict[str, str]:
     """The digits of each, with its kind: "id" or "card"."""
-    if not (LONG_NUMBER.search(text) and _patterns().personal.search(text)):
+    if not (LONG_NUMBER.search(text) and has_a_personal_label(text)):
         return {}
     kinds = dict(_in_columns(text)) | dict(_after_labels(text))
     found = ((LONG_NUMBER.match(text, start), kind) for start, kind in kinds.items())
@@ -105,10 +108,9 @@ def _after_labels(text: str) -> Iterator[tuple[int, str]]:
 
 def _in_columns(text: str) -> Iterator[tuple[int, str]]:
     """Where each number starts that may be in a column of personal numbers, and their kind."""
-    patterns, columns, width = _patterns(), dict[int, str](), 0
-    notes, has_rows = 0, False
+    columns, width, notes, has_rows = dict[int, str](), 0, 0, False
     for line in re.finditer(".+", text):
-        if not (columns or patterns.personal.search(line[0])):
+        if not (columns or has_a_personal_label(line[0])):
             continue
         cells = [*_CELL.finditer(text, *line.span())]
         if LONG_NUMBER.search(line[0]):

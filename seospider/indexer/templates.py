@@ -14,6 +14,7 @@ from dataclasses import replace
 from itertools import chain, pairwise
 
 from seospider.core.audience import Audience
+from seospider.core.number_labels import has_a_personal_label
 from seospider.core.page import Origin, Page, PageType, Role, TextBlock
 from seospider.core.titles import letters
 from seospider.core.urls import site_of
@@ -65,11 +66,14 @@ def _key(block: TextBlock) -> str:
 
 
 def _template_key(block: TextBlock, template: Template) -> str | None:
-    """None for a block that is the page's own, as is any that a user's component wrote."""
+    """None for a block that is the page's own, as is any that a user's component wrote.
+
+    So is a header such as 身份证号, without which the numbers under it would not be masked.
+    """
     keys = template.aside if block.role is Role.ASIDE else template.content
-    return (
-        key if keys and block.origin is not Origin.USER and (key := _key(block)) in keys else None
-    )
+    if not keys or block.origin is Origin.USER or (key := _key(block)) not in keys:
+        return None
+    return None if block.role is not Role.ASIDE and has_a_personal_label(block.text) else key
 
 
 def without_template(page: Page, template: Template, kept: Collection[str] = ()) -> Page:

@@ -7,7 +7,7 @@ import pytest
 from seospider.core.personal_data import sealed
 from seospider.web import create_app
 from tests.numbers import CARD, ID, ID_WITH_X, LONG_CARD, in_groups
-from tests.sites import prose
+from tests.sites import html, prose
 
 URL = "http://a.cn/list.html"
 TEXT = f"张三 {ID} 补助\n李四 {ID_WITH_X} 卡号 {in_groups(CARD)} 补助\n王五 {LONG_CARD} 补助"
@@ -151,3 +151,17 @@ def test_the_owner_finds_a_number_that_has_a_label(labelled, found, form):
 def test_a_number_that_has_a_label_can_be_made_public(labelled, folder):
     configure(folder, f'PUBLIC_NUMBERS = ["{OLD_ID}"]')
     assert [searched(labelled, number)["total"] for number in (OLD_ID, ZEROED)] == [1, 0]
+
+
+def test_a_header_that_most_pages_of_a_site_share_still_labels_its_column(simulation, folder):
+    def listing(n):
+        rows = f"<tr><td>姓名<td>身份证号<tr><td>张三<td>12010190030712{n}"
+        return html(f"第{n}批").replace("</article>", f"<table>{rows}</table></article>")
+
+    pages = {f"/{n}": listing(n) for n in range(8)}
+    simulation.site("http://a.cn", pages | {"/": html("首页", links=pages)})
+    simulation.crawl("http://a.cn")
+    simulation.index()
+    client = create_app(folder.path).test_client()
+    for n in range(8):
+        assert f"120**********2{n}" in client.get(f"/snapshot?url=http://a.cn/{n}").text
