@@ -23,7 +23,7 @@ class Commit:
     generation: int = -1
     segments: list[Segment] = field(default_factory=list)
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
-    file_version: tuple[int, int] | None = None  # of its table of contents, when it was read
+    file_version: object = None  # of its table of contents, when it was read
 
 
 def contents_path(folder: Path, generation: int) -> Path:

@@ -19,12 +19,14 @@ from seospider.core.page import Page, TextBlock
 from seospider.core.personal_data import NO_MASK, Mask
 from seospider.core.urls import bare, key, site_of, typed_address
 from seospider.frontier.order import UNLINKED
+from seospider.index.document import Document
 from seospider.indexer.audiences import URLS_CACHED, Audiences, last_good_rules, rules_in_force
 from seospider.indexer.context import Context
+from seospider.indexer.documents import to_document
 from seospider.indexer.opening import open_store
 from seospider.indexer.sync import follow_now
 from seospider.indexer.templates import OwnPages
-from seospider.search.masking import mask_for
+from seospider.search.masking import mask_for, masked_document
 from seospider.store import Store
 from seospider.store.states import Reason
 from seospider.store.urls import Url
@@ -79,7 +81,7 @@ def pages(
             page, (audience, *_), *_ = context.of(url, own)
             if public and audience is not Audience.PUBLIC:
                 return None
-            row = _page_row(url.url, page, mask, markdown=markdown)
+            row = _page_row(url, page, mask, markdown=markdown)
             return row | _state(url) | {"audience": str(audience)}
 
         if since is None:
@@ -112,22 +114,23 @@ def _on_site(store: Store, typed: str | None) -> Callable[[str], bool]:
     return lambda address: site_of(address) in chosen
 
 
-def _page_row(address: str, page: Page, mask: Mask, *, markdown: bool) -> Report:
-    text = mask.over(page.text)
-    if markdown:  # a number may run across cells and lines, so a masked text keeps no structure
-        masked = replace(page, blocks=tuple(map(TextBlock, text.split("\n"))))
-        text = to_markdown(page if text == page.text else masked)
+def _page_row(url: Url, page: Page, mask: Mask, *, markdown: bool) -> Report:
+    shown: Page | Document = page
+    if mask.kinds:
+        shown = masked_document(to_document(url.id, url.url, page, ()), mask)
+        if shown.text != page.text:  # a number may run across cells, so the structure has to go
+            page = replace(page, blocks=tuple(map(TextBlock, shown.text.split("\n"))))
     return {
-        "url": address,
-        "title": mask.over(page.title),
-        "text": text,
-        "keywords": mask.over(page.keywords),
-        "description": mask.over(page.description),
+        "url": url.url,
+        "title": shown.title,
+        "text": to_markdown(page) if markdown else page.text,
+        "keywords": shown.keywords,
+        "description": shown.description,
         "published": page.published and page.published.isoformat(),
         "page_type": page.page_type,
-        "site_name": mask.over(page.site_name),
-        "column": mask.over(page.column),
-        "fields": {mask.over(name): mask.over(value) for name, value in page.fields},
+        "site_name": shown.site_name,
+        "column": shown.column,
+        "fields": dict(shown.fields),
     }
 
 

@@ -12,7 +12,7 @@ from seospider.core.errors import (
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import counted
 from seospider.index.backend import Contest
-from seospider.index.opening import open_index
+from seospider.index.opening import left_behind, open_index
 from seospider.index.query.conditions import WAS_READ, Equals
 
 
@@ -26,6 +26,9 @@ def index_state(folder: DataFolder) -> IndexState:
     index = open_index(folder)
     try:
         warnings = [_contested(one) for one in index.contests() if one.rival]
+        warnings += (
+            CrawlWarning(WarningKind.INDEX_LEFT_BEHIND, "", "", one) for one in left_behind(folder)
+        )
         if shortened := index.count_own(Equals("shortened", True)):
             warnings.append(_shortened(shortened))
         return IndexState(index.count_own(WAS_READ), warnings, index.own_revision())

@@ -129,6 +129,7 @@ def description_of(page: Page | None, *, is_imported: bool = False) -> Report:
         "site_name": page.site_name,
         "column": page.column,
         "fields": dict(page.fields),
+        "cut": page.cut,
         "sources": sources,
         "selectors": [match._asdict() for match in page.matches],
     }

@@ -59,6 +59,7 @@ class WarningKind(StrEnum):
     NO_RECENT_CRAWL = "no-recent-crawl"
     FILE_MISTAKE = "file-mistake"
     SITE_CONTESTED = "site-contested"
+    INDEX_LEFT_BEHIND = "index-left-behind"
     PAGES_SHORTENED = "pages-shortened"
     SITE_DOWN = "site-down"
     SITE_BLOCKED = "site-blocked"
@@ -203,8 +204,14 @@ def _unused_keys(folder: DataFolder, store: Store, scope: Scope) -> Iterator[Cra
     try:
         configs = folder.site_configs()
     except InputError as error:
-        yield CrawlWarning(WarningKind.UNUSED_RULE, "", "", str(error))
+        yield CrawlWarning(WarningKind.FILE_MISTAKE, "", folder.sites_file.name, str(error))
         return
+    if configs.is_missing and store.access.rules():
+        message = (
+            f"{folder.sites_file} is missing, so its last rules on who sees what stay in force. "
+            "Put it back, or make an empty one to lift them."
+        )
+        yield CrawlWarning(WarningKind.FILE_MISTAKE, "", folder.sites_file.name, message)
     for key in configs.naming_none_of(filter(scope.rules_for, store.sites.names())):
         message = (
             f"In sites.toml, {key} names no site that is crawled. Check its spelling and its port."

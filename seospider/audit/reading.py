@@ -64,9 +64,7 @@ def subjects(survey: Survey) -> Iterator[Subject]:
     try:
         for url in progress(survey.having(Reason.INDEXED, Reason.IMPORTED), "Reading pages"):
             if whole := store.pages.get(url.id):
-                page = context.added_to(
-                    url, survey.pages.own(url, whole), store.links.anchors(url.id)
-                )
+                page = context.of(url, survey.pages.own(url, whole)).page
                 reading.append(_start(survey, sandbox, Subject(url, page, whole, None)))
             if len(reading) > AHEAD:
                 yield _finished(reading.popleft())

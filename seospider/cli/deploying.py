@@ -7,6 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from seospider.admin.deployment import Deployment, owner_of
+from seospider.admin.outsiders import nothing_for_outsiders
 from seospider.cli.output import writing_to
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
@@ -49,6 +50,8 @@ def run_deploy(folder: DataFolder, options: Namespace) -> None:
     )
     if not folder.path.is_dir():
         advise(f"The data folder {folder.path} does not exist yet. Name another with --data.")
+    if notice := nothing_for_outsiders(folder):
+        advise(notice)
     if options.output is None:
         print("\n".join(f"# ==> {name}\n{text}" for name, text in deployment.files()), end="")
         return

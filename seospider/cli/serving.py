@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+import sys
 import threading
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from flask import Flask
 
+from seospider.admin.outsiders import nothing_for_outsiders
 from seospider.core.configuration import warn_of_misspellings
 from seospider.core.errors import (
     DamagedIndexError,
@@ -21,7 +23,7 @@ from seospider.core.errors import (
     SeospiderError,
 )
 from seospider.core.folder import DataFolder
-from seospider.core.terminal import complain
+from seospider.core.terminal import complain, say
 from seospider.web import create_app, server
 from seospider.web.service import Service
 
@@ -46,6 +48,10 @@ def run_serve(folder: DataFolder, options: Namespace) -> None:
         host = f"[{options.host}]" if ":" in options.host else options.host
         url = f"http://{host}:{listener.getsockname()[1]}{options.path}/"
         print(f"Serving {url} (Ctrl-C stops it)", flush=True)
+        with suppress(SeospiderError):  # it has been said above
+            if notice := nothing_for_outsiders(folder):
+                say(notice)
+                sys.stdout.flush()
         if options.processes == 1:
             _serve(app, listener, options.path, stopping.is_set, is_measured=is_measured)
         else:

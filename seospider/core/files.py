@@ -46,10 +46,10 @@ def read_settled(path: Path, read: Callable[[Path], _T]) -> _T | None:
     return None
 
 
-def version_of(path: Path) -> tuple[int, int] | None:
+def version_of(path: Path) -> tuple[int, int, int] | None:
     """A value that changes when the file is written or replaced. None if it does not exist."""
     try:
         stat = path.stat()
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return stat.st_ino, stat.st_mtime_ns
+    return stat.st_ino, stat.st_mtime_ns, stat.st_size

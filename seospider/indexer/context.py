@@ -93,9 +93,6 @@ class Context:
         self.store, self.pages, self.audiences = store, pages, audiences or Audiences(store)
         self.names = _as_configs(_noted_names(store))
 
-    def added_to(self, url: Url, page: Page, _: object = None) -> Page:
-        return self.of(url, page).page
-
     def of(self, url: Url, page: Page | None, stand_in: _StandIn = lambda _: Page()) -> InContext:
         """`stand_in` makes a page from the links to one that was not read."""
         ruling = self.audiences.of(url, page)

@@ -95,9 +95,6 @@ class Links:
         )
         return map(Description._make, rows)
 
-    def anchors(self, target: int) -> list[str]:
-        return sorted({link.anchor for link in self.describing(target) if link.anchor})
-
     def to_home_from_outside(self, site: str) -> Iterator[Description]:
         """The links with a text by which other sites lead to its root address."""
         rows = self._db.execute(

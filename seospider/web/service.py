@@ -4,14 +4,16 @@ import logging
 import re
 import threading
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
+from functools import cache
 from typing import cast
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from cachetools.func import ttl_cache
 from flask import Flask, current_app, g, request
 
+from seospider.admin.outsiders import nothing_for_outsiders
 from seospider.core.audience import Audience
 from seospider.core.errors import InputError, SeospiderError
 from seospider.core.files import version_of
@@ -20,9 +22,10 @@ from seospider.core.perimeter import Perimeter
 from seospider.core.settings_file import read_settings
 from seospider.core.urls import absolute, site_of
 from seospider.frontier.scope import Scope
-from seospider.indexer.opening import open_store
 from seospider.search.engine import SearchEngine
 from seospider.search.results import Results
+from seospider.store import Store
+from seospider.store.failures import explaining_failures
 from seospider.web.branding import Branding
 from seospider.web.form import Form
 from seospider.web.lanes import Kind, Lanes
@@ -76,14 +79,16 @@ class Service:
         return form if self.shows_forbidden else replace(form, forbidden=0)
 
     def search(self, form: Form) -> Results:
+        view = self.view()  # before the turn, since it may wait for the index to follow new rules
         with self._turn(Kind.COSTLY if form.is_costly else Kind.PLAIN):
-            results = self.view().search(form.q, form.page, form.per_page, **form.options())
+            results = view.search(form.q, form.page, form.per_page, **form.options())
         g.hits = results.total  # for the metrics
         return results
 
     def complete(self, prefix: str, limit: int) -> list[str]:
+        view = self.view()
         with self._turn(Kind.COMPLETION):
-            return self.view().complete(prefix, limit)
+            return view.complete(prefix, limit)
 
     def _turn(self, kind: Kind) -> AbstractContextManager[None]:
         has_left = request.environ.get("waitress.client_disconnected", lambda: False)
@@ -117,6 +122,8 @@ class Service:
     def view(self) -> SearchEngine:
         """The engine as it answers this request. Whatever a visitor is sent comes from here."""
         is_internal = _visitor().is_insider and not self._is_for_a_foreign_page()
+        if not _visitor().is_insider:
+            _log_if_closed(self._folder)
         return self.engine().shown_to(Audience.INTERNAL if is_internal else Audience.PUBLIC)
 
     def _is_for_a_foreign_page(self) -> bool:
@@ -159,8 +166,15 @@ def _visitor() -> Visitor:
 def _scope_of(folder: DataFolder) -> Scope:
     if not folder.store.exists():
         return Scope()
-    with open_store(folder) as store:
+    with explaining_failures(folder), Store(folder.store) as store:  # it waits for no restore
         return Scope(store.seeds.all())
+
+
+@cache  # so that a process looks once
+def _log_if_closed(folder: DataFolder) -> None:
+    with suppress(SeospiderError):
+        if notice := nothing_for_outsiders(folder):
+            logger.warning(notice)
 
 
 def _shows_forbidden(given: object) -> bool:

@@ -19,6 +19,7 @@ _NOT_TAKEN_OVER = (
     WarningKind.NEEDS_JAVASCRIPT,  # see `closed_pages`
     WarningKind.SEED_UNREADABLE,  # see `_unreadable_seed`, which asks for more
     WarningKind.UNUSED_RULE,
+    WarningKind.FILE_MISTAKE,
 )
 _NO_TEXT = (Reason.JAVASCRIPT, Reason.UNREADABLE, Reason.NOT_A_DOCUMENT, Reason.RETRY)
 
