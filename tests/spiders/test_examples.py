@@ -64,7 +64,8 @@ def test_a_feed(follow, folder, site):
     items = [json.loads(line) for line in (folder.path / "pages.jsonl").read_text().splitlines()]
     by_path = {item["url"].removeprefix(site.url): item for item in items}
     assert (len(items), sorted(by_path)) == (4, ["", "below", "internal", "notice"])
-    documented = re.findall(r"`(\w+)`", " ".join(re.findall(r"(?m)^\| `.*?\|", MANUAL)))
+    section = MANUAL.partition("## A pipeline")[0]
+    documented = re.findall(r"`(\w+)`", " ".join(re.findall(r"(?m)^\| `.*?\|", section)))
     assert set(by_path["notice"]) == set(documented) - {"words"}
     assert (by_path["notice"]["title"], by_path["notice"]["text"]) == ("=通知", NOTICE)
 
