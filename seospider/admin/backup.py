@@ -13,6 +13,7 @@ from seospider.core.errors import InputError
 from seospider.core.files import fsync
 from seospider.core.folder import LOGO_SUFFIXES, DataFolder
 from seospider.core.locking import locked
+from seospider.core.setup import SETUP_FILE
 from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, USER_WORDS
 from seospider.index.opening import open_index
 from seospider.indexer.opening import needs_upgrade
@@ -80,7 +81,7 @@ def copy_files(folder: DataFolder, copy: DataFolder, *, is_sound: bool = True) -
 
 def owners_files(folder: DataFolder) -> list[Path]:
     """Its settings and lists, the user's Scrapy components, and what the settings may name."""
-    lists = (folder.path / name for name in (USER_WORDS, SYNONYMS, STOP_WORDS, PINS))
+    lists = (folder.path / name for name in (USER_WORDS, SYNONYMS, STOP_WORDS, PINS, SETUP_FILE))
     named = (folder.settings_file, folder.sites_file, folder.watchwords, *lists)
     packages = (module.parent for module in folder.path.glob("*/__init__.py"))
     suffixes = (".py", ".pem", ".crt", *LOGO_SUFFIXES)

@@ -78,6 +78,7 @@ OF_ONE_PAGE = (
     WarningKind.NEEDS_JAVASCRIPT,
     WarningKind.PAGE_CUT,
 )
+_OF_ONE_RULE = (WarningKind.UNUSED_RULE, WarningKind.FILE_MISTAKE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,7 +95,7 @@ class CrawlWarning:
     @property
     def name(self) -> str:
         """The same for as long as the trouble lasts, though a site's example may change."""
-        rule = self.evidence if self.kind is WarningKind.UNUSED_RULE else ""
+        rule = self.evidence if self.kind in _OF_ONE_RULE else ""
         return f"{self.kind} {self.url if self.kind in OF_ONE_PAGE else self.site} {rule}"
 
     def as_dict(self) -> dict[str, str]:

@@ -14,6 +14,7 @@ from seospider.admin.exports import File
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.networks import Network
+from seospider.core.setup import paths_to_read
 
 SPARE_USER = "seospider"  # in place of root, as whom nothing should run
 _NAME = re.compile(r"[A-Za-z0-9_][\w.-]*", re.ASCII)
@@ -63,7 +64,7 @@ class Deployment:
         )
         environment.filters["word"] = _word
         environment.filters["pattern"] = re.escape
-        ours = (self.folder.path, Path(sys.executable), Path(__file__))
+        ours = (self.folder.path, Path(sys.executable), Path(__file__), *paths_to_read(self.folder))
         values = {
             "it": self,
             # nginx's variables are shared by all its sites, and cannot have dots or dashes.
