@@ -114,7 +114,14 @@ class Document:
 
     @property
     def lender_keys(self) -> Annotated[tuple[str, ...], EXACT]:
+        """Those that cover any of its lenders."""
         return tuple(dict.fromkeys(key for url in self.lenders for key in indexed_keys_of(url)))
+
+    @property
+    def common_lender_keys(self) -> Annotated[tuple[str, ...], EXACT]:
+        """Those that cover all of its lenders."""
+        keys = [set(indexed_keys_of(url)) for url in self.lenders]
+        return tuple(sorted(set.intersection(*keys))) if keys else ()
 
     @property
     def defines(self) -> Annotated[tuple[str, ...], EXACT]:

@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-from contextlib import suppress
 
 from seospider.core.audience import AccessRules
 from seospider.core.errors import SeospiderError
@@ -29,6 +28,7 @@ class Follower:
         self._due_at: float | None = None
         self.rules: AccessRules = {}  # the latest that the file has had
         self.indexed = Indexed({})
+        self.own_sites = frozenset[str]()  # those whose pages in a shared index are this folder's
 
     def note(self, configs: SiteConfigs) -> None:
         if configs is self._configs:
@@ -57,23 +57,12 @@ class Follower:
 
     def _index_changes(self, index: Backend) -> None:
         with explaining_failures(self._folder), Store(self._folder.store) as store:
-            self.indexed = self._indexed(store, index)
-            if store.access.indexed().rules != self.rules:
+            self.indexed = store.access.indexed()
+            if self.indexed.rules != self.rules:
                 from seospider.indexer.sync import follow_now  # most searches need no indexer
 
                 follow_now(self._folder)
-                self.indexed = self._indexed(store, index)
-
-    @staticmethod
-    def _indexed(store: Store, index: Backend) -> Indexed:
-        """On a shared index, only this folder's own pages follow its rules."""
-        indexed = store.access.indexed()
-        if index.is_embedded or not indexed.rules:
-            return indexed
-        own: set[str] = set()
-        with suppress(SeospiderError):
-            lost = {contest.site for contest in index.contests() if not contest.is_ours}
-            own = {bare(site) for site in store.sites.with_pages()} - lost
-        paths = (key for key in indexed.rules if "/" in key and key.partition("/")[0] in own)
-        opening = (key for key, rule in indexed.rules.items() if not (rule.hide or rule.internal))
-        return Indexed({key: indexed.rules[key] for key in (*paths, *opening)})
+                self.indexed = store.access.indexed()
+            if self.rules and not index.is_embedded:
+                lost = {contest.site for contest in index.contests() if not contest.is_ours}
+                self.own_sites = frozenset(map(bare, store.sites.with_pages())) - lost

@@ -20,13 +20,13 @@ from seospider.core.site_config import SiteConfigs
 from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, read_lexicon
 from seospider.index.backend import Backend, IndexReader
 from seospider.index.opening import open_index
-from seospider.index.query.conditions import EVERYTHING, Equals, any_of
+from seospider.index.query.conditions import EVERYTHING, Equals, all_of, any_of
 from seospider.search.following import Follower
 from seospider.search.masking import mask_for
 from seospider.search.pins import PINS, Pins, read_pins
 from seospider.search.searcher import Searcher
 from seospider.search.site_rules import ConfiguredReader, boosts_of
-from seospider.search.withholding import shown_to
+from seospider.search.withholding import shown_of_others, shown_to
 
 RETRIES = 3
 
@@ -109,15 +109,28 @@ class LiveSearcher:
         indexed = self._follower.indexed
         reader = self._reader(today)  # outside the lock, so that none waits for a reopen
         with self._lock:
-            if reader.checkpoint.revision >= indexed.revision:  # or it is of an earlier commit
+            # An embedded index may still answer from the commit before the one that followed.
+            if not self._index.is_embedded or reader.checkpoint.revision >= indexed.revision:
                 self._indexed = indexed.rules
             self._searchers = {k: v for k, v in self._searchers.items() if v[0][0] is reader}
             mask = NO_MASK if viewer is Audience.OWNER else self._mask.value()
             pins, lexicon, rules = self._pins.value(), self._lexicon.value(), self._follower.rules
-            sources = (reader, configs, mask, pins, lexicon, rules, self._indexed)
+            sources = (
+                reader,
+                configs,
+                mask,
+                pins,
+                lexicon,
+                rules,
+                self._indexed,
+                self._follower.own_sites,
+            )
             made_from, searcher = self._searchers.get(viewer, ((), None))
             if searcher is None or not all(map(operator.is_, sources, made_from)):
                 visible = shown_to(viewer, rules, self._indexed)
+                if not self._index.is_embedded:
+                    of_others = shown_of_others(viewer, rules, self._follower.own_sites)
+                    visible = all_of(visible, of_others)
                 searcher = Searcher(
                     ConfiguredReader(reader, visible, boosts_of(configs), mask),
                     replace(lexicon, segmenter=reader.checkpoint.segmenter),

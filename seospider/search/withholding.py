@@ -10,6 +10,7 @@ from itertools import groupby
 from seospider.core.audience import AccessRules, Audience, changed_keys
 from seospider.core.site_config import AccessRule, own_site_key, specificity
 from seospider.index.query.conditions import (
+    EVERYTHING,
     NOTHING,
     Among,
     Condition,
@@ -20,6 +21,8 @@ from seospider.index.query.conditions import (
 )
 
 _UNSET = AccessRule()
+# The fields of a document in which a narrowing key is looked for, and an exception to it.
+_FIELDS = (("own_keys", "own_keys"), ("lender_keys", "common_lender_keys"))
 
 
 def shown_to(viewer: Audience, rules: AccessRules, indexed: AccessRules) -> Condition:
@@ -56,11 +59,24 @@ def shown_to(viewer: Audience, rules: AccessRules, indexed: AccessRules) -> Cond
     return Not(any_of(*withheld))
 
 
+def shown_of_others(viewer: Audience, rules: AccessRules, own_sites: Collection[str]) -> Condition:
+    """In a shared index, the pages of other data folders never follow this one's rules."""
+    reaching = {
+        key: rule
+        for key, rule in rules.items()
+        if "/" not in key or key.partition("/")[0] not in own_sites
+    }
+    if not any(rule.hide or rule.internal for rule in reaching.values()):
+        return EVERYTHING
+    own = Among("own_keys", frozenset(map(own_site_key, own_sites)))
+    return any_of(own, shown_to(viewer, reaching, {}))
+
+
 def _under(keys: Collection[str], exceptions: dict[str, str]) -> list[Condition]:
     """The pages under the keys, and those that they lend to, unless a more specific key makes an
     exception. Each exception comes with the value by which the index knows what it reaches."""
     conditions: list[Condition] = []
-    for field in ("own_keys", "lender_keys") if keys else ():
+    for field, excepting in _FIELDS if keys else ():
         covered: Condition = NOTHING
         in_order = sorted({*keys, *exceptions}, key=lambda key: (specificity(key), key in keys))
         for is_narrowing, run in groupby(in_order, keys.__contains__):
@@ -68,7 +84,7 @@ def _under(keys: Collection[str], exceptions: dict[str, str]) -> list[Condition]
                 covered = any_of(covered, Among(field, frozenset(run)))
             else:
                 covered = all_of(
-                    covered, Not(Among(field, frozenset(exceptions[key] for key in run)))
+                    covered, Not(Among(excepting, frozenset(exceptions[key] for key in run)))
                 )
         conditions.append(covered)
     return conditions

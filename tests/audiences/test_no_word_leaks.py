@@ -241,7 +241,7 @@ def test_whatever_the_owner_does(owner, folder):
         assert_no_leak(owner.world, engine, folder, is_followed=True)
 
 
-@pytest.mark.parametrize("owner", range(3, 6), indirect=True)
+@pytest.mark.parametrize("owner", range(58, 61), indirect=True)
 def test_while_the_index_cannot_follow_the_rules(owner, folder, monkeypatch):
     def refuse(_):
         raise DataFolderError("The folder is read-only.")
