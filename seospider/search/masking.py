@@ -46,6 +46,7 @@ def _filters_by_a_number(condition: Condition, mask: Mask) -> bool:
     return False
 
 
+@lru_cache(maxsize=4_096)  # the same sites and columns are facets of most searches
 def _may_be_personal(field: str, value: str, mask: Mask) -> bool:
     """A long number may have its label elsewhere on its page, unless its field is like 订单号."""
     numbers = (digits_of(number[0]) for number in LONG_NUMBER.finditer(value))
