@@ -54,7 +54,7 @@ def _exporting(folder: DataFolder, *, public: bool) -> Iterator[Context]:
     """One view of the store, under the latest rules. With `public`, a mistake in them raises."""
     with open_store(folder) as store:
         rules = (rules_in_force if public else last_good_rules)(folder, store)
-        if rules != store.access.indexed().rules:
+        if not store.access.is_following(rules):
             with suppress(SeospiderError):  # as on a read-only folder, where `rules` still apply
                 follow_now(folder)
         with store.transaction(writing=False):

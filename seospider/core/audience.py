@@ -69,3 +69,19 @@ def own_audience(rules: AccessRules, url: str, *, with_headers: bool, intranet: 
 
 def changed_keys(before: AccessRules, after: AccessRules) -> set[str]:
     return {key for key, _ in before.items() ^ after.items()}
+
+
+def widest_of(first: AccessRules, second: AccessRules) -> AccessRules:
+    """Rules that restrict a page only where both sets do."""
+
+    def restricts(one: bool | None, other: bool | None) -> bool | None:
+        return False if False in (one, other) else one and other
+
+    widest = {}
+    for key in first.keys() | second.keys():
+        a, b = first.get(key, AccessRule()), second.get(key, AccessRule())
+        public = a.public or b.public or (False if a.public is b.public is False else None)
+        said = restricts(a.hide, b.hide), restricts(a.internal, b.internal), public
+        if said != (None, None, None):
+            widest[key] = AccessRule(*said, a.wildcard or b.wildcard)
+    return widest

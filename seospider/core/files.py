@@ -34,13 +34,13 @@ def write_whole(path: Path, content: bytes) -> None:
     fsync(path.parent)
 
 
-def read_settled(path: Path, read: Callable[[Path], _T]) -> _T | None:
-    """What `read` makes of the file while nobody is saving it. None if there is no such file."""
+def read_settled(path: Path, read: Callable[[Path, object], _T]) -> _T | None:
+    """What `read` makes of the file and its version, once nobody is saving it. None if missing."""
     while version := version_of(path):
         if 0 <= (age := time.time() - version[1] / 1e9) < SETTLING:
             time.sleep(SETTLING - age)
             continue
-        value = read(path)
+        value = read(path, version)
         if version_of(path) == version:
             return value
     return None

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -76,7 +77,12 @@ class DataFolder:
         return read_settings(self.settings_file) if self.settings_file.is_file() else {}
 
     def site_configs(self) -> SiteConfigs:
-        from seospider.core.sites_file import read_sites
-
         # An editor may empty the file before it writes, and an empty one shows every page.
-        return read_settled(self.sites_file, read_sites) or SiteConfigs()
+        return read_settled(self.sites_file, _read_sites) or SiteConfigs()
+
+
+@lru_cache(maxsize=4)  # thousands of keys take a while to read, and one command asks several times
+def _read_sites(path: Path, _version: object) -> SiteConfigs:
+    from seospider.core.sites_file import read_sites
+
+    return read_sites(path)

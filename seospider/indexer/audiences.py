@@ -9,12 +9,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from typing import NamedTuple
 
 from seospider.core.audience import AccessRules, Audience, Ruling, changed_keys, own_audience
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.page import Page
-from seospider.core.site_config import sites_under
+from seospider.core.site_config import keys_of, sites_under
 from seospider.core.urls import readable
 from seospider.store import Store
 from seospider.store.seeds import MAX_REDIRECTS
@@ -25,7 +26,6 @@ URLS_CACHED = 50_000
 FILE_EXTENSION = re.compile(
     r"\.(pdf|ofd|docx?|wps|xlsx?|pptx?|od[tsp]|txt|zip|rar|7z|tar|t?gz|bz2|xz)$", re.IGNORECASE
 )
-_HELD_UNFETCHED = (Reason.IMPORTED, Reason.ROBOTS)
 
 
 class Audiences:
@@ -109,22 +109,34 @@ def last_good_rules(folder: DataFolder, store: Store) -> AccessRules:
     return store.access.rules()
 
 
-def follow_rules(store: Store, folder: DataFolder) -> None:
-    if last_good_rules(folder, store) != store.access.rules():
-        with store.transaction():  # read again, lest we undo what another process has just noted
-            change_rules(store, last_good_rules(folder, store))
+class Change(NamedTuple):
+    """How many pages new rules show to fewer people, and to more."""
+
+    narrowed: int = 0
+    widened: int = 0
 
 
-def change_rules(store: Store, rules: AccessRules) -> None:
+def follow_rules(store: Store, folder: DataFolder) -> Change:
+    if last_good_rules(folder, store) == store.access.rules():
+        return Change()
+    with store.transaction():  # read again, lest we undo what another process has just noted
+        return change_rules(store, last_good_rules(folder, store))
+
+
+def change_rules(store: Store, rules: AccessRules) -> Change:
     """Note them, and revise each page whose audience they change, with all that it links to."""
     before, after = Audiences(store), Audiences(store, rules)
-    changed = [
-        url.id
-        for site in sites_under(changed_keys(before.rules, rules), store.sites.names())
-        for url in store.urls.of_site(site, Reason)
-        if (url.fetched_at or url.reason in _HELD_UNFETCHED)
-        and before.own(url).audience is not after.own(url).audience
-    ]
+    keys = changed_keys(before.rules, rules)
+    steps = {
+        url.id: after.own(url).audience - before.own(url).audience
+        for site in sites_under(keys, store.sites.names())
+        for url in store.urls.in_use(site)
+        if not keys.isdisjoint(keys_of(url.url))
+    }
+    changed = [id_ for id_, step in steps.items() if step]
     store.pages.revise(store.links.take_relinked(store.links.targets_of(changed)))
     store.pages.revise(changed)
+    store.templates.outdate(changed)  # since a site takes its name from its widest pages
     store.access.note_rules(rules)
+    widened = sum(step > 0 for step in steps.values())
+    return Change(len(changed) - widened, widened)

@@ -20,7 +20,7 @@ from seospider.index.analysis.dictionaries import read_user_words
 from seospider.index.backend import Backend, Checkpoint, IndexWriter
 from seospider.index.opening import forget_other_index, open_index
 from seospider.indexer import signals
-from seospider.indexer.audiences import follow_rules
+from seospider.indexer.audiences import Change, follow_rules
 from seospider.indexer.context import Context, follow_names
 from seospider.indexer.documents import document_for
 from seospider.indexer.duplicates import update_duplicates
@@ -40,14 +40,18 @@ def catch_up(folder: DataFolder) -> None:
     """Index what the index lacks. Other writers can take their turn between batches."""
     with Store(folder.store) as store:
         _follow_files(store, folder)
-        # Who may see a page can change the name of its site.
-        update_templates(store, final=store.access.rules() != store.access.indexed().rules)
+        update_templates(store, final=False)
         _catch_up(store, folder, open_index(folder))
 
 
-def follow_now(folder: DataFolder) -> None:
-    """`catch_up`, for a reader, which must not wait for an upgrade or a restore."""
+def follow_now(folder: DataFolder, on_change: Callable[[Change], None] = lambda _: None) -> None:
+    """`catch_up`, for a reader, which must not wait for an upgrade or a restore.
+
+    `on_change` hears what the rules in `sites.toml` change, before that is indexed.
+    """
     with explaining_failures(folder), locked(folder.path, wait=False, shared=True):
+        with Store(folder.store) as store:
+            on_change(follow_rules(store, folder))
         catch_up(folder)
 
 

@@ -144,6 +144,8 @@ class SearchEngine:
         return self._live.use(work, self._audience)
 
     def close(self) -> None:
+        if self._live:
+            self._live.close()
         self._live = None
         if self._log:
             self._log.flush()

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from typing import TYPE_CHECKING
 
 from seospider.core.audience import AccessRules
 from seospider.core.errors import SeospiderError
@@ -14,13 +15,17 @@ from seospider.store import Store
 from seospider.store.access import Indexed
 from seospider.store.failures import explaining_failures
 
+if TYPE_CHECKING:
+    from seospider.indexer.audiences import Change
+
 RETRY = 10  # seconds between tries, as on a folder that cannot be written to
+MOST_AWAITED = 100  # pages that a change restricts; following more takes over a second
 
 logger = logging.getLogger("seospider.search")
 
 
 class Follower:
-    """One thread at a time does the work. The others go on, by `withholding.py`."""
+    """One search waits for the work. Any others go on meanwhile, by `withholding.py`."""
 
     def __init__(self, folder: DataFolder) -> None:
         self._folder, self._lock = folder, threading.Lock()
@@ -41,28 +46,43 @@ class Follower:
         self._configs, self._due_at = configs, 0.0
 
     def catch_up(self, index: Backend) -> None:
+        """Returns when the index has followed, or sooner if a search need not wait for that."""
         due_at = self._due_at
         if due_at is None or time.monotonic() < due_at or not self._lock.acquire(blocking=False):
             return
+        self._due_at, can_answer = None, threading.Event()
+        threading.Thread(target=self._work, args=(index, can_answer, due_at), daemon=False).start()
+        can_answer.wait()
+
+    def wait(self) -> None:
+        with self._lock:
+            pass
+
+    def _work(self, index: Backend, can_answer: threading.Event, retried: float) -> None:
         try:
-            self._due_at = None
             if self._folder.store.exists():
-                self._index_changes(index)
+                with explaining_failures(self._folder), Store(self._folder.store) as store:
+                    self._follow(store, index, can_answer)
         except SeospiderError as error:
             self._due_at = time.monotonic() + RETRY
-            if not due_at:
+            if not retried:
                 logger.warning("The index cannot follow sites.toml yet. %s", error)
         finally:
             self._lock.release()
+            can_answer.set()
 
-    def _index_changes(self, index: Backend) -> None:
-        with explaining_failures(self._folder), Store(self._folder.store) as store:
+    def _follow(self, store: Store, index: Backend, can_answer: threading.Event) -> None:
+        def on_change(change: "Change") -> None:
             self.indexed = store.access.indexed()
-            if self.indexed.rules != self.rules:
-                from seospider.indexer.sync import follow_now  # most searches need no indexer
+            if change.narrowed > MOST_AWAITED and not change.widened:
+                can_answer.set()
 
-                follow_now(self._folder)
-                self.indexed = store.access.indexed()
-            if self.rules and not index.is_embedded:
-                lost = {contest.site for contest in index.contests() if not contest.is_ours}
-                self.own_sites = frozenset(map(bare, store.sites.with_pages())) - lost
+        self.indexed = store.access.indexed()
+        if not store.access.is_following(self.rules):
+            from seospider.indexer.sync import follow_now  # most searches need no indexer
+
+            follow_now(self._folder, on_change)
+            self.indexed = store.access.indexed()
+        if self.rules and not index.is_embedded:
+            lost = {contest.site for contest in index.contests() if not contest.is_ours}
+            self.own_sites = frozenset(map(bare, store.sites.with_pages())) - lost

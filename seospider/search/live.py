@@ -82,12 +82,15 @@ class LiveSearcher:
         return work(self._current(viewer))
 
     def follow_rules(self) -> SiteConfigs:
-        """Have the index take up any change to `sites.toml`, which for a large section is slow."""
+        """Have the index take up any change to `sites.toml`. That may take a while."""
         with self._lock:
             configs = self._configs.value()
             self._follower.note(configs)
         self._follower.catch_up(self._index)
         return configs
+
+    def close(self) -> None:
+        self._follower.wait()
 
     def _reader(self, today: date) -> IndexReader:
         """When the settings name another index, the old one answers until the folder's pages are

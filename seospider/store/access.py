@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from seospider.core.audience import AccessRules, Audience
+from seospider.core.audience import AccessRules, Audience, widest_of
 from seospider.core.site_config import AccessRule
 from seospider.store.database import Database
 
@@ -13,10 +13,11 @@ _RULES, _INDEXED = "access rules", "access rules indexed"  # notes
 
 
 class Indexed(NamedTuple):
-    """The rules that the index follows, from this revision on."""
+    """Rules that show every page at least as widely as the index does, from this revision on."""
 
     rules: dict[str, AccessRule]
     revision: int = 0
+    is_exact: bool = True  # it shows every page just as they do
 
 
 class Access:
@@ -28,14 +29,22 @@ class Access:
         return msgspec.json.decode(self._note(_RULES) or "{}", type=dict[str, AccessRule])
 
     def note_rules(self, rules: AccessRules) -> None:
+        """Until the index has followed them, it may hold a page as either set would have it."""
         self._write_note(_RULES, rules)
+        self._write_note(_INDEXED, (widest_of(self.indexed().rules, rules), 0, False))
 
     def indexed(self) -> Indexed:
         return msgspec.json.decode(self._note(_INDEXED) or "[{}]", type=Indexed)
 
     def note_indexed(self, rules: AccessRules, revision: int) -> None:
-        if rules != self.indexed().rules:
-            self._write_note(_INDEXED, (rules, revision))
+        """Unless other rules have been noted since these were."""
+        if not self.indexed().is_exact:
+            with self._db.transaction():
+                if rules == self.rules():
+                    self._write_note(_INDEXED, (rules, revision))
+
+    def is_following(self, rules: AccessRules) -> bool:
+        return rules == self.rules() and self.indexed().is_exact
 
     def narrowed_to(self, id_: int) -> Audience | None:
         """The audience of a file, if the pages that link to it had narrowed it when last seen."""

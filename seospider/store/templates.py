@@ -1,12 +1,12 @@
 """Each site's template, and the pages that it was worked out from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import msgspec
 
 from seospider.core.audience import Audience
-from seospider.store.database import Database
+from seospider.store.database import AMONG, Database, json_list
 
 _TEXTS = msgspec.json.Decoder(frozenset[str])
 
@@ -55,6 +55,12 @@ class Templates:
                 "INSERT INTO template_pages VALUES (?, ?, ?)",
                 ((site, id_, msgspec.json.encode(kept)) for id_, kept in pages.items()),
             )
+
+    def outdate(self, ids: Iterable[int]) -> None:
+        """Have the templates that rest on these pages learnt again, without waiting for more."""
+        sites = f"SELECT site FROM template_pages WHERE id {AMONG}"
+        sql = f"UPDATE templates SET learnt_from = 0 WHERE site IN ({sites})"
+        self._db.execute(sql, (json_list(ids),))
 
     def sites_revised(self, after: int) -> list[str]:
         """The sites with a page revised since then, or with a template that rests on one.

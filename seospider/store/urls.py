@@ -122,6 +122,12 @@ class Urls:
     def of_site(self, site: str, reasons: Iterable[Reason]) -> list[Url]:
         return list(self._select(f"{OF_SITE} AND reason {AMONG}", site, json_list(reasons)))
 
+    def in_use(self, site: str) -> list[Url]:
+        """Those of the site that may be in the index, or may link to something that is."""
+        imported_or_forbidden = json_list((Reason.IMPORTED, Reason.ROBOTS))
+        where = f"{OF_SITE} AND (fetched_at NOT NULL AND reason != 'gone' OR reason {AMONG})"
+        return list(self._select(where, site, imported_or_forbidden))
+
     def with_reason(self, reason: Reason) -> list[Url]:
         return list(self._select("site IN (SELECT id FROM sites) AND reason = ?", reason))
 

@@ -3,10 +3,12 @@
 import json
 
 import pytest
+from filelock import FileLock
 
 from seospider import Inspector, SearchEngine
 from seospider.core.audience import own_audience
-from tests.folders import run_read_only
+from seospider.search import following
+from tests.folders import kill_after, run_read_only
 from tests.indexer.stored import article, save
 from tests.sites import html, prose, tree
 
@@ -105,3 +107,22 @@ class TestTheFileThatHides:
     def test_it_applies_to_a_folder_that_cannot_be_written_to(self, folder):
         said = run_read_only(folder, "search", "inurl:cn").stdout
         assert self.SHOWN in said and self.HIDDEN not in said
+
+    def test_a_key_that_is_put_back_holds_though_the_index_had_begun_to_show_its_pages(
+        self, folder
+    ):
+        rules = folder.sites_file.read_text()
+        assert seen_by("owner", folder) == {self.SHOWN}
+        folder.sites_file.write_text("")
+        kill_after("seospider.indexer.sync._index_batch", folder, "search", "新闻")
+        folder.sites_file.write_text(rules)
+        said = run_read_only(folder, "search", "inurl:cn").stdout
+        assert self.SHOWN in said and self.HIDDEN not in said
+
+    def test_a_search_need_not_wait_for_many_pages_to_be_hidden(self, folder, monkeypatch):
+        monkeypatch.setattr(following, "MOST_AWAITED", 0)
+        with FileLock(folder.index / "write.lock"):
+            engine = SearchEngine(folder.path)
+            assert [hit.url for hit in engine.search("inurl:cn").hits] == [self.SHOWN]
+        engine.close()
+        assert Inspector(folder.path).status()["indexed"] == 1
