@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from functools import lru_cache
@@ -13,7 +13,7 @@ from seospider.admin.lookup import choose_sites
 from seospider.admin.markdown import to_markdown
 from seospider.admin.reports import Report, iso
 from seospider.core.audience import Audience
-from seospider.core.errors import InputError, SeospiderError
+from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.page import Page, TextBlock
 from seospider.core.personal_data import NO_MASK, Mask
@@ -23,8 +23,7 @@ from seospider.index.document import Document
 from seospider.indexer.audiences import URLS_CACHED, Audiences, last_good_rules, rules_in_force
 from seospider.indexer.context import Context
 from seospider.indexer.documents import to_document
-from seospider.indexer.opening import open_store
-from seospider.indexer.sync import follow_now
+from seospider.indexer.sync import open_following
 from seospider.indexer.templates import OwnPages
 from seospider.search.masking import mask_for, masked_document
 from seospider.store import Store
@@ -52,13 +51,9 @@ class File(NamedTuple):
 @contextmanager
 def _exporting(folder: DataFolder, *, public: bool) -> Iterator[Context]:
     """One view of the store, under the latest rules. With `public`, a mistake in them raises."""
-    with open_store(folder) as store:
+    with open_following(folder) as store, store.transaction(writing=False):
         rules = (rules_in_force if public else last_good_rules)(folder, store)
-        if not store.access.is_following(rules):
-            with suppress(SeospiderError):  # as on a read-only folder, where `rules` still apply
-                follow_now(folder)
-        with store.transaction(writing=False):
-            yield Context(store, OwnPages(store), Audiences(store, rules))
+        yield Context(store, OwnPages(store), Audiences(store, rules))
 
 
 def pages(

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from seospider.admin.outcome import Outcome
 from seospider.admin.records import Place, Record, read_records
+from seospider.core.audience import Audience
 from seospider.core.batches import batched
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import progress
 from seospider.core.urls import key, readable
 from seospider.indexer import sync
+from seospider.indexer.audiences import Audiences, last_good_rules
 from seospider.indexer.opening import open_store
 from seospider.indexer.takedowns import follow_takedowns, is_taken_down
 from seospider.indexer.templates import OwnPages
@@ -29,13 +31,14 @@ def import_pages(folder: DataFolder, path: Path) -> Outcome:
     for batch in batched(progress(records, "Importing pages"), IMPORT_BATCH):
         with open_store(folder, create=True) as store, store.transaction():
             follow_takedowns(store, folder)
+            audiences = Audiences(store, last_good_rules(folder, store))
             for record in batch:
                 if is_taken_down(store, key(record.address), record.page):
                     removed.append(readable(record.address))
                 elif not record.page.text and _has_text(store, record.address):
                     problems[record.place] = _WOULD_ERASE
                 else:
-                    done.add(_save(store, record))
+                    done.add(_save(store, audiences, record))
     if done:
         sync.sync_change(folder)
     return Outcome(
@@ -52,9 +55,14 @@ def _has_text(store: Store, address: str) -> bool:
     return bool(page and page.text)
 
 
-def _save(store: Store, record: Record) -> int:
+def _save(store: Store, audiences: Audiences, record: Record) -> int:
     id_ = store.urls.put(record.address, Reason.IMPORTED, time.time())
     store.pages.drop_snapshot(id_)
     store.schedule.drop(id_)
     store.pages.save(id_, record.page)
+    url = store.urls.by_id(id_)
+    # What this folder's own rules restrict as much is left to them, so that it follows them.
+    here = audiences.of(url._replace(ceiling=Audience.PUBLIC), record.page).audience
+    if (ceiling := record.audience if record.audience < here else Audience.PUBLIC) != url.ceiling:
+        store.urls.set_ceiling(id_, ceiling)
     return id_

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from seospider.admin.dates import parse_date
+from seospider.core.audience import Audience
 from seospider.core.errors import InputError
 from seospider.core.page import MAX_LABEL, MAX_TEXT, Page, PageType, TextBlock, fields_from, label
 from seospider.core.text import tidy
@@ -34,6 +35,7 @@ class Record(NamedTuple):
     place: Place
     address: str
     page: Page
+    audience: Audience  # as `export` wrote it
 
 
 def read_records(path: Path, problems: dict[Place, str]) -> Iterator[Record]:
@@ -41,12 +43,12 @@ def read_records(path: Path, problems: dict[Place, str]) -> Iterator[Record]:
     firsts: dict[str, tuple[Place, str]] = {}  # by key: where it first stood, with what fragment
     for place, value in _json_values(path, problems):
         try:
-            typed, page = _parse_record(value)
+            typed, page, audience = _parse_record(value)
             address, fragment = typed_address(typed), typed.partition("#")[2]
             first, its_fragment = firsts.setdefault(key(address), (place, fragment))
             if fragment and its_fragment and fragment != its_fragment:
                 raise InputError(f"it would replace {first}, since what follows # is ignored")
-            yield Record(place, address, page)
+            yield Record(place, address, page, audience)
         except InputError as error:
             problems[place] = str(error)
 
@@ -83,7 +85,7 @@ def _items(document: str, path: Path) -> Iterator[tuple[Place, object]]:
         yield Place(number, "item"), value
 
 
-def _parse_record(value: object) -> tuple[str, Page]:
+def _parse_record(value: object) -> tuple[str, Page, Audience]:
     if not isinstance(value, dict):
         raise InputError('expected an object: {"url": …, "title": …, "text": …}')
     record = {name.strip().lower(): given for name, given in value.items() if given is not None}
@@ -101,7 +103,7 @@ def _parse_record(value: object) -> tuple[str, Page]:
         raise InputError('it needs a "url", and a "title" or a "text"')
     if len(text_of("text")) > MAX_TEXT:
         raise InputError(f'"text" is longer than {MAX_TEXT:,} characters')
-    return text_of("url"), Page(
+    page = Page(
         title=label(text_of("title")),
         blocks=tuple(map(TextBlock, filter(None, map(tidy, text_of("text").splitlines())))),
         keywords=label(text_of("keywords")),
@@ -112,6 +114,9 @@ def _parse_record(value: object) -> tuple[str, Page]:
         column=label(str(record.get("column", ""))),
         fields=fields_from(fields) if isinstance(fields := record.get("fields"), dict) else (),
     )
+    # An audience that we do not know is another program's own, and is ignored like any unknown key.
+    named = (one for one in Audience if str(one) == str(record.get("audience")).strip().lower())
+    return text_of("url"), page, next(named, Audience.PUBLIC)
 
 
 def _key_meant_for_text(record: dict[str, object]) -> str | None:

@@ -144,7 +144,7 @@ def _remove_page(store: Store, asked: Takedown, removal: Removal) -> None:
         digest = identity_of(url.url, page) if page else None
         store.removals.add(asked._replace(url=url.url, digest=digest))
     store.removals.add(asked)
-    _take_down(store, [*found.values()], asked, removal)
+    _take_down(store, [*{*found.values(), *twins}], asked, removal)
 
 
 def _aliases(store: Store, url: Url) -> Iterator[Url]:
@@ -194,7 +194,8 @@ def _take_down(store: Store, urls: list[Url], asked: Takedown, removal: Removal)
     audiences, gone = Audiences(store), [url.id for url in urls]
     for file, is_attached in _files_of(store, gone).items():
         ruling = audiences.of(file, store.pages.get(file.id))
-        if all(linker.reason is Reason.REMOVED for linker, _ in audiences.linkers(file)):
+        linkers = (linker for linker, _ in audiences.linkers(file))
+        if ruling.audience is Audience.NOBODY and all(u.reason is Reason.REMOVED for u in linkers):
             store.removals.add(
                 asked._replace(
                     url=file.url, is_prefix=False, request=file.url, went_with=asked.request
@@ -203,16 +204,20 @@ def _take_down(store: Store, urls: list[Url], asked: Takedown, removal: Removal)
             take_down(store, file)
         if ruling.audience is Audience.NOBODY:
             gone.append(file.id)
+            store.pages.revise([file.id])
         if is_attached or ruling.audience is Audience.NOBODY:
             removal.files[file.url] = ruling
+    for frame in store.urls.among(store.links.framed_by(gone)):
+        if store.pages.has(frame.id) and frame.url not in removal.files:
+            removal.notes.append(f"{readable(frame.url)} was shown in a frame there, and stays.")
     removal.duplicates += (other.url for other in store.urls.among(store.duplicates.of(*gone)))
 
 
 def _files_of(store: Store, pages: Sequence[int]) -> dict[Url, bool]:
-    """The files that the pages link to, each with whether it is outside their menus."""
+    """The files that the pages link to or once did, each with whether it is in their text."""
     held = set(store.links.targets_of(pages, holding=True))
     files: dict[Url, bool] = {}
-    for linked in store.urls.among(store.links.targets_of(pages)):
+    for linked in store.urls.among(store.led_to_by(pages)):
         url = store.urls.hops(linked)[-1]
         page = store.pages.get(url.id)
         if (page or url.reason is Reason.UNREADABLE) and is_file(store, url, page):

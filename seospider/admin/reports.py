@@ -18,6 +18,7 @@ from seospider.frontier.order import UNLINKED
 from seospider.indexer.audiences import Audiences, rules_in_force
 from seospider.indexer.context import Context
 from seospider.indexer.opening import open_store
+from seospider.indexer.sync import open_following
 from seospider.indexer.templates import OwnPages
 from seospider.ingest.recrawl.planning import DAY, plan
 from seospider.search.log import LoggedSearches
@@ -37,7 +38,7 @@ def iso(moment: float | None) -> str | None:
 
 
 def status(folder: DataFolder) -> Report:
-    with open_store(folder) as store, store.transaction(writing=False):
+    with open_following(folder) as store, store.transaction(writing=False):
         index = index_state(folder)
         warnings = abridged(find_troubles(folder, store, index, time.time()))
         reasons, outages = store.urls.count_by_reason(), store.sites.outages()
@@ -153,7 +154,7 @@ def inspect(folder: DataFolder, typed: str) -> Report:
             **description_of(page, is_imported=url.reason is Reason.IMPORTED),
             "audience": str(seen.ruling.audience),
             "audience_why": seen.ruling.why,
-            "hidden": seen.ruling.audience is Audience.NOBODY and url.reason is not Reason.REMOVED,
+            "hidden": seen.ruling.audience is Audience.NOBODY and stored is not None,
             "private": url.is_private,
             "depth": url.depth if url.depth < UNLINKED else None,
             "found_on": parent and parent.url,

@@ -8,31 +8,30 @@ kill finishes the job. The old index answers until the new one is whole.
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock, Timeout
-from zstandard import ZstdError
 
 from seospider.admin.backup import copy_files, owners_files, publish, staging
-from seospider.core.audience import AccessRules
+from seospider.core.audience import AccessRules, Audience
 from seospider.core.errors import DataFolderError, InputError, RemoteIndexError, SeospiderError
-from seospider.core.files import fsync, write_whole
+from seospider.core.files import fsync
 from seospider.core.folder import DataFolder
 from seospider.core.locking import locked
 from seospider.core.site_config import FetchMode
+from seospider.core.sites_file import switch_on
 from seospider.core.terminal import progress
-from seospider.core.text_files import read_lines
-from seospider.core.urls import readable
+from seospider.core.urls import readable, site_of
+from seospider.frontier.scope import Scope
 from seospider.indexer import sync
 from seospider.indexer.audiences import change_rules, follow_rules
 from seospider.indexer.opening import ensure_current
-from seospider.indexer.takedowns import carry_out, read_takedowns
+from seospider.indexer.takedowns import carry_out, read_takedowns, withdraw
 from seospider.store import Store
 from seospider.store.failures import explaining_failures
 from seospider.store.migrations import UPGRADING
@@ -46,7 +45,11 @@ from seospider.store.opening import (
 )
 from seospider.store.removals import Takedown
 from seospider.store.seeds import Seed
+from seospider.store.states import Reason
 from seospider.store.urls import Url
+
+# What a page has been found to be since the backup, which keeps its old text from coming back.
+_KEPT_OUT = (Reason.FILTERED, Reason.NOINDEX, Reason.ROBOTS, Reason.LOGIN)
 
 
 @dataclass(slots=True)
@@ -61,7 +64,7 @@ class _Later:
 
     takedowns: list[Takedown] = field(default_factory=list)
     rules: AccessRules | None = None
-    restricted: list[Url] = field(default_factory=list)  # by the way in which they were fetched
+    restricted: list[Url] = field(default_factory=list)  # by what their last fetch showed
     seeds: list[Seed] = field(default_factory=list)
 
 
@@ -85,6 +88,7 @@ def restore(folder: DataFolder, backup: DataFolder) -> Restored:
                 "The folder has not been changed."
             ) from None
         held.enter_context(locked(folder.path))
+        held.callback(_give_to_its_owner, folder)
         copy = DataFolder.at(held.enter_context(staging(folder.path)) / "data")
         _copy_and_check(backup, copy)
         later = _read_later(folder, restored)
@@ -93,7 +97,7 @@ def restore(folder: DataFolder, backup: DataFolder) -> Restored:
         restored.kept = _keep(folder) if folder.store.exists() else None
         _add_missing_files(folder, backup, copy, later, restored)
         _hide_again(folder, backup, restored)
-        _bring_up_to_date(copy, folder, later, restored)
+        _bring_up_to_date(copy, folder, later)
         _swap(copy, folder)
         _index(folder)
     return restored
@@ -112,24 +116,27 @@ def _copy_and_check(backup: DataFolder, copy: DataFolder) -> None:
                 for url in progress(store.urls.all(), "Checking the backup"):
                     store.pages.get(url.id), store.pages.snapshot(url.id)
     except (SeospiderError, msgspec.DecodeError) as error:
-        cause = error.__cause__ or error
+        why = f"{backup.store} is damaged" if is_damaged(backup.store) else error.__cause__ or error
         raise InputError(
-            f"Cannot restore {backup.path}: {str(cause).rstrip('.')}. Nothing has been changed."
+            f"Cannot restore {backup.path}: {str(why).rstrip('.')}. Nothing has been changed."
         ) from None
 
 
 def _read_later(folder: DataFolder, restored: Restored) -> _Later:
     later = _Later(read_takedowns(folder))
-    if not folder.store.exists():
-        return later
-    try:
+    with suppress(sqlite3.Error, SeospiderError):
+        folder.require_store()
         with Store(folder.store) as store:
             later.takedowns += store.removals.all()
-            later.rules, later.seeds = store.access.rules(), store.seeds.typed()
-            later.restricted += (url for url in store.urls.all() if url.is_private or url.intranet)
-    except (sqlite3.Error, ZstdError, SeospiderError):
-        if state_of(folder.store) is State.OLD:
-            restored.notes.append("The old store could not be read. Repeat any later `remove`.")
+            later.rules, later.seeds = store.access.rules(), store.seeds.all()
+            later.restricted += filter(_is_restricted, store.urls.all())
+    if later.rules is None:
+        lost = "`deny` rules" + ", takedowns" * (not later.takedowns)
+        lost += ", keys in sites.toml" * (not folder.sites_file.exists())
+        restored.notes.append(
+            f"The folder had no store to read. Make again any of these since the backup: {lost}. "
+            "Then run `seospider crawl incremental -a refresh=all`."
+        )
     return later
 
 
@@ -175,42 +182,58 @@ def _hide_again(folder: DataFolder, backup: DataFolder, restored: Restored) -> N
     with suppress(InputError):
         if (configs := folder.site_configs()).is_missing:
             return
-        tables = {
-            key: [f'["{key}"]', "hide = true" if rule.hide else "internal = true"]
+        lost = [
+            (key, name)
             for key, rule in _rules_of(backup).items()
-            if (rule.hide or rule.internal) and key not in configs
-        }
-        if tables:
-            added = (line for table in tables.values() for line in ("", *table))
-            lines = [*read_lines(folder.sites_file), *added, ""]
-            write_whole(folder.sites_file, "\n".join(lines).encode())
-            keys = ", ".join(map(readable, tables))
+            for name in ("hide", "internal")
+            if getattr(rule, name) and getattr(configs.access_rules.get(key), name, None) is None
+        ]
+        if lost:
+            switch_on(folder.sites_file, configs, lost)
+            keys = ", ".join(readable(key) for key, _ in lost)
             restored.notes.append(f"The backup restricted {keys}, so sites.toml does again.")
 
 
-def _bring_up_to_date(
-    copy: DataFolder, folder: DataFolder, later: _Later, restored: Restored
-) -> None:
+def _bring_up_to_date(copy: DataFolder, folder: DataFolder, later: _Later) -> None:
     with Store(copy.store) as store, store.transaction():
         carry_out(store, later.takedowns)
         for now in later.restricted:
             if url := store.urls.get(now.url):
-                store.urls.set_mode(url.id, FetchMode(url.mode | now.mode & FetchMode.CREDENTIALS))
-                if now.intranet:
-                    store.urls.set_intranet(url, intranet=True)
+                _restrict_as(now, url, store)
+        _keep_denying(Scope(later.seeds), store)
         if later.rules is not None:
             change_rules(store, later.rules)
         follow_rules(store, folder)
-        restored.notes += _rules_undone(later.seeds, store.seeds.typed())
         store.changes.open_gap_if_none()
         store.write_note(UPGRADING, True)
 
 
-def _rules_undone(later: list[Seed], earlier: list[Seed]) -> Iterator[str]:
-    rules = {seed.url: seed.rules for seed in earlier}
-    for seed in later:
-        if rules.get(seed.url, seed.rules) != seed.rules:
-            yield f"The seed {readable(seed.url)} has its older rules: see `seospider seeds`."
+def _is_restricted(url: Url) -> bool:
+    is_narrowed = url.is_private or url.intranet or url.ceiling < Audience.PUBLIC
+    return bool(is_narrowed) or url.reason in _KEPT_OUT
+
+
+def _restrict_as(now: Url, url: Url, store: Store) -> None:
+    """`now` is the same URL in the folder's own store."""
+    if now.reason in _KEPT_OUT and store.pages.has(url.id):
+        withdraw(store, url)
+        return
+    store.urls.set_mode(url.id, FetchMode(url.mode | now.mode & FetchMode.CREDENTIALS))
+    store.urls.set_ceiling(url.id, Audience(min(url.ceiling, now.ceiling)))
+    if now.intranet:
+        store.urls.set_intranet(url, intranet=True)
+
+
+def _keep_denying(later: Scope, store: Store) -> None:
+    for seed in store.seeds.typed():
+        for rules in later.own_rules(site_of(seed.url))[:1]:
+            if rules.deny:
+                store.seeds.amend(replace(seed, rules=replace(seed.rules, deny=rules.deny)))
+    for site in store.sites.with_pages():
+        for url in store.urls.of_site(site, [Reason.INDEXED, Reason.UNREADABLE]):
+            if url.depth and later.denies(url.url):
+                withdraw(store, url)
+                store.urls.set_state(url.id, Reason.OUT_OF_SCOPE)
 
 
 def _swap(copy: DataFolder, folder: DataFolder) -> None:
@@ -224,10 +247,18 @@ def _swap(copy: DataFolder, folder: DataFolder) -> None:
 
 def _move_in(path: Path, folder: DataFolder) -> None:
     fsync(path)
-    with suppress(PermissionError):  # what root restores is the folder's owner's
-        shutil.chown(path, folder.path.stat().st_uid, folder.path.stat().st_gid)
     path.replace(folder.path / path.name)
     fsync(folder.path)
+
+
+def _give_to_its_owner(folder: DataFolder) -> None:
+    """What root has written there, which would otherwise lock the owner's crawls out."""
+    owner = folder.path.stat()
+    if os.geteuid() == 0 != owner.st_uid:
+        for path in (*folder.path.iterdir(), *folder.index.glob("*")):
+            with suppress(FileNotFoundError):
+                if path.lstat().st_uid == 0:
+                    os.lchown(path, owner.st_uid, owner.st_gid)
 
 
 def _index(folder: DataFolder) -> None:

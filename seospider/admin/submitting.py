@@ -7,12 +7,13 @@ from seospider.admin.outcome import Outcome
 from seospider.admin.undoing import lift, lift_files
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
-from seospider.core.urls import site_of
+from seospider.core.urls import key, site_of
 from seospider.frontier.scope import Scope
 from seospider.indexer.opening import open_store
-from seospider.indexer.takedowns import changing_takedowns
+from seospider.indexer.takedowns import changing_takedowns, withdraw
 from seospider.ingest.seeds import parse_seed, remember_seeds
 from seospider.store import Store
+from seospider.store.removals import Takedown
 from seospider.store.seeds import Rules, Seed
 from seospider.store.states import Reason
 
@@ -36,7 +37,7 @@ def submit(folder: DataFolder, typed: Sequence[str]) -> Outcome:
 
 
 def _queue(store: Store, address: str) -> None:
-    _lift(store, address)
+    _lift(store, key(address))
     known = store.urls.get(address)
     if known and known.reason is Reason.REDIRECT and not known.is_history:
         store.schedule.make_due([known.id], "it was submitted")
@@ -46,12 +47,11 @@ def _queue(store: Store, address: str) -> None:
 
 def _lift(store: Store, address: str) -> None:
     """The page may have been mended since, so neither its old text nor its old files come back."""
-    files = {one.url for one in store.removals.all() if one.went_with}
-    freed = lift(store, address)
-    freed += lift_files(store, freed)
-    for url in freed:
-        store.removals.take_kept(url.id)
-        store.unlink(url)
-    for url in freed:
-        awaits_a_link = url.url in files or url.unlinked_since is not None
-        store.urls.set_state(url.id, Reason.NOFOLLOW if awaits_a_link else Reason.NEW)
+    now = time.time()
+    files = {one.url for one in store.removals.all() if one.went_with and not one.lifted}
+    freed = lift(store, address, now)
+    if store.removals.covers(address):  # by its section, which stays out
+        store.removals.add(Takedown(address, request=address, at=now, lifted=now))
+        freed += filter(None, [store.urls.get(address)])
+    for url in (*freed, *lift_files(store, freed, now)):
+        withdraw(store, url, is_attachment=url.url in files)

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 
 from seospider.admin.outcome import Outcome
 from seospider.admin.reports import Report, iso
+from seospider.core.audience import Audience
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.urls import bare, key, readable
 from seospider.indexer import sync
+from seospider.indexer.audiences import Audiences
 from seospider.indexer.opening import open_store
 from seospider.indexer.takedowns import changing_takedowns, put_back
 from seospider.ingest.seeds import parse_seed
 from seospider.store import Store
-from seospider.store.removals import Takedown
+from seospider.store.removals import Takedown, is_under
 from seospider.store.seeds import Rules
 from seospider.store.states import Reason
 from seospider.store.urls import Url
@@ -22,7 +24,9 @@ from seospider.store.urls import Url
 def removals(folder: DataFolder) -> list[Report]:
     """One for each page or section that was asked for, the earliest first."""
     with open_store(folder) as store:
-        takedowns = store.removals.all()
+        takedowns = [one for one in store.removals.all() if not one.lifted]
+        lifted = (one.url for one in store.removals.all() if one.lifted and not one.is_prefix)
+        excused = [url for url in lifted if not store.removals.covers(url)]
     requests = {one.request for one in takedowns if not one.went_with}
     groups = defaultdict[str, list[Takedown]](list)
     for one in takedowns:
@@ -39,6 +43,9 @@ def removals(folder: DataFolder) -> list[Report]:
                 if one.request == request and bare(one.url) != bare(request)
             ],
             "files": [one.url for one in group if one.request != request],
+            "except": [
+                url for one in group if one.is_prefix for url in excused if is_under(url, one.url)
+            ],
         }
         for request, group in groups.items()
     ]
@@ -55,7 +62,13 @@ def undo(folder: DataFolder, typed: Sequence[str]) -> Outcome:
                 except InputError as error:
                     problems.append(str(error))
         sync.sync_change(folder)
-        pages = sum(store.pages.has(url.id) for url in back)
+        audiences, pages = Audiences(store), 0
+        for url in store.urls.among(url.id for url in back):
+            if page := store.pages.get(url.id):
+                audience, why, _ = audiences.of(url, page)
+                pages += 1
+                if audience is Audience.NOBODY:
+                    notes.append(f"No search finds {readable(url.url)}, since {why}.")
         if any(url.reason is Reason.NEW for url in store.urls.among(url.id for url in back)):
             notes.append("The next crawl fetches what the store had not kept.")
     return Outcome(pages, problems, notes)
@@ -75,26 +88,30 @@ def _undo(store: Store, address: str) -> list[Url]:
     files = lift_files(store, pages)
     for url in files:
         put_back(store, url)
+    store.links.relink(store.led_to_by([url.id for url in pages]))
     if section := store.removals.covering(address):
         raise InputError(f"{readable(address)} stays out with the section {readable(section)}.")
     return [*pages, *files]
 
 
-def lift(store: Store, address: str) -> list[Url]:
+def lift(store: Store, address: str, at: float | None = None) -> list[Url]:
     """End the takedown of a page, at all its addresses, or of the section of this name, with that
-    of the files that went with it. Returns the URLs that nothing keeps out any more."""
+    of the files that went with it. Returns the URLs that nothing keeps out any more.
+
+    `at` is as for `Removals.lift`.
+    """
     if not (requests := {one.request for one in store.removals.at(address)}):
         return []
     files = (one.request for one in store.removals.all() if one.went_with in requests)
-    store.removals.lift([*requests, *files])
+    store.removals.lift([*requests, *files], at)
     return _freed(store)
 
 
-def lift_files(store: Store, pages: list[Url]) -> list[Url]:
+def lift_files(store: Store, pages: list[Url], at: float | None = None) -> list[Url]:
     """A file that several pages link to goes with the last of them, and returns with the first."""
     linked = store.urls.among(store.links.targets_of(url.id for url in pages))
     takedowns = (one for url in linked for one in store.removals.at(store.urls.hops(url)[-1].url))
-    store.removals.lift([one.request for one in takedowns if one.went_with])
+    store.removals.lift([one.request for one in takedowns if one.went_with], at)
     return [url for url in _freed(store) if url not in pages]
 
 

@@ -12,8 +12,9 @@ from enum import StrEnum
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.page import LinkKind, Paging, Scripted
+from seospider.core.site_config import SiteConfigs, sections_of, sites_under
 from seospider.core.terminal import counted
-from seospider.core.urls import readable, site_of
+from seospider.core.urls import bare, readable, site_of
 from seospider.frontier.scope import Scope
 from seospider.ingest.outages.health import OUTAGE_LIMIT
 from seospider.store import Store
@@ -132,7 +133,7 @@ def abridged(warnings: Iterable[CrawlWarning]) -> list[CrawlWarning]:
     for warning in warnings:
         groups[warning.kind, warning.site].append(warning)
     for group in groups.values():
-        if rest := len(group[MOST_ALIKE:]):
+        if (rest := len(group[MOST_ALIKE:])) and group[0].site:
             last = group[MOST_ALIKE - 1]
             more = f" The site has {rest:,} more like it, which `seospider audit` lists."
             group[MOST_ALIKE - 1 :] = [replace(last, message=last.message + more)]
@@ -213,9 +214,27 @@ def _unused_keys(folder: DataFolder, store: Store, scope: Scope) -> Iterator[Cra
             "Put it back, or make an empty one to lift them."
         )
         yield CrawlWarning(WarningKind.FILE_MISTAKE, "", folder.sites_file.name, message)
+    yield from _idle_restrictions(store, configs)
     for key in configs.naming_none_of(filter(scope.rules_for, store.sites.names())):
         message = (
             f"In sites.toml, {key} names no site that is crawled. Check its spelling and its port."
+        )
+        yield CrawlWarning(
+            WarningKind.UNUSED_RULE, f"http://{key.partition('/')[0]}/", key, message
+        )
+
+
+def _idle_restrictions(store: Store, configs: SiteConfigs) -> Iterator[CrawlWarning]:
+    """A slip in the path of a key that hides pages leaves them in view."""
+    rules = configs.access_rules.items()
+    keys = {key for key, rule in rules if "/" in key and (rule.hide or rule.internal)}
+    for site in sites_under(keys, store.sites.names()):
+        keys.difference_update(*(sections_of(url.url) for url in store.urls.of_site(site, Reason)))
+    crawled = set(map(bare, store.sites.with_pages()))
+    for key in sorted(key for key in keys if key.partition("/")[0] in crawled):
+        message = (
+            f"In sites.toml, {readable(key)} covers no URL that is known, so it restricts nothing "
+            "yet. Check its spelling and its capitals."
         )
         yield CrawlWarning(
             WarningKind.UNUSED_RULE, f"http://{key.partition('/')[0]}/", key, message

@@ -92,8 +92,12 @@ def run_removals(folder: DataFolder, options: Namespace) -> None:
     for one in listed:
         when = f"{one['at']} by {one['by']}" if one["at"] else "date unknown"
         say(f"{readable(one['url'])}{' and all under it' * one['prefix']}, {when}")
-        for label, urls in (("also at", one["addresses"]), ("with the file", one["files"])):
-            for url in urls:
+        for label, name in (
+            ("also at", "addresses"),
+            ("with the file", "files"),
+            ("except", "except"),
+        ):
+            for url in one[name]:
                 print(f"  {label} {styled(readable(url))}")
     if not listed:
         say("Nothing has been removed.")

@@ -64,6 +64,10 @@ class DataFolder:
         return self.path / "sites.toml"
 
     def require_store(self) -> None:
+        if not self.store.exists() and (self.index.exists() or self.receipt.exists()):
+            raise DataFolderError(
+                f"{self.store} is missing. Use `seospider restore`, or crawl with seeds again."
+            )
         if not self.store.exists():
             raise DataFolderError(
                 f"Nothing has been crawled into {self.path}. "

@@ -81,6 +81,7 @@ class SiteTable:
     scheme: str = ""  # if the key was typed with one
     wildcard: bool = False  # the key was typed as *.example.cn
     access: AccessRule | None = None
+    names: tuple[str, ...] = ()  # the way to it through the file's tables
 
     def shares_headers(self, key: str, url: str, *, https_only: bool) -> bool:
         """Headers stay with the site that the key names, where other settings reach subdomains."""
@@ -95,8 +96,9 @@ class SiteConfigs:
         self._tables = dict(sorted((tables or {}).items(), key=lambda pair: specificity(pair[0])))
         self.access_rules = {key: one.access for key, one in self._tables.items() if one.access}
 
-    def __contains__(self, key: str) -> bool:
-        return key in self._tables
+    def names_of(self, key: str) -> tuple[str, ...]:
+        """The way to the key's table through the file's, or to where a new one would stand."""
+        return self._tables[key].names if key in self._tables else (key,)
 
     def for_url(self, url: str, *, https_only: bool = False) -> SiteConfig:
         """`https_only` says that the URL's site is crawled over https, so http gets no headers."""

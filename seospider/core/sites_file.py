@@ -3,13 +3,14 @@
 import re
 import tomllib
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from seospider.core.errors import InputError
+from seospider.core.files import write_whole
 from seospider.core.page import label
 from seospider.core.selectors import to_xpath
 from seospider.core.site_config import AccessRule, SiteConfigs, SiteTable, sections_of
@@ -139,6 +140,19 @@ def read_sites(path: Path) -> SiteConfigs:
     return SiteConfigs(tables)
 
 
+def switch_on(path: Path, configs: SiteConfigs, settings: Iterable[tuple[str, str]]) -> None:
+    """Set each key's setting to true in the file, whose comments and order stay."""
+    import tomlkit  # slow to import, and seldom needed
+
+    document = tomlkit.parse("\n".join(read_lines(path)))
+    for key, name in settings:
+        table: Any = document
+        for step in configs.names_of(key):
+            table = table.setdefault(step, tomlkit.table())
+        table[name] = True
+    write_whole(path, tomlkit.dumps(document).encode())
+
+
 def _tables(table: dict[str, Any], names: Names) -> Iterator[tuple[Names, dict[str, Any]]]:
     """TOML splits a key that is not in quotes at its dots, so those are joined again."""
     whole = bool(names) and "." in names[-1]
@@ -180,7 +194,7 @@ def _table(names: Names, given: dict[str, Any]) -> tuple[str, SiteTable]:
     said = values.pop("hide", None), values.pop("internal", None), public
     access = AccessRule(*said, bool(wildcard)) if said != (None, None, None) else None
     key = sections[-1] if sections else site_of(url)
-    return key, SiteTable(values, scheme, bool(wildcard), access)
+    return key, SiteTable(values, scheme, bool(wildcard), access, names)
 
 
 def _converter(name: str) -> Callable[[object], Any]:

@@ -26,6 +26,11 @@ URLS_CACHED = 50_000
 FILE_EXTENSION = re.compile(
     r"\.(pdf|ofd|docx?|wps|xlsx?|pptx?|od[tsp]|txt|zip|rar|7z|tar|t?gz|bz2|xz)$", re.IGNORECASE
 )
+_WHY_A_CEILING = {
+    Reason.IMPORTED: "its record was imported with that audience",
+    Reason.FILTERED: "your own code dropped it",
+    Reason.COMPONENT_ERROR: "your own code failed on it",
+}
 
 
 class Audiences:
@@ -54,17 +59,35 @@ class Audiences:
         if widest:
             why = f"no page with a wider audience than {readable(widest[0].url)} links to it"
             return Ruling(widest[1], why, widest[0].url)
-        # Losing its last link must not show a file to more people.
-        last = self._store.access.narrowed_to(url.id)
-        if last is not None and last < own.audience:
-            return Ruling(last, "so it was when a page last linked to it")
-        return own
+        return min([own, *self._when_last_linked(url)], key=lambda ruling: ruling.audience)
+
+    def _when_last_linked(self, url: Url) -> Iterator[Ruling]:
+        """Losing its last link must not show a file to more people, nor part it from its page."""
+        for page in self._found_on(url):
+            is_removed = self._store.removals.covers(page.url)
+            audience = Audience.NOBODY if is_removed else self.own(page).audience
+            yield Ruling(audience, f"it was last linked to by {readable(page.url)}", page.url)
+        if (last := self._store.access.narrowed_to(url.id)) is not None:
+            yield Ruling(last, "so it was when a page last linked to it")
+
+    def _found_on(self, url: Url) -> Iterator[Url]:
+        """The redirects by which it was found, and then the page."""
+        for _ in range(MAX_REDIRECTS):
+            if (parent := self._store.urls.parent_of(url)) is None:
+                return
+            yield (url := parent)
+            if parent.reason is not Reason.REDIRECT:
+                return
 
     def own(self, url: Url) -> Ruling:
         if url.reason is Reason.REMOVED:
             return Ruling(Audience.NOBODY, "it was removed")
         intranet = self._by_address and bool(url.intranet)
-        return own_audience(self.rules, url.url, with_headers=url.is_private, intranet=intranet)
+        ruling = own_audience(self.rules, url.url, with_headers=url.is_private, intranet=intranet)
+        if url.ceiling < ruling.audience:
+            why = _WHY_A_CEILING.get(url.reason, "it is to be fetched again first")
+            return Ruling(Audience(url.ceiling), why)
+        return ruling
 
     def _linker(self, id_: int) -> tuple[Url, Audience]:
         url = self._store.urls.by_id(id_)
@@ -134,7 +157,7 @@ def change_rules(store: Store, rules: AccessRules) -> Change:
         if not keys.isdisjoint(keys_of(url.url))
     }
     changed = [id_ for id_, step in steps.items() if step]
-    store.pages.revise(store.links.take_relinked(store.links.targets_of(changed)))
+    store.pages.revise(store.links.take_relinked(store.led_to_by(changed)))
     store.pages.revise(changed)
     store.templates.outdate(changed)  # since a site takes its name from its widest pages
     store.access.note_rules(rules)

@@ -4,6 +4,7 @@ The store numbers every change to a page, and each commit of the index records t
 that it holds. Catching up is the same job after a second of crawling, a crash or `rm -r index`.
 """
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +12,13 @@ from functools import partial
 from typing import TypeVar
 
 from seospider.core.audience import Audience
-from seospider.core.errors import DamagedIndexError, InputError, RemoteIndexError
+from seospider.core.errors import (
+    DamagedIndexError,
+    DataFolderError,
+    InputError,
+    RemoteIndexError,
+    SeospiderError,
+)
 from seospider.core.folder import DataFolder
 from seospider.core.locking import locked
 from seospider.core.terminal import Progress
@@ -20,11 +27,11 @@ from seospider.index.analysis.dictionaries import read_user_words
 from seospider.index.backend import Backend, Checkpoint, IndexWriter
 from seospider.index.opening import forget_other_index, open_index
 from seospider.indexer import signals
-from seospider.indexer.audiences import Change, follow_rules
+from seospider.indexer.audiences import Change, follow_rules, last_good_rules
 from seospider.indexer.context import Context, follow_names
 from seospider.indexer.documents import document_for
 from seospider.indexer.duplicates import update_duplicates
-from seospider.indexer.opening import SENT, belongs_to
+from seospider.indexer.opening import SENT, belongs_to, open_store
 from seospider.indexer.takedowns import follow_takedowns
 from seospider.indexer.templates import OwnPages, update_templates
 from seospider.store import Store
@@ -49,10 +56,22 @@ def follow_now(folder: DataFolder, on_change: Callable[[Change], None] = lambda 
 
     `on_change` hears what the rules in `sites.toml` change, before that is indexed.
     """
+    if os.geteuid() == 0 != folder.store.stat().st_uid:
+        raise DataFolderError(f"Files that root wrote in {folder.path} could lock its owner out.")
     with explaining_failures(folder), locked(folder.path, wait=False, shared=True):
         with Store(folder.store) as store:
             on_change(follow_rules(store, folder))
         catch_up(folder)
+
+
+@contextmanager
+def open_following(folder: DataFolder) -> Iterator[Store]:
+    """`open_store`, once the index has followed any change to `sites.toml`, if it can."""
+    with open_store(folder) as store:
+        if not store.access.is_following(last_good_rules(folder, store)):
+            with suppress(SeospiderError):
+                follow_now(folder)
+        yield store
 
 
 def sync_all(folder: DataFolder) -> None:

@@ -6,10 +6,11 @@ still there when an older store takes this one's place, and that store then foll
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import msgspec
 
+from seospider.core.audience import Audience
 from seospider.core.files import write_whole
 from seospider.core.folder import DataFolder
 from seospider.core.page import Page
@@ -63,7 +64,6 @@ def take_down(store: Store, url: Url) -> None:
 
 def put_back(store: Store, url: Url) -> None:
     """As it was when it was taken down, and due for a visit. If nothing was kept, it is queued."""
-    store.links.relink(store.links.targets_of([url.id]))
     if (removed := store.removals.take_kept(url.id)) is None:
         store.urls.set_state(url.id, Reason.NOFOLLOW if url.unlinked_since else Reason.NEW)
         return
@@ -79,6 +79,14 @@ def put_back(store: Store, url: Url) -> None:
         store.schedule.save(url.id, due.fixed_at(0, "its removal was undone"))
         was_read = removed.url.reason in READ
         store.sites.count(site_of(url.url), SiteRecord(spent=1, pages=was_read, novel=was_read))
+
+
+def withdraw(store: Store, url: Url, *, is_attachment: bool = False) -> None:
+    """Forget what it said. It and its files are shown again only once it has been fetched anew."""
+    awaits_a_link = is_attachment or url.unlinked_since is not None
+    store.reset(url, Reason.NOFOLLOW if awaits_a_link else Reason.NEW)
+    store.urls.set_ceiling(url.id, Audience.NOBODY)
+    store.drop_note("swept under")  # so that the redirects that it led through start anew too
 
 
 def forget_picture(store: Store, address: str) -> bool:
@@ -108,18 +116,18 @@ def changing_takedowns(store: Store, folder: DataFolder) -> Iterator[None]:
 
 
 def read_takedowns(folder: DataFolder) -> list[Takedown]:
-    """A damaged file has none. The store has them too, and it is written again from there."""
-    try:
-        rows = msgspec.json.Decoder().decode_lines(folder.takedowns.read_bytes())
-        return [msgspec.convert(Takedown(**row), Takedown) for row in rows]
-    except (FileNotFoundError, msgspec.DecodeError, TypeError):
-        return []
+    """A damaged line is skipped. The store has it too, and the file is written again from there."""
+    takedowns = []
+    for line in folder.takedowns.read_bytes().splitlines() if folder.takedowns.exists() else ():
+        with suppress(msgspec.DecodeError, TypeError):
+            takedowns.append(msgspec.convert(Takedown(**msgspec.json.decode(line)), Takedown))
+    return takedowns
 
 
 def carry_out(store: Store, takedowns: Sequence[Takedown]) -> None:
     """Make the takedowns of another store this one's too."""
     new = [takedown for takedown in takedowns if store.removals.add(takedown)]
-    for takedown in new:
+    for takedown in (one for one in new if not one.lifted):
         forget_picture(store, takedown.url)
     sites = {bare(site_of(takedown.url)) for takedown in new}
     for site in (site for site in store.sites.names() if bare(site) in sites):
@@ -127,4 +135,9 @@ def carry_out(store: Store, takedowns: Sequence[Takedown]) -> None:
             page = store.pages.get(url.id)
             if is_taken_down(store, url.url, page) if page else store.removals.covers(url.url):
                 take_down(store, url)
+            elif page or url.reason is Reason.REMOVED:
+                held_since = url.fetched_at or url.first_seen
+                for one in store.removals.about(url.url):
+                    if one.lifted and one.lifted > held_since:
+                        withdraw(store, url, is_attachment=bool(one.went_with))
         store.sites.forget_peak(site)

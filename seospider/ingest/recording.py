@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from seospider.core.audience import Audience
 from seospider.core.fetching import FetchResult, Fingerprints, HttpResponse
 from seospider.core.page import MAX_LINKS, Link, Page, PageType, Region
 from seospider.core.urls import key, resolve, site_of, without_route
@@ -55,7 +56,10 @@ class Recording:
             return
         retrying = verdict.reason is Reason.RETRY
         store.urls.set_fetched(before.id, response.status, response.seconds, now)
-        store.urls.set_mode(before.id, result.task.config.mode)
+        if result.task.config.mode != before.mode:
+            store.urls.set_mode(before.id, result.task.config.mode)
+        if not retrying and (ceiling := _ceiling(result, verdict)) != before.ceiling:
+            store.urls.set_ceiling(before.id, ceiling)
         self.note_address(before, response)
         store.urls.set_state(
             before.id,
@@ -199,6 +203,14 @@ class Recording:
         while parent and parent.reason is Reason.REDIRECT and hops < MAX_REDIRECTS:
             hops, parent = hops + 1, self._store.urls.parent_of(parent)
         return hops
+
+
+def _ceiling(result: FetchResult, verdict: Verdict) -> Audience:
+    """An article that the owner's code drops takes its attachments with it. A dropped list does
+    not, since lists are often dropped only for being dull."""
+    is_article = result.page is None or result.page.page_type is PageType.CONTENT
+    is_dropped = verdict.reason in (Reason.FILTERED, Reason.COMPONENT_ERROR)
+    return Audience.NOBODY if is_dropped and is_article else Audience.PUBLIC
 
 
 def _mentions_on(url: Url, page: Page) -> list[Mention]:

@@ -91,6 +91,10 @@ class Store:
             self.links.relink_from(id_)
         self.pages.save(id_, page)
 
+    def led_to_by(self, ids: Sequence[int]) -> list[int]:
+        """The URLs that these link to, or that were found on them and may since have no link."""
+        return [*{*self.links.targets_of(ids), *(url.id for url in self.urls.found_through(ids))}]
+
     def purge(self, url: Url) -> None:
         """Forget a URL's text, snapshot and visits. Its state and its links stay."""
         if self.schedule.drop(url.id):

@@ -110,6 +110,10 @@ class Links:
         sql = f"SELECT DISTINCT target FROM links WHERE source {AMONG}"
         return self._db.column(f"{sql} AND {_HOLDING}" if holding else sql, json_list(sources))
 
+    def framed_by(self, sources: Iterable[int]) -> list[int]:
+        sql = f"SELECT DISTINCT target FROM links WHERE source {AMONG} AND kind = ?"
+        return self._db.column(sql, json_list(sources), LinkKind.EMBEDDED)
+
     def relink(self, ids: Iterable[int]) -> None:
         """Have the index look again at what these take from the links to them."""
         sql = "INSERT OR IGNORE INTO relinked SELECT value FROM json_each(?)"

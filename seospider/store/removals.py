@@ -24,6 +24,9 @@ class Takedown(NamedTuple):
     went_with: str | None = None  # for a file, the request that took the pages that link to it
     at: float | None = None  # these two are unknown for a takedown from before format 4
     user: str | None = None
+    # When `submit` ended it, or excused this page from its section's. What was fetched before then
+    # must still never come back.
+    lifted: float | None = None
 
 
 class RemovedPage(NamedTuple):
@@ -55,34 +58,55 @@ class Removals:
         return [Takedown(url, bool(is_prefix), *rest) for url, is_prefix, *rest in rows]
 
     def all(self) -> list[Takedown]:
-        """The earliest first."""
+        """The earliest first, lifted ones too."""
         return self._select("true ORDER BY at, request, is_prefix, address")
 
     def add(self, takedown: Takedown) -> bool:
-        """False if its address is taken down already. A file that went with a page is not."""
-        sql = (
-            f"INSERT INTO removals (address, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-            " ON CONFLICT DO UPDATE SET went_with = NULL, at = ?7, user = ?8"
-            " WHERE went_with NOT NULL AND ?6 IS NULL"
-        )
-        return bool(self._db.execute(sql, (bare(takedown.url), *takedown)).rowcount)
+        """False if what is known of its address stands.
+
+        A page's first takedown stands, unless it only went as a file. Otherwise the latest does.
+        """
+        held = self._select("is_prefix = ? AND address = ?", takedown.is_prefix, bare(takedown.url))
+        for old in held:
+            if old.is_prefix or old.lifted or takedown.lifted:
+                if (takedown.lifted or takedown.at or 0) <= (old.lifted or old.at or 0):
+                    return False
+            elif takedown.went_with or not old.went_with:
+                return False
+        sql = f"REPLACE INTO removals (address, {_COLUMNS}) VALUES (?{', ?' * len(takedown)})"
+        self._db.execute(sql, (bare(takedown.url), *takedown))
+        return True
 
     def at(self, url: str) -> list[Takedown]:
-        """That of the page with this address, and that of the section of this name."""
-        return self._select("is_prefix IN (false, true) AND address = ?", bare(url))
+        """Those in force for the page with this address, and for the section of this name."""
+        return self._select("is_prefix IN (0, 1) AND address = ? AND lifted IS NULL", bare(url))
 
-    def lift(self, requests: Iterable[str]) -> None:
-        self._db.executemany("DELETE FROM removals WHERE request = ?", zip(requests))
+    def lift(self, requests: Iterable[str], at: float | None) -> None:
+        """Without a time they are undone, as if they had never been."""
+        if at is None:
+            self._db.executemany("DELETE FROM removals WHERE request = ?", zip(requests))
+        else:
+            sql = "UPDATE removals SET lifted = ? WHERE request = ? AND lifted IS NULL"
+            self._db.executemany(sql, ((at, request) for request in requests))
 
-    def covering(self, url: str) -> str | None:
-        """The request that removed it, by name or with its section."""
+    def about(self, url: str) -> list[Takedown]:
+        """That of the page with this address, then those of its sections, lifted ones too."""
         sql = (  # SQLite takes several times as long over the same with OR
-            "SELECT request, NULL FROM removals WHERE is_prefix = false AND address = ?1 UNION ALL"
-            " SELECT request, address FROM removals WHERE is_prefix = true"
+            f"SELECT {_COLUMNS} FROM removals WHERE is_prefix = false AND address = ?1 UNION ALL"
+            f" SELECT {_COLUMNS} FROM removals WHERE is_prefix = true"
             " AND address = substr(?1, 1, length(address))"
         )
-        rows = self._db.execute(sql, (bare(url),)).fetchall()
-        return next((asked for asked, prefix in rows if not prefix or is_under(url, prefix)), None)
+        rows = map(Takedown._make, self._db.execute(sql, (bare(url),)))
+        return [one for one in rows if not one.is_prefix or is_under(url, one.url)]
+
+    def covering(self, url: str) -> str | None:
+        """The request that keeps it out, by name or with its section."""
+        excused = 0.0
+        for one in self.about(url):
+            if not (one.lifted or (excused and excused > (one.at or 0))):
+                return one.request
+            excused = excused if one.is_prefix else one.lifted or 0
+        return None
 
     def covers(self, url: str) -> bool:
         return self.covering(url) is not None
@@ -91,7 +115,7 @@ class Removals:
         return bool(self._db.value("SELECT 1 FROM removals WHERE digest NOT NULL"))
 
     def with_digest(self, digest: int) -> Takedown | None:
-        return next(iter(self._select("digest = ?", digest)), None)
+        return next(iter(self._select("digest = ? AND lifted IS NULL", digest)), None)
 
     def keep(self, removed: RemovedPage) -> None:
         packed = zstandard.compress(msgspec.json.encode(removed))

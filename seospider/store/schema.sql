@@ -102,7 +102,8 @@ CREATE TABLE urls (
     rank        REAL,                  -- PageRank, where the mean is 1
     unlinked_since  REAL,              -- set while no path from a seed leads to it
     mode        INTEGER NOT NULL DEFAULT 0,  -- of its last fetch: see FetchMode
-    intranet    INTEGER                -- whether that was from a private address, if it is known
+    intranet    INTEGER,               -- whether that was from a private address, if it is known
+    ceiling     INTEGER NOT NULL DEFAULT 3  -- the widest Audience that it can have until fetched again
 );
 CREATE INDEX queue ON urls (site, priority DESC) WHERE class = 'waiting';
 CREATE INDEX redirects ON urls (detail) WHERE reason = 'redirect';
@@ -117,8 +118,9 @@ BEGIN
 END;
 
 -- How a page was fetched decides who may see it, and so what it lends to the pages that it links to.
-CREATE TRIGGER access_changed AFTER UPDATE OF mode, intranet ON urls
-WHEN (old.mode != new.mode OR ifnull(old.intranet, false) != ifnull(new.intranet, false))
+CREATE TRIGGER access_changed AFTER UPDATE OF mode, intranet, ceiling ON urls
+WHEN (old.mode != new.mode OR old.ceiling != new.ceiling
+        OR ifnull(old.intranet, false) != ifnull(new.intranet, false))
     AND (EXISTS (SELECT 1 FROM links WHERE source = new.id)
         OR EXISTS (SELECT 1 FROM revisions WHERE id = new.id))
 BEGIN
@@ -144,6 +146,7 @@ CREATE TABLE removals (
     went_with  TEXT,
     at         REAL,
     user       TEXT,
+    lifted     REAL,
     PRIMARY KEY (is_prefix, address)
 ) WITHOUT ROWID;
 CREATE INDEX removals_by_digest ON removals (digest);

@@ -4,9 +4,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
+from seospider.core.audience import Audience
 from seospider.core.site_config import FetchMode
 from seospider.core.urls import key, site_of
 from seospider.store.database import AMONG, Database, json_list
+from seospider.store.seeds import MAX_REDIRECTS
 from seospider.store.sites import OF_SITE, Sites
 from seospider.store.states import Reason, UrlClass
 
@@ -39,6 +41,7 @@ class Url(NamedTuple):
     unlinked_since: float | None
     mode: int  # the `FetchMode` of its last fetch
     intranet: int | None = None  # whether that was from a private address, if it is known
+    ceiling: int = Audience.PUBLIC  # the widest audience that it can have until fetched again
 
     @property
     def is_private(self) -> bool:
@@ -125,7 +128,7 @@ class Urls:
     def in_use(self, site: str) -> list[Url]:
         """Those of the site that may be in the index, or may link to something that is."""
         imported_or_forbidden = json_list((Reason.IMPORTED, Reason.ROBOTS))
-        where = f"{OF_SITE} AND (fetched_at NOT NULL AND reason != 'gone' OR reason {AMONG})"
+        where = f"{OF_SITE} AND (fetched_at NOT NULL OR reason {AMONG})"
         return list(self._select(where, site, imported_or_forbidden))
 
     def with_reason(self, reason: Reason) -> list[Url]:
@@ -266,6 +269,19 @@ class Urls:
                 f"UPDATE urls SET intranet = ? WHERE {OF_SITE} AND status AND intranet IS NULL",
                 (intranet, site_of(url.url)),
             )
+
+    def set_ceiling(self, id_: int, ceiling: Audience) -> None:
+        self._db.execute("UPDATE urls SET ceiling = ? WHERE id = ?", (int(ceiling), id_))
+
+    def found_through(self, ids: Iterable[int]) -> list[Url]:
+        """The fetched URLs that were found on these, also through redirects. It reads all URLs."""
+        found, parents = list[Url](), set(ids)
+        for _ in range(MAX_REDIRECTS):
+            where = f"fetched_at NOT NULL AND found_on {AMONG}"
+            children = list(self._select(where, json_list(parents))) if parents else []
+            found += children
+            parents = {url.id for url in children if url.reason is Reason.REDIRECT}
+        return found
 
     def revive(self, url: Url) -> None:
         """Give a URL back the state and the last fetch that it had."""

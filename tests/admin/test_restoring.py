@@ -65,9 +65,12 @@ def test_later_rules_stay(backup, folder, run, then):
         assert (urls(engine), urls(engine.shown_to("public"))) == ({B1}, set())
 
 
-def test_what_the_backup_hid_is_not_shown_because_its_key_has_gone(backup, folder, run, shown):
+@pytest.mark.parametrize("rest", ["", '["b.cn"]\nname = "乙"', "[b.cn]\nboost = 2"])
+def test_what_the_backup_hid_is_not_shown_because_its_key_has_gone(
+    backup, folder, run, shown, rest
+):
     (backup / "sites.toml").write_text('["b.cn"]\nhide = true')
-    folder.sites_file.write_text("# 没有规则\n")
+    folder.sites_file.write_text(f"# 没有规则\n{rest}")
     assert "b.cn" in run("restore", backup).out
     assert shown() == {A2}
     assert folder.sites_file.read_text().startswith("# 没有规则")

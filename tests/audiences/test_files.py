@@ -28,6 +28,7 @@ def site(simulation):
         "/up/form.txt": text("家庭情况"),
     }
     site = simulation.site(A, pages)
+    simulation.now -= 60  # so that it ends before the commands, which go by the real clock
     simulation.crawl(A)
     simulation.index()
     return site
@@ -142,3 +143,90 @@ def test_a_public_export_is_masked(imported, run, folder):
         assert ID[3:-2] not in run("export", "--public", *options).out
     with SearchEngine(folder.path) as engine:
         assert ID not in engine.shown_to("internal").snapshot(NOTICE).text
+
+
+@pytest.mark.parametrize("now", [html("助学金公示"), None, redirect("/", 302)])
+@pytest.mark.parametrize("how", ["remove", "hide"])
+def test_a_file_goes_with_a_notice_that_its_site_has_already_deleted(
+    site, simulation, folder, run, found, now, how
+):
+    site.pages["/gs/1.htm"] = now
+    simulation.store.schedule.make_due([simulation.url(NOTICE).id], "it has changed")
+    simulation.incremental(after=86400)
+    assert found("欧阳麒麟") == [LIST]
+    if how == "remove":
+        assert LIST in run("remove", NOTICE).out
+    else:
+        folder.sites_file.write_text('["a.cn/gs/"]\nhide = true')
+    assert (found("欧阳麒麟"), found('"家庭情况"')) == ([], [FORM])
+
+
+def test_a_restore_does_not_bring_back_what_was_removed_and_then_mended(
+    site, simulation, run, found, tmp_path
+):
+    run("backup", tmp_path / "backup")
+    run("remove", NOTICE)
+    site.pages["/gs/1.htm"] = html("更正后的公示")
+    run("submit", NOTICE)
+    simulation.incremental()
+    run("restore", tmp_path / "backup")
+    assert found("助学金") == found("欧阳麒麟") == []
+    simulation.incremental()
+    assert (found("更正"), found("欧阳麒麟")) == ([NOTICE], [])
+
+
+def test_submit_excuses_one_page_from_its_sections_takedown(site, simulation, run, found):
+    run("remove", "--prefix", f"{A}/gs/")
+    run("submit", NOTICE)
+    simulation.incremental()
+    assert (found("助学金"), found("欧阳麒麟")) == ([NOTICE], [LIST])
+    assert json.loads(run("removals", "--json").out)[0]["except"] == [NOTICE]
+    run("remove", "--prefix", f"{A}/gs/")
+    simulation.incremental(refresh=True)
+    assert found("助学金") == found("欧阳麒麟") == []
+
+
+def test_an_export_keeps_its_audiences_in_another_folder(site, folder, run, tmp_path):
+    folder.sites_file.write_text('["a.cn/gs/"]\ninternal = true\n["a.cn/news/"]\nhide = true')
+    run("export", "--output", tmp_path / "all.jsonl")
+    run("import", tmp_path / "all.jsonl", "--data", tmp_path / "other")
+    here, there = (
+        {row["url"]: row["audience"] for row in Inspector(path).pages()}
+        for path in (folder.path, tmp_path / "other")
+    )
+    assert here == there and set(here.values()) == {"public", "internal", "nobody"}
+
+
+def test_a_key_with_a_slip_in_its_path_is_reported(site, folder, run):
+    folder.sites_file.write_text('["a.cn/GS/"]\nhide = true\n["a.cn/news/"]\nhide = true')
+    [warning] = run("status", "--check", status=1).out.splitlines()
+    assert "a.cn/GS" in warning
+
+
+def test_what_a_pipeline_drops_takes_its_file_also_across_a_restore(cli, serve, folder, found):
+    notice = html("名单公示", f"内部资料。{prose(1)}", [("/list.txt", "名单")])
+    site = serve({"/": html("首页", links=["/1"]), "/1": notice, "/list.txt": text("欧阳麒麟")})
+    cli.crawl(site.url)
+    cli.run("backup", folder.path.with_name("backup"))
+    (folder.path / "mine.py").write_text(
+        "from scrapy.exceptions import DropItem\n"
+        "class Drop:\n"
+        "    def process_item(self, item):\n"
+        "        if '内部资料' in item['text']:\n"
+        "            raise DropItem('internal')\n"
+        "        return item\n"
+    )
+    folder.settings_file.write_text('ITEM_PIPELINES = { "mine.Drop" = 300 }')
+    cli.crawl(spider="incremental", refresh="all")
+    assert found("内部资料") == found("欧阳麒麟") == []
+    cli.run("restore", folder.path.with_name("backup"))
+    assert found("内部资料") == found("欧阳麒麟") == []
+
+
+def test_a_later_deny_outlasts_a_restore(site, simulation, run, found, tmp_path):
+    run("backup", tmp_path / "backup")
+    simulation.crawl(A, deny="/gs/")
+    run("restore", tmp_path / "backup")
+    assert found("助学金") == found("欧阳麒麟") == []
+    simulation.incremental(refresh=True)
+    assert found("助学金") == found("欧阳麒麟") == []

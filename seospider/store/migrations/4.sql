@@ -3,8 +3,12 @@
 ALTER TABLE pages ADD COLUMN cut TEXT;
 ALTER TABLE changes ADD COLUMN was_public INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE urls ADD COLUMN intranet INTEGER;
+ALTER TABLE urls ADD COLUMN ceiling INTEGER NOT NULL DEFAULT 3;
 
 -- A site that goes by a private address is settled here, and any other by its next response.
+UPDATE schedule SET next_visit = 0 WHERE id IN (
+    SELECT min(id) FROM urls WHERE reason = 'indexed' GROUP BY site
+);
 UPDATE urls SET intranet = true WHERE fetched_at NOT NULL AND site IN (
     SELECT id FROM sites WHERE name || ':' GLOB 'localhost:*'
         OR name GLOB '[[]::1]*' OR name GLOB '[[]f[cde][0-9a-f][0-9a-f]:*'
@@ -28,8 +32,9 @@ CREATE TABLE narrowed_files (
 
 DROP TRIGGER mode_changed;
 DROP TRIGGER url_deleted;
-CREATE TRIGGER access_changed AFTER UPDATE OF mode, intranet ON urls
-WHEN (old.mode != new.mode OR ifnull(old.intranet, false) != ifnull(new.intranet, false))
+CREATE TRIGGER access_changed AFTER UPDATE OF mode, intranet, ceiling ON urls
+WHEN (old.mode != new.mode OR old.ceiling != new.ceiling
+        OR ifnull(old.intranet, false) != ifnull(new.intranet, false))
     AND (EXISTS (SELECT 1 FROM links WHERE source = new.id)
         OR EXISTS (SELECT 1 FROM revisions WHERE id = new.id))
 BEGIN
@@ -62,6 +67,7 @@ CREATE TABLE removals (
     went_with  TEXT,
     at         REAL,
     user       TEXT,
+    lifted     REAL,
     PRIMARY KEY (is_prefix, address)
 ) WITHOUT ROWID;
 CREATE INDEX removals_by_digest ON removals (digest);
