@@ -278,3 +278,29 @@ def test_a_facet_counts_a_value_that_is_rare_on_one_shard(owner_of):
     with SearchEngine(folder.path) as engine:
         counted = engine.facets("通知").columns
     assert counted == dict(Counter(sorted(columns)).most_common(20))
+
+
+def test_the_rules_of_the_folder_that_crawls_hold_on_every_server(owner_of, east, west):
+    server = owner_of("server")
+    east.folder.sites_file.write_text('["a.cn/1"]\nhide = true\n["c.cn"]\ninternal = true')
+    east.status()
+    assert server.finds() == west.finds() == ["a.cn/2", "b.cn/1", "b.cn/2", "c.cn/1"]
+    with SearchEngine(server.folder.path, private=False) as engine:
+        assert engine.search("通知").total == 3
+
+
+def test_a_folders_own_rules_narrow_what_it_shows_of_the_others(east, west):
+    west.folder.sites_file.write_text('["a.cn"]\nhide = true\n["a.cn/2"]\nhide = false')
+    assert west.finds() == ["a.cn/2", "b.cn/1", "b.cn/2", "c.cn/1"]
+    assert len(east.finds()) == 5
+
+
+def test_remove_does_not_claim_to_reach_a_cluster_that_the_folder_has_left(owner_of, east):
+    server, settings = owner_of("server"), east.folder.settings_file.read_text()
+    east.folder.settings_file.write_text("")
+    assert "still finds" in east.run("remove", "a.cn/1", status=1)
+    assert "a.cn/1" in server.finds()
+    east.folder.settings_file.write_text(settings)
+    east.run("reindex")
+    assert "a.cn/1" not in server.finds()
+    east.run("remove", "a.cn/2")

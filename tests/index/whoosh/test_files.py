@@ -191,7 +191,7 @@ def test_an_old_commit_is_let_go_without_the_garbage_collector(folder):
     try:
         engine.search(f"{WORDS[0]} 社实 xuexiao", facets=True), engine.complete("xue")
         engine.site_name("a.cn")
-        old = weakref.ref(engine._use(lambda searcher: searcher.reader._segments))
+        old = weakref.ref(engine._use(lambda searcher: searcher.reader._reader._segments))
         write(folder, [document(9)])
         engine.search(WORDS[0])
         assert old() is None
