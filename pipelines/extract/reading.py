@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from seospider.core.decoding import decode
-from seospider.core.page import MAX_TEXT, Page, Role, TextBlock, label
+from seospider.core.page import MAX_TEXT, Page, PageType, Role, TextBlock, label
 from seospider.core.site_config import DEFAULT_CONFIG, SiteConfig
 from seospider.core.terminal import counted
 from seospider.core.text import tidy
@@ -76,10 +76,12 @@ class _Reader:
     def page(self, body: bytes, content_type: str, config: SiteConfig = DEFAULT_CONFIG) -> Page:
         kind = format_of(body, content_type)
         if kind is Format.MHT:
-            return self._office_html(*page_in_archive(unpadded(body)), config)
+            html, its_type = page_in_archive(unpadded(body))
+            return self._as_offered(self._office_html(html, its_type, config), html, content_type)
         if kind is Format.HTML:
             if self.with_hidden or office_html.is_office_html(body, content_type, self.name):
-                return self._office_html(body, content_type, config)
+                page = self._office_html(body, content_type, config)
+                return self._as_offered(page, body, content_type)
             page = extract_by(config, body, self.url, content_type)
             return self._filled(page, page.blocks)
         if kind is Format.TXT:
@@ -95,6 +97,15 @@ class _Reader:
             return self._filled(Page(), office_html.all_blocks(html))
         page = extract_decoded(config, office_html.shown(html), self.url, encoding)
         return self._filled(page, page.blocks)
+
+    def _as_offered(self, page: Page, html: bytes, content_type: str) -> Page:
+        """As a file of its type, unless it is a login form or the like in the file's place."""
+        filetype = office_html.filetype(html, content_type, self.name)
+        if filetype == "html" or page.obstacle or page.redirect or not page.blocks:
+            return page
+        # A file's `scans` can only be the file itself.
+        page = replace(page, filetype=filetype, page_type=PageType.CONTENT, scans=())
+        return replace(page, title=useful(page.title))
 
     def _file(self, body: bytes, kind: Format) -> Page:
         with_hidden = self.with_hidden

@@ -19,8 +19,16 @@ _HEAD = 2048  # bytes in which Office names itself
 _SIGNATURE = re.compile(
     rb"<html[^>]*office:excel|<meta[^>]*(?:Excel\.Sheet|Word\.Document)", re.IGNORECASE
 )
-_LABEL = re.compile("excel|msword|officedocument|octet-stream|download", re.IGNORECASE)
-_NAME = re.compile(r"\.(?:xlsx?|et|docx?|wps)(?:$|[?&#])", re.IGNORECASE)
+_LABEL = re.compile("excel|ms-?word|officedocument|octet-stream|download", re.IGNORECASE)
+_NAME = re.compile(r"\.(xlsx?|et|docx?|wps)(?:$|[?&#])", re.IGNORECASE)
+_TYPES_BY_LABEL = {
+    "ms-excel": "xls",
+    "spreadsheetml": "xlsx",
+    "msword": "doc",
+    "ms-word": "doc",
+    "wordprocessingml": "docx",
+}
+_TYPES_BY_NAME = {"et": "xls", "wps": "doc"}  # the others are their own types
 _HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|mso-hide\s*:\s*all")
 _NO_SIZE = {
     tag: re.compile(rf"(?<![\w-]){size}\s*:\s*[0.]+[a-z]*\s*(?:;|$)")
@@ -34,6 +42,18 @@ def is_office_html(body: bytes, content_type: str, name: str) -> bool:
     return bool(
         _LABEL.search(content_type) or _NAME.search(name) or _SIGNATURE.search(body[:_HEAD])
     )
+
+
+def filetype(body: bytes, content_type: str, name: str) -> str:
+    """The type that it is offered as. A page that was only written in Office is still "html"."""
+    if named := _NAME.search(name):
+        return _TYPES_BY_NAME.get(named[1].lower(), named[1].lower())
+    for label, kind in _TYPES_BY_LABEL.items():
+        if label in content_type.lower():
+            return kind
+    if _LABEL.search(content_type) and (signature := _SIGNATURE.search(body[:_HEAD])):
+        return "xls" if b"excel" in signature[0].lower() else "doc"
+    return "html"
 
 
 def shown(html: str) -> str:

@@ -38,6 +38,7 @@ def shown(package: Package, body: bytes) -> bytes:
     cells = [
         cell for table in content.iter("{*}table") for cell in _in_hidden_columns(table, styles)
     ]
+    cells += filter(_shows_nothing, content.iter("{*}table-cell"))
     others = [*filter(styles.hides, content.iter(*(f"{{*}}{name}" for name in _FAMILIES)))]
     others += (one for note in content.iter("{*}annotation") for one in note.iter(*_SIGNATURES))
     if not (cells or others):
@@ -49,6 +50,12 @@ def shown(package: Package, body: bytes) -> bytes:
     for element in others:
         remove(element)
     return package.repacked({_CONTENT: etree.tostring(content)})
+
+
+def _shows_nothing(cell: Element) -> bool:
+    """A format such as ;;; leaves a cell's paragraph empty, and anydoc would read its value."""
+    has_one_empty_child = len(cell) == 1 and not (cell[0].text or len(cell[0]))
+    return has_one_empty_child and bool(attribute(cell, "value-type"))
 
 
 class _Styles:

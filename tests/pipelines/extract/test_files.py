@@ -139,7 +139,7 @@ def test_plain_text_is_read_in_any_chinese_encoding(encoding):
     ("body", "label"),
     [
         (html("通知", PARAGRAPH).encode(), "application/pdf"),
-        (html("通知", PARAGRAPH).encode("utf-16"), "application/msword"),
+        (html("通知", PARAGRAPH).encode("utf-16"), "application/pdf"),
         (html("%PDF-1.4", PARAGRAPH).encode("gbk"), "application/octet-stream"),
         (f'<?xml version="1.0"?>\n<!-- 页头 --><html><p>{PARAGRAPH}'.encode(), "text/xml"),
         (f"<div>{PARAGRAPH}</div>\0".encode(), ""),
@@ -151,7 +151,7 @@ def test_plain_text_is_read_in_any_chinese_encoding(encoding):
             b"Content-Transfer-Encoding: quoted-printable\n\n"
             + quopri.encodestring(html("通知", PARAGRAPH).encode("gbk"))
             + b"\n--b--\n",
-            "application/msword",
+            "message/rfc822",
         ),
     ],
     ids=range(8),
@@ -160,6 +160,37 @@ def test_a_page_is_a_page_whatever_its_label(body, label):
     page = read(body, label)
     assert page.filetype == "html"
     assert PARAGRAPH in page.text
+
+
+ROWS = "<table><tr><td>姓名<td>学院<tr><td>张三<td>文学院</table>"
+FROM_WORD = f'<html><meta name=ProgId content="Word.Document">{ROWS}'
+ARCHIVED = (
+    'MIME-Version: 1.0\nContent-Type: multipart/related; boundary="b"\n\n--b\n'
+    f"Content-Type: text/html; charset=utf-8\n\n{ROWS}\n--b--\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("body", "label", "path", "filetype"),
+    [
+        (ROWS, "application/vnd.ms-excel", "get?id=7", "xls"),
+        (ROWS, "text/html", "list.XLS", "xls"),
+        (ROWS, "", "list.wps", "doc"),
+        (ARCHIVED, "application/msword", "get?id=7", "doc"),
+        (FROM_WORD, "application/octet-stream", "get?id=7", "doc"),
+        (FROM_WORD, "text/html", "list.htm", "html"),
+    ],
+    ids=range(6),
+)
+def test_html_that_is_offered_as_an_office_file_is_one(body, label, path, filetype):
+    page = read(body.encode(), label, url=f"http://a.cn/{path}")
+    assert page.filetype == filetype
+    assert page.blocks[-1].form.cells == ("张三", "文学院")
+
+
+def test_a_login_form_in_the_place_of_a_file_is_no_file():
+    form = '<title>用户登录</title><p>请先登录</p><input type="password">'
+    assert read(form.encode(), url="http://a.cn/list.xls").filetype == "html"
 
 
 @pytest.mark.parametrize("label", ["text/html", "application/pdf", ""])

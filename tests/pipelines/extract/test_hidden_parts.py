@@ -5,6 +5,8 @@ In the files named hidden.*, whatever is hidden starts with 隐.
 
 import re
 import struct
+from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 
@@ -61,6 +63,19 @@ def test_html_is_a_workbook_by_its_name_or_its_label():
     assert read(table.encode(), url="http://a.cn/list.xls").text == "Ann"
     assert read(table.encode(), "application/vnd.ms-excel").text == "Ann"
     assert read(table.encode()).text == "Ann unseen"  # as a browser shows it
+
+
+def test_an_ods_cell_with_a_blank_format_is_hidden():
+    with ZipFile(BytesIO(FILES["ods"])) as saved:
+        parts = {name: saved.read(name) for name in saved.namelist()}
+    cell = (
+        b'<table:table-cell office:value-type="string" office:string-value="unseen">'
+        b"<text:p/></table:table-cell>"
+    )
+    content = re.sub(rb"<table:table-row[ >][^>]*>", rb"\g<0>" + cell, parts["content.xml"])
+    body = zipped(parts | {"content.xml": content})
+    assert "unseen" not in read(body).text
+    assert "unseen" in text_with_hidden(body, URL, "")
 
 
 def test_a_cell_with_no_room_or_a_blank_format_is_hidden():
