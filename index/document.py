@@ -84,6 +84,7 @@ class Document:
     shortened: Annotated[bool, EXACT] = False  # by a back end that could not take all of it
     archivable: bool = True
     has_personal_data: bool = False  # an ID or a card number stands in one of its `texts`
+    labelled: Pairs = ()  # the digits and the kind of each number that its label makes personal
     lenders: tuple[str, ...] = ()  # URLs of pages that its audience, or words of it, come from
     images: Pairs = ()  # URL and label
     words: tuple[str, ...] | None = None  # a user's own word list for `text`, in place of jieba's

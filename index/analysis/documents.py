@@ -1,12 +1,10 @@
 """Cutting a document into the terms that a back end indexes."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from seospider.core.number_labels import labelled_numbers
 from seospider.core.personal_data import ungrouped
 from seospider.core.text import fold, tokens
 from seospider.index.analysis.words import STANDARD, Segmenter, acronyms_in, without_stop_words
@@ -25,7 +23,7 @@ class Analysed(NamedTuple):
 
 
 def analyse(document: Document, segmenter: Segmenter = STANDARD) -> Analysed:
-    if may_have_personal_data(document):
+    if document.has_personal_data:
         document = _with_whole_numbers(document)
     folded = {
         zone: fold(apart(*[field.text(document) for field in fields]))
@@ -52,24 +50,9 @@ def analyse(document: Document, segmenter: Segmenter = STANDARD) -> Analysed:
     return Analysed(terms, "" if document.address_only else f"{title}\n{content}")
 
 
-def may_have_personal_data(document: Document) -> bool:
-    """A field's name may be the label of its value, which neither text shows by itself."""
-    return document.has_personal_data or any(map(labelled_numbers, _fields(document)))
-
-
-def labelled_in(document: Document) -> dict[str, str]:
-    """The numbers that have a label in any of its texts, and so are personal in all of them."""
-    texts = (*document.texts(), *_fields(document))
-    return {digits: kind for text in texts for digits, kind in labelled_numbers(text).items()}
-
-
-def _fields(document: Document) -> Iterator[str]:
-    return (f"{name}：{value}" for name, value in document.fields)
-
-
 def _with_whole_numbers(document: Document) -> Document:
     """Or the public could learn a card number that is written in groups, one group at a time."""
-    whole = document.rewritten(partial(ungrouped, labelled=labelled_in(document)))
+    whole = document.rewritten(partial(ungrouped, labelled=dict(document.labelled)))
     if whole.words is None:
         return whole
     groups = set(tokens(fold(document.text))).difference(tokens(fold(whole.text)))

@@ -1,17 +1,20 @@
 """Long numbers that are known to be personal only by a label, such as 身份证号 or 卡号.
 
-A label speaks for the numbers that follow it in its sentence. One in the header of a table speaks
-for its column. The text may be plain, CSV or Markdown, with a row on each line. Plain text has lost
-its empty cells, so where a number's column is in doubt, the number is taken to be personal.
+A label applies to the numbers that follow it in its sentence, and a header to its column. The
+tables of a page say which cell is in which column. A PDF or an imported text has only lines, which
+have lost their empty cells, so where a number's column is in doubt it is taken to be personal.
 """
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from decimal import Decimal
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
+
+from seospider.core.page import Origin, Page, Role, Shape, TextBlock
 
 LABELS = Path(__file__).with_suffix(".toml")
 GAP, X = "[ \n\u3000\u2010-\u2015－-]", "[XxＸｘ×Ⅹⅹ]"  # between groups of digits; an ID's last
@@ -25,16 +28,35 @@ _SHAPES = (
     r"\d{8,13}\n\d{6,10}",  # wrapped in a narrow cell
     r"(?: \d){14,18}",  # with a box for each digit
 )
+_END = rf"(?!\d)(?:{X}(?![A-Za-z]))?"
 # Each shape lacks its first digit, which lets the search skip quickly over other text.
-LONG_NUMBER = re.compile(rf"\d(?<!\d\d)(?:{'|'.join(_SHAPES)})(?!\d)(?:{X}(?![A-Za-z]))?")
+LONG_NUMBER = re.compile(rf"\d(?<!\d\d)(?:{'|'.join(_SHAPES)}){_END}")
+# Other groups of digits may be a row of figures. They are one number only in a cell of their own
+# or straight after a label.
+_ANY_GROUPS = rf"\d\d(?:\d|{GAP}\d(?=\d\d)){{12,16}}"
+_NUMBER = re.compile(rf"\d(?<!\d\d)(?:{'|'.join(_SHAPES)}|{_ANY_GROUPS}){_END}")
+_DIGITS_AHEAD = re.compile(rf"(?<!\d)(?=(\d(?:{GAP}?\d){{14,29}}{X}?|{LONG_NUMBER.pattern}))")
+_GROUP = re.compile(rf"\d+(?:\.\d+[Ee]\+?\d+)?{_END}")
 _CELL = re.compile(rf"(?:{LONG_NUMBER.pattern}|[^\s|,])+")
 _SENTENCE_END = re.compile("[。！？]")
 _BEFORE_A_NUMBER = re.compile(r"[号號码碼为是\W_]{0,8}")  # and after its own label
-_PLACEHOLDER = re.compile(r"[\d*xX]{6,}|[-—/无]")  # in the cell of a personal number
+_AFTER_A_HEADER = re.compile(r"[号號码碼]*(?:如下)?\W*(?:[(（].*[)）]\W*)?")
+_SAYS_NUMBER = re.compile(
+    "[号號码碼a-zA-Z]"
+)  # as 身份证号 does, while 身份证 may be the card itself
+_WITHHELD = re.compile(
+    r"[\d*xX\\]{6,14}|\d*[*xX\\]{4,}[\dxX]*|[-—/无]"
+)  # in place of a personal number
+_LAST_DIGITS = re.compile("[后後末尾].位")
+# A bare 账号 may be a login or an institution's account. Beside a bank and a person it is a card.
+_ACCOUNT = re.compile(r"[账帐賬帳](?=\s?[号號])")
+_BANK = re.compile(r"[开開]\s?[户戶]|[银銀]\s?行")
+_PERSON = re.compile(r"姓\s?名|持卡人|(?:收款人|[户戶]名)\W++(?:[开開]|(?!\w{4}))")
 _REACH = 50  # characters from a label to its number, or from one of its numbers to the next
 _JOINED = 3  # characters between two labels of one number, as in 身份证号或学号
 _LONGEST_HEADER = 30  # characters in a cell of one
 _MOST_NOTES = 2  # lines of prose between two rows of a table
+_OTHER = "other"  # the kind of a number that anyone may see
 
 
 class _Patterns(NamedTuple):
@@ -64,26 +86,154 @@ def digits_of(written: str) -> str:
     return "".join(str(int(c)) if c.isdecimal() else "x" for c in re.findall(rf"\d|{X}", written))
 
 
-def has_a_personal_label(text: str) -> bool:
-    return bool(_patterns().personal.search(text))
+def has_a_long_number(text: str) -> bool:
+    return bool(_NUMBER.search(text))
+
+
+def may_be_a_label(block: TextBlock) -> bool:
+    """Whether the numbers of its page might be judged differently without it."""
+    text = block.text
+    return _is_of_a_row(block) or bool(_patterns().personal.search(text) or _ACCOUNT.search(text))
 
 
 def names_another_number(name: str) -> bool:
     """Whether a field's name says that its numbers are not personal, as 订单号 does."""
-    return bool(_patterns().label.search(name)) and not has_a_personal_label(name)
+    return bool(_patterns().label.search(name)) and not _patterns().personal.search(name)
+
+
+def labelled_on(page: Page) -> dict[str, str]:
+    """The digits of each number that has a label anywhere on the page, and "id" or "card"."""
+    texts = [page.title, page.html_title, page.keywords, page.description, page.site_name]
+    texts += page.column, *(image.label for image in page.images)
+    texts += (f"{name}：{value}" for name, value in page.fields)
+    blocks = [block for block in page.blocks if block.origin is not Origin.WITH_HIDDEN]
+    if not has_a_long_number("\n".join([*texts, *(block.text for block in blocks)])):
+        return {}
+    texts.append("\n".join(block.text for block in blocks if block.role is Role.ASIDE))
+    found = _in_content(block for block in blocks if block.role is not Role.ASIDE)
+    return found | {one: kind for text in texts for one, kind in labelled_numbers(text).items()}
 
 
 def labelled_numbers(text: str) -> dict[str, str]:
-    """The digits of each, with its kind: "id" or "card"."""
-    if not (LONG_NUMBER.search(text) and has_a_personal_label(text)):
+    """As `labelled_on`, for text that has no structure: plain, CSV or Markdown."""
+    if not has_a_long_number(text):
         return {}
-    kinds = dict(_in_columns(text)) | dict(_after_labels(text))
-    found = ((LONG_NUMBER.match(text, start), kind) for start, kind in kinds.items())
-    return {digits_of(number[0]): kind for number, kind in found if number and kind != "other"}
+    text = _accounts_as_cards(text)
+    if not _patterns().personal.search(text):
+        return {}
+    kinds = dict(_under_header_lines(text)) | dict(_after_labels(text))
+    found = ((_NUMBER.match(text, start), kind) for start, kind in kinds.items())
+    return {digits_of(number[0]): kind for number, kind in found if number and kind != _OTHER}
+
+
+def occurrences(numbers: Container[str], text: str) -> Iterator[tuple[str, int, int]]:
+    """The digits, start and end of each, however it is grouped and whatever figures adjoin it."""
+    done = 0
+    for ahead in _DIGITS_AHEAD.finditer(text):
+        if (start := ahead.start()) < done:
+            continue
+        for group in reversed([*_GROUP.finditer(text, start, ahead.end(1) + 1)]):
+            if (digits := digits_of(text[start : group.end()])) in numbers:
+                done = group.end()
+                yield digits, start, done
+                break
+
+
+def _accounts_as_cards(text: str, before: str = "") -> str:
+    """With 卡号 for each 账号 that is a person's. `before` is the text that leads up to it."""
+
+    def named(account: re.Match[str]) -> str:
+        around = account.string[max(account.start() - _REACH, 0) : account.end() + _REACH]
+        return "卡" if _BANK.search(around) and _PERSON.search(around) else account[0]
+
+    return _ACCOUNT.sub(named, before + text)[len(before) :]
+
+
+def _is_of_a_row(block: TextBlock) -> bool:
+    return block.form is not None and block.form.shape in (Shape.ROW, Shape.MORE_OF_ROW)
+
+
+def _rows(blocks: Iterable[TextBlock]) -> list[tuple[int | None, list[str]]]:
+    """The table and the cells of each row. Any other block is one cell in no table."""
+    rows: list[tuple[int | None, list[str]]] = []
+    for block in blocks:
+        if not (block.form and _is_of_a_row(block)):
+            rows.append((None, [block.text]))
+            continue
+        table, cells = block.form.number, [*block.form.cells]
+        if block.form.shape is Shape.MORE_OF_ROW and rows and rows[-1][0] == table:
+            cells = ["\n".join(filter(None, lines)) for lines in zip_longest(rows.pop()[1], cells)]
+        rows.append((table, cells))
+    return rows
+
+
+def _in_content(blocks: Iterable[TextBlock]) -> dict[str, str]:
+    """A row under a header is judged by its cells, and everything else as plain text."""
+    found, lines, columns = dict[str, str](), list[str](), dict[int, str]()
+    last_table, before = None, ""
+    for table, cells in _rows(blocks):
+        if table is None:
+            lines += cells
+            continue
+        row = "\0".join(cells)
+        cells, before = _accounts_as_cards(row, before).split("\0"), f"{before}{row}\0"[-_REACH:]
+        if not any(map(has_a_long_number, cells)):
+            # A table that opens with numbers continues the last one, and keeps its header.
+            columns = _with_headers(columns if table == last_table else {}, cells)
+            lines.append(" ".join(cell.replace("\n", "") for cell in cells if cell))
+        else:
+            found |= _in_row(cells, columns)
+            lines += [] if columns else [" ".join(filter(None, cells))]
+        last_table = table
+    return labelled_numbers("\n".join(lines)) | found
+
+
+def _label_of(cell: str) -> re.Match[str] | None:
+    """The label in a cell that is short enough to be a header, even if it is wrapped."""
+    cell = " ".join(cell.split())
+    if len(cell) > _LONGEST_HEADER or _SENTENCE_END.search(cell):
+        return None
+    return _patterns().personal.search(cell) or _last_label(cell)
+
+
+def _last_label(cell: str) -> re.Match[str] | None:
+    """The label that ends the cell, so 学号 has one and 学号待定 has none."""
+    labels = _patterns().label.finditer(cell)
+    return next((one for one in labels if _AFTER_A_HEADER.fullmatch(cell, one.end())), None)
+
+
+def _with_headers(columns: dict[int, str], cells: list[str]) -> dict[int, str]:
+    """The kind of each column after this row, which is "" if its header is no label."""
+    filled = {at: cell for at, cell in enumerate(cells) if cell}
+    is_a_header = len(filled) > 1 and not any(map(str.isdecimal, cells))
+    kinds = {at: label.lastgroup or "" for at in filled if (label := _label_of(cells[at]))}
+    kinds = {at: kind for at, kind in kinds.items() if is_a_header or kind != _OTHER}
+    return dict.fromkeys(filled, "") | columns | kinds
+
+
+def _in_row(cells: list[str], columns: dict[int, str]) -> dict[str, str]:
+    found, above, left = dict[str, str](), "", None
+    for at, cell in enumerate(cells):
+        above = columns.get(at, above)  # a header may span several columns
+        if not has_a_long_number(cell):
+            left = _label_of(cell) or left  # as in a form, where the label is beside its number
+            continue
+        kind = above
+        if left and left.lastgroup != _OTHER and (not above or _SAYS_NUMBER.search(left[0])):
+            kind = left.lastgroup or ""
+        if kind not in ("", _OTHER):
+            numbers = [*LONG_NUMBER.finditer(cell)] or _NUMBER.finditer(cell)
+            found |= {digits_of(number[0]): kind for number in numbers}
+        found, left = found | labelled_numbers(cell), None
+    return found
 
 
 def _after_labels(text: str) -> Iterator[tuple[int, str]]:
     """Where each number starts that has a label before it on its line, and the label's kind."""
+    for label in _patterns().personal.finditer(text):
+        gap = _BEFORE_A_NUMBER.match(text, label.end())
+        if gap and _NUMBER.match(text, gap.end()):
+            yield gap.end(), label.lastgroup or ""
     kind, reach_from, done = "", 0, 0
     for number in LONG_NUMBER.finditer(text):
         start, is_other = number.start(), False
@@ -91,7 +241,7 @@ def _after_labels(text: str) -> Iterator[tuple[int, str]]:
         if line_start:
             kind = ""
         for label in _patterns().label.finditer(text, max(done, line_start, start - _REACH), start):
-            if label.lastgroup != "other":
+            if label.lastgroup != _OTHER:
                 kind, reach_from, is_other = label.lastgroup or "", label.end(), False
             elif kind and done <= reach_from and label.start() - reach_from <= _JOINED:
                 is_other = bool(re.search("[:：,，;；]", text[reach_from : label.start()]))
@@ -100,65 +250,64 @@ def _after_labels(text: str) -> Iterator[tuple[int, str]]:
         if start - reach_from > _REACH or _SENTENCE_END.search(text, reach_from, start):
             kind = ""
         if is_other:
-            yield start, "other"
+            yield start, _OTHER
         elif kind:
             yield start, kind
         reach_from = done = number.end()
 
 
-def _in_columns(text: str) -> Iterator[tuple[int, str]]:
+def _under_header_lines(text: str) -> Iterator[tuple[int, str]]:
     """Where each number starts that may be in a column of personal numbers, and their kind."""
     columns, width, notes, has_rows = dict[int, str](), 0, 0, False
     for line in re.finditer(".+", text):
-        if not (columns or has_a_personal_label(line[0])):
+        if not (columns or _patterns().personal.search(line[0])):
             continue
-        cells = [*_CELL.finditer(text, *line.span())]
         if LONG_NUMBER.search(line[0]):
             notes, has_rows = 0, True
-            yield from _of_row(cells, columns, width) if columns else ()
-        elif found := _personal_columns(header := _header_cells(line[0])):
-            columns, width, notes, has_rows = found, len(header), 0, False
+            yield from _in_line(line, columns, width) if columns else ()
+            continue
+        # A label that is spaced out, as 身 份 证 号 may be, is one cell.
+        cells = _CELL.findall(_patterns().personal.sub(lambda m: "".join(m[0].split()), line[0]))
+        if found := _personal_columns(cells):
+            columns, width, notes, has_rows = found, len(cells), 0, False
         elif _SENTENCE_END.search(line[0]) and len(cells) < max(width, 2):
             if (notes := notes + 1) > _MOST_NOTES:
                 columns = {}
         elif re.search(r"\d", line[0]):
             has_rows = True
-        elif has_rows and any(names_another_number(cell[0]) for cell in cells):
+        elif has_rows and any(map(_last_label, cells)):
             columns = {}  # it is the header of another table
 
 
-def _header_cells(line: str) -> list[str]:
-    """A label that is spaced out, as 身 份 证 号 may be, is one cell."""
-    return _CELL.findall(_patterns().personal.sub(lambda label: "".join(label[0].split()), line))
-
-
 def _personal_columns(cells: list[str]) -> dict[int, str]:
-    return {
-        place: label.lastgroup or ""
-        for place, cell in enumerate(cells)
-        if len(cell) <= _LONGEST_HEADER
-        and not _SENTENCE_END.search(cell)
-        and (label := _patterns().personal.search(cell))
-    }
+    """A line may only mention a label, as 考生凭身份证入场 and 校园卡号查询 do."""
+    columns = {}
+    for at, cell in enumerate(cells):
+        if (label := _label_of(cell)) and label.lastgroup != _OTHER:
+            is_named = _SAYS_NUMBER.search(label[0]) and (cells[1:] or _last_label(cell))
+            is_alone = not label.start() or cell[: label.start()] in ("居民", "本人", "学生")
+            if (is_named or (is_alone and _last_label(cell))) and not _LAST_DIGITS.search(cell):
+                columns[at] = label.lastgroup or ""
+    return columns
 
 
-def _of_row(
-    cells: list[re.Match[str]], columns: dict[int, str], width: int
-) -> Iterator[tuple[int, str]]:
+def _in_line(line: re.Match[str], columns: dict[int, str], width: int) -> Iterator[tuple[int, str]]:
     """Empty cells move a number to the left of its header, and spaces in cells to the right."""
-    shift, kinds = len(cells) - width, dict[int, str]()
+    cells = [*_CELL.finditer(line.string, *line.span())]
     numbers = {
-        place: found
-        for place, cell in enumerate(cells)
-        # A cell may have a little more in it, such as the name of a bank.
+        at: found
+        for at, cell in enumerate(cells)
         if not _SENTENCE_END.search(cell[0])
         and (found := [*LONG_NUMBER.finditer(cell.string, *cell.span())])
     }
+    shift, kinds = len(cells) - width, dict[int, str]()
     for column, kind in columns.items():
-        near = [at for at in numbers if min(shift, 0) <= at - column <= max(shift, 0)]
-        if near:
-            kinds |= {at: kind for at in near if at not in kinds or at == column}
-        elif shift or not _PLACEHOLDER.fullmatch(cells[column][0].replace("\\", "")):
-            # The row does not fit its header. Groups of digits may then be cells of their own.
-            kinds = {at: kind for at in numbers if " " not in cells[at][0]} | kinds
-    yield from ((number.start(), kinds[place]) for place in kinds for number in numbers[place])
+        near = range(max(column + min(shift, 0), 0), min(column + max(shift, 0) + 1, len(cells)))
+        if not shift and _WITHHELD.fullmatch(cells[column][0]):
+            continue
+        doubted = [at for at in near if at in numbers]
+        if not (doubted or any("**" in cells[at][0] for at in near)):
+            # The line does not fit its header. Groups of digits may then be cells of their own.
+            doubted = [at for at in numbers if " " not in cells[at][0]]
+        kinds |= {at: kind for at in doubted if at not in kinds or at == column}
+    yield from ((number.start(), kinds[at]) for at in kinds for number in numbers[at])

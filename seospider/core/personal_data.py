@@ -17,7 +17,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from seospider.core.errors import InputError
-from seospider.core.number_labels import GAP, LONG_NUMBER, X, digits_of, labelled_numbers
+from seospider.core.number_labels import GAP, X, digits_of, labelled_numbers, occurrences
 
 
 class NumberKind(StrEnum):
@@ -213,7 +213,7 @@ class _Finder:
 def find_numbers(
     text: str, kinds: Collection[NumberKind] = WITHHELD, labelled: Mapping[str, str] | None = None
 ) -> Iterator[Number]:
-    """`labelled` is the `labelled_numbers` of the whole page, if the text is a part of one."""
+    """`labelled` holds the labelled numbers of the whole page, if the text is a part of one."""
     numbers: Iterable[Number] = _Finder(text).numbers()
     if labelled := labelled_numbers(text) if labelled is None else labelled:
         numbers = _with_labelled([*numbers], text, labelled)
@@ -223,11 +223,10 @@ def find_numbers(
 def _with_labelled(numbers: list[Number], text: str, labelled: Mapping[str, str]) -> list[Number]:
     """A number that has a label in one place is personal wherever else it stands."""
     ends, more = [number.end for number in numbers], []
-    for found in LONG_NUMBER.finditer(text):
-        following = bisect_right(ends, found.start())
-        is_new = following == len(ends) or numbers[following].start >= found.end()
-        if is_new and (kind := labelled.get(digits := digits_of(found[0]))):
-            more.append(Number(NumberKind(kind), digits, *found.span(), checks=False))
+    for digits, start, end in occurrences(labelled, text):
+        following = bisect_right(ends, start)
+        if following == len(ends) or numbers[following].start >= end:
+            more.append(Number(NumberKind(labelled[digits]), digits, start, end, checks=False))
     return sorted([*numbers, *more], key=lambda number: number.start)
 
 

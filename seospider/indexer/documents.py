@@ -9,8 +9,9 @@ import msgspec
 
 from seospider.core.audience import Audience
 from seospider.core.fetching import OTHER_ARCHIVE
+from seospider.core.number_labels import labelled_numbers, labelled_on
 from seospider.core.page import Page, Role, TextBlock
-from seospider.core.personal_data import find_numbers
+from seospider.core.personal_data import WITHHELD, find_numbers
 from seospider.core.text import fingerprint
 from seospider.core.urls import readable, site_of
 from seospider.index.document import Document, apart
@@ -90,8 +91,10 @@ def to_document(
         words=page.words,
         precut=" ".join(words) if len(words) == len(content) and page.edition == edition else None,
     )
-    has_numbers = any(any(find_numbers(one)) for one in document.texts() if one)
-    return replace(document, has_personal_data=True) if has_numbers else document
+    labelled = labelled_on(page) | labelled_numbers(document.anchors)
+    if labelled or any(any(find_numbers(one, WITHHELD, {})) for one in document.texts() if one):
+        return replace(document, has_personal_data=True, labelled=tuple(labelled.items()))
+    return document
 
 
 def _version_of(url: Url, page: Page, audience: Audience) -> Version:

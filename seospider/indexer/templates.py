@@ -11,10 +11,11 @@ the index on one page, its *carrier*: the home page where possible, and one of t
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from itertools import chain, pairwise
 
 from seospider.core.audience import Audience
-from seospider.core.number_labels import has_a_personal_label
+from seospider.core.number_labels import has_a_long_number, may_be_a_label
 from seospider.core.page import Origin, Page, PageType, Role, TextBlock
 from seospider.core.titles import letters
 from seospider.core.urls import site_of
@@ -66,23 +67,27 @@ def _key(block: TextBlock) -> str:
 
 
 def _template_key(block: TextBlock, template: Template) -> str | None:
-    """None for a block that is the page's own, as is any that a user's component wrote.
-
-    So is a header such as 身份证号, without which the numbers under it would not be masked.
-    """
+    """None for a block that is the page's own, as is any that a user's component wrote."""
     keys = template.aside if block.role is Role.ASIDE else template.content
     if not keys or block.origin is Origin.USER or (key := _key(block)) not in keys:
         return None
-    return None if block.role is not Role.ASIDE and has_a_personal_label(block.text) else key
+    return key
 
 
 def without_template(page: Page, template: Template, kept: Collection[str] = ()) -> Page:
-    """`kept` holds the blocks that this page is the carrier of."""
+    """`kept` holds the blocks that this page is the carrier of.
+
+    A page with a long number keeps its labels and its tables' headers, which decide what is masked.
+    """
+    has_numbers = cache(lambda: has_a_long_number(page.text))
+
+    def is_needed(block: TextBlock) -> bool:
+        return block.role is not Role.ASIDE and may_be_a_label(block) and has_numbers()
 
     def own_blocks() -> Iterator[TextBlock]:
         for block in page.blocks:
             key = _template_key(block, template)
-            if key is None or key in kept:
+            if key is None or key in kept or is_needed(block):
                 yield block
             elif block.role is not Role.ASIDE and key != block.text:
                 # A count in the content, such as 访问人数：35, may be the page's own figure.

@@ -14,7 +14,6 @@ from typing import Any
 from seospider.core.configuration import is_on
 from seospider.core.number_labels import LONG_NUMBER, digits_of, names_another_number
 from seospider.core.personal_data import NO_MASK, Mask, sealed
-from seospider.index.analysis.documents import labelled_in, may_have_personal_data
 from seospider.index.backend import IndexReader
 from seospider.index.document import FILTERS, Document
 from seospider.index.query.conditions import AllOf, AnyOf, Condition, Equals, Not, Phrase, tokens_in
@@ -77,12 +76,13 @@ def with_sealed_numbers(query: Query, mask: Mask, reader: IndexReader) -> Query:
 def masked_document(document: Document, mask: Mask) -> Document:
     if not document.title and mask.numbers_in(document.url):  # which would be shown as its title
         document = replace(document, title=mask.over(document.url))
-    return _masked(document, mask) if may_have_personal_data(document) else document
+    return _masked(document, mask) if document.has_personal_data else document
 
 
 @lru_cache(maxsize=32)  # a long list of payees takes a while, and is a hit for many searches
 def _masked(document: Document, mask: Mask) -> Document:
-    return document.rewritten(partial(mask.over, labelled=labelled_in(document)))
+    masked = document.rewritten(partial(mask.over, labelled=dict(document.labelled)))
+    return replace(masked, labelled=())
 
 
 def masked_facets(facets: Facets, mask: Mask) -> Facets:

@@ -155,7 +155,7 @@ def test_a_number_that_has_a_label_can_be_made_public(labelled, folder):
 
 def test_a_header_that_most_pages_of_a_site_share_still_labels_its_column(simulation, folder):
     def listing(n):
-        rows = f"<tr><td>姓名<td>身份证号<tr><td>张三<td>12010190030712{n}"
+        rows = f"<tr><td>姓名<td>身份<br>证号<tr><td>张三<td>12010190030712{n}"
         return html(f"第{n}批").replace("</article>", f"<table>{rows}</table></article>")
 
     pages = {f"/{n}": listing(n) for n in range(8)}

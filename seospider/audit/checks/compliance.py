@@ -9,6 +9,7 @@ from ahocorasick_rs import AhoCorasick
 from seospider.audit.findings import Fact, fact
 from seospider.audit.tags import Tags
 from seospider.core.lists import entries
+from seospider.core.number_labels import labelled_numbers, labelled_on, occurrences
 from seospider.core.page import Origin, Page, Role
 from seospider.core.personal_data import Mask, Number, NumberKind
 from seospider.core.text import LETTERS, Folded, fold
@@ -39,10 +40,18 @@ def _all_text(page: Page) -> str:
 def personal_data(page: Page, tags: Tags | None, mask: Mask) -> Iterator[Fact]:
     text = _all_text(page)
     hidden = "\n".join(block.text for block in page.blocks if block.origin is Origin.WITH_HIDDEN)
+    labelled = labelled_on(page)
     if tags and not hidden:
-        text = "\n".join([text, *tags.ids_in_markup])
-    shown = {number.digits: number for number in mask.numbers_in(text)}
-    unseen = {one.digits: one for one in mask.numbers_in(hidden) if one.digits not in shown}
+        markup = "\n".join(tags.ids_in_markup)
+        text, labelled = f"{text}\n{markup}", labelled | labelled_numbers(markup)
+    shown = {number.digits: number for number in mask.numbers_in(text, labelled)}
+    # `hidden` repeats the visible text without its tables, whose numbers are judged already.
+    guessed = labelled_numbers(hidden)
+    judged = {digits for digits, *_ in occurrences(guessed, text)} if guessed else set()
+    guessed = {digits: kind for digits, kind in guessed.items() if digits not in judged}
+    unseen = {
+        one.digits: one for one in mask.numbers_in(hidden, guessed) if one.digits not in shown
+    }
     yield from _counted(shown.values(), text, "")
     yield from _counted(unseen.values(), hidden, "hidden_")
 
@@ -76,7 +85,7 @@ class Watchwords:
     def check(self, page: Page) -> Iterator[Fact]:
         if not self._entries:
             return
-        text = self._mask.over(_all_text(page))
+        text = self._mask.over(_all_text(page), labelled_on(page))
         folded, first = Folded(text), dict[str, tuple[int, int]]()
         for entry, *span in self._automaton.find_matches_as_indexes(folded.text, overlapping=True):
             if not any(end and _WITHIN_A_WORD.match(folded.text, end - 1) for end in span):
