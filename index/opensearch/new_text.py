@@ -1,5 +1,7 @@
 """Adding a batch's text to the partition's dictionaries."""
 
+from dataclasses import replace
+
 from seospider.index.analysis.documents import Analysed, analyse
 from seospider.index.document import Document
 from seospider.index.opensearch.batch import Batch
@@ -26,7 +28,7 @@ class NewText:
     def _added_to(self, old: Document, new: Document) -> Analysed:
         known = {old.title, *old.text.split("\n")}
         text = "\n".join(line for line in (new.title, *new.text.split("\n")) if line not in known)
-        added = Document(new.id, new.url, text=text, address_only=new.address_only)
+        added = replace(new, title="", text=text, words=None, precut=None)
         return analyse(added, self._batch.manifest.checkpoint.segmenter)
 
     def write(self) -> None:

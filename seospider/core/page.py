@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from seospider.core.text import tidy
 
-READERS = 1  # raise it to have the next crawl read the snapshots of files again
+READERS = 2  # raise it to have the next crawl read the snapshots of files again
 MAX_TEXT = 2_000_000  # characters read from one page or file
 MAX_LINKS = 10_000  # links read from one page
 MAX_LABEL = 300  # characters of a title, an anchor, keywords or a description
