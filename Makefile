@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: run serve test test-slow test-opensearch lint lock
+.PHONY: run serve test test-slow test-opensearch quality lint lock
 
 # Crawl and search the sample sites, or real ones: make run SEEDS=https://example.cn QUERY=招生
 run: $(READY)
@@ -22,6 +22,11 @@ test-slow: $(READY)
 test-opensearch: $(READY)
 	@test -x "$(OPENSEARCH_HOME)/bin/opensearch" || { echo "Set OPENSEARCH_HOME first."; exit 1; }
 	$(BIN)/pytest -m opensearch $(ARGS)
+
+# DATA is a folder of the labelled sets that docs/benchmarks.md lists.
+quality: $(READY)
+	@test -d "$(DATA)" || { echo "Name the labelled data: make quality DATA=FOLDER"; exit 1; }
+	$(BIN)/python -m benchmarks.quality "$(DATA)" $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

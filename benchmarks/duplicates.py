@@ -40,7 +40,7 @@ def variants(text, other, chance):
     yield False, "name", text.replace(max(names, key=names.count), "欧阳青岚") if names else text
 
 
-def main(data):
+def figures(data):
     chance = random.Random(1)
     labelled = records(data / "extraction.jsonl.gz")
     texts = list({r["text"]: 0 for r in labelled if r["lang"] == "zh" and r["kind"] == "article"})
@@ -64,8 +64,8 @@ def main(data):
 
     found, wanted = pairs(groups), pairs(truth)
     right = len(found & wanted)
-    table(("pages", "precision", "recall"), [(len(pages), right / len(found), right / len(wanted))])
+    return {"precision": right / len(found), "recall": right / len(wanted)}
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    table(("measure", "share"), figures(Path(sys.argv[1])).items())

@@ -13,6 +13,7 @@ import numpy as np
 
 from benchmarks import campus, relevance, search_speed
 from benchmarks.harness import imported, records, scratch, table, timed
+from benchmarks.saved_sites import crawled, saved_pages
 from seospider import SearchEngine
 from seospider.core.folder import DataFolder
 from seospider.index.opening import open_index
@@ -48,8 +49,7 @@ def quality(node, data):
         found = campus.wanted_pages("campus", queries, [urls(one["query"]) for one in queries])
         return {name: float(np.mean(each)) for name, each in found.items()}
 
-    with scratch() as path:
-        campus.crawl(campus.saved_pages(data / "campus"), folder := DataFolder.at(path))
+    with crawled(saved_pages(data / "campus")) as folder:
         embedded, remote = on_both(node, folder, "campus", shares)
     yield from ((name, share, remote[name]) for name, share in embedded.items())
 

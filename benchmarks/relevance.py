@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.baseline import Baseline
 from benchmarks.harness import imported, records, table
 from seospider import SearchEngine
 
@@ -26,14 +25,27 @@ def ndcg(urls, queries):
     return mean(scores)
 
 
-def measure(data, name):
-    queries = records(data / f"{name}.queries.jsonl.gz")
-    pages = data / f"{name}.pages.jsonl.gz"
-    with imported(pages) as folder, SearchEngine(folder.path) as engine:
-        ours = ndcg(lambda query: [hit.url for hit in engine.search(query).hits], queries)
-    return name, len(queries), ours, ndcg(Baseline(records(pages)).urls, queries)
+def figures(data):
+    scores = {}
+    for name in SETS:
+        queries = records(data / f"relevance/{name}.queries.jsonl.gz")
+        pages = data / f"relevance/{name}.pages.jsonl.gz"
+        with imported(pages) as folder, SearchEngine(folder.path, log=False) as engine:
+            scores[name] = ndcg(lambda q: [hit.url for hit in engine.search(q).hits], queries)
+    return scores
+
+
+def main(data):
+    from benchmarks.baseline import Baseline  # it needs the bench extra
+
+    rows = []
+    for name, ours in figures(data).items():
+        pages, queries = (
+            records(data / f"relevance/{name}.{kind}.jsonl.gz") for kind in ("pages", "queries")
+        )
+        rows.append((name, len(queries), ours, ndcg(Baseline(pages).urls, queries)))
+    table(("set", "queries", "nDCG@10", "the baseline's"), rows)
 
 
 if __name__ == "__main__":
-    data = Path(sys.argv[1], "relevance")
-    table(("set", "queries", "nDCG@10", "the baseline's"), (measure(data, name) for name in SETS))
+    main(Path(sys.argv[1]))

@@ -11,8 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import imported, records, table, timed
+from seospider import SearchEngine
 from seospider.index.query.request import Request
 from seospider.search.live import LiveSearcher
+
+SETS = ("mcsc", "qspell")
 
 
 def plain(query):
@@ -59,6 +62,19 @@ def measure(data, name):
     table(("p95 ms as typed", "with correction", "ratio"), [(without, with_, with_ / without)])
 
 
+def figures(data):
+    """On the queries that were held out."""
+    scores = {}
+    for name in SETS:
+        queries = records(data / f"typos/{name}.queries.jsonl.gz")[1::2]
+        pages = data / f"typos/{name}.pages.jsonl.gz"
+        with imported(pages) as folder, SearchEngine(folder.path, log=False) as engine:
+            suggestions = [engine.search(query["typed"]).suggestion for query in queries]
+        *_, f1, spoiled = score(queries, suggestions)
+        scores |= {f"{name}, F1": f1, f"{name}, correct queries left alone": 1 - spoiled}
+    return scores
+
+
 if __name__ == "__main__":
-    for name in ("mcsc", "qspell"):
+    for name in SETS:
         measure(Path(sys.argv[1], "typos"), name)
