@@ -27,7 +27,7 @@ from seospider.core.configuration import DEFAULTS
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.setup import CLASS_LISTS, Project, Setup, read_setup, write_setup
-from seospider.fetch.proxies import REMEMBERED_PROXIES, proxies_in_environment
+from seospider.fetch.proxies import REMEMBERED_PROXIES, with_environment
 from seospider.fetch.tls import authorities_in_environment, check_authority, trust
 
 OUR_SETTINGS = "seospider.settings"
@@ -197,8 +197,9 @@ class Memory:
                 cure = f"Put it back, crawl once with another {name}"
                 raise self.refusal(name, f"{name}={value}", trouble, cure) from None
         trust(lacking)
-        used = proxies_in_environment() if settings.getbool("HTTPPROXY_ENABLED") else {}
-        proxies = used or self.setup.proxies
+        proxies = self.setup.proxies
+        if settings.getbool("HTTPPROXY_ENABLED"):
+            proxies = with_environment(proxies)
         settings.set(REMEMBERED_PROXIES, proxies, _REMEMBERED)
         self.setup = replace(self.setup, authorities=authorities, proxies=proxies)
 

@@ -16,10 +16,13 @@ _SOCKS_PORT = 1080  # RFC 1928
 REMEMBERED_PROXIES = "REMEMBERED_PROXIES"  # the setting by which a folder's proxies get here
 
 
-def proxies_in_environment() -> dict[str, str]:
-    """By scheme, with "all" and "no". It is empty unless one of them names a proxy."""
+def with_environment(remembered: dict[str, str]) -> dict[str, str]:
+    """Proxies by scheme, with "all" and "no". Each variable replaces only its own value.
+
+    It is empty unless one of them names a proxy.
+    """
     typed = urllib.request.getproxies_environment()
-    found = {name: typed[name] for name in (*_HTTP, "all", "no") if name in typed}
+    found = remembered | {name: typed[name] for name in (*_HTTP, "all", "no") if name in typed}
     return found if found.keys() - {"no"} else {}
 
 
@@ -85,10 +88,16 @@ class Proxies:
 
     def choose(self, request: Request) -> Proxy | None:
         proxy = self._by_scheme.get(request.url.partition(":")[0])
-        if "proxy" in request.meta:
+        is_default = "proxy" not in request.meta
+        if not is_default:
             typed = request.meta["proxy"]
-            proxy = Proxy.parse(typed, 'meta["proxy"]') if typed else None
-        elif proxy and self._is_direct(site_of(request.url)):
+            chosen = Proxy.parse(typed, 'meta["proxy"]') if typed else None
+            # Scrapy's middleware marks what it took from the environment, where a remembered
+            # no_proxy is not to be seen.
+            if chosen and proxy and chosen.url == proxy.url:
+                is_default = "_scheme_proxy" in request.meta
+            proxy = chosen
+        if proxy and is_default and self._is_direct(site_of(request.url)):
             return None
         if proxy and (authorization := request.headers.get("Proxy-Authorization")):
             return proxy._replace(authorization=authorization.decode("latin-1"))

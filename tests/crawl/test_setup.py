@@ -12,7 +12,7 @@ import pytest
 import trustme
 from filelock import FileLock
 
-from seospider.core.setup import SETUP_FILE, paths_to_read
+from seospider.core.setup import SETUP_FILE, paths_to_read, read_setup
 from tests.conftest import ROOT
 from tests.sites import html, prose
 
@@ -315,6 +315,29 @@ def test_a_proxy_that_has_worked_is_kept_and_its_password_is_never_shown(
     cli.crawl(spider="incremental", refresh="all", settings={"FORGET": "proxy"})
     assert "/public" in site.fetched
     assert setup_of(run) == {}
+
+
+@pytest.mark.parametrize("kept", ["https_proxy", "all_proxy"])
+def test_a_proxy_variable_replaces_only_its_own_value(cli, serve, site, kept):
+    first, second = (serve(pages(site.url), host="127.0.0.2") for _ in range(2))
+    cli.crawl(site.url, env={kept: first.origin, "http_proxy": first.origin})
+    for variables in ({"http_proxy": second.origin}, {"no_proxy": "localhost"}, {}):
+        second.seen.clear()
+        cli.crawl(spider="incremental", refresh="all", env=variables)
+        assert (site.seen, site.url in second.fetched) == ([], True)
+    assert read_setup(cli.folder).proxies == {
+        kept.removesuffix("_proxy"): first.origin,
+        "http": second.origin,
+        "no": "localhost",
+    }
+
+
+def test_a_remembered_no_proxy_applies_to_a_new_proxy(cli, serve, site):
+    proxy = serve({}, host="127.0.0.2")
+    cli.crawl(site.url, env={"http_proxy": proxy.origin, "no_proxy": "127.0.0.1"})
+    site.seen.clear()
+    cli.crawl(spider="incremental", refresh="all", env={"http_proxy": proxy.origin})
+    assert (proxy.seen, "/public" in site.fetched) == ([], True)
 
 
 @pytest.mark.usefixtures("redis_server")
