@@ -142,7 +142,7 @@ class GuardedHandler:
                 connector=self._connector(clearance, proxy),
                 response_class=LenientResponse,
                 cookie_jar=aiohttp.DummyCookieJar(),
-                auto_decompress=False,  # Scrapy's middleware does it, within DOWNLOAD_MAXSIZE
+                auto_decompress=False,  # it is done later, within DOWNLOAD_MAXSIZE
                 skip_auto_headers=("Accept-Encoding",),
                 read_bufsize=_READ_BUFFER,
                 max_line_size=MAX_HEAD_BYTES,
@@ -194,8 +194,13 @@ def _routed(headers: dict[str, str], url: URL, proxy: Proxy | None) -> dict[str,
 def _response(request: Request, received: LenientResponse, body: Body) -> Response:
     unwanted: set[bytes] = set()
     # To Chromium, a label such as "utf-8" or "none" means that the body is not compressed.
-    labels = ",".join(received.headers.getall("Content-Encoding", ())).lower().split(",")
-    if not (body.data and _CONTENT_CODINGS.issuperset(map(str.strip, labels))):
+    stated = ",".join(received.headers.getall("Content-Encoding", ()))
+    labels, data = [label.strip() for label in stated.lower().split(",")], body.data
+    if body.unpacked is not None and labels in (["gzip"], ["x-gzip"]):
+        # It was unpacked to find its end, so Scrapy's middleware need not do that again.
+        data = body.unpacked
+        unwanted.add(b"content-encoding")
+    elif not (data and _CONTENT_CODINGS.issuperset(labels)):
         unwanted.add(b"content-encoding")
     if body.ending is not Ending.REGULAR:
         # Or else a 304, or Scrapy's cache, would keep us from ever getting the rest.
@@ -204,6 +209,6 @@ def _response(request: Request, received: LenientResponse, body: Body) -> Respon
     headers = [header for header in received.raw_headers if header[0].lower() not in unwanted]
     # Not as Scrapy's `Headers`, which are slow to build and which the response builds anyway.
     by_name = {name.title(): value for name, value in headers}
-    kind = responsetypes.from_args(by_name, request.url, body=body.data)
+    kind = responsetypes.from_args(by_name, request.url, body=data)
     flags = [TRUNCATED] if body.ending is Ending.TRUNCATED else []
-    return kind(request.url, received.status, headers, body.data, flags=flags, request=request)
+    return kind(request.url, received.status, headers, data, flags=flags, request=request)

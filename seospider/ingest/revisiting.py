@@ -66,8 +66,12 @@ class Revisiting:
                 recrawl = recrawl._replace(lost_at=now)
             return self._accept(url, recrawl, result, reading.verdict, now)
 
+        is_well_framed = not result.response.truncated
+        result = truncation.with_hidden_cut(result, old, lambda: self._store.pages.snapshot(url.id))
         is_cut = url.reason in _LEADS_ON and truncation.is_cut_short(result)
-        if is_cut and not truncation.may_replace(old, recrawl, result, now):
+        if is_cut and not truncation.may_replace(
+            old, recrawl, result, now, is_well_framed=is_well_framed
+        ):
             return self._cut_short(url, recrawl, result, now)
         old = old and self._outages.without_template(site, old)
         if old and result.response.status == 304:

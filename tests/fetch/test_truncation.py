@@ -3,6 +3,7 @@
 import gzip
 import socket
 import struct
+import zlib
 from dataclasses import replace
 
 import pytest
@@ -12,7 +13,7 @@ from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose
 from seospider.frontier.robots_state import RobotsState
 from seospider.indexer.opening import open_store
 from tests.conftest import ROOT
-from tests.fetch.answers import PAGE, chunk, chunked, length, message, raw
+from tests.fetch.answers import LAST, PAGE, chunk, chunked, encoded, length, message, raw
 from tests.pipelines.extract.samples import sample
 from tests.sites import Reply, html, prose
 
@@ -292,3 +293,107 @@ def test_a_cut_replaces_nothing_where_only_closing_ends_a_body(cli, serve, found
     site.pages["/a.pdf"] = closing(bodies["/a.pdf"][:300])
     cli.crawl(spider="incremental", refresh="all")
     assert (found("麒麟"), found("防汛")) == ([site.url], [f"{site.url}a.pdf"])
+
+
+def most_of(body):
+    return body[: len(body) * 7 // 10]
+
+
+def as_file(body):
+    return Reply(body, headers={"Content-Type": "application/octet-stream"})
+
+
+def unclosed(page):
+    return page.removesuffix("</body></html>")
+
+
+def recrawl_of(folder, url):
+    with open_store(folder) as store:
+        return store.schedule.get(store.urls.get(url).id)
+
+
+@pytest.mark.usefixtures("either_mode")
+def test_a_cut_replaces_nothing_though_its_framing_is_regular(cli, serve):
+    def long(name):
+        return html(name, prose(name, 60), footer="麒麟").encode()
+
+    tagless = unclosed(long("丙").decode()).encode()
+    pdf, docx = sample("notice.pdf") + bytes(2000), sample("notice.docx")
+    whole_and_cut = {
+        "/length": (Reply(long("甲")), Reply(most_of(long("甲")))),
+        "/chunks": (Reply(long("乙")), raw(chunked(chunk(most_of(long("乙"))) + LAST))),
+        "/gzip": (Reply(tagless), raw(encoded(b"gzip", most_of(gzip.compress(tagless))))),
+        "/packed": (Reply(long("丁")), raw(encoded(b"gzip", gzip.compress(most_of(long("丁")))))),
+        "/a.docx": (as_file(docx), as_file(most_of(docx))),
+        "/a.pdf": (as_file(pdf), as_file(most_of(pdf))),
+    }
+
+    def snapshots():
+        with open_store(cli.folder) as store:
+            ids = [store.urls.get(site.origin + path).id for path in whole_and_cut]
+            return [store.pages.snapshot(id_).body for id_ in ids]
+
+    site = serve({path: whole for path, (whole, _) in whole_and_cut.items()})
+    site.pages["/"] = html("首页", links=whole_and_cut)
+    cli.crawl(site.url)
+    before = snapshots()
+    site.pages |= {path: part for path, (_, part) in whole_and_cut.items()}
+    refresh(cli)
+    assert snapshots() == before
+    for path in whole_and_cut:
+        assert "broke off" in reports.inspect(cli.folder, site.origin + path)["detail"]
+
+
+def test_whole_bodies_that_end_oddly_are_updated_with_no_extra_visits(cli, serve, found):
+    def pages(word, padding):
+        return {
+            "/open": unclosed(html("甲", prose("甲") + word)),
+            "/more": html("乙", prose("乙") + word) + padding,
+            "/php": raw(
+                encoded(b"gzip", gzip.compress(unclosed(article(word)).encode())[:-8]),
+            ),
+            "/a.pdf": as_file(sample("notice.pdf") + padding.encode()),
+        }
+
+    site = serve({"/": html("首页", links=pages("", "")), **pages("鳄鱼", "")})
+    cli.crawl(site.url)
+    site.pages |= pages("骆驼", "<div></div>" * 500)
+    refresh(cli)
+    assert len(found("骆驼")) == 3
+    for path in pages("", ""):
+        recrawl = recrawl_of(cli.folder, site.origin + path)
+        assert (site.fetched.count(path), recrawl.cut_since, recrawl.truncated) == (2, None, False)
+
+
+def test_a_notice_without_closing_tags_takes_the_place_of_a_deleted_article(cli, serve, found):
+    site = serve({"/": html("首页", links=["/a"]), "/a": article("鳄鱼")})
+    cli.crawl(site.url)
+    site.pages["/a"] = unclosed(html("提示", "该文章已被作者撤回"))
+    refresh(cli)
+    assert found("鳄鱼") == []
+
+
+def test_a_gzip_stream_that_is_flushed_but_never_ended_is_truncated(client, serve):
+    packer = zlib.compressobj(wbits=31)
+    body = packer.compress(b"text") + packer.flush(zlib.Z_SYNC_FLUSH)
+    response = client().get(serve({"/": raw(encoded(b"gzip", body))}).url).response
+    assert (response.body, response.truncated) == (b"text", True)
+
+
+@pytest.mark.parametrize(
+    ("later", "word"),
+    [
+        (unclosed(notice("骆驼").replace("麒麟", "新的页脚")), "骆驼"),
+        (notice("骆驼", up_to="麒麟"), "鳄鱼"),
+    ],
+    ids=["new template", "cut"],
+)
+def test_a_page_that_loses_its_closing_tags_is_followed_after_a_month_unless_it_stops_earlier(
+    simulation, cutting, found, later, word
+):
+    cutting.pages["/a"] = notice("鳄鱼")
+    simulation.crawl("http://a.cn/")
+    cutting.pages["/a"] = later
+    for days, expected in ((1, "鳄鱼"), (31, word)):
+        simulation.incremental(after=days * DAY, refresh=True)
+        assert found(expected) == ["http://a.cn/a"]
