@@ -105,6 +105,7 @@ class TextBlock(NamedTuple):
     words: str | None = None  # filled in by the segment stage
     origin: Origin = Origin.SNAPSHOT
     form: Form | None = None  # None for a paragraph
+    place: str = ""  # the class or id of the nearest element around it that has one
 
 
 class Link(NamedTuple):

@@ -3,6 +3,7 @@
 It is learnt from a sample drawn by the hash of each address. So it costs the same for a site of
 any size, and depends on which pages the site has but not on the order in which they came.
 Blocks are compared with their counters zeroed, so a footer that counts visitors is one block.
+A block of the content must also stand in the same place, so a word of the menu stays in a notice.
 
 A hotline in every footer must still be found, though not on every page. So each block stays in
 the index on one page, its *carrier*: the home page where possible, and one of the widest audience.
@@ -13,10 +14,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import chain, pairwise
+from typing import TypeVar
 
 from seospider.core.audience import Audience
 from seospider.core.number_labels import has_a_long_number, may_be_a_label
-from seospider.core.page import Origin, Page, PageType, Role, TextBlock
+from seospider.core.page import Origin, Page, PageType, Role, Shape, TextBlock
 from seospider.core.titles import letters
 from seospider.core.urls import site_of
 from seospider.core.volatile import counts_in, with_counts_zeroed
@@ -36,29 +38,30 @@ GROWTH = 4  # during a crawl, a template is learnt again when its sample has gro
 CONTENT_BAR = (5, 0.5)
 ASIDE_BAR = (3, 0.1)
 TITLE_BAR = (3, 0.02)  # of its articles; the links to each show whether it is really its title
+_T = TypeVar("_T")
 
 
 def learn_template(pages: Iterable[Page]) -> Template:
     # Pages that say the same count once: a notice posted in three columns is not template.
-    bodies: dict[str, set[str]] = {}
+    bodies: dict[str, set[tuple[str, str]]] = {}
     titled: set[tuple[str, str]] = set()
     for page in pages:
         body = wording(page) or page.text or page.title
         titled.update([(page.title, body)] * (page.page_type is PageType.CONTENT))
-        bodies.setdefault(body, set()).update(map(_key, page.blocks))
-    counts = Counter(text for texts in bodies.values() for text in texts)
-
-    def above(bar: tuple[int, float]) -> frozenset[str]:
-        return frozenset(text for text, n in counts.items() if _clears(bar, n, len(bodies)))
-
+        bodies.setdefault(body, set()).update((one.place, _key(one)) for one in page.blocks)
+    placed = Counter(block for blocks in bodies.values() for block in blocks)
+    anywhere = Counter(text for blocks in bodies.values() for text in {text for _, text in blocks})
     titles = Counter(title for title, _ in titled)
-    shared = frozenset(title for title, n in titles.items() if _clears(TITLE_BAR, n, len(titled)))
-    return Template(above(CONTENT_BAR), above(ASIDE_BAR), shared)
+    return Template(
+        _above(CONTENT_BAR, placed, len(bodies)),
+        _above(ASIDE_BAR, anywhere, len(bodies)),
+        _above(TITLE_BAR, titles, len(titled)),
+    )
 
 
-def _clears(bar: tuple[int, float], count: int, total: int) -> bool:
+def _above(bar: tuple[int, float], counts: Counter[_T], total: int) -> frozenset[_T]:
     least, share = bar
-    return count >= least and count > share * total
+    return frozenset(one for one, n in counts.items() if n >= least and n > share * total)
 
 
 def _key(block: TextBlock) -> str:
@@ -66,12 +69,34 @@ def _key(block: TextBlock) -> str:
     return with_counts_zeroed(block.text)
 
 
-def _template_key(block: TextBlock, template: Template) -> str | None:
-    """None for a block that is the page's own, as is any that a user's component wrote."""
-    keys = template.aside if block.role is Role.ASIDE else template.content
-    if not keys or block.origin is Origin.USER or (key := _key(block)) not in keys:
-        return None
-    return key
+def _template_keys(page: Page, template: Template) -> list[str | None]:
+    """For each block, its key, or None if it is the page's own.
+
+    That is so of one that a user's component wrote, of a row of a table that has rows of the page's
+    own, and of a heading over text of its own.
+    """
+    keys: list[str | None] = []
+    for block in page.blocks:
+        is_aside = block.role is Role.ASIDE
+        key = _key(block) if (template.aside if is_aside else template.content) else None
+        is_shared = key in template.aside if is_aside else (block.place, key) in template.content
+        keys.append(key if is_shared and block.origin is not Origin.USER else None)
+    content = [(n, block) for n, block in enumerate(page.blocks) if block.role is not Role.ASIDE]
+    if any(keys[n] for n, _ in content):
+        own_tables = {_table_of(block) for n, block in content if not keys[n]} - {None}
+        section: list[int] = []  # the headings over the block, since the last text before them
+        for (n, block), (_, before) in zip(content, [content[0], *content], strict=False):
+            if block.role is Role.HEADING:
+                section = [*section, n] if before.role is Role.HEADING else [n]
+            elif not keys[n] or _table_of(block) in own_tables:
+                for spared in (n, *section):
+                    keys[spared] = None
+    return keys
+
+
+def _table_of(block: TextBlock) -> int | None:
+    is_a_row = block.form and block.form.shape in (Shape.ROW, Shape.MORE_OF_ROW)
+    return block.form.number if block.form and is_a_row else None
 
 
 def without_template(page: Page, template: Template, kept: Collection[str] = ()) -> Page:
@@ -85,8 +110,7 @@ def without_template(page: Page, template: Template, kept: Collection[str] = ())
         return block.role is not Role.ASIDE and may_be_a_label(block) and has_numbers()
 
     def own_blocks() -> Iterator[TextBlock]:
-        for block in page.blocks:
-            key = _template_key(block, template)
+        for block, key in zip(page.blocks, _template_keys(page, template), strict=True):
             if key is None or key in kept or is_needed(block):
                 yield block
             elif block.role is not Role.ASIDE and key != block.text:
@@ -110,7 +134,7 @@ def choose_carriers(
     """
     runs = {id_: _runs(page, template) for id_, page in pages.items()}
     counts = Counter(run for page_runs in runs.values() for run in page_runs)
-    wanted = {run for run, n in counts.items() if len(run) == 1 or _clears(ASIDE_BAR, n, len(runs))}
+    wanted = {run for run in counts if len(run) == 1} | _above(ASIDE_BAR, counts, len(runs))
 
     def precedence(id_: int) -> tuple[int, bool, bool]:
         """Home pages first, then pages that would otherwise be left with no text."""
@@ -128,9 +152,9 @@ def choose_carriers(
 def _runs(page: Page, template: Template) -> set[tuple[str, ...]]:
     """Its template blocks, alone and in pairs that are neighbours in the index."""
     runs: set[tuple[str, ...]] = set()
+    keyed = [*zip(page.blocks, _template_keys(page, template), strict=True)]
     for aside in (False, True):
-        blocks = [block for block in page.blocks if (block.role is Role.ASIDE) is aside]
-        texts = [_template_key(block, template) or "" for block in blocks]
+        texts = [key or "" for block, key in keyed if (block.role is Role.ASIDE) is aside]
         runs.update(filter(all, zip(texts)), filter(all, pairwise(texts)))
     return runs
 
@@ -166,14 +190,28 @@ def _update_site(store: Store, site: str, sample: list[int]) -> None:
         namer = _namer(name, shown, called)
         template = template._replace(name=name, namer=namer, name_audience=widest)
         kept.setdefault(namer, frozenset())  # so that a change to it has the name chosen again
+    earlier, since = store.templates.get(site)[0], store.pages.latest_revision()
+    affected = _pages_affected(store, site, earlier, template)
     with store.transaction():
         (before, learnt_from), kept_before = store.templates.get(site), store.templates.pages(site)
         if (template, len(sample), kept) != (before, learnt_from, kept_before):
             store.templates.save(site, template, len(sample), kept)
-        if template != before:
+        if affected is None or before != earlier:
             store.queue_site(site)
-        else:
-            store.pages.revise(sorted({id_ for id_, k in kept.items() ^ kept_before.items() if k}))
+            return
+        carriers = {id_ for id_, blocks in kept.items() ^ kept_before.items() if blocks}
+        # A page that was stored during the search may already be indexed with the old template.
+        latest = store.pages.revisions(since, -1) if template != before else ()
+        store.revise_in_site(site, sorted({*affected, *carriers, *(one.id for one in latest)}))
+
+
+def _pages_affected(store: Store, site: str, old: Template, new: Template) -> list[int] | None:
+    """Those that have a block on which the two differ. None stands for all."""
+    if old._replace(content=new.content, aside=new.aside) != new:
+        return None
+    changed = {text for _, text in old.content ^ new.content} | (old.aside ^ new.aside)
+    pages = ((id_, store.pages.get(id_)) for id_ in (store.pages.of_site(site) if changed else ()))
+    return [id_ for id_, page in pages if page and not changed.isdisjoint(map(_key, page.blocks))]
 
 
 def _namer(name: str, pages: Mapping[int, Page], called: Anchors) -> int:

@@ -76,6 +76,13 @@ class Store:
         """Leave all of the site's pages for `revise_queued_sites`, even if this process dies."""
         self.write_note(_QUEUED + site, uuid.uuid4().hex)
 
+    def revise_in_site(self, site: str, ids: Sequence[int]) -> None:
+        """Now or, if they are too many for one transaction, with all the rest of their site."""
+        if len(ids) > ROWS_AT_ONCE:
+            self.queue_site(site)
+        else:
+            self.pages.revise(ids)
+
     def revise_queued_sites(self) -> None:
         """Call it outside a transaction, so that a large site is written in turns."""
         sql = "SELECT name, value FROM notes WHERE name GLOB ?"

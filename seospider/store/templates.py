@@ -14,8 +14,9 @@ _TEXTS = msgspec.json.Decoder(frozenset[str])
 class Template(NamedTuple):
     """What a site's pages have in common."""
 
-    # The texts of the blocks to drop from its content and from around it, counts zeroed.
-    content: frozenset[str] = frozenset()
+    # The blocks to drop, with their counts zeroed: from its content, by place and text, and from
+    # around it, by text alone.
+    content: frozenset[tuple[str, str]] = frozenset()
     aside: frozenset[str] = frozenset()
     titles: frozenset[str] = frozenset()  # those that many different articles bear
     name: str = ""

@@ -147,3 +147,48 @@ def test_a_template_goes_with_its_pages_even_if_their_urls_are_deleted(folder):
             delete_url(folder, url.id)
         templates.update_templates(store, final=True)
         assert (store.templates.get("a.cn"), store.templates.pages("a.cn")) == ((Template(), 0), {})
+
+
+def test_what_a_page_says_is_not_template_for_being_in_the_menu_too(simulation, folder):
+    menu = "<ul class=menu><li><a href=/>逸夫馆</a><li><a href=/>八里台校区：</a></ul>"
+    hours = (
+        "<p>八里台校区：<table><tr><td>中心馆<td>8:00<tr><td><p>逸夫馆<p>（新馆）<td>9:00</table>"
+    )
+
+    def with_menu(title, text):
+        return f"<title>{title}</title>{menu}<div class=text><p>{text}</div>"
+
+    pages = {f"/{n}": with_menu(f"文章{n}", prose(n)) for n in range(9)}
+    pages["/hours"] = with_menu("开放时间", prose(9) + hours + prose(10))
+    simulation.site(A, {"/": html("首页", links=pages), **pages})
+    simulation.crawl(A)
+    simulation.index()
+    texts = {page["url"]: page["text"] for page in exports.pages(folder)}
+    assert {"逸夫馆", "八里台校区："} <= set(texts[f"{A}/hours"].split())
+
+
+def test_a_heading_and_a_tables_header_stay_with_the_pages_own_text(simulation, folder):
+    def profile(n):
+        table = f"<table><tr><td>年份<td>课程<tr><td>200{n}<td>第{n}门课</table>"
+        return html(
+            f"教师{n}", f"<h3>个人简介</h3><p>{prose(n)}{table}<h3>声明</h3><p>{DISCLAIMER}"
+        )
+
+    pages = {f"/{n}": profile(n) for n in range(9)}
+    simulation.site(A, {"/": html("首页", links=pages), **pages})
+    simulation.crawl(A)
+    simulation.index()
+    texts = {page["url"]: page["text"] for page in exports.pages(folder)}
+    assert texts[f"{A}/3"].splitlines() == ["个人简介", prose(3), "年份 课程", "2003 第3门课"]
+
+
+def test_a_changed_footer_revises_only_the_pages_that_have_it(folder, found):
+    def with_footer(n, year):
+        return Page("新闻", (TextBlock(prose(n)), TextBlock(f"{year}年版权所有", Role.ASIDE)))
+
+    save(folder, {f"{A}/{n}": with_footer(n, 2024) for n in range(40)})
+    with open_store(folder) as store:
+        before = store.pages.latest_revision()
+        save(folder, {f"{A}/{n}": with_footer(n, 2025) for n in range(8)})
+        assert len(store.pages.revisions(before, 100)) <= 9  # and a new page to find the old one on
+    assert len(found('"2025年版权所有"')) == len(found('"2024年版权所有"')) == 1

@@ -179,4 +179,5 @@ def _blocks(layout: Layout, content: Content, headline: Headline) -> Iterator[Te
         role = aside
         if number in main:
             role = Role.HEADING if line.box.tag in HEADINGS else body
-        yield TextBlock(line.text, role, line.emphasis, None, snapshot, forms.get(number))
+        form = forms.get(number)
+        yield TextBlock(line.text, role, line.emphasis, None, snapshot, form, line.box.place)

@@ -52,6 +52,7 @@ class Box:
     stop: int = 0
     in_contents: bool = False  # within a document's table of contents
     id: str = ""
+    place: str = ""  # see `TextBlock.place`
 
 
 @dataclass(slots=True)
@@ -246,7 +247,8 @@ class _Walker:
         if tag in PART_TAGS:
             part = PART_TAGS[tag]
         listed = parent.in_contents or classes == "toc"
-        self._box = box = Box(tag, classes, part, parent, len(layout.lines), 0, listed, id_)
+        place = classes or id_ or parent.place
+        self._box = box = Box(tag, classes, part, parent, len(layout.lines), 0, listed, id_, place)
         layout.boxes.append(box)
         if (
             element in self._selected

@@ -77,6 +77,7 @@ INSERT INTO removals (address, url, is_prefix, request, digest)
         digest
     FROM old_removals AS old;
 
--- A site's name now comes with the page that gives it.
+-- A template now has its blocks' places, and the page that gives the site its name.
+DELETE FROM templates;
 DELETE FROM notes WHERE name = 'templates at';
 CREATE INDEX cut ON pages (site, cut) WHERE cut NOT NULL;
