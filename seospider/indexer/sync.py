@@ -32,6 +32,7 @@ from seospider.indexer.context import Context, follow_names
 from seospider.indexer.documents import document_for
 from seospider.indexer.duplicates import update_duplicates
 from seospider.indexer.opening import SENT, belongs_to, open_store
+from seospider.indexer.ranks import update_ranks
 from seospider.indexer.takedowns import follow_takedowns
 from seospider.indexer.templates import OwnPages, update_templates
 from seospider.store import Store
@@ -126,7 +127,7 @@ def index_pages(
     store: Store, folder: DataFolder, *, anew: bool = False, takes_over: bool = False
 ) -> None:
     index = open_index(folder)
-    signals.update_ranks(store)  # first, since a back end may keep them in the pages
+    update_ranks(store)  # first, since a back end may keep them in the pages
     _settle_contests(store, index)
     if anew or _catch_up(store, folder, index).user_words != read_user_words(folder):
         with _noting_rules(store):
