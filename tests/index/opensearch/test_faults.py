@@ -80,6 +80,8 @@ def test_the_checkpoint_does_not_pass_a_page_that_was_never_taken(owner, proxy):
 def test_an_answer_lost_at_any_write_is_made_up_for(owner, proxy, node, alias, command):
     for lost_at in count():
         owner.add("a.cn/3")
+        if lost_at and command == "remove":
+            owner.run("remove", "--undo", "http://a.cn/3")
         writes = count()
 
         def meddle(request, writes=writes, lost_at=lost_at):

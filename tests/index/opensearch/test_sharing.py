@@ -198,7 +198,7 @@ def test_setting_the_url_moves_the_index_and_unsetting_it_moves_it_back(owner_at
 
         owner.folder.settings_file.unlink()
         assert owner.finds() == ["a.cn/2", "a.cn/3"]
-        owner.run("remove", "http://a.cn/2")
+        owner.run("remove", "http://a.cn/2", status=1)  # the cluster may still show it
         assert running.search("通知").total == 1
     configure(owner.folder, node.url, alias)
     owner.add("a.cn/4")
