@@ -172,9 +172,13 @@ class Document:
         """Plain data, from which the document can be indexed again."""
         return {name: getattr(self, name) for name in STORED} | {"page_type": str(self.page_type)}
 
-    def digest(self) -> int:
-        """A number that changes with the document, but not with its id."""
-        return fingerprint(*(str(getattr(self, name)) for name in STORED if name != "id"))
+    def digests(self) -> tuple[int, int]:
+        """Numbers that change with the document: one with its `METADATA`, and one with the rest."""
+        metadata, rest = (
+            fingerprint(*(str(getattr(self, name)) for name in names))
+            for names in (METADATA, _ANALYSED)
+        )
+        return metadata, rest
 
 
 class Field(NamedTuple):
@@ -229,6 +233,14 @@ _TEXTS = [
     name for name, type_, uses in FIELDS if type_ is str and name in STORED and EXACT not in uses
 ]
 ZONES = {zone: [field for field in FIELDS if zone in field.uses] for zone in Zone}
+# What other pages and the owner's rules decide, and no term depends on. It can change without the
+# page being analysed again.
+METADATA = tuple(
+    name
+    for name in ("audience", "lenders", "site_name", "column", "published")
+    if not any(field.name == name for searched in ZONES.values() for field in searched)
+)
+_ANALYSED = tuple(name for name in STORED if name not in METADATA)
 FILTERS = {field.name: field for field in FIELDS if FILTER in field.uses}
 EXACT_FIELDS = [field for field in FIELDS if EXACT in field.uses or FILTER in field.uses]
 MANY_VALUED = [field for field in EXACT_FIELDS if get_origin(field.type) is tuple]

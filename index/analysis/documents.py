@@ -1,9 +1,8 @@
 """Cutting a document into the terms that a back end indexes."""
 
 import re
-from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from seospider.core.personal_data import ungrouped
 from seospider.core.text import fold, tokens
@@ -13,9 +12,16 @@ from seospider.index.document import ZONES, Document, TermField, Zone, apart
 Zoned = dict[Zone, list[str]]  # the terms of each zone, in order
 
 
-class Analysed(NamedTuple):
-    terms: dict[TermField, Zoned]
+@dataclass(frozen=True)
+class Analysed:
+    folded: dict[Zone, str]
+    words: Zoned
     prose: str  # the folded text to count n-grams in
+
+    @cached_property
+    def terms(self) -> dict[TermField, Zoned]:
+        characters = {zone: tokens(text) for zone, text in self.folded.items()}
+        return {TermField.CHARS: characters, TermField.WORDS: self.words}
 
     def length(self, field: TermField) -> int:
         """The document's length for BM25, which counts only its title and content."""
@@ -40,14 +46,16 @@ def analyse(document: Document, segmenter: Segmenter = STANDARD) -> Analysed:
         words = document.precut.split()
     else:
         words = without_stop_words(segmenter.cut(content))
-    terms = {
-        TermField.CHARS: {zone: tokens(text) for zone, text in folded.items()},
-        TermField.WORDS: {
-            Zone.TITLE: without_stop_words(segmenter.cut(title)) + acronyms_in(document.title),
-            Zone.CONTENT: words + acronyms_in(document.text),
-        },
+    zoned = {
+        Zone.TITLE: without_stop_words(segmenter.cut(title)) + acronyms_in(document.title),
+        Zone.CONTENT: words + acronyms_in(document.text),
     }
-    return Analysed(terms, "" if document.address_only else f"{title}\n{content}")
+    return Analysed(folded, zoned, "" if document.address_only else f"{title}\n{content}")
+
+
+def prose_of(document: Document) -> str:
+    """`Analysed.prose` alone. Its numbers may be spelt differently, but no n-gram has a digit."""
+    return "" if document.address_only else fold(f"{document.title}\n{document.text}")
 
 
 def _with_whole_numbers(document: Document) -> Document:

@@ -1,18 +1,36 @@
 """Inverting documents: from the terms of each page to the pages of each term."""
 
+import re
 from array import array
 from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from seospider.core.arrays import Ints, count_up, run_lengths, run_starts
+from seospider.core.text import TOKEN
 from seospider.index.analysis.documents import Zoned
+from seospider.index.document import Zone
 
 ZONE_SHIFT = 24  # a position's high bits are its zone, which leaves 16 million tokens for each
+# Large arrays are worked on in parts of about this many items. That bounds the memory that numpy's
+# intermediate results take, and keeps them in the processor's cache.
+PART = 2**16
+
+_LONG_TOKEN = re.compile("({})".format(TOKEN.pattern.removesuffix(r"|\S")))  # words and numbers
+_STAND_IN, _BETWEEN = "a", "\0"  # a text has neither once it is folded and its words are taken out
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # the last space is U+3000
+_CODE_POINTS = 0x110000
+
+
+def parts_of(sizes: NDArray[np.integer]) -> Iterator[slice]:
+    """Runs of neighbours whose sizes add up to about `PART`."""
+    starts = run_starts((sizes.cumsum() - sizes) // PART)
+    return (slice(*ends) for ends in pairwise([*starts.tolist(), len(sizes)]))
 
 
 def zones_of(occurrences: Ints) -> NDArray[np.uint8]:
@@ -21,7 +39,7 @@ def zones_of(occurrences: Ints) -> NDArray[np.uint8]:
 
 @dataclass(frozen=True, slots=True)
 class Postings:
-    """A whole field, sorted by term, then page, then position."""
+    """Some terms of a field, sorted by term, then page, then position."""
 
     terms: list[str]
     page_counts: Ints  # for each term
@@ -36,18 +54,75 @@ class Occurrences(NamedTuple):
     terms: list[str]  # sorted
     numbers: NDArray[np.unsignedinteger]  # of each occurrence's term
     found: Ints  # each occurrence, as `page << 32 | position`
-    order: Ints  # that sorts them by term
+    order: Ints  # the places of the occurrences that are of interest, sorted by term
+
+    @classmethod
+    def of(
+        cls, terms: Sequence[str], numbers: NDArray[np.integer], starts: Ints, lengths: Ints
+    ) -> "Occurrences":
+        """Given the terms in any order, and the first occurrence and the length of each zone."""
+        in_order = sorted(range(len(terms)), key=terms.__getitem__)
+        # numpy sorts 16-bit keys by radix, several times faster than wider ones.
+        ranks = np.empty(len(terms), np.min_scalar_type(len(terms)))
+        ranks[in_order] = np.arange(len(terms))
+        ranked, found = ranks[numbers], count_up(starts, lengths)
+        return cls([terms[n] for n in in_order], ranked, found, ranked.argsort(kind="stable"))
+
+    def only(self, zone: Zone) -> "Occurrences":
+        return self._replace(order=self.order[(zones_of(self.found) == zone)[self.order]])
+
+    def parts(self) -> Iterator["Occurrences"]:
+        """The same, a few terms at a time."""
+        starts = run_starts(self.numbers[self.order])
+        bounds = np.append(starts, len(self.order))
+        for part in parts_of(np.diff(bounds)):
+            yield self._replace(order=self.order[bounds[part.start] : bounds[part.stop]])
+
+    def lengths(self, page_count: int, last_zone: Zone = Zone.ADDRESS) -> Ints:
+        """How many terms each page has in the zones up to that one."""
+        pages = np.arange(page_count) << 32
+        ends = self.found.searchsorted(pages + (last_zone + 1 << ZONE_SHIFT))
+        lengths: Ints = ends - self.found.searchsorted(pages)
+        return lengths
 
     def postings(self) -> Postings:
         numbers, found = self.numbers[self.order], self.found[self.order]
         starts = run_starts(numbers.astype(np.int64) << 32 | found >> 32)
+        firsts = run_starts(numbers[starts])
         return Postings(
-            terms=self.terms,
-            page_counts=np.bincount(numbers[starts], minlength=len(self.terms)),
+            terms=[self.terms[n] for n in numbers[starts[firsts]].tolist()],
+            page_counts=run_lengths(firsts, len(starts)),
             pages=found[starts] >> 32,
             frequencies=run_lengths(starts, len(found)),
             positions=found & 2**32 - 1,
         )
+
+
+def invert_texts(pages: Sequence[Mapping[Zone, str]]) -> Occurrences:
+    """What an `Inverter` makes of the tokens of these folded texts, in a fraction of the time.
+
+    Most tokens are one character, whose code point serves as its number. Only words and numbers
+    are looked up, and are numbered from the last code point on.
+    """
+    vocabulary: defaultdict[str, int] = defaultdict(count(_CODE_POINTS).__next__)
+    texts = [text for zones in pages for text in zones.values()]
+    parts, lengths = [], []
+    for part in parts_of(np.array([*map(len, texts)], np.int64)):
+        pieces = _LONG_TOKEN.split(_BETWEEN.join([*texts[part], ""]))
+        codes = np.frombuffer(_STAND_IN.join(pieces[::2]).encode("utf-32-le"), "<u4")
+        codes = codes[~_IS_SPACE.take(codes, mode="clip")]
+        codes[codes == ord(_STAND_IN)] = [*map(vocabulary.__getitem__, pieces[1::2])]
+        is_end = codes == ord(_BETWEEN)
+        lengths.append(np.diff(np.flatnonzero(is_end), prepend=-1) - 1)
+        parts.append(codes[~is_end])
+    codes = np.concatenate(parts)
+    numbers = np.zeros(_CODE_POINTS + len(vocabulary), np.uint32)
+    numbers[codes] = 1
+    used = np.flatnonzero(numbers)
+    numbers[used] = np.arange(len(used))
+    terms = [*map(chr, used[used < _CODE_POINTS].tolist()), *vocabulary]
+    starts = [page << 32 | zone << ZONE_SHIFT for page, zones in enumerate(pages) for zone in zones]
+    return Occurrences.of(terms, numbers[codes], np.array(starts), np.concatenate(lengths))
 
 
 class Inverter:
@@ -58,24 +133,16 @@ class Inverter:
         self._occurrences = array("I")  # the number of each occurrence's term
         self._zone_starts: list[int] = []
         self._zone_lengths: list[int] = []
-        self.lengths: list[int] = []  # of each page
+        self._pages = 0
 
     def add(self, zones: Zoned) -> None:
-        vocabulary = self._vocabulary
         for zone, terms in zones.items():
             if terms:
-                self._occurrences.fromlist([vocabulary[term] for term in terms])
-                self._zone_starts.append(len(self.lengths) << 32 | zone << ZONE_SHIFT)
+                self._occurrences.fromlist([*map(self._vocabulary.__getitem__, terms)])
+                self._zone_starts.append(self._pages << 32 | zone << ZONE_SHIFT)
                 self._zone_lengths.append(len(terms))
-        self.lengths.append(sum(map(len, zones.values())))
+        self._pages += 1
 
     def occurrences(self) -> Occurrences:
-        terms = sorted(self._vocabulary)
-        # numpy sorts 16-bit keys by radix, several times faster than wider ones.
-        ranks = np.empty(len(terms), np.min_scalar_type(len(terms)))
-        ranks[[self._vocabulary[term] for term in terms]] = np.arange(len(terms))
-        numbers = ranks[np.asarray(self._occurrences)]
         starts, lengths = np.array([self._zone_starts, self._zone_lengths], np.int64)
-        return Occurrences(
-            terms, numbers, count_up(starts, lengths), numbers.argsort(kind="stable")
-        )
+        return Occurrences.of([*self._vocabulary], np.asarray(self._occurrences), starts, lengths)

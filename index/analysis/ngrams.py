@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from seospider.core.arrays import Ints, run_starts
+from seospider.core.arrays import Ints, run_lengths, run_starts
 from seospider.index.analysis.words import HAN
 
 SYMBOL_BITS = 15
@@ -38,24 +38,39 @@ def ngrams_of(symbols: Ints, length: int) -> Ints:
 
 
 def ngram_table(folded_texts: Iterable[str]) -> Ints:
-    symbols = symbols_of("\n".join(folded_texts))
+    each = (symbols_of(f"{text}\n").astype(np.uint16) for text in folded_texts)
+    symbols = np.concatenate([np.empty(0, np.uint16), *each])
     parts, whole = [], symbols != NO_SYMBOL
     for length in (1, 2, 3):  # longer grams are larger numbers, so the parts come in order
-        grams, counts = np.unique(ngrams_of(symbols, length)[whole], return_counts=True)
-        parts.append(grams << _COUNT_BITS | np.minimum(counts, _MOST))
+        grams = symbols[: len(whole)][whole].astype(np.int32 if length < 3 else np.int64)
+        for shift in range(1, length):
+            grams <<= SYMBOL_BITS
+            grams |= symbols[shift : shift + len(whole)][whole]
+        grams.sort()
+        starts = run_starts(grams)
+        counts = np.minimum(run_lengths(starts, len(grams)), _MOST)
+        parts.append(grams[starts].astype(np.int64) << _COUNT_BITS | counts)
         whole = whole[:-1] & whole[1:]
     return np.concatenate([*parts, _END])
 
 
-def merged_table(tables: Sequence[Ints], limit: int) -> Ints:
+def merged_table(tables: Sequence[Ints], limit: int | None = None) -> Ints:
     """Their sum, less the rarest grams if there are more than `limit`."""
     entries = np.sort(np.concatenate([table[:-1] for table in tables]), kind="stable")
     starts = run_starts(entries >> _COUNT_BITS)
     counts = np.minimum(np.add.reduceat(entries & _MOST, starts), _MOST)
     merged = entries[starts] & ~_MOST | counts
-    if len(merged) > limit:
+    if limit is not None and len(merged) > limit:
         merged = merged[counts > np.partition(counts, -limit - 1)[-limit - 1]]
     return np.concatenate([merged, _END])
+
+
+def table_without(table: Ints, part: Ints) -> Ints:
+    """`part` is the table of some of the texts that `table` counts."""
+    counts = table & _MOST
+    places = table.searchsorted(part[:-1] & ~_MOST)
+    counts[places] -= part[:-1] & _MOST
+    return np.concatenate([(table & ~_MOST | counts)[:-1][counts[:-1] > 0], _END])
 
 
 class NgramCounts:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from seospider.core.arrays import Floats, Ints, run_lengths, run_starts
+from seospider.core.arrays import Floats, Ints, Mask, run_lengths, run_starts
 from seospider.index.analysis.inversion import Occurrences, zones_of
 from seospider.index.document import TermField, Zone
 from seospider.index.weights import CROWDED, MOST_MENTIONS, PASTED, STUFFED, ZONE_BONUSES
@@ -62,14 +62,18 @@ def tally_terms(field: str, occurrences: Occurrences) -> Tally:
     return Tally.of(numbers[order].astype(np.int64), found[order], field)
 
 
-def tally_pairs(occurrences: Occurrences) -> tuple[Ints, Ints, Tally]:
+def pairable(terms: Sequence[str]) -> Mask:
+    """Which of them can be part of a tallied pair."""
+    return np.array([*map(str.isalnum, terms)], bool)
+
+
+def tally_pairs(occurrences: Occurrences, is_pairable: Mask) -> tuple[Ints, Ints, Tally]:
     """The numbers of each pair's first and second tokens, and the tally of those pairs."""
-    terms, numbers, found, order = occurrences
-    paired = np.array([term.isalnum() for term in terms], bool)[numbers]
-    paired[1:] &= paired[:-1].copy() & (np.diff(found) == 1)
+    _, numbers, found, order = occurrences
+    firsts = order[is_pairable[numbers[order]] & (found[order] - found[order - 1] == 1)] - 1
+    firsts = firsts[is_pairable[numbers[firsts]]]
     # The second tokens are in order already, and a stable sort by the first keeps that.
-    seconds = order[paired[order] & (order > 0)]
-    firsts = seconds[np.argsort(numbers[seconds - 1], kind="stable")] - 1
+    firsts = firsts[np.argsort(numbers[firsts], kind="stable")]
     starts = run_starts(numbers[firsts].astype(np.int64) << 32 | numbers[firsts + 1])
     pairs = np.arange(len(starts)).repeat(run_lengths(starts, len(firsts)))
     first, second = (numbers[firsts[starts] + step].astype(np.int64) for step in (0, 1))

@@ -16,7 +16,7 @@ from seospider.core.text import fingerprint
 from seospider.core.urls import bare
 from seospider.index.analysis.documents import Analysed
 from seospider.index.analysis.inversion import Inverter, Occurrences
-from seospider.index.analysis.tally import BONUSES, Tally, tally_pairs, tally_terms
+from seospider.index.analysis.tally import BONUSES, Tally, pairable, tally_pairs, tally_terms
 from seospider.index.backend import Key, Signal, Signals
 from seospider.index.document import MANY_VALUED, SINGLE_VALUED, Document, TermField, seconds_of
 from seospider.index.opensearch.cluster import Json
@@ -147,7 +147,7 @@ def _tallies(field: TermField, occurrences: Occurrences) -> Iterator[tuple[Strin
     names = np.array([*terms], object)
     yield names, tally_terms(field, occurrences)
     if field is TermField.CHARS:
-        first, second, tally = tally_pairs(occurrences)
+        first, second, tally = tally_pairs(occurrences, pairable(occurrences.terms))
         yield (names + PAIR_MARK)[first] + names[second], tally
 
 

@@ -11,9 +11,10 @@ a term back by picking the cells whose opcode means "integer". One block holds a
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Sequence
 from mmap import mmap
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from isal import isal_zlib
@@ -40,26 +41,31 @@ class TermInfo(NamedTuple):
     page_count: int
     offset: int
     size: int
-    checksum: int  # of the block, started from `page_count` so as to cover that too
+    checksum: int
 
     @classmethod
     def unpack(cls, entry: bytes) -> "TermInfo":
-        _, _, page_count, *_, offset, size, checksum = _TERM_INFO.unpack(entry)
+        _, _, page_count, _, _, _, _, _, offset, size, checksum = _TERM_INFO.unpack(entry)
         return cls(page_count, offset, size, checksum)
 
-    def block_in(self, postings: mmap) -> bytes:
+    def block_in(self, postings: mmap, key: bytes) -> bytes:
         block = postings[self.offset : self.offset + self.size]
-        if not block or isal_zlib.crc32(block, self.page_count) != self.checksum:
+        if not block or crc32(block, crc32(key, self.page_count)) != self.checksum:
             raise ChecksumError("a block of postings")
         return block
 
 
 def encode(
-    postings: Postings, length_bytes: NDArray[np.uint8], offset: int
-) -> Iterator[tuple[str, bytes, bytes]]:
-    """Each term with its dictionary entry and its block, for a file that has reached `offset`."""
-    if not postings.terms:
-        return
+    keys: Sequence[bytes], postings: Postings, length_bytes: NDArray[np.uint8], offset: int
+) -> tuple[list[bytes], list[bytes]]:
+    """Each term's dictionary entry and its block, for a file that has reached `offset`.
+
+    The checksum in an entry covers the block, the term's key and its number of pages.
+    """
+    entries: list[bytes] = []
+    blocks: list[bytes] = []
+    if not keys:
+        return entries, blocks
     firsts = postings.page_counts.cumsum() - postings.page_counts
     totals = np.add.reduceat(postings.frequencies, firsts)
     cells, ends = _lay_out(postings, firsts, totals)
@@ -75,8 +81,8 @@ def encode(
         postings.pages[firsts + postings.page_counts - 1],
     )
     laid_out, start = cells.view(np.uint8).data, 0
-    rows = zip(postings.terms, *(column.tolist() for column in columns), strict=True)
-    for term, end, pages, total, most, shortest, longest, first, last in rows:
+    rows = zip(keys, *(column.tolist() for column in columns), strict=True)
+    for key, end, pages, total, most, shortest, longest, first, last in rows:
         compress = end - start >= _COMPRESS_FROM
         data = isal_zlib.compress(laid_out[start:end]) if compress else laid_out[start:end]
         statistics = _STATISTICS.pack(
@@ -84,12 +90,14 @@ def encode(
             b"K", compress, b"K", shortest, b"K", longest, b"t.",
         )  # fmt: skip
         block = _HEAD.pack(_MAGIC, -len(statistics) - len(data)) + statistics + data
-        checksum = isal_zlib.crc32(block, pages)
+        checksum = crc32(block, crc32(key, pages))
         entry = _TERM_INFO.pack(
             0, total, pages, shortest, longest, most, first, last, offset, len(block), checksum
         )
-        yield term, entry, block
+        entries.append(entry)
+        blocks.append(block)
         start, offset = end, offset + len(block)
+    return entries, blocks
 
 
 def _lay_out(postings: Postings, firsts: Ints, totals: Ints) -> tuple[NDArray[np.void], Ints]:
@@ -126,8 +134,7 @@ def _gaps(values: Ints, restarts: Ints) -> Ints:
 
 def decode(block: bytes, page_count: int) -> Ints:
     """A term's occurrences, in order, each as `page << 32 | position`."""
-    data = block[_HEAD.size + _STATISTICS.size :]
-    cells = np.frombuffer(isal_zlib.decompress(data) if block[_COMPRESSED_AT] else data, _CELL)
+    cells = np.frombuffer(_cells_of(block), _CELL)
     pages = cells["number"][1 : 1 + page_count].cumsum(dtype=np.int64)
     frequencies = cells["number"][2 + page_count : 2 + 2 * page_count]
     values = cells[3 + 2 * page_count :]
@@ -138,3 +145,30 @@ def decode(block: bytes, page_count: int) -> Ints:
     starts[1:] -= (starts + np.add.reduceat(gaps, firsts))[:-1]
     gaps[firsts] += starts
     return gaps.cumsum(out=gaps)
+
+
+def decode_many(blocks: Sequence[bytes], page_counts: Ints) -> tuple[Ints, Ints, Ints]:
+    """The pages, the frequencies and the positions of several blocks, end to end."""
+    cells = np.frombuffer(b"".join(map(_cells_of, blocks)), _CELL)
+    opcodes, numbers = cells["opcode"], cells["number"]
+    starts = np.flatnonzero(opcodes == _OPEN["opcode"])
+    page_cells = count_up(starts + 1, page_counts)
+    frequency_cells = page_cells + (page_counts + 1).repeat(page_counts)
+    is_position = opcodes == _INTEGER
+    is_position[page_cells] = is_position[frequency_cells] = False
+    frequencies = numbers[frequency_cells].astype(np.int64)
+    pages = _sums(numbers[page_cells], page_counts)
+    return pages, frequencies, _sums(numbers[is_position], frequencies)
+
+
+def _cells_of(block: bytes) -> bytes:
+    data = block[_HEAD.size + _STATISTICS.size :]
+    return isal_zlib.decompress(data) if block[_COMPRESSED_AT] else data
+
+
+def _sums(gaps: NDArray[np.int32], lengths: Ints) -> Ints:
+    """Undoes `_gaps`, for runs of these lengths."""
+    sums: Ints = gaps.cumsum(dtype=np.int64)
+    firsts = lengths.cumsum() - lengths
+    sums -= (sums[firsts] - gaps[firsts]).repeat(lengths)
+    return sums

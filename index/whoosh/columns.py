@@ -9,7 +9,7 @@ Nothing in it is compressed, so reading a column is slicing a memory map.
 """
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from mmap import mmap
 from typing import Any, NamedTuple
@@ -18,7 +18,8 @@ import numpy as np
 from isal import isal_zlib
 from numpy.typing import NDArray
 
-from seospider.core.arrays import Ints, Mask, count_up
+from seospider.core.arrays import Ints, Mask, count_up, run_starts
+from seospider.index.analysis.inversion import parts_of
 from seospider.index.whoosh.damage import ChecksumError
 
 Keys = NDArray[np.uint64]
@@ -66,37 +67,64 @@ class Entries(NamedTuple):
 
     keys: Keys  # for each term
     counts: Ints  # for each term
-    pages: Ints
+    pages: NDArray[np.uint16]
     values: NDArray[Any]
+
+    def renumbered(self, numbers: NDArray[np.int32]) -> "Entries":
+        """Given each page's new number, or -1 to leave it out."""
+        pages = numbers[self.pages]
+        kept = pages >= 0
+        counts = np.add.reduceat(kept, self.counts.cumsum() - self.counts, dtype=np.int64)
+        return Entries(self.keys, counts, pages[kept].astype(np.uint16), self.values[kept])
 
 
 def _pairs(value_type: np.dtype[Any]) -> np.dtype[np.void]:
     return np.dtype([("page", "<u2"), ("value", value_type)])
 
 
-def encode(parts: Sequence[Entries], page_count: int) -> bytes:
-    """Only a column of single bytes can be dense."""
-    keys, counts, pages, values = map(np.concatenate, zip(*parts, strict=True))
+def encode(parts: Iterable[Entries], page_count: int, value_type: str) -> bytes:
+    """A term may be in several parts, for different pages."""
+    nothing = (np.empty(0, kind) for kind in (np.uint64, np.int64, np.uint16, value_type))
+    keys, counts, pages, values = map(np.concatenate, zip(nothing, *parts, strict=True))
+    keys &= ~_CHECKSUM
     order = np.flatnonzero(counts)
     order = order[keys[order].argsort()]
-    picked = count_up((counts.cumsum() - counts)[order], counts[order])
-    keys, counts, pages, values = keys[order], counts[order], pages[picked], values[picked]
+    keys, firsts, counts = keys[order], (counts.cumsum() - counts)[order], counts[order]
+    starts = run_starts(keys)
+    totals, bounds = np.add.reduceat(counts, starts), np.append(starts, len(keys))
+    keys = keys[starts]
+    contents, sizes = [], [np.zeros(1, np.int64)]
+    for part in parts_of(totals):
+        pieces = slice(bounds[part.start], bounds[part.stop])
+        picked = count_up(firsts[pieces], counts[pieces])
+        if len(counts[pieces]) > len(totals[part]):  # some term's pages are in several pieces
+            terms = np.arange(len(totals[part])).repeat(totals[part])
+            picked = picked[np.argsort(terms << 16 | pages[picked], kind="stable")]
+        content, lengths = _lay_out(totals[part], pages[picked], values[picked], page_count)
+        checksums = np.add.reduceat(content, lengths.cumsum() - lengths, dtype=np.uint8)
+        keys[part] |= checksums
+        contents.append(content.data)
+        sizes.append(lengths)
+    keys = np.append(keys, _LAST_KEY).astype("<u8")
+    offsets = np.concatenate([*sizes, [0]]).cumsum().astype("<u4")
+    table = keys.tobytes() + offsets.tobytes()
+    return b"".join([_HEADER.pack(len(keys), isal_zlib.crc32(table)), table, *contents])
 
+
+def _lay_out(
+    counts: Ints, pages: NDArray[np.uint16], values: NDArray[Any], page_count: int
+) -> tuple[NDArray[np.uint8], Ints]:
+    """Columns end to end, and the size of each. Only a column of single bytes can be dense."""
     pair = _pairs(values.dtype)
     dense = (counts >= DENSE_SHARE * page_count) & (values.itemsize == 1)
     sizes = np.where(dense, page_count, counts * pair.itemsize)
-    offsets = np.concatenate([[0], sizes.cumsum()])
-    content, in_dense = np.zeros(offsets[-1], np.uint8), dense.repeat(counts)
-    content[offsets[:-1][dense].repeat(counts[dense]) + pages[in_dense]] = values[in_dense]
-    pairs = np.empty(len(pages) - in_dense.sum(), pair)
+    content, in_dense = np.zeros(sizes.sum(), np.uint8), dense.repeat(counts)
+    offsets = (sizes.cumsum() - sizes)[dense].repeat(counts[dense])
+    content[offsets + pages[in_dense]] = values[in_dense]
+    pairs = np.empty(len(pages) - len(offsets), pair)
     pairs["page"], pairs["value"] = pages[~in_dense], values[~in_dense]
     content[(~dense).repeat(sizes)] = pairs.view(np.uint8)
-
-    checksums = np.add.reduceat(content, offsets[:-1], dtype=np.uint8)
-    keys = np.append(keys & ~_CHECKSUM | checksums, _LAST_KEY).astype("<u8")
-    offsets = np.append(offsets, len(content)).astype("<u4")
-    table = keys.tobytes() + offsets.tobytes()
-    return _HEADER.pack(len(keys), isal_zlib.crc32(table)) + table + content.tobytes()
+    return content, sizes
 
 
 class ColumnFile:
@@ -113,6 +141,27 @@ class ColumnFile:
         """The nearest key that it has to each, and where that key's column starts and ends."""
         places = self._keys.searchsorted(keys)
         return self._keys.take(places), self._offsets.take(places + _START_AND_END)
+
+    def entries(self, page_count: int, value_type: str) -> Iterator[Entries]:
+        """All that it holds."""
+        pair, keys = _pairs(np.dtype(value_type)), self._keys[:-1]
+        all_sizes = np.diff(self._offsets[:-1]).astype(np.int64)
+        for part in parts_of(all_sizes):
+            sizes, (start, end) = all_sizes[part], self._offsets[[part.start, part.stop]]
+            content = np.frombuffer(self.content[start:end], np.uint8)
+            checksums = np.add.reduceat(content, sizes.cumsum() - sizes, dtype=np.uint8)
+            if (checksums != keys[part] & _CHECKSUM).any():
+                raise ChecksumError("a term's column")
+            dense = (sizes == page_count) & (pair["value"].itemsize == 1)
+            in_dense = dense.repeat(sizes)
+            pairs, table = content[~in_dense].view(pair), content[in_dense].reshape(-1, page_count)
+            if pairs["page"].max(initial=0) >= page_count:
+                raise ChecksumError("a page's number")
+            counts = sizes[~dense] // pair.itemsize
+            yield Entries(keys[part][~dense], counts, pairs["page"], pairs["value"])
+            if len(table):
+                pages = table.nonzero()[1].astype(np.uint16)
+                yield Entries(keys[part][dense], (table > 0).sum(axis=1), pages, table[table > 0])
 
 
 class ColumnReader:

@@ -30,7 +30,7 @@ from seospider.index.whoosh.damage import (
 from seospider.index.whoosh.schema import make_schema
 from seospider.index.whoosh.segment import SegmentInfo
 
-FORMAT = 2  # raise it when the files or the code that makes terms change, and indexes are rebuilt
+FORMAT = 3  # raise it when the files or the code that makes terms change, and indexes are rebuilt
 _HEADER_SIZE = 14  # bytes: the sizes of C's types, the byte order and Whoosh's versions
 _PICKLED = (
     "re._compile",

@@ -3,6 +3,7 @@
 The row has every exact field that holds a single value. A string is kept as its fingerprint.
 """
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -10,24 +11,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from seospider.core.text import fingerprint
-from seospider.index.analysis.documents import Analysed
 from seospider.index.document import SINGLE_VALUED, Document, TermField, seconds_of
 
 Columns = dict[str, NDArray[Any]]
+Rows = NDArray[np.void]
 
 MISSING = -(2**62)  # below every date, and safe to negate
-ROW = np.dtype(
+TITLE = "title"  # the title zone of `chars` again, because Whoosh's own searcher knows no zones
+INDEXED = tuple(sorted([*map(str, TermField), TITLE]))  # Whoosh's fields, which it wants sorted
+DIGESTS = ["metadata digest", "text digest"]
+WHOLE_LENGTHS = {field: f"{field} in all zones" for field in INDEXED}  # for Whoosh's own scoring
+_OF_DOCUMENT = np.dtype(
     [
         *((field.name, "?" if field.type is bool else "<i8") for field in SINGLE_VALUED),
-        ("digest", "<i8"),
-        *((field.value, "<i4") for field in TermField),  # the page's length in each
+        *((name, "<i8") for name in DIGESTS),
     ]
 )
+# Then the page's length in each field: that of its title and content, and the whole.
+_LENGTHS = [(name, "<i4") for name in (*map(str, TermField), *WHOLE_LENGTHS.values())]
+ROW = np.dtype([*_OF_DOCUMENT.descr, *_LENGTHS])
 
 
-def row_of(document: Document, analysed: Analysed) -> tuple[int, ...]:
-    values = (encode(getattr(document, field.name)) for field in SINGLE_VALUED)
-    return (*values, document.digest(), *map(analysed.length, TermField))
+def describe(rows: Rows, numbers: Sequence[int], documents: Sequence[Document]) -> None:
+    """Fill in some rows, but for their lengths."""
+    described = [
+        (*(encode(getattr(document, field.name)) for field in SINGLE_VALUED), *document.digests())
+        for document in documents
+    ]
+    rows[list(_OF_DOCUMENT.names or ())][numbers] = np.array(described, _OF_DOCUMENT)
 
 
 def encode(value: str | int | datetime | None) -> int:

@@ -26,7 +26,6 @@ from seospider.index.query.conditions import (
 from seospider.index.query.terms import VOTES_FOR_A_HIT
 from seospider.index.whoosh.doc_values import encode
 from seospider.index.whoosh.multireader import MultiReader
-from seospider.index.whoosh.schema import EXACT_TERMS, exact_term
 from seospider.index.whoosh.scoring import Scorer
 
 # More phrases than these are refused if their positions are in more postings than these, which
@@ -95,10 +94,7 @@ class Matcher:
             case Equals(field, value):
                 mask = self._by_lookup(Among(field, frozenset([str(value)])))
             case Among(field, values):
-                terms = [(EXACT_TERMS, (exact_term(field, value),)) for value in values]
-                mask = np.zeros_like(reader.live)
-                for mentions in reader.mentions(terms):
-                    mask |= reader.having(mentions)
+                mask = reader.having_value(field, values)
             case Between(field, first, last):
                 column = reader.doc_values[field]
                 mask = (encode(first) <= column) & (column <= encode(last))

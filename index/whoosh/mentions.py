@@ -3,6 +3,7 @@
 Most terms stand only in a page's content, and then the page has no entry for their zones.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,13 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from seospider.core.arrays import Ints
+from seospider.core.arrays import Ints, run_lengths, run_starts
 from seospider.core.text import fingerprint
 from seospider.index.analysis.inversion import Occurrences
-from seospider.index.analysis.tally import Tally, tally_pairs, tally_terms
-from seospider.index.document import TermField, Zone
+from seospider.index.analysis.tally import Tally, pairable, tally_pairs, tally_terms
+from seospider.index.document import MANY_VALUED, Document, TermField, Zone
 from seospider.index.whoosh.columns import Column, Entries, Keys
-from seospider.index.whoosh.schema import EXACT_TERMS
 
 MENTION_TYPE, ZONES_TYPE = "u1", "<u2"
 _MIXER = 0x9E3779B97F4A7C15  # odd, so multiplying by it loses nothing
@@ -57,21 +57,40 @@ def key_of(field: str, tokens: Sequence[str]) -> int:
     return (first * _MIXER + second[0]) % 2**64 if second else first
 
 
-def entries_of(fields: Mapping[str, Occurrences]) -> tuple[list[Entries], list[Entries]]:
+def exact_key(field: str, value: str) -> int:
+    """For a value of an exact field that holds many, and so does not fit in doc values."""
+    return _fingerprint(f"exact {field}", value)
+
+
+def exact_entries(numbers: Sequence[int], documents: Sequence[Document]) -> Entries:
+    pages = defaultdict(list)
+    for number, document in zip(numbers, documents, strict=True):
+        for pair in {pair for field in MANY_VALUED for pair in field.values(document)}:
+            pages[exact_key(*pair)].append(number)
+    listed = np.array([page for of_key in pages.values() for page in of_key], np.uint16)
+    counts = np.array([*map(len, pages.values())], np.int64)
+    return Entries(np.array([*pages], np.uint64), counts, listed, np.ones_like(listed, np.uint8))
+
+
+def entries_of(fields: Mapping[TermField, Occurrences]) -> tuple[list[Entries], list[Entries]]:
     """What a segment's two files hold: the counts, and the zones."""
     counts: list[Entries] = []
     zones: list[Entries] = []
-    for field in (*TermField, EXACT_TERMS):
-        for keys, tally in _tallies(field, fields[field]):
+    for field, occurrences in fields.items():
+        for keys, tally in _tallies(field, occurrences):
             for entries, (rows, values) in zip((counts, zones), _rows(tally), strict=True):
-                sizes = np.bincount(tally.terms[rows], minlength=len(keys))
-                entries.append(Entries(keys, sizes, tally.pages[rows], values))
+                terms, pages = tally.terms[rows], tally.pages[rows].astype(np.uint16)
+                starts = run_starts(terms)
+                sizes = run_lengths(starts, len(terms))
+                entries.append(Entries(keys[terms[starts]], sizes, pages, values))
     return counts, zones
 
 
 def _tallies(field: str, occurrences: Occurrences) -> Iterator[tuple[Keys, Tally]]:
     keys = np.array([_fingerprint(field, term) for term in occurrences.terms], np.uint64)
-    yield keys, tally_terms(field, occurrences)
-    if field == TermField.CHARS:
-        first, second, tally = tally_pairs(occurrences)
-        yield keys[first] * np.uint64(_MIXER) + keys[second], tally
+    is_pairable = pairable(occurrences.terms)
+    for part in occurrences.parts():
+        yield keys, tally_terms(field, part)
+        if field == TermField.CHARS:
+            first, second, tally = tally_pairs(part, is_pairable)
+            yield keys[first] * np.uint64(_MIXER) + keys[second], tally

@@ -7,7 +7,7 @@ array and "B follows A" is "A + 1 is in B". Pages are numbered through all the s
 import threading
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from itertools import accumulate, compress, pairwise
 from pathlib import Path
@@ -27,6 +27,7 @@ from seospider.index.whoosh.mentions import (
     MENTION_TYPE,
     ZONES_TYPE,
     Mentions,
+    exact_key,
     key_of,
 )
 from seospider.index.whoosh.segment import Distinct, Segment
@@ -59,6 +60,7 @@ class MultiReader:
         self.ngrams = NgramCounts([segment.ngrams for segment in segments])
         self._counts = ColumnReader([one.counts for one in segments], self._firsts, MENTION_TYPE)
         self._zones = ColumnReader([one.zones for one in segments], self._firsts, ZONES_TYPE)
+        self._exact = ColumnReader([one.exact for one in segments], self._firsts, MENTION_TYPE)
         self._has_deletions = not self.live.all()
         self._distinct: dict[str, Distinct] = {}
         self._lock = threading.Lock()
@@ -131,6 +133,16 @@ class MultiReader:
         if zones & 1 << Zone.CONTENT:
             mask[mentions.counts.pages] = mentions.counts.values > 0
         mask[mentions.zones.pages] = mentions.zones.values & zones > 0
+        return mask
+
+    def having_value(self, field: str, values: Iterable[str]) -> Mask:
+        """The pages that have one of these in an exact field that holds many values."""
+        keys = np.array([exact_key(field, value) for value in values], np.uint64)
+        mask = np.zeros(len(self.live), bool)
+        with self._decoding:
+            columns = self._exact.columns(keys) if len(keys) else []
+        for column in columns:
+            mask[column.pages] |= column.values > 0
         return mask
 
     def candidates(self, tokens: tuple[str, ...], zones: int) -> Mask:

@@ -10,30 +10,10 @@ from functools import cache
 from whoosh import analysis, columns, fields
 
 from seospider.core.text import TOKEN, fold, fold_characters
-from seospider.index.analysis.documents import Analysed, Zoned
-from seospider.index.document import MANY_VALUED, STORED, Document, TermField, Zone
-from seospider.index.whoosh.doc_values import ROW
-
-# The exact fields that hold many values, and so do not fit in doc values. Whoosh does not see them.
-EXACT_TERMS = "exact"
-TITLE = "title"  # the title zone of `chars` again, because Whoosh's own searcher knows no zones
-INDEXED = tuple(sorted([*map(str, TermField), TITLE]))  # Whoosh wants them sorted
+from seospider.index.document import STORED, TermField
+from seospider.index.whoosh.doc_values import ROW, TITLE
 
 _PUNCTUATION = "，：；！？（）［］＜＞－／％＋＝～[]{}<>〔〕【】〖〗〈〉《》「」『』“”‘’–—"
-
-
-def exact_term(field: str, value: str) -> str:
-    return f"{field}\0{value}"
-
-
-def indexed_terms(document: Document, analysed: Analysed) -> dict[str, Zoned]:
-    """The document's terms for each of `INDEXED`, and for `EXACT_TERMS`."""
-    exact = [exact_term(*pair) for field in MANY_VALUED for pair in field.values(document)]
-    return {
-        **{field.value: zoned for field, zoned in analysed.terms.items()},
-        EXACT_TERMS: {Zone.CONTENT: exact},
-        TITLE: {Zone.TITLE: analysed.terms[TermField.CHARS][Zone.TITLE]},
-    }
 
 
 def make_schema() -> fields.Schema:

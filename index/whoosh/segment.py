@@ -1,16 +1,16 @@
 """One immutable Whoosh segment: its files, written in bulk and read through memory maps.
 
-This module, `blocks`, `contents` and `commit` hold every use of Whoosh's internals.
+This module, `blocks`, `dictionary`, `contents` and `commit` hold every use of Whoosh's internals.
 """
 
 import mmap
 import os
 import pickle
+import shutil
 import struct
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from copy import copy
 from datetime import datetime, timedelta, timezone
-from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any, Self
@@ -19,27 +19,27 @@ import msgspec
 import numpy as np
 from isal import isal_zlib
 from whoosh.codec.whoosh3 import W3Codec, W3Segment
-from whoosh.columns import VarBytesColumn
-from whoosh.filedb.filetables import OrderedHashReader, OrderedHashWriter
+from whoosh.filedb.filetables import OrderedHashReader
 from whoosh.filedb.structfile import StructFile
 from whoosh.util.numeric import length_to_byte
 
 from seospider.core.arrays import Ints, Mask
 from seospider.core.files import version_of
-from seospider.index.analysis.documents import analyse
-from seospider.index.analysis.inversion import Inverter
-from seospider.index.analysis.ngrams import ngram_table
-from seospider.index.analysis.words import Segmenter
+from seospider.index.analysis.inversion import Postings
 from seospider.index.document import Document, TermField
-from seospider.index.whoosh import blocks, columns, vocabulary
+from seospider.index.whoosh import blocks, columns, dictionary, vocabulary
+from seospider.index.whoosh.columns import Entries
 from seospider.index.whoosh.damage import ChecksumError, Decoding, Unpickler
-from seospider.index.whoosh.doc_values import ROW, row_of
-from seospider.index.whoosh.mentions import entries_of
-from seospider.index.whoosh.schema import EXACT_TERMS, INDEXED, indexed_terms
+from seospider.index.whoosh.doc_values import INDEXED, ROW, TITLE, WHOLE_LENGTHS, Rows
+from seospider.index.whoosh.mentions import MENTION_TYPE, ZONES_TYPE
 
 _TERMS, _POSTINGS, _STORED, _DOC_VALUES = ".trm", ".pst", "._stored.col", ".doc_values.col"
-_NGRAMS, _COUNTS, _ZONES, _VOCABULARY = ".ngrams", ".counts", ".zones", ".vocabulary"
-_READ = (_TERMS, _POSTINGS, _STORED, _DOC_VALUES, _NGRAMS, _COUNTS, _ZONES, _VOCABULARY)
+_NGRAMS, _VOCABULARY, COUNTS, ZONES, EXACT = ".ngrams", ".vocabulary", ".counts", ".zones", ".exact"
+COLUMN_FILES = {COUNTS: MENTION_TYPE, ZONES: ZONES_TYPE, EXACT: MENTION_TYPE}  # with their types
+_LENGTHS = {field: f"._{field}_len.col" for field in INDEXED}
+_READ = (_TERMS, _POSTINGS, _STORED, _DOC_VALUES, _NGRAMS, _VOCABULARY, *COLUMN_FILES)
+# These depend on the pages' terms alone, and not on their metadata.
+_OF_TERMS = (_TERMS, _POSTINGS, _NGRAMS, _VOCABULARY, COUNTS, ZONES, *_LENGTHS.values())
 _SEALED = 2**14  # bytes at each end of a file that its checksum covers
 _STORED_CLASSES = {f"datetime.{kind.__name__}": kind for kind in (datetime, timedelta, timezone)}
 _FIELD_NUMBERS = {field: number for number, field in enumerate(INDEXED)}
@@ -72,52 +72,70 @@ class SegmentInfo(msgspec.Struct):
         return segment
 
 
-def write_segment(folder: Path, documents: Sequence[Document], segmenter: Segmenter) -> SegmentInfo:
-    """Write the files of a new segment. Nothing reads them until a commit lists it."""
-    info = SegmentInfo(os.urandom(8).hex(), len(documents))
-    path = partial(info.path, folder)
-    inverters = {field: Inverter() for field in (*INDEXED, EXACT_TERMS)}
-    rows, prose = [], []
-    with path(_STORED).open("wb") as file:
-        column = VarBytesColumn(allow_offsets=False).writer(StructFile(file))
-        for number, document in enumerate(documents):
-            analysed = analyse(document, segmenter)
-            for field, zones in indexed_terms(document, analysed).items():
-                inverters[field].add(zones)
-            rows.append(row_of(document, analysed))
-            prose.append(analysed.prose)
-            column.add(number, isal_zlib.compress(pickle.dumps(document.stored(), 4)))
-        column.finish(len(documents))
-    path(_DOC_VALUES).write_bytes(np.array(rows, ROW).tobytes())
-    path(_NGRAMS).write_bytes(ngram_table(prose).astype("<i8", copy=False).data)
+class SegmentWriter:
+    """Writes the files of a new segment. Nothing reads them until a commit lists it."""
 
-    lengths = {field: inverter.lengths for field, inverter in inverters.items()}
-    fields = {field: inverters.pop(field).occurrences() for field in lengths}
-    for suffix, entries in zip((_COUNTS, _ZONES), entries_of(fields), strict=True):
-        path(suffix).write_bytes(columns.encode(entries, len(documents)))
+    def __init__(self, folder: Path, count: int) -> None:
+        self._folder, self._info = folder, SegmentInfo(os.urandom(8).hex(), count)
 
-    inverted = {field: fields.pop(field).postings() for field in INDEXED}
-    path(_VOCABULARY).write_bytes(
-        vocabulary.encode({field: inverted[field] for field in TermField})
-    )
+    def _path(self, suffix: str) -> Path:
+        return self._info.path(self._folder, suffix)
 
-    with path(_POSTINGS).open("wb") as postings_file:
-        # In memory, since Whoosh asks twice for each term where in the file it is.
-        buffer = BytesIO()
-        dictionary = OrderedHashWriter(
-            StructFile(buffer, onclose=lambda _: path(_TERMS).write_bytes(buffer.getvalue()))
-        )
-        dictionary.extras["fieldmap"] = _FIELD_NUMBERS
-        for field, postings in inverted.items():
-            rounded = np.array([length_to_byte(length) for length in lengths[field]], np.uint8)
-            path(f"._{field}_len.col").write_bytes(rounded.tobytes())
-            info.field_lengths[field] = sum(lengths[field])
-            for term, entry, block in blocks.encode(postings, rounded, postings_file.tell()):
-                dictionary.add(_key(field, term), entry)
-                postings_file.write(block)
-        dictionary.close()
-    info.seal = _seal({suffix: _map(path(suffix)) for suffix in _READ})
-    return info
+    def write_stored(self, pages: Iterable[bytes]) -> None:
+        """As Whoosh's column of bytes: the values, their sizes, and a letter for their type."""
+        with self._path(_STORED).open("wb") as file:
+            sizes = [*map(file.write, pages)]
+            file.write(np.array(sizes, ">u4").tobytes() + b"I")
+
+    def write_ngrams(self, table: Ints) -> None:
+        self._path(_NGRAMS).write_bytes(table.astype("<i8", copy=False).data)
+
+    def write_columns(self, suffix: str, entries: Iterable[Entries]) -> None:
+        content = columns.encode(entries, self._info.count, COLUMN_FILES[suffix])
+        self._path(suffix).write_bytes(content)
+
+    def write_postings(self, fields: Mapping[str, Iterable[Postings]], rows: Rows) -> None:
+        keys: list[bytes] = []
+        entries: list[bytes] = []
+        with self._path(_POSTINGS).open("wb") as file, self._path(_VOCABULARY).open("wb") as lines:
+            for field in INDEXED:
+                lengths = rows[WHOLE_LENGTHS[field]].tolist()
+                rounded = np.array([*map(length_to_byte, lengths)], np.uint8)
+                self._path(_LENGTHS[field]).write_bytes(rounded.tobytes())
+                for postings in fields[field]:
+                    new_keys = [_key(field, term) for term in postings.terms]
+                    new_entries, written = blocks.encode(new_keys, postings, rounded, file.tell())
+                    file.write(b"".join(written))
+                    keys += new_keys
+                    entries += new_entries
+                    if field != TITLE:
+                        lines.write(vocabulary.lines_of(field, postings))
+            lines.write(b"\n")
+        content = dictionary.encode(keys, entries, {"fieldmap": _FIELD_NUMBERS})
+        self._path(_TERMS).write_bytes(content)
+
+    def share_terms(self, other: "Segment") -> None:
+        """Take the postings, tallies and n-grams of a segment with the same pages and text."""
+        for suffix in _OF_TERMS:
+            source = other.info.path(self._folder, suffix)
+            try:
+                os.link(source, self._path(suffix))
+            except OSError:  # some file systems have no hard links
+                with Decoding(self._folder):
+                    shutil.copyfile(source, self._path(suffix))
+
+    def finish(self, rows: Rows, deleted: Collection[int] = ()) -> "Segment":
+        info = self._info
+        self._path(_DOC_VALUES).write_bytes(rows.tobytes())
+        info.field_lengths = {field: int(rows[name].sum()) for field, name in WHOLE_LENGTHS.items()}
+        info.deleted = set(deleted)
+        info.seal = _seal({suffix: _map(self._path(suffix)) for suffix in _READ})
+        return Segment(self._folder, info)
+
+
+def packed(document: Document) -> bytes:
+    """Its stored fields, as Whoosh keeps them."""
+    return isal_zlib.compress(pickle.dumps(document.stored(), 4))
 
 
 def _key(field: str, term: str) -> bytes:
@@ -165,17 +183,15 @@ class Segment:
             files = {suffix: _map(info.path(folder, suffix)) for suffix in _READ}
             if _seal(files) != info.seal:
                 raise ChecksumError(f"segment {info.id}")
-            terms, self._postings, stored, doc_values, ngrams, counts, zones, self._vocabulary = (
+            terms, self._postings, stored, doc_values, ngrams, self._vocabulary, *rest = (
                 files.values()
             )
             self.doc_values = np.frombuffer(doc_values, ROW, info.count).copy()
             self.ngrams = np.frombuffer(ngrams, "<i8")
-            self.counts, self.zones = columns.ColumnFile(counts), columns.ColumnFile(zones)
+            self.counts, self.zones, self.exact = map(columns.ColumnFile, rest)
             self._dictionary = OrderedHashReader(_MappedFile(terms), len(terms))
-            # The column ends with each value's size, then a letter for the type of those sizes.
-            size_type = np.dtype(f">{stored[-1:].decode()}")
-            sizes = np.frombuffer(stored[-1 - info.count * size_type.itemsize : -1], size_type)
-        self._stored = stored
+            sizes = np.frombuffer(stored[-1 - 4 * info.count : -1], ">u4")
+        self._terms, self._stored = terms, stored
         self._stored_at = np.concatenate([[0], sizes.cumsum(dtype=np.int64)])
         self.live = info.live()
         self._distinct: dict[str, Distinct] = {}
@@ -216,22 +232,45 @@ class Segment:
         """In the field of characters, in order, each as `page << 32 | position`."""
         if (info := self._term_info(token)) is None:
             return np.empty(0, np.int64)
-        with self._decoding:
-            block = info.block_in(self._postings)
-        return blocks.decode(block, info.page_count)
+        return blocks.decode(self.block(TermField.CHARS, token, info), info.page_count)
 
     def starting(self, field: str, prefix: str, limit: int, then: str) -> dict[str, int]:
         with self._decoding:
             return vocabulary.starting(self._vocabulary, field, prefix, limit, then)
 
-    def document(self, number: int) -> Document:
-        stored = self._stored[self._stored_at[number] : self._stored_at[number + 1]]
-        with self._decoding:
-            fields = Unpickler(BytesIO(isal_zlib.decompress(stored)), _STORED_CLASSES).load()
-            return msgspec.convert(fields, Document)
+    def stored(self, number: int) -> bytes:
+        """A page as `packed` gave it."""
+        return self._stored[self._stored_at[number] : self._stored_at[number + 1]]
 
-    def documents(self) -> Iterator[Document]:
-        return map(self.document, np.flatnonzero(self.live).tolist())
+    def checked(self, number: int) -> bytes:
+        """`stored`, for a copy that must not hand on damage."""
+        with self._decoding:
+            isal_zlib.decompress(stored := self.stored(number))
+        return stored
+
+    def document(self, number: int) -> Document:
+        with self._decoding:
+            pickled = isal_zlib.decompress(self.stored(number))
+            return msgspec.convert(Unpickler(BytesIO(pickled), _STORED_CLASSES).load(), Document)
+
+    def entries(self, suffix: str) -> list[Entries]:
+        """All that one of `COLUMN_FILES` holds."""
+        file = {COUNTS: self.counts, ZONES: self.zones, EXACT: self.exact}[suffix]
+        with self._decoding:
+            return [*file.entries(self.info.count, COLUMN_FILES[suffix])]
+
+    def terms(self) -> dict[str, list[tuple[str, blocks.TermInfo]]]:
+        """Each field's terms, in order."""
+        fields: dict[bytes, list[tuple[str, blocks.TermInfo]]] = {p: [] for p in _PREFIXES.values()}
+        with self._decoding:
+            for key, entry in dictionary.records(self._terms, self._dictionary.indexlen):
+                term = key[2:].decode(errors="surrogatepass")
+                fields[key[:2]].append((term, blocks.TermInfo.unpack(entry)))
+        return {field: fields[prefix] for field, prefix in _PREFIXES.items()}
+
+    def block(self, field: str, term: str, info: blocks.TermInfo) -> bytes:
+        with self._decoding:
+            return info.block_in(self._postings, _key(field, term))
 
     def numbers_of(self, ids: Collection[int]) -> Ints:
         """Where the live documents with these ids stand in this segment."""

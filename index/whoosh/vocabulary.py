@@ -5,22 +5,19 @@ Whoosh's own dictionary has them too, but takes thirty times as long to walk.
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
 from itertools import islice
 from mmap import mmap
 
 from seospider.index.analysis.inversion import Postings
 
 
-def encode(fields: Mapping[str, Postings]) -> bytes:
-    """A line has the initial of a term's field, the term, a space and its number of pages."""
-    lines = (
-        f"\n{field[0]}{term} {pages}"
-        for field, postings in fields.items()
-        for term, pages in zip(postings.terms, postings.page_counts.tolist(), strict=True)
-        if term.isprintable()
-    )
-    return "".join([*lines, "\n"]).encode()
+def lines_of(field: str, postings: Postings) -> bytes:
+    """A line has the initial of a term's field, the term, a space and its number of pages.
+
+    Each starts with a line break, and the file ends with one more.
+    """
+    counted, start = zip(postings.terms, postings.page_counts.tolist(), strict=True), field[0]
+    return "".join([f"\n{start}{term} {n}" for term, n in counted if term.isprintable()]).encode()
 
 
 def starting(content: mmap, field: str, prefix: str, limit: int, then: str) -> dict[str, int]:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from whoosh.filedb.filetables import OrderedHashWriter
 
 from seospider import SearchEngine
 from seospider.admin.backup import back_up
@@ -16,7 +15,7 @@ from seospider.core.errors import DamagedIndexError
 from seospider.core.page import PageType
 from seospider.index.backend import Signal
 from seospider.index.document import Document
-from seospider.index.whoosh import contents, segment, writer
+from seospider.index.whoosh import building, contents, dictionary, segment
 from seospider.index.whoosh.signals import signal_path
 from seospider.indexer import sync
 from seospider.search import searcher
@@ -54,12 +53,8 @@ def plant_in_segments(monkeypatch, planted):
 
 
 def plant_in_term_dictionary(monkeypatch, planted):
-    class Writer(OrderedHashWriter):
-        def close(self):
-            self.extras["planted"] = planted
-            super().close()
-
-    monkeypatch.setattr(segment, "OrderedHashWriter", Writer)
+    real = dictionary.encode
+    monkeypatch.setattr(dictionary, "encode", lambda *args: real(*args[:2], {"planted": planted}))
 
 
 def plant_in_stored_fields(monkeypatch, planted):
@@ -124,12 +119,7 @@ def buggy(*_):
 
 def test_a_bug_in_a_merge_clears_nothing(imported, found, monkeypatch):
     imported(*({"url": f"{A}/{n}", "text": f"学校 {prose(n)}"} for n in range(2)))
-    real = writer.write_segment
-
-    def fails_on_old_pages(folder, documents, segmenter):
-        return (buggy if documents[0].url == f"{A}/0" else real)(folder, documents, segmenter)
-
-    monkeypatch.setattr(writer, "write_segment", fails_on_old_pages)
+    monkeypatch.setattr(building, "decode_many", buggy)
     with pytest.raises(TypeError, match="a bug"):
         imported({"url": f"{A}/1", "text": "放假"})
     assert len(found("学校")) == 2

@@ -15,13 +15,13 @@ from seospider import InputError, SearchEngine
 from seospider.index.analysis.documents import analyse
 from seospider.index.analysis.inversion import ZONE_SHIFT
 from seospider.index.backend import Order, Signal
-from seospider.index.document import Document
+from seospider.index.document import Document, Zone
 from seospider.index.opening import open_index
 from seospider.index.query.conditions import EVERYTHING
 from seospider.index.whoosh import commit, matching, multireader, writer
 from seospider.index.whoosh.commit import read_commit
+from seospider.index.whoosh.doc_values import INDEXED
 from seospider.index.whoosh.merging import MERGE_FACTOR
-from seospider.index.whoosh.schema import INDEXED, indexed_terms
 from seospider.index.whoosh.segment import Segment
 from seospider.index.whoosh.signals import write_signal
 from tests.index.exhaustive import document
@@ -63,7 +63,8 @@ def test_the_bulk_writer_writes_what_whooshs_own_writer_does(folder, tmp_path):
     stock = create_in(tmp_path, fields.Schema(**{field: fields.TEXT(Given()) for field in INDEXED}))
     with stock.writer() as writer:
         for one in documents:
-            terms = indexed_terms(one, analyse(one))
+            terms = analyse(one).terms
+            terms["title"] = {Zone.TITLE: terms["chars"][Zone.TITLE]}
             writer.add_document(**{field: json.dumps(terms[field]) for field in INDEXED})
     assert list(postings(open_dir(folder.index))) == list(postings(stock))
 
