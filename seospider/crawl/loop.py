@@ -26,6 +26,7 @@ class CrawlLoop:
         self._outcomes = Counter(fetched)
         self._pending: set[str] = set()
         self._swept_after, self._swept_at = -1, 0.0
+        self._in_group, self._clock_set = False, 0.0
 
     @property
     def fetched(self) -> Counter[str]:
@@ -33,18 +34,33 @@ class CrawlLoop:
         return self._outcomes + Counter({Outcome.PENDING: len(self._pending)})
 
     @contextmanager
-    def _transaction(self, now: float) -> Iterator[None]:
-        with self._store.transaction():
-            self._store.clock.set(now)
+    def group(self) -> Iterator[None]:
+        """One transaction for all the results that are recorded within it."""
+        if self._in_group:
             yield
+            return
+        self._in_group = True
+        try:
+            with self._store.transaction():
+                yield
+                self.frontier.admission.budgets.settle()
+        finally:
+            self._in_group = False
+
+    def _set_clock(self, now: float) -> None:
+        if abs(now - self._clock_set) >= 1:
+            self._clock_set = now
+            self._store.clock.set(now)
 
     def inject(self, seeds: Sequence[Seed], now: float) -> None:
-        with self._transaction(now):
+        with self.group():
+            self._set_clock(now)
             self.ingest.inject(seeds, now)
 
     def prepare(self, now: float, *, refresh: bool, in_full: bool = False) -> None:
         """Once a run, after its first seeds. What it makes due stays so if the run is stopped."""
-        with self._transaction(now):
+        with self.group():
+            self._set_clock(now)
             self.ingest.retry_component_errors(now)
             if refresh:
                 self.ingest.refresh(in_full=in_full)
@@ -99,7 +115,8 @@ class CrawlLoop:
                 self.component_errors.append(f"{readable(result.task.address)} ({result.detail})")
 
     def _commit(self, site: Site, result: FetchResult, now: float) -> None:
-        with self._transaction(now):
+        with self.group():
+            self._set_clock(now)
             outcome = self.ingest.record(site, result, now)
             site.save_clock(now)
             self.frontier.wake(now, [site.name])

@@ -237,7 +237,7 @@ class Run:
 
     def record(self, arrivals: Sequence[Arrival]) -> None:
         """Commit them together."""
-        with self.keeping_errors(), self.store.transaction():
+        with self.keeping_errors(), self.loop.group():
             for result, at in arrivals:
                 if not result.failure or at < self.cut_off:
                     self.loop.record(result, at)

@@ -11,7 +11,7 @@ from seospider.frontier.policy import Policy
 from seospider.frontier.scope import Scope
 from seospider.frontier.weight import pages_for_weight, weight_parts
 from seospider.store import Store
-from seospider.store.sites import SiteRecord
+from seospider.store.sites import NOTHING, SiteRecord
 from seospider.store.states import Reason
 
 REORDER_AT = 0.15  # a site's queue is sorted again when `Mix.slope` moves by more than this
@@ -26,6 +26,8 @@ class Budget(NamedTuple):
 
 def _override(site: str, overrides: Mapping[str, float]) -> float | None:
     """The user's figure for the site, its host or the nearest domain above it, or for `*`."""
+    if not overrides:
+        return None
     labels = host_of(site).split(".")
     names = (site, *(".".join(labels[start:]) for start in range(len(labels))), "*")
     return next((overrides[name] for name in names if name in overrides), None)
@@ -41,6 +43,7 @@ class Budgets:
     ) -> None:
         self._store, self._policy, self._scopes, self._on_room = store, policy, scopes, on_room
         self._budgets: dict[str, Budget] = {}
+        self._unwritten: dict[str, SiteRecord] = {}
 
     def of(self, site: str) -> Budget:
         return self._budgets.get(site) or self.refresh(site)
@@ -50,8 +53,16 @@ class Budgets:
         self._budgets.clear()
 
     def count(self, site: str, more: SiteRecord) -> None:
-        self._store.sites.count(site, more)
-        self.refresh(site)
+        """Add to a site's record. Call `settle` before the transaction ends."""
+        budget = self.of(site)
+        self._unwritten[site] = self._unwritten.get(site, NOTHING).plus(more)
+        if budget.room < math.inf:  # each page may earn it more room, or use up the last
+            self.refresh(site)
+
+    def settle(self) -> None:
+        """Write what has been counted, once for each site."""
+        for site in list(self._unwritten):
+            self.refresh(site)
 
     def endorse(self, site: str, by: str) -> None:
         if domain_of(site) != domain_of(by) and self._store.sites.endorse(
@@ -61,7 +72,8 @@ class Budgets:
 
     def refresh(self, site: str) -> Budget:
         store, policy = self._store, self._policy
-        record, before = store.sites.record(site), self._budgets.get(site)
+        standing, more = store.sites.standing(site), self._unwritten.pop(site, NOTHING)
+        record, before = standing.record.plus(more), self._budgets.get(site)
         seeded = any(scope.own_rules(site) for scope in self._scopes)
         weight = _override(site, policy.site_weights)
         if weight is None:
@@ -70,15 +82,13 @@ class Budgets:
         if allowed is None:
             allowed = math.inf if seeded else pages_for_weight(weight)
 
-        wanted, mix = mix_for(weight, policy.depth_bias), Mix(*store.sites.mix(site))
+        wanted, mix = mix_for(weight, policy.depth_bias), Mix(*standing.mix)
         if wanted.merit != mix.merit or abs(wanted.slope - mix.slope) > REORDER_AT:
             mix = wanted
             store.urls.reorder(site, lambda url, cash, depth: priority(url, cash, depth, wanted))
-        store.sites.set_weight(site, weight, *mix)
+        store.sites.set_weight(site, weight, *mix, more)
 
-        self._budgets[site] = budget = Budget(
-            weight, allowed - record.spent, mix, store.sites.is_dropped(site)
-        )
+        self._budgets[site] = budget = Budget(weight, allowed - record.spent, mix, standing.dropped)
         if budget.room <= 0:
             store.urls.move(site, Reason.NEW, Reason.OVER_BUDGET)
         elif (not before or before.room <= 0) and store.urls.move(

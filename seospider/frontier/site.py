@@ -208,7 +208,8 @@ class Site:
             return None
         # Whether a page is on topic also depends on the topic, so a 304 would not be enough.
         conditional = (
-            self._store.pages.has(url.id)
+            url.fetched_at is not None
+            and self._store.pages.has(url.id)
             and url.mode == self._admission.config_for(url.address).mode
             and not self._admission.scope.topic_for(self.name)
         )

@@ -130,12 +130,12 @@ class Gates:
         self._no_gates: set[str] = set()  # where walks have led for nothing, less any query
         self._requeued: set[str] = set()
 
-    def pass_through(self, site: Site, result: FetchResult) -> FetchResult | None:
+    def pass_through(self, site: Site, url: Url | None, result: FetchResult) -> FetchResult | None:
         """The result to record for the task's subject, or None if a hop has been queued first."""
         if result.task.purpose is Purpose.ROBOTS:  # `RobotsState` follows its redirects itself
             return result
         subject = result.task.subject
-        walk = self._walks.pop(subject, None) or self._begin(site, result)
+        walk = self._walks.pop(subject, None) or self._begin(site, url, result)
         if walk is None:
             return result
         if hop := walk.observe(result):
@@ -145,11 +145,10 @@ class Gates:
         self._learn_from(walk, had_cookies=bool(result.task.cookies))
         return walk.outcome
 
-    def _begin(self, site: Site, result: FetchResult) -> Walk | None:
+    def _begin(self, site: Site, url: Url | None, result: FetchResult) -> Walk | None:
         target = _target_of(result)
         if not (target or _is_refusal(result)):
             return None
-        url = self._store.urls.get(result.task.subject)
         entrance = url and self._entrance_to(url)
         if self._suspects_gate(result, url, target, entrance) if target else entrance:
             return Walk(result, entrance, partial(self._may_fetch, site, result.task.subject))

@@ -11,7 +11,6 @@ from seospider.ingest.gates import Gates
 from seospider.ingest.outages.monitor import Outages
 from seospider.ingest.recording import Recording
 from seospider.ingest.recrawl.delisting import Delisting
-from seospider.ingest.revisiting import Revisiting
 from seospider.ingest.sitemaps import record_feed
 from seospider.ingest.sweep import is_sweep_due, rules_have_changed, sweep
 from seospider.store import Store
@@ -26,12 +25,9 @@ class Ingest:
         self._admission = admission = frontier.admission
         self._discovery = Discovery(store, admission)
         self.outages = Outages(store, admission, frontier.site)
-        recording = Recording(store, admission, self._discovery)
         self.delisting = Delisting(store, admission)
-        self.revisiting = Revisiting(
-            store, admission, self._discovery, recording, self.outages, self.delisting
-        )
-        self.transcripts = recording.transcripts
+        self._recording = Recording(store, admission, self._discovery, self.outages, self.delisting)
+        self.transcripts = self._recording.transcripts
         self._gates = Gates(store, admission)
         self._has_swept = False
 
@@ -80,11 +76,15 @@ class Ingest:
 
     def record(self, site: Site, result: FetchResult, now: float) -> str | None:
         """Store a fetch result. For a page, returns the outcome to count in the crawl's summary."""
-        if (passed := self._gates.pass_through(site, result)) is None:
+        url = self._store.urls.get(result.task.subject)
+        if (passed := self._gates.pass_through(site, url, result)) is None:
             self._frontier.refund(result.task)
             return None
+        if result.task.cookies:  # passing a gate resets other URLs, and may delete this one
+            url = self._store.urls.get(result.task.subject)
         result, task, outcome = passed, passed.task, None
         if task.purpose is Purpose.ROBOTS:
+            self._admission.budgets.settle()  # new rules may take pages out of the site's record
             if site.origins.observe_robots(result, now):
                 self._add_sitemaps(site, task.subject, now)
                 self.outages.review(site, now, idle=False)
@@ -96,8 +96,8 @@ class Ingest:
             self._record_feed(site, result, now)
         elif task.purpose is Purpose.SCAN:
             self.transcripts.record(result, now)
-        else:
-            outcome = self.revisiting.record(self.transcripts.added_to(result), now)
+        elif url:
+            outcome = self._recording.record(url, result, now)
             self.outages.review(site, now, idle=False)
         crawling = now >= site.paused_until and self._frontier.scope.rules_for(site.name)
         if crawling and site.is_unreachable(now):

@@ -1,140 +1,154 @@
-"""Storing one fetch result: the page's state, snapshot, text and links."""
+"""Storing a page's fetch result: its URL's new state and next visit, its text and its links."""
 
 from datetime import date
+from itertools import islice
 
-from seospider.core.audience import Audience
-from seospider.core.fetching import FetchResult, Fingerprints, HttpResponse
+from seospider.core.fetching import FetchResult, Fingerprints
 from seospider.core.page import MAX_LINKS, Link, Page, PageType, Region
-from seospider.core.urls import key, resolve, site_of, without_route
+from seospider.core.urls import key, site_of, without_route
 from seospider.frontier.admission import Admission
-from seospider.frontier.topic import ON_TOPIC, Topic
-from seospider.indexer.takedowns import is_taken_down, take_down
+from seospider.frontier.topic import Topic
+from seospider.indexer.takedowns import take_down
+from seospider.ingest.comparison import Comparison
 from seospider.ingest.discovery import Discovery, SourceState
 from seospider.ingest.novelty import says_something_new
+from seospider.ingest.outages.monitor import Outages
+from seospider.ingest.recrawl import changes, planning
+from seospider.ingest.recrawl.delisting import Delisting
 from seospider.ingest.transcripts import Transcripts
-from seospider.ingest.verdict import (
-    RETRY_PAUSES,
-    TO_A_WALL,
-    Verdict,
-    judge_result,
-    leads_to_a_wall,
-    try_again,
-)
+from seospider.ingest.transitions import Match, State, transition
 from seospider.store import Store
+from seospider.store.links import Edge
 from seospider.store.mentions import Mention, MentionKind
 from seospider.store.pages import Snapshot
-from seospider.store.seeds import MAX_REDIRECTS
-from seospider.store.sites import SiteRecord
-from seospider.store.states import READ, Reason
-from seospider.store.urls import Url
-
-_NO_RESPONSE = (Reason.RETRY, Reason.FAILED, Reason.PRIVATE_ADDRESS)
+from seospider.store.schedule import RecrawlState
+from seospider.store.sites import NOTHING, SiteRecord
+from seospider.store.states import LEADS_ON, RULED_OUT, Outcome, Reason
+from seospider.store.urls import TO_A_WALL, Url
 
 
 class Recording:
-    """Call `record` inside a transaction."""
+    """Every page's fetch result comes through `record`. Call it inside a transaction."""
 
-    def __init__(self, store: Store, admission: Admission, discovery: Discovery) -> None:
-        self._store, self._scope = store, admission.scope
-        self._admission, self._discovery = admission, discovery
-        self.transcripts = Transcripts(store, admission, self.verdict)
-
-    def record(
+    def __init__(
         self,
-        before: Url,
-        result: FetchResult,
-        verdict: Verdict,
-        now: float,
-        *,
-        again: bool,
-        edited: bool,
+        store: Store,
+        admission: Admission,
+        discovery: Discovery,
+        outages: Outages,
+        delisting: Delisting,
     ) -> None:
-        store, response = self._store, result.response
-        if verdict.reason is Reason.REMOVED:
-            take_down(store, before)
-            self._admission.budgets.count(site_of(before.url), SiteRecord(answers=1))
-            return
-        retrying = verdict.reason is Reason.RETRY
-        store.urls.set_fetched(before.id, response.status, response.seconds, now)
-        if result.task.config.mode != before.mode:
-            store.urls.set_mode(before.id, result.task.config.mode)
-        if not retrying and (ceiling := _ceiling(result, verdict)) != before.ceiling:
-            store.urls.set_ceiling(before.id, ceiling)
-        self.note_address(before, response)
-        store.urls.set_state(
-            before.id,
-            verdict.reason,
-            verdict.detail,
-            due=now + verdict.pause if retrying else 0,
-            attempts=before.attempts + 1 if retrying else 0,
-        )
-        url = before._replace(reason=verdict.reason, detail=verdict.detail)
+        self._store, self._scope, self._admission = store, admission.scope, admission
+        self._discovery, self._delisting = discovery, delisting
+        self._comparison = Comparison(store, admission, outages)
+        self.transcripts = Transcripts(store, admission, self._comparison.verdict)
+
+    def record(self, url: Url, result: FetchResult, now: float) -> str | None:
+        """Returns the outcome to count in the crawl's summary."""
+        if url.reason in RULED_OUT:  # while its request was in flight
+            return None
+        store, site = self._store, site_of(url.url)
+        old, recrawl = store.pages.get(url.id), url.fetched_at and store.schedule.get(url.id)
+        before = State(url, recrawl or RecrawlState(changed_at=now), has_page=old is not None)
+        result, evidence = self._comparison.of(before, old, self.transcripts.added_to(result), now)
+        price = store.sites.price(site) if old or result.page or recrawl else None
+        after, outcome, counts, replaces = transition(before, result, evidence, price, now)
+
+        if replaces and after.url.reason is Reason.REMOVED:
+            take_down(store, url)
+            self._admission.budgets.count(site, counts)
+            return outcome
+        store.urls.save_fetch(url, after.url)
+        if replaces:
+            edited = evidence.match in (Match.EDITED, Match.DIFFERENT)
+            counts = counts.plus(self._replace(before, after.url, result, now, edited=edited))
+        elif evidence.match is Match.CUT_SHORT:
+            self._add_links(url, result.page, now)
+        elif outcome is Outcome.PENDING:
+            self._comparison.note_pending(before, evidence, now)
+        if outcome is not Reason.RETRY:
+            store.schedule.save(url.id, after.recrawl)
+        self._admission.budgets.count(site, counts)
+        return outcome
+
+    def _replace(
+        self, before: State, url: Url, result: FetchResult, now: float, *, edited: bool
+    ) -> SiteRecord:
+        """Store the result's text and links. Returns what a new page adds to its site's record."""
+        store, page, again = self._store, result.page, bool(before.recrawl.history)
+        old_links = store.links.out_of(url.id) if again else []
+        counts = NOTHING
         if edited:
             store.novelty.forget(url.id)
-        more = self._record_response(url, result, now, judging=edited or not again)
-        self.transcripts.note_scans(url, result, now, changed=edited)
-        if again:
-            more = SiteRecord(answers=more.answers, failures=more.failures)
-        if Reason.LOGIN in (before.reason, url.reason) or url.url in self._scope.seeds:
-            self._update_redirects_to(url)
-        if url.url in self._scope.seeds and before.detail != url.detail:
-            self._discovery.follow_seed_redirect(before, url, now)
-        self._admission.budgets.count(site_of(url.url), more)
-
-    def note_address(self, url: Url, response: HttpResponse) -> None:
-        """Whether the response came from a private address, which makes its page internal."""
-        if response.intranet is not None and response.intranet != url.intranet:
-            self._store.urls.set_intranet(url, intranet=response.intranet)
-
-    def verdict(self, url: Url, result: FetchResult, *, final: bool = False) -> Verdict:
-        """With `final`, a failure is not to be retried in this run."""
-        verdict = judge_result(result, len(RETRY_PAUSES) if final else url.attempts)
-        if verdict.reason is Reason.REDIRECT:
-            return self._check_redirect(url, verdict.detail)
-        if verdict.reason is not Reason.INDEXED or result.page is None:
-            return verdict
-        if url.url not in self._scope.seeds and is_taken_down(self._store, url.url, result.page):
-            return Verdict(Reason.REMOVED)
-        # A stored page is not dropped as off topic if another remembered seed wants it regardless.
-        scope = self._admission.remembered if self._store.pages.has(url.id) else self._scope
-        words = scope.topic_for(site_of(url.url))
-        if words and Topic(words).relevance(result.page) < ON_TOPIC:
-            return Verdict(Reason.IRRELEVANT, " ".join(words))
-        return verdict
-
-    def _record_response(
-        self, url: Url, result: FetchResult, now: float, *, judging: bool
-    ) -> SiteRecord:
-        store, page = self._store, result.page
         if url.reason is Reason.INDEXED and page:
             snapshot = Snapshot(result.response.content_type, result.response.body)
             store.pages.save_snapshot(url.id, snapshot, result.compressed_body)
             store.save_page(url.id, page)
-        else:
+        elif before.has_page:
             store.pages.purge(url.id)
-        if page and url.reason in (*READ, Reason.COMPONENT_ERROR, Reason.FEED):
-            return self._take_page(url, page, result.fingerprints, now, judging=judging)
-        if url.reason is Reason.REDIRECT or leads_to_a_wall(url):
-            target = Link(url.detail.removeprefix(TO_A_WALL))
-            self._discovery.follow(
-                url, [target], SourceState(off_topic_hops=url.off_topic_hops), now
+        if page and (url.reason in LEADS_ON or url.reason is Reason.COMPONENT_ERROR):
+            counts = self._take_page(
+                url, page, result.fingerprints, now, judging=edited or not again
             )
-            self._discovery.mention(url.url, [], now)
-            return SiteRecord(answers=1)
-        if result.response.status != 304:  # a 304 with noindex leaves the links as they were
+        else:
+            self._take_other_links(url, result, now)
+        if before.url.fetched_at or (page and page.scans):
+            self.transcripts.note_scans(url, result, now, changed=edited)
+        is_seed = url.url in self._scope.seeds
+        if is_seed or Reason.LOGIN in (before.url.reason, url.reason):
+            self._update_redirects_to(url)
+        if is_seed and before.url.detail != url.detail:
+            self._discovery.follow_seed_redirect(before.url, url, now)
+        if again and url.reason is not Reason.RETRY:
+            self._compare_links(before, old_links, page, now)
+        return NOTHING if again else counts
+
+    def _take_other_links(self, url: Url, result: FetchResult, now: float) -> None:
+        """For a result that is no page: a redirect, a feed or an error."""
+        discovery = self._discovery
+        if target := url.redirect:
+            state = SourceState(off_topic_hops=url.off_topic_hops)
+            discovery.follow(url, [Link(target)], state, now)
+            discovery.mention(url.url, [], now)
+        elif result.response.status != 304:  # a 304 with noindex leaves the links as they were
             application = [Link(without_route(url.address))] if "#" in url.url else []
-            self._discovery.follow(url, application, SourceState(), now)
-            self._discovery.take_listing(
-                url.url, result.listing.entries if result.listing else (), now
-            )
-        if url.reason in _NO_RESPONSE:
-            return SiteRecord(failures=1, spent=url.reason is Reason.FAILED)
-        return SiteRecord(answers=1, spent=1)
+            discovery.follow(url, application, SourceState(), now)
+            if result.listing or self._store.mentions.of(url.url):
+                discovery.take_listing(
+                    url.url, result.listing.entries if result.listing else (), now
+                )
+
+    def _add_links(self, url: Url, page: Page | None, now: float) -> None:
+        """A list that is cut short still leads to its new articles."""
+        if page is None or "nofollow" in page.robots:
+            return
+        known = self._store.links.on_page(url.id)
+        keys = {link.url for link in known}
+        if added := [link for link in page.links if key(link.url) not in keys]:
+            state = SourceState(off_topic_hops=url.off_topic_hops)
+            self._discovery.follow(url, [*added, *known][:MAX_LINKS], state, now)
+
+    def _compare_links(
+        self, before: State, old_links: list[Edge], page: Page | None, now: float
+    ) -> None:
+        url, store = before.url, self._store
+        known = {edge.target for edge in old_links}
+        added = {edge.target for edge in store.links.out_of(url.id)} - known
+        # New articles push older ones on to a list's next page, so that is due too.
+        if page and any(new.first_seen > (url.fetched_at or 0) for new in store.urls.among(added)):
+            pager = (store.urls.get(link.url) for link in changes.pagination(url.url, page.links))
+            began = self._delisting.round_began
+            stale = (p.id for p in pager if p and 0 < (p.fetched_at or 0) < began)
+            store.schedule.make_due(islice(stale, 1), "the page before it in a list has new links")
+        if old_links:
+            was_hub = planning.is_hub(url, before.recrawl)
+            self._delisting.compare_links(url, was_hub, old_links, page, now)
 
     def _update_redirects_to(self, url: Url) -> None:
         """Mark the URLs that redirect here as login walls if this is one, or else unmark them."""
-        is_wall = url.reason is Reason.LOGIN and not leads_to_a_wall(url)
-        state = (Reason.LOGIN, TO_A_WALL + url.url) if is_wall else (Reason.REDIRECT, url.address)
+        state = (
+            (Reason.LOGIN, TO_A_WALL + url.url) if url.is_a_wall else (Reason.REDIRECT, url.address)
+        )
         for source in self._store.urls.redirecting_to(url):
             self._store.urls.set_state(source.id, *state)
 
@@ -162,7 +176,7 @@ class Recording:
         self._discovery.follow(url, links, source_state, now)
         self._discovery.mention(url.url, _mentions_on(url, page), now, url.id)
         wasted = no_new_content and url.family is not None
-        return SiteRecord(answers=1, spent=1, pages=1, novel=not no_new_content, wasted=wasted)
+        return SiteRecord(pages=1, novel=not no_new_content, wasted=wasted)
 
     def _with_earlier_rows(self, url: Url, links: list[Link]) -> list[Link]:
         """For a list that was not turned to its end: its later pages still hold what they did."""
@@ -182,35 +196,6 @@ class Recording:
                 )
                 if was_closed and not no_new_content:
                     self._admission.place(self._store.urls.of_site(site, [Reason.TRAP]))
-
-    def _check_redirect(self, url: Url, location: str) -> Verdict:
-        target = resolve(location, location)
-        if target is None:
-            return Verdict(Reason.FAILED, "redirects to an address that is too long")
-        if key(target) == url.url:
-            # The server insists on its own spelling, or on a session id.
-            self._store.urls.set_address(url.id, location)
-            return try_again("redirects to itself", url.attempts)._replace(pause=0)
-        if self._redirects_before(url) >= MAX_REDIRECTS:
-            return Verdict(Reason.FAILED, f"more than {MAX_REDIRECTS} redirects in a row")
-        known = self._store.urls.get(target)
-        if known and known.reason is Reason.LOGIN and not leads_to_a_wall(known):
-            return Verdict(Reason.LOGIN, TO_A_WALL + known.url)
-        return Verdict(Reason.REDIRECT, target)
-
-    def _redirects_before(self, url: Url) -> int:
-        hops, parent = 0, self._store.urls.parent_of(url)
-        while parent and parent.reason is Reason.REDIRECT and hops < MAX_REDIRECTS:
-            hops, parent = hops + 1, self._store.urls.parent_of(parent)
-        return hops
-
-
-def _ceiling(result: FetchResult, verdict: Verdict) -> Audience:
-    """An article that the owner's code drops takes its attachments with it. A dropped list does
-    not, since lists are often dropped only for being dull."""
-    is_article = result.page is None or result.page.page_type is PageType.CONTENT
-    is_dropped = verdict.reason in (Reason.FILTERED, Reason.COMPONENT_ERROR)
-    return Audience.NOBODY if is_dropped and is_article else Audience.PUBLIC
 
 
 def _mentions_on(url: Url, page: Page) -> list[Mention]:

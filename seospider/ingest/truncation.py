@@ -15,8 +15,6 @@ from seospider.ingest.outages.health import FAILURE_LIMIT, OUTAGE_LIMIT
 from seospider.store.pages import Snapshot
 from seospider.store.schedule import RecrawlState
 
-MAY_LACK_ITS_END = "its end may be missing, as the answer broke off"  # a `Url.detail`
-
 
 def with_hidden_cut(
     result: FetchResult, old: Page | None, snapshot: Callable[[], Snapshot | None]

@@ -7,11 +7,11 @@ from seospider.core.page import Page
 from seospider.core.urls import absolute
 from seospider.ingest.outages.gist import Gist
 from seospider.store.states import Reason
+from seospider.store.urls import TO_A_WALL as TO_A_WALL
 from seospider.store.urls import Url
 
 RETRY_PAUSES = (2, 8)  # seconds before the second and third tries; then it has failed
 _PASSING = (408, 425, 429)  # with the 5xx, the statuses that may be different next time
-TO_A_WALL = "redirects to "  # prefix of `Url.detail` for a redirect to a login wall
 NOT_HTTP = "redirects to something that is not http or https"
 _FINAL_FAILURES = {
     Failure.PRIVATE_ADDRESS: Reason.PRIVATE_ADDRESS,
@@ -27,6 +27,7 @@ class Verdict(NamedTuple):
     reason: Reason
     detail: str = ""  # for a redirect, where it leads
     pause: float = 0.0  # for a retry, how long to wait
+    address: str = ""  # what to request from now on, if the server insists on another spelling
 
 
 def judge_result(result: FetchResult, attempts: int) -> Verdict:
@@ -68,7 +69,7 @@ def _judge_page(page: Page, detail: str) -> Verdict:
 
 
 def leads_to_a_wall(url: Url) -> bool:
-    return url.reason is Reason.LOGIN and url.detail.startswith(TO_A_WALL)
+    return url.reason is Reason.LOGIN and bool(url.redirect)
 
 
 def try_again(detail: str, attempts: int) -> Verdict:

@@ -1,6 +1,7 @@
 """Sites: their politeness times, their crawl statistics and their robots.txt."""
 
 from collections.abc import Container
+from operator import add
 from typing import NamedTuple
 
 from seospider.store.database import Database
@@ -35,7 +36,19 @@ class SiteRecord(NamedTuple):
     revisits: int = 0
     changes: int = 0  # revisits that found a change
 
+    def plus(self, more: "SiteRecord") -> "SiteRecord":
+        return SiteRecord._make(map(add, self, more))
 
+
+class Standing(NamedTuple):
+    """All that a site's weight, budget and crawl order are worked out from."""
+
+    record: SiteRecord = SiteRecord()
+    mix: tuple[float, float] = (0, 0)  # of merit and depth, which its queue is sorted by
+    dropped: bool = False
+
+
+NOTHING = SiteRecord()
 _RECORD = ", ".join(SiteRecord._fields)
 _ADD_TO_RECORD = ", ".join(f"{name} = {name} + ?" for name in SiteRecord._fields)
 
@@ -92,14 +105,19 @@ class Sites:
     def weight(self, name: str) -> float:
         return float(self._db.value("SELECT weight FROM sites WHERE name = ?", name) or 0)
 
-    def mix(self, name: str) -> tuple[float, float]:
-        """The mix of merit and depth that the site's queue is sorted by."""
-        row = self._db.execute("SELECT merit, slope FROM sites WHERE name = ?", (name,)).fetchone()
-        return row or (0, 0)
+    def standing(self, name: str) -> Standing:
+        sql = f"SELECT {_RECORD}, merit, slope, dropped FROM sites WHERE name = ?"
+        row = self._db.execute(sql, (name,)).fetchone()
+        return (
+            Standing(SiteRecord._make(row[:-3]), row[-3:-1], bool(row[-1])) if row else Standing()
+        )
 
-    def set_weight(self, name: str, weight: float, merit: float, slope: float) -> None:
-        sql = "UPDATE sites SET weight = ?, merit = ?, slope = ? WHERE name = ?"
-        self._db.execute(sql, (weight, merit, slope, name))
+    def set_weight(
+        self, name: str, weight: float, merit: float, slope: float, more: SiteRecord = NOTHING
+    ) -> None:
+        """Also adds `more` to its record."""
+        sql = f"UPDATE sites SET {_ADD_TO_RECORD}, weight = ?, merit = ?, slope = ? WHERE name = ?"
+        self._db.execute(sql, (*more, weight, merit, slope, name))
 
     def crawled(self) -> list[str]:
         """The sites that were crawled or imported, and not just linked to."""

@@ -67,5 +67,9 @@ class Outcome(StrEnum):
 BY_HAND = frozenset({Reason.IMPORTED, Reason.REMOVED})
 # Its text was read, whether or not it was then indexed.
 READ = frozenset({Reason.INDEXED, Reason.NOINDEX, Reason.IRRELEVANT, Reason.FILTERED})
+# It has links that are followed.
+LEADS_ON = READ | {Reason.FEED}
+# Excluded, so that a result which was still on its way is thrown away.
+RULED_OUT = BY_HAND | {Reason.ROBOTS, Reason.DROPPED, Reason.OUT_OF_SCOPE, Reason.UNLINKED}
 # Unread, yet findable by its address and the links to it.
 ADDRESS_ONLY = frozenset({Reason.ROBOTS, Reason.UNREADABLE})

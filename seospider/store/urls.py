@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from seospider.core.audience import Audience
 from seospider.core.site_config import FetchMode
@@ -13,8 +13,9 @@ from seospider.store.sites import OF_SITE, Sites
 from seospider.store.states import Reason, UrlClass
 
 NO_PATH = 2**40  # the depth of a URL that nothing leads to yet
-FAILING = "kept, though it now fails with "  # prefix of `Url.detail`
-
+# Two prefixes of `Url.detail`, which only `Url.failure` and `Url.redirect` read.
+FAILING = "kept, though it now fails with "
+TO_A_WALL = "redirects to "
 
 _HITS = (Reason.INDEXED, Reason.IMPORTED, Reason.UNREADABLE)
 
@@ -53,6 +54,18 @@ class Url(NamedTuple):
         return self.detail.removeprefix(FAILING) if self.detail.startswith(FAILING) else ""
 
     @property
+    def redirect(self) -> str:
+        """Where it redirects to, if it does. A redirect to a login wall has the reason LOGIN."""
+        if self.reason is Reason.LOGIN and self.detail.startswith(TO_A_WALL):
+            return self.detail.removeprefix(TO_A_WALL)
+        return self.detail if self.reason is Reason.REDIRECT else ""
+
+    @property
+    def is_a_wall(self) -> bool:
+        """Whether it asks for a login itself."""
+        return self.reason is Reason.LOGIN and not self.redirect
+
+    @property
     def is_history(self) -> bool:
         """Unlinked and not in the index: kept only for `inspect` and the dead-link export."""
         return self.unlinked_since is not None and self.reason not in _HITS
@@ -76,6 +89,10 @@ _OPEN_TO_FETCH = f"class = 'waiting' AND {OF_SITE} AND {AVAILABLE}"
 _said_by_links = attrgetter(
     "depth", "found_on", "cash", "off_topic_hops", "family", "unlinked_since"
 )
+_said_by_a_fetch = attrgetter(
+    *("address", "reason", "detail", "due", "attempts", "status", "seconds", "fetched_at"),
+    *("mode", "intranet", "ceiling"),
+)
 
 
 class Urls:
@@ -84,17 +101,21 @@ class Urls:
 
     def _select(self, where: str, *parameters: object) -> Iterator[Url]:
         for row in self._db.execute(f"SELECT {_COLUMNS} FROM urls WHERE {where}", parameters):
-            yield Url._make((*row[:3], _REASONS[row[3]], *row[4:]))
+            yield _url_from(row)
+
+    def _first(self, where: str, *parameters: object) -> Url | None:
+        row = self._db.execute(f"SELECT {_COLUMNS} FROM urls WHERE {where}", parameters).fetchone()
+        return row and _url_from(row)
 
     def get(self, address: str) -> Url | None:
-        return next(self._select("url = ?", key(address)), None)
+        return self._first("url = ?", key(address))
 
     def by_id(self, id_: int) -> Url:
         return next(self._select("id = ?", id_))
 
     def parent_of(self, url: Url) -> Url | None:
         """The page that it was found on, if that is still known."""
-        return next(self._select("id = ?", url.found_on), None) if url.found_on else None
+        return self._first("id = ?", url.found_on) if url.found_on else None
 
     def hops(self, url: Url) -> list[Url]:
         """The URL, then each that its redirects lead through, as far as they are known."""
@@ -252,6 +273,19 @@ class Urls:
             (reason.url_class, reason, detail, due, attempts, id_),
         )
 
+    def save_fetch(self, before: Url, url: Url) -> None:
+        """Write all that a fetch can change of a URL."""
+        if url == before:
+            return
+        if before.status and before.intranet is None and url.intranet is not None:
+            self.set_intranet(before, intranet=bool(url.intranet))
+        self._db.execute(
+            "UPDATE urls SET class = ?, address = nullif(?, url), reason = ?, detail = ?, due = ?,"
+            " attempts = ?, status = ?, seconds = ?, fetched_at = ?, mode = ?, intranet = ?,"
+            " ceiling = ? WHERE id = ?",
+            (url.reason.url_class, *_said_by_a_fetch(url), url.id),
+        )
+
     def set_fetched(self, id_: int, status: int, seconds: float, now: float) -> None:
         self._db.execute(
             "UPDATE urls SET status = nullif(?, 0), seconds = ?, fetched_at = ? WHERE id = ?",
@@ -296,9 +330,6 @@ class Urls:
         sql = "SELECT 1 FROM urls WHERE url >= ?1 || '/' AND url < ?1 || '0' AND status NOT NULL"
         return bool(self._db.value(sql, origin))
 
-    def set_address(self, id_: int, address: str) -> None:
-        self._db.execute("UPDATE urls SET address = ? WHERE id = ?", (address, id_))
-
     def linked_from(self, source: int, deeper_than: int) -> list[Url]:
         targets = "SELECT target FROM links WHERE source = ? AND NOT nofollow"
         return list(self._select(f"id IN ({targets}) AND depth > ?", source, deeper_than))
@@ -319,7 +350,7 @@ class Urls:
     ) -> Url | None:
         """The best URL that is due, leaving out the `taken` keys and the `closed` origins."""
         where = f"{_OPEN_TO_FETCH} AND due <= ? ORDER BY priority DESC, id LIMIT 1"
-        return next(self._select(where, site, json_list(taken), schemes(closed), now), None)
+        return self._first(where, site, json_list(taken), schemes(closed), now)
 
     def next_due(self, site: str, taken: Collection[str], closed: Collection[str]) -> float | None:
         sql = f"SELECT min(due) FROM urls WHERE {_OPEN_TO_FETCH}"
@@ -361,6 +392,10 @@ class Urls:
         for reason, count in self.count_by_reason().items():
             counts[reason.url_class] += count
         return counts
+
+
+def _url_from(row: tuple[Any, ...]) -> Url:
+    return Url._make((*row[:3], _REASONS[row[3]], *row[4:]))
 
 
 def schemes(origins: Collection[str]) -> str:

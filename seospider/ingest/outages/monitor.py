@@ -141,6 +141,7 @@ class Outages:
     def begin(self, site: Site, trouble: str, now: float) -> None:
         """Leave the site alone. Its queue waits, and its pages stay until `OUTAGE_LIMIT`."""
         store, name = self._store, site.name
+        self._admission.budgets.settle()  # what is undone below must have been counted
         self._stop_check(site)
         site.pause(now + OUTAGE_PAUSE, trouble)
         undone = self.health.pop(name, Health()).first_fetches_to_undo()

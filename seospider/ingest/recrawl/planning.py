@@ -59,6 +59,11 @@ def is_hub(url: Url, recrawl: RecrawlState) -> bool:
 
 
 def plan(url: Url, recrawl: RecrawlState, price: float | None, now: float) -> Plan:
+    if url.reason not in READ and not (recrawl.lost_at or is_hub(url, recrawl)):
+        days = intervals.LONGEST
+        if first := _FIRST_RETRY.get(url.reason):  # each wait is as long as all those before it
+            days = min(max(_unchanged_for(recrawl) / DAY, first), days)
+        return Plan(days, f"{url.reason}, and checked again in case that has changed")
     observations, importance = observations_of(recrawl), _importance(url, recrawl, now)
     signals = (
         f"changed on {sum(observation.changed for observation in observations)} of"
@@ -75,11 +80,6 @@ def plan(url: Url, recrawl: RecrawlState, price: float | None, now: float) -> Pl
             intervals.hub_interval(observations, importance),
             f"a {kind}, hourly to daily; {signals}",
         )
-    if url.reason not in READ:
-        days = intervals.LONGEST
-        if first := _FIRST_RETRY.get(url.reason):  # each wait is as long as all those before it
-            days = min(max(_unchanged_for(recrawl) / DAY, first), days)
-        return Plan(days, f"{url.reason}, and checked again in case that has changed")
     curve = intervals.gain_curve(recrawl.page_type, observations)
     days = intervals.content_interval(
         curve, importance, price or intervals.USUAL_PRICE, recrawl.ceiling
