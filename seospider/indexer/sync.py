@@ -6,7 +6,7 @@ that it holds. Catching up is the same job after a second of crawling, a crash o
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
@@ -49,6 +49,9 @@ def catch_up(folder: DataFolder) -> None:
     with Store(folder.store) as store:
         _follow_files(store, folder)
         update_templates(store, final=False)
+        # A page that is about to be indexed sees its present links, so the last pass can skip it.
+        waiting = {id_ for _, id_ in store.pages.revisions(store.note(SENT) or 0, -1)}
+        _revise_relinked(store, [id_ for id_ in store.links.relinked() if id_ in waiting])
         _catch_up(store, folder, open_index(folder))
 
 
@@ -117,10 +120,13 @@ def run_step(step: Callable[[Store, DataFolder], _T], folder: DataFolder) -> _T:
 def revise_dependents(store: Store, folder: DataFolder) -> int:
     """Revise the pages that others' changes affect. Returns the revisions yet to be compared."""
     _follow_files(store, folder)
-    links = store.links
-    store.write_in_turns(lambda ids: store.pages.revise(links.take_relinked(ids)), links.relinked())
+    _revise_relinked(store, store.links.relinked())
     update_templates(store, final=True)
     return store.pages.latest_revision() - int(store.note("compared at") or 0)
+
+
+def _revise_relinked(store: Store, ids: Sequence[int]) -> None:
+    store.write_in_turns(lambda some: store.pages.revise(store.links.take_relinked(some)), ids)
 
 
 def index_pages(
