@@ -14,6 +14,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import chain, pairwise
+from operator import attrgetter
 from typing import TypeVar
 
 from seospider.core.audience import Audience
@@ -38,6 +39,8 @@ GROWTH = 4  # during a crawl, a template is learnt again when its sample has gro
 CONTENT_BAR = (5, 0.5)
 ASIDE_BAR = (3, 0.1)
 TITLE_BAR = (3, 0.02)  # of its articles; the links to each show whether it is really its title
+PARAGRAPH = 100  # characters; no breadcrumb or byline is as long
+_PLACE, _TEXT = attrgetter("place"), attrgetter("text")
 _T = TypeVar("_T")
 
 
@@ -45,12 +48,13 @@ def learn_template(pages: Iterable[Page]) -> Template:
     # Pages that say the same count once: a notice posted in three columns is not template.
     bodies: dict[str, set[tuple[str, str]]] = {}
     titled: set[tuple[str, str]] = set()
-    for page in pages:
-        body = wording(page) or page.text or page.title
+    for page, body in _with_bodies([*pages]):
         titled.update([(page.title, body)] * (page.page_type is PageType.CONTENT))
-        bodies.setdefault(body, set()).update((one.place, _key(one)) for one in page.blocks)
-    placed = Counter(block for blocks in bodies.values() for block in blocks)
-    anywhere = Counter(text for blocks in bodies.values() for text in {text for _, text in blocks})
+        bodies.setdefault(body, set()).update(
+            zip(map(_PLACE, page.blocks), _keys(page), strict=True)
+        )
+    placed = Counter(chain.from_iterable(bodies.values()))
+    anywhere = Counter(chain.from_iterable({text for _, text in one} for one in bodies.values()))
     titles = Counter(title for title, _ in titled)
     return Template(
         _above(CONTENT_BAR, placed, len(bodies)),
@@ -59,14 +63,29 @@ def learn_template(pages: Iterable[Page]) -> Template:
     )
 
 
+def _with_bodies(pages: list[Page]) -> Iterator[tuple[Page, str]]:
+    """Each page, with a text that is the same for pages that say the same.
+
+    Normalising a page's words is slow, and needless if it has a paragraph that no other page has.
+    """
+    longest = [
+        max((one.text for one in page.blocks if one.role is not Role.ASIDE), key=len, default="")
+        for page in pages
+    ]
+    counts = Counter(longest)
+    for page, line in zip(pages, longest, strict=True):
+        is_original = len(line) >= PARAGRAPH and counts[line] == 1
+        yield page, line if is_original else wording(page) or page.text or page.title
+
+
 def _above(bar: tuple[int, float], counts: Counter[_T], total: int) -> frozenset[_T]:
     least, share = bar
     return frozenset(one for one, n in counts.items() if n >= least and n > share * total)
 
 
-def _key(block: TextBlock) -> str:
-    """The form in which a template holds the block."""
-    return with_counts_zeroed(block.text)
+def _keys(page: Page) -> Iterator[str]:
+    """The form in which a template holds each block."""
+    return map(with_counts_zeroed, map(_TEXT, page.blocks))
 
 
 def _template_keys(page: Page, template: Template) -> list[str | None]:
@@ -75,13 +94,20 @@ def _template_keys(page: Page, template: Template) -> list[str | None]:
     That is so of one that a user's component wrote, of a row of a table that has rows of the page's
     own, and of a heading over text of its own.
     """
-    keys: list[str | None] = []
-    for block in page.blocks:
-        is_aside = block.role is Role.ASIDE
-        key = _key(block) if (template.aside if is_aside else template.content) else None
-        is_shared = key in template.aside if is_aside else (block.place, key) in template.content
-        keys.append(key if is_shared and block.origin is not Origin.USER else None)
-    content = [(n, block) for n, block in enumerate(page.blocks) if block.role is not Role.ASIDE]
+    if not (template.aside or template.content):
+        return [None] * len(page.blocks)
+    # This runs for every block of a site, and an enum's members are slow to look up.
+    aside, user = Role.ASIDE, Origin.USER
+    keys = [
+        key
+        if (
+            key in template.aside if block.role is aside else (block.place, key) in template.content
+        )
+        and block.origin is not user
+        else None
+        for block, key in zip(page.blocks, _keys(page), strict=True)
+    ]
+    content = [(n, block) for n, block in enumerate(page.blocks) if block.role is not aside]
     if any(keys[n] for n, _ in content):
         own_tables = {_table_of(block) for n, block in content if not keys[n]} - {None}
         section: list[int] = []  # the headings over the block, since the last text before them
@@ -106,14 +132,16 @@ def without_template(page: Page, template: Template, kept: Collection[str] = ())
     """
     has_numbers = cache(lambda: has_a_long_number(page.text))
 
-    def is_needed(block: TextBlock) -> bool:
-        return block.role is not Role.ASIDE and may_be_a_label(block) and has_numbers()
-
     def own_blocks() -> Iterator[TextBlock]:
+        aside = Role.ASIDE
         for block, key in zip(page.blocks, _template_keys(page, template), strict=True):
-            if key is None or key in kept or is_needed(block):
+            if key is None or key in kept:
                 yield block
-            elif block.role is not Role.ASIDE and key != block.text:
+            elif block.role is aside:
+                continue
+            elif may_be_a_label(block) and has_numbers():
+                yield block
+            elif key != block.text:
                 # A count in the content, such as 访问人数：35, may be the page's own figure.
                 yield TextBlock(" ".join(counts_in(block.text)), block.role)
 
@@ -132,14 +160,15 @@ def choose_carriers(
 
     Blocks that often stand together are also kept together, for a quote that runs across them.
     """
-    runs = {id_: _runs(page, template) for id_, page in pages.items()}
-    counts = Counter(run for page_runs in runs.values() for run in page_runs)
+    keyed = {id_: _keyed_by_side(page, template) for id_, page in pages.items()}
+    runs = {id_: _runs(content) | _runs(aside) for id_, (content, aside) in keyed.items()}
+    counts = Counter(chain.from_iterable(runs.values()))
     wanted = {run for run in counts if len(run) == 1} | _above(ASIDE_BAR, counts, len(runs))
 
     def precedence(id_: int) -> tuple[int, bool, bool]:
         """Home pages first, then pages that would otherwise be left with no text."""
-        page = pages[id_]
-        emptied = bool(page.text) and not without_template(page, template).text
+        page, (content, _) = pages[id_], keyed[id_]
+        emptied = all(content) and bool(page.text) and not without_template(page, template).text
         return -audience_of[id_], page.page_type is not PageType.HOME, not emptied
 
     kept = {}
@@ -149,14 +178,18 @@ def choose_carriers(
     return kept
 
 
-def _runs(page: Page, template: Template) -> set[tuple[str, ...]]:
-    """Its template blocks, alone and in pairs that are neighbours in the index."""
-    runs: set[tuple[str, ...]] = set()
-    keyed = [*zip(page.blocks, _template_keys(page, template), strict=True)]
-    for aside in (False, True):
-        texts = [key or "" for block, key in keyed if (block.role is Role.ASIDE) is aside]
-        runs.update(filter(all, zip(texts)), filter(all, pairwise(texts)))
-    return runs
+def _keyed_by_side(page: Page, template: Template) -> tuple[list[str], list[str]]:
+    """The keys of its content's blocks and of the others, with an empty one for each of its own."""
+    sides: tuple[list[str], list[str]] = [], []
+    aside = Role.ASIDE
+    for block, key in zip(page.blocks, _template_keys(page, template), strict=True):
+        sides[block.role is aside].append(key or "")
+    return sides
+
+
+def _runs(keys: list[str]) -> set[tuple[str, ...]]:
+    """The template's blocks, alone and in pairs that are neighbours in the index."""
+    return {*filter(all, zip(keys)), *filter(all, pairwise(keys))}
 
 
 def update_templates(store: Store, *, final: bool) -> None:
@@ -211,7 +244,7 @@ def _pages_affected(store: Store, site: str, old: Template, new: Template) -> li
         return None
     changed = {text for _, text in old.content ^ new.content} | (old.aside ^ new.aside)
     pages = ((id_, store.pages.get(id_)) for id_ in (store.pages.of_site(site) if changed else ()))
-    return [id_ for id_, page in pages if page and not changed.isdisjoint(map(_key, page.blocks))]
+    return [id_ for id_, page in pages if page and not changed.isdisjoint(_keys(page))]
 
 
 def _namer(name: str, pages: Mapping[int, Page], called: Anchors) -> int:
