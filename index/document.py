@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from enum import Enum, IntEnum, StrEnum, auto
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple, get_args, get_origin
 from urllib.parse import unquote
 
@@ -56,6 +57,7 @@ class Use(Enum):
 EXACT, FILTER = Use
 SEPARATOR = " \u241f "  # between texts in one zone: a token that no query has
 Pairs = tuple[tuple[str, str], ...]  # names and values
+_lender_keys = lru_cache(maxsize=1000)(indexed_keys_of)  # a home page or a list lends to many
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,12 +118,12 @@ class Document:
     @property
     def lender_keys(self) -> Annotated[tuple[str, ...], EXACT]:
         """Those that cover any of its lenders."""
-        return tuple(dict.fromkeys(key for url in self.lenders for key in indexed_keys_of(url)))
+        return tuple(dict.fromkeys(key for url in self.lenders for key in _lender_keys(url)))
 
     @property
     def common_lender_keys(self) -> Annotated[tuple[str, ...], EXACT]:
         """Those that cover all of its lenders."""
-        keys = [set(indexed_keys_of(url)) for url in self.lenders]
+        keys = [set(_lender_keys(url)) for url in self.lenders]
         return tuple(sorted(set.intersection(*keys))) if keys else ()
 
     @property

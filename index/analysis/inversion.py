@@ -54,7 +54,7 @@ class Occurrences(NamedTuple):
     terms: list[str]  # sorted
     numbers: NDArray[np.unsignedinteger]  # of each occurrence's term
     found: Ints  # each occurrence, as `page << 32 | position`
-    order: Ints  # the places of the occurrences that are of interest, sorted by term
+    order: NDArray[np.int32]  # the places of the occurrences that are of interest, sorted by term
 
     @classmethod
     def of(
@@ -65,11 +65,18 @@ class Occurrences(NamedTuple):
         # numpy sorts 16-bit keys by radix, several times faster than wider ones.
         ranks = np.empty(len(terms), np.min_scalar_type(len(terms)))
         ranks[in_order] = np.arange(len(terms))
-        ranked, found = ranks[numbers], count_up(starts, lengths)
-        return cls([terms[n] for n in in_order], ranked, found, ranked.argsort(kind="stable"))
+        ranked = ranks[numbers]
+        order = ranked.argsort(kind="stable").astype(np.int32)
+        found, offsets = np.empty(len(ranked), np.int64), np.append(0, lengths.cumsum())
+        for part in parts_of(lengths):
+            found[offsets[part.start] : offsets[part.stop]] = count_up(starts[part], lengths[part])
+        return cls([terms[n] for n in in_order], ranked, found, order)
 
-    def only(self, zone: Zone) -> "Occurrences":
-        return self._replace(order=self.order[(zones_of(self.found) == zone)[self.order]])
+    def titles(self, page_count: int) -> "Occurrences":
+        """Only those in the title, which is each page's first zone."""
+        firsts = self.found.searchsorted(np.arange(page_count) << 32)
+        places = count_up(firsts, self.lengths(page_count, Zone.TITLE)).astype(np.int32)
+        return self._replace(order=places[self.numbers[places].argsort(kind="stable")])
 
     def parts(self) -> Iterator["Occurrences"]:
         """The same, a few terms at a time."""
@@ -115,14 +122,17 @@ def invert_texts(pages: Sequence[Mapping[Zone, str]]) -> Occurrences:
         is_end = codes == ord(_BETWEEN)
         lengths.append(np.diff(np.flatnonzero(is_end), prepend=-1) - 1)
         parts.append(codes[~is_end])
-    codes = np.concatenate(parts)
-    numbers = np.zeros(_CODE_POINTS + len(vocabulary), np.uint32)
-    numbers[codes] = 1
-    used = np.flatnonzero(numbers)
-    numbers[used] = np.arange(len(used))
+    is_used = np.zeros(_CODE_POINTS + len(vocabulary), bool)
+    for codes in parts:
+        is_used[codes] = True
+    used = np.flatnonzero(is_used)
+    table = np.zeros(len(is_used), np.min_scalar_type(len(used)))
+    table[used] = np.arange(len(used))
+    numbers = np.concatenate([table.take(codes) for codes in parts])
+    del parts
     terms = [*map(chr, used[used < _CODE_POINTS].tolist()), *vocabulary]
     starts = [page << 32 | zone << ZONE_SHIFT for page, zones in enumerate(pages) for zone in zones]
-    return Occurrences.of(terms, numbers[codes], np.array(starts), np.concatenate(lengths))
+    return Occurrences.of(terms, numbers, np.array(starts), np.concatenate(lengths))
 
 
 class Inverter:

@@ -69,7 +69,7 @@ def pairable(terms: Sequence[str]) -> Mask:
 
 def tally_pairs(occurrences: Occurrences, is_pairable: Mask) -> tuple[Ints, Ints, Tally]:
     """The numbers of each pair's first and second tokens, and the tally of those pairs."""
-    _, numbers, found, order = occurrences
+    numbers, found, order = occurrences.numbers, occurrences.found, occurrences.order.astype(int)
     firsts = order[is_pairable[numbers[order]] & (found[order] - found[order - 1] == 1)] - 1
     firsts = firsts[is_pairable[numbers[firsts]]]
     # The second tokens are in order already, and a stable sort by the first keeps that.

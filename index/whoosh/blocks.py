@@ -13,11 +13,10 @@ a term back by picking the cells whose opcode means "integer". One block holds a
 import struct
 from collections.abc import Sequence
 from mmap import mmap
-from typing import NamedTuple
-from zlib import crc32
 
 import numpy as np
 from isal import isal_zlib
+from isal.isal_zlib import crc32
 from numpy.typing import NDArray
 
 from seospider.core.arrays import Ints, count_up
@@ -34,25 +33,23 @@ _HEAD = struct.Struct("!4si")
 _STATISTICS = struct.Struct("<ccicicicBcBcB2s")
 _COMPRESSED_AT = _HEAD.size + 17
 _TERM_INFO = struct.Struct("!BfIBBfIIqiI")  # Whoosh's fields, then a checksum that it ignores
-_COMPRESS_FROM = 80  # bytes; smaller blocks gain less than the call costs
+_COMPRESS_FROM = 160  # bytes; smaller blocks gain less than the call costs
 
 
-class TermInfo(NamedTuple):
-    page_count: int
-    offset: int
-    size: int
-    checksum: int
+Block = tuple[bytes, int]  # and the number of its pages
 
-    @classmethod
-    def unpack(cls, entry: bytes) -> "TermInfo":
-        _, _, page_count, _, _, _, _, _, offset, size, checksum = _TERM_INFO.unpack(entry)
-        return cls(page_count, offset, size, checksum)
 
-    def block_in(self, postings: mmap, key: bytes) -> bytes:
-        block = postings[self.offset : self.offset + self.size]
-        if not block or crc32(block, crc32(key, self.page_count)) != self.checksum:
-            raise ChecksumError("a block of postings")
-        return block
+def size_of(entry: bytes) -> int:
+    """That of a term's block, from its entry in the dictionary."""
+    return int.from_bytes(entry[-8:-4])
+
+
+def read(postings: mmap, key: bytes, entry: bytes) -> Block:
+    _, _, page_count, _, _, _, _, _, offset, size, checksum = _TERM_INFO.unpack(entry)
+    block = postings[offset : offset + size]
+    if not block or crc32(block, crc32(key, page_count)) != checksum:
+        raise ChecksumError("a block of postings")
+    return block, page_count
 
 
 def encode(

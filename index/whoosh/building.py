@@ -1,11 +1,11 @@
 """The three ways in which a segment comes to be. Only the first analyses any text."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from seospider.core.arrays import run_lengths, run_starts
 from seospider.index.analysis.documents import analyse, prose_of
@@ -13,7 +13,7 @@ from seospider.index.analysis.inversion import Inverter, Postings, invert_texts,
 from seospider.index.analysis.ngrams import merged_table, ngram_table, table_without
 from seospider.index.analysis.words import Segmenter
 from seospider.index.document import Document, TermField, Zone
-from seospider.index.whoosh.blocks import TermInfo, decode_many
+from seospider.index.whoosh.blocks import decode_many, size_of
 from seospider.index.whoosh.doc_values import INDEXED, ROW, TITLE, WHOLE_LENGTHS, describe
 from seospider.index.whoosh.mentions import entries_of, exact_entries
 from seospider.index.whoosh.segment import (
@@ -23,10 +23,12 @@ from seospider.index.whoosh.segment import (
     ZONES,
     Segment,
     SegmentWriter,
+    keys_in,
     packed,
+    term_of,
 )
 
-Numbers = NDArray[np.int32]  # each page's number in a new segment, or -1 if it is left out
+_Held = list[tuple[bytes, int, bytes]]  # terms' keys, each with a segment and its entry there
 
 
 def from_documents(folder: Path, documents: Sequence[Document], segmenter: Segmenter) -> Segment:
@@ -53,7 +55,7 @@ def from_documents(folder: Path, documents: Sequence[Document], segmenter: Segme
         rows[WHOLE_LENGTHS[field]] = occurrences.lengths(count)
     postings = {
         str(field): (part.postings() for part in occurrences.parts())
-        for field, occurrences in [*fields.items(), (TITLE, characters.only(Zone.TITLE))]
+        for field, occurrences in [*fields.items(), (TITLE, characters.titles(count))]
     }
     writer.write_postings(postings, rows)
     counts, zones = entries_of(fields)
@@ -88,7 +90,7 @@ def with_metadata(folder: Path, segment: Segment, changed: Mapping[int, Document
 def merged(folder: Path, segments: Sequence[Segment]) -> Segment:
     """One segment with the live pages of these."""
     live = np.concatenate([segment.live for segment in segments])
-    numbers = np.where(live, live.cumsum() - 1, -1).astype(np.int32)
+    numbers = np.where(live, live.cumsum() - 1, -1).astype(np.int32)  # each page's new one
     firsts = np.cumsum([0, *(segment.info.count for segment in segments)])
     rows = np.concatenate([segment.doc_values for segment in segments])[live]
     writer = SegmentWriter(folder, len(rows))
@@ -109,23 +111,21 @@ def merged(folder: Path, segments: Sequence[Segment]) -> Segment:
         )
         writer.write_columns(suffix, entries)
 
-    terms = [segment.terms() for segment in segments]
+    held = [(key, n, entry) for n, segment in enumerate(segments) for key, entry in segment.terms()]
+    held.sort(key=itemgetter(0))
 
     def postings(field: str) -> Iterator[Postings]:
-        held = [(term, n, info) for n, fields in enumerate(terms) for term, info in fields[field]]
-        held.sort(key=itemgetter(0))
-        for part in _whole_terms(held):
-            blocks = [segments[n].block(field, term, info) for term, n, info in part]
-            counts = np.array([info.page_count for _, _, info in part])
-            pages, frequencies, positions = decode_many(blocks, counts)
+        start, end = (bisect_left(held, (key,)) for key in keys_in(field))
+        for part in _whole_terms(held[start:end]):
+            blocks, counts = zip(*(segments[n].block(key, e) for key, n, e in part), strict=True)
+            pages, frequencies, positions = decode_many(blocks, np.array(counts))
             pages = numbers[pages + firsts[[n for _, n, _ in part]].repeat(counts)].astype(np.int64)
-            names = np.array([term for term, _, _ in part], object)
-            is_new = np.append(True, names[1:] != names[:-1])
-            kept = pages >= 0
+            keys = np.array([key for key, _, _ in part], object)
+            is_new, kept = np.append(True, keys[1:] != keys[:-1]), pages >= 0
             of_term = (is_new.cumsum() - 1).repeat(counts)[kept]
             starts = run_starts(of_term)
             yield Postings(
-                terms=names[is_new][of_term[starts]].tolist(),
+                terms=[*map(term_of, keys[is_new][of_term[starts]])],
                 page_counts=run_lengths(starts, len(of_term)),
                 pages=pages[kept],
                 frequencies=frequencies[kept],
@@ -136,13 +136,11 @@ def merged(folder: Path, segments: Sequence[Segment]) -> Segment:
     return writer.finish(rows)
 
 
-_Held = list[tuple[str, int, TermInfo]]  # terms, each with a segment and its entry there
-
-
 def _whole_terms(held: _Held) -> Iterator[_Held]:
     """Parts of a sorted list that are small enough to decode at once, and that split no term."""
     start = 0
-    for part in parts_of(np.array([info.size for _, _, info in held], np.int64) // 4):
+    # An occurrence takes about four bytes.
+    for part in parts_of(np.array([size_of(entry) for _, _, entry in held], np.int64) // 4):
         end = max(part.stop, start)
         while end < len(held) and held[end][0] == held[end - 1][0]:
             end += 1

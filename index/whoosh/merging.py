@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from seospider.index.whoosh.columns import MOST_PAGES
 
-SEGMENT_SIZE = 3_000_000  # characters; inverting this many takes about 300 MB
+SEGMENT_SIZE = 3_000_000  # characters; inverting this many takes about 130 MB
 MERGE_FACTOR = 10
 SMALLEST_TIER = 20_000  # characters; below this a rewrite costs less than a commit's fsyncs
 MOST_DELETED = 0.25  # the share of a segment that deleted pages may take up

@@ -142,6 +142,15 @@ def _key(field: str, term: str) -> bytes:
     return _PREFIXES[field] + term.encode(errors="surrogatepass")
 
 
+def keys_in(field: str) -> tuple[bytes, bytes]:
+    """The field's keys in the dictionary are from the first of these up to the second."""
+    return _PREFIXES[field], struct.pack("!H", _FIELD_NUMBERS[field] + 1)
+
+
+def term_of(key: bytes) -> str:
+    return key[2:].decode(errors="surrogatepass")
+
+
 def _map(path: Path) -> mmap.mmap:
     with path.open("rb") as file:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
@@ -220,19 +229,19 @@ class Segment:
 
     def postings_size(self, token: str) -> int:
         """In bytes, which tells how common it is."""
-        info = self._term_info(token)
-        return info.size if info else 0
+        entry = self._entry(_key(TermField.CHARS, token))
+        return blocks.size_of(entry) if entry else 0
 
-    def _term_info(self, token: str) -> blocks.TermInfo | None:
+    def _entry(self, key: bytes) -> bytes | None:
         with self._decoding:
-            entry = self._dictionary.get(_key(TermField.CHARS, token))
-            return None if entry is None else blocks.TermInfo.unpack(entry)
+            entry: bytes | None = self._dictionary.get(key)
+            return entry
 
     def occurrences(self, token: str) -> Ints:
         """In the field of characters, in order, each as `page << 32 | position`."""
-        if (info := self._term_info(token)) is None:
+        if (entry := self._entry(key := _key(TermField.CHARS, token))) is None:
             return np.empty(0, np.int64)
-        return blocks.decode(self.block(TermField.CHARS, token, info), info.page_count)
+        return blocks.decode(*self.block(key, entry))
 
     def starting(self, field: str, prefix: str, limit: int, then: str) -> dict[str, int]:
         with self._decoding:
@@ -259,18 +268,17 @@ class Segment:
         with self._decoding:
             return [*file.entries(self.info.count, COLUMN_FILES[suffix])]
 
-    def terms(self) -> dict[str, list[tuple[str, blocks.TermInfo]]]:
-        """Each field's terms, in order."""
-        fields: dict[bytes, list[tuple[str, blocks.TermInfo]]] = {p: [] for p in _PREFIXES.values()}
+    def terms(self) -> list[tuple[bytes, bytes]]:
+        """Every term's key and entry, in order."""
         with self._decoding:
-            for key, entry in dictionary.records(self._terms, self._dictionary.indexlen):
-                term = key[2:].decode(errors="surrogatepass")
-                fields[key[:2]].append((term, blocks.TermInfo.unpack(entry)))
-        return {field: fields[prefix] for field, prefix in _PREFIXES.items()}
+            records = [*dictionary.records(self._terms, self._dictionary.indexlen)]
+            if not all(key[:2] in _PREFIXES.values() for key, _ in records):
+                raise ChecksumError("a key of the dictionary")
+        return records
 
-    def block(self, field: str, term: str, info: blocks.TermInfo) -> bytes:
+    def block(self, key: bytes, entry: bytes) -> blocks.Block:
         with self._decoding:
-            return info.block_in(self._postings, _key(field, term))
+            return blocks.read(self._postings, key, entry)
 
     def numbers_of(self, ids: Collection[int]) -> Ints:
         """Where the live documents with these ids stand in this segment."""
