@@ -9,6 +9,7 @@ from seospider.core.folder import DataFolder
 from seospider.core.terminal import complain
 from seospider.crawl.logfile import logger
 from seospider.indexer import sync
+from seospider.indexer.templates import Stage
 from seospider.pipelines.extract.sandbox import ChildError, Sandbox
 
 SLOWEST = 10  # times the first interval between commits
@@ -31,7 +32,7 @@ async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.E
             with suppress(tolerated):
                 if time.monotonic() - fully_synced > FULL_SYNC_EVERY:
                     try:
-                        await child.call(sync.sync_all, folder)
+                        await child.call(sync.sync_all, folder, Stage.MIDWAY)
                     finally:
                         fully_synced = time.monotonic()
                 await child.call(sync.catch_up, folder)

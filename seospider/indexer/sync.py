@@ -34,7 +34,7 @@ from seospider.indexer.duplicates import update_duplicates
 from seospider.indexer.opening import SENT, belongs_to, open_store
 from seospider.indexer.ranks import update_ranks
 from seospider.indexer.takedowns import follow_takedowns
-from seospider.indexer.templates import OwnPages, update_templates
+from seospider.indexer.templates import OwnPages, Stage, update_templates
 from seospider.store import Store
 from seospider.store.changes import Version
 from seospider.store.failures import explaining_failures
@@ -48,7 +48,7 @@ def catch_up(folder: DataFolder) -> None:
     """Index what the index lacks. Other writers can take their turn between batches."""
     with Store(folder.store) as store:
         _follow_files(store, folder)
-        update_templates(store, final=False)
+        update_templates(store, Stage.CATCHING_UP)
         # A page that is about to be indexed sees its present links, so the last pass can skip it.
         waiting = {id_ for _, id_ in store.pages.revisions(store.note(SENT) or 0, -1)}
         _revise_relinked(store, [id_ for id_ in store.links.relinked() if id_ in waiting])
@@ -78,10 +78,10 @@ def open_following(folder: DataFolder) -> Iterator[Store]:
         yield store
 
 
-def sync_all(folder: DataFolder) -> None:
+def sync_all(folder: DataFolder, stage: Stage = Stage.FINAL) -> None:
     """Catch up, with all that depends on other pages: templates, anchors, duplicates and ranks."""
     with Store(folder.store) as store:
-        sync_store(store, folder)
+        sync_store(store, folder, stage)
 
 
 def sync_change(folder: DataFolder) -> None:
@@ -103,9 +103,14 @@ def rebuild(folder: DataFolder) -> None:
 
 
 def sync_store(
-    store: Store, folder: DataFolder, *, anew: bool = False, takes_over: bool = False
+    store: Store,
+    folder: DataFolder,
+    stage: Stage = Stage.FINAL,
+    *,
+    anew: bool = False,
+    takes_over: bool = False,
 ) -> None:
-    revise_dependents(store, folder)
+    revise_dependents(store, folder, stage)
     group_duplicates(store, folder)
     index_pages(store, folder, anew=anew, takes_over=takes_over)
     publish_signals(store, folder)
@@ -117,11 +122,11 @@ def run_step(step: Callable[[Store, DataFolder], _T], folder: DataFolder) -> _T:
         return step(store, folder)
 
 
-def revise_dependents(store: Store, folder: DataFolder) -> int:
+def revise_dependents(store: Store, folder: DataFolder, stage: Stage = Stage.FINAL) -> int:
     """Revise the pages that others' changes affect. Returns the revisions yet to be compared."""
     _follow_files(store, folder)
     _revise_relinked(store, store.links.relinked())
-    update_templates(store, final=True)
+    update_templates(store, stage)
     return store.pages.latest_revision() - int(store.note("compared at") or 0)
 
 

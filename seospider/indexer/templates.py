@@ -12,6 +12,7 @@ the index on one page, its *carrier*: the home page where possible, and one of t
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from enum import Enum, auto
 from functools import cache
 from itertools import chain, pairwise
 from operator import attrgetter
@@ -192,18 +193,30 @@ def _runs(keys: list[str]) -> set[tuple[str, ...]]:
     return {*filter(all, zip(keys)), *filter(all, pairwise(keys))}
 
 
-def update_templates(store: Store, *, final: bool) -> None:
+class Stage(Enum):
+    """When templates are brought up to date, which decides how long a changed site can wait."""
+
+    CATCHING_UP = auto()  # until its sample has grown `GROWTH` times
+    MIDWAY = auto()  # in a long crawl: while it has a full sample, and as many pages are to come
+    FINAL = auto()  # not at all
+
+
+def update_templates(store: Store, stage: Stage) -> None:
     """Learn the template of each changed site again, and reindex the pages that this affects.
 
-    Unless `final`, a site waits for its sample to grow, which bounds the rework in a crawl.
+    A growing site's sample keeps changing, and each block that crosses a bar then has a tenth of
+    the site or more indexed again. Waiting bounds that rework.
     """
     since, latest = store.note("templates at") or 0, store.pages.latest_revision()
+    waiting = store.urls.waiting_by_site() if stage is Stage.MIDWAY else {}
     for site in store.templates.sites_revised(since):
-        sample = store.pages.sample(site, SAMPLE)
-        if final or len(sample) >= GROWTH * store.templates.get(site)[1]:
+        sample, learnt_from = store.pages.sample(site, SAMPLE), store.templates.get(site)[1]
+        if min(learnt_from, len(sample), waiting.get(site, 0)) >= SAMPLE:
+            store.pages.revise(sample[:1])  # so that the next pass still counts it as changed
+        elif stage is not Stage.CATCHING_UP or len(sample) >= GROWTH * learnt_from:
             _update_site(store, site, sample)
     store.revise_queued_sites()
-    if final and latest != since:
+    if stage is not Stage.CATCHING_UP and latest != since:
         store.write_note("templates at", latest)
 
 

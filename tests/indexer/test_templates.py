@@ -5,7 +5,7 @@ from seospider.admin import exports
 from seospider.admin.removing import remove
 from seospider.core.page import Page, Role, TextBlock
 from seospider.frontier.policy import Policy
-from seospider.indexer import templates
+from seospider.indexer import sync, templates
 from seospider.indexer.opening import open_store
 from seospider.store.templates import Template
 from tests.indexer.stored import article, delete_url, save
@@ -145,7 +145,7 @@ def test_a_template_goes_with_its_pages_even_if_their_urls_are_deleted(folder):
     with open_store(folder) as store:
         for url in list(store.urls.all()):
             delete_url(folder, url.id)
-        templates.update_templates(store, final=True)
+        templates.update_templates(store, templates.Stage.FINAL)
         assert (store.templates.get("a.cn"), store.templates.pages("a.cn")) == ((Template(), 0), {})
 
 
@@ -192,3 +192,29 @@ def test_a_changed_footer_revises_only_the_pages_that_have_it(folder, found):
         save(folder, {f"{A}/{n}": with_footer(n, 2025) for n in range(8)})
         assert len(store.pages.revisions(before, 100)) <= 9  # and a new page to find the old one on
     assert len(found('"2025年版权所有"')) == len(found('"2024年版权所有"')) == 1
+
+
+def test_a_growing_site_keeps_its_template_until_the_last_pass(
+    simulation, folder, found, monkeypatch
+):
+    monkeypatch.setattr(templates, "SAMPLE", 6)
+    pages = {f"/{n}": html(f"文章{n}") for n in range(8)}
+    pages |= {f"/late/{n}": html(f"新闻{n}", footer="<p>地址：鳄鱼路一号") for n in range(60)}
+    simulation.site(A, {"/": html("首页", links=pages), **pages})
+    for count in (8, 50):
+        simulation.crawl(A, Policy(depth_bias=0), max_pages=count)
+        sync.sync_all(folder, templates.Stage.MIDWAY)
+    assert len(found('"鳄鱼路"')) > 1
+    sync.sync_all(folder)
+    assert len(found('"鳄鱼路"')) == 1
+
+
+def test_a_page_whose_links_stay_the_same_is_read_for_the_index_once(
+    simulation, folder, monkeypatch
+):
+    pages = {f"/{n}": html(f"文章{n}") for n in range(5)}
+    simulation.site(A, {"/": html("首页", links=pages), **pages})
+    simulation.crawl(A)
+    sync.catch_up(folder)
+    monkeypatch.delattr(sync, "document_for")
+    sync.sync_all(folder)
