@@ -42,7 +42,7 @@ from seospider.pipelines.extract.html.links import (
 from seospider.pipelines.extract.html.obstacles import is_gone, obstacle_of, redirect_of
 from seospider.pipelines.extract.html.paging import read_paging
 from seospider.pipelines.extract.html.parsing import Tree, first, parse, read_meta
-from seospider.pipelines.extract.html.planted import PlantedLinks
+from seospider.pipelines.extract.html.planted import hidden_by_own_sheets
 from seospider.pipelines.extract.html.rules import Selection
 from seospider.pipelines.extract.html.scripts import scripted_links
 
@@ -73,7 +73,7 @@ def extract_decoded(config: SiteConfig, html: str, url: str | None, encoding: st
     telling = "" if PLACEHOLDER.fullmatch(html_title) else html_title
     markup = Markup(tree, read_meta(tree), telling, url, selection)
 
-    selection.dropped |= PlantedLinks(tree, url).hidden_by_own_sheets() if url else set()
+    selection.dropped |= hidden_by_own_sheets(tree, url) if url else set()
     article = Article(markup, lay_out(tree, selection))
     hidden = read_hidden(tree, article.layout, article.prose)
     if hidden.article is not None:

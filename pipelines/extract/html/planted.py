@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
 from itertools import chain, islice
 from pathlib import Path
@@ -10,7 +10,13 @@ from pathlib import Path
 from seospider.core.page import MAX_LINKS
 from seospider.core.urls import host_of, resolve, site_of
 from seospider.pipelines.extract.html.parsing import Element, Tree, opening_text
-from seospider.pipelines.extract.html.sheets import Cascade, Sheet, read_sheet
+from seospider.pipelines.extract.html.sheets import (
+    Cascade,
+    hiding_selectors,
+    read_sheet,
+    rules_about,
+    subjects_for,
+)
 from seospider.pipelines.extract.html.styles import Hiding, hiding_of, may_hide, style_of, undoes
 from seospider.pipelines.extract.html.widgets import Widgets, is_named_as_a_widget
 
@@ -31,59 +37,108 @@ def is_style_sheet(link: Element) -> bool:
 
 @lru_cache(maxsize=10_000)
 def _is_foreign(site: str, ours: str) -> bool:
-    if f".{host_of(site)}".endswith(_HARMLESS):
-        return False
     from seospider.core.domains import domain_of  # slow to import, and seldom needed
 
     return domain_of(site) != domain_of(ours)
 
 
+@lru_cache(maxsize=10_000)
+def _is_harmless(site: str) -> bool:
+    return f".{host_of(site)}".endswith(_HARMLESS)
+
+
+def _linked_site(href: str) -> str:
+    host = _HOST.match(href)
+    return host[1].lower() if host else ""
+
+
+def _outward_links(tree: Tree, site: str) -> Iterator[Element]:
+    """The links to other hosts, except those that nobody would pay for."""
+    for link in islice(tree.root.iter("a"), MAX_LINKS):
+        other = "//" in (href := link.get("href", "")) and _linked_site(href)
+        if other and other != site and not _is_harmless(other):
+            yield link
+
+
+def _around(link: Element) -> Iterator[Element]:
+    """The elements whose style can hide the link's text, the innermost first."""
+    wrappers = [] if (link.text or "").strip() or len(link) != 1 else [link[0]]  # such as <font>
+    return chain(wrappers, [link], islice(link.iterancestors(), _DEEPEST))
+
+
+def hidden_by_own_sheets(tree: Tree, url: str) -> set[Element]:
+    """The boxes of planted links that a `<style>` hides, which extraction must leave out.
+
+    Working out styles is slow. So it is done only for a link to another host that has, on itself
+    and the elements above it, all the names in a selector that may hide something.
+    """
+    sheets = {style: style.text for style in tree.all("style") if style.text}
+    if not sheets or not (links := [*filter(opening_text, _outward_links(tree, site_of(url)))]):
+        return set()
+    subjects = cache(subjects_for)
+    names = {link: set(chain(*map(subjects, _around(link)))) for link in links}
+    any_name = frozenset(chain(*names.values()))
+    sheets = {style: rules_about(css, any_name) for style, css in sheets.items()}
+    selectors = [one for css in sheets.values() for one in hiding_selectors(css) if one <= any_name]
+    suspects = [link for link in links if any(map(names[link].issuperset, selectors))]
+    return PlantedLinks(tree, url, sheets).hidden_by_sheets(suspects) if suspects else set()
+
+
 class PlantedLinks:
-    def __init__(self, tree: Tree, url: str, linked: Mapping[Element, str] | None = None) -> None:
-        """`linked` has the text of the sheets that are known, by their `<link>` elements."""
-        self._tree, self._url, self._linked = tree, url, linked or {}
+    def __init__(self, tree: Tree, url: str, sheets: Mapping[Element, str]) -> None:
+        """`sheets` has the text to use for a `<link>` that is known, or in place of a `<style>`."""
+        self._tree, self._url, self._sheets = tree, url, sheets
         self._widgets, self._site = Widgets(tree), site_of(url)
 
-    def hidden_by_own_sheets(self) -> set[Element]:
-        """The boxes that no inline style hides, but a `<style>` does."""
-        if next(self._tree.all("style"), None) is None:
-            return set()
-        boxes = self._planted(lambda one: self._cascade.may_hide(one) and self._hiding(one))
-        return boxes.keys() - self._widgets.hidden_by_script
+    def hidden_by_sheets(self, links: Iterable[Element]) -> set[Element]:
+        """The boxes around these links that a sheet hides, and no visitor can open."""
+        boxes = self._planted(links, lambda one: self._cascade.may_hide(one) and self._hiding(one))
+        return {box for box in boxes if box not in self._widgets.hidden_by_script}
 
     def find(self) -> dict[Element, list[Element]]:
         """Each box that no visitor can see or open, with its links to other domains."""
-        return self._planted(self._hiding)
+        return self._planted(_outward_links(self._tree, self._site), self._hiding)
 
-    def _planted(self, is_hidden: Callable[[Element], object]) -> dict[Element, list[Element]]:
+    def _planted(
+        self, links: Iterable[Element], is_hidden: Callable[[Element], object]
+    ) -> dict[Element, list[Element]]:
         boxes, is_hidden = dict[Element, list[Element]](), cache(is_hidden)
-        for link in filter(self._leads_away, islice(self._tree.root.iter("a"), MAX_LINKS)):
-            wrappers = [] if (link.text or "").strip() or len(link) != 1 else [link[0]]  # as <font>
-            around = chain(wrappers, [link], islice(link.iterancestors(), _DEEPEST))
-            box = next(filter(is_hidden, around), None)
+        for link in links:
+            box = next(filter(is_hidden, _around(link)), None)
             # A link with no text, such as a counter or a QR code, is no use to a link seller.
-            if box is not None and opening_text(link) and resolve(link.attrib["href"], self._url):
+            if box is not None and opening_text(link) and self._leads_away(link.get("href", "")):
                 boxes.setdefault(box, []).append(link)
         return {box: links for box, links in boxes.items() if self._is_planted(box, links)}
 
-    def _leads_away(self, link: Element) -> bool:
-        host = _HOST.match(link.get("href", ""))
-        return bool(host and host[1] != self._site and _is_foreign(host[1].lower(), self._site))
+    def _leads_away(self, href: str) -> bool:
+        return bool(resolve(href, self._url)) and _is_foreign(_linked_site(href), self._site)
 
     @cached_property
     def _cascade(self) -> Cascade:
-        links = [link for link in self._tree.all("link") if is_style_sheet(link)]
-        imports = any("@import" in css for _, css in self._sheet_texts())
-        sheets: Iterator[Sheet] = (
-            read_sheet(css, element.get("media", "")) for element, css in self._sheet_texts()
-        )
-        lacks_some = imports or any(link not in self._linked for link in links)
-        return Cascade(self._tree.root, sheets, lacks_some=lacks_some)
+        sheets = (read_sheet(css, element.get("media", "")) for element, css in self._sheet_texts())
+        return Cascade(self._tree.root, sheets)
+
+    @cached_property
+    def _lacks_sheets(self) -> bool:
+        links = (link for link in self._tree.all("link") if is_style_sheet(link))
+        return any(link not in self._sheets for link in links) or "@import" in self._all_css
+
+    @cached_property
+    def _may_have_backgrounds(self) -> bool:
+        """Whether something that is not followed here may decide an element's background."""
+        return self._lacks_sheets or "background" in self._all_css
+
+    @cached_property
+    def _all_css(self) -> str:
+        return "".join(element.text or css for element, css in self._sheet_texts()).lower()
 
     def _sheet_texts(self) -> Iterator[tuple[Element, str]]:
         for element in self._tree.root.iter("link", "style"):
-            css = element.text if element.tag == "style" else self._linked.get(element)
-            if css and next(element.iterancestors("noscript", "template"), None) is None:
+            css = self._sheets.get(element, element.text)
+            if (
+                css is not None
+                and next(element.iterancestors("noscript", "template"), None) is None
+            ):
                 yield element, css
 
     def _hiding(self, element: Element) -> Hiding | None:
@@ -99,7 +154,7 @@ class PlantedLinks:
         if not ("color" in inline or may_hide(inline) or cascade.may_hide(element)):
             return None
         style = cascade.style_of(element)
-        return hiding_of(element, style, cascade.is_uncertain, cascade.style_of)
+        return hiding_of(element, style, self._may_have_backgrounds, cascade.style_of)
 
     def _is_planted(self, box: Element, links: list[Element]) -> bool:
         style = self._cascade.style_of(box)
@@ -125,4 +180,4 @@ class PlantedLinks:
         if box.tag == "a" or next(box.iterancestors("a"), None) is not None:
             return "url(" in style or len(box) > 0 or (is_named and "indent" in style)
         is_a_logo = "url(" in style and "indent" in style
-        return is_a_logo or (is_named and self._cascade.lacks_some and "font-size" in style)
+        return is_a_logo or (is_named and self._lacks_sheets and "font-size" in style)

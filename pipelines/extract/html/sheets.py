@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import cssselect
@@ -34,6 +35,8 @@ _STATE = re.compile(r":(?:hover|focus(?:-within|-visible)?|active|checked|target
 _SECOND_CLASS = re.compile(r"([#.][\w-]+)\.[\w-]+")  # as the .on of .tab.on, which a script adds
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\]]*\]")
 _COMBINATOR = re.compile(r"[\s>+~]")
+_SIBLING = re.compile("[+~]")
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _NAME = re.compile(r"[#.][\w-]+")
 _CLASSES, _IDS = (etree.XPath(f"//@{name}", smart_strings=False) for name in ("class", "id"))
 
@@ -45,9 +48,7 @@ class Rule(NamedTuple):
     order: int
 
 
-class Sheet(NamedTuple):
-    rules: dict[str, list[Rule]]  # by each `#id` or `.class` of their subject, or else by its tag
-    has_backgrounds: bool
+Sheet = dict[str, list[Rule]]  # by each `#id` or `.class` of their subject, or else by its tag
 
 
 @lru_cache(maxsize=200)
@@ -60,7 +61,30 @@ def read_sheet(css: str, media: str = "") -> Sheet:
             rule = Rule(selector[:500], block, is_conditional or is_cloak, order)
             for name in _subject_of(rule.selector):
                 rules[name].append(rule)
-    return Sheet(dict(rules), "background" in css.lower())
+    return dict(rules)
+
+
+@lru_cache(maxsize=200)
+def rules_about(css: str, names: frozenset[str]) -> str:
+    """The sheet without the rules that name only other classes and ids. It is quick to read."""
+    kept = []
+    for piece in _COMMENT.sub("", css[:LONGEST_SHEET]).split("}"):
+        at_rule, brace, prelude = piece.rpartition("{")[0].rpartition("{")
+        named = _NAME.findall(prelude)
+        is_kept = not (named and names.isdisjoint(named)) or "\\" in prelude
+        kept.append(f"{piece}}}" if is_kept else at_rule + brace)
+    return "".join(kept)
+
+
+def hiding_selectors(css: str) -> set[frozenset[str]]:
+    """For each selector that may hide an element, the names that it needs on or above that."""
+    rules = ((name, rule) for name, each in read_sheet(css).items() for rule in each)
+    return {
+        # What stands before + or ~ is a sibling, and so is not above the element.
+        _names_needed_by(_SIBLING.split(_BRACKETED.sub("", rule.selector))[-1]) | {name}
+        for name, rule in rules
+        if not rule.is_conditional and may_hide(rule.block)
+    }
 
 
 def _defused(found: re.Match[str]) -> str:
@@ -112,7 +136,8 @@ def _names_of(element: Element) -> list[str]:
     return [f"#{element.get('id')}", *(f".{name}" for name in element.get("class", "").split())]
 
 
-def _subjects_for(element: Element) -> list[str]:
+def subjects_for(element: Element) -> list[str]:
+    """The names by which a selector can take it."""
     return [*_names_of(element), str(element.tag), "*"]
 
 
@@ -135,26 +160,33 @@ def _compiled(selector: str) -> tuple[etree.XPath, tuple[int, int, int]] | None:
 class Cascade:
     """The style that some sheets, in their order, give each element of one page."""
 
-    def __init__(self, root: Element, sheets: Iterable[Sheet], *, lacks_some: bool) -> None:
+    def __init__(self, root: Element, sheets: Iterable[Sheet]) -> None:
         self._root, self._sheets = root, list(sheets)
-        self.lacks_some = lacks_some
-        # Whether something that is not followed here may decide an element's background.
-        self.is_uncertain = lacks_some or any(sheet.has_backgrounds for sheet in self._sheets)
         self._selected: dict[str, set[Element]] = {}
         self._by_subject: dict[str, list[tuple[int, Rule]]] = {}
-        self._suspects: dict[str, set[Element]] = {}
+        self._names_above: dict[Element, set[str]] = {}
+        self._names_of = cache(_names_of)
+        self._hiding: dict[str, set[str]] = {}
         self._styles: dict[Element, str] = {}
 
     def may_hide(self, element: Element) -> bool:
         """A quick test, which most elements fail."""
-        return any(element in self._suspects_by(subject) for subject in _subjects_for(element))
+        selectors = chain.from_iterable(map(self._hiding_selectors, subjects_for(element)))
+        return any(self._selects(selector, element) for selector in selectors)
 
-    def _suspects_by(self, subject: str) -> set[Element]:
-        if subject not in self._suspects:
+    def _hiding_selectors(self, subject: str) -> set[str]:
+        if subject not in self._hiding:
             rules = (rule for _, rule in self._rules([subject]) if not rule.is_conditional)
-            selectors = {rule.selector: None for rule in rules if may_hide(rule.block)}
-            self._suspects[subject] = set[Element]().union(*map(self._selection, selectors))
-        return self._suspects[subject]
+            self._hiding[subject] = {rule.selector for rule in rules if may_hide(rule.block)}
+        return self._hiding[subject]
+
+    def _selects(self, selector: str, element: Element) -> bool:
+        """A selector searches the whole page, so first its names are sought above the element."""
+        if element not in self._names_above:
+            line = (element, *element.iterancestors())
+            self._names_above[element] = set(chain.from_iterable(map(self._names_of, line)))
+        may = _names_needed_by(selector) <= self._names_above[element] or _SIBLING.search(selector)
+        return bool(may) and element in self._selection(selector)
 
     def style_of(self, element: Element) -> str:
         """As it is before a visitor does anything, written as an inline style."""
@@ -165,9 +197,9 @@ class Cascade:
     def _cascaded(self, element: Element) -> str:
         declared = sorted(
             (important, compiled[1], place, rule.order, name, value)
-            for place, rule in self._rules(_subjects_for(element))
+            for place, rule in self._rules(subjects_for(element))
             if not rule.is_conditional
-            and element in self._selection(rule.selector)
+            and self._selects(rule.selector, element)
             and (compiled := _compiled(rule.selector))
             for name, value, important in _declarations(rule.block)
         )
@@ -181,11 +213,11 @@ class Cascade:
         names, inline = _names_of(element), _inline(element)
         for by_name, subjects in ((True, names), (False, [str(element.tag)])):
             for _, rule in self._rules(subjects):
-                if element in self._selection(rule.selector):
+                if self._selects(rule.selector, element):
                     applies = rule.is_conditional
                 else:
                     at_rest = _SECOND_CLASS.sub(r"\1", _STATE.sub("", rule.selector))
-                    applies = by_name or element in self._selection(at_rest)
+                    applies = by_name or self._selects(at_rest, element)
                 if applies:
                     yield ";".join(
                         f"{name}:{value}"
@@ -198,7 +230,7 @@ class Cascade:
         for name in subjects:
             if name not in self._by_subject:
                 sheets = enumerate(self._sheets)
-                rules = [(place, rule) for place, one in sheets for rule in one.rules.get(name, ())]
+                rules = [(place, rule) for place, one in sheets for rule in one.get(name, ())]
                 self._by_subject[name] = rules[-_MOST_RULES:]
             yield from self._by_subject[name]
 
