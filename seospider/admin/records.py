@@ -11,6 +11,7 @@ from typing import NamedTuple
 from seospider.admin.dates import parse_date
 from seospider.core.audience import Audience
 from seospider.core.errors import InputError
+from seospider.core.labels import labelled
 from seospider.core.page import MAX_LABEL, MAX_TEXT, Page, PageType, TextBlock, fields_from, label
 from seospider.core.text import tidy
 from seospider.core.text_files import read_lines
@@ -116,7 +117,7 @@ def _parse_record(value: object) -> tuple[str, Page, Audience]:
     )
     # An audience that we do not know is another program's own, and is ignored like any unknown key.
     named = (one for one in Audience if str(one) == str(record.get("audience")).strip().lower())
-    return text_of("url"), page, next(named, Audience.PUBLIC)
+    return text_of("url"), labelled(page), next(named, Audience.PUBLIC)
 
 
 def _key_meant_for_text(record: dict[str, object]) -> str | None:

@@ -22,7 +22,6 @@ from seospider.index.analysis.words import segmenter_for
 from seospider.indexer import sync
 from seospider.indexer.opening import open_store
 from seospider.ingest.verdict import judge_result
-from seospider.pipelines.extract.reading import is_a_file
 from seospider.pipelines.extract.unreadable import UnreadableError
 from seospider.pipelines.item import keeping_changes
 from seospider.pipelines.reader import segment
@@ -34,7 +33,7 @@ from seospider.store.states import Reason
 from seospider.store.urls import Url
 
 _READ_UNDER = "read under"  # a note: a fingerprint of the selectors that all pages have had
-_READ_BY = "read by"  # a note: the `READERS` that all files have had
+_READ_BY = "read by"  # a note: the `READERS` that all pages have had
 AHEAD = 2  # snapshots in hand for each reading process, so that none waits while we write
 
 
@@ -64,7 +63,7 @@ class Rereading:
         return await self._run(progress(self._store.pages.with_snapshots(), "Reading snapshots"))
 
     def is_due(self) -> bool:
-        """Whether the selectors in `sites.toml`, or the readers of files, have changed since
+        """Whether the selectors in `sites.toml`, or the readers, have changed since
         pages were last read again."""
         return self._has_new_readers() or self._rules() != (self._store.note(_READ_UNDER) or 0)
 
@@ -72,20 +71,18 @@ class Rereading:
         """Only what older readers read, or was read with other selectors than it has now."""
         pages = self._store.pages.rules_read_with()
         stale = [n for n, url, rules in pages if rules != self._configs.for_url(url).rules]
-        files = self._store.pages.with_snapshots() if self._has_new_readers() else []
-        await self._run(chain(map(self._if_a_stale_file, files), stale))
+        others = self._store.pages.with_snapshots() if self._has_new_readers() else []
+        others = sorted({*others} - {*stale})
+        older = map(self._if_read_by_older_readers, others)
+        await self._run(chain(stale, older))
 
     def _has_new_readers(self) -> bool:
         return bool(self._store.note(_READ_BY) != READERS)
 
-    def _if_a_stale_file(self, id_: int) -> int | None:
-        pages = self._store.pages
+    def _if_read_by_older_readers(self, id_: int) -> int | None:
         with suppress(ZstdError):
-            page = pages.get(id_)
-            if page and page.readers != READERS and (snapshot := pages.snapshot(id_)):
-                address = self._store.urls.by_id(id_).address
-                if is_a_file(page, snapshot.body, address, snapshot.content_type):
-                    return id_
+            if (page := self._store.pages.get(id_)) and page.readers != READERS:
+                return id_
         return None
 
     def _rules(self) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from seospider.core.text import tidy
 
-READERS = 2  # raise it to have the next crawl read the snapshots of files again
+READERS = 3  # raise it to have the next crawl read all snapshots again
 MAX_TEXT = 2_000_000  # characters read from one page or file
 MAX_LINKS = 10_000  # links read from one page
 MAX_LABEL = 300  # characters of a title, an anchor, keywords or a description
@@ -28,6 +28,25 @@ class Role(IntEnum):
     CONTENT = 0
     HEADING = 1  # part of the content
     ASIDE = 2  # on the page, outside the content
+
+
+class Label(IntEnum):
+    """What a line is. Those after `CREDIT` are boilerplate."""
+
+    CONTENT = 0
+    HEADING = 1
+    ROW = 2  # of a table
+    CREDIT = 3  # reads as a byline, yet may be the point of the page, as 作者：张三 may
+    BYLINE = 4
+    COUNTER = 5  # a count of views, alone or in a byline
+    BREADCRUMB = 6
+    PAGER = 7
+    NEIGHBOUR = 8  # the way to the previous or the next article
+    RELATED = 9  # the heading over links to other articles
+    MENU = 10
+    CONTROL = 11  # a button, a separator or an end mark
+    LEGAL = 12  # a disclaimer, or a line of the footer
+    TEASER = 13  # the opening words of another page, under a link to it
 
 
 class Origin(IntEnum):
@@ -106,6 +125,7 @@ class TextBlock(NamedTuple):
     origin: Origin = Origin.SNAPSHOT
     form: Form | None = None  # None for a paragraph
     place: str = ""  # the class or id of the nearest element around it that has one
+    label: Label | None = None  # None until `core.labels.labelled` has seen it
 
 
 class Link(NamedTuple):

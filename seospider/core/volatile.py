@@ -4,30 +4,14 @@ import re
 from datetime import date, timedelta
 from functools import lru_cache
 
-_TIME = r"\d{1,2}[:：]\d{2}(?:[:：]\d{2}(?:\.\d+)?)?|\d\d?时\d\d?分(?:\d\d?秒)?"
+from seospider.core.vocabulary import expanded, pattern
+
+_TIME, _WEEKDAY = expanded("$time"), expanded("$weekday")
 _DAY = r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2}) ?日?"
-_WEEKDAY = "(?:星期|周)[一二三四五六日天]"
-_COUNTED = "浏览|瀏覽|访问|訪問|点击|點擊|阅读|閱讀|查看|人气|热度|评论|点赞|在线|下载"
-_NOW = "今天是|现在是|(?:当前|现在|服务器|系统|生成)时间|生成于|generated(?: at| on)?|current time"
-_CLOCKS_AND_COUNTERS = (
-    rf"(?:{_NOW})(?:[ :：T]|{_DAY}|{_TIME}|{_WEEKDAY}|[\d.])+",
-    r"(?<![^\W于])\d{1,9} ?(?:(?:秒|分钟|小时|天)前|(?:second|minute|hour|day)s? ago)",
-    # A count needs its label or its unit: 访问6个月 is a stay abroad.
-    rf"(?:{_COUNTED}|views?|hits|visits)(?:[量数數次人率]{{1,2}}[ :：]*| ?[:：(（\[【] ?)\d[\d,.]*",
-    rf"(?:{_COUNTED}|views?|hits|visits) ?\d[\d,.]*+ ?(?:万|次|人|(?!\w))",
-    r"第 ?\d+ ?位(?:访客|访问者|读者|用户)",
-    rf"\d[\d,.]{{0,12}} ?万? ?(?:人次?|次)?(?:{_COUNTED}|views|hits)(?!\w)",
-)
-_ADVERT = r"^[\[【]?(?:广告|廣告|推广|赞助)[\]】:： ].{0,100}$"
-_BARE_CLOCK = r"^(?:北京时间)?[-\d/.年月日 T]*+(?:星期. ?)?[:：]\d\d[:：]\d\d$"
-_TICKING = re.compile(
-    "|".join((*_CLOCKS_AND_COUNTERS, _ADVERT, _BARE_CLOCK)), re.IGNORECASE | re.MULTILINE
-)
-_COUNT = re.compile("|".join(_CLOCKS_AND_COUNTERS), re.IGNORECASE)
+_TICKING = pattern("ticking", re.IGNORECASE | re.MULTILINE)
+_COUNT, _COUNT_CUE = pattern("clock_or_count", re.IGNORECASE), pattern("count_cue")
 _READING = re.compile(rf"\d[\d,.]*|{_WEEKDAY}")
 _DIGIT = re.compile(r"\d")
-# Every match of `_COUNT` has one of these words, which are much quicker to look for.
-_COUNT_HINT = re.compile(f"{_COUNTED}|是|时间|生成|前|位|view|hits|visits|ago|generated|current")
 _LONGEST_LINE = 300  # characters; a longer one is prose, whose numbers do not tick
 _STAMP = re.compile(rf"{_DAY}[ T]?(?:{_WEEKDAY} ?)?\d\d?[:：]\d\d[:：]\d\d(?:\.\d+)?")
 _TOKEN = re.compile(
@@ -58,7 +42,7 @@ def with_counts_zeroed(line: str) -> str:
 
 @lru_cache(maxsize=10_000)  # a site repeats its menus and its footer
 def _zeroed(line: str) -> str:
-    if _DIGIT.search(line) and _COUNT_HINT.search(line.lower()):
+    if _DIGIT.search(line) and _COUNT_CUE.search(line.lower()):
         return _COUNT.sub(lambda count: _READING.sub("0", count[0]), line)
     return line
 

@@ -10,18 +10,16 @@ So all that is known not to matter is normalised away, and what is left must be 
 import re
 from functools import lru_cache
 
+from seospider.core.labels import LONGEST, Position, folded, is_boilerplate, labelled, wording_of
 from seospider.core.page import Page, Role
 from seospider.core.text import fingerprint, fold, tokens
 from seospider.core.urls import path_of
+from seospider.core.vocabulary import pattern
 from seospider.core.volatile import with_counts_zeroed
-from seospider.indexer.furniture import has_credit_label, without_furniture
 
 SHORT = 80  # characters; two texts this short can agree by chance, as "no content yet" does
-CORRECTION = re.compile("更正|修正|修订|勘误|补充|取消|延期|作废|废止|失效|撤销|撤回")
+CORRECTION = pattern("correction")
 
-# `fold` would turn < and > into brackets, and ≠ into =.
-_RELATIONS = {"<": "‹", "＜": "‹", ">": "›", "＞": "›", "≠": "¬="}
-_RELATION = re.compile(f"[{''.join(_RELATIONS)}]")
 # The position of a punctuation mark counts, but not its kind. The . or : in a number is kept.
 _MARKS = (
     (re.compile(r"(?:[,、;。!?|]|(?<!\d)[.:]|[.:](?!\d))(?:[\s,、;。!?|]|[.:](?!\d))*+"), ","),
@@ -29,21 +27,6 @@ _MARKS = (
     (re.compile("--+"), "-"),
 )
 _EMPTY_CELL = re.compile(" (?= )")  # in the row of a table, each one leaves an extra space
-_PRESS = (
-    r"\w{1,10}(?:[日晚早晨时]报|新闻网?|电讯|客户端|公众号|电视台|海外版)"
-    "|新华社|(?:人民|新华|央视|央广|光明|中新)网"
-)
-_PERHAPS_PRESS = r"\w{1,10}[网报]"  # 校园网：暂停服务 names its subject, not its source
-_REPRINT_CREDIT = {
-    strict: re.compile(
-        rf"^(?:\((?:转[载发自]?|{press})\)|转[载发]? ?[:|]|(?:{press}) ?[:|丨]) ?| ?\(转[载发]?\)$"
-    )
-    for strict, press in ((True, _PRESS), (False, f"{_PRESS}|{_PERHAPS_PRESS}"))
-}
-_SITE_NAME = re.compile(
-    r" ?[-_|丨]{1,2} ?\w{0,20}"
-    r"(?:[网站报社局厅部委院校馆会处]|[大中小]学|政府|公司|集团|中心|门户|频道|在线|\.(?:com|cn|net|org))$"
-)
 _INDEX_FILE = re.compile(r"^https?://(?:www\.)?|(?<=/)(?:index|default)\.\w+$")
 _NUMBERED_FILE = re.compile(r"\d(?:/page)?\.s?html?$")
 # Parameters that say how a visitor came, or which column to show around the page.
@@ -54,7 +37,8 @@ def words_digest(url: str, page: Page) -> int:
     """Equal for a page and its reprints. A short page equals only itself at another address."""
     words = wording(page)
     place = short_place(url) if len(words.replace(" ", "")) < SHORT else ""
-    return fingerprint(place, normalised(_SITE_NAME.sub("", _title(page, strict=False))), words)
+    title = pattern("site_suffix").sub("", _title(page, strict=False))
+    return fingerprint(place, normalised(title), words)
 
 
 def digest_of(page: Page) -> int:
@@ -68,8 +52,8 @@ def digest_of(page: Page) -> int:
 
 
 def wording(page: Page, *, strict: bool = False) -> str:
-    """The tokens of its text, without furniture or differences of space, script and punctuation."""
-    text = "\n".join(without_furniture(_lines(page), folded(page.title), strict=strict))
+    """The tokens of its text, less boilerplate and differences of space, script or punctuation."""
+    text = "\n".join(_lines(page, strict=strict))
     return normalised(_EMPTY_CELL.sub("¦", text) if strict else text)
 
 
@@ -92,11 +76,6 @@ def short_place(url: str) -> str:
     return f"{place_of(path)}?{'&'.join(p for p in parameters if not _INCIDENTAL.match(p))}"
 
 
-def folded(text: str) -> str:
-    """`fold`, but keeping the comparison signs <, > and ≠."""
-    return fold(_RELATION.sub(lambda sign: _RELATIONS[sign[0]], text))
-
-
 @lru_cache(maxsize=2)  # most pages read the same whether strictly or not
 def normalised(folded_text: str) -> str:
     """Its tokens, with one spelling for all punctuation."""
@@ -107,20 +86,40 @@ def normalised(folded_text: str) -> str:
 
 def _title(page: Page, *, strict: bool) -> str:
     """Its headline without a reprint's credit, after any correction that only <title> mentions."""
-    headline = _REPRINT_CREDIT[strict].sub("", folded(page.title))
+    headline = pattern("sure_reprint" if strict else "likely_reprint").sub("", folded(page.title))
     corrections = CORRECTION.findall(fold(page.html_title))
     return "".join([*(word for word in corrections if word not in headline), headline])
 
 
-def _lines(page: Page) -> list[str]:
-    """Its content, folded, with any line amid it that the extractor set aside as a credit."""
-    lines: list[str] = []
+def _lines(page: Page, *, strict: bool) -> list[str]:
+    """Its folded content, with any line amid it that was set aside only for resembling a byline."""
+    texts: list[str] = []
     asides: list[str] = []
-    for block in page.blocks:
+    for block in labelled(page).blocks:
+        if is_boilerplate(block.label, strict=strict):
+            continue
         if block.role is not Role.ASIDE:
-            lines += (with_counts_zeroed(text) for text in asides if has_credit_label(folded(text)))
-            lines.append(block.text)
+            texts += (with_counts_zeroed(text) for text in asides if _resembles_a_byline(text))
+            texts.append(block.text)
             asides.clear()
-        elif lines:
+        elif texts:
             asides.append(block.text)
-    return [*filter(None, map(str.strip, folded("\n".join(lines)).split("\n")))]
+    lines = [*filter(None, map(str.strip, folded("\n".join(texts)).split("\n")))]
+    if lines[:1] == [folded(page.title)]:
+        del lines[0]
+    if lines:
+        credit = pattern("opening_credit").match(lines[0], endpos=LONGEST)
+        lines[0] = lines[0][credit.end() if credit else 0 :]
+        lines[-1] = _without_closing_credit(lines[-1], strict=strict)
+    return lines
+
+
+def _resembles_a_byline(text: str) -> bool:
+    return len(text) < LONGEST and bool(pattern("field").search(folded(text)))
+
+
+def _without_closing_credit(line: str, *, strict: bool) -> str:
+    """A date stays, since it may belong to the sentence before: 成绩即将公布。发布时间：…"""
+    text, stop, rest = line.rpartition("。")
+    is_credit = stop and is_boilerplate(wording_of(rest).at(Position.FOOT), strict=strict)
+    return text + stop if is_credit and not pattern("date").search(rest) else line

@@ -9,11 +9,12 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import takewhile
 
-from seospider.core.page import MAX_LABEL, Link, Page, Region, Role
+from seospider.core.labels import folded, is_boilerplate, labelled
+from seospider.core.page import MAX_LABEL, Label, Link, Page, Region, Role
 from seospider.core.urls import path_of
+from seospider.core.vocabulary import pattern
 from seospider.core.volatile import with_counts_zeroed
-from seospider.indexer.furniture import Place, is_breadcrumb, is_furniture
-from seospider.indexer.likeness import CORRECTION, folded
+from seospider.indexer.likeness import CORRECTION
 from seospider.store.templates import Template
 
 # Many pages share 有效性：有效 or 已取消, which makes it template, but it is still about each one.
@@ -21,20 +22,18 @@ _STATUS = re.compile(rf"\w ?[:：] ?\w|{CORRECTION.pattern}")
 _LETTER = re.compile(r"[^\W\d年月日]")
 # What a list sets beside a link: its number, its date and bullets.
 _BESIDE_A_LINK = re.compile(r"^\d\d?\b(?![-/])|(?:\d{4}[-/.年])?\d\d?[-/.月]\d\d?日?|\W")
-_FILE = re.compile(r"\.(?:pdf|ofd|docx?|xlsx?|pptx?|wps|zip|rar|7z)\b|download[^/]{0,20}\?", re.I)
-# Within the main text, these too mark a link whose target is part of the message.
-_POINTER = re.compile("附件|download|点击|此处|这里|here", re.I)
+_FILE, _POINTER = (pattern(name, re.IGNORECASE) for name in ("file", "pointer"))
 
 
 def side_text(page: Page, links: Sequence[Link], template: Template) -> Iterator[str]:
-    """The folded lines around the content that are not template, furniture or links."""
+    """The folded lines around the content that are not template, boilerplate or links."""
     anchors = {link.anchor for link in links} | {page.title, page.column, page.site_name}
     names = set(map(_name, anchors))
-    header = _header_length(page)
-    place, follows_text = Place.HEAD, False
+    page = labelled(page)
+    header, follows_text = _header_length(page), False
     for number, block in enumerate(page.blocks):
         if block.role is not Role.ASIDE:
-            place, follows_text = Place.FOOT, True
+            follows_text = True
         elif not _LETTER.search(block.text):
             if follows_text and number >= header:  # a bare number belongs to the line before it
                 yield folded(block.text)
@@ -42,11 +41,10 @@ def side_text(page: Page, links: Sequence[Link], template: Template) -> Iterator
             follows_text = False
         else:
             text = with_counts_zeroed(block.text)
-            line = folded(text)
-            follows_text = not (is_furniture(line, place, strict=True) or _is_links(text, names))
+            follows_text = not (is_boilerplate(block.label) or _is_links(text, names))
             is_shared = number < header or text in template.aside
             if follows_text and (not is_shared or _STATUS.search(text)):
-                yield line
+                yield folded(text)
 
 
 def attachments(links: Sequence[Link], template: Template) -> set[str]:
@@ -65,7 +63,7 @@ def attachments(links: Sequence[Link], template: Template) -> set[str]:
 def _header_length(page: Page) -> int:
     """The number of blocks above its breadcrumb, where a column has its name and its menu."""
     above = takewhile(lambda block: block.role is Role.ASIDE, page.blocks)
-    return next((n for n, block in enumerate(above) if is_breadcrumb(folded(block.text))), 0)
+    return next((n for n, block in enumerate(above) if block.label is Label.BREADCRUMB), 0)
 
 
 @lru_cache(maxsize=10_000)  # a site repeats its menus

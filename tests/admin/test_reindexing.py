@@ -52,6 +52,19 @@ def test_the_next_crawl_takes_hidden_text_out_of_stored_files(cli, serve, folder
         assert not Rereading(folder, store, DEFAULTS).is_due()
 
 
+def test_the_next_crawl_reads_stored_html_again_once(cli, serve, folder, found):
+    site = serve({"/": html("首页", links=["/a"]), "/a": html("停水", "明日全校停水。")})
+    cli.crawl(site.url)
+    with open_store(folder) as store:  # as earlier readers left it
+        id_ = store.urls.get(f"{site.origin}/a").id
+        store.pages.save(id_, replace(store.pages.get(id_), blocks=(), readers=0))
+        store.drop_note("read by")
+    cli.crawl(spider="incremental")
+    assert (found('"全校停水"'), site.fetched.count("/a")) == ([f"{site.origin}/a"], 1)
+    with open_store(folder) as store:
+        assert not Rereading(folder, store, DEFAULTS).is_due()
+
+
 @pytest.mark.parametrize(
     ("setting", "body", "cause"),
     [

@@ -51,7 +51,7 @@ def with_and_without(place, line):
         "扫一扫在手机打开当前页",
     ],
 )
-def test_unmistakable_furniture_is_no_difference_anywhere(place, line):
+def test_unmistakable_boilerplate_is_no_difference_anywhere(place, line):
     assert with_and_without(place, line) == (True, True)
 
 

@@ -7,9 +7,17 @@ known CMS, and those outrank a guess.
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from seospider.core.page import PageType, Source
-from seospider.core.titles import HOME, SITE_NAME, is_name_of_a_body, letters, looks_like_a_site
+from seospider.core.page import Label, PageType, Source
+from seospider.core.titles import (
+    HOME,
+    SITE_NAME,
+    is_name_of_a_body,
+    letters,
+    looks_like_a_site,
+    parts_of,
+)
 from seospider.pipelines.extract.html import byline
+from seospider.pipelines.extract.html.boilerplate import byline_under, label_lines
 from seospider.pipelines.extract.html.breadcrumbs import COLUMN_NAME, find_trail
 from seospider.pipelines.extract.html.content import (
     NEAR,
@@ -19,7 +27,6 @@ from seospider.pipelines.extract.html.content import (
     with_attachments,
 )
 from seospider.pipelines.extract.html.fields import read_head
-from seospider.pipelines.extract.html.furniture import Furniture
 from seospider.pipelines.extract.html.headline import (
     Headline,
     find_headline,
@@ -28,21 +35,15 @@ from seospider.pipelines.extract.html.headline import (
     headings_over,
     without_site,
 )
-from seospider.pipelines.extract.html.layout import Layout, Line
+from seospider.pipelines.extract.html.layout import Layout
 from seospider.pipelines.extract.html.page_types import is_home, main_list, page_type
 from seospider.pipelines.extract.html.parsing import Tree, first
 from seospider.pipelines.extract.html.rules import Selection
-from seospider.pipelines.extract.html.threads import is_forum
-from seospider.pipelines.extract.html.vocabulary import CREDIT
 
 # Bytes of prose outside a CMS's box, and times that inside it, from which the box is only a widget.
 ELSEWHERE, DWARFS = 600, 3
+KIND = 4  # characters
 ABOVE = 150  # bytes between the headline and that box: a subtitle, and buttons
-
-
-def _is_credited(lines: list[Line], heading: Headline) -> bool:
-    below = lines[(heading.line or 0) + 1 :][:2]
-    return any(CREDIT.search(line.text) or line.text.startswith(("时间", "日期")) for line in below)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,7 @@ class Markup:
     html_title: str
     url: str | None
     selection: Selection
+    is_forum: bool
 
 
 class Article:
@@ -61,10 +63,9 @@ class Article:
     def __init__(self, markup: Markup, layout: Layout) -> None:
         self.layout, self._markup = layout, markup
         self._trail = find_trail(layout, markup.html_title)
-        self._furniture = Furniture(layout, self._trail, markup.html_title)
+        self._frame = label_lines(layout, self._trail, markup.html_title)
         self._head = read_head(layout.lines)
-        self._outside = self._furniture.lines.union(self._head.lines)
-        self._is_forum = is_forum(markup.url, markup.tree)
+        self._outside = self._frame.union(self._head.lines)
         self.heading = ""  # a headline to fall back on
         self._read_under(self._first_headline())
         if not (markup.selection.title or "articletitle" in markup.meta) or self._is_generic():
@@ -83,7 +84,7 @@ class Article:
     def _read_under(self, headline: Headline) -> None:
         layout, markup = self.layout, self._markup
         self.headline, self.text_source = headline, Source.PROSE
-        self.content = find_content(layout, headline.line, self._outside, self._is_forum)
+        self.content = find_content(layout, headline.line, self._outside, markup.is_forum)
         if markup.selection.content and layout.bodies:
             self.text_source = Source.RULE
         elif layout.bodies and self._trusts_cms():
@@ -92,7 +93,7 @@ class Article:
             whole = self.text_source is Source.RULE
             self.content = in_bodies(layout, self.content, headline.line, whole=whole)
         if self.text_source is not Source.RULE:
-            own = [n for n in self.content.lines if n not in self._furniture.pager]
+            own = [n for n in self.content.lines if layout.lines[n].label is not Label.PAGER]
             is_stamp = len(own) == 1 and byline.is_bare_date(layout.lines[own[0]])
             self.content = replace(self.content, lines=[] if is_stamp else own)
 
@@ -108,8 +109,16 @@ class Article:
             if n not in self._outside and not byline.is_byline(lines[n])
         )
         is_field = said_above > max(ABOVE, sum(line.size for line in lines[box.start : box.stop]))
+        is_footer = (
+            box.start < box.stop
+            and self._frame.issuperset(range(box.start, box.stop))
+            and lines[box.start].label is Label.LEGAL
+        )
         is_widget = (
-            is_field or outside > max(ELSEWHERE, DWARFS * inside) or is_home(self._markup.url)
+            is_field
+            or is_footer
+            or outside > max(ELSEWHERE, DWARFS * inside)
+            or is_home(self._markup.url)
         )
         return not is_widget and all(other.stop <= box.stop for other in others)
 
@@ -127,7 +136,7 @@ class Article:
         start = next(iter(self.content.lines), max(self.content.span.start, self._trail.lines.stop))
         above = range(max(start - NEAR, 0), min(start + NEAR // 2, len(layout.lines)))
         signed = heading_with_byline(layout, above, self._outside)
-        if signed and headline.line is not None and not _is_credited(layout.lines, signed):
+        if signed and headline.line is not None and byline_under(layout.lines, signed.line) is None:
             signed = None  # under a heading that is on the page, a bare date may open the text
         styled = list(headings_over(layout, start, title)) if self.content.lines else []
         is_site = headline.line is None and (not title or looks_like_a_site(without_site(title)))
@@ -140,7 +149,7 @@ class Article:
             stated = dict(self._head.fields).get("标题")
             in_head = given_headline(layout, stated, Source.HEADLINE) if stated else None
             better = [in_head, signed, *styled * is_site]
-        else:  # a <title> that is nowhere on the page gives way to a long <h1>
+        else:  # a <title> that is nowhere on the page gives way to a longer heading
             better = [h for h in styled if headline.line is None and self._is_main_heading(h)]
         if found := next(filter(None, better), None):
             self._read_under(found)
@@ -149,10 +158,20 @@ class Article:
 
     def _is_main_heading(self, heading: Headline) -> bool:
         line = self.layout.lines[heading.line or 0]
-        return line.box.tag == "h1" and len(line.text) > SITE_NAME
+        if line.box.tag == "h1" and len(line.text) > SITE_NAME:
+            return True
+        # So short a title names a kind of page, such as 企业主页, and not this one.
+        is_a_kind = len(self.headline.text) <= KIND and len(parts_of(self._markup.html_title)) > 1
+        is_styled = line.box.tag == "h1" or "tit" in line.box.classes.lower()
+        return (
+            is_a_kind
+            and is_styled
+            and len(line.text) > 2 * len(self.headline.text)
+            and "。" not in line.text
+        )
 
     def find_date(self) -> tuple[datetime | None, Source, str]:
-        """With whom it credits."""
+        """The date of publication, where that came from, and the source that is credited."""
         markup = self._markup
         read = byline.date_reader(markup.tree, markup.html_title, markup.url)
         near = byline.bylines(self.layout, self.content, self.headline.line, self._head.lines)
@@ -168,7 +187,7 @@ class Article:
         """A list's content becomes its rows, and a notice's gains the names of its attachments."""
         layout, content, line = self.layout, self.content, self.headline.line
         is_guess = self.text_source is Source.PROSE
-        rows = None if content.is_thread else main_list(layout, content, line, self._furniture)
+        rows = None if content.is_thread else main_list(layout, content, line, self._frame)
         self.is_list = rows is not None and (
             is_guess or (self.text_source is Source.RULE and bool(set(rows) & set(content.lines)))
         )

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from seospider.core.page import Source
 from seospider.core.urls import host_of, site_of
+from seospider.pipelines.extract.html.boilerplate import CREDITS
 from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.dates import MAY_HOLD_A_DATE, date_in, date_in_url
 from seospider.pipelines.extract.html.layout import Layout, Line
 from seospider.pipelines.extract.html.parsing import Tree, first
-from seospider.pipelines.extract.html.vocabulary import CREDIT, Part
+from seospider.pipelines.extract.html.parts import Part
 
 DateReader = Callable[..., datetime | None]
 _IN_JSON = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
@@ -49,6 +50,7 @@ class Byline(NamedTuple):
     line: Line
     under: bool  # the headline
     after: bool  # the content
+    within: bool  # the content, as a field such as 时间：
 
 
 def bylines(layout: Layout, content: Content, headline: int | None, head: range) -> list[Byline]:
@@ -66,7 +68,7 @@ def bylines(layout: Layout, content: Content, headline: int | None, head: range)
         *range(max(stop - 2, top), stop + _NEAR // 2),
     )
     return [
-        Byline(line, n >= top, n > stop)
+        Byline(line, n >= top, n > stop, n in content.lines and bool(_DATED.search(line.text)))
         for n in dict.fromkeys(numbers)
         if 0 <= n < min(end, len(lines)) and (line := lines[n]).size < _BYLINE
         if line.box.tag != "pre" and parts[line.box] is not Part.COMMENTS
@@ -92,9 +94,10 @@ def _dates(
     for script in tree.all("script"):
         if "ld+json" in script.get("type", "") and (found := _IN_JSON.search(script.text or "")):
             yield read(found[1]), Source.DATA
+    # A date within the text may be that of an event, so any labelled one comes before it.
     plain = [
-        (after, read(line.text, labelled=bool(_DATED.search(line.text))))
-        for line, under, after in lines
+        (after or within, read(line.text, labelled=bool(_DATED.search(line.text))))
+        for line, under, after, within in lines
         if _stands_alone(line) and (under or not _is_clock(line, content))
     ]
     yield from ((date, Source.BYLINE) for after, date in plain if not after)
@@ -149,7 +152,7 @@ def source(meta: dict[str, list[str]], near: list[Byline]) -> str:
 def is_byline(line: Line) -> bool:
     if line.size > _BYLINE or line.is_link or "。" in line.text:
         return False
-    return bool(CREDIT.search(line.text) or _STAMP.match(line.text))
+    return line.label in CREDITS or bool(_STAMP.match(line.text))
 
 
 def is_bare_date(line: Line) -> bool:

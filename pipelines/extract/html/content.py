@@ -7,21 +7,16 @@ child that holds nearly all of its prose, then cleared of credits, controls and 
 import re
 from collections.abc import Set
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, chain
 from operator import mul
 
+from seospider.core.labels import wording_of
+from seospider.core.page import Label
+from seospider.core.vocabulary import pattern
+from seospider.pipelines.extract.html.boilerplate import byline_under, is_doubtful
 from seospider.pipelines.extract.html.layout import HEADINGS, Box, Layout, Line
-from seospider.pipelines.extract.html.threads import posts_in, without_furniture
-from seospider.pipelines.extract.html.vocabulary import (
-    ATTACHMENT,
-    CONTROL,
-    CREDIT,
-    FILE,
-    FURTHER_READING,
-    LEGAL,
-    LEGAL_HINT,
-    Part,
-)
+from seospider.pipelines.extract.html.parts import Part
+from seospider.pipelines.extract.html.threads import posts_in, without_post_labels
 
 # Tuned on half of the benchmark's hosts, and checked on the other half. Sizes are in bytes.
 WRAPPER = 0.5  # share of the prose at which a box holds the page, whatever it calls itself
@@ -36,6 +31,8 @@ LEAD = 100  # the shortest summary
 NOTE = 150  # the longest credit or control
 SMALL_PRINT = 600  # the longest legal notice
 _SECTIONS = frozenset("section sect1 sect2 sect3 chapter appendix preface refentry".split())
+ATTACHMENT, FILE = (pattern(name, re.IGNORECASE) for name in ("attachment", "file"))
+_CLOSING = (Label.NEIGHBOUR, Label.RELATED)
 _LABELLED = re.compile(r"[\w-]{2,6}：")  # 主任：张三, where the name is a link
 _PASSAGES = frozenset("p pre blockquote ul ol li dl dt dd tbody tr th".split())
 
@@ -57,7 +54,6 @@ def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]
             comments, covered = comments + prose[box.stop] - prose[box.start], box.stop
     only_comments = forum or prose[-1] - comments < min(NOTE * 2, comments)
     total = prose[-1] if only_comments else prose[-1] - comments
-    texts = {line.box.parent for line in layout.lines if line.prose > LEAD and not line.box.part}
 
     def is_misnamed(box: Box) -> bool:
         held = prose[box.stop] - prose[box.start]
@@ -66,8 +62,8 @@ def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]
             return True
         if box.part is Part.COMMENTS:
             return only_comments
-        if box.part is Part.SIDEBAR and _is_inset(box, texts) and held > NOTE / 5:
-            return True
+        if box.part is Part.SIDEBAR and box.parent and box.parent.classes in _SECTIONS:
+            return True  # a note between the paragraphs of a manual
         if titled and held > min(NOTE * 2, WRAPPER * total):
             return True
         near = headline is None or box.start < headline + NEAR
@@ -79,14 +75,6 @@ def _parts(layout: Layout, headline: int | None, forum: bool) -> dict[Box, Part]
         outer = parts[box.parent] if box.parent else box.part
         parts[box] = box.part if box.part > outer and not is_misnamed(box) else outer
     return parts
-
-
-def _is_inset(box: Box, texts: set[Box | None]) -> bool:
-    """Whether a sidebar stands between paragraphs, as in a book."""
-    parent = box.parent
-    if parent is None or parent.tag == "body":
-        return False
-    return parent in texts or parent.classes.startswith("sect")
 
 
 def _opens_section(box: Box, layout: Layout) -> bool:
@@ -110,16 +98,28 @@ def _whole_section(box: Box, layout: Layout, headline: int | None) -> Box:
     return box
 
 
-def _is_noise(line: Line) -> bool:
-    if line.size > SMALL_PRINT or line.box.tag == "pre":
-        return False
-    text = line.text
-    if ("ight" in text or (not text.isascii() and LEGAL_HINT.search(text))) and LEGAL.search(text):
-        return True
-    return line.size < NOTE and bool(
-        CONTROL.match(text)
-        or (("：" in text or ":" in text) and "。" not in text and CREDIT.search(text))
-    )
+def _noise(
+    layout: Layout, parts: dict[Box, Part], frame: Set[int], headline: int | None
+) -> list[bool]:
+    """Whether each line is known to be no part of the main text."""
+    lines = layout.lines
+    noise = [bool(line.label or parts[line.box]) or n in frame for n, line in enumerate(lines)]
+    if headline is None or (byline := byline_under(lines, headline)) is None:
+        return noise
+    # A signed article stands between its byline and the links to other articles. Outside that, and
+    # in a form beside it, only prose can be its text.
+    closing = (n for n in range(byline, len(lines)) if lines[n].label in _CLOSING)
+    stop = next(closing, len(lines))
+    forms = (box for box in layout.boxes if box.tag == "form" and box.start > byline)
+    for number in chain(
+        range(headline),
+        *(range(box.start, box.stop) for box in forms if box.stop - box.start < NEAR),
+    ):
+        noise[number] = noise[number] or not lines[number].prose
+    for number in chain(range(headline + 1, byline), range(stop, len(lines))):
+        line = lines[number]
+        noise[number] = noise[number] or (line.is_link and not ATTACHMENT.search(line.text))
+    return noise
 
 
 def _nearness(layout: Layout, noise: list[bool], headline: int | None) -> list[float]:
@@ -142,7 +142,7 @@ def _worth(line: Line, is_noise: bool) -> float:
     if is_noise:
         return -NOISE * line.size
     if line.is_link:
-        return 0 if line.box.in_contents else -LINK * line.linked
+        return -LINK * line.linked
     return 0 if line.is_alt else line.prose or LABEL * (line.size - line.linked)
 
 
@@ -193,7 +193,7 @@ def _without_further_reading(lines: list[Line], kept: list[int]) -> list[int]:
     body, related = [], False
     for number in kept:
         line = lines[number]
-        if line.size < NOTE and FURTHER_READING.fullmatch(line.text):
+        if line.label is Label.RELATED:
             related = True
         elif not (related and (line.is_link or not line.prose)):
             related = False
@@ -213,11 +213,7 @@ def _stray_links(lines: list[Line], kept: list[int]) -> set[int]:
     prose = [n for n in texts if lines[n].prose] or texts
     announced = lines[prose[-1]].text.endswith((":", "："))
     amid = range(prose[0], len(lines) if announced else prose[-1])
-    return {
-        n
-        for n in links
-        if not (n in amid or lines[n].box.in_contents or ATTACHMENT.search(lines[n].text))
-    }
+    return {n for n in links if not (n in amid or ATTACHMENT.search(lines[n].text))}
 
 
 def _lead(lines: list[Line], headline: int | None, span: range) -> list[int]:
@@ -239,14 +235,11 @@ def _is_echo(lines: list[Line], number: int) -> bool:
     )
 
 
-def find_content(layout: Layout, headline: int | None, furniture: Set[int], forum: bool) -> Content:
+def find_content(layout: Layout, headline: int | None, frame: Set[int], forum: bool) -> Content:
     """On a `forum`, comments are content."""
     lines = layout.lines
     parts = _parts(layout, headline, forum)
-    noise = [
-        bool(parts[line.box]) or n in furniture or (not line.is_link and _is_noise(line))
-        for n, line in enumerate(lines)
-    ]
+    noise = _noise(layout, parts, frame, headline)
     weights = _nearness(layout, noise, headline)
     worths = list(map(mul, map(_worth, lines, noise), weights))
     if headline is not None:
@@ -267,18 +260,35 @@ def find_content(layout: Layout, headline: int | None, furniture: Set[int], foru
     if posts.are_exact:
         said = [n for n in numbers if not (lines[n].is_alt or lines[n].box.part)]
         return Content(said, span, [], parts, is_thread=True)
-    kept = [n for n in numbers if not (noise[n] or n == headline or _is_echo(lines, n))]
-    kept = _without_further_reading(lines, without_furniture(lines, kept, forum))
+    top = byline_under(lines, headline) or headline or -1
+    prose = [n for n in numbers if n > top and lines[n].prose and not noise[n]]
+    amid = range(prose[0], prose[-1]) if prose else range(0)
+
+    def is_kept(n: int) -> bool:
+        line = lines[n]
+        if line.label is Label.RELATED:  # it goes in a moment, with the links under it
+            return True
+        if noise[n]:  # a credit between two paragraphs is a field of the text, or a caption
+            return n in amid and not (parts[line.box] or n in frame) and is_doubtful(line)
+        return n != headline and not _is_echo(lines, n)
+
+    kept = [*filter(is_kept, numbers)]
+    kept = _without_further_reading(lines, without_post_labels(lines, kept, forum))
     stray = set() if box.classes in _SECTIONS else _stray_links(lines, kept)
-    trailing = [n for n in sorted(stray) if not CONTROL.match(lines[n].text)]
+    trailing = sorted(stray)
     return Content([n for n in kept if n not in stray], span, trailing, parts)
+
+
+def _is_pasted_in(line: Line) -> bool:
+    """Whether a line in an editor's box is boilerplate. There, only its own words can tell."""
+    return line.label not in (Label.CONTENT, Label.RELATED) and wording_of(line.text).weighs
 
 
 def in_bodies(layout: Layout, found: Content, headline: int | None, *, whole: bool) -> Content:
     """The content, given the boxes that hold it. Unless `whole`, credits and controls stay out."""
     lines = layout.lines
     numbers = sorted({n for box in layout.bodies for n in range(box.start, box.stop)})
-    kept = [n for n in numbers if n != headline and (whole or not _is_noise(lines[n]))]
+    kept = [n for n in numbers if n != headline and (whole or not _is_pasted_in(lines[n]))]
     # Editors paste credits and links into it too, which the general reading tells from the text.
     sizes = [sum(lines[n].size for n in each) for each in (set(found.lines) & set(kept), kept)]
     if not whole and sizes[0] > NEARLY_ALL * sizes[1]:
@@ -292,7 +302,7 @@ def in_bodies(layout: Layout, found: Content, headline: int | None, *, whole: bo
     return Content(kept, span, numbers, found.parts | dict.fromkeys(plain, Part.PLAIN))
 
 
-def with_attachments(layout: Layout, content: Content, after: int, furniture: Set[int]) -> Content:
+def with_attachments(layout: Layout, content: Content, after: int, frame: Set[int]) -> Content:
     """With the names of the files that are listed below line `after`."""
     lines, numbers = layout.lines, set(content.lines)
     end = max(after, content.span.stop - 1)
@@ -301,7 +311,7 @@ def with_attachments(layout: Layout, content: Content, after: int, furniture: Se
         if number is None or not after < number <= min(end + NEAR // 2, len(lines) - 1):
             continue
         is_file = FILE.search(anchor.href) or FILE.search(anchor.text)
-        if is_file and anchor.text and number not in furniture and not content.parts[anchor.box]:
+        if is_file and anchor.text and number not in frame and not content.parts[anchor.box]:
             numbers.add(number)
             end = max(end, number)
     return replace(content, lines=sorted(numbers))

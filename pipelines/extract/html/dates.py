@@ -35,16 +35,15 @@ _BARE = _compiled(
     r"(?<![\d.])(?P<year>1[0-3]\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?!\d)",
 )
 _IN_URL = re.compile(rf"[/_t-]{_YEAR}[-/_]?(?P<month>[01]\d)[-/_]?(?P<day>[0-3]\d)(?!\d)")
-_DIGITS = str.maketrans(
-    "〇○零OＯoΟ一二三四五六七八九０１２３４５６７８９", "00000001234567890123456789"
-)
-_NUMERAL = re.compile(r"[〇○零OＯoΟ一二三四五六七八九十廿卅百]{1,5}(?= ?[年月日])|[０-９]+")
+_DIGITS = str.maketrans("〇○零OＯoΟ一二三四五六七八九", "0000000123456789")
+_NUMERAL = re.compile(r"[〇○零OＯoΟ一二三四五六七八九十廿卅百]{1,5}(?= ?[年月日])")
+_NARROW = str.maketrans("０１２３４５６７８９－‐‑–／．：", "0123456789----/.:")
 MAY_HOLD_A_DATE = re.compile(r"\d\d|年")
 
 
 def date_in(text: str, *, labelled: bool = False, day_first: bool | None = None) -> datetime | None:
     """With no `day_first`, a date such as 03/05/2024 is left unread."""
-    text = _NUMERAL.sub(_arabic, text)
+    text = _NUMERAL.sub(_arabic, text).translate(_NARROW)
     patterns = (*_PLAIN, *_BARE) if labelled else _PLAIN
     return next(filter(None, (_moment(one.search(text), day_first) for one in patterns)), None)
 

@@ -6,9 +6,11 @@ from itertools import chain, islice
 
 from seospider.core.decoding import decode
 from seospider.core.directives import AGENT, directives
+from seospider.core.labels import Position, kind_of_content, labels_in, wording_of
 from seospider.core.page import (
     MAX_LINKS,
     MAX_SCANS,
+    Label,
     Link,
     LinkKind,
     Obstacle,
@@ -45,6 +47,7 @@ from seospider.pipelines.extract.html.parsing import Tree, first, parse, read_me
 from seospider.pipelines.extract.html.planted import hidden_by_own_sheets
 from seospider.pipelines.extract.html.rules import Selection
 from seospider.pipelines.extract.html.scripts import scripted_links
+from seospider.pipelines.extract.html.threads import is_forum
 
 
 def extract(html: str | bytes, url: str | None = None, *, content_type: str | None = None) -> Page:
@@ -67,19 +70,20 @@ def extract_decoded(config: SiteConfig, html: str, url: str | None, encoding: st
     if root is None:
         return Page()
     tree = Tree(root)
-    titles = (tag.text for tag in tree.all("title") if next(tag.iterancestors("svg"), None) is None)
-    html_title = label(next(titles, None) or "").strip()
+    texts = (tag.text for tag in tree.all("title") if next(tag.iterancestors("svg"), None) is None)
+    html_title = label(next(texts, None) or "").strip()
     url, selection = url and absolute(url, url), Selection(root, config)
     telling = "" if PLACEHOLDER.fullmatch(html_title) else html_title
-    markup = Markup(tree, read_meta(tree), telling, url, selection)
+    markup = Markup(tree, read_meta(tree), telling, url, selection, is_forum(url, html))
 
     selection.dropped |= hidden_by_own_sheets(tree, url) if url else set()
-    article = Article(markup, lay_out(tree, selection))
+    titles = f"{selection.title} {first(markup.meta, 'articletitle', 'og:title')} {html_title}"
+    article = Article(markup, lay_out(tree, selection, titles))
     hidden = read_hidden(tree, article.layout, article.prose)
     if hidden.article is not None:
-        article = Article(markup, lay_out(tree, selection, shown={hidden.article}))
+        article = Article(markup, lay_out(tree, selection, titles, shown={hidden.article}))
     page = _page_of(markup, article)
-    tabs = (TextBlock(line, Role.ASIDE) for line in hidden.one_click_away)
+    tabs = (TextBlock(line, Role.ASIDE, label=Label.CONTENT) for line in hidden.one_click_away)
     page = replace(page, blocks=(*page.blocks, *tabs), html_title=html_title, encoding=encoding)
     if url:
         page = _with_addresses(page, markup, article, html)
@@ -171,13 +175,25 @@ def _says_gone(layout: Layout, content: Content, headline: Headline, *, dated: b
 
 
 def _blocks(layout: Layout, content: Content, headline: Headline) -> Iterator[TextBlock]:
-    main, aside, body = set(content.lines), Role.ASIDE, Role.CONTENT
-    forms, snapshot = forms_of(layout, content.lines, content.span), Origin.SNAPSHOT
-    for number, line in enumerate(layout.lines):
-        if line.text == headline.text and (number == headline.line or number in main):
-            continue
-        role = aside
+    lines, title = layout.lines, headline.text
+    numbers = [n for n in content.lines if lines[n].text != title]
+    main = dict(zip(numbers, labels_in([lines[n].text for n in numbers], title), strict=True))
+    forms = forms_of(layout, content.lines, content.span)
+    left_out, first = {headline.line, *content.lines}, min(numbers, default=len(lines))
+    last = max(numbers, default=0)
+    aside, snapshot = Role.ASIDE, Origin.SNAPSHOT
+    for number, line in enumerate(lines):
+        text, box = line.text, line.box
         if number in main:
-            role = Role.HEADING if line.box.tag in HEADINGS else body
-        form = forms.get(number)
-        yield TextBlock(line.text, role, line.emphasis, None, snapshot, form, line.box.place)
+            role, form = Role.HEADING if box.tag in HEADINGS else Role.CONTENT, forms.get(number)
+            kind = main[number] or kind_of_content(role, form)
+        elif text == title and number in left_out:
+            continue
+        else:
+            role, form, kind = aside, None, line.label
+            if line.is_link and content.parts[box]:
+                kind = kind or Label.MENU
+            elif not line.is_certain:
+                position = Position.HEAD if number < first else Position.FOOT
+                kind = wording_of(text).at(Position.MIDDLE if first < number < last else position)
+        yield TextBlock(text, role, line.emphasis, None, snapshot, form, box.place, kind)

@@ -17,7 +17,7 @@ from seospider.pipelines.extract.html.byline import is_byline
 from seospider.pipelines.extract.html.dates import date_in
 from seospider.pipelines.extract.html.layout import HEADINGS, Layout, Line
 from seospider.pipelines.extract.html.parsing import first
-from seospider.pipelines.extract.html.vocabulary import Part
+from seospider.pipelines.extract.html.parts import Part
 
 _TRAIL = re.compile(r"\s[>〉›»→＞]")
 _LONGEST = 80  # characters of a headline that is known only by its place
@@ -130,7 +130,7 @@ def headings_over(layout: Layout, start: int, html_title: str) -> Iterator[Headl
     last = start if opens_with_prose else min(start + 1, len(layout.lines) - 1)
     for number in range(last, max(start - 8, -1), -1):
         line = layout.lines[number]
-        if line.is_link or line.box.part or line.is_alt or line.text in html_title:
+        if line.is_link or line.label or line.box.part or line.is_alt or line.text in html_title:
             continue
         bold = line.emphasis == (line.text,) and number < start
         titled = bold or line.box.tag in HEADINGS or "tit" in line.box.classes.lower()
@@ -138,7 +138,7 @@ def headings_over(layout: Layout, start: int, html_title: str) -> Iterator[Headl
             yield Headline(line.text[:MAX_LABEL], number)
 
 
-def heading_with_byline(layout: Layout, lines: range, furniture: Container[int]) -> Headline | None:
+def heading_with_byline(layout: Layout, lines: range, frame: Container[int]) -> Headline | None:
     """The line over the one dated byline among `lines`, if it opens the text."""
     shown = [(n, line) for n in lines if not (line := layout.lines[n]).is_alt]
     dated = [
@@ -147,9 +147,9 @@ def heading_with_byline(layout: Layout, lines: range, furniture: Container[int])
     if not dated or not dated[0] or dated[-1] - dated[0] > 1:  # several dates are a list's
         return None
     *earlier, (number, line) = shown[: dated[0]]
-    if any(other.prose and n not in furniture and not other.box.part for n, other in earlier):
+    if any(other.prose and n not in frame and not other.box.part for n, other in earlier):
         return None
     is_text = line.text.endswith("。") or is_byline(line) or not 4 <= len(line.text) <= _LONGEST
-    if is_text or line.is_link or line.box.part or number in furniture:
+    if is_text or line.is_link or line.box.part or number in frame:
         return None
     return Headline(line.text, number)

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from seospider.core.labels import wording_of
 from seospider.core.page import MAX_LABEL
 from seospider.core.text import tidy
-from seospider.pipelines.extract.html.layout import Layout
+from seospider.pipelines.extract.html.layout import SENTENCE, Layout
 from seospider.pipelines.extract.html.parsing import BOXES, Element, Tree
+from seospider.pipelines.extract.html.parts import part_named
 from seospider.pipelines.extract.html.styles import Hiding, hiding_of, style_of
-from seospider.pipelines.extract.html.vocabulary import CREDIT, LEGAL, SENTENCE, part_named
 from seospider.pipelines.extract.html.widgets import Widgets, is_named_as_a_widget
 
 _PASSAGE = 24  # bytes: shorter hidden text is a label or a tooltip
@@ -87,7 +88,7 @@ def unreachable_prose(tree: Tree, layout: Layout) -> Iterator[tuple[str, bool]]:
     """Each passage that no control shows, and whether it is surely prose that no script can."""
     widgets = Widgets(tree)
     for box, text in _passages(layout):
-        if len(text.encode()) < _ARTICLE and (CREDIT.search(text) or LEGAL.search(text)):
+        if len(text.encode()) < _ARTICLE and any(wording_of(one).label for one in text.split("\n")):
             continue  # a byline that the template has switched off
         if _is_concealed(box):
             if not (is_named_as_a_widget(box) or _FOR_SCREEN_READERS.search(text)):

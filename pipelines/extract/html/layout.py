@@ -4,22 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
-from seospider.core.page import MAX_LABEL, MAX_LINKS
+from seospider.core.page import MAX_LABEL, MAX_LINKS, Label
 from seospider.core.text import tidy
+from seospider.core.titles import letters
+from seospider.core.vocabulary import pattern
 from seospider.pipelines.extract.html.parsing import BOXES, Element, Tree
+from seospider.pipelines.extract.html.parts import PART_TAGS, Part, names_a_body, part_named
 from seospider.pipelines.extract.html.rules import Selection
 from seospider.pipelines.extract.html.styles import hiding_of, is_emphatic, style_of
-from seospider.pipelines.extract.html.vocabulary import (
-    PART_TAGS,
-    SENTENCE,
-    Part,
-    names_a_body,
-    part_named,
-)
 
 HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
+# Western marks count only after a word. One set comes first, as a search skips quickly to a set.
+SENTENCE = re.compile(r"[。，！？；、…।،.,!?;](?:(?<![.,!?;])|(?<=[^\W\d].)[\"”’')]?(?: |$))")
 _UNSEEN = frozenset(
     "title script style noscript template svg select button textarea canvas video audio iframe "
     "noembed noframes datalist rp rt".split()
@@ -33,8 +32,13 @@ _FILE_NAME = re.compile(r".*\.(?:jpe?g|png|gif|webp|svg)|图片?|image|img", re.
 _RUNS_ON = re.compile(r"[A-Za-z]{2}|\d\d")
 _ONE_CLICK_AWAY = re.compile(r"\btab[-_]?(?:pane|con|item|body)|accordion", re.IGNORECASE)
 _POWER_OF_TEN = re.compile(r"(?<![\d.])10\^[-−–]?\d")
+_PATH_ARGUMENT = re.compile(r"""[(,]\s*["']([^"'/\n]*+/[^"'\n]*+)["']\s*(?=[,)])""")
 _SPACING = re.compile(r"(\s+)")
 _PLAIN = Part.PLAIN  # reading a member of an enum costs as much as a call
+_HEADLINE_LINES = 3  # into which a headline may be broken
+_SHORTEST_PART = 4  # letters in one of them
+_NO_HEADLINE = re.compile(r"[。:：]|\d[-/.月]\d|^——")  # a sentence, a field, a date or a subtitle
+_BETWEEN_CHINESE = re.compile(r"(?<=[^\0-\x7f])\n|\n(?=[^\0-\x7f])")
 _CELL = 1_000  # bytes: a longer cell is a column of the page, not part of a row of data
 _LINK = 600  # bytes: a longer link was left open, or wraps the article itself
 _MOST_ANCHORS = 5 * MAX_LINKS  # leaves room for those that lead nowhere
@@ -50,7 +54,6 @@ class Box:
     parent: "Box | None"
     start: int
     stop: int = 0
-    in_contents: bool = False  # within a document's table of contents
     id: str = ""
     place: str = ""  # see `TextBlock.place`
 
@@ -67,6 +70,8 @@ class Line:
     is_alt: bool = False  # the text of an image
     cells: tuple[str, ...] = ()  # of a row of data, the empty ones too
     verbatim: str = ""  # a preformatted line with its spaces, and the blank lines above it
+    label: Label = Label.CONTENT  # what it seems to be, once `label_lines` has seen it
+    is_certain: bool = False  # the structure of the page bears that label out
 
 
 class Cell(NamedTuple):
@@ -105,7 +110,11 @@ class Layout:
 
 
 class _Walker:
-    def __init__(self, has_sheets: bool, shown: Container[Element], selection: Selection) -> None:
+    def __init__(
+        self, has_sheets: bool, shown: Container[Element], selection: Selection, title: str
+    ) -> None:
+        self._title = letters(title)
+        self._broken: Box | None = None  # the box of the last <br>
         self._has_sheets, self._shown = has_sheets, shown
         self._dropped, self._selected = selection.dropped, selection.content
         self._box = Box("", "", Part.PLAIN, None, 0)
@@ -178,6 +187,7 @@ class _Walker:
             self._image(element)
         elif tag == "br" or tag == "hr":
             self._end_line()
+            self._broken = self._box
         elif tag in _STRUCK:
             self._pieces.append(" ")
         elif tag == "sup" and self._pieces:
@@ -216,14 +226,17 @@ class _Walker:
                 self._layout.clickable.append(node)
 
     def _place(self, link: Element, line: int | None) -> Placed:
-        anchor = Placed(link, line, self._box, link.get("href") or link.get("src") or "")
+        href = link.get("href") or link.get("src") or ""
+        if href in ("", "#") or href.startswith("javascript:"):
+            href = file_opened_by(f"{link.get('onclick', '')} {href}") or href
+        anchor = Placed(link, line, self._box, href)
         if len(self._layout.anchors) < _MOST_ANCHORS:
             self._layout.anchors.append(anchor)
         return anchor
 
     def _open_link(self, element: Element, tag: str, keys: Container[object]) -> None:
         anchor = self._place(element, len(self._layout.lines))
-        if self._link is None and tag == "a" and "href" in keys:
+        if self._link is None and tag == "a" and ("href" in keys or anchor.href):
             self._link, self._link_size, self._link_pieces = anchor, 0, []
 
     def _image(self, element: Element) -> None:
@@ -246,9 +259,8 @@ class _Walker:
                 part = part_named(element.get("role", "")[:MAX_LABEL])
         if tag in PART_TAGS:
             part = PART_TAGS[tag]
-        listed = parent.in_contents or classes == "toc"
         place = classes or id_ or parent.place
-        self._box = box = Box(tag, classes, part, parent, len(layout.lines), 0, listed, id_, place)
+        self._box = box = Box(tag, classes, part, parent, len(layout.lines), 0, id_, place)
         layout.boxes.append(box)
         if (
             element in self._selected
@@ -281,8 +293,22 @@ class _Walker:
             self._join_row(*self._rows.pop())
         elif box is self._pre:
             self._pre = None
+        elif box is self._broken and box is self._layout.boxes[-1]:
+            self._join_headline()
         box.stop = len(self._layout.lines)
         self._box = box.parent or box
+
+    def _join_headline(self) -> None:
+        layout, box = self._layout, self._box
+        if not _is_one_headline(lines := layout.lines[box.start :], self._title):
+            return
+        text = _BETWEEN_CHINESE.sub("", "\n".join(line.text for line in lines)).replace("\n", " ")
+        runs = (text,) if all(line.emphasis for line in lines) else ()
+        prose = sum(line.prose for line in lines)
+        layout.lines[box.start :] = [Line(text, len(text.encode()), 0, prose, box, runs)]
+        for each in (layout.anchors, layout.images):
+            for placed in takewhile(lambda placed: placed.box is box, reversed(each)):
+                placed.line = placed.line and box.start
 
     def _join_row(self, boxes: int, anchors: int, images: int) -> None:
         """Make one line of a row of data. A row that lays out the page stays as it is."""
@@ -367,10 +393,36 @@ class _Walker:
             self._alts.clear()
 
 
+def _is_one_headline(lines: list[Line], title: str) -> bool:
+    """Whether the lines of one box are a headline that <br> has broken. `title` is in letters."""
+    if not 1 < len(lines) <= _HEADLINE_LINES:
+        return False
+    box = lines[0].box
+    if any(line.linked or line.is_alt for line in lines):
+        return False
+    parts = [letters(line.text) for line in lines]
+    if all(parts) and "".join(parts) in title:
+        return True
+    # Otherwise a line that the title has is the whole headline, and the other is its subtitle.
+    return (box.tag in ("h1", "h2") or "tit" in box.classes.lower()) and not any(
+        part in title
+        or part.isascii()
+        or len(part) < _SHORTEST_PART
+        or _NO_HEADLINE.search(line.text)
+        for part, line in zip(parts, lines, strict=True)
+    )
+
+
 def _spaced(line: str) -> str:
     """Tidy, but for its spaces and tabs."""
     pieces = _SPACING.split(line.rstrip())
     return "".join(re.sub(r"[^\t]", " ", one) if one.isspace() else tidy(one) for one in pieces)
+
+
+def file_opened_by(code: str) -> str | None:
+    """The path of a document that a click's code passes to a function, whatever that is called."""
+    paths = _PATH_ARGUMENT.findall(code) if "/" in code else ()
+    return next(filter(pattern("file_type", re.IGNORECASE).search, paths), None)
 
 
 def table_of(row: Box) -> Box:
@@ -388,8 +440,10 @@ def alt_text(image: Element) -> str:
     return "" if _FILE_NAME.fullmatch(alt) else alt
 
 
-def lay_out(tree: Tree, selection: Selection, shown: Container[Element] = ()) -> Layout:
+def lay_out(
+    tree: Tree, selection: Selection, title: str = "", shown: Container[Element] = ()
+) -> Layout:
     """The page as a visitor sees it, with the hidden elements in `shown` made visible."""
     sheets = ("stylesheet" in link.get("rel", "").lower() for link in tree.all("link"))
     has_sheets = next(tree.all("style"), None) is not None or any(sheets)
-    return _Walker(has_sheets, shown, selection).walk(tree.root)
+    return _Walker(has_sheets, shown, selection, title).walk(tree.root)

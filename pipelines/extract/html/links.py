@@ -8,10 +8,11 @@ from itertools import islice
 from seospider.core.page import MAX_LABEL, Link, LinkKind, Region, label
 from seospider.core.text import tidy
 from seospider.core.urls import MAX_URL_LENGTH, absolute, resolve, without_route
+from seospider.core.vocabulary import pattern
 from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.layout import Placed
 from seospider.pipelines.extract.html.parsing import Element, Tree
-from seospider.pipelines.extract.html.vocabulary import PAGER_CONTROL, Part
+from seospider.pipelines.extract.html.parts import Part
 
 _FEW = 5  # feeds or forms read from one page
 _ANCHOR_NODES = 40  # read for a link's text: one that is never closed holds the rest of the page
@@ -111,7 +112,7 @@ def read_links(anchors: list[Placed], content: Content, base: str, encoding: str
 
 @lru_cache(maxsize=5_000)
 def kind_by_anchor(text: str) -> LinkKind:
-    is_pager = len(text) <= _LONGEST_CONTROL and PAGER_CONTROL.fullmatch(text)
+    is_pager = len(text) <= _LONGEST_CONTROL and pattern("page_link", re.IGNORECASE).fullmatch(text)
     return LinkKind.PAGER if is_pager else LinkKind.PLAIN
 
 

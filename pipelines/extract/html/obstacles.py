@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from seospider.core.page import LinkKind, Obstacle, Page, Role
 from seospider.core.urls import resolve
-from seospider.pipelines.extract.html.parsing import Tree
+from seospider.pipelines.extract.html.parsing import Element, Tree
 from seospider.pipelines.extract.html.scripts import is_shell, script_redirect
 
 SIGNPOST = 60  # characters: "this page has moved" and a link
@@ -139,6 +139,11 @@ def redirect_of(tree: Tree, page: Page, base: str, encoding: str) -> str | None:
     return script_redirect(tree, base, encoding) if by_script else None
 
 
+def _is_for_comments(area: Element) -> bool:
+    """Captcha scripts keep their answer in a hidden one."""
+    return not re.search("captcha|none", " ".join(map(str, area.values())))
+
+
 def obstacle_of(tree: Tree, page: Page) -> Obstacle | None:
     if _says_more_than(page, WALL):
         return None
@@ -156,6 +161,11 @@ def obstacle_of(tree: Tree, page: Page) -> Obstacle | None:
         )
         wall = titled or (only_asks(_LOGIN_DEMAND) and (bare or _LOGIN_DEMAND.search(page.text)))
         return Obstacle.LOGIN if wall else None
-    if _CAPTCHA_TITLE.fullmatch(page.title) or (fields and _CAPTCHA_DEMAND.search(page.text)):
+    # The captcha under a dated notice, or beside a box for comments, guards only that form.
+    guards_the_page = not page.published and not any(
+        map(_is_for_comments, tree.root.iter("textarea"))
+    )
+    asks = fields and guards_the_page and _CAPTCHA_DEMAND.search(page.text)
+    if _CAPTCHA_TITLE.fullmatch(page.title) or asks:
         return Obstacle.CAPTCHA
     return Obstacle.JAVASCRIPT if is_shell(tree, page) else None

@@ -1,23 +1,21 @@
 """Home, list, topic or content, and the main list of a page that is one."""
 
 import re
+from collections.abc import Set
 from itertools import accumulate
 
-from seospider.core.page import PageType
+from seospider.core.page import Label, PageType
 from seospider.core.urls import path_of
-from seospider.pipelines.extract.html.content import Content
-from seospider.pipelines.extract.html.furniture import Furniture
+from seospider.pipelines.extract.html.boilerplate import ENTRY, byline_under
+from seospider.pipelines.extract.html.content import ATTACHMENT, Content
 from seospider.pipelines.extract.html.layout import HEADINGS, Layout, Line
-from seospider.pipelines.extract.html.vocabulary import ATTACHMENT, CREDIT
 
 _ROOT = re.compile(r"/(?:(?:index|default|main|home)\.\w{2,5})?", re.IGNORECASE)
 _TOPIC_PATH = re.compile(r"[/.](?:zt\w{0,4}|zhuanti|specials?|topics?)[/._]", re.IGNORECASE)
 _TOPIC_TITLE = re.compile(r"[专專][题題](?:网站?|页|专栏|报道)?(?:$|[\s_|:：】-])")
 _DAY = re.compile(r"\d\d[-/.月]\d\d\W*$|^\W*\d{4}[-/.年]\d\d?[-/.月]\d")
-_ENTRY = 18  # bytes of link text: six Chinese characters, more than a menu's item
 _FEWEST_ENTRIES = 4
 _ARTICLE = 300  # bytes of prose: two or three sentences
-_CONTENTS = 4  # times the prose, at which a table of contents is what a page is for
 _SUMMARY = 700  # bytes of prose that a list may give to each entry
 
 
@@ -26,34 +24,34 @@ def is_home(url: str | None) -> bool:
 
 
 def is_entry(line: Line) -> bool:
-    return line.linked >= _ENTRY and line.linked * 3 > line.size
+    return line.linked >= ENTRY and line.linked * 3 > line.size
 
 
 def main_list(
-    layout: Layout, content: Content, headline: int | None, furniture: Furniture
+    layout: Layout, content: Content, headline: int | None, frame: Set[int]
 ) -> list[int] | None:
     """The lines of the list that the page exists to show, if it is such a page."""
-    rows = _long_list(layout, content, headline, furniture) or _short_list(
-        layout, content, headline, furniture
+    rows = _long_list(layout, content, headline, frame) or _short_list(
+        layout, content, headline, frame
     )
-    return rows and [n for n in rows if n not in furniture.lines]
+    return rows and [n for n in rows if n not in frame]
 
 
 def _short_list(
-    layout: Layout, content: Content, headline: int | None, furniture: Furniture
+    layout: Layout, content: Content, headline: int | None, frame: Set[int]
 ) -> list[int] | None:
     """A few rows, or none, are known for a list by their pager or by their dates."""
     lines = layout.lines
     prose = sum(lines[n].prose for n in content.lines)
-    if prose > _ARTICLE or furniture.neighbours or _has_byline(lines, headline):
+    pagers = [n for n in frame if lines[n].label is Label.PAGER]
+    has_neighbours = any(lines[n].label is Label.NEIGHBOUR for n in frame)
+    if prose > _ARTICLE or has_neighbours or _has_byline(lines, headline):
         return None
-    end = max(furniture.pager, default=len(lines))
+    end = max(pagers, default=len(lines))
     heads_it = headline is not None and headline < end and not content.parts[lines[headline].box]
     start = (headline or 0) + 1 if heads_it else 0
-    rows = [
-        n for n in range(start, end) if n not in furniture.lines and not content.parts[lines[n].box]
-    ]
-    if furniture.pager:
+    rows = [n for n in range(start, end) if n not in frame and not content.parts[lines[n].box]]
+    if pagers:
         return rows if not prose or any(lines[n].linked for n in rows) else None
     dated = [
         n
@@ -65,21 +63,20 @@ def _short_list(
 
 
 def _long_list(
-    layout: Layout, content: Content, headline: int | None, furniture: Furniture
+    layout: Layout, content: Content, headline: int | None, frame: Set[int]
 ) -> list[int]:
     lines, parts = layout.lines, content.parts
     entries = [
-        is_entry(line) and not (parts[line.box] or n in furniture.lines)
-        for n, line in enumerate(lines)
+        is_entry(line) and not (parts[line.box] or n in frame) for n, line in enumerate(lines)
     ]
     prose = sum(lines[n].prose for n in content.lines if not entries[n])
-    if sum(line.linked for line in lines if line.box.in_contents) > _CONTENTS * max(
-        prose, _ARTICLE
-    ):
-        return [n for n, line in enumerate(lines) if not parts[line.box] and n != headline]
     within = sum(entries[content.span.start : content.span.stop])
+    is_paged = _is_paged(lines, content.span, headline)
+    if is_paged and sum(lines[n].label is Label.TEASER for n in content.span) > 1:
+        return list(content.span)
     if prose > _ARTICLE:
-        return list(content.span) if _are_summaries(lines, entries, content, prose) else []
+        fewest = 2 if is_paged else _FEWEST_ENTRIES + 1
+        return list(content.span) if _are_summaries(lines, entries, content, prose, fewest) else []
     opens = headline is not None and any(
         lines[n].prose > _ARTICLE / 5 and not entries[n]
         for n in content.lines
@@ -101,11 +98,17 @@ def _long_list(
     return [n for n in range(box.start, box.stop) if not parts[lines[n].box] and n != headline]
 
 
+def _is_paged(lines: list[Line], span: range, headline: int | None) -> bool:
+    """Whether a pager ends these lines, and no byline makes it the pager of a long article."""
+    around = lines[max(span.stop - 2, 0) : span.stop + 2]
+    return any(line.label is Label.PAGER for line in around) and not _has_byline(lines, headline)
+
+
 def _has_byline(lines: list[Line], headline: int | None) -> bool:
     """A notice may be no more than a picture or an attachment, under a headline and a credit."""
-    if headline is None or lines[headline].size < _ENTRY * 1.5:
+    if headline is None or lines[headline].size < ENTRY:
         return False
-    return any(CREDIT.search(line.text) for line in lines[headline + 1 : headline + 4])
+    return byline_under(lines, headline) is not None
 
 
 def _only_links(layout: Layout, content: Content) -> bool:
@@ -119,7 +122,9 @@ def _only_links(layout: Layout, content: Content) -> bool:
     )
 
 
-def _are_summaries(lines: list[Line], entries: list[bool], content: Content, prose: int) -> bool:
+def _are_summaries(
+    lines: list[Line], entries: list[bool], content: Content, prose: int, fewest: int
+) -> bool:
     """Whether the prose comes in short pieces, each under a link to the rest of it."""
     pieces = [0]
     for number in content.span:
@@ -128,11 +133,7 @@ def _are_summaries(lines: list[Line], entries: list[bool], content: Content, pro
         elif not content.parts[lines[number].box]:
             pieces[-1] += lines[number].prose
     summaries = [piece for piece in pieces[1:] if 0 < piece < _SUMMARY]
-    return (
-        len(summaries) > _FEWEST_ENTRIES
-        and sum(summaries) > 0.85 * prose
-        and max(pieces) < _SUMMARY
-    )
+    return len(summaries) >= fewest and sum(summaries) > 0.85 * prose and max(pieces) < _SUMMARY
 
 
 def page_type(url: str | None, html_title: str, is_list: bool) -> PageType:

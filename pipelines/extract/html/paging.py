@@ -8,18 +8,18 @@ from lxml import etree
 
 from seospider.core.page import NO_PAGING, Link, LinkKind, Paging, Region, Scripted
 from seospider.core.urls import without_route
+from seospider.core.vocabulary import pattern
 from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.layout import Layout
 from seospider.pipelines.extract.html.links import anchor_text, kind_by_anchor
 from seospider.pipelines.extract.html.page_types import is_entry, is_home
 from seospider.pipelines.extract.html.parsing import Element, Tree
-from seospider.pipelines.extract.html.scripts import WAITING, click_handlers, code_of, scripts_of
-from seospider.pipelines.extract.html.vocabulary import (
-    NEXT_PAGE,
+from seospider.pipelines.extract.html.parts import (
     PART_TAGS,
     names_a_body,
     part_named,
 )
+from seospider.pipelines.extract.html.scripts import WAITING, click_handlers, code_of, scripts_of
 from seospider.pipelines.extract.profiles import PROFILES
 
 ARTICLE = 600  # bytes of prose, from which a page is read as it comes unless it is a list
@@ -43,6 +43,7 @@ _PAGES = (
 _PAGER_WORDS = re.compile(r"[上下]一?[页頁]|[尾末每][页頁]|[页頁][码碼次]|跳?[转轉]到")
 _NO_ROWS = re.compile(r"共 ?0 ?[条记]|暂无|没有(?:相关)?(?:内容|信息|数据|记录)")
 _DATED = re.compile(r"\d\d[-/.月]\d\d?\W*$|^\W*\d{4}[-/.年]\d\d?[-/.月]\d")
+_NEXT_PAGE = pattern("next_page", re.IGNORECASE)
 _MORE = re.compile(r"(?:点击)?(?:加载|载入)更多\W*")
 _PAGE_OPTION = re.compile(r"第 ?\d+ ?[页頁]")
 _CALL = re.compile(r"(?<!void)(?<!void )\(")
@@ -207,7 +208,7 @@ def _scripted_pager(tree: Tree, layout: Layout, code: str) -> Scripted:
         return Scripted.PAGER
     unlinked = (a.element for a in layout.anchors if not _is_address(a.href))
     controls = (e for e in (*unlinked, *tree.root.iter("button")) if not _holds_a_link(e))
-    if any(NEXT_PAGE.fullmatch(anchor_text(e)) and not _is_disabled(e) for e in controls):
+    if any(_NEXT_PAGE.fullmatch(anchor_text(e)) and not _is_disabled(e) for e in controls):
         return Scripted.PERHAPS
     if _PAGER_CALL.search(code):
         return Scripted.PAGER if _empty_boxes(tree, _FOR_PAGER) else Scripted.PERHAPS

@@ -9,7 +9,7 @@ from lxml import etree
 from seospider.core.page import Link, LinkKind, Page, Region, label
 from seospider.core.urls import resolve
 from seospider.pipelines.extract.html.datastores import datastore_links
-from seospider.pipelines.extract.html.layout import Layout
+from seospider.pipelines.extract.html.layout import Layout, file_opened_by
 from seospider.pipelines.extract.html.links import anchor_text, kind_by_anchor
 from seospider.pipelines.extract.html.parsing import Element, Tree
 from seospider.pipelines.extract.profiles import PROFILES
@@ -64,7 +64,8 @@ def scripted_links(
         yield from _written_links(code, base, encoding)
     yield from _jump_menu_links(tree, base, encoding)
     for element, code in click_handlers(layout):
-        if target := _destination(code, base, encoding):
+        file = element.tag != "a" and file_opened_by(code)  # in an <a>, it is already a link
+        if target := resolve(file, base, encoding) if file else _destination(code, base, encoding):
             yield _link(target, anchor_text(element), Region.ASIDE)
 
 

@@ -10,10 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from lxml import etree
-
 from seospider.pipelines.extract.html.layout import HEADINGS, Box, Layout, Line
-from seospider.pipelines.extract.html.parsing import Tree
 
 # The name of a post's body, and that of its parent where the first alone is too common.
 # A name is a class, or an id without its number.
@@ -36,8 +33,7 @@ _STAMP = re.compile(
     r"|\d [A-Z][a-z]+,? 20\d\d\b"
 )
 _FORUM = re.compile(r"[/.](?:forums?|bbs|(?:view|show)?thread|viewtopic|questions)[/.-]")
-_DISCUSSION = re.compile("DiscussionForumPosting|QAPage")  # types of schema.org
-_ITEM_TYPES = etree.XPath("/descendant::*/@itemtype", smart_strings=False)
+_DISCUSSIONS = ("DiscussionForumPosting", "QAPage")  # types of schema.org
 _AGO = re.compile(r"\d ?(?:分钟|小时|天)前|\d \w+ ago\b")
 _REPEATED = 3  # times
 _STAMP_SIZE = 100  # bytes
@@ -52,19 +48,17 @@ class Posts:
     are_exact: bool = False  # marked by a forum program, so that the posters wrote every line
 
 
-def is_forum(url: str | None, tree: Tree) -> bool:
+def is_forum(url: str | None, html: str) -> bool:
     """Whether the page's address or its structured data says that it is a discussion."""
-    if url and _FORUM.search(url):
-        return True
-    data = (tag.text for tag in tree.all("script") if tag.get("type") == "application/ld+json")
-    return any(_DISCUSSION.search(text or "") for text in (*data, str(_ITEM_TYPES(tree.root))))
+    typed = (f'{name}"' in html for name in _DISCUSSIONS)
+    return bool(url and _FORUM.search(url)) or any(typed)
 
 
 def _says_ago(text: str) -> bool:
     return ("前" in text or "ago" in text) and bool(_AGO.search(text))
 
 
-def without_furniture(lines: list[Line], kept: list[int], forum: bool) -> list[int]:
+def without_post_labels(lines: list[Line], kept: list[int], forum: bool) -> list[int]:
     """In a thread, leave out the times, and the labels that come with every post."""
     short = {
         n: lines[n].text for n in kept if lines[n].size < _STAMP_SIZE and lines[n].box.tag != "pre"
@@ -72,13 +66,13 @@ def without_furniture(lines: list[Line], kept: list[int], forum: bool) -> list[i
     if not forum and sum(map(_says_ago, short.values())) < _REPEATED:
         return kept
     counts = Counter(short.values())
-    furniture = {
+    labels = {
         n
         for n, text in short.items()
         if not lines[n].prose
         and (counts[text] >= _REPEATED or text.isdecimal() or _STAMP.search(text))
     }
-    return [n for n in kept if n not in furniture and not lines[n].is_alt]
+    return [n for n in kept if n not in labels and not lines[n].is_alt]
 
 
 def _names(box: Box) -> list[str]:

@@ -6,9 +6,9 @@ from itertools import chain, islice, pairwise, takewhile
 
 from lxml import etree
 
-from seospider.core.page import MAX_LABEL
+from seospider.core.labels import wording_of
+from seospider.core.page import MAX_LABEL, Label
 from seospider.pipelines.extract.html.parsing import Element, Tree, opening_text
-from seospider.pipelines.extract.html.vocabulary import LEGAL
 
 _NEAR = 3  # ancestors, or siblings on each side, that may belong to the same widget
 _WIDGET = re.compile(
@@ -123,7 +123,7 @@ def _has_a_label(around: list[Element]) -> bool:
 
 
 def _is_a_label(text: str) -> bool:
-    return 0 < len(text) <= _LABEL and not LEGAL.search(text)
+    return 0 < len(text) <= _LABEL and wording_of(text).label is not Label.LEGAL
 
 
 def _unnumbered(name: str) -> str:

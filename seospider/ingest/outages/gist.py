@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from seospider.core.fetching import FetchResult
 from seospider.core.page import Page, Region
+from seospider.core.vocabulary import pattern
 from seospider.store.states import READ, Reason
 
 OPENING = 1_000  # characters compared; one notice is told from another well before that
@@ -24,12 +25,7 @@ NOTICE = 300  # characters; a longer text that mentions maintenance is probably 
 # An id is a long number, or eight or more letters and digits together.
 _ID = re.compile(r"\b(?=[a-z-]{0,40}\d)[a-z\d-]{8,}\b|\d{5,}", re.IGNORECASE | re.ASCII)
 _PHRASE = re.compile(r"\w{2,}")
-# Not 关闭 or 暂时 alone, which a page that has been withdrawn for good says as often.
-_OUTAGE_WORDS = re.compile(
-    r"[维維][护護]|升[级級]|[暂暫]停|[时時][关關][闭閉]|繁忙|[错錯][误誤]|稍[后後]|[频頻]繁|[拦攔]截"
-    r"|maintenance|unavailable|error|blocked",
-    re.IGNORECASE,
-)
+_OUTAGE_WORDS = pattern("outage", re.IGNORECASE)
 
 
 class Form(Enum):

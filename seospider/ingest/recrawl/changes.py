@@ -4,18 +4,20 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from datetime import date
 
+from seospider.core.labels import own_lines
 from seospider.core.page import Link, Page, PageType
 from seospider.core.urls import key
+from seospider.core.vocabulary import pattern
 from seospider.core.volatile import without_ticking
 from seospider.ingest.outages.gist import overlap, phrases_of
 
 KEPT = 1 / 3  # of its phrases; a page that keeps less has been replaced, and not edited
-_NEXT = re.compile(r"[下后後]一?[页頁]|更早|next|older|^\s*[>›»]\s*$", re.IGNORECASE)
+_NEXT = pattern("onward", re.IGNORECASE)
 _NUMBERED = re.compile(r"\W*第?\s*\d*\s*[页頁]?\W*")
 
 
 def differs(old: Page, new: Page, seen: date, today: date) -> bool:
-    """Whether it says something else than on the day it was `seen`, adverts and counters aside."""
+    """Whether it has changed since the day it was `seen`, boilerplate and clocks aside."""
 
     def labels(page: Page) -> tuple[object, ...]:
         return page.title, page.keywords, page.description, page.robots, page.canonical
@@ -26,7 +28,10 @@ def differs(old: Page, new: Page, seen: date, today: date) -> bool:
     )
     if redated or labels(old) != labels(new):
         return True
-    return without_ticking(old.text, seen).split() != without_ticking(new.text, today).split()
+    if old.text == new.text:
+        return False
+    before, after = ("\n".join(own_lines(page)) for page in (old, new))
+    return without_ticking(before, seen).split() != without_ticking(after, today).split()
 
 
 def is_replaced(url: str, old: Page, new: Page, old_links: Container[str]) -> bool:

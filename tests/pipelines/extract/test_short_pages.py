@@ -42,7 +42,7 @@ def notice(body, **options):
         ("<p>每周二开放</p>", "每周二开放"),
     ],
 )
-def test_furniture_never_becomes_the_text(trail, body, text):
+def test_boilerplate_never_becomes_the_text(trail, body, text):
     page = extract(notice(body, trail=trail), URL)
     assert (page.title, page.text, page.column) == (HEADLINE, text, "通知公告")
     assert page.page_type == "content"
@@ -100,7 +100,7 @@ def test_ruby_keeps_every_base_character():
         "所在位置：图书馆三楼",
     ],
 )
-def test_a_line_that_only_opens_like_furniture_is_text(line):
+def test_a_line_that_only_opens_like_boilerplate_is_text(line):
     assert line in extract(notice(f"<p>考试定于周五。</p><p>{line}</p>"), URL).text
 
 
