@@ -77,6 +77,7 @@ _RULES = [
 ]
 _CUES = sorted({cue for rule in _RULES for cue in rule.cues}, key=lambda cue: (-len(cue), cue))
 _CUE = re.compile("|".join(map(re.escape, _CUES)))
+_SENTENCE_CUE = pattern("sentence_cue")
 _compiled = cache(re.compile)  # on first use, since the patterns of a byline are large
 
 
@@ -86,7 +87,9 @@ def folded(text: str) -> str:
 
 
 def wording_of(line: str) -> Wording:
-    return PLAIN if len(line) > LONGEST else _wording_of(line)
+    if len(line) > LONGEST or ("。" in line and not _SENTENCE_CUE.search(line)):
+        return PLAIN
+    return _wording_of(line)
 
 
 @lru_cache(maxsize=20_000)  # a site repeats its boilerplate on every page

@@ -14,7 +14,12 @@ from seospider.core.vocabulary import pattern
 from seospider.pipelines.extract.html.parsing import BOXES, Element, Tree
 from seospider.pipelines.extract.html.parts import PART_TAGS, Part, names_a_body, part_named
 from seospider.pipelines.extract.html.rules import Selection
-from seospider.pipelines.extract.html.styles import hiding_of, is_emphatic, style_of
+from seospider.pipelines.extract.html.styles import (
+    LONGEST_STYLE,
+    hiding_of,
+    inline_effects,
+    style_of,
+)
 
 HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 # Western marks count only after a word. One set comes first, as a search skips quickly to a set.
@@ -171,14 +176,17 @@ class _Walker:
         """Whether a visitor sees it."""
         if tag in _UNSEEN or element in self._dropped:
             return False
-        keys, style = element.keys(), ""
-        if tag == "font" or (keys and not _NOTABLE.isdisjoint(keys)):
-            style = style_of(element)
-            if self._is_hidden(element, style, keys):
+        keys, emphatic = element.keys(), tag in _EMPHASIS
+        if keys and (tag == "font" or not _NOTABLE.isdisjoint(keys)):
+            style = element.get("style", "")
+            is_plain = tag != "font" and len(style) <= LONGEST_STYLE
+            may_hide, stands_out = inline_effects(style if is_plain else style_of(element))
+            if (may_hide or "hidden" in keys) and self._is_hidden(element, style_of(element), keys):
                 self._layout.hidden.append(element)
                 return False
             if "onclick" in keys:
                 self._layout.clickable.append(element)
+            emphatic = emphatic or stands_out
         if tag in BOXES:
             self._open(element, tag, keys)
         elif tag in _LINKS:
@@ -192,7 +200,7 @@ class _Walker:
             self._pieces.append(" ")
         elif tag == "sup" and self._pieces:
             self._open_superscript(element.text or "")
-        if (tag in _EMPHASIS or (style and is_emphatic(style))) and self._emphatic is None:
+        if emphatic and self._emphatic is None:
             self._emphatic, self._emphatic_from = element, len(self._pieces)
         return True
 

@@ -1,10 +1,8 @@
 """How long a list says that it is, and whether a script stands between us and the rest of it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-
-from lxml import etree
 
 from seospider.core.page import NO_PAGING, Link, LinkKind, Paging, Region, Scripted
 from seospider.core.urls import without_route
@@ -56,10 +54,8 @@ _PAGER_CALL = re.compile(
 _AJAX = re.compile(
     r"""\.(?:ajax|getJSON)\(|\$\.(?:get|post)\(|\.load\(["']|\bfetch\(|axios|XMLHttp|\burl\s*:"""
 )
-_EMPTY = etree.XPath(
-    "(//div|//ul|//ol|//tbody|//table|//section|//main|//iframe[not(@src)])[@id or @class]"
-    "[not(*[not(self::script)])][not(text()[normalize-space()])]"
-)
+_FILLABLE = "div ul ol tbody table section main iframe".split()
+_QUOTED_NAME = re.compile(r"""["']#?([^\s"'#]++)(?=["'])""")
 _FOR_ROWS = re.compile(r"list(?!column)|news|rows|article|content|detail|main|^app$", re.I)
 _FOR_PAGER = re.compile(r"pag(?:e[rs]?\b|in|e[_-]?(?:bar|box|div|nav))|fenye|\bfy\b", re.IGNORECASE)
 
@@ -172,10 +168,11 @@ def _is_filled_by(tree: Tree, code: str) -> bool:
     """Whether a script that fetches, or that points a frame, names an empty box for rows."""
     if not (_AJAX.search(code) or re.search(r"""\.src\s*=|attr\(["']src""", code)):
         return False
-    boxes: list[Element] = _EMPTY(tree.root)
-    holders = (box for box in boxes if box.tag != "div" or "list" in box.get("id", "").lower())
-    ids = (re.escape(id_) for box in holders if (id_ := box.get("id")) and not part_named(id_))
-    return any(re.search(rf"""["']#?{id_}["']""", code) for id_ in islice(ids, 20))
+    holders = (
+        box for box in _empty(tree) if box.tag != "div" or "list" in box.get("id", "").lower()
+    )
+    ids = {id_ for box in holders if (id_ := box.get("id")) and not part_named(id_)}
+    return bool(ids) and not ids.isdisjoint(_QUOTED_NAME.findall(code))
 
 
 def _holds_a_link(element: Element) -> bool:
@@ -259,5 +256,15 @@ def _is_in_a_cms_body(box: Element) -> bool:
 
 
 def _empty_boxes(tree: Tree, name: re.Pattern[str]) -> list[Element]:
-    boxes: list[Element] = _EMPTY(tree.root)
-    return [box for box in boxes if any(name.search(box.get(a, "")) for a in ("id", "class"))]
+    return [
+        box for box in _empty(tree) if any(name.search(box.get(a, "")) for a in ("id", "class"))
+    ]
+
+
+def _empty(tree: Tree) -> Iterator[Element]:
+    """The boxes that hold nothing but scripts, and the frames with no address."""
+    for box in tree.root.iter(*_FILLABLE):
+        if (len(box) and box[0].tag != "script") or (box.text or "").strip() or box.get("src"):
+            continue
+        if all(child.tag == "script" and not (child.tail or "").strip() for child in box):
+            yield box

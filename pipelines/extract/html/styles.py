@@ -39,7 +39,7 @@ _EMPHATIC = re.compile(
     r"|(?:1[2-9]|[2-9]\d)\d%)"
 )
 _LARGE_FONT = frozenset("4 5 6 7 +1 +2 +3 +4".split())
-_LONGEST = 2_000  # characters of a style that are read; more is an embedded picture
+LONGEST_STYLE = 2_000  # characters of a style that are read; more is an embedded picture
 _EMBEDDED = re.compile(r"url\([^)]*+\)?", re.IGNORECASE)
 _ANCESTORS = 30  # searched for a background; bounds the work on deep pages
 
@@ -61,7 +61,9 @@ def style_of(element: Element) -> str:
 
 
 def tidied(style: str) -> str:
-    return (style if len(style) <= _LONGEST else _EMBEDDED.sub("url()", style)[-_LONGEST:]).lower()
+    return (
+        style if len(style) <= LONGEST_STYLE else _EMBEDDED.sub("url()", style)[-LONGEST_STYLE:]
+    ).lower()
 
 
 @lru_cache(maxsize=1_000)
@@ -95,6 +97,14 @@ def may_hide(style: str) -> bool:
     return bool(
         hiding or is_tiny or colour in lost or _NO_ROOM.search(style) or _FAR_OUT.search(style)
     )
+
+
+@lru_cache(maxsize=5_000)
+def inline_effects(attribute: str) -> tuple[bool, bool]:
+    """Whether a `style` attribute is worth a look by `hiding_of`, and whether it is emphatic."""
+    style = tidied(attribute)
+    hiding, is_tiny, colour = _effects(style)
+    return bool(hiding or is_tiny or colour), is_emphatic(style)
 
 
 def hiding_of(

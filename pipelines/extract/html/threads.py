@@ -8,7 +8,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from functools import lru_cache
+from itertools import accumulate, islice, pairwise
 
 from seospider.pipelines.extract.html.layout import HEADINGS, Box, Layout, Line
 
@@ -28,6 +29,7 @@ _BODIES = (
     ("#msg_", "post"),  # SMF
     ("js-post-body", ""),  # Stack Exchange
 )
+_BODY_CUE = re.compile("|".join((parent or name).lstrip("#") for name, parent in _BODIES))
 _STAMP = re.compile(
     r"\d:\d\d|\d ?(?:分钟|小时|天)前|\bago\b|\d,? 20\d\d\b|\d[-/.]\d\d?[-/.]20\d\d|\d{4}[-/年]\d"
     r"|\d [A-Z][a-z]+,? 20\d\d\b"
@@ -116,7 +118,7 @@ def _marked(named: dict[str, list[Box]]) -> list[Box]:
 def _is_stamp(line: Line) -> bool:
     """A dated heading is part of a diary or a schedule."""
     is_label = line.size < _STAMP_SIZE and (line.linked > 0 or line.box.tag not in HEADINGS)
-    return is_label and bool(_STAMP.search(line.text))
+    return is_label and _has_a_stamp(line.text)
 
 
 def _said(lines: list[Line], noise: list[bool], start: int) -> list[int]:
@@ -161,9 +163,23 @@ def _are_posts(group: list[Box], lines: list[Line], prose: list[int], best: rang
     return stamped > 1 or sum(map(_is_stamp, lines)) > 1
 
 
+def _may_have_posts(layout: Layout) -> bool:
+    """A quick test, which most articles fail: it has a forum's markup, or two times."""
+    stamps = (line for line in layout.lines if line.size < _STAMP_SIZE and _has_a_stamp(line.text))
+    names = " ".join([box.classes + box.id for box in layout.boxes])
+    return bool(_BODY_CUE.search(names)) or len([*islice(stamps, 2)]) > 1
+
+
+@lru_cache(maxsize=5_000)
+def _has_a_stamp(text: str) -> bool:
+    return bool(_STAMP.search(text))
+
+
 def posts_in(layout: Layout, noise: list[bool], headline: int | None, best: range) -> Posts:
     """The posts' bodies, if the lines in `best` are in a thread."""
     start = min(headline or 0, best.start)
+    if not _may_have_posts(layout):
+        return Posts([])
     named, prose = _by_name(layout.boxes, start), _said(layout.lines, noise, start)
     if (bodies := _marked(named)) and prose[bodies[0].start] < _NOTICE:
         return Posts(_lines_of(bodies), are_exact=True)
