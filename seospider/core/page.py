@@ -31,7 +31,7 @@ class Role(IntEnum):
 
 
 class Label(IntEnum):
-    """What a line is. Those after `CREDIT` are boilerplate."""
+    """What a line is. Those after `CREDIT` are boilerplate. Stored pages hold these numbers."""
 
     CONTENT = 0
     HEADING = 1
