@@ -231,6 +231,7 @@ def _index_batch(store: Store, writer: IndexWriter, goal: int, progress: Progres
         present = signals.signals_of(store, urls)
     writer.delete(deleted)
     writer.upsert(documents, present)
+    del documents  # the commit may merge segments, which needs the memory
     versions.sort(key=lambda version: not version.url)
     store.write_in_turns(lambda some: store.changes.record(some, time.time()), versions)
     store.write_in_turns(store.access.set_narrowed, [*narrowed.items()])
