@@ -85,6 +85,26 @@ def test_being_shown_and_then_clicked_each_bring_a_visit_forward(simulation, sit
     assert simulation.incremental(after=4 * DAY) == [f"{A}/", hit.url]
 
 
+@pytest.mark.parametrize("budget", [None, 0])
+def test_a_page_that_is_shown_comes_first_though_another_uses_up_the_budget(
+    simulation, folder, budget
+):
+    edits = count()
+    restless = {"/p1.html": lambda _: html("第1页", prose("第1页") + prose(next(edits), 1))}
+    simulation.site(A, tree(6, fan_out=5) | restless)
+    simulation.crawl(A)
+    simulation.indexes = False
+    for _ in range(12):
+        simulation.incremental(refresh=True, budget=budget)
+    simulation.index()
+    with SearchEngine(folder.path) as engine:
+        for _ in range(30):
+            engine.search('intitle:"第3页"')
+    simulation.incremental(budget=budget)
+    fetched = simulation.incremental(after=20 * DAY, budget=budget)
+    assert (f"{A}/p3.html" in fetched, f"{A}/p4.html" in fetched) == (True, False)
+
+
 def test_the_search_log_is_bounded_can_be_off_and_never_blocks(site, folder, monkeypatch):
     (folder.path / "settings.toml").write_text("SEARCH_LOG = false")
     with SearchEngine(folder.path) as engine:

@@ -74,6 +74,15 @@ def content_interval(curve: Curve, importance: float, price: float, ceiling: flo
     return min(float(np.interp(price / importance, curve, _INTERVALS)), ceiling or LONGEST)
 
 
+def longest_for(interest: float, ceiling: float | None) -> float:
+    """The longest interval that a content page is given, however little is left of the budget.
+
+    A few pages that keep changing can use up a small site's budget. A page that searchers see
+    must then still come before one that nobody sees.
+    """
+    return min(float(LONGEST / (1 + interest) ** 0.25), ceiling or LONGEST)
+
+
 def ceiling_after(observation: Observation, planned: float) -> float | None:
     """The longest that the next interval may be: a change never postpones a visit."""
     if not observation.changed:

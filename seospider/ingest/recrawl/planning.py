@@ -50,6 +50,12 @@ def _importance(url: Url, recrawl: RecrawlState, now: float) -> float:
     return float((url.rank or 1) ** 0.5 * (1 + recrawl.interest.at_time(now)))
 
 
+def _longest(url: Url, recrawl: RecrawlState, now: float) -> float:
+    """Interest fades only up to the last visit here, or the limit would recede as it came near."""
+    at = min(now, max(url.fetched_at or 0, recrawl.interest.at))
+    return intervals.longest_for(recrawl.interest.at_time(at), recrawl.ceiling)
+
+
 def is_hub(url: Url, recrawl: RecrawlState) -> bool:
     if url.reason is Reason.FEED or url.depth == 0:
         return True
@@ -82,7 +88,7 @@ def plan(url: Url, recrawl: RecrawlState, price: float | None, now: float) -> Pl
         )
     curve = intervals.gain_curve(recrawl.page_type, observations)
     days = intervals.content_interval(
-        curve, importance, price or intervals.USUAL_PRICE, recrawl.ceiling
+        curve, importance, price or intervals.USUAL_PRICE, _longest(url, recrawl, now)
     )
     return Plan(days, f"a {recrawl.page_type} page, within the site's budget; {signals}")
 
@@ -111,7 +117,7 @@ def plan_site(store: Store, site: str, visits_a_day: float | None, now: float) -
         Prospect(
             intervals.gain_curve(recrawl.page_type, observations_of(recrawl)),
             _importance(url, recrawl, now),
-            recrawl.ceiling,
+            _longest(url, recrawl, now),
             others if url.id in sample else 1,
         )
         for url in store.urls.among([*wanted, *sample])
