@@ -41,13 +41,13 @@ class CrawlLoop:
             return
         self._in_group = True
         try:
-            with self._store.transaction():
+            with self._store.transaction(), self.frontier.admission.budgets.counting():
                 yield
-                self.frontier.admission.budgets.settle()
         finally:
             self._in_group = False
 
     def _set_clock(self, now: float) -> None:
+        """Once a second is often enough to notice a wrong clock."""
         if abs(now - self._clock_set) >= 1:
             self._clock_set = now
             self._store.clock.set(now)

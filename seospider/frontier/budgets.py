@@ -1,7 +1,8 @@
 """Each site's weight, budget and crawl order, kept current as its record grows."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from seospider.core.domains import domain_of
@@ -52,8 +53,17 @@ class Budgets:
         """Have each budget worked out again when it is next needed."""
         self._budgets.clear()
 
+    @contextmanager
+    def counting(self) -> Iterator[None]:
+        """Enter it inside a transaction, so that the counts commit or roll back with that."""
+        try:
+            yield
+            self.settle()
+        finally:
+            self._unwritten.clear()
+
     def count(self, site: str, more: SiteRecord) -> None:
-        """Add to a site's record. Call `settle` before the transaction ends."""
+        """Add to a site's record. Call it within `counting`."""
         budget = self.of(site)
         self._unwritten[site] = self._unwritten.get(site, NOTHING).plus(more)
         if budget.room < math.inf:  # each page may earn it more room, or use up the last

@@ -10,6 +10,7 @@ from seospider.crawl.grouping import LARGEST, Arrival, CommitGroup
 from seospider.crawl.job import parse_job
 from seospider.crawl.run import Run
 from seospider.frontier.policy import Policy
+from seospider.store import Store
 from seospider.store.states import Reason
 
 TASK = Task(Purpose.PAGE, "http://a.cn/", "http://a.cn/")
@@ -75,6 +76,15 @@ def test_a_group_that_fails_leaves_all_its_urls_waiting(crawl, folder):
     run.record([Arrival(FetchResult(task, HttpResponse(404)), time.time()) for task in tasks])
     assert run.error and run.lease() is None
     assert [run.store.urls.get(task.subject).reason for task in tasks] == [Reason.NEW] * 3
+    run.loop.frontier.admission.budgets.refresh("a.cn")
+    assert run.store.sites.record("a.cn").answers == 0
+
+
+def test_a_group_commits_its_site_s_counts_with_its_results(crawl, folder):
+    run, tasks = crawl
+    run.record([Arrival(FetchResult(task, HttpResponse(404)), time.time()) for task in tasks])
+    with Store(folder.store) as store:
+        assert store.urls.count(Reason.GONE, ["a.cn"]) == store.sites.record("a.cn").answers == 3
 
 
 def test_a_retry_after_counts_from_its_arrival_and_is_stored(crawl):
