@@ -35,7 +35,8 @@ class Outages:
         self._template = cache(lambda name: store.templates.get(name)[0])
 
     def without_template(self, site: str, page: Page) -> Page:
-        return without_template(page, self._template(site))
+        template = self._template(site)  # a site has none during its first crawl
+        return without_template(page, template) if template.content or template.aside else page
 
     def read(self, site: str, result: FetchResult, verdict: Verdict) -> Reading:
         page = result.page and self.without_template(site, result.page)
