@@ -24,7 +24,6 @@ from seospider.store.states import BY_HAND, Reason, UrlClass
 from seospider.store.urls import Url
 
 MOST_HOPS = 9  # responses in one walk: a gate of two steps, and then a redirect with its own
-COOKIE_WITHIN = 3  # responses; a walk that has been given no cookie by then is at no gate
 MOST_SOURCES = 20  # redirects to one page that are searched for one that sets a cookie
 NOTICE = 100  # characters; a page this short that mentions cookies is asking for them
 _PERMANENT = (301, 308)  # a browser remembers these, so a gate has no use for them
@@ -73,7 +72,6 @@ class Walk:
         self._task, self._entrance, self._may_fetch = first.task, entrance, may_fetch
         self._jar = CookieJar()
         self._asked: set[tuple[str, str]] = set()  # addresses, each with the cookies sent to it
-        self._patience = COOKIE_WITHIN
 
     @property
     def passed_a_gate(self) -> bool:
@@ -86,8 +84,6 @@ class Walk:
         task, target, refused = result.task, _target_of(result), _is_refusal(result)
         self._asked.add((task.address, task.cookies))
         self._jar.take(task.address, result.response.set_cookies)
-        if result.response.set_cookies or self._entrance:
-            self._patience = MOST_HOPS
         if _is_unanswered(result):  # which says nothing about the subject: it is tried again
             self.outcome = replace(result, task=self._task)
             return None
@@ -95,7 +91,7 @@ class Walk:
             self.outcome = result
         if not (target or refused):
             self.opened.add(_key_of(task.address))
-        if len(self._asked) >= self._patience or _key_of(self._task.address) in self.opened:
+        if len(self._asked) >= MOST_HOPS or _key_of(self._task.address) in self.opened:
             return None
         if target and (hop := self._hop_to(target)):
             return hop
@@ -172,8 +168,8 @@ class Gates:
         permanent = result.response.status in _PERMANENT and not sets_cookie
         if permanent or target.partition("?")[0] in self._no_gates:
             return False
-        # A new page's redirect is followed anyway, and a gate then shows as a loop. That of a feed,
-        # or of a page that used to give something else, is not.
+        # A new page's redirect is followed in any case, and a gate then shows as a loop. Nothing
+        # else would follow the redirect of a feed, or of a page that gave something else before.
         return url is None or url.reason.url_class is not UrlClass.WAITING
 
     def _has_refused(self, url: Url) -> bool:

@@ -16,7 +16,7 @@ from seospider.indexer.transcribed import retranscribe, takes_text, with_text
 from seospider.ingest.verdict import Verdict
 from seospider.store import Store
 from seospider.store.scans import digest_of
-from seospider.store.states import Reason
+from seospider.store.states import HITS, Reason
 from seospider.store.urls import Url
 
 MOST_TRIES = 5  # failures and redirects of one picture
@@ -43,8 +43,7 @@ class Transcripts:
     def note_scans(self, url: Url, result: FetchResult, now: float, *, changed: bool) -> None:
         """Queue what OCR is to read of a page that has just been stored."""
         store, page = self._store, result.page
-        kept = url.reason in (Reason.INDEXED, Reason.UNREADABLE)
-        if not (page and page.scans and kept and takes_text(page)):
+        if not (page and page.scans and url.reason in HITS and takes_text(page)):
             store.scans.replace(url.id)
             return
         wanted = [address for address in page.scans if self._may_fetch(address, result.task)]

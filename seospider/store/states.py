@@ -71,5 +71,7 @@ READ = frozenset({Reason.INDEXED, Reason.NOINDEX, Reason.IRRELEVANT, Reason.FILT
 LEADS_ON = READ | {Reason.FEED}
 # Excluded, so that a result which was still on its way is thrown away.
 RULED_OUT = BY_HAND | {Reason.ROBOTS, Reason.DROPPED, Reason.OUT_OF_SCOPE, Reason.UNLINKED}
+# Fetched, and in the index.
+HITS = frozenset({Reason.INDEXED, Reason.UNREADABLE})
 # Unread, yet findable by its address and the links to it.
 ADDRESS_ONLY = frozenset({Reason.ROBOTS, Reason.UNREADABLE})

@@ -10,14 +10,14 @@ from seospider.core.urls import key, site_of
 from seospider.store.database import AMONG, Database, json_list
 from seospider.store.seeds import MAX_REDIRECTS
 from seospider.store.sites import OF_SITE, Sites
-from seospider.store.states import Reason, UrlClass
+from seospider.store.states import HITS, Reason, UrlClass
 
 NO_PATH = 2**40  # the depth of a URL that nothing leads to yet
 # Two prefixes of `Url.detail`, which only `Url.failure` and `Url.redirect` read.
 FAILING = "kept, though it now fails with "
 TO_A_WALL = "redirects to "
 
-_HITS = (Reason.INDEXED, Reason.IMPORTED, Reason.UNREADABLE)
+_SHOWN = tuple(sorted({*HITS, Reason.IMPORTED}))
 
 
 class Url(NamedTuple):
@@ -68,14 +68,14 @@ class Url(NamedTuple):
     @property
     def is_history(self) -> bool:
         """Unlinked and not in the index: kept only for `inspect` and the dead-link export."""
-        return self.unlinked_since is not None and self.reason not in _HITS
+        return self.unlinked_since is not None and self.reason not in _SHOWN
 
 
 _COLUMNS = ", ".join(Url._fields).replace("address", "coalesce(address, url)")
 _REASONS = {reason.value: reason for reason in Reason}
 # Its parameters are the keys of the URLs in flight, then `schemes` of the blocked origins.
 AVAILABLE = f"url NOT {AMONG} AND substr(url, 1, 5) NOT {AMONG}"
-_CURRENT = f"(unlinked_since IS NULL OR reason IN {tuple(map(str, _HITS))})"
+_CURRENT = f"(unlinked_since IS NULL OR reason IN {tuple(map(str, _SHOWN))})"
 _DISPOSABLE = (
     Reason.NEW,
     Reason.OUT_OF_SCOPE,

@@ -139,6 +139,15 @@ def test_a_page_that_needs_the_cookie_of_a_redirect_to_it(simulation, found, ref
         assert found(word) == [f"{A}/b"]
 
 
+def test_the_cookie_may_come_from_an_earlier_redirect_of_a_chain(simulation, found):
+    page = behind(html("乙", prose("乙") + "鳄鱼"), lambda _: REFUSALS["403"])
+    chain = {"/enter": setting("/on"), "/on": redirect("/b", 302), "/b": page}
+    simulation.site(A, chain | {"/": html("首页", links=["/enter"])})
+    simulation.crawl(A)
+    simulation.index()
+    assert found("鳄鱼") == [f"{A}/b"]
+
+
 @pytest.mark.parametrize("gate", [dict, by_itself, by_a_gate])
 @pytest.mark.parametrize("home", ["a page", "a redirect"])
 def test_a_switch_of_language_changes_no_page(simulation, found, gate, home):

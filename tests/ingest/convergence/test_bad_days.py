@@ -381,3 +381,52 @@ def test_a_clock_a_year_ahead_does_not_make_an_outage_old(simulation, site, fold
     for days in (1, 365):
         simulation.incremental(after=days * DAY, refresh=True)
     assert articles(folder) == 20
+
+
+def test_articles_that_all_move_to_one_script_are_followed_at_once(simulation, folder):
+    site = simulation.site(A, tree(31, fan_out=30))
+    simulation.crawl(A)
+    for n, path in enumerate(f"/p{n}.html" for n in range(1, 31)):
+        site.pages |= {f"/show?id={n}": site.pages[path], path: redirect(f"/show?id={n}")}
+    simulation.incremental(after=DAY, refresh=True)
+    assert (len(hits(folder, "inurl:show")), len(hits(folder))) == (30, 31)
+
+
+def test_a_site_of_one_page_may_rewrite_it(simulation, folder):
+    site = simulation.site(A, {"/": html("实验室", prose(1))})
+    simulation.crawl(A)
+    site.pages = {"/": html("研究中心", prose(2))}
+    simulation.incremental(after=DAY, refresh=True)
+    assert hits(folder, "intitle:研究中心") == [[f"{A}/"]]
+
+
+def test_a_block_that_spares_the_home_page_leaves_the_queue_waiting(simulation, folder):
+    paths = [f"/info/{n}.html" for n in range(30)]
+    pages = {path: html(f"第{n}号通知", prose(n)) for n, path in enumerate(paths)}
+    pages["/"], requests = html("首页", links=paths), count()
+    site = simulation.site(A, dict(pages))
+    site.pages |= {p: lambda seen: pages[seen.path] if next(requests) < 5 else CALM for p in paths}
+    simulation.crawl(A)
+    site.pages = pages
+    simulation.crawl(A)
+    simulation.index()
+    assert (articles(folder), hits(folder, "重保")) == (30, [])
+
+
+def test_a_page_that_always_asks_for_a_long_pause_does_not_hold_up_the_others(simulation, folder):
+    site = simulation.site(A, tree(8, fan_out=7))
+    simulation.crawl(A)
+    site.pages |= {f"/p{n}.html": html(f"第{n}页", prose(f"第{n}页") + "鳄鱼") for n in range(2, 8)}
+    site.pages["/p1.html"] = Reply(status=429, headers={"Retry-After": "600"})
+    simulation.indexes = False
+    for run in range(4):
+        simulation.incremental(after=HOUR / 4, refresh=run == 0)
+    simulation.index()
+    assert len(hits(folder, "鳄鱼")) == 6
+
+
+def test_lists_that_have_lost_all_their_articles_are_believed(simulation, folder):
+    site, _ = pages_of(simulation, count=6)
+    site.pages = {"/": site.pages["/"]} | {f"/list{n}/": html(f"栏目{n}", "") for n in range(6)}
+    simulation.incremental(after=DAY, refresh=True)
+    assert [site["in_doubt"] for site in Inspector(folder.path).status()["sites"]] == [0]
