@@ -13,7 +13,6 @@ from counting twice, which would put a seed's neighbours before pages that many 
 
 import math
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from seospider.core.page import Region
@@ -45,13 +44,9 @@ def mix_for(site_weight: float, depth_bias: float) -> Mix:
     return Mix(merit, merit * by_weight - 4 * math.cos(math.pi * depth_bias))
 
 
-def cash_shares(cash: float, links: Iterable[tuple[str, Region]]) -> dict[str, float]:
-    """What a page worth `cash` gives to each URL that it links to."""
-    shares: dict[str, float] = {}
-    for url, region in links:
-        shares[url] = max(shares.get(url, 0.0), REGION_SHARES[region])
-    each = max(cash, 1e-9) ** INHERITANCE / max(sum(shares.values()), 1)
-    return {url: share * each for url, share in shares.items()}
+def cash_to_give(cash: float) -> float:
+    """What a page worth `cash` divides among its links, by their `REGION_SHARES`."""
+    return math.pow(max(cash, 1e-9), INHERITANCE)
 
 
 def form(url: str) -> float:

@@ -1,11 +1,10 @@
 """The pages that may lend words to a page: those that link to it, and that all its readers see."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from seospider.core.audience import Audience
-from seospider.core.page import LinkKind, Region
+from seospider.core.page import LinkKind
 from seospider.core.urls import site_of
 from seospider.indexer.audiences import Audiences
 from seospider.store import Store
@@ -15,9 +14,27 @@ from seospider.store.urls import Url
 # A page with more links than this is linked from a menu, and the rest repeat the first.
 LINKS_READ = 200
 ANCHORS_KEPT = 20
+# A wording that this many pages use is as common as any, so more of them change nothing.
+COMMON = 5
 PAGES_KEPT = 10
 
 Anchors = dict[str, Url]  # each text of a link, with a page that has such a link
+
+
+def relink_repeated(store: Store, source: int, chunks: Sequence[int]) -> None:
+    """For chunks outside its content that a page has gained, and that other pages have too.
+
+    Their anchors and their audience are no news to the index if enough of those pages have at
+    least as wide an audience. Only a file then takes anything from one more page, such as a date.
+    """
+    enough = COMMON + 1  # since one of them may be the target, which lends nothing to itself
+    sharers, audiences = store.links.sharers(chunks, source, enough), Audiences(store)
+    pages = store.urls.among({source}.union(*sharers.values()))
+    audience_of = {url.id: audiences.own(url).audience for url in pages}
+    as_wide = {id_ for id_, audience in audience_of.items() if audience >= audience_of[source]}
+    common = {chunk for chunk in chunks if len(as_wide.intersection(sharers[chunk])) == enough}
+    store.links.relink_chunks([chunk for chunk in chunks if chunk not in common])
+    store.links.relink_chunks([*common], only_files=True)
 
 
 class Lenders:
@@ -28,22 +45,22 @@ class Lenders:
 
     def anchors(self, target: int) -> Anchors:
         """What other pages call this one: the commonest wordings, in alphabetical order."""
-        links = self._links(target, lambda link: bool(link.anchor))
-        counts = Counter(sorted(link.anchor for link in links))
-        sources = {link.anchor: link.source for link in reversed(links)}
-        texts = sorted(text for text, _ in counts.most_common(ANCHORS_KEPT))
-        return {text: self._linker(sources[text])[0] for text in texts}
+        texts = self._store.links.anchors(target)
+        counted = COMMON if len(texts) > ANCHORS_KEPT else 1
+        lenders = {text: self._first(counted, pages) for text, pages in texts.items()}
+        commonest = sorted(lenders, key=lambda text: (-len(lenders[text]), text))[:ANCHORS_KEPT]
+        return {text: lenders[text][0] for text in sorted(commonest) if lenders[text]}
 
     def holders(self, target: int) -> list[tuple[Url, bool]]:
         """A few pages that link to it outside their menus, with whether each embeds it."""
-        links = self._links(target, lambda link: link.is_holding)
+        links = self._links(target, listed=False)
         embedding = {link.source for link in links if link.kind == LinkKind.EMBEDDED}
         holders = [(url, url.id in embedding) for url in self._sources(links)]
         return sorted(holders, key=lambda holder: not holder[1])[:PAGES_KEPT]
 
     def listing(self, target: int) -> list[Url]:
         """A few pages that link to it from their content."""
-        links = self._links(target, lambda link: link.region == Region.CONTENT and not link.kind)
+        links = self._links(target, listed=True)
         return self._sources(links)[:PAGES_KEPT]
 
     def names_from_outside(self, site: str) -> Anchors:
@@ -55,8 +72,18 @@ class Lenders:
         names = sorted(callers, key=lambda name: (-len(callers[name]), name))[:ANCHORS_KEPT]
         return {name: callers[name][min(callers[name])] for name in names}
 
-    def _links(self, target: int, wanted: Callable[[Description], bool]) -> list[Description]:
-        links = self._lending(filter(wanted, self._store.links.describing(target)))
+    def _first(self, count: int, pages: Iterator[int]) -> list[Url]:
+        """The first of the pages that may lend."""
+        lenders: dict[int, Url] = {}
+        for url, audience in map(self._linker, pages):
+            if audience >= self._audience:
+                lenders[url.id] = url
+                if len(lenders) == count:
+                    break
+        return [*lenders.values()]
+
+    def _links(self, target: int, *, listed: bool) -> list[Description]:
+        links = self._lending(self._store.links.describing(target, listed=listed))
         return [*islice(links, LINKS_READ)]
 
     def _lending(self, links: Iterator[Description]) -> Iterator[Description]:

@@ -1,10 +1,11 @@
 """When to compute PageRank, and over which links."""
 
+from collections.abc import Iterable
 from itertools import chain
 
 import numpy as np
 
-from seospider.indexer.pagerank import pagerank
+from seospider.indexer.pagerank import Graph, Numbers, pagerank
 from seospider.indexer.signals import RANKS_PUBLISHED
 from seospider.store import Store
 
@@ -26,15 +27,28 @@ def update_ranks(store: Store) -> None:
 
 
 def _rank_pages(store: Store) -> int:
-    with store.transaction(writing=False):
-        ids, sites = (
-            np.fromiter(chain.from_iterable(store.urls.crawled()), np.int32).reshape(-1, 2).T
-        )
-        links = np.fromiter(chain.from_iterable(store.links.followed()), np.int32).reshape(-1, 3)
-    number_of = np.full(max(ids.max(initial=0), links.max(initial=0)) + 1, -1, np.int32)
-    number_of[ids] = np.arange(len(ids))
-    links[:, :2] = number_of[links[:, :2]]
-    ranks = pagerank(sites, *links[links.min(axis=1) >= 0].T)
-    rows = list(zip(ids.tolist(), ranks.round(6).tolist(), strict=True))
+    ids, graph = _read_graph(store)
+    rows = list(zip(ids.tolist(), pagerank(graph).round(6).tolist(), strict=True))
     store.write_in_turns(store.urls.set_ranks, rows)
     return len(rows)
+
+
+def _read_graph(store: Store) -> tuple[Numbers, Graph]:
+    """The id of each crawled page, and the links between them."""
+    with store.transaction(writing=False):
+        ids, sites = _columns(store.urls.crawled(), 2)
+        sources, page_chunks = _columns(store.links.voters(), 2)
+        link_chunks, targets, regions = _columns(store.links.votes(), 3)
+    number_of = np.full(max(each.max(initial=0) for each in (ids, sources, targets)) + 1, -1, "i4")
+    number_of[ids] = np.arange(len(ids))
+    sources, targets = number_of[sources], number_of[targets]
+    from_crawled, to_crawled = sources >= 0, targets >= 0
+    return ids, Graph(
+        sites,
+        *(column[from_crawled] for column in (sources, page_chunks)),
+        *(column[to_crawled] for column in (link_chunks, targets, regions)),
+    )
+
+
+def _columns(rows: Iterable[tuple[int, ...]], width: int) -> Numbers:
+    return np.fromiter(chain.from_iterable(rows), np.int32).reshape(-1, width).T

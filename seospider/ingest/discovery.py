@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from seospider.core.fetching import Entry
@@ -12,14 +13,17 @@ from seospider.core.urls import key, origin_of, site_of
 from seospider.frontier import order, traps
 from seospider.frontier.admission import BY_RULE, UNLINKED_TO, Admission
 from seospider.frontier.topic import ANCHOR
+from seospider.indexer.lenders import relink_repeated
 from seospider.ingest.verdict import leads_to_a_wall
 from seospider.store import Store
-from seospider.store.links import Edge
+from seospider.store.chunks import Chunk, cut
+from seospider.store.links import Written
 from seospider.store.mentions import Mention, MentionKind
 from seospider.store.seeds import Seed
 from seospider.store.states import BY_HAND, Reason
 from seospider.store.urls import Url
 
+CHUNKS_REMEMBERED = 50_000  # a few megabytes; one that is forgotten only costs a few lookups
 # A seed in one of these states is not queued again. One in any other state is.
 _FETCHED_WELL = BY_HAND | {
     Reason.INDEXED,
@@ -44,6 +48,7 @@ class _Outlink(NamedTuple):
     url: Url
     link: Link
     promise: float
+    share: float  # of its page's cash
 
 
 class Discovery:
@@ -51,6 +56,7 @@ class Discovery:
 
     def __init__(self, store: Store, admission: Admission) -> None:
         self._store, self._scope, self._admission = store, admission.scope, admission
+        self._endorsed: set[tuple[int, float]] = set()  # a chunk, and its site's weight then
 
     def inject(self, seed: Seed, now: float) -> None:
         """Queue a seed of this crawl, unless it has already been fetched successfully."""
@@ -82,58 +88,61 @@ class Discovery:
     def follow(
         self, source: Url, links: Sequence[Link], source_state: SourceState, now: float
     ) -> None:
-        """Record `links` as all that `source` links to."""
-        store = self._store
-        if not (links or store.links.out_of(source.id)):  # dead links may be most of a crawl
-            return
-        keys = [key(link.url) for link in links]
-        ids = store.urls.ids_of((link.url for link in links), now, source.id)
-        edges = [Edge(ids[k], *link[1:]) for link, k in zip(links, keys, strict=True)]
-        before = store.links.replace(source.id, edges)
-        linked_before = {edge.target for edge in before if not edge.nofollow}
+        """Record `links` as all that `source` links to.
 
-        promises = source_state.promises or [0.0] * len(links)
-        followed = [
-            (target, link, promise)
-            for link, target, promise in zip(links, keys, promises, strict=True)
-            if not link.nofollow and target != source.url
-        ]
-        cash_shares = order.cash_shares(
-            source.cash, ((target, link.region) for target, link, _ in followed)
-        )
-        gained = [target for target in cash_shares if ids[target] not in linked_before]
-        # Most links are a site's menus, whose pages have been fetched and so need not be read.
-        changing = store.urls.changed_by_link(
-            map(ids.__getitem__, gained), _UNFETCHED, depth_below(source)
-        )
-        # A page gives cash to a URL once, by its link with the best topic score, or else its first.
-        outlinks = [
-            _Outlink(url, link, promise)
-            for target, link, promise in sorted(followed, key=lambda each: -each[2])
-            if (url := changing.pop(ids[target], None))
-        ]
-        self._note_linked_sites(set(map(origin_of, gained)), source, now)
-        self._distribute_cash(source, outlinks, cash_shares, source_state)
-        store.urls.delete_unlinked({edge.target for edge in before} - {e.target for e in edges})
+        A page gives cash to a URL once, and so does a site's menu, however many pages repeat it.
+        """
+        store, chunks, depth = self._store, cut(source.url, links), depth_below(source)
+        if (written := store.links.write(source.id, chunks, now)) is None:
+            return
+        store.links.relink({source.id, *(edge.target for edge in (*written.own, *written.lost))})
+        gained = {edge.target for edge in written.own if not edge.nofollow}
+        if written.repeated:
+            relink_repeated(store, source.id, [*written.repeated])
+            vouches = not source_state.no_new_content
+            gained.update(
+                store.links.improvable(written.repeated, depth, UNLINKED_TO, suspect=vouches)
+            )
+        gained -= {source.id, *(edge.target for edge in written.before if not edge.nofollow)}
+        changing = store.urls.changed_by_link(gained, _UNFETCHED, depth) if gained else {}
+        if chunks:
+            self._note_linked_sites(self._origins_to_endorse(source, chunks, written), source, now)
+        if changing:
+            outlinks = _outlinks(changing.values(), chunks, source_state.promises)
+            self._distribute_cash(source, outlinks, source_state)
+        if written.lost:
+            store.urls.delete_unlinked({edge.target for edge in written.lost})
+
+    def _origins_to_endorse(self, source: Url, chunks: list[Chunk], written: Written) -> set[str]:
+        """An endorsement has its site's weight, so a menu repeats it only when that has changed."""
+        weight = round(self._admission.budgets.of(site_of(source.url)).weight, 1)
+        repeated = {(chunk.fingerprint, weight) for chunk in written.repeated.values()}
+        done = repeated & self._endorsed
+        if len(self._endorsed) > CHUNKS_REMEMBERED:
+            self._endorsed.clear()
+        self._endorsed |= repeated
+        return {
+            origin_of(target)
+            for chunk in chunks
+            if (chunk.fingerprint, weight) not in done
+            for target in compress(chunk.keys, chunk.votes)
+        }
 
     def _distribute_cash(
-        self,
-        source: Url,
-        outlinks: list[_Outlink],
-        cash_shares: dict[str, float],
-        source_state: SourceState,
+        self, source: Url, outlinks: list[_Outlink], source_state: SourceState
     ) -> None:
         unfetched = [outlink for outlink in outlinks if _is_unfetched(outlink.url)]
         families = self._families(source, source_state, unfetched)
         raised = []
-        for url, _, promise in unfetched:
-            cash = cash_shares[url.url] * math.exp(promise) * self._trust(source, url)
+        for url, _, promise, share in unfetched:
+            cash = order.cash_to_give(source.cash) * share * math.exp(promise)
+            cash *= self._trust(source, url)
             off_topic_hops = 0 if promise >= ANCHOR else source_state.off_topic_hops
             raised.append(_linked(url, source, cash, off_topic_hops, families[url.url]))
         depth = depth_below(source)
         nearer = [
             url._replace(depth=depth, found_on=source.id)
-            for url, _, _ in outlinks
+            for url, *_ in outlinks
             if not _is_unfetched(url) and url.depth > depth
         ]
         self._admission.place([*raised, *nearer])
@@ -157,7 +166,7 @@ class Discovery:
         prints = {url: fingerprint(site_of(url), shapes[url], anchors[url]) for url in anchors}
         unseen = self._store.novelty.unseen(prints.values())
         self._store.novelty.see(
-            {prints[u.url]: u.id for u, _, _ in outlinks if prints[u.url] in unseen}
+            {prints[u.url]: u.id for u, *_ in outlinks if prints[u.url] in unseen}
         )
         return {url: None if prints[url] in unseen else shapes[url] for url in anchors}
 
@@ -227,6 +236,26 @@ class Discovery:
             moved = [url._replace(depth=depth, found_on=source.id) for url in deeper]
             self._admission.place(moved)
             pending += (url for url in moved if url.reason not in _UNFETCHED)
+
+
+def _outlinks(
+    urls: Iterable[Url], chunks: Sequence[Chunk], promises: Sequence[float]
+) -> list[_Outlink]:
+    """The page's link to each of these URLs that has the best topic score, or else its first."""
+    wanted = {url.url: url for url in urls}
+    total = sum(order.REGION_SHARES[chunk.region] * sum(chunk.votes) for chunk in chunks)
+    found, shares = [], {}
+    for chunk in chunks:
+        for place, target in enumerate(chunk.keys):
+            if target in wanted and not (link := chunk.links[place]).nofollow:
+                found.append((target, link, promises[chunk.start + place] if promises else 0.0))
+                if chunk.votes[place]:
+                    shares[target] = order.REGION_SHARES[link.region] / max(total, 1)
+    return [
+        _Outlink(url, link, promise, shares[target])
+        for target, link, promise in sorted(found, key=lambda each: -each[2])
+        if (url := wanted.pop(target, None))
+    ]
 
 
 def _is_unfetched(url: Url) -> bool:

@@ -1,5 +1,6 @@
 """Which URLs a crawl from the seeds would come to know, going by the stored links."""
 
+import math
 from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -33,6 +34,7 @@ class Reachability:
         self._store, self._admission = store, admission
         self._sites = store.urls.sites_by_id()
         self._listed: list[int] = []  # named by a feed or as canonical; walked after all links
+        self._walked: dict[int, int] = {}  # the depth that each chunk has given its targets
         self._queue: deque[int] = deque()
 
     def walk(self, starts: Iterable[tuple[int, Path]]) -> None:
@@ -59,14 +61,22 @@ class Reachability:
             self.origins.add(origin)
             self._enter(origin, self.paths[url.id])
         if url.fetched_at or url.reason in (Reason.REMOVED, Reason.IMPORTED):
-            links, site = self._store.links, site_of(url.url)
-            targets = links.targets(url.id, nofollow=False)
-            for id_ in targets:
-                self._reach(id_, onward)
-            self.named |= dict.fromkeys(links.targets(url.id, nofollow=True), Reason.NOFOLLOW)
-            others = set(map(self._sites.__getitem__, targets)) - {site}
-            self.endorsements.update((other, domain_of(site)) for other in others)
+            self._follow_links(url, onward)
             self._follow_mentions(url.url)
+
+    def _follow_links(self, url: Url, onward: Path) -> None:
+        """A chunk that many pages share is walked again only from a page that is nearer."""
+        links, site, walked = self._store.links, site_of(url.url), self._walked
+        chunks = [c for c in links.chunks_of(url.id) if onward.depth < walked.get(c, math.inf)]
+        walked |= dict.fromkeys(chunks, onward.depth)
+        sites = set()
+        for id_, nofollow in links.in_chunks(chunks):
+            if nofollow:
+                self.named[id_] = Reason.NOFOLLOW
+            else:
+                self._reach(id_, onward)
+                sites.add(self._sites[id_])
+        self.endorsements.update((other, domain_of(site)) for other in sites - {site})
 
     def _enter(self, origin: str, path: Path) -> None:
         """A site that no seed names is started at its home page."""

@@ -44,7 +44,7 @@ class Store:
         self.sites = Sites(db)
         self.urls = Urls(db, self.sites)
         self.pages = Pages(db)
-        self.links = Links(db)
+        self.links = Links(db, self.urls)
         self.feeds = Feeds(db)
         self.templates = Templates(db)
         self.duplicates = Duplicates(db)

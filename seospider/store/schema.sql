@@ -130,7 +130,9 @@ END;
 
 CREATE TRIGGER url_deleted AFTER DELETE ON urls BEGIN
     DELETE FROM seen WHERE owner = old.id;
-    DELETE FROM links WHERE target = old.id;
+    UPDATE chunks SET fingerprint = NULL
+        WHERE id IN (SELECT chunk FROM chunk_links WHERE target = old.id);
+    DELETE FROM chunk_links WHERE target = old.id;
     DELETE FROM narrowed_files WHERE id = old.id;
     DELETE FROM removed_pages WHERE id = old.id;
     REPLACE INTO revisions (id) SELECT old.id WHERE old.reason IN ('robots', 'unreadable');
@@ -289,18 +291,37 @@ CREATE TABLE duplicates (
 );
 CREATE INDEX duplicates_by_digest ON duplicates (digest);
 
-CREATE TABLE links (
-    source    INTEGER NOT NULL REFERENCES urls,
-    position  INTEGER NOT NULL,
+-- A page's links are cut into chunks, and the pages of a site share those that they repeat.
+CREATE TABLE chunks (
+    id           INTEGER PRIMARY KEY,
+    fingerprint  INTEGER UNIQUE  -- null once it has lost a link, so that no new page takes it
+);
+
+CREATE TABLE chunk_links (
+    chunk     INTEGER NOT NULL REFERENCES chunks,
+    place     INTEGER NOT NULL,  -- within the chunk
     target    INTEGER NOT NULL REFERENCES urls,
     anchor    TEXT NOT NULL,
     region    INTEGER NOT NULL,
     nofollow  INTEGER NOT NULL,
-    kind      INTEGER NOT NULL DEFAULT 0,
-    PRIMARY KEY (source, position)
+    kind      INTEGER NOT NULL,
+    vote      INTEGER NOT NULL,  -- whether it carries cash and rank: see store/chunks.py
+    PRIMARY KEY (chunk, place)
 ) WITHOUT ROWID;
-CREATE INDEX links_by_target ON links (target);
-CREATE INDEX pagers ON links (source, target, kind) WHERE kind IN (1, 2);
+CREATE INDEX chunk_links_by_target ON chunk_links (target);
+CREATE INDEX pagers ON chunk_links (chunk, target, kind) WHERE kind IN (1, 2);
+
+CREATE TABLE page_chunks (
+    source  INTEGER NOT NULL REFERENCES urls,
+    start   INTEGER NOT NULL,  -- the position of the chunk's first link on the page
+    chunk   INTEGER NOT NULL REFERENCES chunks,
+    PRIMARY KEY (source, start)
+) WITHOUT ROWID;
+CREATE INDEX page_chunks_by_chunk ON page_chunks (chunk);
+
+CREATE VIEW links AS
+    SELECT source, start + place AS position, target, anchor, region, nofollow, kind, start, place
+    FROM page_chunks JOIN chunk_links USING (chunk);
 
 -- The ways other than a link in which an address is named.
 CREATE TABLE mentions (

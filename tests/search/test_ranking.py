@@ -5,7 +5,7 @@ import pytest
 
 from seospider import SearchEngine
 from seospider.core.page import Region
-from seospider.indexer.pagerank import pagerank
+from seospider.indexer.pagerank import Graph, pagerank
 from tests.sites import html, prose
 
 A = "http://a.cn"
@@ -100,8 +100,10 @@ def test_authority_breaks_ties_but_lifts_no_weak_match(simulation, folder):
 
 
 def test_a_link_on_every_page_counts_for_less_than_a_few_chosen_ones():
-    everywhere = [(page, 0, Region.ASIDE) for page in range(2, 40)]
-    chosen = [(page, 1, Region.CONTENT) for page in range(2, 6)]
-    ranks = pagerank(np.zeros(40, np.int32), *np.array(everywhere + chosen, np.int32).T)
+    everywhere = [(page, 0) for page in range(2, 40)]
+    chosen = [(page, 1) for page in range(2, 6)]
+    links = [(0, 0, Region.ASIDE), (1, 1, Region.CONTENT)]  # chunk, target and region
+    columns = (*np.array(everywhere + chosen, np.int32).T, *np.array(links, np.int32).T)
+    ranks = pagerank(Graph(np.zeros(40, np.int32), *columns))
     assert ranks[1] > ranks[0] > ranks[2]
     assert ranks.mean() == pytest.approx(1)

@@ -32,6 +32,43 @@ CREATE TABLE narrowed_files (
 
 DROP TRIGGER mode_changed;
 DROP TRIGGER url_deleted;
+
+-- `migrate` cuts the old links into chunks, and then drops their table.
+DROP INDEX pagers;
+ALTER TABLE links RENAME TO uncut_links;
+
+-- A page's links are cut into chunks, and the pages of a site share those that they repeat.
+CREATE TABLE chunks (
+    id           INTEGER PRIMARY KEY,
+    fingerprint  INTEGER UNIQUE  -- null once it has lost a link, so that no new page takes it
+);
+
+CREATE TABLE chunk_links (
+    chunk     INTEGER NOT NULL REFERENCES chunks,
+    place     INTEGER NOT NULL,  -- within the chunk
+    target    INTEGER NOT NULL REFERENCES urls,
+    anchor    TEXT NOT NULL,
+    region    INTEGER NOT NULL,
+    nofollow  INTEGER NOT NULL,
+    kind      INTEGER NOT NULL,
+    vote      INTEGER NOT NULL,  -- whether it carries cash and rank: see store/chunks.py
+    PRIMARY KEY (chunk, place)
+) WITHOUT ROWID;
+CREATE INDEX chunk_links_by_target ON chunk_links (target);
+CREATE INDEX pagers ON chunk_links (chunk, target, kind) WHERE kind IN (1, 2);
+
+CREATE TABLE page_chunks (
+    source  INTEGER NOT NULL REFERENCES urls,
+    start   INTEGER NOT NULL,  -- the position of the chunk's first link on the page
+    chunk   INTEGER NOT NULL REFERENCES chunks,
+    PRIMARY KEY (source, start)
+) WITHOUT ROWID;
+CREATE INDEX page_chunks_by_chunk ON page_chunks (chunk);
+
+CREATE VIEW links AS
+    SELECT source, start + place AS position, target, anchor, region, nofollow, kind, start, place
+    FROM page_chunks JOIN chunk_links USING (chunk);
+
 CREATE TRIGGER access_changed AFTER UPDATE OF mode, intranet, ceiling ON urls
 WHEN (old.mode != new.mode OR old.ceiling != new.ceiling
         OR ifnull(old.intranet, false) != ifnull(new.intranet, false))
@@ -44,7 +81,9 @@ END;
 
 CREATE TRIGGER url_deleted AFTER DELETE ON urls BEGIN
     DELETE FROM seen WHERE owner = old.id;
-    DELETE FROM links WHERE target = old.id;
+    UPDATE chunks SET fingerprint = NULL
+        WHERE id IN (SELECT chunk FROM chunk_links WHERE target = old.id);
+    DELETE FROM chunk_links WHERE target = old.id;
     DELETE FROM narrowed_files WHERE id = old.id;
     DELETE FROM removed_pages WHERE id = old.id;
     REPLACE INTO revisions (id) SELECT old.id WHERE old.reason IN ('robots', 'unreadable');

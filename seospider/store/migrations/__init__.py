@@ -2,11 +2,16 @@
 
 A change to `schema.sql` needs a script here and a higher `FORMAT`. A script holds only SQL: to
 have something derived worked out again, it deletes that and resets the note of its progress.
+What SQL cannot convert is set aside by a script, and converted here after the last one.
 """
 
 from pathlib import Path
 
+from seospider.store.chunks import cut
 from seospider.store.database import Database
+from seospider.store.links import Links, links_from
+from seospider.store.sites import Sites
+from seospider.store.urls import Urls
 
 FORMAT = 4
 UPGRADING = "upgrading"  # a note that is true until all that is derived has followed the store
@@ -18,4 +23,19 @@ def migrate(db: Database) -> None:
         for target in range(db.value("PRAGMA user_version") + 1, FORMAT + 1):
             db.run_script(Path(__file__).with_name(f"{target}.sql").read_text("utf-8"))
             db.execute(f"PRAGMA user_version = {target}")
+        if db.value("SELECT 1 FROM sqlite_schema WHERE name = 'uncut_links'"):
+            _cut_links(db)
         db.execute("REPLACE INTO notes VALUES (?, TRUE)", (UPGRADING,))
+
+
+def _cut_links(db: Database) -> None:
+    links = Links(db, Urls(db, Sites(db)))
+    sources = "SELECT id, url FROM urls WHERE EXISTS (SELECT 1 FROM uncut_links WHERE source = id)"
+    for source, url in db.execute(sources).fetchall():
+        rows = db.execute(
+            "SELECT url, anchor, region, nofollow, kind FROM uncut_links"
+            " CROSS JOIN urls ON id = target WHERE source = ? ORDER BY position",
+            (source,),
+        )
+        links.write(source, cut(url, links_from(rows)), now=0)
+    db.execute("DROP TABLE uncut_links")
