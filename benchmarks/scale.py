@@ -1,4 +1,4 @@
-"""How costs grow over a tenfold step. Takes `pages` or `frontier`, and optionally the two sizes.
+"""How costs grow over a tenfold step. Takes `pages`, `frontier` or `menus`, and optionally sizes.
 
 Pages are made up: about 1,000 characters drawn by Zipf's law from jieba's dictionary, with a few
 new names each, and 30 links. They go through the real stages, frontier, store and index, with no
@@ -19,11 +19,12 @@ from benchmarks.harness import latencies, scratch, table, timed
 from seospider import SearchEngine
 from seospider.core.fetching import FetchResult, HttpResponse, Purpose
 from seospider.core.folder import DataFolder
-from seospider.core.page import Link, Page
+from seospider.core.page import Link, Page, Region, TextBlock
 from seospider.crawl.loop import CrawlLoop
 from seospider.frontier.policy import Policy
 from seospider.indexer import sync
 from seospider.indexer.opening import open_store
+from seospider.indexer.ranks import update_ranks
 from seospider.store.seeds import Seed
 from tests.simulation import Simulation
 from tests.sites import html
@@ -139,6 +140,48 @@ def frontier(size):
         return sum(queue.frontier.waiting().values()), 1000 * seconds / len(steps), peak_megabytes()
 
 
+def menus(size):
+    """One site whose pages each have a menu of 300 links and 12 of their own, from the frontier to
+    PageRank. Pages are neither read nor indexed. The last is held back, as a new article."""
+    menu = tuple(Link(f"{SITE}/{n}", f"栏目{n}", Region.NAVIGATION) for n in range(300))
+
+    def page(number):
+        chance = random.Random(number)
+        targets = [n for n in range(10 * number + 1, 10 * number + 11) if n < size]
+        targets += chance.choices(range(size), k=12 - len(targets))
+        title = "".join(chr(chance.randrange(0x4E00, 0x9000)) for _ in range(60))
+        own = (Link(f"{SITE}/{n}", f"文章{n}") for n in targets)
+        return Page(title[:8], (TextBlock(title),), links=(*menu, *own))
+
+    def crawl(count):
+        nonlocal now
+        while count:
+            now = max(now, queue.frontier.next_at())
+            if not (task := queue.lease(now)):
+                continue
+            if task.purpose is Purpose.PAGE:
+                count -= 1
+                number = int(task.address.rpartition("/")[2])
+                queue.record(FetchResult(task, HttpResponse(200), page(number)), now)
+            else:
+                queue.record(FetchResult(task, HttpResponse(404)), now)
+
+    def revisions():
+        before = store.pages.latest_revision()
+        sync.revise_dependents(store, folder)
+        return store.pages.count_revisions(before)
+
+    with scratch() as path, open_store(folder := DataFolder.at(path), create=True) as store:
+        queue, now = CrawlLoop(store, Policy(delay=1, obey_robots=False)), 0.0
+        queue.inject([Seed(f"{SITE}/0")], now)
+        each = timed(lambda: crawl(size - 1), clock=time.process_time) / size
+        ranking = timed(lambda: update_ranks(store), clock=time.process_time)
+        revisions()
+        crawl(1)
+        disk = folder.store.stat().st_size
+        return size, 1000 * each, ranking, revisions(), disk // size, peak_megabytes()
+
+
 if __name__ == "__main__":
     measure, sizes, header = {
         "pages": (
@@ -158,6 +201,11 @@ if __name__ == "__main__":
             frontier,
             (100_000, 1_000_000),
             ("waiting URLs", "CPU ms an operation", "peak MB"),
+        ),
+        "menus": (
+            menus,
+            (20_000, 200_000),
+            ("pages", "CPU ms a page", "PageRank, CPU s", "revisions", "bytes a page", "peak MB"),
         ),
     }[sys.argv[1]]
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
