@@ -72,6 +72,7 @@ class Article:
             self._reconsider_headline()
         self.prose = sum(layout.lines[n].prose for n in self.content.lines)
         self.is_list = False
+        self.is_signed = byline_under(layout.lines, self.headline.line) is not None
 
     def _first_headline(self) -> Headline:
         markup = self._markup

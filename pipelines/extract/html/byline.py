@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from seospider.core.page import Source
 from seospider.core.urls import host_of, site_of
+from seospider.core.vocabulary import pattern
 from seospider.pipelines.extract.html.boilerplate import CREDITS
 from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.dates import MAY_HOLD_A_DATE, date_in, date_in_url
@@ -23,25 +24,14 @@ _META = (
     "og:release_date firstpublishedtime dc.date.issued dcterms.issued citation_date "
     "citation_publication_date dc.date dcterms.date dc.date.created dcterms.created date"
 ).split()
-_LABELLED = re.compile(
-    r"(?:[发發][布佈表稿]|成文|录入|添加|公[告布佈]|[张張][贴貼]|刊登|上[版稿架])(?:[时時][间間]|日期|[于於])|published|posted",
-    re.IGNORECASE,
+_LABELLED, _DATED, _NOT_PUBLICATION, _COMMENTS = (
+    pattern(name, re.IGNORECASE)
+    for name in ("publication", "any_date_field", "not_publication", "comments_heading")
 )
-_DATED = re.compile(r"(?:日期|[时時][间間]|date)\W", re.IGNORECASE)
+_SOURCE, _NEXT_LABEL = pattern("source_value"), pattern("field_after_source")
 _STAMP = re.compile(r"\W*(?:(?:时间|日期|date)\W+)?\d{4}[-/.]\d\d?[-/.]\d\d?\b", re.IGNORECASE)
 _BARE_DATE = re.compile(r"[\W\d年月日]+")
-_COMMENTS = re.compile(
-    r"[评評][论論]|留言|回[复覆應]|跟帖|\d+ ?[楼樓]|comments?\b|repl(?:y|ies)", re.I
-)
 _TRADITIONAL = re.compile("[發佈時間為學會務們這資訊]")
-_NOT_PUBLICATION = re.compile(r"今天|今日|现在|当前时间|农历|欢迎|截止|注册|today", re.IGNORECASE)
-_WEEKDAY = re.compile("星期")
-_SOURCE = re.compile(
-    r"(?<![数据金费])[来來]\s?源于?\s?[:：]\s?([^\s|｜:：)）\]】,，。;；]{2,40})(?![^\s|｜)）\]】,，。;；])"
-)
-_NEXT_LABEL = re.compile(
-    r"(?:作者|(?:责任)?编辑|(?:发布|更新)?(?:时间|日期)|(?:浏览|点击|阅读)(?:次数|量|数)?|字[号体])\s?[:：]"
-)
 _BYLINE = 240  # bytes
 _NEAR = 12  # lines between a byline and the headline or the content
 
@@ -113,7 +103,7 @@ def _stands_alone(line: Line) -> bool:
 
 
 def _is_clock(line: Line, content: Content) -> bool:
-    return bool(_WEEKDAY.search(line.text)) or content.parts[line.box] is Part.NAVIGATION
+    return bool(pattern("weekday").search(line.text)) or content.parts[line.box] is Part.NAVIGATION
 
 
 def date_reader(tree: Tree, title: str, url: str | None) -> DateReader:

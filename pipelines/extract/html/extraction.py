@@ -148,9 +148,7 @@ def _with_addresses(page: Page, markup: Markup, article: Article, html: str) -> 
         page,
         cut="; ".join(words for words, rest in cuts.items() if rest),
         links=links,
-        paging=read_paging(
-            tree, layout, content, links, url, is_list=article.is_list, has_pictures=bool(scans)
-        ),
+        paging=read_paging(tree, article, links, url, has_pictures=bool(scans)),
         images=read_images(layout, content, base, encoding),
         scans=scans[:MAX_SCANS],
         canonical=read_canonical(tree, base, encoding),

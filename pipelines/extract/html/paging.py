@@ -7,6 +7,7 @@ from itertools import islice
 from seospider.core.page import NO_PAGING, Link, LinkKind, Paging, Region, Scripted
 from seospider.core.urls import without_route
 from seospider.core.vocabulary import pattern
+from seospider.pipelines.extract.html.article import Article
 from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.layout import Layout
 from seospider.pipelines.extract.html.links import anchor_text, kind_by_anchor
@@ -20,7 +21,7 @@ from seospider.pipelines.extract.html.parts import (
 from seospider.pipelines.extract.html.scripts import WAITING, click_handlers, code_of, scripts_of
 from seospider.pipelines.extract.profiles import PROFILES
 
-ARTICLE = 600  # bytes of prose, from which a page is read as it comes unless it is a list
+ARTICLE = 600  # bytes of prose, from which even a page with no byline is read as it comes
 BARE = (150, 400)  # bytes of prose, and of all unlinked text: a breadcrumb and a column's name
 FEW_ROWS = 3
 _ROW = 24  # bytes of a title, at least
@@ -61,17 +62,10 @@ _FOR_PAGER = re.compile(r"pag(?:e[rs]?\b|in|e[_-]?(?:bar|box|div|nav))|fenye|\bf
 
 
 def read_paging(
-    tree: Tree,
-    layout: Layout,
-    content: Content,
-    links: Sequence[Link],
-    url: str,
-    *,
-    is_list: bool,
-    has_pictures: bool,
+    tree: Tree, article: Article, links: Sequence[Link], url: str, *, has_pictures: bool
 ) -> Paging:
-    prose = sum(layout.lines[n].prose for n in content.lines)
-    if prose > ARTICLE and not is_list:
+    layout, content, is_list = article.layout, article.content, article.is_list
+    if article.prose > (BARE[0] if article.is_signed else ARTICLE) and not is_list:
         return NO_PAGING
     code = code_of(tree)
     rows = len({link.url for link in links if link.region is Region.CONTENT and not link.kind})

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from seospider.core.fetching import FetchResult
-from seospider.core.page import Page, Region
+from seospider.core.labels import is_boilerplate
+from seospider.core.page import Page, Region, Role
 from seospider.core.vocabulary import pattern
 from seospider.store.states import READ, Reason
 
@@ -65,7 +66,9 @@ def _length(phrases: Collection[str]) -> int:
 
 
 def gist_of_page(address: str, page: Page) -> Gist:
-    text, echo = page.text, unquote(address)
+    main = (block for block in page.blocks if block.role is not Role.ASIDE)
+    text = "\n".join([block.text for block in main if not is_boilerplate(block.label)])
+    echo = unquote(address)
     # A title alone says nothing: a template whose database is down may still have that.
     pointers = [image.url for image in page.images]
     pointers += (link.url for link in page.links if link.region is Region.CONTENT)

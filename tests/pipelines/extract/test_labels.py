@@ -45,6 +45,13 @@ def test_a_credit_has_one_label_with_or_without_markup(credit):
     assert marked_up.text == prose(1)
 
 
+def test_a_source_ends_where_the_next_field_begins():
+    byline = "<p>来源：青岚新闻网发稿时间：2024-03-05</p>"
+    assert (
+        extract(framed(f"<h2>{HEADLINE}</h2>{byline}<p>{prose(1)}</p>"), URL).source == "青岚新闻网"
+    )
+
+
 def test_a_credit_between_paragraphs_is_text():
     lines = [prose(1), "作者：张三", prose(2)]
     assert extract(notice("".join(f"<p>{one}</p>" for one in lines)), URL).text.split() == lines
