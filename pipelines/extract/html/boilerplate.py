@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from seospider.core.labels import Position, wording_of
 from seospider.core.page import Label
@@ -22,6 +23,7 @@ LONGEST = 450  # bytes of a line in a footer
 HEADER = 400  # bytes of prose above the trail: a motto, the date and the weather
 FOOTER_LINES = 12  # from the end, where its legal notice is looked for
 ENTRY = 18  # bytes of link text in a list: six Chinese characters, more than a menu's item
+BYLINE_GAP = 3  # lines from a headline to its byline, at most
 ITEM_LINES = 5  # of one entry: a picture, a headline, a teaser, a date and a link to the rest
 _CONTACT, _CUT_SHORT = (pattern(name, re.IGNORECASE) for name in ("contact", "cut_short"))
 CREDITS = (Label.CREDIT, Label.BYLINE, Label.COUNTER)
@@ -31,15 +33,21 @@ _NAVIGATION = (Label.PAGER, Label.NEIGHBOUR, Label.MENU)
 def label_lines(layout: Layout, trail: Trail, html_title: str) -> set[int]:
     """Give each line its `label`. Returns the page's frame: the lines that only surround it."""
     lines, frame = layout.lines, set[int]()
-    for number, line in enumerate(lines):
+    for number, (above, line) in enumerate(pairwise([*lines[:1], *lines])):
         if line.box.tag != "pre":
             wording = wording_of(line.text)
             if wording.weighs:
                 line.label = wording.label
                 if line.label in _NAVIGATION:
                     frame.add(number)
-            elif number and lines[number - 1].is_link and _is_a_teaser(line, lines[number - 1]):
+            elif (
+                above.is_link
+                and is_under_a_link(line, above)
+                and _CUT_SHORT.search(line.text[-12:])
+            ):
                 line.label = Label.TEASER
+            elif above.label is Label.COUNTER and line.text.isdecimal():
+                line.label = Label.COUNTER  # its figure, on a line of its own
     names = {letters(name) for name in (*trail.steps, *parts_of(html_title))}
     by_structure = {
         Label.MENU: (*_menus(layout, names), *_column_headings(lines, trail)),
@@ -60,8 +68,18 @@ def label_lines(layout: Layout, trail: Trail, html_title: str) -> set[int]:
 
 def byline_under(lines: list[Line], headline: int | None) -> int | None:
     """The line with the date or the credits of an article, close below its headline."""
-    below = () if headline is None else range(headline + 1, min(headline + 4, len(lines)))
-    return next((n for n in below if lines[n].label in CREDITS and not lines[n].is_link), None)
+    if headline is None:
+        return None
+    below = range(headline + 1, min(headline + 4 * ITEM_LINES, len(lines)))
+    signed = [n for n in below if lines[n].label in CREDITS and not lines[n].is_link]
+    # Where several follow links, they belong to the entries of a list.
+    places = [
+        (lines[n].box.tag, lines[n].box.place)
+        for n in signed
+        if any(one.linked >= ENTRY for one in lines[max(n - 2, headline + 1) : n])
+    ]
+    is_a_list = len(places) == len(signed) > 2 and len(set(places)) == 1
+    return signed[0] if signed and signed[0] - headline <= BYLINE_GAP and not is_a_list else None
 
 
 def is_doubtful(line: Line) -> bool:
@@ -70,9 +88,9 @@ def is_doubtful(line: Line) -> bool:
     return bool(wording.at(Position.HEAD)) and not wording.at(Position.MIDDLE)
 
 
-def _is_a_teaser(line: Line, above: Line) -> bool:
-    """Whether it breaks off, and shares a small box with the headline of another page above it."""
-    if line.is_link or above.linked < ENTRY or not _CUT_SHORT.search(line.text[-12:]):
+def is_under_a_link(line: Line, above: Line) -> bool:
+    """Whether it shares a small box with the headline of another page above it."""
+    if line.is_link or above.linked < ENTRY:
         return False
     item = _list_of(line)
     return item is _list_of(above) and item.stop - item.start <= ITEM_LINES

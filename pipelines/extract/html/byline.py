@@ -30,7 +30,6 @@ _LABELLED, _DATED, _NOT_PUBLICATION, _COMMENTS = (
 )
 _SOURCE, _NEXT_LABEL = pattern("source_value"), pattern("field_after_source")
 _STAMP = re.compile(r"\W*(?:(?:时间|日期|date)\W+)?\d{4}[-/.]\d\d?[-/.]\d\d?\b", re.IGNORECASE)
-_BARE_DATE = re.compile(r"[\W\d年月日]+")
 _TRADITIONAL = re.compile("[發佈時間為學會務們這資訊]")
 _BYLINE = 240  # bytes
 _NEAR = 12  # lines between a byline and the headline or the content
@@ -40,7 +39,7 @@ class Byline(NamedTuple):
     line: Line
     under: bool  # the headline
     after: bool  # the content
-    within: bool  # the content, as a field such as 时间：
+    is_field: bool  # such as 时间： with no credit beside it
 
 
 def bylines(layout: Layout, content: Content, headline: int | None, head: range) -> list[Byline]:
@@ -58,7 +57,7 @@ def bylines(layout: Layout, content: Content, headline: int | None, head: range)
         *range(max(stop - 2, top), stop + _NEAR // 2),
     )
     return [
-        Byline(line, n >= top, n > stop, n in content.lines and bool(_DATED.search(line.text)))
+        Byline(line, n >= top, n > stop, not line.label and bool(_DATED.search(line.text)))
         for n in dict.fromkeys(numbers)
         if 0 <= n < min(end, len(lines)) and (line := lines[n]).size < _BYLINE
         if line.box.tag != "pre" and parts[line.box] is not Part.COMMENTS
@@ -84,10 +83,10 @@ def _dates(
     for script in tree.all("script"):
         if "ld+json" in script.get("type", "") and (found := _IN_JSON.search(script.text or "")):
             yield read(found[1]), Source.DATA
-    # A date within the text may be that of an event, so any labelled one comes before it.
+    # A mere 时间： may be that of an event, so any date of publication comes before it.
     plain = [
-        (after or within, read(line.text, labelled=bool(_DATED.search(line.text))))
-        for line, under, after, within in lines
+        (after or is_field, read(line.text, labelled=bool(_DATED.search(line.text))))
+        for line, under, after, is_field in lines
         if _stands_alone(line) and (under or not _is_clock(line, content))
     ]
     yield from ((date, Source.BYLINE) for after, date in plain if not after)
@@ -146,4 +145,4 @@ def is_byline(line: Line) -> bool:
 
 
 def is_bare_date(line: Line) -> bool:
-    return bool(_BARE_DATE.fullmatch(line.text) and date_in(line.text))
+    return bool(pattern("bare_date").fullmatch(line.text) and date_in(line.text))

@@ -13,7 +13,7 @@ from operator import mul
 from seospider.core.labels import wording_of
 from seospider.core.page import Label
 from seospider.core.vocabulary import pattern
-from seospider.pipelines.extract.html.boilerplate import byline_under, is_doubtful
+from seospider.pipelines.extract.html.boilerplate import byline_under, is_doubtful, is_under_a_link
 from seospider.pipelines.extract.html.layout import HEADINGS, Box, Layout, Line
 from seospider.pipelines.extract.html.parts import Part
 from seospider.pipelines.extract.html.threads import posts_in, without_post_labels
@@ -98,6 +98,20 @@ def _whole_section(box: Box, layout: Layout, headline: int | None) -> Box:
     return box
 
 
+def _end_of_article(layout: Layout, headline: int, byline: int) -> int:
+    """The end of the smallest box that has the headline, and text or a picture below the byline."""
+    pictured = set[Box]()
+    for image in layout.images:
+        outer = image.box if image.line == byline + 1 else None
+        while outer:
+            pictured.add(outer)
+            outer = outer.parent
+    box = layout.lines[headline].box
+    while box.parent and box.stop <= byline + 1 and box not in pictured:
+        box = box.parent
+    return box.stop
+
+
 def _noise(
     layout: Layout, parts: dict[Box, Part], frame: Set[int], headline: int | None
 ) -> list[bool]:
@@ -119,6 +133,9 @@ def _noise(
     for number in chain(range(headline + 1, byline), range(stop, len(lines))):
         line = lines[number]
         noise[number] = noise[number] or (line.is_link and not ATTACHMENT.search(line.text))
+    # Beyond the article's own box, what stands under a link is about the page that it leads to.
+    for number in range(_end_of_article(layout, headline, byline), len(lines)):
+        noise[number] = noise[number] or is_under_a_link(lines[number], lines[number - 1])
     return noise
 
 

@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 from itertools import accumulate
 
-from seospider.core.page import LinkKind, Obstacle, Page, Role
+from seospider.core.labels import wording_of
+from seospider.core.page import Label, LinkKind, Obstacle, Page, Role
 from seospider.core.urls import resolve
-from seospider.pipelines.extract.html.parsing import Element, Tree
+from seospider.pipelines.extract.html.parsing import Tree
 from seospider.pipelines.extract.html.scripts import is_shell, script_redirect
 
 SIGNPOST = 60  # characters: "this page has moved" and a link
@@ -139,9 +140,14 @@ def redirect_of(tree: Tree, page: Page, base: str, encoding: str) -> str | None:
     return script_redirect(tree, base, encoding) if by_script else None
 
 
-def _is_for_comments(area: Element) -> bool:
-    """Captcha scripts keep their answer in a hidden one."""
-    return not re.search("captcha|none", " ".join(map(str, area.values())))
+def _guards_only_a_form(tree: Tree, page: Page) -> bool:
+    """Whether a captcha stands under a signed notice, or beside a box for comments."""
+    # Captcha scripts keep their answer in a <textarea> too, which they hide.
+    areas = (" ".join(map(str, area.values())) for area in tree.root.iter("textarea"))
+    return any(not re.search("captcha|none", markup) for markup in areas) or any(
+        block.role is Role.ASIDE and block.label is Label.BYLINE and wording_of(block.text).weighs
+        for block in page.blocks
+    )
 
 
 def obstacle_of(tree: Tree, page: Page) -> Obstacle | None:
@@ -161,11 +167,7 @@ def obstacle_of(tree: Tree, page: Page) -> Obstacle | None:
         )
         wall = titled or (only_asks(_LOGIN_DEMAND) and (bare or _LOGIN_DEMAND.search(page.text)))
         return Obstacle.LOGIN if wall else None
-    # The captcha under a dated notice, or beside a box for comments, guards only that form.
-    guards_the_page = not page.published and not any(
-        map(_is_for_comments, tree.root.iter("textarea"))
-    )
-    asks = fields and guards_the_page and _CAPTCHA_DEMAND.search(page.text)
+    asks = fields and _CAPTCHA_DEMAND.search(page.text) and not _guards_only_a_form(tree, page)
     if _CAPTCHA_TITLE.fullmatch(page.title) or asks:
         return Obstacle.CAPTCHA
     return Obstacle.JAVASCRIPT if is_shell(tree, page) else None

@@ -65,8 +65,9 @@ def test_a_credit_between_paragraphs_is_text():
         ('<img src="1.jpg">', []),
     ],
 )
-def test_the_teaser_of_another_page_does_not_displace_a_short_text(body, lines):
-    assert extract(notice(body) + TEASER, URL).text.split() == lines
+@pytest.mark.parametrize("teaser", [TEASER, TEASER.replace("...", "。")], ids=["cut", "whole"])
+def test_the_teaser_of_another_page_does_not_displace_a_short_text(body, lines, teaser):
+    assert extract(notice(body) + teaser, URL).text.split() == lines
 
 
 @pytest.mark.parametrize(
@@ -74,6 +75,8 @@ def test_the_teaser_of_another_page_does_not_displace_a_short_text(body, lines):
     [
         "[青岚市教育局科学技术处-青岚市教育服务公共平台网站] 发布时间：2024-03-05 10:25 "
         "来源:青岚市教育局科学技术处-青岚市教育服务公共平台网站 分享：",
+        "时间：2024-03-05<br>用微信扫描二维码 分享至好友和朋友圈<br>【打印页面】【关闭页面】",
+        "发布日期：2024-03-05<br>浏览次数：<br>12",
         "<div><p>请使用微信扫描二维码</p></div>发布时间：2024-03-05",
         '<a href="/">[青岚市教育局]</a><br>发布时间：2024-03-05<br><a href="#">打印本页</a>',
     ],
@@ -133,6 +136,7 @@ def test_a_title_that_names_a_kind_of_page_gives_way_to_the_headline():
     [
         f"<p>时间：2024年11月15日</p><p>地点：报告厅</p><p>{prose(1)}</p><p>发布时间：2024-10-30</p>",
         f"<p>时间：2024年11月15日</p><p>发布时间：2024-10-30</p><p>{prose(1)}</p>",
+        f"<p>讲座时间：2024年11月15日</p><div>{prose(1)}<p>{prose(2)}</div><p>发布时间：2024-10-30",
         f"<p>发布时间：２０２４－１０－３０</p><p>{prose(1)}</p>",
         f"<p>２０２４／１０／３０ ０９：３０</p><p>{prose(1)}</p>",
     ],
@@ -163,3 +167,19 @@ def test_a_captcha_for_comments_does_not_make_a_picture_notice_an_obstacle(bylin
     form = '<form><textarea></textarea><p>请输入验证码</p><input name="code"></form>'
     page = extract(framed(f'<h2>{HEADLINE}</h2>{byline}<img src="1.jpg">{form}'), URL)
     assert (page.obstacle, page.scans) == (None, ("http://a.cn/news/1.jpg",))
+
+
+def test_a_captcha_page_is_one_whatever_dates_it_and_its_address_have():
+    html = """<title>提示</title><p>2024-03-05 10:00:00</p><p>请输入验证码</p>
+        <img src="code.jpg"><input name="code"><textarea name="g-recaptcha-response"></textarea>"""
+    assert extract(html, "http://a.cn/2024/0305/1.html").obstacle == "captcha"
+
+
+def test_entries_with_bylines_of_their_own_are_a_list():
+    rows = "".join(
+        f'<li><a href="{n}.html">关于第{n}批项目申报的通知</a><p>发布时间：2024-03-05</p></li>'
+        for n in range(6)
+    )
+    column = "人才招聘与引进工作信息"
+    page = extract(framed(f"<h2>{column}</h2><ul>{rows}</ul>", title=column), URL)
+    assert (page.page_type, page.text.count("项目申报")) == ("list", 6)
