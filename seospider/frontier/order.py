@@ -2,7 +2,8 @@
 
 Each fetched page divides its *cash* among its links, so a URL's cash rises while it waits. That is
 OPIC (Abiteboul and others, 2003), except that a page gives only the fourth root of its own cash,
-which stops one rich path from starving the rest. The *priority* is then
+which stops one rich path from starving the rest. A menu or a sidebar gives cash only from the first
+page that has it. The *priority* is then
 
     merit * (log(cash * form) + REBATE * min(depth, NEAR)) + slope * depth
 
