@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 
 from seospider.core.labels import Position, wording_of
 from seospider.core.page import Label
@@ -33,21 +32,16 @@ _NAVIGATION = (Label.PAGER, Label.NEIGHBOUR, Label.MENU)
 def label_lines(layout: Layout, trail: Trail, html_title: str) -> set[int]:
     """Give each line its `label`. Returns the page's frame: the lines that only surround it."""
     lines, frame = layout.lines, set[int]()
-    for number, (above, line) in enumerate(pairwise([*lines[:1], *lines])):
-        if line.box.tag != "pre":
-            wording = wording_of(line.text)
-            if wording.weighs:
-                line.label = wording.label
-                if line.label in _NAVIGATION:
-                    frame.add(number)
-            elif (
-                above.is_link
-                and is_under_a_link(line, above)
-                and _CUT_SHORT.search(line.text[-12:])
-            ):
-                line.label = Label.TEASER
-            elif above.label is Label.COUNTER and line.text.isdecimal():
-                line.label = Label.COUNTER  # its figure, on a line of its own
+    above = lines[0] if lines else None
+    for number, line in enumerate(lines):
+        wording = wording_of(line.text)
+        if wording.weighs and line.box.tag != "pre":
+            line.label = wording.label
+            if line.label in _NAVIGATION:
+                frame.add(number)
+        elif above and not line.is_link:
+            line.label = _label_under(above, line)
+        above = line
     names = {letters(name) for name in (*trail.steps, *parts_of(html_title))}
     by_structure = {
         Label.MENU: (*_menus(layout, names), *_column_headings(lines, trail)),
@@ -64,6 +58,14 @@ def label_lines(layout: Layout, trail: Trail, html_title: str) -> set[int]:
     if trail.lines and sum(line.prose for line in lines[: trail.lines.start]) < HEADER:
         frame.update(range(trail.lines.start))
     return frame
+
+
+def _label_under(above: Line, line: Line) -> Label:
+    """For a line whose own words say nothing of it."""
+    if above.is_link and _CUT_SHORT.search(line.text[-12:]) and is_under_a_link(line, above):
+        return Label.TEASER
+    is_a_count = above.label and line.text.isdecimal() and above.label is Label.COUNTER
+    return above.label if is_a_count else line.label
 
 
 def byline_under(lines: list[Line], headline: int | None) -> int | None:

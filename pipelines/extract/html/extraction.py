@@ -179,7 +179,7 @@ def _blocks(layout: Layout, content: Content, headline: Headline) -> Iterator[Te
     forms = forms_of(layout, content.lines, content.span)
     left_out, first = {headline.line, *content.lines}, min(numbers, default=len(lines))
     last = max(numbers, default=0)
-    aside, snapshot = Role.ASIDE, Origin.SNAPSHOT
+    aside, snapshot, menu, parts = Role.ASIDE, Origin.SNAPSHOT, Label.MENU, content.parts
     for number, line in enumerate(lines):
         text, box = line.text, line.box
         if number in main:
@@ -189,9 +189,9 @@ def _blocks(layout: Layout, content: Content, headline: Headline) -> Iterator[Te
             continue
         else:
             role, form, kind = aside, None, line.label
-            if line.is_link and content.parts[box]:
-                kind = kind or Label.MENU
-            elif not line.is_certain:
+            if not kind:
+                kind = menu if line.is_link and parts[box] else kind
+            elif not (line.is_certain or (line.is_link and parts[box])):
                 position = Position.HEAD if number < first else Position.FOOT
                 kind = wording_of(text).at(Position.MIDDLE if first < number < last else position)
         yield TextBlock(text, role, line.emphasis, None, snapshot, form, box.place, kind)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -174,7 +175,7 @@ class _Walker:
 
     def _enter(self, element: Element, tag: str) -> bool:
         """Whether a visitor sees it."""
-        if tag in _UNSEEN or element in self._dropped:
+        if tag in _UNSEEN or (self._dropped and element in self._dropped):
             return False
         keys, emphatic = element.keys(), tag in _EMPHASIS
         if keys and (tag == "font" or not _NOTABLE.isdisjoint(keys)):
@@ -256,25 +257,18 @@ class _Walker:
         if self._pieces or self._alts:
             self._end_line()
         layout, parent = self._layout, self._box
-        classes, id_, part = "", "", _PLAIN
+        classes, id_, part, is_a_body = "", "", _PLAIN, False
         if keys:
-            if "class" in keys:
-                part = part_named(classes := element.get("class", "")[:MAX_LABEL])
-            if "id" in keys:
-                id_ = element.get("id", "")[:MAX_LABEL]
-                part = part or part_named(id_)
-            if "role" in keys and not part:
-                part = part_named(element.get("role", "")[:MAX_LABEL])
+            classes = element.get("class", "")[:MAX_LABEL] if "class" in keys else ""
+            id_ = element.get("id", "")[:MAX_LABEL] if "id" in keys else ""
+            role = element.get("role", "")[:MAX_LABEL] if "role" in keys else ""
+            part, is_a_body = _named(classes, id_, role)
         if tag in PART_TAGS:
             part = PART_TAGS[tag]
         place = classes or id_ or parent.place
         self._box = box = Box(tag, classes, part, parent, len(layout.lines), 0, id_, place)
         layout.boxes.append(box)
-        if (
-            element in self._selected
-            if self._selected
-            else keys and (names_a_body(classes) or names_a_body(id_))
-        ):
+        if element in self._selected if self._selected else is_a_body:
             layout.bodies.append(box)
         if tag in _STRUCTURE:
             self._note_structure(element, box, parent)
@@ -399,6 +393,13 @@ class _Walker:
             text = " ".join(self._alts)
             self._layout.lines.append(Line(text, len(text.encode()), 0, 0, self._box, is_alt=True))
             self._alts.clear()
+
+
+@lru_cache(maxsize=20_000)
+def _named(classes: str, id_: str, role: str) -> tuple[Part, bool]:
+    """The part of the page that a box says it is, and whether a CMS puts its articles there."""
+    part = part_named(classes) or part_named(id_) or part_named(role)
+    return part, names_a_body(classes) or names_a_body(id_)
 
 
 def _is_one_headline(lines: list[Line], title: str) -> bool:

@@ -52,9 +52,17 @@ _PAGER_CALL = re.compile(
     r"|\bpag(?:ination|inator|ing|er)\s*\(",
     re.IGNORECASE,
 )
-_AJAX = re.compile(
-    r"""\.(?:ajax|getJSON)\(|\$\.(?:get|post)\(|\.load\(["']|\bfetch\(|axios|XMLHttp|\burl\s*:"""
-)
+# Each opens with plain text, which a search finds far sooner than it does one of several choices.
+_FETCHING = [
+    re.compile(pattern)
+    for pattern in (
+        r"""\.(?:ajax\(|getJSON\(|load\(["']|(?<=\$\.)(?:get|post)\()""",
+        r"fetch(?<!\wfetch)\(",
+        r"url(?<!\wurl)\s*:",
+        "axios",
+        "XMLHttp",
+    )
+]
 _FILLABLE = "div ul ol tbody table section main iframe".split()
 _QUOTED_NAME = re.compile(r"""["']#?([^\s"'#]++)(?=["'])""")
 _FOR_ROWS = re.compile(r"list(?!column)|news|rows|article|content|detail|main|^app$", re.I)
@@ -92,13 +100,13 @@ def read_paging(
         scripted = Scripted.NOTHING
     else:
         scripted = _scripted_content(tree, layout, content, links, code)
-    if (
-        scripted is Scripted.PERHAPS
-        and _loads(tree, PROFILES.lists.static)
-        and not _AJAX.search(code)
-    ):
+    if scripted is Scripted.PERHAPS and _loads(tree, PROFILES.lists.static) and not _fetches(code):
         scripted = Scripted.NOTHING
     return Paging(items, pages, scripted=scripted)
+
+
+def _fetches(code: str) -> bool:
+    return any(pattern.search(code) for pattern in _FETCHING)
 
 
 def _leads_on(link: Link, url: str) -> bool:
@@ -160,7 +168,7 @@ def _has_dead_rows(layout: Layout, content: Content) -> bool:
 
 def _is_filled_by(tree: Tree, code: str) -> bool:
     """Whether a script that fetches, or that points a frame, names an empty box for rows."""
-    if not (_AJAX.search(code) or re.search(r"""\.src\s*=|attr\(["']src""", code)):
+    if not (_fetches(code) or re.search(r"""\.(?:src\s*=|attr\(["']src)""", code)):
         return False
     holders = (
         box for box in _empty(tree) if box.tag != "div" or "list" in box.get("id", "").lower()
@@ -203,7 +211,7 @@ def _scripted_pager(tree: Tree, layout: Layout, code: str) -> Scripted:
         return Scripted.PERHAPS
     if _PAGER_CALL.search(code):
         return Scripted.PAGER if _empty_boxes(tree, _FOR_PAGER) else Scripted.PERHAPS
-    may_scroll = "scroll" in code.lower() and _AJAX.search(code)
+    may_scroll = "scroll" in code.lower() and _fetches(code)
     return Scripted.PERHAPS if may_scroll or _empty_boxes(tree, _FOR_PAGER) else Scripted.NOTHING
 
 
@@ -228,7 +236,7 @@ def _scripted_content(
         return Scripted.NOTHING
     if "{{" in text or WAITING.search(text):
         return Scripted.CONTENT
-    boxes, fetches = _empty_boxes(tree, _FOR_ROWS), _AJAX.search(code)
+    boxes, fetches = _empty_boxes(tree, _FOR_ROWS), _fetches(code)
     if _NO_ROWS.search(text) or _PAGER_WORDS.search(text):  # the server has written the list
         return Scripted.PERHAPS if fetches else Scripted.NOTHING
     # Scripts find their box by its id. One with only a class is more often just empty.

@@ -18,7 +18,7 @@ BOXES = frozenset(
 _GATHERED = "base embed form iframe link meta object script select style time title".split()
 # A browser reads on after these, and templates that include whole pages rely on it.
 # Those that do end the page are left, which spares most pages a copy.
-_EARLY_END = re.compile(rb"</(?:html|body)\s*>(?!\s*+(?:</html>\s*+)?\Z)", re.IGNORECASE)
+_EARLY_END = re.compile(rb"</[hHbB](?i:(?:(?<=h)tml|(?<=b)ody)\s*>(?!\s*+(?:</html>\s*+)?\Z))")
 # A browser ends an annotation at the next part of its ruby.
 _OPEN_ANNOTATION = re.compile(rb"<(r[tp])\b[^<>]*+>[^<]*+(?=<r[btp]\b)")
 _NESTING_TAG = re.compile(

@@ -1,7 +1,7 @@
 """What a page's scripts would do, where that can be told without running them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from lxml import etree
@@ -27,7 +27,7 @@ _WRITTEN_LINK = re.compile(
 )
 _JUMPS = re.compile(r"location|open\s*\(|jump|go_?(?:to|url)", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|\.{0,2}/|[\w/-]+\.(?:s?html?|jsp|aspx?|php|psp)\b")
-_COMMENT = re.compile(r"(?m)^[ \t]*//.*")
+_COMMENT = re.compile(r"\n[ \t]*+//.*")
 _MOUNT_POINT = etree.XPath("//div[@id='app' or @id='root'][not(*) and not(normalize-space())]")
 WAITING = re.compile(
     r"(?:[启啟]用|[开開][启啟]|打开|支持|需要|enable|requires?|without).{0,12}javascript|javascript.{0,12}(?:禁用|disabled)"
@@ -42,7 +42,11 @@ def scripts_of(tree: Tree) -> list[Element]:
 
 
 def code_of(tree: Tree) -> str:
-    return _COMMENT.sub("", "\n".join(script.text or "" for script in scripts_of(tree)))
+    return _without_comments(script.text or "" for script in scripts_of(tree))
+
+
+def _without_comments(scripts: Iterable[str]) -> str:
+    return _COMMENT.sub("\n", "".join(f"\n{script}" for script in scripts))
 
 
 def _destination(code: str, base: str, encoding: str) -> str | None:
@@ -59,7 +63,7 @@ def scripted_links(
     for script in scripts:
         yield from datastore_links(script, base, encoding)
     writing = (script for script in scripts if "Page" in script or "document.write" in script)
-    if code := _COMMENT.sub("", "\n".join(writing)):
+    if code := _without_comments(writing):
         yield from _guessed_pages(code, url, base, encoding)
         yield from _written_links(code, base, encoding)
     yield from _jump_menu_links(tree, base, encoding)
