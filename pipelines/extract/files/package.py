@@ -1,6 +1,7 @@
 """A zip file, read within limits. Office files and OFD are zips of parts that name each other."""
 
 import posixpath
+import re
 import struct
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
@@ -20,6 +21,10 @@ MAX_PART = 64 * 2**20  # bytes unpacked into memory at once: twice the largest d
 # A part that is large and also packs this well is a bomb. Sheets pack tenfold, and zeros 1000-fold.
 _BOMB_SIZE, _BOMB_RATIO = 8 * 2**20, 200
 _DIRECTORY_ENTRY = b"PK\x01\x02"
+_HEADER = re.compile(
+    rb"PK(?:\x01\x02|\x03\x04)"
+)  # of an entry: in the directory, or before its data
+_LAYOUTS = {_DIRECTORY_ENTRY: (8, 28, 46), b"PK\x03\x04": (6, 26, 30)}  # flags, name's size, name
 _ENCRYPTED, _UTF8 = 0x1, 0x800  # an entry's flags
 _EXTRA_FIELD = struct.Struct("<HH")  # its id and its size
 _UNICODE_PATH = 0x7075  # Info-ZIP's extra field: a version, the CRC of the plain name, UTF-8
@@ -43,7 +48,11 @@ class Package:
         """`url` says which encodings are likely for the names."""
         if body.count(_DIRECTORY_ENTRY) > MAX_ENTRIES:
             raise UnreadableError(f"oversized: it holds more than {MAX_ENTRIES} files")
-        self._zip, self._url = ZipFile(BytesIO(body)), url
+        self._url = url
+        try:
+            self._zip = ZipFile(BytesIO(body))
+        except UnicodeDecodeError:
+            self._zip = ZipFile(BytesIO(_with_true_flags(body)))
         entries = sorted(self._zip.infolist(), key=lambda entry: entry.header_offset)
         if any(a.header_offset + a.compress_size > b.header_offset for a, b in pairwise(entries)):
             raise UnreadableError("oversized: its files overlap, as in a zip bomb")
@@ -133,6 +142,18 @@ class Package:
             raise UnreadableError(f"oversized: a part unpacks to {entry.file_size // 2**20} MB")
         with self._open(entry) as stream:
             return stream.read(entry.file_size)  # read() would inflate all, whatever is declared
+
+
+def _with_true_flags(body: bytes) -> bytes:
+    """zipfile refuses a whole zip for one name that is flagged as UTF-8 and is not."""
+    mended = bytearray(body)
+    for header in _HEADER.finditer(body):
+        flags, size, name = (header.start() + offset for offset in _LAYOUTS[header[0]])
+        try:
+            body[name : name + int.from_bytes(body[size : size + 2], "little")].decode()
+        except UnicodeDecodeError:
+            mended[flags + 1] &= ~(_UTF8 >> 8)
+    return bytes(mended)
 
 
 def _name_bytes(entry: ZipInfo) -> bytes:

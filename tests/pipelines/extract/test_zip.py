@@ -160,3 +160,9 @@ def test_a_member_that_understates_its_size_is_not_inflated(method):
 def test_a_zip_that_is_cut_short_is_damaged():
     with pytest.raises(UnreadableError, match=r"^damaged"):
         read(zipped({"a.pdf": sample("notice.pdf")})[:3000])
+
+
+def test_a_name_that_is_wrongly_flagged_as_utf8_costs_no_file():
+    body = zipped({"名单.txt": "拟录取名单".encode(), "防汛通知.txt": "做好防汛工作".encode()})
+    page = read(body.replace("防汛通知".encode(), "防汛工作通知".encode("gbk")))
+    assert page.text.split("\n") == ["名单.txt", "拟录取名单", "防汛工作通知.txt", "做好防汛工作"]
