@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from seospider.core.decoding import decode
+from seospider.core.file_titles import useful
 from seospider.core.page import MAX_TEXT, Page, PageType, Role, TextBlock, label
 from seospider.core.site_config import DEFAULT_CONFIG, SiteConfig
 from seospider.core.terminal import counted
@@ -14,7 +15,6 @@ from seospider.pipelines.extract.files import archive, office_html, xml
 from seospider.pipelines.extract.files.mht import page_in_archive
 from seospider.pipelines.extract.files.opening import File, open_binary, open_package, open_xml
 from seospider.pipelines.extract.files.package import Member, Package
-from seospider.pipelines.extract.files.titles import useful
 from seospider.pipelines.extract.files.word import flat_opc
 from seospider.pipelines.extract.filetype import ZIP, Format, format_of, is_mht, unpadded
 from seospider.pipelines.extract.html.extraction import extract_by, extract_decoded

@@ -1,11 +1,13 @@
 """From a response to the page or the feed that it holds. The sandbox's children run this."""
 
 from dataclasses import replace
+from email import message_from_string, policy
+from urllib.parse import unquote_to_bytes
 
 from seospider.core.decoding import decode
 from seospider.core.directives import directives
 from seospider.core.fetching import Failure, FetchResult, Listing, Purpose
-from seospider.core.page import READERS, Page, Source
+from seospider.core.page import READERS, Page, Source, label
 from seospider.pipelines.extract.feeds import is_feed, read_feed
 from seospider.pipelines.extract.html.datastores import is_datastore, read_datastore
 from seospider.pipelines.extract.html.obstacles import with_refresh_header
@@ -50,8 +52,19 @@ def _completed(page: Page, result: FetchResult) -> Page:
     return replace(
         page,
         robots=page.robots | directives(result.response.robots_tags),
+        file_name=_file_name(result.response.disposition, task.address),
         site_name=task.config.name or page.site_name or task.site_name,
         sources=page.sources._replace(site_name=Source.RULE) if task.config.name else page.sources,
         rules=task.config.rules,
         readers=READERS,
     )
+
+
+def _file_name(disposition: str, url: str) -> str:
+    """Servers give it as the standard says, or as in mail, or in UTF-8 or GBK, escaped or raw."""
+    if not disposition:
+        return ""
+    last = disposition.rpartition("filename*")[2]  # which overrules a plain `filename` before it
+    header = disposition if last == disposition else f"attachment; filename*{last}"
+    message = message_from_string(f"Content-Disposition: {header}", policy=policy.default)
+    return label(decode(unquote_to_bytes(message.get_filename("")), None, url)[1])

@@ -145,11 +145,12 @@ def _without_lines_now_hidden(before: Page, page: Page) -> Page:
 
 
 def _with_what_no_snapshot_holds(page: Page, before: Page) -> Page:
-    """That is X-Robots-Tag, what a browser found, and the text in pictures."""
+    """That is what its headers said, what a browser found, and the text in pictures."""
     added = (block for block in before.blocks if block.origin in (Origin.LATER_PAGE, Origin.OCR))
     return replace(
         page,
         robots=page.robots | before.robots,
+        file_name=before.file_name,
         rendered=before.rendered,
         paging=before.paging,
         blocks=(*page.blocks, *added),

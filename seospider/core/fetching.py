@@ -73,6 +73,7 @@ class HttpResponse:
     last_modified: str = ""
     seconds: float = 0.0  # from sending the request until the headers arrived
     refresh: str = ""
+    disposition: str = ""  # Content-Disposition, with any bytes beyond ASCII escaped as in a URL
     set_cookies: tuple[str, ...] = field(default=(), repr=False)
     truncated: bool = False  # the body may lack a little of its end
     intranet: bool | None = None  # it came from an address that is not public, if that is known

@@ -157,6 +157,7 @@ class Source(StrEnum):
     PROSE = "the box with the most prose"
     ROWS = "the rows of its list"
     FILE = "the file"
+    FILE_NAME = "the file's name"
     BREADCRUMB = "the breadcrumb"
     LINKS = "the text of the links to it"
     LIST = "the list that links to it"
@@ -225,6 +226,7 @@ class Page:
     edition: int = 0  # of the dictionary that its words were cut with
     robots: frozenset[str] = frozenset()  # noindex, nofollow, noarchive
     html_title: str = ""  # the whole <title>
+    file_name: str = ""  # that it was served under, in Content-Disposition
     images: tuple[Image, ...] = ()  # the first in the content, those with a label first
     scans: tuple[str, ...] = ()  # addresses of what only OCR can read: its pictures, or itself
     encoding: str = "utf-8"  # that its bytes were read in

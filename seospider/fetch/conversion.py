@@ -78,6 +78,7 @@ def from_response(task: Task, response: Response) -> FetchResult:
         last_modified=header(response, "Last-Modified"),
         seconds=response.meta.get("download_latency", 0.0),
         refresh=_escaped(response, "Refresh", string.punctuation + " \t"),
+        disposition=_escaped(response, "Content-Disposition", string.punctuation + " "),
         set_cookies=_all(response, "Set-Cookie"),
         truncated=TRUNCATED in response.flags,
         intranet=None if address is None else range_of(address) is not Range.PUBLIC,

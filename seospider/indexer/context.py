@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from seospider.core.audience import Audience, Ruling
+from seospider.core.file_titles import LONGEST_TITLE, agreed_title
 from seospider.core.page import Page, PageType, Source
 from seospider.core.site_config import SiteConfigs, SiteTable, sites_under
 from seospider.core.titles import is_parent_body, letters, without_greeting
@@ -22,7 +23,6 @@ from seospider.store import Store
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 
-LONGEST_TITLE = 80  # characters; a longer link holds a summary too
 _LISTS = (PageType.LIST, PageType.TOPIC)
 _NAMES = "site names"  # a note: the names in `sites.toml`, as the index has them
 _StandIn = Callable[[list[str]], Page]
@@ -57,8 +57,11 @@ def _as_configs(names: dict[str, str]) -> SiteConfigs:
 
 def title_from_links(url: str, anchors: Iterable[str]) -> str:
     """For a page with no title: the fullest thing that a link calls it, or else its file name."""
-    file_name = readable(url).rpartition("/")[2]
-    return _fullest(_telling(anchors)) or ("" if file_name.isascii() else file_name)
+    return _fullest(_telling(anchors)) or ("" if _file_name(url).isascii() else _file_name(url))
+
+
+def _file_name(url: str) -> str:
+    return readable(url).rpartition("/")[2]
 
 
 def _telling(anchors: Iterable[str]) -> list[str]:
@@ -129,6 +132,9 @@ class _Borrower:
         is_imported = url.reason is Reason.IMPORTED
         page = self._with_site_name(url, page, is_imported=is_imported)
         if page.filetype != "html":
+            if page.blocks and not is_imported:
+                link, name = _fullest(_telling(anchors)), page.file_name or _file_name(url.url)
+                page = _with(page, "title", *agreed_title(page, link, name))
             page = self._with_notice(url, page)
         elif not (page.column or is_imported) and page.page_type is PageType.CONTENT:
             page = _with(page, "column", self._column_of_list(url), Source.LIST)

@@ -14,10 +14,10 @@ import pytest
 
 from seospider.admin import reports
 from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose, Task
+from seospider.core.file_titles import useful
 from seospider.core.page import Page, Role
 from seospider.pipelines.extract import reading
 from seospider.pipelines.extract.files import pdf
-from seospider.pipelines.extract.files.titles import useful
 from seospider.pipelines.extract.reading import UnreadableError
 from seospider.pipelines.extract.response import strip_noise
 from seospider.pipelines.extract.sandbox import ChildError, Sandbox

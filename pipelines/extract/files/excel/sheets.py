@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from seospider.core.file_titles import useful
 from seospider.core.page import Form, Role, TextBlock
 from seospider.core.text import tidy
-from seospider.pipelines.extract.files.titles import useful
 
 LAST_COLUMN = 2**14  # of a sheet
 

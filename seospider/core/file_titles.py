@@ -1,0 +1,84 @@
+"""A file's title. Each of its names is often stale or a placeholder, so they vote."""
+
+import re
+from itertools import islice
+
+from seospider.core.page import Page, Source, label
+from seospider.core.text import fold
+from seospider.core.titles import has_in_order, letters
+
+LONGEST_TITLE = 80  # characters; a longer link or line holds a summary too
+_SHORTEST_HEADING = 4  # letters; less is a sheet's name or a column's
+_OPENING = 8  # lines, within which a document states its title
+
+_EXTENSION = (
+    r"\.(?:docx?|dotx?|wps|rtf|xlsx?|et|pptx?|dps|pdf|ofd|od[tsp]|txt|csv|zip|html?|tmp|dvi|indd"
+    r"|cdr|s10|ps)"
+)
+_EXTENSION_AND_SIZE = re.compile(rf"{_EXTENSION}(?:\W*[\d.]+ ?[km]b?\W*)?$", re.IGNORECASE)
+# Both are matched against folded text.
+_FILE_NAME = re.compile(
+    r"^microsoft (?:word|powerpoint|excel) - |^[a-z]:\\|^\(?[0-9a-f-]{16,}\)?$|\ufffd"
+    rf"|{_EXTENSION}$"
+)
+_PLACEHOLDER = re.compile(
+    r"(?:[\W\d_]|microsoft|office|wps|word|excel|powerpoint|ppt|pdf|untitled|unknown|no|title|new"
+    r"|document|doc|presentation|slide|sheet|workbook|book|normal|template|print|scan"
+    r"|新建|[无未]?(?:标题|命名)|文[档件稿字]|演示|简报|幻灯片|投影片|工作[表簿]|活页簿|表格"
+    r"|附[件表录]|模[板版]|正文|封面|目录|扫描件?|[一二三四五六七八九十])*+"
+)
+
+
+def useful(title: str) -> str:
+    """`title`, or nothing if it is a file name or a placeholder."""
+    title = label(title)
+    folded = fold(title)
+    return "" if _FILE_NAME.search(folded) or _PLACEHOLDER.fullmatch(folded) else title
+
+
+def agreed_title(file: Page, link: str, name: str) -> tuple[str, Source]:
+    """The link's text, the file's name, its heading or its title property.
+
+    The one that most of the others confirm wins, and of those the fullest. If none is confirmed,
+    they count in that order.
+    """
+    opening = [block for block in islice(file.blocks, _OPENING) if _is_telling(block.text)]
+    lines = [block.text for block in opening]
+    is_row = bool(opening and opening[0].form and sum(map(bool, opening[0].form.cells)) > 1)
+    titles = {
+        Source.LINKS: useful(_EXTENSION_AND_SIZE.sub("", link)),
+        Source.FILE_NAME: useful(_EXTENSION_AND_SIZE.sub("", name)),
+        Source.HEADLINE: "" if is_row or file.filetype == "zip" else _heading(lines),
+        Source.FILE: file.title,
+    }
+    said = {source: letters(fold(title)) for source, title in titles.items() if title}
+    text = letters(fold("".join(line[: 2 * LONGEST_TITLE] for line in lines)))
+
+    def support(source: Source) -> tuple[int, int]:
+        confirming = {other for other in said if _agree(said[source], said[other])}
+        if said[source] in text:
+            confirming.add(Source.HEADLINE)
+        if votes := len(confirming - {source}):
+            return votes, len(said[source])
+        return -(source is Source.FILE_NAME and name.isascii()), 0  # as a CMS names an upload
+
+    best = max(said, key=support, default=None)
+    return (titles[best], best) if best and support(best)[0] >= 0 else ("", Source.NONE)
+
+
+def _is_telling(line: str) -> bool:
+    return not _PLACEHOLDER.fullmatch(fold(line))
+
+
+def _heading(lines: list[str]) -> str:
+    """The first line, unless that is already a sentence or the start of a letter."""
+    line = next(iter(lines), "")
+    fits = len(letters(line)) >= _SHORTEST_HEADING and len(line) <= LONGEST_TITLE
+    return (
+        useful(line) if fits and not set(line) & set("。；") and line[-1] not in ":：,，." else ""
+    )
+
+
+def _agree(one: str, other: str) -> bool:
+    shorter, longer = sorted((one, other), key=len)
+    return has_in_order(longer, shorter)
