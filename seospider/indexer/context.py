@@ -14,7 +14,7 @@ from seospider.core.audience import Audience, Ruling
 from seospider.core.file_titles import LONGEST_TITLE, agreed_title
 from seospider.core.page import Page, PageType, Source
 from seospider.core.site_config import SiteConfigs, SiteTable, sites_under
-from seospider.core.titles import is_parent_body, letters, without_greeting
+from seospider.core.titles import is_name_of_a_body, is_parent_body, letters, without_greeting
 from seospider.core.urls import readable, site_of
 from seospider.indexer.audiences import Audiences
 from seospider.indexer.lenders import Anchors, Lenders
@@ -206,8 +206,11 @@ class _Borrower:
         )
 
     def _names_its_site(self, url: Url, title: str) -> bool:
-        """With or without the name of its parent body."""
-        name = letters(without_greeting(self._pages.of_site(site_of(url.url)).name))
+        """With or without the name of its parent body, or by another that its pages all bear."""
+        template = self._pages.of_site(site_of(url.url))
+        if title in template.titles and is_name_of_a_body(title):
+            return True
+        name = letters(without_greeting(template.name))
         said = letters(without_greeting(title))
         rest = said.replace(name, "", 1)
         return bool(name) and name in said and (not rest or is_parent_body(rest))

@@ -39,7 +39,7 @@ GROWTH = 4  # during a crawl, a template is learnt again when its sample has gro
 # because dropping it hides a page that says it, and low for the text around it.
 CONTENT_BAR = (5, 0.5)
 ASIDE_BAR = (3, 0.1)
-TITLE_BAR = (3, 0.02)  # of its articles; the links to each show whether it is really its title
+TITLE_BAR = (3, 0.02)  # the links to each show whether it is really its title
 PARAGRAPH = 100  # characters; no breadcrumb or byline is as long
 _PLACE, _TEXT = attrgetter("place"), attrgetter("text")
 _T = TypeVar("_T")
@@ -50,7 +50,7 @@ def learn_template(pages: Iterable[Page]) -> Template:
     bodies: dict[str, set[tuple[str, str]]] = {}
     titled: set[tuple[str, str]] = set()
     for page, body in _with_bodies([*pages]):
-        titled.update([(page.title, body)] * (page.page_type is PageType.CONTENT))
+        titled.add((page.title, body))
         bodies.setdefault(body, set()).update(
             zip(map(_PLACE, page.blocks), _keys(page), strict=True)
         )

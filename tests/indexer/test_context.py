@@ -86,3 +86,15 @@ def test_the_list_gives_a_column_and_the_notice_hands_it_on_with_its_date(
 
 def test_a_whole_link_text_beats_one_that_is_cut_short():
     assert title_from_links(A, ["转专业学生名...", "转专业学生名单公示"]) == "转专业学生名单公示"
+
+
+def test_lists_that_all_bear_another_name_of_their_site_are_titled_by_their_columns(exported):
+    head = '<meta name="SiteName" content="数据管理中心"><title>青岚大学信息化办公室</title>'
+    columns = ["VPN", "邮箱", "一卡通", "网络报修"]
+    pages = {
+        f"/{n}.htm": f'{head}<div>当前位置：<a href="/">首页</a> &gt; {column}</div><ul>'
+        + ROWS.replace("仪器", column)
+        for n, column in enumerate(columns)
+    }
+    rows = exported({A: pages | {"/": html("青岚大学信息化办公室", links=[*pages])}})
+    assert [rows[f"{A}{path}"]["title"] for path in pages] == columns
