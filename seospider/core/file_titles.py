@@ -16,6 +16,7 @@ _EXTENSION = (
     r"|cdr|s10|ps)"
 )
 _EXTENSION_AND_SIZE = re.compile(rf"{_EXTENSION}(?:\W*[\d.]+ ?[km]b?\W*)?$", re.IGNORECASE)
+_PROSE = re.compile("[。；]|[:：,，.]$")
 # Both are matched against folded text.
 _FILE_NAME = re.compile(
     r"^microsoft (?:word|powerpoint|excel) - |^[a-z]:\\|^\(?[0-9a-f-]{16,}\)?$|\ufffd"
@@ -74,9 +75,7 @@ def _heading(lines: list[str]) -> str:
     """The first line, unless that is already a sentence or the start of a letter."""
     line = next(iter(lines), "")
     fits = len(letters(line)) >= _SHORTEST_HEADING and len(line) <= LONGEST_TITLE
-    return (
-        useful(line) if fits and not set(line) & set("。；") and line[-1] not in ":：,，." else ""
-    )
+    return useful(line) if fits and not _PROSE.search(line) else ""
 
 
 def _agree(one: str, other: str) -> bool:

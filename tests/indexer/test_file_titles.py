@@ -58,5 +58,5 @@ def test_the_name_that_a_file_is_served_under_is_its_title(cli, serve, folder):
 
     cli.crawl(site.url)
     assert titles() == [name] * len(forms)
-    cli("reindex")
+    cli.run("reindex")
     assert titles() == [name] * len(forms)

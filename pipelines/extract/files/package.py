@@ -21,10 +21,8 @@ MAX_PART = 64 * 2**20  # bytes unpacked into memory at once: twice the largest d
 # A part that is large and also packs this well is a bomb. Sheets pack tenfold, and zeros 1000-fold.
 _BOMB_SIZE, _BOMB_RATIO = 8 * 2**20, 200
 _DIRECTORY_ENTRY = b"PK\x01\x02"
-_HEADER = re.compile(
-    rb"PK(?:\x01\x02|\x03\x04)"
-)  # of an entry: in the directory, or before its data
-_LAYOUTS = {_DIRECTORY_ENTRY: (8, 28, 46), b"PK\x03\x04": (6, 26, 30)}  # flags, name's size, name
+# Where each of an entry's two headers has its flags, the size of its name, and its name.
+_LAYOUTS = {_DIRECTORY_ENTRY: (8, 28, 46), b"PK\x03\x04": (6, 26, 30)}
 _ENCRYPTED, _UTF8 = 0x1, 0x800  # an entry's flags
 _EXTRA_FIELD = struct.Struct("<HH")  # its id and its size
 _UNICODE_PATH = 0x7075  # Info-ZIP's extra field: a version, the CRC of the plain name, UTF-8
@@ -147,7 +145,7 @@ class Package:
 def _with_true_flags(body: bytes) -> bytes:
     """zipfile refuses a whole zip for one name that is flagged as UTF-8 and is not."""
     mended = bytearray(body)
-    for header in _HEADER.finditer(body):
+    for header in re.finditer(b"|".join(_LAYOUTS), body):
         flags, size, name = (header.start() + offset for offset in _LAYOUTS[header[0]])
         try:
             body[name : name + int.from_bytes(body[size : size + 2], "little")].decode()

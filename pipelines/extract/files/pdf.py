@@ -13,7 +13,6 @@ from pypdfium2.raw import (
     FPDF_PAGEOBJ_IMAGE,
 )
 
-from seospider.core.decoding import decode
 from seospider.core.page import Role, TextBlock
 from seospider.pipelines.extract.files.paragraphs import paragraphs
 from seospider.pipelines.extract.unreadable import encrypted, undamaged
@@ -41,11 +40,7 @@ def title(document: PdfDocument) -> str:
     """Some writers put the bytes of GBK there, which PDFium takes for Latin letters."""
     with suppress(UnicodeError):
         text = str(document.get_metadata_value("Title"))
-        return (
-            decode(text.encode("latin-1"), "charset=gbk", None)[1]
-            if _UNDECODED.search(text)
-            else text
-        )
+        return text.encode("latin-1").decode("gb18030") if _UNDECODED.search(text) else text
     return ""
 
 
