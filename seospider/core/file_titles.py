@@ -64,7 +64,9 @@ def agreed_title(file: Page, link: str, name: str) -> tuple[str, Source]:
         return -(source is Source.FILE_NAME and name.isascii()), 0  # as a CMS names an upload
 
     best = max(said, key=support, default=None)
-    return (titles[best], best) if best and support(best)[0] >= 0 else ("", Source.NONE)
+    if best is None or support(best)[0] < 0:
+        return "", Source.NONE
+    return link if best is Source.LINKS else titles[best], best
 
 
 def _is_telling(line: str) -> bool:
