@@ -18,7 +18,7 @@ class Template(NamedTuple):
     # around it, by text alone.
     content: frozenset[tuple[str, str]] = frozenset()
     aside: frozenset[str] = frozenset()
-    titles: frozenset[str] = frozenset()  # those that many different articles bear
+    titles: frozenset[str] = frozenset()  # those that many different pages bear
     name: str = ""
     namer: int | None = None  # a page that gives the site that name
     name_audience: Audience = Audience.NOBODY  # the widest whose pages may bear it
