@@ -26,7 +26,7 @@ def variants(text, other, chance):
     yield True, "header", f"来源：某某日报\n本站转载此文，只为传递信息。\n{text}\n责任编辑：某某"
     yield (
         True,
-        "furniture",
+        "boilerplate",
         f"当前位置：首页 > 新闻\n作者：张三 点击数：12\n{text}\n【打印】【关闭】",
     )
     yield True, "wechat", f"原标题：某某\n{text}\n（完）\n来源 | 某某大学\n编辑丨王芳"

@@ -7,6 +7,7 @@ from urllib.parse import unquote_to_bytes
 from seospider.core.decoding import decode
 from seospider.core.directives import directives
 from seospider.core.fetching import Failure, FetchResult, Listing, Purpose
+from seospider.core.labels import labelled
 from seospider.core.page import READERS, Page, Source, label
 from seospider.pipelines.extract.feeds import is_feed, read_feed
 from seospider.pipelines.extract.html.datastores import is_datastore, read_datastore
@@ -47,10 +48,10 @@ def strip_noise(result: FetchResult) -> FetchResult:
 
 
 def _completed(page: Page, result: FetchResult) -> Page:
-    """With what its headers and its task say of it."""
+    """Add a label for each line, and what the response's headers and its task say of the page."""
     task = result.task
     return replace(
-        page,
+        labelled(page),
         robots=page.robots | directives(result.response.robots_tags),
         file_name=_file_name(result.response.disposition, task.address),
         site_name=task.config.name or page.site_name or task.site_name,
