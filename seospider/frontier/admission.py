@@ -31,6 +31,7 @@ BY_RULE = frozenset(
 )
 # Known, but not by a link that may be followed.
 UNLINKED_TO = frozenset({Reason.NOFOLLOW, Reason.BEHIND_A_FORM})
+UNFETCHED = BY_RULE | UNLINKED_TO
 # What a site may answer to a request that lacks its headers.
 _CLOSED = (Reason.LOGIN, Reason.CAPTCHA, Reason.JAVASCRIPT, Reason.FAILED, Reason.GONE)
 

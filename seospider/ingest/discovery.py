@@ -11,10 +11,9 @@ from seospider.core.page import Link
 from seospider.core.text import fingerprint
 from seospider.core.urls import key, origin_of, site_of
 from seospider.frontier import order, traps
-from seospider.frontier.admission import BY_RULE, UNLINKED_TO, Admission
+from seospider.frontier.admission import UNFETCHED, UNLINKED_TO, Admission
 from seospider.frontier.topic import ANCHOR
 from seospider.indexer.lenders import relink_repeated
-from seospider.ingest.verdict import leads_to_a_wall
 from seospider.store import Store
 from seospider.store.chunks import Chunk, cut
 from seospider.store.links import Written
@@ -33,7 +32,6 @@ _FETCHED_WELL = BY_HAND | {
     Reason.FILTERED,
     Reason.FEED,
 }
-_UNFETCHED = BY_RULE | UNLINKED_TO
 
 
 class SourceState(NamedTuple):
@@ -61,7 +59,7 @@ class Discovery:
     def inject(self, seed: Seed, now: float) -> None:
         """Queue a seed of this crawl, unless it has already been fetched successfully."""
         [url] = self._store.urls.know([seed.url], now).values()
-        fetched = (url.reason in _FETCHED_WELL or leads_to_a_wall(url)) and not _is_unfetched(url)
+        fetched = (url.reason in _FETCHED_WELL or bool(url.redirect)) and not _is_unfetched(url)
         url = url._replace(
             reason=url.reason if fetched else Reason.NEW,
             depth=0,
@@ -104,7 +102,7 @@ class Discovery:
                 store.links.improvable(written.repeated, depth, UNLINKED_TO, suspect=vouches)
             )
         gained -= {source.id, *(edge.target for edge in written.before if not edge.nofollow)}
-        changing = store.urls.changed_by_link(gained, _UNFETCHED, depth) if gained else {}
+        changing = store.urls.changed_by_link(gained, UNFETCHED, depth) if gained else {}
         if chunks:
             self._note_linked_sites(self._origins_to_endorse(source, chunks, written), source, now)
         if changing:
@@ -235,7 +233,7 @@ class Discovery:
             deeper = self._store.urls.linked_from(source.id, deeper_than=depth)
             moved = [url._replace(depth=depth, found_on=source.id) for url in deeper]
             self._admission.place(moved)
-            pending += (url for url in moved if url.reason not in _UNFETCHED)
+            pending += (url for url in moved if url.reason not in UNFETCHED)
 
 
 def _outlinks(
@@ -260,7 +258,7 @@ def _outlinks(
 
 def _is_unfetched(url: Url) -> bool:
     """A URL that had lost all its inlinks also counts as unfetched, so that it starts anew."""
-    return url.reason in _UNFETCHED or (url.is_history and url.reason not in BY_HAND)
+    return url.reason in UNFETCHED or (url.is_history and url.reason not in BY_HAND)
 
 
 def depth_below(source: Url) -> int:

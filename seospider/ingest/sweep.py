@@ -12,19 +12,17 @@ from collections.abc import Collection
 from seospider.core.page import PageType
 from seospider.core.text import fingerprint
 from seospider.core.urls import path_of, site_of
-from seospider.frontier.admission import BY_RULE, UNLINKED_TO, Admission
+from seospider.frontier.admission import UNFETCHED, Admission
 from seospider.ingest.outages.health import FAILURE_LIMIT
 from seospider.ingest.reachability import Path, Reachability
 from seospider.ingest.recrawl.delisting import Delisting
 from seospider.ingest.recrawl.intervals import DAILY, LONGEST
 from seospider.ingest.recrawl.planning import DAY
 from seospider.store import Store
-from seospider.store.states import BY_HAND, Reason
+from seospider.store.states import BY_HAND, HITS, Reason
 from seospider.store.urls import NO_PATH, Url
 
 GRACE = LONGEST * DAY  # seconds in which every page is visited at least once
-_HITS = (Reason.INDEXED, Reason.UNREADABLE)
-_UNFETCHED = BY_RULE | UNLINKED_TO
 
 
 def _rules(store: Store) -> int:
@@ -95,7 +93,7 @@ class _Sweep:
     def _is_spared(self, url: Url) -> bool:
         """Whether a page that nothing leads to stays for now."""
         site = site_of(url.url)
-        if url.reason not in _HITS or self._admission.refusal(url.url, url.depth):
+        if url.reason not in HITS or self._admission.refusal(url.url, url.depth):
             return False
         if site in self._outages:
             return True
@@ -146,7 +144,7 @@ class _Sweep:
                 continue
             if (url.depth, url.found_on, url.unlinked_since) != (*path, None):
                 moved.append((url, path))
-            if url.reason not in BY_HAND and (url.fetched_at or url.reason not in _UNFETCHED):
+            if url.reason not in BY_HAND and (url.fetched_at or url.reason not in UNFETCHED):
                 reason = self._admission.refusal(url.url, path.depth)
                 if reason or url.is_history:
                     refused.append((url, reason or Reason.NEW))
@@ -180,7 +178,7 @@ class _Sweep:
 
     def _judge_unfetched(self) -> None:
         reached = (url for url in self._store.urls.all() if url.id in self._reach.paths)
-        unfetched = (url for url in reached if url.reason in _UNFETCHED)
+        unfetched = (url for url in reached if url.reason in UNFETCHED)
         self._admission.place(
             [
                 url._replace(reason=Reason.NEW)

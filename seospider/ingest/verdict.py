@@ -7,8 +7,6 @@ from seospider.core.page import Page
 from seospider.core.urls import absolute
 from seospider.ingest.outages.gist import Gist
 from seospider.store.states import Reason
-from seospider.store.urls import TO_A_WALL as TO_A_WALL
-from seospider.store.urls import Url
 
 RETRY_PAUSES = (2, 8)  # seconds before the second and third tries; then it has failed
 _PASSING = (408, 425, 429)  # with the 5xx, the statuses that may be different next time
@@ -66,10 +64,6 @@ def _judge_page(page: Page, detail: str) -> Verdict:
     if page.obstacle:
         return Verdict(Reason(page.obstacle), detail)
     return Verdict(Reason.NOINDEX if "noindex" in page.robots else Reason.INDEXED)
-
-
-def leads_to_a_wall(url: Url) -> bool:
-    return url.reason is Reason.LOGIN and bool(url.redirect)
 
 
 def try_again(detail: str, attempts: int) -> Verdict:

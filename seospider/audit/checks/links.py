@@ -6,10 +6,10 @@ from seospider.audit.findings import MOST_RELATED, Fact, Finding, FindingKind, f
 from seospider.audit.survey import Survey
 from seospider.audit.unfetched import Unfetched, is_a_link
 from seospider.core.urls import site_of
-from seospider.ingest.verdict import NOT_HTTP, TO_A_WALL
+from seospider.ingest.verdict import NOT_HTTP
 from seospider.store.checks import Check, Result
 from seospider.store.states import READ, Reason
-from seospider.store.urls import Url
+from seospider.store.urls import TO_A_WALL, Url
 
 _TURNED_AWAY = (Reason.CAPTCHA, Reason.LOGIN, TO_A_WALL, "HTTP 401")  # where a visitor gets through
 

@@ -30,7 +30,7 @@ from seospider.ingest.recrawl.planning import DAY
 from seospider.store import Store
 from seospider.store.links import Edge
 from seospider.store.schedule import RecrawlState
-from seospider.store.states import Reason
+from seospider.store.states import HITS
 from seospider.store.urls import Url
 
 LOST_A_LINK = "it has lost a link, and may have been deleted"
@@ -39,7 +39,6 @@ LOST_A_LINK = "it has lost a link, and may have been deleted"
 AT_ONCE = 500
 INLINKS_READ = 200  # a page with more links than this is in a menu
 _PAGER = (LinkKind.PAGER, LinkKind.GUESS)
-_HITS = (Reason.INDEXED, Reason.UNREADABLE)
 
 
 class Delisting:
@@ -100,7 +99,7 @@ class Delisting:
         return [url for url in self._store.urls.among(ids) if self._is_hit(url)]
 
     def _is_hit(self, url: Url) -> bool:
-        return self._end_of(url).reason in _HITS
+        return self._end_of(url).reason in HITS
 
     def _end_of(self, url: Url) -> Url:
         """A link to a redirect stands for the page that this leads to."""
