@@ -59,13 +59,16 @@ def agreed_title(file: Page, link: str, name: str) -> tuple[str, Source]:
         confirming = {other for other in said if _agree(said[source], said[other])}
         if said[source] in text:
             confirming.add(Source.HEADLINE)
-        if votes := len(confirming - {source}):
-            return votes, len(said[source])
-        return -(source is Source.FILE_NAME and name.isascii()), 0  # as a CMS names an upload
+        votes = len(confirming - {source})
+        return votes, len(said[source]) if votes else 0
 
-    best = max(said, key=support, default=None)
-    if best is None or support(best)[0] < 0:
+    supports = {source: support(source) for source in said}
+    # A name in ASCII that nothing confirms is one that a CMS gave to the upload.
+    if name.isascii() and supports.get(Source.FILE_NAME) == (0, 0):
+        del supports[Source.FILE_NAME]
+    if not supports:
         return "", Source.NONE
+    best = max(supports, key=supports.__getitem__)
     return link if best is Source.LINKS else titles[best], best
 
 
