@@ -98,7 +98,7 @@ def _index_behind(folder: DataFolder, store: Store, index: IndexState) -> Iterat
     if index.revision is None or not (behind := store.pages.count_revisions(index.revision)):
         return
     try:
-        with locked(folder.path / "crawl.lock", wait=False, shared=True):
+        with locked(folder.crawl_lock, wait=False, shared=True):
             pass
     except BlockingIOError:
         return

@@ -45,7 +45,7 @@ from seospider.store.opening import (
 )
 from seospider.store.removals import Takedown
 from seospider.store.seeds import Seed
-from seospider.store.states import Reason
+from seospider.store.states import HITS, Reason
 from seospider.store.urls import Url
 
 # What a page has been found to be since the backup, which keeps its old text from coming back.
@@ -81,7 +81,7 @@ def restore(folder: DataFolder, backup: DataFolder) -> Restored:
     restored = Restored()
     with ExitStack() as held:
         try:
-            held.enter_context(FileLock(folder.path / "crawl.lock", blocking=False))
+            held.enter_context(FileLock(folder.crawl_lock, blocking=False))
         except Timeout:
             raise DataFolderError(
                 f"A crawl is running in {folder.path}. Stop it or let it end, then try again. "
@@ -230,7 +230,7 @@ def _keep_denying(later: Scope, store: Store) -> None:
             if rules.deny:
                 store.seeds.amend(replace(seed, rules=replace(seed.rules, deny=rules.deny)))
     for site in store.sites.with_pages():
-        for url in store.urls.of_site(site, [Reason.INDEXED, Reason.UNREADABLE]):
+        for url in store.urls.of_site(site, HITS):
             if url.depth and later.denies(url.url):
                 withdraw(store, url)
                 store.urls.set_state(url.id, Reason.OUT_OF_SCOPE)

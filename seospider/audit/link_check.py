@@ -48,7 +48,7 @@ def check_links(folder: DataFolder, site: str | None, *, outside: bool) -> None:
     with ExitStack() as held:
         store = held.enter_context(open_store(folder))
         try:
-            held.enter_context(FileLock(folder.path / "crawl.lock", blocking=False))
+            held.enter_context(FileLock(folder.crawl_lock, blocking=False))
         except Timeout:
             raise DataFolderError(
                 f"A crawl or another link check is using {folder.path}, and two at once would ask "

@@ -44,6 +44,11 @@ class DataFolder:
         return self.path / "store.sqlite"
 
     @property
+    def crawl_lock(self) -> Path:
+        """Held by a crawl, and by anything that must not run beside one."""
+        return self.path / "crawl.lock"
+
+    @property
     def searches(self) -> Path:
         return self.path / "searches.sqlite"
 

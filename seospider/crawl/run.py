@@ -84,7 +84,7 @@ class Run:
         with explaining_failures(folder), ExitStack() as resources:
             self.store = resources.enter_context(open_store(folder, create=bool(job.seeds)))
             try:
-                resources.enter_context(FileLock(folder.path / "crawl.lock", blocking=False))
+                resources.enter_context(FileLock(folder.crawl_lock, blocking=False))
             except Timeout:
                 began = next((run.started for run in self.store.runs.latest(1)), self._started)
                 raise BusyError(folder, self._started - began) from None

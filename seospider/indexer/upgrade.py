@@ -33,7 +33,7 @@ def upgrade(folder: DataFolder) -> None:
         _check_writable(folder)
         try:
             # A running crawl has loaded the old code, and would go on writing the old way.
-            held.enter_context(locked(folder.path / "crawl.lock", wait=False))
+            held.enter_context(locked(folder.crawl_lock, wait=False))
             if state is State.OLD:
                 _migrate(folder)
         except BlockingIOError:
