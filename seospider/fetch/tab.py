@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from importlib.resources import files
 from itertools import count
 from typing import Any, NamedTuple
@@ -25,6 +24,7 @@ BARE = 100  # characters: a menu and "loading"
 MOST_NUMBERS = 500  # of a pager that are pressed on one page
 TRIES = 3  # rows of one shape that lead nowhere, after which the rest are not clicked
 SAME_VIEW = 0.8  # share of its lines by which a page is known again; clocks differ
+_REPLACED = "Execution context was destroyed"  # Playwright has no type for this error
 _SCRIPT = files(__package__).joinpath("visitor.js").read_text("utf-8")
 
 
@@ -203,10 +203,14 @@ class Tab:
         return View(frozenset(shown["rows"]), frozenset(shown["lines"]), shown["size"])
 
     async def _call(self, name: str, argument: object = None) -> Any:
-        code = f"argument => seospider.{name}(argument)"
-        with suppress(Error):  # a posted form has replaced the document meanwhile
-            return await self._page.evaluate(code, argument)
-        return await self._page.evaluate(code, argument)
+        """If a reload or a posted form is replacing the document, it waits for the new one."""
+        while True:
+            try:
+                return await self._page.evaluate(f"it => seospider.{name}(it)", argument)
+            except Error as error:
+                if _REPLACED not in error.message:
+                    raise
+            await asyncio.sleep(GLANCE)
 
 
 def _naming(own: str, row: str) -> str:

@@ -306,3 +306,15 @@ def test_cookies_from_scripts_and_for_them_are_sent(browser, cli, serve, found, 
     site = serve({"/": home, "/api": lambda seen: seen.headers["Cookie"]})
     cli.crawl(site.url)
     assert found('"passed" "kylin"') == [site.url]
+
+
+def test_a_page_that_reloads_several_times_is_read_once_it_has_settled(browser, cli, serve, found):
+    def home(seen):
+        step = seen.headers.get("Cookie", "").count("passed")
+        if step < 3:
+            return f"<script>document.cookie = 'passed{step}=1'; location.href = '/'</script>"
+        return shell("show('麒麟')")
+
+    site = serve({"/": home})
+    cli.crawl(site.url)
+    assert found("麒麟") == [site.url]
