@@ -8,7 +8,6 @@ from typing import Any, Self
 
 from itemadapter import ItemAdapter
 from scrapy import Field, Item
-from scrapy.exceptions import DropItem
 
 from seospider.core.fetching import FetchResult
 from seospider.core.page import (
@@ -23,13 +22,6 @@ from seospider.core.page import (
     label,
 )
 from seospider.core.text import fold, tidy
-
-
-class NotAPage(DropItem):
-    """What the response holds is not to be indexed, so no later pipeline sees it."""
-
-    def __init__(self, why: str) -> None:
-        super().__init__(why, log_level="DEBUG")
 
 
 class PageItem(Item):
@@ -103,7 +95,7 @@ def values_of(page: Page) -> dict[str, Any]:
 
 def with_changes(page: Page, item: object) -> Page:
     """The page as the item now has it. A value of the wrong kind raises ValueError."""
-    adapter = ItemAdapter(item)
+    adapter = item if isinstance(item, PageItem) else ItemAdapter(item)
     for name, before in values_of(page).items():
         if (value := adapter.get(name)) != before:
             page = _with_value(page, name, value)

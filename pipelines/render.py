@@ -72,26 +72,20 @@ class Render(Stage):
         self._chromium: Chromium | None = None
 
     async def process_item(self, item: object) -> object:
-        if isinstance(item, PageItem) and (result := result_of(item)) and not result.explored:
-            rendered = await self.render(result)
-            if rendered is not result:
-                item.fill(rendered)
+        if isinstance(item, PageItem) and (result := result_of(item)) and _wants_browser(result):
+            item.fill(await self._outcome(result))
         return item
 
-    async def render(self, result: FetchResult) -> FetchResult:
-        if not _wants_browser(result):
-            return result
+    async def _outcome(self, served: FetchResult) -> FetchResult:
         try:
-            result = await self._render(result)
+            return await self._render(served)
         except RefusedError as error:
-            logger.info("%s was not rendered: %s", result.task.address, error)
-            if seconds := self._relay.throttle(result.task.address).retry_in():
+            logger.info("%s was not rendered: %s", served.task.address, error)
+            if seconds := self._relay.throttle(served.task.address).retry_in():
                 # As if the page itself had been refused: its site rests, and it is tried again.
-                return FetchResult(
-                    result.task, HttpResponse(429, retry_after=str(math.ceil(seconds)))
-                )
-            result = unrendered(result, str(error), for_now=self._chromium is not None)
-        return replace(result, explored=True)
+                refusal = HttpResponse(429, retry_after=str(math.ceil(seconds)))
+                return FetchResult(served.task, refusal)
+            return unrendered(served, str(error), for_now=self._chromium is not None)
 
     async def _render(self, served: FetchResult) -> FetchResult:
         if served.task.config.render == "never":

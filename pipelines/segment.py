@@ -24,6 +24,7 @@ class SegmentWords(Stage):
                 page = await asyncio.to_thread(segment, page, segmenter)
             else:
                 page = segment(page, segmenter)
-            item.fill(replace(result, page=page))
+            if page is not result.page:
+                item.fill(replace(result, page=page))
             item.setdefault("words", page.cut_words)
         return item

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from seospider.core.fetching import Failure, FetchResult
 from seospider.index.analysis.words import Segmenter
+from seospider.pipelines.extract.batches import Batches
 from seospider.pipelines.extract.response import needs_reading
 from seospider.pipelines.extract.sandbox import ChildError, OverLimitError, Sandbox
 from seospider.pipelines.item import PageItem, result_of
@@ -14,13 +15,14 @@ from seospider.pipelines.reader import Reader, with_findings
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
+SMALL = 2**18  # bytes of HTML that are read in a few hundredths of a second
+
 
 class StripNoise:
     """Runs a `Reader` in child processes, within limits of time and memory."""
 
     def __init__(self, sandbox: Sandbox, segmenter: Segmenter | None = None) -> None:
-        self._sandbox = sandbox
-        self._reader = Reader(segmenter.user_words if segmenter else None)
+        self._readers = Batches(sandbox, Reader(segmenter.user_words if segmenter else None))
 
     @classmethod
     def from_crawler(cls, crawler: "Crawler") -> Self:
@@ -38,8 +40,11 @@ class StripNoise:
     async def strip(self, result: FetchResult) -> FetchResult:
         if not needs_reading(result):
             return result
+        response, readers = result.response, self._readers
+        is_quick = "html" in response.content_type and len(response.body) <= SMALL
         try:
-            return with_findings(result, await self._sandbox.call(self._reader, result))
+            findings = await (readers.call(result) if is_quick else readers.call_alone(result))
+            return with_findings(result, findings)
         except ChildError as error:
             flaw = "oversized" if isinstance(error, OverLimitError) else "damaged"
             return replace(result, failure=Failure.UNREADABLE, detail=f"{flaw}: reading it {error}")
@@ -47,4 +52,4 @@ class StripNoise:
             return replace(result, failure=Failure.UNREADABLE, detail=f"damaged: {error!r}"[:200])
 
     async def close_spider(self) -> None:
-        await self._sandbox.close()
+        await self._readers.close()

@@ -47,7 +47,7 @@ class _Job(NamedTuple):
 class Sandbox:
     def __init__(self, size: int = 1, seconds: float = 0, memory: int = 0) -> None:
         """A limit of 0 is none."""
-        self._size, self._seconds, self._memory = size, seconds, memory
+        self.size, self._seconds, self._memory = size, seconds, memory
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._threads: list[Thread] = []
         self._idle: list[_Child] = []
@@ -65,7 +65,7 @@ class Sandbox:
 
         A child keeps its last function, so one that carries much data is sent to it only once.
         """
-        while len(self._threads) < self._size:
+        while len(self._threads) < self.size:
             self._threads.append(Thread(target=self._work, args=(self._jobs,), daemon=True))
             self._threads[-1].start()
         outcome: Future[_T] = Future()

@@ -21,6 +21,7 @@ from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.indexer import sync
 from seospider.indexer.audiences import Audiences, is_file
 from seospider.indexer.context import Context
+from seospider.indexer.duplicates import update_duplicates
 from seospider.indexer.likeness import digest_of
 from seospider.indexer.opening import open_store
 from seospider.indexer.takedowns import changing_takedowns, forget_picture, identity_of, take_down
@@ -53,7 +54,7 @@ def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) ->
     removal, sites = Removal(), set[str]()
     with open_store(folder) as store:
         sync.revise_dependents(store, folder)
-        sync.group_duplicates(store, folder)  # so that those of newly fetched pages are known
+        update_duplicates(store)  # so that those of newly fetched pages are known
         with changing_takedowns(store, folder):
             for entry in typed:
                 try:

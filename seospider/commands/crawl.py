@@ -61,6 +61,9 @@ class Command(DataFolderCommand, crawl.Command):
             super().run(args, opts)
             return
         collect_less_often()
+        if self.settings and self.settings["LOG_LEVEL"] not in ("DEBUG", logging.DEBUG):
+            for name in _LOGGERS:  # Scrapy makes a record for every response, only to discard it
+                logging.getLogger(f"scrapy.{name}").setLevel(logging.INFO)
         # Scrapy's LOG_LEVEL would hide the notice. With no handler, it goes to standard error.
         upgrade.logger.propagate = False
         # Under cron any output is mail, so an incremental crawl speaks only if it must.

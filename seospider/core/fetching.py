@@ -90,16 +90,6 @@ class Listing:
     entries: tuple[Entry, ...] = ()
 
 
-class Fingerprints(NamedTuple):
-    """Of the pieces of a page, by which `ingest/novelty.py` tells whether it says anything new."""
-
-    basis: int  # of all that they were taken from, which a pipeline may have changed since
-    pictures: tuple[int, ...]
-    content: int  # as a whole
-    opening: tuple[int, ...]  # the first phrases of the content
-    aside: tuple[int, ...]  # the phrases around the content
-
-
 @dataclass(frozen=True, slots=True)
 class FetchResult:
     task: Task
@@ -108,10 +98,7 @@ class FetchResult:
     listing: Listing | None = field(default=None, repr=False)
     failure: Failure | None = None
     detail: str = ""  # the failure, in words
-    explored: bool = False  # the render stage has done what it can with it
-    # Work that a reading process has done for the event loop, which does it if it is missing.
-    compressed_body: bytes = field(default=b"", repr=False)  # zstd
-    fingerprints: Fingerprints | None = field(default=None, repr=False)
+    compressed_body: bytes = field(default=b"", repr=False)  # zstd, if a reader has made it
 
 
 def http_date(header: str) -> float | None:

@@ -7,7 +7,7 @@ page and another way in a query cut from that page, and the query would miss.
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from hashlib import blake2b
 from pathlib import Path
@@ -93,6 +93,12 @@ _LONG = 100  # characters
 def fold(text: str) -> str:
     """Remove differences of width, case, accent, bracket and script."""
     return text.translate(_FOLDS) if len(text) < _LONG else Folded(text).text
+
+
+def fold_each(lines: Sequence[str]) -> list[str]:
+    """Several times quicker than folding them one by one. A line break in one becomes a space."""
+    joined = "\n".join([line.replace("\n", " ") for line in lines])
+    return fold(joined).split("\n") if lines else []
 
 
 def fold_characters(chinese: Iterable[str]) -> list[str]:

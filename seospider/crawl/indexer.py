@@ -12,9 +12,8 @@ from seospider.indexer import sync
 from seospider.indexer.templates import Stage
 from seospider.pipelines.extract.sandbox import ChildError, Sandbox
 
-SLOWEST = 10  # times the first interval between commits
+SLOWEST = 10  # times the first interval between commits, for which a page may wait
 FULL_SYNC_EVERY = 600  # seconds between the passes that bring link text and authority up to date
-WORTH_A_HELPER = 2_000  # revisions; fewer are compared in the time that a process takes to start
 PATIENCE = 4  # seconds in which the last pass is tried again, once a second
 
 
@@ -24,7 +23,7 @@ async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.E
     While a cluster that has the index is away, the pages wait in the store.
     """
     child = Sandbox()
-    started = fully_synced = time.monotonic()
+    started = fully_synced = complete = time.monotonic()
     # A wrong setting stops a crawl at its start. Later, only the last pass reports a refusal.
     tolerated: type[Exception] = IndexUnavailableError
     try:
@@ -35,10 +34,14 @@ async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.E
                         await child.call(sync.sync_all, folder, Stage.MIDWAY)
                     finally:
                         fully_synced = time.monotonic()
-                await child.call(sync.catch_up, folder)
+                now = time.monotonic()
+                may_postpone = now - complete < (SLOWEST - 1) * interval
+                if not await child.call(sync.catch_up, folder, may_postpone=may_postpone):
+                    complete = now
             tolerated = RemoteIndexError
             # Larger batches cost less for each page, and mean fewer merges.
-            pause = min(max(interval, (time.monotonic() - started) / 2), SLOWEST * interval)
+            now = time.monotonic()
+            pause = max(interval, min((now - started) / 2, complete + SLOWEST * interval - now))
             with suppress(TimeoutError):
                 await asyncio.wait_for(finished.wait(), pause)
         await _finish_patiently(child, folder)
@@ -53,26 +56,10 @@ async def _finish_patiently(child: Sandbox, folder: DataFolder) -> None:
     deadline = time.monotonic() + PATIENCE
     while True:
         try:
-            return await _finish(child, folder)
+            return await child.call(sync.sync_all, folder)
         except IndexUnavailableError as error:
             if time.monotonic() > deadline:
                 message = f"{error} The pages are in the store, and the next crawl will index them."
                 logger.warning(message)
                 return complain(message)
         await asyncio.sleep(1)
-
-
-async def _finish(child: Sandbox, folder: DataFolder) -> None:
-    """`sync_all`, on two cores if there is much to do, since the crawl no longer needs one."""
-    backlog = await child.call(sync.run_step, sync.revise_dependents, folder)
-    helper = Sandbox() if backlog >= WORTH_A_HELPER else child
-    try:
-        grouping = asyncio.ensure_future(helper.call(sync.run_step, sync.group_duplicates, folder))
-        try:
-            await child.call(sync.run_step, sync.index_pages, folder)
-        finally:
-            await grouping
-    finally:
-        if helper is not child:
-            await helper.close()
-    await child.call(sync.run_step, sync.publish_signals, folder)

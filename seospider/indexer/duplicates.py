@@ -7,6 +7,7 @@ A signature's variant is half of the work, and matters only if some site has the
 So it is left out until then.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
@@ -25,7 +26,7 @@ SAME_SIGHTING = 86400  # seconds; pages first seen closer together than this cou
 
 
 def update_duplicates(store: Store) -> None:
-    _sign_revised_pages(store)
+    sign_revised_pages(store)
     _regroup(store)
 
 
@@ -34,8 +35,8 @@ def defers(url: Url, page: Page) -> bool:
     return page.canonical is not None and key(page.canonical) != url.url
 
 
-def _sign_revised_pages(store: Store) -> None:
-    while revisions := store.pages.revisions(store.note("compared at") or 0, BATCH):
+def sign_revised_pages(store: Store, until: float = math.inf) -> None:
+    while revisions := store.pages.revisions(store.note("compared at") or 0, BATCH, until=until):
         with store.transaction(writing=False):
             pages, urls = OwnPages(store), store.urls.among(id_ for _, id_ in revisions)
             signatures = {url.id: _signature(store, pages, url) for url in urls}

@@ -6,10 +6,9 @@ that it holds. Catching up is the same job after a second of crawling, a crash o
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import TypeVar
 
 from seospider.core.audience import Audience
 from seospider.core.errors import (
@@ -30,7 +29,7 @@ from seospider.indexer import signals
 from seospider.indexer.audiences import Change, follow_rules, last_good_rules
 from seospider.indexer.context import Context, follow_names
 from seospider.indexer.documents import document_for
-from seospider.indexer.duplicates import update_duplicates
+from seospider.indexer.duplicates import sign_revised_pages, update_duplicates
 from seospider.indexer.opening import SENT, belongs_to, open_store
 from seospider.indexer.ranks import update_ranks
 from seospider.indexer.takedowns import follow_takedowns
@@ -40,19 +39,29 @@ from seospider.store.changes import Version
 from seospider.store.failures import explaining_failures
 
 BATCH_PAGES = 10_000
+WORTH_POSTPONING = 200  # pages since the last commit; fewer cost little to index twice
 
-_T = TypeVar("_T")
 
+def catch_up(folder: DataFolder, *, may_postpone: bool = False) -> bool:
+    """Index what the index lacks. Other writers can take their turn between batches.
 
-def catch_up(folder: DataFolder) -> None:
-    """Index what the index lacks. Other writers can take their turn between batches."""
+    A page that is indexed before the rest of its site is often indexed again, once the site's
+    template and links are known. With `may_postpone`, a large backlog of such pages is left for a
+    later call. Returns whether it was.
+    """
     with Store(folder.store) as store:
         _follow_files(store, folder)
-        update_templates(store, Stage.CATCHING_UP)
+        sent = store.note(SENT) or 0
+        is_busy = may_postpone and store.pages.count_revisions(sent) >= WORTH_POSTPONING
+        unfinished = store.urls.waiting_by_site() if is_busy else {}
+        update_templates(store, Stage.CATCHING_UP, skipped=unfinished)
         # A page that is about to be indexed sees its present links, so the last pass can skip it.
-        waiting = {id_ for _, id_ in store.pages.revisions(store.note(SENT) or 0, -1)}
+        waiting = {id_ for _, id_ in store.pages.revisions(sent)}
         _revise_relinked(store, [id_ for id_ in store.links.relinked() if id_ in waiting])
-        _catch_up(store, folder, open_index(folder))
+        reached = _catch_up(store, folder, open_index(folder), unfinished).revision
+        if may_postpone:
+            sign_revised_pages(store, reached)
+        return bool(unfinished)
 
 
 def follow_now(folder: DataFolder, on_change: Callable[[Change], None] = lambda _: None) -> None:
@@ -111,23 +120,16 @@ def sync_store(
     takes_over: bool = False,
 ) -> None:
     revise_dependents(store, folder, stage)
-    group_duplicates(store, folder)
-    index_pages(store, folder, anew=anew, takes_over=takes_over)
-    publish_signals(store, folder)
+    update_duplicates(store)
+    index = index_pages(store, folder, anew=anew, takes_over=takes_over)
+    signals.publish_signals(store, index)
 
 
-def run_step(step: Callable[[Store, DataFolder], _T], folder: DataFolder) -> _T:
-    """Run one of the four steps of `sync_store`. The middle two may run side by side."""
-    with Store(folder.store) as store:
-        return step(store, folder)
-
-
-def revise_dependents(store: Store, folder: DataFolder, stage: Stage = Stage.FINAL) -> int:
-    """Revise the pages that others' changes affect. Returns the revisions yet to be compared."""
+def revise_dependents(store: Store, folder: DataFolder, stage: Stage = Stage.FINAL) -> None:
+    """Revise the pages that others' changes affect."""
     _follow_files(store, folder)
     _revise_relinked(store, store.links.relinked())
     update_templates(store, stage)
-    return store.pages.latest_revision() - int(store.note("compared at") or 0)
 
 
 def _revise_relinked(store: Store, ids: Sequence[int]) -> None:
@@ -136,7 +138,7 @@ def _revise_relinked(store: Store, ids: Sequence[int]) -> None:
 
 def index_pages(
     store: Store, folder: DataFolder, *, anew: bool = False, takes_over: bool = False
-) -> None:
+) -> Backend:
     index = open_index(folder)
     update_ranks(store)  # first, since a back end may keep them in the pages
     _settle_contests(store, index)
@@ -144,14 +146,7 @@ def index_pages(
         with _noting_rules(store):
             index.rebuild(partial(_index_changes, store, folder), takes_over=takes_over)
     forget_other_index(folder, index)
-
-
-def group_duplicates(store: Store, _: DataFolder) -> None:
-    update_duplicates(store)
-
-
-def publish_signals(store: Store, folder: DataFolder) -> None:
-    signals.publish_signals(store, open_index(folder))
+    return index
 
 
 def _settle_contests(store: Store, index: Backend) -> None:
@@ -174,10 +169,12 @@ def _follow_files(store: Store, folder: DataFolder) -> None:
         follow_names(store, folder.site_configs())
 
 
-def _catch_up(store: Store, folder: DataFolder, index: Backend) -> Checkpoint:
+def _catch_up(
+    store: Store, folder: DataFolder, index: Backend, postponed: Collection[str] = ()
+) -> Checkpoint:
     with _noting_rules(store):
         try:
-            return _index_changes(store, folder, index)
+            return _index_changes(store, folder, index, postponed)
         except DamagedIndexError:  # damage that opening the index does not reveal, but writing did
             index.rebuild(partial(_index_changes, store, folder))
             return _index_changes(store, folder, index)
@@ -191,7 +188,10 @@ def _noting_rules(store: Store) -> Iterator[None]:
     store.access.note_indexed(rules, revision)
 
 
-def _index_changes(store: Store, folder: DataFolder, index: Backend) -> Checkpoint:
+def _index_changes(
+    store: Store, folder: DataFolder, index: Backend, postponed: Collection[str] = ()
+) -> Checkpoint:
+    """The new pages of the `postponed` sites are moved to the end of the log, and not indexed."""
     goal = store.pages.latest_revision()
     with Progress("Indexing pages") as progress:
         while True:
@@ -200,21 +200,27 @@ def _index_changes(store: Store, folder: DataFolder, index: Backend) -> Checkpoi
                     writer.clear(Checkpoint(store.note("identity"), 0, read_user_words(folder)))
                 if unusable or writer.checkpoint.revision < goal:
                     progress.expect(store.pages.count_revisions(writer.checkpoint.revision))
-                    _index_batch(store, writer, goal, progress)
+                    _index_batch(store, writer, goal, progress, postponed)
                 if writer.checkpoint.revision >= goal:
                     return writer.checkpoint
 
 
-def _index_batch(store: Store, writer: IndexWriter, goal: int, progress: Progress) -> None:
+def _index_batch(
+    store: Store, writer: IndexWriter, goal: int, progress: Progress, postponed: Collection[str]
+) -> None:
     revision, edition = writer.checkpoint.revision, writer.checkpoint.segmenter.edition
     urls, documents, deleted, size = [], [], [], 0
     versions: list[Version] = []
     narrowed: dict[int, Audience | None] = {}
     with store.transaction(writing=False):
         context, was_narrowed = Context(store, OwnPages(store)), store.access.narrowed_ids()
+        new, later = set(store.pages.never_indexed(revision, postponed) if postponed else ()), []
         for number, id_ in store.pages.revisions(revision, BATCH_PAGES):
             revision = number
             progress.advance()
+            if id_ in new:
+                later.append(id_)
+                continue
             url = next(iter(store.urls.among([id_])), None)  # it may have been deleted
             found = url and document_for(context, url, edition)
             versions.append(found.version if found else Version(id_))
@@ -235,6 +241,7 @@ def _index_batch(store: Store, writer: IndexWriter, goal: int, progress: Progres
     versions.sort(key=lambda version: not version.url)
     store.write_in_turns(lambda some: store.changes.record(some, time.time()), versions)
     store.write_in_turns(store.access.set_narrowed, [*narrowed.items()])
+    store.write_in_turns(store.pages.revise, later)
     if revision > (store.note(SENT) or 0):
         store.write_note(SENT, revision)
     store.sync()  # after a power cut, the index must not be ahead of the store

@@ -99,15 +99,17 @@ def _template_keys(page: Page, template: Template) -> list[str | None]:
         return [None] * len(page.blocks)
     # This runs for every block of a site, and an enum's members are slow to look up.
     aside, user = Role.ASIDE, Origin.USER
-    keys = [
-        key
-        if (
-            key in template.aside if block.role is aside else (block.place, key) in template.content
-        )
-        and block.origin is not user
-        else None
-        for block, key in zip(page.blocks, _keys(page), strict=True)
-    ]
+    places = {place for place, _ in template.content}
+    keys: list[str | None] = [None] * len(page.blocks)
+    for n, block in enumerate(page.blocks):
+        if (block.role is aside or block.place in places) and block.origin is not user:
+            key = with_counts_zeroed(block.text)
+            if (
+                key in template.aside
+                if block.role is aside
+                else (block.place, key) in template.content
+            ):
+                keys[n] = key
     content = [(n, block) for n, block in enumerate(page.blocks) if block.role is not aside]
     if any(keys[n] for n, _ in content):
         own_tables = {_table_of(block) for n, block in content if not keys[n]} - {None}
@@ -196,31 +198,36 @@ def _runs(keys: list[str]) -> set[tuple[str, ...]]:
 class Stage(Enum):
     """When templates are brought up to date, which decides how long a changed site can wait."""
 
-    CATCHING_UP = auto()  # until its sample has grown `GROWTH` times
+    CATCHING_UP = auto()  # until its sample has grown `GROWTH` times, or its queue is empty
     MIDWAY = auto()  # in a long crawl: while it has a full sample, and as many pages are to come
     FINAL = auto()  # not at all
 
 
-def update_templates(store: Store, stage: Stage) -> None:
+def update_templates(store: Store, stage: Stage, skipped: Collection[str] = ()) -> None:
     """Learn the template of each changed site again, and reindex the pages that this affects.
 
     A growing site's sample keeps changing, and each block that crosses a bar then has a tenth of
     the site or more indexed again. Waiting bounds that rework.
     """
     since, latest = store.note("templates at") or 0, store.pages.latest_revision()
-    waiting = store.urls.waiting_by_site() if stage is Stage.MIDWAY else {}
-    for site in store.templates.sites_revised(since):
+    waiting = {} if stage is Stage.FINAL else store.urls.waiting_by_site()
+    for site in (site for site in store.templates.sites_revised(since) if site not in skipped):
         sample, learnt_from = store.pages.sample(site, SAMPLE), store.templates.get(site)[1]
-        if min(learnt_from, len(sample), waiting.get(site, 0)) >= SAMPLE:
+        if stage is Stage.CATCHING_UP:
+            is_whole = site not in waiting and len(sample) > learnt_from
+            if is_whole or len(sample) >= GROWTH * learnt_from:
+                _update_site(store, site)
+        elif min(learnt_from, len(sample), waiting.get(site, 0)) >= SAMPLE:
             store.pages.revise(sample[:1])  # so that the next pass still counts it as changed
-        elif stage is not Stage.CATCHING_UP or len(sample) >= GROWTH * learnt_from:
-            _update_site(store, site, sample)
+        else:
+            _update_site(store, site)
     store.revise_queued_sites()
     if stage is not Stage.CATCHING_UP and latest != since:
         store.write_note("templates at", latest)
 
 
-def _update_site(store: Store, site: str, sample: list[int]) -> None:
+def _update_site(store: Store, site: str) -> None:
+    since, sample = store.pages.latest_revision(), store.pages.sample(site, SAMPLE)
     # A large site's sample seldom has its home page.
     homes = [url.id for url in store.urls.homes(site)]
     ids = dict.fromkeys([*homes, *sample])
@@ -236,19 +243,22 @@ def _update_site(store: Store, site: str, sample: list[int]) -> None:
         namer = _namer(name, shown, called)
         template = template._replace(name=name, namer=namer, name_audience=widest)
         kept.setdefault(namer, frozenset())  # so that a change to it has the name chosen again
-    earlier, since = store.templates.get(site)[0], store.pages.latest_revision()
+    earlier = store.templates.get(site)[0]
     affected = _pages_affected(store, site, earlier, template)
     with store.transaction():
         (before, learnt_from), kept_before = store.templates.get(site), store.templates.pages(site)
+        is_current = site not in store.templates.sites_revised(since)
         if (template, len(sample), kept) != (before, learnt_from, kept_before):
             store.templates.save(site, template, len(sample), kept)
-        if affected is None or before != earlier:
-            store.queue_site(site)
-            return
-        carriers = {id_ for id_, blocks in kept.items() ^ kept_before.items() if blocks}
         # A page that was stored during the search may already be indexed with the old template.
-        latest = store.pages.revisions(since, -1) if template != before else ()
-        store.revise_in_site(site, sorted({*affected, *carriers, *(one.id for one in latest)}))
+        if affected is None or before != earlier:
+            affected = store.pages.of_site(site)
+        elif template != before and not is_current:
+            affected += (one.id for one in store.pages.revisions(since))
+        keepers = {id_ for id_, blocks in kept.items() ^ kept_before.items() if blocks}
+        store.revise_in_site(site, sorted({*affected, *keepers}))
+        if is_current:
+            store.templates.note_current(site, store.pages.latest_revision())
 
 
 def _pages_affected(store: Store, site: str, old: Template, new: Template) -> list[int] | None:

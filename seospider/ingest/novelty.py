@@ -8,26 +8,23 @@ date or a number that only repeats the address does not: a script can make those
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date
+from itertools import chain, islice
 from urllib.parse import unquote
 
-from seospider.core.fetching import Fingerprints
-from seospider.core.page import Page
+from seospider.core.page import Image, Page, Role
 from seospider.core.text import fingerprint
 from seospider.core.urls import path_of, site_of
 from seospider.core.volatile import without_dates, without_ticking, without_tokens
 from seospider.frontier.order import levels
-from seospider.ingest.fingerprints import (
-    are_current,
-    content_lines,
-    content_phrases,
-    fingerprints_of,
-)
 from seospider.store.novelty import Novelty
 from seospider.store.urls import Url
 
 MOST_PIECES = 1_000  # remembered from one page
+OPENING = 24  # phrases; nearly every page is new within these, so the rest are left until needed
 LONG_TRAIL = 25  # clicks
 
+_WORD = re.compile("[A-Za-z0-9]+")
+_PHRASE = re.compile(r"[A-Za-z]+(?: [A-Za-z]+){0,3}|[^\W\d_]+")
 _CALENDAR = re.compile(
     r"cal(?:endar|\b)|rili|(?:date|day|week|month|year)[=/]"
     r"|(?<!id)=(?:19|2\d)\d\d(?:[-/&]|$|\d\d$)|/(?:19|2\d)\d\d[-/]\d\d?(?:[-/]\d\d?)?(?:/|\.\w+)?$",
@@ -38,38 +35,52 @@ _BARE_NUMBER = re.compile(r"(?<![A-Za-z\d])-?\d+(?![A-Za-z\d])")
 _NUMBER = re.compile(r"-?\d+")
 
 
-def says_something_new(
-    novelty: Novelty, url: Url, page: Page, prints: Fingerprints | None, today: date
-) -> bool:
-    """Stops at the first new piece, since nearly every page is new from its first lines.
-
-    `prints` are used if they were taken from the page as it now is.
-    """
+def says_something_new(novelty: Novelty, url: Url, page: Page, today: date) -> bool:
+    """Stops at the first new piece, since nearly every page is new from its first lines."""
 
     def any_new(fingerprints: Iterable[int]) -> bool:
         unseen = novelty.unseen(fingerprints)
         novelty.see(dict.fromkeys(sorted(unseen)[:MOST_PIECES], url.id))
         return bool(unseen)
 
-    if prints is None or not are_current(prints, url.url, page):
-        prints = fingerprints_of(url.url, page)
     site, path = site_of(url.url), unquote(path_of(url.url))
+    echoes = frozenset(word for word in _WORD.findall(path) if word.isalpha())
+
+    def phrases(lines: Iterable[str]) -> Iterator[int]:
+        return chain.from_iterable(_phrases(site, echoes, line) for line in lines)
+
+    content = [page.title, *(block.text for block in page.blocks if block.role is not Role.ASIDE)]
     is_calendar = bool(_CALENDAR.search(path) or _CALENDAR_TITLE.search(page.title))
-    new_picture = not is_calendar and any_new(prints.pictures)
-    if not any_new([prints.content]):
-        return new_picture or any_new(prints.aside)
+    pictures = [fingerprint(site, _picture_name(image)) for image in page.images]
+    new_picture = bool(pictures) and not is_calendar and any_new(pictures)
+    if not any_new([fingerprint(site, "\n".join(content))]):
+        return new_picture or any_new(phrases(page.aside.split("\n")))
     if (
         new_picture
-        or any_new(prints.opening)
-        or any_new([*content_phrases(url.url, page), *prints.aside])
+        or any_new(islice(phrases(content), OPENING))
+        or any_new(phrases([*content, *page.aside.split("\n")]))
     ):
         return True
     endless = is_calendar or levels(url.depth) > LONG_TRAIL
     # New figures count only in a line whose wording the site has used before. Otherwise a list of
     # old products would be new each time that it is sorted differently.
-    figures = [*_figures(path, content_lines(page), today, endless=endless)]
+    figures = [*_figures(path, content, today, endless=endless)]
     known = [line for line in figures if not any_new([fingerprint(site, _NUMBER.sub("0", line))])]
     return any_new(fingerprint(site, line) for line in known)
+
+
+def _picture_name(image: Image) -> str:
+    """Without the timestamp or the token that makes a counter or a captcha new each time."""
+    path, _, query = image.url.partition("?")
+    return path + (query and re.sub(r"\d{9,}", "", without_tokens(query)))
+
+
+def _phrases(site: str, echoes: frozenset[str], line: str) -> Iterator[int]:
+    """Fingerprints of its runs of words. `echoes` are words of the address, and are left out."""
+    line = without_tokens(line)
+    if any(word in line for word in echoes):
+        line = _WORD.sub(lambda word: " " if word[0] in echoes else word[0], line)
+    return (fingerprint(site, phrase) for phrase in _PHRASE.findall(line))
 
 
 def _figures(path: str, lines: Iterable[str], today: date, *, endless: bool) -> Iterator[str]:

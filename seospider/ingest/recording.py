@@ -3,7 +3,7 @@
 from datetime import date
 from itertools import islice
 
-from seospider.core.fetching import FetchResult, Fingerprints
+from seospider.core.fetching import FetchResult
 from seospider.core.page import MAX_LINKS, Link, Page, PageType, Region
 from seospider.core.urls import key, site_of, without_route
 from seospider.frontier.admission import Admission
@@ -87,9 +87,7 @@ class Recording:
         elif before.has_page:
             store.pages.purge(url.id)
         if page and (url.reason in LEADS_ON or url.reason is Reason.COMPONENT_ERROR):
-            counts = self._take_page(
-                url, page, result.fingerprints, now, judging=edited or not again
-            )
+            counts = self._take_page(url, page, now, judging=edited or not again)
         else:
             self._take_other_links(url, result, now)
         if before.url.fetched_at or (page and page.scans):
@@ -152,16 +150,14 @@ class Recording:
         for source in self._store.urls.redirecting_to(url):
             self._store.urls.set_state(source.id, *state)
 
-    def _take_page(
-        self, url: Url, page: Page, prints: Fingerprints | None, now: float, *, judging: bool
-    ) -> SiteRecord:
+    def _take_page(self, url: Url, page: Page, now: float, *, judging: bool) -> SiteRecord:
         links = list(page.links)
         if page.paging.partial:
             links = self._with_earlier_rows(url, links)
         if "nofollow" in page.robots:
             links = [link._replace(nofollow=True) for link in links]
         no_new_content = (judging or url.family is not None) and not says_something_new(
-            self._store.novelty, url, page, prints, date.fromtimestamp(now)
+            self._store.novelty, url, page, date.fromtimestamp(now)
         )
         if judging:
             self._count_in_family(url, no_new_content=no_new_content)

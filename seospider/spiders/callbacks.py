@@ -8,18 +8,17 @@ from scrapy.exceptions import DropItem, IgnoreRequest
 from scrapy.http import Response
 from twisted.python.failure import Failure as TwistedFailure
 
-from seospider.core.fetching import Failure, FetchResult, Purpose, Task
+from seospider.core.fetching import Failure, Purpose, Task
 from seospider.core.urls import key
 from seospider.fetch.conversion import from_error, from_response
 from seospider.frontier.scope import Scope
 from seospider.ingest.seeds import parse_seed
 from seospider.ingest.verdict import is_to_be_indexed
 from seospider.pipelines.extract.response import needs_reading
-from seospider.pipelines.item import NotAPage, PageItem
+from seospider.pipelines.item import PageItem, result_of
 from seospider.pipelines.render import Abandoned, Render
 from seospider.pipelines.strip import StripNoise
-from seospider.spiders import hook
-from seospider.spiders.components import users_components
+from seospider.spiders import engine, hook
 from seospider.store.seeds import Rules
 
 if TYPE_CHECKING:
@@ -36,32 +35,26 @@ class Callbacks:
         """Only a page gives an item. Anything else ends its task here."""
         task = response.meta.get("task") or _task_for(response.url)
         result = from_response(task, response)
-        if task.purpose is Purpose.PAGE and needs_reading(result) and not self._reads_first:
-            return [self._tasks.item_for(result)]
         try:
-            result = await self._read(result)
-            if task.purpose is Purpose.PAGE and is_to_be_indexed(result):
-                return await self._call_hook(response, self._tasks.item_for(result))
+            if needs_reading(result):
+                item = PageItem.of(result)
+                for process_item in self._first_pipelines:
+                    await process_item(item)
+                result = result_of(item) or result
+                if task.purpose is Purpose.PAGE and is_to_be_indexed(result):
+                    self._tasks.note_item(task, item)
+                    return await self._call_hook(response, item)
             self._tasks.end(result)
         except DropItem as error:
             self._end_dropped(task, error)
         return []
 
     @cached_property
-    def _reads_first(self) -> bool:
-        """Whether something that comes before the pipelines wants the page read."""
-        return (
-            bool(self._spider.users_classes())
-            or any(users_components(self._spider.settings, "SPIDER_MIDDLEWARES"))
-            or not self._spider.settings.getbool("FRONTIER_ENABLED", True)
-        )
-
-    async def _read(self, result: FetchResult) -> FetchResult:
-        """Run the first stages now. They then let the item by."""
-        strip, render = map(self._spider.crawler.get_item_pipeline, (StripNoise, Render))
-        assert isinstance(strip, StripNoise)
-        result = await strip.strip(result)
-        return await render.render(result) if isinstance(render, Render) else result
+    def _first_pipelines(self) -> list[engine.Method]:
+        """Those that read a page. Scrapy would run them after `parse_page` and the spider
+        middlewares, which are promised a page that has been read, so they are moved up to here."""
+        kinds, crawler = (StripNoise, Render), self._spider.crawler
+        return engine.take_pipelines(crawler, kinds, leaving=self._tasks.note_arrival)
 
     async def _call_hook(self, response: Response, item: PageItem) -> list[Any]:
         if not self._spider.users_classes() or not (html := hook.html_response(response, item)):
@@ -82,10 +75,7 @@ class Callbacks:
 
     def item_dropped(self, item: object, exception: DropItem) -> None:
         if result := self._tasks.result_for(item):
-            if isinstance(exception, NotAPage):
-                self._tasks.end(result)
-            else:
-                self._end_dropped(result.task, exception)
+            self._end_dropped(result.task, exception)
 
     def _end_dropped(self, task: Task, error: DropItem) -> None:
         if isinstance(error, Abandoned):

@@ -1,7 +1,9 @@
 """All that we use of Scrapy's private API. A new version of Scrapy may need changes here alone."""
 
+from collections import deque
 from collections.abc import Callable, Container
-from typing import Any
+from inspect import unwrap
+from typing import Any, cast
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -25,6 +27,18 @@ def requests_in_progress(crawler: Crawler) -> Container[Request]:
     """A request is among them until its last item has left the pipelines."""
     slot = crawler.engine._slot
     return slot.inprogress if slot else ()
+
+
+def take_pipelines(crawler: Crawler, kinds: tuple[type, ...], *, leaving: Method) -> list[Method]:
+    """Take the `process_item` of these out of Scrapy's chain, and start that with `leaving`.
+
+    Scrapy still opens and closes them.
+    """
+    methods = crawler.engine.scraper.itemproc.methods
+    chain = cast("list[Method]", [*methods["process_item"]])
+    taken = [one for one in chain if isinstance(getattr(unwrap(one), "__self__", None), kinds)]
+    methods["process_item"] = deque([leaving, *(one for one in chain if one not in taken)])
+    return taken
 
 
 def wrap_component_methods(crawler: Crawler, wrap: Callable[[Method], Method]) -> None:

@@ -44,16 +44,15 @@ class OpenTasks:
         if state := self._tasks.get(request.meta["task"]):
             state.request = request
 
-    def item_for(self, result: FetchResult) -> PageItem:
-        item = PageItem.of(result)
-        if state := self._tasks.get(result.task):
+    def note_item(self, task: Task, item: PageItem) -> None:
+        if state := self._tasks.get(task):
             state.item = item
-        return item
 
-    def note_arrival(self, item: object) -> None:
-        """The item has come through the spider middlewares, which may have left it out."""
+    def note_arrival(self, item: object) -> object:
+        """The item has come through the spider middlewares, which might have left it out."""
         if (result := self.result_for(item)) and (state := self._tasks.get(result.task)):
             state.reached_pipelines = True
+        return item
 
     def result_for(self, item: object) -> FetchResult | None:
         """A page's item is known by its `url` if a component has made a dict of it."""

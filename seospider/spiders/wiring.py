@@ -15,7 +15,6 @@ from seospider.crawl.remembering import listed
 PIPELINES = {
     "seospider.pipelines.strip.StripNoise": -30,
     "seospider.pipelines.render.Render": -20,
-    "seospider.pipelines.screen.ScreenPages": -10,
     "seospider.pipelines.segment.SegmentWords": 400,
     "seospider.pipelines.stopwords.RemoveStopWords": 600,
     "seospider.pipelines.write.Write": 1_000_000,  # after any of the user's

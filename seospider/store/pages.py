@@ -1,5 +1,6 @@
 """Snapshots, what was read from them, and the log of changes that the index follows."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
@@ -142,6 +143,16 @@ class Pages:
     def count_revisions(self, after: int) -> int:
         return int(self._db.value("SELECT count(*) FROM revisions WHERE revision > ?", after))
 
-    def revisions(self, after: int, limit: int) -> list[Revision]:
-        sql = "SELECT revision, id FROM revisions WHERE revision > ? ORDER BY revision LIMIT ?"
-        return [Revision(*row) for row in self._db.execute(sql, (after, limit))]
+    def revisions(self, after: int, limit: int = -1, *, until: float = math.inf) -> list[Revision]:
+        sql = "SELECT revision, id FROM revisions WHERE revision > ? AND revision <= ?"
+        rows = self._db.execute(f"{sql} ORDER BY revision LIMIT ?", (after, until, limit))
+        return [*map(Revision._make, rows)]
+
+    def never_indexed(self, after: int, sites: Iterable[str]) -> list[int]:
+        """Those of the sites' pages that were revised since then, and that no index has had."""
+        return self._db.column(
+            "SELECT id FROM revisions CROSS JOIN pages USING (id) WHERE revision > ?"
+            f" AND site IN (SELECT id FROM sites WHERE name {AMONG})"
+            " AND NOT EXISTS (SELECT 1 FROM changes WHERE changes.id = pages.id)",
+            *(after, json_list(sites)),
+        )

@@ -254,7 +254,8 @@ CREATE TABLE runs (
 CREATE TABLE templates (
     site         TEXT PRIMARY KEY,
     template     BLOB NOT NULL,  -- JSON
-    learnt_from  INTEGER NOT NULL
+    learnt_from  INTEGER NOT NULL,
+    learnt_at    INTEGER NOT NULL DEFAULT 0  -- the last revision that it takes account of
 );
 
 -- The pages that each template was worked out from.

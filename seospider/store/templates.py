@@ -51,7 +51,7 @@ class Templates:
         self._db.execute("DELETE FROM template_pages WHERE site = ?", (site,))
         if pages:
             row = (site, msgspec.json.encode(template), learnt_from)
-            self._db.execute("INSERT INTO templates VALUES (?, ?, ?)", row)
+            self._db.execute("INSERT INTO templates VALUES (?, ?, ?, 0)", row)
             self._db.executemany(
                 "INSERT INTO template_pages VALUES (?, ?, ?)",
                 ((site, id_, msgspec.json.encode(kept)) for id_, kept in pages.items()),
@@ -60,18 +60,24 @@ class Templates:
     def outdate(self, ids: Iterable[int]) -> None:
         """Have the templates that rest on these pages learnt again, without waiting for more."""
         sites = f"SELECT site FROM template_pages WHERE id {AMONG}"
-        sql = f"UPDATE templates SET learnt_from = 0 WHERE site IN ({sites})"
+        sql = f"UPDATE templates SET learnt_from = 0, learnt_at = 0 WHERE site IN ({sites})"
         self._db.execute(sql, (json_list(ids),))
 
-    def sites_revised(self, after: int) -> list[str]:
-        """The sites with a page revised since then, or with a template that rests on one.
+    def note_current(self, site: str, revision: int) -> None:
+        self._db.execute("UPDATE templates SET learnt_at = ? WHERE site = ?", (revision, site))
 
-        The second half finds the site of a page whose URL has been deleted.
+    def sites_revised(self, after: int) -> list[str]:
+        """The sites with a page revised since then, and since their template was last current.
+
+        The second half of the union finds the site of a page whose URL has been deleted.
         """
         return self._db.column(
-            "SELECT name FROM sites WHERE id IN"
-            " (SELECT site FROM revisions CROSS JOIN pages USING (id) WHERE revision > ?1)"
-            " UNION"
-            " SELECT site FROM revisions CROSS JOIN template_pages USING (id) WHERE revision > ?1",
+            "SELECT site FROM ("
+            " SELECT name AS site, revision FROM revisions CROSS JOIN pages USING (id)"
+            " CROSS JOIN sites ON sites.id = pages.site WHERE revision > ?1 UNION ALL"
+            " SELECT site, revision FROM revisions CROSS JOIN template_pages USING (id)"
+            " WHERE revision > ?1"
+            ") LEFT JOIN templates USING (site)"
+            " GROUP BY site HAVING max(revision) > ifnull(learnt_at, 0)",
             after,
         )

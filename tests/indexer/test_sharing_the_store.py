@@ -1,6 +1,5 @@
 """The indexer works beside a crawl, and beside a second process of its own."""
 
-import asyncio
 import sqlite3
 from contextlib import closing
 
@@ -9,7 +8,6 @@ import pytest
 from seospider import SearchEngine
 from seospider import store as store_module
 from seospider.core.page import Region
-from seospider.crawl import indexer
 from seospider.index.whoosh.writer import WhooshWriter
 from seospider.indexer import sync
 from seospider.indexer.opening import open_store
@@ -67,15 +65,19 @@ def test_link_text_reaches_every_page_when_it_is_taken_in_turns(
     assert sorted(found("鳄鱼")) == [f"{A}/1", f"{A}/2"]
 
 
-def test_a_second_process_groups_the_duplicates_at_the_end_of_a_large_crawl(folder, monkeypatch):
-    monkeypatch.setattr(indexer, "WORTH_A_HELPER", 1)
-    with open_store(folder, create=True) as store:
-        for site in (A, B):
-            store.pages.save(store.urls.put(f"{site}/1", Reason.INDEXED, 0), article(TEXT))
-    finished = asyncio.Event()
-    finished.set()
-    asyncio.run(indexer.keep_indexing(folder, 1, finished))
-    assert groups(folder) == [{f"{A}/1", f"{B}/1"}]
+def test_a_busy_crawl_indexes_its_finished_sites_first_and_loses_no_page(
+    simulation, folder, found, monkeypatch
+):
+    monkeypatch.setattr(sync, "WORTH_POSTPONING", 5)
+    pages = {f"/{n}": html(f"文章{n}", f"鳄鱼{prose(n)}") for n in range(20)}
+    simulation.site(A, {"/": html("首页", links=pages), **pages})
+    simulation.site(B, {"/": html("鳄鱼馆")})
+    simulation.crawl(B)
+    simulation.crawl(A, max_pages=10)
+    assert sync.catch_up(folder, may_postpone=True)
+    assert found("鳄鱼") == [f"{B}/"]
+    assert not sync.catch_up(folder)
+    assert len(found("鳄鱼")) == 10
 
 
 def test_a_site_is_revised_in_turns_and_in_full_even_after_a_crash(folder, monkeypatch):

@@ -10,7 +10,6 @@ from seospider.core.directives import directives
 from seospider.core.fetching import FetchResult, HttpResponse, Purpose, Task
 from seospider.core.page import Page, TextBlock
 from seospider.index.analysis.words import STANDARD, Segmenter, UserWord
-from seospider.ingest.fingerprints import fingerprints_of
 from seospider.pipelines.extract.response import strip_noise
 from seospider.pipelines.extract.sandbox import ChildError, Sandbox
 from seospider.pipelines.reader import segment
@@ -42,7 +41,6 @@ def test_a_reading_process_returns_the_page_cut_with_the_users_dictionary():
     assert read.page == segment(strip_noise(served).page, segmenter)
     assert read.response == served.response
     assert zstandard.decompress(read.compressed_body) == served.response.body
-    assert read.fingerprints == fingerprints_of(url, read.page)
 
 
 def test_words_are_cut_again_only_if_the_text_is_new_or_the_dictionary_is():

@@ -118,5 +118,6 @@ INSERT INTO removals (address, url, is_prefix, request, digest)
 
 -- A template now has its blocks' places, and the page that gives the site its name.
 DELETE FROM templates;
+ALTER TABLE templates ADD COLUMN learnt_at INTEGER NOT NULL DEFAULT 0;
 DELETE FROM notes WHERE name = 'templates at';
 CREATE INDEX cut ON pages (site, cut) WHERE cut NOT NULL;
