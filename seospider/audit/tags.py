@@ -19,11 +19,12 @@ from seospider.core.personal_data import NumberKind, find_numbers
 from seospider.core.site_config import DEFAULT_CONFIG
 from seospider.core.urls import key
 from seospider.pipelines.extract.html.hidden import unreachable_prose
-from seospider.pipelines.extract.html.layout import Layout, lay_out
+from seospider.pipelines.extract.html.layout import Layout
 from seospider.pipelines.extract.html.links import Resolver, anchor_text, base_of
 from seospider.pipelines.extract.html.parsing import Element, Tree, parse
 from seospider.pipelines.extract.html.planted import PlantedLinks, is_style_sheet
 from seospider.pipelines.extract.html.rules import Selection
+from seospider.pipelines.extract.html.walker import lay_out
 from seospider.store.checks import Checks
 from seospider.store.pages import Snapshot
 

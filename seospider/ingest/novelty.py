@@ -20,7 +20,7 @@ from seospider.store.novelty import Novelty
 from seospider.store.urls import Url
 
 MOST_PIECES = 1_000  # remembered from one page
-OPENING = 24  # phrases; nearly every page is new within these, so the rest are left until needed
+OPENING = 8  # phrases; nearly every page is new within these, so the rest are left until needed
 LONG_TRAIL = 25  # clicks
 
 _WORD = re.compile("[A-Za-z0-9]+")

@@ -20,7 +20,6 @@ from seospider.pipelines.extract.html import byline
 from seospider.pipelines.extract.html.boilerplate import byline_under, label_lines
 from seospider.pipelines.extract.html.breadcrumbs import COLUMN_NAME, find_trail
 from seospider.pipelines.extract.html.content import (
-    NEAR,
     Content,
     find_content,
     in_bodies,
@@ -35,7 +34,7 @@ from seospider.pipelines.extract.html.headline import (
     headings_over,
     without_site,
 )
-from seospider.pipelines.extract.html.layout import Layout
+from seospider.pipelines.extract.html.layout import NEAR, Layout
 from seospider.pipelines.extract.html.page_types import is_home, main_list, page_type
 from seospider.pipelines.extract.html.parsing import Tree, first
 from seospider.pipelines.extract.html.rules import Selection

@@ -34,8 +34,10 @@ def label_lines(layout: Layout, trail: Trail, html_title: str) -> set[int]:
     lines, frame = layout.lines, set[int]()
     above = lines[0] if lines else None
     for number, line in enumerate(lines):
-        wording = wording_of(line.text)
-        if wording.weighs and line.box.tag != "pre":
+        if line.menu is not None:
+            line.label = Label.MENU
+            frame.add(number)
+        elif (wording := wording_of(line.text)).weighs and line.box.tag != "pre":
             line.label = wording.label
             if line.label in _NAVIGATION:
                 frame.add(number)
@@ -114,7 +116,7 @@ def _footer(lines: list[Line], trail: Trail) -> range:
 
 def _suits_a_footer(line: Line) -> bool:
     if line.size > LONGEST or line.box.tag in HEADINGS:
-        return False
+        return bool(line.menu)
     is_notice = line.label is Label.LEGAL
     return is_notice or line.is_alt or _is_item(line) or bool(_CONTACT.search(line.text))
 

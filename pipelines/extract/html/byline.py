@@ -13,7 +13,7 @@ from seospider.core.vocabulary import pattern
 from seospider.pipelines.extract.html.boilerplate import CREDITS
 from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.dates import MAY_HOLD_A_DATE, date_in, date_in_url
-from seospider.pipelines.extract.html.layout import Layout, Line
+from seospider.pipelines.extract.html.layout import NEAR, Layout, Line
 from seospider.pipelines.extract.html.parsing import Tree, first
 from seospider.pipelines.extract.html.parts import Part
 
@@ -32,7 +32,6 @@ _SOURCE, _NEXT_LABEL = pattern("source_value"), pattern("field_after_source")
 _STAMP = re.compile(r"\W*(?:(?:时间|日期|date)\W+)?\d{4}[-/.]\d\d?[-/.]\d\d?\b", re.IGNORECASE)
 _TRADITIONAL = re.compile("[發佈時間為學會務們這資訊]")
 _BYLINE = 240  # bytes
-_NEAR = 12  # lines between a byline and the headline or the content
 
 
 class Byline(NamedTuple):
@@ -46,15 +45,15 @@ def bylines(layout: Layout, content: Content, headline: int | None, head: range)
     """The short lines near the content, the likeliest first. `head` is a table of fields."""
     lines, parts = layout.lines, content.parts
     top = (content.lines or [0])[0] if headline is None else headline
-    start, stop = (content.lines[0], content.lines[-1]) if content.lines else (top, top + _NEAR)
-    beyond = range(stop + 1, min(stop + _NEAR, len(lines)))
+    start, stop = (content.lines[0], content.lines[-1]) if content.lines else (top, top + NEAR)
+    beyond = range(stop + 1, min(stop + NEAR, len(lines)))
     end = next((n for n in beyond if _COMMENTS.search(lines[n].text[:12])), len(lines))
     numbers = (
-        *range(top, top + _NEAR),
+        *range(top, top + NEAR),
         *head,
         *range(max(start - 4, top), start + 3),
         *range(top - 1, top - 4, -1),
-        *range(max(stop - 2, top), stop + _NEAR // 2),
+        *range(max(stop - 2, top), stop + NEAR // 2),
     )
     return [
         Byline(line, n >= top, n > stop, not line.label and bool(_DATED.search(line.text)))

@@ -14,7 +14,7 @@ from seospider.core.labels import wording_of
 from seospider.core.page import Label
 from seospider.core.vocabulary import pattern
 from seospider.pipelines.extract.html.boilerplate import byline_under, is_doubtful, is_under_a_link
-from seospider.pipelines.extract.html.layout import HEADINGS, Box, Layout, Line
+from seospider.pipelines.extract.html.layout import HEADINGS, NEAR, Box, Layout, Line
 from seospider.pipelines.extract.html.parts import Part
 from seospider.pipelines.extract.html.threads import posts_in, without_post_labels
 
@@ -25,7 +25,6 @@ LINK = 0.6  # cost of a line of links
 NOISE = 0.3  # cost of a line of noise
 FAR = 0.4  # weight of text before the headline
 HALVING = 400  # this much prose in a box with the headline halves the weight of what follows
-NEAR = 12  # lines between the headline and the text that it heads
 NEARLY_ALL = 0.8  # share of a box's worth at which a child takes its place
 LEAD = 100  # the shortest summary
 NOTE = 150  # the longest credit or control

@@ -33,7 +33,7 @@ from seospider.pipelines.extract.html.forms import forms_of
 from seospider.pipelines.extract.html.headline import Headline
 from seospider.pipelines.extract.html.hidden import read_hidden
 from seospider.pipelines.extract.html.images import read_images, read_scans
-from seospider.pipelines.extract.html.layout import HEADINGS, Layout, lay_out
+from seospider.pipelines.extract.html.layout import HEADINGS, Layout
 from seospider.pipelines.extract.html.links import (
     base_of,
     read_canonical,
@@ -41,6 +41,7 @@ from seospider.pipelines.extract.html.links import (
     read_forms,
     read_links,
 )
+from seospider.pipelines.extract.html.menus import Menus
 from seospider.pipelines.extract.html.obstacles import is_gone, obstacle_of, redirect_of
 from seospider.pipelines.extract.html.paging import read_paging
 from seospider.pipelines.extract.html.parsing import Tree, first, parse, read_meta
@@ -48,6 +49,7 @@ from seospider.pipelines.extract.html.planted import hidden_by_own_sheets
 from seospider.pipelines.extract.html.rules import Selection
 from seospider.pipelines.extract.html.scripts import scripted_links
 from seospider.pipelines.extract.html.threads import is_forum
+from seospider.pipelines.extract.html.walker import lay_out
 
 
 def extract(html: str | bytes, url: str | None = None, *, content_type: str | None = None) -> Page:
@@ -78,10 +80,10 @@ def extract_decoded(config: SiteConfig, html: str, url: str | None, encoding: st
 
     selection.dropped |= hidden_by_own_sheets(tree, url) if url else set()
     titles = f"{selection.title} {first(markup.meta, 'articletitle', 'og:title')} {html_title}"
-    article = Article(markup, lay_out(tree, selection, titles))
+    article = Article(markup, lay_out(tree, selection, titles, menus=Menus()))
     hidden = read_hidden(tree, article.layout, article.prose)
     if hidden.article is not None:
-        article = Article(markup, lay_out(tree, selection, titles, shown={hidden.article}))
+        article = Article(markup, lay_out(tree, selection, titles, {hidden.article}, Menus()))
     page = _page_of(markup, article)
     tabs = (TextBlock(line, Role.ASIDE, label=Label.CONTENT) for line in hidden.one_click_away)
     page = replace(page, blocks=(*page.blocks, *tabs), html_title=html_title, encoding=encoding)
@@ -182,6 +184,9 @@ def _blocks(layout: Layout, content: Content, headline: Headline) -> Iterator[Te
     aside, snapshot, menu, parts = Role.ASIDE, Origin.SNAPSHOT, Label.MENU, content.parts
     for number, line in enumerate(lines):
         text, box = line.text, line.box
+        if line.menu is not None:
+            yield from line.menu
+            continue
         if number in main:
             role, form = Role.HEADING if box.tag in HEADINGS else Role.CONTENT, forms.get(number)
             kind = main[number] or kind_of_content(role, form)

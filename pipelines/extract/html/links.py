@@ -95,8 +95,7 @@ def read_links(anchors: list[Placed], content: Content, base: str, encoding: str
             continue
         if not (target := resolver.resolve(href)):
             continue
-        part = content.parts[anchor.box]
-        if line is None or part is menu:
+        if line is None or (part := content.parts[anchor.box]) is menu:
             region = navigation
         else:
             region = inside if line in main and not part else aside
