@@ -51,7 +51,7 @@ Signals = Mapping[Signal, Mapping[Any, float]]  # the values of each, by id or b
 NO_SIGNALS: Signals = {}
 
 
-class Contest(NamedTuple):
+class Conflict(NamedTuple):
     """A site that this data folder and another, which writes to the same index, both have."""
 
     site: str  # without www
@@ -95,7 +95,7 @@ class Backend(Protocol):
     def own_revision(self) -> int:
         """That of this folder's checkpoint. Raises as `reader` does."""
 
-    def contests(self) -> list[Contest]: ...
+    def conflicts(self) -> list[Conflict]: ...
 
     def writer(self) -> AbstractContextManager["IndexWriter"]:
         """Wait for any other writer, in any process, and exclude them until the block ends.
@@ -163,7 +163,7 @@ class IndexWriter(Protocol):
     def set_signals(self, signals: Signals) -> None:
         """Replace all the values of each, without waiting for a commit. A missing one is 0."""
 
-    def end_contests(self, sites: Collection[str]) -> None:
+    def end_conflicts(self, sites: Collection[str]) -> None:
         """Forget that these sites' pages were left out because another folder had the sites."""
 
 

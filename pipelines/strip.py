@@ -1,36 +1,31 @@
 """The first stage: strip the noise from a response, leaving its title, text and links."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from seospider.core.fetching import Failure, FetchResult
-from seospider.index.analysis.words import Segmenter
 from seospider.pipelines.extract.batches import Batches
 from seospider.pipelines.extract.response import needs_reading
 from seospider.pipelines.extract.sandbox import ChildError, OverLimitError, Sandbox
 from seospider.pipelines.item import PageItem, result_of
-from seospider.pipelines.reader import Reader, with_findings
+from seospider.pipelines.reader import read_all, with_findings
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
+PATIENCE = 2  # seconds; one process keeps up with a crawl, until it meets a slow file
 SMALL = 2**18  # bytes of HTML that are read in a few hundredths of a second
 
 
 class StripNoise:
-    """Runs a `Reader` in child processes, within limits of time and memory."""
+    """Reads pages in child processes, within limits of time and memory."""
 
-    def __init__(self, sandbox: Sandbox, segmenter: Segmenter | None = None) -> None:
-        self._readers = Batches(sandbox, Reader(segmenter.user_words if segmenter else None))
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._readers = Batches(sandbox, read_all)
 
     @classmethod
     def from_crawler(cls, crawler: "Crawler") -> Self:
-        return cls.configured_by(crawler.settings, getattr(crawler.spider, "segmenter", None))
-
-    @classmethod
-    def configured_by(cls, settings: Mapping[str, Any], segmenter: Segmenter | None = None) -> Self:
-        return cls(Sandbox.for_reading(settings), segmenter)
+        return cls(Sandbox.for_reading(crawler.settings, PATIENCE))
 
     async def process_item(self, item: object) -> object:
         if isinstance(item, PageItem) and (result := result_of(item)) and needs_reading(result):

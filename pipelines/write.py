@@ -12,7 +12,7 @@ from itemadapter import ItemAdapter
 from seospider.core.page import Page
 from seospider.index.analysis.words import Segmenter
 from seospider.pipelines.item import PageItem, with_changes, with_words
-from seospider.pipelines.reader import segment
+from seospider.pipelines.segment import segment
 from seospider.pipelines.stage import Stage
 from seospider.pipelines.stopwords import remove_stop_words
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from seospider.core.batches import batched
-from seospider.index.backend import Contest
+from seospider.index.backend import Conflict
 from seospider.index.opensearch.cluster import Cluster
 from seospider.index.opensearch.partitions import Manifest, Partitions, all_of_owner, owner_of
 from seospider.index.opensearch.queries import one_of
@@ -24,16 +24,16 @@ class Claims:
         own = all_of_owner(self._own)
         return dict(self._holders(",-".join([self._partitions.pattern, own, *replaced]), sites))
 
-    def contests(self, manifest: Manifest) -> Iterator[Contest]:
+    def conflicts(self, manifest: Manifest) -> Iterator[Conflict]:
         rivals = self.held_by_others(manifest.withheld)
         places = {name: self._partitions.manifest(name) for name in {*rivals.values()}}
         for site in sorted(manifest.withheld):
             theirs = places.get(name := rivals.get(site, ""))
-            yield Contest(site, str(theirs.place) if theirs else "", False, name)
+            yield Conflict(site, str(theirs.place) if theirs else "", False, name)
         for name, theirs in self._partitions.manifests().items():
             if owner_of(name) != owner_of(self._own):
                 for site, _ in self._holders(self._own, theirs.withheld):
-                    yield Contest(site, str(theirs.place), True, name)
+                    yield Conflict(site, str(theirs.place), True, name)
 
     def _holders(self, indexes: str, sites: Collection[str]) -> Iterator[tuple[str, str]]:
         for some in batched(sites, SITES_AT_ONCE):

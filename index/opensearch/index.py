@@ -12,7 +12,7 @@ from msgspec import structs
 from seospider.core.errors import NoIndexError, OutdatedIndexError
 from seospider.core.folder import DataFolder
 from seospider.core.locking import holding, locked
-from seospider.index.backend import Backend, Contest
+from seospider.index.backend import Backend, Conflict
 from seospider.index.opensearch import schema
 from seospider.index.opensearch.batch import Target
 from seospider.index.opensearch.claims import Claims
@@ -91,11 +91,11 @@ class OpenSearchIndex:
         manifest = self._manifests().get(Receipt.read(self._target.receipt).partition)
         return manifest.checkpoint.revision if manifest else 0
 
-    def contests(self) -> list[Contest]:
+    def conflicts(self) -> list[Conflict]:
         partition = Receipt.read(self._target.receipt).partition
         manifest = self._partitions.includes(partition) and self._partitions.manifest(partition)
         claims = Claims(self._cluster, self._partitions, partition)
-        return [*claims.contests(manifest)] if manifest else []
+        return [*claims.conflicts(manifest)] if manifest else []
 
     @contextmanager
     def writer(self) -> Iterator[OpenSearchWriter]:

@@ -92,7 +92,7 @@ class OpenSearchWriter:
                     batch.write_pages([one.with_signals(signals) for one in batch.read_pages(ids)])
                 batch.change(signals=self._manifest.signals.union(signals))
 
-    def end_contests(self, sites: Collection[str]) -> None:
+    def end_conflicts(self, sites: Collection[str]) -> None:
         if self._manifest.withheld.intersection(sites):
             with self._batch() as batch:
                 batch.change(withheld=self._manifest.withheld.difference(sites))

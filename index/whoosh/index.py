@@ -11,7 +11,7 @@ from typing import NamedTuple
 from seospider.core.files import version_of
 from seospider.core.folder import DataFolder
 from seospider.core.locking import holding, locked
-from seospider.index.backend import Backend, Checkpoint, Contest, Signal
+from seospider.index.backend import Backend, Checkpoint, Conflict, Signal
 from seospider.index.query.conditions import Condition
 from seospider.index.whoosh import commit, signals
 from seospider.index.whoosh.reader import WhooshReader
@@ -79,7 +79,7 @@ class WhooshIndex:
     def own_revision(self) -> int:
         return self.reader(date.today()).checkpoint.revision
 
-    def contests(self) -> list[Contest]:
+    def conflicts(self) -> list[Conflict]:
         return []
 
     @contextmanager

@@ -69,7 +69,7 @@ class WhooshWriter:
         for signal, values in signals.items():
             write_signal(self._folder, signal, values)
 
-    def end_contests(self, sites: Collection[str]) -> None:
+    def end_conflicts(self, sites: Collection[str]) -> None:
         """No other folder writes here, so there are none."""
 
     def adopt(self, other: Path) -> None:

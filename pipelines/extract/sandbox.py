@@ -18,7 +18,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, LifoQueue, SimpleQueue
 from subprocess import PIPE, Popen
 from threading import Thread
 from typing import IO, Any, NamedTuple, ParamSpec, Self, TypeVar
@@ -45,20 +45,21 @@ class _Job(NamedTuple):
 
 
 class Sandbox:
-    def __init__(self, size: int = 1, seconds: float = 0, memory: int = 0) -> None:
-        """A limit of 0 is none."""
-        self.size, self._seconds, self._memory = size, seconds, memory
+    def __init__(
+        self, size: int = 1, seconds: float = 0, memory: int = 0, patience: float = 0
+    ) -> None:
+        """A limit of 0 is none. A job waits `patience` seconds for a busy child to come free
+        before another is started, since each takes memory and has caches of its own to fill."""
+        self.size, self._seconds, self._memory, self._patience = size, seconds, memory, patience
         self._jobs: SimpleQueue[_Job | None] = SimpleQueue()
         self._threads: list[Thread] = []
-        self._idle: list[_Child] = []
+        self._idle: LifoQueue[_Child | None] = LifoQueue()  # None is one that is yet to start
+        self._idle.put(None)
 
     @classmethod
-    def for_reading(cls, settings: Mapping[str, Any]) -> Self:
-        return cls(
-            size=int(settings["READ_PROCESSES"]),
-            seconds=float(settings["READ_TIMEOUT"]),
-            memory=int(settings["READ_MEMORY_MB"]) * 2**20,
-        )
+    def for_reading(cls, settings: Mapping[str, Any], patience: float = 0) -> Self:
+        size, seconds = int(settings["READ_PROCESSES"]), float(settings["READ_TIMEOUT"])
+        return cls(size, seconds, int(settings["READ_MEMORY_MB"]) * 2**20, patience)
 
     def submit(self, function: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> Future[_T]:
         """What `function` returns in a child, or what it raises.
@@ -83,8 +84,10 @@ class Sandbox:
             jobs.put(None)
         for thread in threads:
             thread.join()
-        while self._idle:
-            self._idle.pop().end()
+        while not self._idle.empty():
+            if child := self._idle.get():
+                child.end()
+        self._idle.put(None)
 
     async def close(self) -> None:
         await asyncio.to_thread(self.stop)
@@ -107,14 +110,16 @@ class Sandbox:
         except Exception:
             child.end()
             raise
-        self._idle.append(child)
+        finally:
+            self._idle.put(child)
 
     def _free_child(self) -> "_Child":
-        """One that died while it was idle is replaced, and no job is blamed for that."""
-        with suppress(IndexError):
-            while not (child := self._idle.pop()).is_alive():
+        """One that has died is replaced, and no further job is blamed for that."""
+        with suppress(Empty):
+            if child := self._idle.get(timeout=self._patience):
+                if child.is_alive():
+                    return child
                 child.end()
-            return child
         return _Child(self._seconds, self._memory)
 
 

@@ -11,7 +11,7 @@ from seospider.core.errors import (
 )
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import counted
-from seospider.index.backend import Contest
+from seospider.index.backend import Conflict
 from seospider.index.opening import left_behind, open_index
 from seospider.index.query.conditions import WAS_READ, Equals
 
@@ -25,7 +25,7 @@ class IndexState(NamedTuple):
 def index_state(folder: DataFolder) -> IndexState:
     index = open_index(folder)
     try:
-        warnings = [_contested(one) for one in index.contests() if one.rival]
+        warnings = [_warning_of(one) for one in index.conflicts() if one.rival]
         warnings += (
             CrawlWarning(WarningKind.INDEX_LEFT_BEHIND, "", "", one) for one in left_behind(folder)
         )
@@ -46,8 +46,8 @@ def _shortened(pages: int) -> CrawlWarning:
     return CrawlWarning(WarningKind.PAGES_SHORTENED, "", str(pages), message)
 
 
-def _contested(contest: Contest) -> CrawlWarning:
-    site, rival, is_ours, partition = contest
+def _warning_of(conflict: Conflict) -> CrawlWarning:
+    site, rival, is_ours, partition = conflict
     message = (
         f"{site} is also crawled by {rival}, whose pages of it are left out of the index. "
         if is_ours

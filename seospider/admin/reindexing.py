@@ -22,9 +22,10 @@ from seospider.index.analysis.words import segmenter_for
 from seospider.indexer import sync
 from seospider.indexer.opening import open_store
 from seospider.ingest.verdict import judge_result
+from seospider.pipelines.extract.sandbox import Sandbox
 from seospider.pipelines.extract.unreadable import UnreadableError
 from seospider.pipelines.item import keeping_changes
-from seospider.pipelines.reader import segment
+from seospider.pipelines.segment import segment
 from seospider.pipelines.stopwords import remove_stop_words
 from seospider.pipelines.strip import StripNoise
 from seospider.store import Store
@@ -54,7 +55,7 @@ class Rereading:
     def __init__(self, folder: DataFolder, store: Store, settings: Mapping[str, Any]) -> None:
         self._configs = folder.site_configs()
         self._segmenter = segmenter_for(read_user_words(folder))
-        self._strip = StripNoise.configured_by(settings, self._segmenter)
+        self._strip = StripNoise(Sandbox.for_reading(settings))
         self._at_once = AHEAD * int(settings["READ_PROCESSES"])
         self._store = store
         self._problems: list[str] = []

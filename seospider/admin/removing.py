@@ -21,8 +21,8 @@ from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.indexer import sync
 from seospider.indexer.audiences import Audiences, is_file
 from seospider.indexer.context import Context
+from seospider.indexer.digests import digest_of
 from seospider.indexer.duplicates import update_duplicates
-from seospider.indexer.likeness import digest_of
 from seospider.indexer.opening import open_store
 from seospider.indexer.takedowns import changing_takedowns, forget_picture, identity_of, take_down
 from seospider.indexer.templates import OwnPages

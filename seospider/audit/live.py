@@ -15,6 +15,7 @@ from seospider.frontier.robots_state import RobotsState
 from seospider.frontier.scope import Scope
 from seospider.ingest.seeds import parse_seed
 from seospider.ingest.verdict import RETRY_PAUSES, Verdict, judge_result
+from seospider.pipelines.extract.sandbox import Sandbox
 from seospider.pipelines.strip import StripNoise
 from seospider.store.seeds import MAX_REDIRECTS, Rules
 from seospider.store.states import Reason
@@ -30,7 +31,7 @@ class _Probe:
         self._seed, self._agent = parse_seed(typed, Rules()), agent
         self._client = Client(folder, Scope([self._seed]))
         self._settings = self._client.settings
-        self._strip = StripNoise.configured_by(self._settings)
+        self._strip = StripNoise(Sandbox.for_reading(self._settings))
         self._robots: dict[str, tuple[RobotsState, bytes | None]] = {}
         self._cookies = CookieJar()
 

@@ -142,7 +142,7 @@ OPENSEARCH_TIMEOUT = 5
 
 # Speed
 
-# Processes that read and segment pages. With two, one slow file does not hold up the rest.
+# Processes that may read pages. With two, one slow file does not hold up the rest.
 READ_PROCESSES = 2
 # Seconds between index commits at first. In a long crawl it grows to ten times this.
 INDEX_INTERVAL = 3

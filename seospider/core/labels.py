@@ -92,7 +92,7 @@ def wording_of(line: str) -> Wording:
     return _wording_of(line)
 
 
-@lru_cache(maxsize=20_000)  # a site repeats its boilerplate on every page
+@lru_cache(maxsize=5_000)  # a site repeats its boilerplate on every page
 def _wording_of(line: str) -> Wording:
     if (size := len(line.encode(errors="replace"))) > LONGEST:
         return PLAIN

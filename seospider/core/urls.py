@@ -10,6 +10,7 @@ browser names its pages.
 
 import re
 import string
+from collections.abc import Container
 from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import quote, unquote
@@ -84,6 +85,13 @@ def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
         kept = "&".join(part for part in query.split("&") if not _DISPOSABLE.fullmatch(part))
         url = _PATH_SESSION.sub("", path) + (f"?{kept}" if kept else "") + mark + route
     return url if len(url) <= MAX_URL_LENGTH else None
+
+
+def without_parameters(url: str, names: Container[str]) -> str:
+    url, mark, route = url.partition("#")
+    path, _, query = url.partition("?")
+    kept = "&".join(part for part in query.split("&") if part.partition("=")[0] not in names)
+    return path + (f"?{kept}" if kept else "") + mark + route
 
 
 def key(address: str) -> str:

@@ -81,7 +81,7 @@ class Chromium:
                 if isinstance(error := rendering.exception(), RefusedError):
                     raise error
                 if error:  # a bare Exception, if Playwright's driver dies
-                    raise RefusedError(f"the browser failed ({_gist(error)})") from error
+                    raise RefusedError(f"the browser failed ({_first_line(error)})") from error
             finally:
                 rendering.cancel()
                 await asyncio.gather(rendering, return_exceptions=True)
@@ -94,7 +94,7 @@ class Chromium:
                 try:
                     self._browser = await self._launch()
                 except Exception as error:  # noqa: BLE001 - Playwright's are not all typed
-                    self._broken = f"{self._executable} did not start ({_gist(error)})"
+                    self._broken = f"{self._executable} did not start ({_first_line(error)})"
             if self._browser is None:
                 raise RefusedError(self._broken)
             return self._browser
@@ -126,5 +126,5 @@ class Chromium:
                 await asyncio.wait_for(playwright.stop(), CLOSE_SECONDS)
 
 
-def _gist(error: BaseException) -> str:
+def _first_line(error: BaseException) -> str:
     return str(error).partition("\n")[0][:200]

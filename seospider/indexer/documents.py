@@ -36,8 +36,8 @@ def document_for(context: Context, url: Url, edition: int) -> Indexable | None:
     if page is None and (url.reason not in ADDRESS_ONLY or url.is_history):
         return None
     read, (audience, *_), anchors, lenders = context.of(url, page, partial(_unread_page, url))
-    is_a_carrier = store.templates.kept_on(site_of(url.url), url.id)
-    version = page and _version_of(url, pages.own(url, read) if is_a_carrier else read, audience)
+    kept = store.templates.kept_on(site_of(url.url), url.id)
+    version = page and _version_of(url, pages.own(url, read) if kept else read, audience)
     document = None
     if audience is not Audience.NOBODY:
         document = replace(

@@ -14,7 +14,7 @@ from collections.abc import Collection, Mapping
 from seospider.core.page import Page
 from seospider.core.text import fingerprint
 from seospider.core.urls import key, site_of
-from seospider.indexer.likeness import digest_of, normalised, words_digest
+from seospider.indexer.digests import digest_of, normalised, words_digest
 from seospider.indexer.side_text import attachments, side_text
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store

@@ -14,7 +14,7 @@ from seospider.core.page import MAX_LABEL, Label, Link, Page, Region, Role
 from seospider.core.urls import path_of
 from seospider.core.vocabulary import pattern
 from seospider.core.volatile import with_counts_zeroed
-from seospider.indexer.likeness import CORRECTION
+from seospider.indexer.digests import CORRECTION
 from seospider.store.templates import Template
 
 # Many pages share 有效性：有效 or 已取消, which makes it template, but it is still about each one.

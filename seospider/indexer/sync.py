@@ -141,7 +141,7 @@ def index_pages(
 ) -> Backend:
     index = open_index(folder)
     update_ranks(store)  # first, since a back end may keep them in the pages
-    _settle_contests(store, index)
+    _settle_conflicts(store, index)
     if anew or _catch_up(store, folder, index).user_words != read_user_words(folder):
         with _noting_rules(store):
             index.rebuild(partial(_index_changes, store, folder), takes_over=takes_over)
@@ -149,9 +149,9 @@ def index_pages(
     return index
 
 
-def _settle_contests(store: Store, index: Backend) -> None:
+def _settle_conflicts(store: Store, index: Backend) -> None:
     """Index the sites that another folder has given up, and forget those that this one has."""
-    if not (lost := {one.site: one.rival for one in index.contests() if not one.is_ours}):
+    if not (lost := {one.site: one.rival for one in index.conflicts() if not one.is_ours}):
         return
     ours = [site for site in store.sites.with_pages() if bare(site) in lost]
     for site in ours:
@@ -159,7 +159,7 @@ def _settle_contests(store: Store, index: Backend) -> None:
             store.queue_site(site)
     store.revise_queued_sites()
     with index.writer() as writer:
-        writer.end_contests(lost.keys() - {bare(site) for site in ours if lost[bare(site)]})
+        writer.end_conflicts(lost.keys() - {bare(site) for site in ours if lost[bare(site)]})
 
 
 def _follow_files(store: Store, folder: DataFolder) -> None:

@@ -16,7 +16,7 @@ from seospider.core.folder import DataFolder
 from seospider.core.page import Page
 from seospider.core.text import fingerprint
 from seospider.core.urls import bare, key, site_of
-from seospider.indexer.likeness import SHORT, digest_of, short_place
+from seospider.indexer.digests import SHORT, digest_of, short_place
 from seospider.indexer.transcribed import retranscribe
 from seospider.store import Store
 from seospider.store.links import Edge

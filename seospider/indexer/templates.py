@@ -6,7 +6,7 @@ Blocks are compared with their counters zeroed, so a footer that counts visitors
 A block of the content must also stand in the same place, so a word of the menu stays in a notice.
 
 A hotline in every footer must still be found, though not on every page. So each block stays in
-the index on one page, its *carrier*: the home page where possible, and one of the widest audience.
+the index on one page: the home page where possible, and one of the widest audience.
 """
 
 from collections import Counter
@@ -25,8 +25,8 @@ from seospider.core.titles import letters
 from seospider.core.urls import site_of
 from seospider.core.volatile import counts_in, with_counts_zeroed
 from seospider.indexer.audiences import Audiences
+from seospider.indexer.digests import wording
 from seospider.indexer.lenders import Anchors, Lenders
-from seospider.indexer.likeness import wording
 from seospider.indexer.site_names import name_of_site
 from seospider.store import Store
 from seospider.store.states import Reason
@@ -129,7 +129,7 @@ def _table_of(block: TextBlock) -> int | None:
 
 
 def without_template(page: Page, template: Template, kept: Collection[str] = ()) -> Page:
-    """`kept` holds the blocks that this page is the carrier of.
+    """`kept` holds the template's blocks that stay indexed on this page.
 
     A page with a long number keeps its labels and its tables' headers, which decide what is masked.
     """
@@ -156,7 +156,7 @@ def without_template(page: Page, template: Template, kept: Collection[str] = ())
     return replace(own, words=tuple((Counter(page.words) - dropped).elements()))
 
 
-def choose_carriers(
+def choose_kept_blocks(
     pages: Mapping[int, Page], template: Template, audience_of: Mapping[int, Audience]
 ) -> dict[int, frozenset[str]]:
     """The template's blocks that each page keeps. Between equals, the earlier page is chosen.
@@ -235,7 +235,7 @@ def _update_site(store: Store, site: str) -> None:
     template = learn_template(pages[id_] for id_ in sample if id_ in pages)
     audiences = Audiences(store)
     audience_of = {id_: audiences.linker(id_)[1] for id_ in pages}
-    kept = choose_carriers(pages, template, audience_of)
+    kept = choose_kept_blocks(pages, template, audience_of)
     widest = max(audience_of.values(), default=Audience.PUBLIC)
     shown = {id_: page for id_, page in pages.items() if audience_of[id_] is widest}
     called = Lenders(store, audiences, widest).names_from_outside(site)
@@ -289,7 +289,7 @@ class OwnPages:
         return page and self.own(url, page)
 
     def for_index(self, url: Url) -> Page | None:
-        """Like `get`, but with the blocks that this page is the carrier of."""
+        """Like `get`, but with the template's blocks that stay indexed on this page."""
         page = self._store.pages.get(url.id)
         return page and self.own(url, page, self._store.templates.kept_on(site_of(url.url), url.id))
 

@@ -10,9 +10,10 @@ from seospider.frontier.admission import Admission
 from seospider.frontier.topic import ON_TOPIC, Topic
 from seospider.indexer.takedowns import is_taken_down
 from seospider.ingest import truncation
-from seospider.ingest.outages.gist import gist_of_page
 from seospider.ingest.outages.monitor import Outages
+from seospider.ingest.outages.summary import summary_of_page
 from seospider.ingest.recrawl import changes
+from seospider.ingest.sessions import Sessions
 from seospider.ingest.transitions import Evidence, Match, State
 from seospider.ingest.verdict import RETRY_PAUSES, Reading, Verdict, judge_result, try_again
 from seospider.store import Store
@@ -24,8 +25,11 @@ from seospider.store.urls import TO_A_WALL, Url
 class Comparison:
     """It tells each site's `Health` what it finds. Call it inside a transaction."""
 
-    def __init__(self, store: Store, admission: Admission, outages: Outages) -> None:
+    def __init__(
+        self, store: Store, admission: Admission, outages: Outages, sessions: Sessions
+    ) -> None:
         self._store, self._admission, self._outages = store, admission, outages
+        self._sessions = sessions
 
     def of(
         self, state: State, old: Page | None, result: FetchResult, now: float
@@ -73,7 +77,7 @@ class Comparison:
         if result.failure is Failure.INTERRUPTED:
             # It may be the start of an outage. It is never confirmed, since it never grows old.
             health = self._outages.health[site_of(url.url)]
-            health.add_pending(url.url, self._read_again(url, result).gist, now, at_stake=True)
+            health.add_pending(url.url, self._read_again(url, result).summary, now, at_stake=True)
         return Evidence(Match.CUT_SHORT, Verdict(url.reason))
 
     def _again(self, state: State, old: Page | None, result: FetchResult, now: float) -> Evidence:
@@ -81,7 +85,7 @@ class Comparison:
         if old and result.response.status == 304:
             if "noindex" in directives(result.response.robots_tags):
                 return Evidence(Match.SAME, Verdict(Reason.NOINDEX))
-            summary = gist_of_page(url.address, old)
+            summary = summary_of_page(url.address, old)
             health.note_good(url.url, summary, is_article=_is_article(url, old))
             return Evidence(Match.NOT_MODIFIED, Verdict(Reason.INDEXED))
         reading = verdict, page, summary = self._read_again(url, result)
@@ -137,7 +141,7 @@ class Comparison:
         target = resolve(location, location)
         if target is None:
             return Verdict(Reason.FAILED, "redirects to an address that is too long")
-        if key(target) == url.url:
+        if key(target := self._sessions.cleaned(target)) == url.url:
             # The server insists on its own spelling, or on a session id.
             return try_again("redirects to itself", url.attempts)._replace(
                 pause=0, address=location

@@ -15,6 +15,7 @@ from seospider.ingest.novelty import says_something_new
 from seospider.ingest.outages.monitor import Outages
 from seospider.ingest.recrawl import changes, planning
 from seospider.ingest.recrawl.delisting import Delisting
+from seospider.ingest.sessions import Sessions
 from seospider.ingest.transcripts import Transcripts
 from seospider.ingest.transitions import Match, State, transition
 from seospider.store import Store
@@ -40,7 +41,8 @@ class Recording:
     ) -> None:
         self._store, self._scope, self._admission = store, admission.scope, admission
         self._discovery, self._delisting = discovery, delisting
-        self._comparison = Comparison(store, admission, outages)
+        self._sessions = Sessions(store, admission, discovery)
+        self._comparison = Comparison(store, admission, outages, self._sessions)
         self.transcripts = Transcripts(store, admission, self._comparison.verdict)
 
     def record(self, url: Url, result: FetchResult, now: float) -> str | None:
@@ -50,7 +52,8 @@ class Recording:
         store, site = self._store, site_of(url.url)
         old, recrawl = store.pages.get(url.id), url.fetched_at and store.schedule.get(url.id)
         before = State(url, recrawl or RecrawlState(changed_at=now), has_page=old is not None)
-        result, evidence = self._comparison.of(before, old, self.transcripts.added_to(result), now)
+        result = self._sessions.with_clean_links(self.transcripts.added_to(result))
+        result, evidence = self._comparison.of(before, old, result, now)
         price = store.sites.price(site) if old or result.page or recrawl else None
         after, outcome, counts, replaces = transition(before, result, evidence, price, now)
 
@@ -69,6 +72,8 @@ class Recording:
         if outcome is not Reason.RETRY:
             store.schedule.save(url.id, after.recrawl)
         self._admission.budgets.count(site, counts)
+        if after.has_page and not before.has_page:
+            self._sessions.observe(after.url, now)
         return outcome
 
     def _replace(

@@ -19,8 +19,8 @@ from typing import NamedTuple
 from seospider.core.audience import Audience
 from seospider.core.fetching import CUT_SHORT, Failure, FetchResult, HttpResponse, http_date
 from seospider.core.page import PageType
-from seospider.ingest.outages.gist import Form, Gist
 from seospider.ingest.outages.health import OUTAGE_LIMIT
+from seospider.ingest.outages.summary import Kind, Summary
 from seospider.ingest.recrawl import planning
 from seospider.ingest.recrawl.intervals import DAILY, Observation, ceiling_after
 from seospider.ingest.recrawl.planning import DAY, retry_pause
@@ -58,7 +58,7 @@ class Evidence(NamedTuple):
 
     match: Match
     verdict: Verdict  # the state that the result gives, if it is believed
-    summary: Gist | None = None  # of a DIFFERENT result
+    summary: Summary | None = None  # of a DIFFERENT result
     confirmed: bool = False  # the site works, and has given this DIFFERENT result twice
     suspect: bool = False  # a FIRST page may be a notice about an outage
     new_rows: bool | None = None  # whether a list has gained articles; None if it is no list
@@ -125,7 +125,7 @@ def _cut_short(before: State, result: FetchResult, now: float) -> Transition:
     return Transition(State(url, recrawl, before.has_page), Outcome.PENDING, SiteRecord(failures=1))
 
 
-def _pending(before: State, response: HttpResponse, summary: Gist, now: float) -> Transition:
+def _pending(before: State, response: HttpResponse, summary: Summary, now: float) -> Transition:
     kept = FAILING if summary.is_error else "kept, though it now gives "
     since = before.recrawl.pending_since or now
     recrawl = (
@@ -133,8 +133,8 @@ def _pending(before: State, response: HttpResponse, summary: Gist, now: float) -
         .visited(Visit(now, response.status, None))
         .fixed_at(now + retry_pause(now - since), "to confirm what it answered last time")
     )
-    after = State(_kept(before, kept + summary.summary), recrawl, before.has_page)
-    return Transition(after, Outcome.PENDING, SiteRecord(failures=summary.form is Form.FAILED))
+    after = State(_kept(before, kept + summary.description), recrawl, before.has_page)
+    return Transition(after, Outcome.PENDING, SiteRecord(failures=summary.kind is Kind.FAILED))
 
 
 def _kept(before: State, detail: str) -> Url:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from seospider.core.fetching import CUT_SHORT, Failure, FetchResult
 from seospider.core.page import Page
 from seospider.core.urls import absolute
-from seospider.ingest.outages.gist import Gist
+from seospider.ingest.outages.summary import Summary
 from seospider.store.states import Reason
 
 RETRY_PAUSES = (2, 8)  # seconds before the second and third tries; then it has failed
@@ -77,4 +77,4 @@ class Reading(NamedTuple):
 
     verdict: Verdict
     page: Page | None  # without its site's template
-    gist: Gist
+    summary: Summary

@@ -84,5 +84,5 @@ class Follower:
             follow_now(self._folder, on_change)
             self.indexed = store.access.indexed()
         if self.rules and not index.is_embedded:
-            lost = {contest.site for contest in index.contests() if not contest.is_ours}
+            lost = {conflict.site for conflict in index.conflicts() if not conflict.is_ours}
             self.own_sites = frozenset(map(bare, store.sites.with_pages())) - lost

@@ -255,7 +255,7 @@ class Links:
         if only_files:
             sql += (
                 f" AND {_HOLDING}"
-                " AND NOT EXISTS (SELECT 1 FROM pages WHERE id = target AND lot NOT NULL)"
+                " AND NOT EXISTS (SELECT 1 FROM pages WHERE id = target AND url_hash NOT NULL)"
             )
         if chunks:
             self._db.execute(sql, (json_list(chunks),))
@@ -360,7 +360,7 @@ class Links:
         attached = (
             f"SELECT target FROM chunk_links CROSS JOIN urls ON id = target WHERE {_ON_PAGES}"
             f" AND {_HOLDING} AND (reason = 'redirect'"
-            " OR EXISTS (SELECT 1 FROM pages WHERE pages.id = target AND lot IS NULL))"
+            " OR EXISTS (SELECT 1 FROM pages WHERE pages.id = target AND url_hash IS NULL))"
         )
         return self._db.column(
             f"WITH RECURSIVE reached (id) AS (SELECT value FROM json_each(?) UNION {attached}"

@@ -100,7 +100,7 @@ def _prepare(db: Database, path: Path, *, writable: bool) -> None:
     if 0 < version < FORMAT:
         raise DataFolderError(f"{path} has not been upgraded. Run the same command again.")
     db.execute("PRAGMA synchronous = NORMAL")  # a killed process loses nothing
-    db.execute("PRAGMA cache_size = -65536")  # KiB
+    db.execute("PRAGMA cache_size = -16384")  # KiB
     db.execute("PRAGMA wal_autocheckpoint = 8192")  # pages
     db.execute("PRAGMA journal_size_limit = 67108864")
     if writable:

@@ -14,7 +14,7 @@ from seospider.store.database import AMONG, Database, json_list
 from seospider.store.sites import OF_SITE
 from seospider.store.states import ADDRESS_ONLY, Reason
 
-_HTML_OF_SITE = f"SELECT id FROM pages WHERE {OF_SITE} AND lot NOT NULL"
+_HTML_OF_SITE = f"SELECT id FROM pages WHERE {OF_SITE} AND url_hash NOT NULL"
 _PAGE = msgspec.json.Decoder(Page)
 _PAGING = msgspec.json.Decoder(Paging)
 
@@ -53,14 +53,16 @@ class Pages:
         url, site, reason = self._db.execute(
             "SELECT url, site, reason FROM urls WHERE id = ?", (id_,)
         ).fetchone()
-        lot = fingerprint(url) if page.filetype == "html" and reason != Reason.IMPORTED else None
+        url_hash = (
+            fingerprint(url) if page.filetype == "html" and reason != Reason.IMPORTED else None
+        )
         paging = None if page.paging == NO_PAGING else msgspec.json.encode(page.paging)
         matches = msgspec.json.encode(page.matches).decode() if page.matches else None
         changed = self._db.execute(
             "INSERT INTO pages VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, ''))"
-            " ON CONFLICT DO UPDATE SET lot = ?3, page = ?4, paging = ?5, matches = ?6, rules = ?7,"
-            " cut = excluded.cut WHERE page != ?4",
-            (id_, site, lot, self._compress(encoded), paging, matches, page.rules, page.cut),
+            " ON CONFLICT DO UPDATE SET url_hash = ?3, page = ?4, paging = ?5, matches = ?6,"
+            " rules = ?7, cut = excluded.cut WHERE page != ?4",
+            (id_, site, url_hash, self._compress(encoded), paging, matches, page.rules, page.cut),
         ).rowcount
         if changed:
             self.revise([id_])
@@ -81,8 +83,8 @@ class Pages:
 
     def rules_read_with(self) -> list[tuple[int, str, int]]:
         """The id, the address and `Page.rules` of each fetched HTML page."""
-        sql = "SELECT id, url, rules FROM pages JOIN urls USING (id) WHERE lot NOT NULL ORDER BY id"
-        return self._db.execute(sql).fetchall()
+        sql = "SELECT id, url, rules FROM pages JOIN urls USING (id) WHERE url_hash NOT NULL"
+        return self._db.execute(f"{sql} ORDER BY id").fetchall()
 
     def unmatched(self, site: str) -> list[tuple[str, str, str]]:
         """Each setting and selector that finds nothing on the site, with one page of it."""
@@ -135,7 +137,7 @@ class Pages:
 
     def sample(self, site: str, size: int) -> list[int]:
         """Some of the site's fetched HTML pages: the same ones, in whatever order they came."""
-        return self._db.column(f"{_HTML_OF_SITE} ORDER BY lot LIMIT ?", site, size)
+        return self._db.column(f"{_HTML_OF_SITE} ORDER BY url_hash LIMIT ?", site, size)
 
     def latest_revision(self) -> int:
         return int(self._db.value("SELECT max(revision) FROM revisions") or 0)

@@ -118,15 +118,15 @@ class Schedule:
     def pending(self, site: str) -> list[int]:
         return self._db.column(f"SELECT id FROM schedule WHERE {OF_SITE} AND pending", site)
 
-    def draw(self, site: str, lot: int, count: int) -> list[tuple[int, RecrawlState]]:
-        """A sample of the site's HTML pages: those whose URL fingerprints follow `lot`."""
+    def draw(self, site: str, url_hash: int, count: int) -> list[tuple[int, RecrawlState]]:
+        """A sample of the site's HTML pages: those whose URL fingerprints follow `url_hash`."""
         sql = "SELECT id, state FROM pages CROSS JOIN schedule USING (id, site)"
         rows = [
             row
             for side in (">=", "<")
             for row in self._db.execute(
-                f"{sql} WHERE pages.{OF_SITE} AND lot {side} ? ORDER BY lot LIMIT ?",
-                (site, lot, count),
+                f"{sql} WHERE pages.{OF_SITE} AND url_hash {side} ? ORDER BY url_hash LIMIT ?",
+                (site, url_hash, count),
             )
         ]
         return [(id_, _STATE.decode(encoded)) for id_, encoded in rows[:count]]

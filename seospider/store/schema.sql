@@ -35,7 +35,8 @@ CREATE TABLE sites (
     revisits     INTEGER NOT NULL DEFAULT 0,
     changes      INTEGER NOT NULL DEFAULT 0,
     peak         INTEGER NOT NULL DEFAULT 0,  -- the most searchable pages that it has had of late
-    peak_at      REAL NOT NULL DEFAULT 0      -- when it last had nearly as many
+    peak_at      REAL NOT NULL DEFAULT 0,  -- when it last had nearly as many
+    session_parameters  TEXT NOT NULL DEFAULT ''  -- names, joined by &: see ingest/sessions.py
 );
 
 CREATE TABLE endorsements (
@@ -174,7 +175,7 @@ CREATE TABLE snapshots (
 CREATE TABLE pages (
     id    INTEGER PRIMARY KEY REFERENCES urls,
     site  INTEGER NOT NULL REFERENCES sites,
-    lot   INTEGER,       -- a fingerprint of the address, to draw samples by; HTML pages only
+    url_hash  INTEGER,   -- to draw samples by; HTML pages only
     page  BLOB NOT NULL, -- zstd of JSON, without the links
     -- These repeat parts of `page`, for queries. The first two are JSON, if they say anything.
     paging   BLOB,
@@ -185,7 +186,7 @@ CREATE TABLE pages (
 CREATE INDEX selected ON pages (site, matches) WHERE matches NOT NULL;
 CREATE INDEX cut ON pages (site, cut) WHERE cut NOT NULL;
 CREATE INDEX lists ON pages (site, paging) WHERE paging NOT NULL;
-CREATE INDEX pages_by_lot ON pages (site, lot);
+CREATE INDEX pages_by_url_hash ON pages (site, url_hash);
 
 CREATE TRIGGER page_added AFTER INSERT ON pages BEGIN
     UPDATE sites SET searchable = searchable + 1 WHERE id = new.site;

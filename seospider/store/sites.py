@@ -177,6 +177,15 @@ class Sites:
         """Let the site start anew. Who links to it, and the pages that it holds, stay counted."""
         zeroes = (f"{f} = 0" for f in SiteRecord._fields if f not in ("endorsement", "searchable"))
         self._db.execute(f"UPDATE sites SET {', '.join(zeroes)} WHERE name = ?", (name,))
+        self.set_session_parameters(name, [])
+
+    def session_parameters(self) -> dict[str, list[str]]:
+        sql = "SELECT name, session_parameters FROM sites WHERE session_parameters != ''"
+        return {site: names.split("&") for site, names in self._db.execute(sql)}
+
+    def set_session_parameters(self, site: str, names: list[str]) -> None:
+        sql = "UPDATE sites SET session_parameters = ? WHERE name = ?"
+        self._db.execute(sql, ("&".join(names), site))
 
     def outages(self) -> dict[str, Outage]:
         sql = "SELECT name, down_since, trouble FROM sites WHERE down_since NOT NULL ORDER BY name"

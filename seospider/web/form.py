@@ -25,7 +25,7 @@ class FormError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Form:
+class SearchForm:
     q: str = ""
     page: int = 1
     per_page: int = 10

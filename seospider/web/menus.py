@@ -8,7 +8,7 @@ from typing import Any
 
 from seospider.search.engine import SearchEngine
 from seospider.search.results import Facets
-from seospider.web.form import Form
+from seospider.web.form import SearchForm
 from seospider.web.navigation import link
 from seospider.web.phrases import say
 from seospider.web.service import Service
@@ -31,7 +31,7 @@ class Menu:
     choices: list[Choice]  # the first is the default
 
 
-def menus(service: Service, form: Form, facets: Facets | None = None) -> list[Menu]:
+def menus(service: Service, form: SearchForm, facets: Facets | None = None) -> list[Menu]:
     facets = facets or Facets({}, {}, {}, {}, {})
     names = _site_names(service.view(), [*facets.sites, form.site])
     listed = [name for name in service.filter_fields() if name in facets.fields]
@@ -46,7 +46,7 @@ def menus(service: Service, form: Form, facets: Facets | None = None) -> list[Me
     ]
 
 
-def _choice(form: Form, label: str, count: int | None = None, **changes: Any) -> Choice:
+def _choice(form: SearchForm, label: str, count: int | None = None, **changes: Any) -> Choice:
     chosen = all(getattr(form, name) == value for name, value in changes.items())
     return Choice(label, link(form, **changes), chosen, count)
 
@@ -56,14 +56,14 @@ def _menu(name: str, choices: list[Choice], unlisted: str = "") -> Menu:
 
 
 def _of_values(
-    form: Form, name: str, counts: Mapping[str, int], label: Callable[[str], str] = str
+    form: SearchForm, name: str, counts: Mapping[str, int], label: Callable[[str], str] = str
 ) -> Menu:
     default = _choice(form, say(f"any_{name}"), None, **{name: ""})
     others = [_choice(form, label(value), n, **{name: value}) for value, n in counts.items()]
     return _menu(name, [default, *others], label(getattr(form, name)))
 
 
-def _of_fields(form: Form, names: Iterable[str], facets: Facets) -> Iterator[Menu]:
+def _of_fields(form: SearchForm, names: Iterable[str], facets: Facets) -> Iterator[Menu]:
     for number, name in enumerate(dict.fromkeys(names)):
         others = tuple(pair for pair in form.fields if pair[0] != name)
         choices = [_choice(form, say("any_value", name=name), fields=others)]
@@ -73,7 +73,7 @@ def _of_fields(form: Form, names: Iterable[str], facets: Facets) -> Iterator[Men
         yield _menu(f"field-{number}", choices, dict(form.fields).get(name, ""))
 
 
-def _of_periods(form: Form) -> Menu:
+def _of_periods(form: SearchForm) -> Menu:
     starts = {name: date.today() - timedelta(days) for name, days in PERIODS.items()}
     choices = [
         _choice(form, say(name), since=start, until=None)

@@ -27,7 +27,7 @@ from seospider.search.results import Results
 from seospider.store import Store
 from seospider.store.failures import explaining_failures
 from seospider.web.branding import Branding
-from seospider.web.form import Form
+from seospider.web.form import SearchForm
 from seospider.web.lanes import Kind, Lanes
 from seospider.web.parameters import parameters
 from seospider.web.visitors import Visitor, identify, take_public_address
@@ -73,12 +73,12 @@ class Service:
     def of(app: Flask = current_app) -> "Service":
         return cast("Service", app.extensions["seospider"])
 
-    def read_form(self) -> Form:
+    def read_form(self) -> SearchForm:
         """The visitor's search, less what the owner does not allow."""
-        form = Form.read(parameters())
+        form = SearchForm.read(parameters())
         return form if self.shows_forbidden else replace(form, forbidden=0)
 
-    def search(self, form: Form) -> Results:
+    def search(self, form: SearchForm) -> Results:
         view = self.view()  # before the turn, since it may wait for the index to follow new rules
         with self._turn(Kind.COSTLY if form.is_costly else Kind.PLAIN):
             results = view.search(form.q, form.page, form.per_page, **form.options())

@@ -9,8 +9,8 @@ from seospider.admin.removing import remove
 from seospider.core.folder import DataFolder
 from seospider.core.page import Page, Role, TextBlock
 from seospider.core.urls import site_of
+from seospider.indexer.digests import words_digest
 from seospider.indexer.duplicates import update_duplicates
-from seospider.indexer.likeness import words_digest
 from seospider.indexer.opening import open_store
 from seospider.store.duplicates import NOT_READ
 from seospider.store.pages import Pages

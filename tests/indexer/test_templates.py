@@ -93,16 +93,16 @@ def test_a_repeated_paragraph_stays_found_while_its_pages_change_or_go(folder, f
     assert len(found("提前储水")) == 3
 
 
-def test_a_carrier_that_is_a_duplicate_is_still_found(folder, found):
+def test_the_template_is_still_found_if_it_is_kept_on_a_duplicate(folder, found):
     pages = with_notice(8, 8)
     save(folder, pages)
-    [carrier] = found("提前储水")
-    save(folder, {"http://b.cn/": article(pages[carrier].blocks[0].text)})
-    assert found(f'"{pages[carrier].blocks[0].text}"') == ["http://b.cn/"]
-    assert found("提前储水") == [carrier]
+    [holder] = found("提前储水")
+    save(folder, {"http://b.cn/": article(pages[holder].blocks[0].text)})
+    assert found(f'"{pages[holder].blocks[0].text}"') == ["http://b.cn/"]
+    assert found("提前储水") == [holder]
 
 
-def test_a_page_that_says_nothing_else_is_the_carrier(folder, found):
+def test_the_template_is_kept_on_a_page_that_says_nothing_else(folder, found):
     save(folder, with_notice(8, 14) | {f"{A}/notice": article(NOTICE)})
     assert found("提前储水") == [f"{A}/notice"]
 
@@ -132,7 +132,7 @@ def test_a_new_template_regroups_duplicates(folder, found):
     assert len(found(f'"{prose(0)}"')) == 1
 
 
-def test_a_change_of_carrier_revises_no_other_page(folder, found):
+def test_keeping_the_template_on_another_page_revises_no_third(folder, found):
     save(folder, with_notice(30, 30))
     with open_store(folder) as store:
         before = store.pages.latest_revision()

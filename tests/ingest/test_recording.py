@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from seospider.core.page import TextBlock
-from seospider.pipelines.reader import Reader, with_findings
+from seospider.pipelines.reader import read_all, with_findings
 from tests.sites import html, prose
 
 A = "http://a.cn"
@@ -28,7 +28,7 @@ def test_a_page_is_new_or_not_by_what_the_pipelines_left_of_it(
 
     def fetch_and_read(task):
         served = replace(fetch(task), page=None)
-        read = with_findings(served, *Reader(None)([served]))
+        read = with_findings(served, *read_all([served]))
         return replace(read, page=read.page and pipeline(read.page))
 
     monkeypatch.setattr(simulation, "fetch", fetch_and_read)

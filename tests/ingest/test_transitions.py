@@ -7,7 +7,7 @@ import pytest
 from seospider.core.audience import Audience
 from seospider.core.fetching import Failure, FetchResult, HttpResponse, Purpose, Task
 from seospider.core.page import Page, PageType, TextBlock
-from seospider.ingest.outages.gist import gist_of
+from seospider.ingest.outages.summary import summary_of
 from seospider.ingest.transitions import Evidence, Match, State, transition
 from seospider.ingest.verdict import RETRY_PAUSES, judge_result
 from seospider.store.schedule import RecrawlState
@@ -47,7 +47,7 @@ def after(history):
             result, state.url.attempts if match == "first" else len(RETRY_PAUSES)
         )
         if match in ("different", "confirmed"):
-            summary = gist_of(result, result.page, verdict.reason, verdict.detail)
+            summary = summary_of(result, result.page, verdict.reason, verdict.detail)
             evidence = Evidence(Match.DIFFERENT, verdict, summary, confirmed=match == "confirmed")
         else:
             evidence = Evidence(Match[match.upper()], verdict)

@@ -10,9 +10,10 @@ from seospider.core.directives import directives
 from seospider.core.fetching import FetchResult, HttpResponse, Purpose, Task
 from seospider.core.page import Page, TextBlock
 from seospider.index.analysis.words import STANDARD, Segmenter, UserWord
+from seospider.pipelines.extract.batches import Batches
 from seospider.pipelines.extract.response import strip_noise
 from seospider.pipelines.extract.sandbox import ChildError, Sandbox
-from seospider.pipelines.reader import segment
+from seospider.pipelines.segment import segment
 from seospider.pipelines.stopwords import remove_stop_words
 from seospider.pipelines.strip import StripNoise
 from tests.sites import html
@@ -25,22 +26,42 @@ def test_words_lose_their_stop_words_while_the_text_keeps_them():
     assert (block.text, block.words) == (text, "慢慢 打开 数据库 firewall")
 
 
-def test_a_reading_process_returns_the_page_cut_with_the_users_dictionary():
-    segmenter, url = Segmenter((UserWord("青岚湖大学城"),)), "http://a.cn/1.html"
-    body = html("通知", "发布时间：2024-03-05 欢迎来到<b>青岚湖大学城</b>参观。", links=["/2"])
-    served = FetchResult(Task(Purpose.PAGE, url, url), HttpResponse(200, body.encode()))
+def served(path, body):
+    url = f"http://a.cn/{path}"
+    return FetchResult(Task(Purpose.PAGE, url, url), HttpResponse(200, body.encode(), "text/html"))
+
+
+def test_pages_that_are_read_together_each_come_back_as_if_read_alone():
+    pages = [served(n, html(f"通知{n}", f"欢迎<b>第{n}位</b>。", links=["/2"])) for n in range(40)]
 
     async def scenario():
-        stage = StripNoise(Sandbox(), segmenter)
-        read = await stage.strip(served)
+        stage = StripNoise(Sandbox(size=2))
+        read = await asyncio.gather(*map(stage.strip, pages))
         await stage.close_spider()
         return read
 
     read = asyncio.run(scenario())
-    assert "青岚湖大学城" in read.page.cut_words
-    assert read.page == segment(strip_noise(served).page, segmenter)
-    assert read.response == served.response
-    assert zstandard.decompress(read.compressed_body) == served.response.body
+    assert [result.page for result in read] == [strip_noise(one).page for one in pages]
+    assert [zstandard.decompress(result.compressed_body) for result in read] == [
+        one.response.body for one in pages
+    ]
+
+
+def test_a_job_that_kills_its_child_costs_the_rest_of_its_batch_nothing():
+    jobs = ["1", "__import__('os')._exit(3)", "1 / 0", "4"]
+
+    async def scenario():
+        batches = Batches(Sandbox(), evaluate_all)
+        outcomes = await asyncio.gather(*map(batches.call, jobs), return_exceptions=True)
+        await batches.close()
+        return outcomes
+
+    first, crash, error, last = asyncio.run(scenario())
+    assert (first, type(crash), type(error), last) == (1, ChildError, ZeroDivisionError, 4)
+
+
+def evaluate_all(expressions):
+    return [*map(eval, expressions)]
 
 
 def test_words_are_cut_again_only_if_the_text_is_new_or_the_dictionary_is():

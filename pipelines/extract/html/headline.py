@@ -98,7 +98,7 @@ def find_headline(layout: Layout, html_title: str, meta: dict[str, list[str]]) -
         adds_words = line.box.tag not in HEADINGS and said not in whole + letters(declared)
         if adds_words and (line.prose or is_only_a_name):
             continue  # a sentence about it, or 版权所有 and the site's name
-        match = max((_likeness(said, title, whole) for title in titles), default=0)
+        match = max((_similarity(said, title, whole) for title in titles), default=0)
         if match > 0.5 and (score := match * _prominence(line)) > best:
             best, found = score, number
     if found is not None and layout.lines[found].text != html_title:
@@ -108,7 +108,7 @@ def find_headline(layout: Layout, html_title: str, meta: dict[str, list[str]]) -
     return Headline(declared or plain, None, Source.META if declared else Source.TITLE_TAG)
 
 
-def _likeness(said: str, title: str, whole: str) -> float:
+def _similarity(said: str, title: str, whole: str) -> float:
     if said in title:
         return len(said) / len(title)
     if title in said:

@@ -22,7 +22,7 @@ from seospider.pipelines.extract.html.walker import lay_out_alone
 FEWEST_LINES = 3  # fewer may be a trail, and save no time
 # Bytes of markup. The first is for all the menus that are remembered, as trees several times that
 # size. The second bounds the work on one page, whose nested boxes may all call themselves menus.
-REMEMBERED, PER_PAGE = 2**21, 2**20
+REMEMBERED = PER_PAGE = 2**20
 
 # A single character may be a separator.
 _HAS_WORDS_OF_ITS_OWN = etree.XPath(

@@ -8,8 +8,8 @@ from seospider.audit.findings import MOST_RELATED, Fact, Finding, FindingKind, f
 from seospider.audit.reading import Outline
 from seospider.audit.survey import Survey
 from seospider.core.urls import bare, origin_of, site_of
+from seospider.indexer.digests import overlap, place_of
 from seospider.indexer.duplicates import defers
-from seospider.indexer.likeness import overlap, place_of
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 

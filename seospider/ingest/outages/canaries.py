@@ -8,8 +8,8 @@ from seospider.core.page import Page, PageType
 from seospider.core.text import fingerprint
 from seospider.core.urls import key, site_of
 from seospider.frontier.scope import Scope
-from seospider.ingest.outages.gist import Form, Gist, gist_of_page
 from seospider.ingest.outages.health import MASS_COUNT, Group, Health
+from seospider.ingest.outages.summary import Kind, Summary, summary_of_page
 from seospider.ingest.recrawl.changes import is_replaced
 from seospider.ingest.verdict import Reading
 from seospider.store import Store
@@ -46,12 +46,12 @@ class Canary:
         """Whether its response could show anything about the site."""
         if self.page is None:
             return True
-        gist = gist_of_page(self.address, self.page)
+        summary = summary_of_page(self.address, self.page)
         # A stored notice helps only if it is the seed's, and other URLs give it too.
-        if gist.sounds_like_outage:
-            return self.is_seed and health.is_suspect(gist)
+        if summary.sounds_like_outage:
+            return self.is_seed and health.is_suspect(summary)
         return self.is_seed or not (
-            health.is_suspect(gist) or health.is_suspect_target(self.address)
+            health.is_suspect(summary) or health.is_suspect_target(self.address)
         )
 
 
@@ -72,33 +72,37 @@ class Check:
 
     def observe(self, reading: Reading) -> Diagnosis | None:
         """Take in the response to `current`. None means that there is a new `current` to fetch."""
-        canary, gist, page = self.current, reading.gist, reading.page
+        canary, summary, page = self.current, reading.summary, reading.page
         self._asked.add(key(canary.address))
-        if reading.verdict.reason is Reason.REDIRECT and self._follow(reading.verdict.detail, gist):
+        if reading.verdict.reason is Reason.REDIRECT and self._follow(
+            reading.verdict.detail, summary
+        ):
             return None
-        read = page if gist.form is Form.PAGE else None
+        read = page if summary.kind is Kind.PAGE else None
         if not (read and canary.page) or is_replaced(
             canary.address, canary.page, read, canary.links
         ):
-            self._note_failure(canary, gist, read)
-        elif not self._health.is_suspect(gist):  # the home page is suspect if every URL serves it
-            self._health.note_good(key(canary.address), gist, is_article=False)
+            self._note_failure(canary, summary, read)
+        elif not self._health.is_suspect(
+            summary
+        ):  # the home page is suspect if every URL serves it
+            self._health.note_good(key(canary.address), summary, is_article=False)
             self._hub_works, self._article_works = True, canary.is_article
             for group in canary.redirects if canary.is_article else ():
                 group.is_move = True
-        elif gist.sounds_like_outage:  # the stored page is itself an outage notice
-            self._note_failure(canary, gist, None)
+        elif summary.sounds_like_outage:  # the stored page is itself an outage notice
+            self._note_failure(canary, summary, None)
         return self._advance()
 
-    def _follow(self, target: str, gist: Gist) -> bool:
+    def _follow(self, target: str, summary: Summary) -> bool:
         canary, site = self.current, site_of(target)
         if canary.is_seed:
             self._moved_to.add(site)
         allowed = site in self._moved_to or self._scope.judge(key(target), 0) is Reason.NEW
-        loops = any(hop.gist.is_like(gist) for hop in canary.redirects)
+        loops = any(hop.summary.is_like(summary) for hop in canary.redirects)
         if not allowed or loops or len(canary.redirects) >= MOST_HOPS:
             return False
-        group = self._health.group(key(canary.address), gist)
+        group = self._health.group(key(canary.address), summary)
         self.current = replace(
             canary,
             address=target,
@@ -107,9 +111,9 @@ class Check:
         )
         return True
 
-    def _note_failure(self, canary: Canary, gist: Gist, page: Page | None) -> None:
+    def _note_failure(self, canary: Canary, summary: Summary, page: Page | None) -> None:
         # A page that several canaries are redirected to is one response at several addresses.
-        group = self._health.group(key(canary.began_at or canary.address), gist)
+        group = self._health.group(key(canary.began_at or canary.address), summary)
         (self._failed if canary.page or canary.is_seed else self._others).append(group)
         if page and canary.is_seed:
             site = site_of(canary.address)
@@ -133,9 +137,9 @@ class Check:
     def _conclude(self) -> Diagnosis:
         groups = {*self._failed, *self._others, *(c.group for c in self._health.pending.values())}
         distinct_pages = sum(
-            group.gist.form is Form.PAGE
+            group.summary.kind is Kind.PAGE
             and len(group.urls) == 1
-            and not group.gist.sounds_like_outage
+            and not group.summary.sounds_like_outage
             for group in groups
         )
         # A rebuilt site has none of its old pages either, but its new ones are all different.
@@ -146,8 +150,12 @@ class Check:
 
     @property
     def trouble(self) -> str:
-        gist = self._failed[-1].gist
-        return gist.summary if gist.is_error else f"{gist.summary} in place of its pages"
+        summary = self._failed[-1].summary
+        return (
+            summary.description
+            if summary.is_error
+            else f"{summary.description} in place of its pages"
+        )
 
 
 def choose_canaries(

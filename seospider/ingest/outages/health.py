@@ -15,7 +15,7 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from seospider.ingest.outages.gist import Form, Gist, gist_of_redirect
+from seospider.ingest.outages.summary import Kind, Summary, summary_of_redirect
 
 DAY = 86400
 OUTAGE_LIMIT = 30 * DAY  # a site's pages are kept this long: more than any holiday
@@ -33,7 +33,7 @@ _GROUPS_KEPT = 8  # more than the requests in flight that can come between two a
 class Group:
     """Responses that are alike."""
 
-    gist: Gist
+    summary: Summary
     urls: set[str] = field(default_factory=set)
     new: set[str] = field(default_factory=set)  # URLs first fetched since the last good canary
     is_move: bool = False  # redirects, of which one was seen to end at the page that it replaced
@@ -58,74 +58,78 @@ class Health:
         self._groups: deque[Group] = deque(maxlen=_GROUPS_KEPT)
         self._streak: dict[str, Group] = {}
         self._alarms: Counter[bool] = Counter()  # false ones, by whether they were about 404s
-        self._good: deque[tuple[str, Gist]] = deque(maxlen=_GROUPS_KEPT)
+        self._good: deque[tuple[str, Summary]] = deque(maxlen=_GROUPS_KEPT)
         self._good_urls: set[str] = set()
         self._since_review = 0
 
-    def group(self, url: str, gist: Gist) -> Group:
+    def group(self, url: str, summary: Summary) -> Group:
         """Put a response with those that it is like."""
-        group = next((group for group in self._groups if group.gist.is_like(gist)), Group(gist))
+        group = next(
+            (group for group in self._groups if group.summary.is_like(summary)), Group(summary)
+        )
         if group in self._groups:
             self._groups.remove(group)
         self._groups.appendleft(group)
         group.urls.add(url)
         return group
 
-    def is_suspect(self, gist: Gist) -> bool:
+    def is_suspect(self, summary: Summary) -> bool:
         """Whether this is what other addresses are giving in place of their pages."""
-        return any(group.gist.is_like(gist) for group in set(self._streak.values()))
+        return any(group.summary.is_like(summary) for group in set(self._streak.values()))
 
-    def note_good(self, url: str, gist: Gist, *, is_article: bool) -> None:
+    def note_good(self, url: str, summary: Summary, *, is_article: bool) -> None:
         """A page that we hold has responded as it used to."""
         self.pending.pop(url, None)
         self._confirming.pop(url, None)
         self._since_review += bool(self.pending)
-        if not self.is_suspect(gist):
+        if not self.is_suspect(summary):
             self._good_urls.add(url)
             if is_article:
-                self._good.appendleft((url, gist))
+                self._good.appendleft((url, summary))
                 self._streak.clear()
                 self.unchecked, self.articles_work = False, True
 
     def is_suspect_target(self, address: str) -> bool:
         """Whether other addresses are redirecting here in place of giving their pages."""
-        return self.is_suspect(gist_of_redirect(address))
+        return self.is_suspect(summary_of_redirect(address))
 
-    def note_new(self, url: str, gist: Gist) -> Group:
+    def note_new(self, url: str, summary: Summary) -> Group:
         """A URL has been fetched for the first time."""
-        group = self.group(url, gist)
+        group = self.group(url, summary)
         group.new.add(url)
         self._since_review += bool(self.pending)
-        if gist.is_error or len(group.urls) > 1:
+        if summary.is_error or len(group.urls) > 1:
             self._streak[url] = group
         elif not self.is_suspect_target(url):
             self._streak.clear()
-            if gist.form is Form.PAGE:
-                self._good.appendleft((url, gist))
+            if summary.kind is Kind.PAGE:
+                self._good.appendleft((url, summary))
         return group
 
-    def confirms(self, url: str, gist: Gist) -> bool:
+    def confirms(self, url: str, summary: Summary) -> bool:
         """Whether this is the refetch of a page with a pending change, and confirms the change."""
         first = self._confirming.get(url)
-        if first is None or first.gist.form is not gist.form:
+        if first is None or first.summary.kind is not summary.kind:
             return False
-        # A page may say something else each time, but not what other pages are saying.
-        if first.gist.is_like(gist) or not (gist.is_error or len(self.group(url, gist).urls) > 1):
+        # A page that differs at every fetch still confirms, unless other URLs give the same page.
+        if first.summary.is_like(summary) or not (
+            summary.is_error or len(self.group(url, summary).urls) > 1
+        ):
             del self._confirming[url]
             return True
         return False
 
     def add_pending(
-        self, url: str, gist: Gist, since: float, *, at_stake: bool, delisted: bool = False
+        self, url: str, summary: Summary, since: float, *, at_stake: bool, delisted: bool = False
     ) -> None:
-        self._streak[url] = group = self.group(url, gist)
+        self._streak[url] = group = self.group(url, summary)
         if not self._confirming.pop(url, None):  # at most two fetches of a page in one run
             self.pending[url] = PendingChange(group, since, at_stake, delisted)
             self.unchecked, self._since_review = True, self._since_review + 1
 
     def needs_canaries(self, *, idle: bool) -> bool:
         """`idle` means that the site has nothing else to fetch."""
-        not_found = sum(group.gist.form is Form.NOT_FOUND for group in self._streak.values())
+        not_found = sum(group.summary.kind is Kind.NOT_FOUND for group in self._streak.values())
         others = len(self._streak) - not_found
         if idle:
             return self.unchecked or others > 1
@@ -138,16 +142,16 @@ class Health:
         return min(first << self._alarms[not_found], LONGEST_STREAK)
 
     def latest_good(self) -> str | None:
-        good = (url for url, gist in self._good if not self.is_suspect(gist))
+        good = (url for url, summary in self._good if not self.is_suspect(summary))
         return next((url for url in good if not self.is_suspect_target(url)), None)
 
     def blocks_new_pages(self, group: Group) -> bool:
-        return group.gist.form is not Form.NOT_FOUND and not group.new.isdisjoint(self._streak)
+        return group.summary.kind is not Kind.NOT_FOUND and not group.new.isdisjoint(self._streak)
 
     def note_working(self, *, articles_work: bool) -> None:
         """The canaries found no outage."""
         if latest := next(reversed(self._streak.values()), None):
-            self._alarms[latest.gist.form is Form.NOT_FOUND] += 1
+            self._alarms[latest.summary.kind is Kind.NOT_FOUND] += 1
         self._streak.clear()
         for group in self._groups:
             group.new.clear()
@@ -158,9 +162,11 @@ class Health:
         if len(self._streak) < 2:  # one URL that always fails must use up its tries
             return set()
         groups = set(self._streak.values())
-        not_found = (g.new & self._streak.keys() for g in groups if g.gist.form is Form.NOT_FOUND)
+        not_found = (
+            g.new & self._streak.keys() for g in groups if g.summary.kind is Kind.NOT_FOUND
+        )
         return set().union(
-            *not_found, *(g.new for g in groups if g.gist.form is not Form.NOT_FOUND)
+            *not_found, *(g.new for g in groups if g.summary.kind is not Kind.NOT_FOUND)
         )
 
     def take_credible(self, now: float, *, idle: bool) -> list[str]:
@@ -175,7 +181,7 @@ class Health:
     def _is_credible(self, change: PendingChange, now: float) -> bool:
         group, age = change.group, now - change.since
         alike = 1 if group.is_move else len(group.urls)
-        if age >= OUTAGE_LIMIT or (group.gist.is_error and not change.at_stake):
+        if age >= OUTAGE_LIMIT or (group.summary.is_error and not change.at_stake):
             return True
         good = len(self._good_urls) if self.articles_work else 0
         is_mass = alike >= MASS_COUNT and alike > MASS_SHARE * (alike + good)
@@ -186,8 +192,8 @@ class Health:
             is_mass = in_doubt and not self.articles_work
         if is_mass:
             return False
-        if group.gist.form is Form.FAILED or (alike > 1 and group.gist.sounds_like_outage):
+        if group.summary.kind is Kind.FAILED or (alike > 1 and group.summary.sounds_like_outage):
             return self.articles_work and age >= FAILURE_LIMIT
         # A site may send its few deleted pages to one address or one notice, and empty its lists.
-        is_empty = not group.gist.phrases
-        return group.gist.is_error or is_empty or alike == 1 or self.articles_work
+        is_empty = not group.summary.phrases
+        return group.summary.is_error or is_empty or alike == 1 or self.articles_work

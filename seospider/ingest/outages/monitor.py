@@ -12,8 +12,8 @@ from seospider.frontier.politeness import OVERLOADED
 from seospider.frontier.site import Site
 from seospider.indexer.templates import without_template
 from seospider.ingest.outages.canaries import Canary, Check, Diagnosis, choose_canaries
-from seospider.ingest.outages.gist import gist_of
 from seospider.ingest.outages.health import OUTAGE_LIMIT, Health
+from seospider.ingest.outages.summary import summary_of
 from seospider.ingest.verdict import RETRY_PAUSES, Reading, Verdict, judge_result
 from seospider.store import Store
 from seospider.store.sites import Outage
@@ -40,7 +40,7 @@ class Outages:
 
     def read(self, site: str, result: FetchResult, verdict: Verdict) -> Reading:
         page = result.page and self.without_template(site, result.page)
-        return Reading(verdict, page, gist_of(result, page, verdict.reason, verdict.detail))
+        return Reading(verdict, page, summary_of(result, page, verdict.reason, verdict.detail))
 
     def links_of(self, url: Url) -> frozenset[str]:
         return frozenset(self._store.links.keys_from(url.id))

@@ -9,7 +9,7 @@ from seospider.core.page import Link, Page, PageType
 from seospider.core.urls import key
 from seospider.core.vocabulary import pattern
 from seospider.core.volatile import without_ticking
-from seospider.ingest.outages.gist import overlap, phrases_of
+from seospider.ingest.outages.summary import overlap, phrases_of
 
 KEPT = 1 / 3  # of its phrases; a page that keeps less has been replaced, and not edited
 _NEXT = pattern("onward", re.IGNORECASE)

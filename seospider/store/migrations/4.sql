@@ -1,5 +1,6 @@
 -- From format 3 to format 4.
 
+ALTER TABLE sites ADD COLUMN session_parameters TEXT NOT NULL DEFAULT '';
 ALTER TABLE pages ADD COLUMN cut TEXT;
 ALTER TABLE changes ADD COLUMN was_public INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE urls ADD COLUMN intranet INTEGER;
@@ -121,3 +122,7 @@ DELETE FROM templates;
 ALTER TABLE templates ADD COLUMN learnt_at INTEGER NOT NULL DEFAULT 0;
 DELETE FROM notes WHERE name = 'templates at';
 CREATE INDEX cut ON pages (site, cut) WHERE cut NOT NULL;
+
+ALTER TABLE pages RENAME COLUMN lot TO url_hash;
+DROP INDEX pages_by_lot;
+CREATE INDEX pages_by_url_hash ON pages (site, url_hash);

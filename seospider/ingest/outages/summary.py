@@ -1,4 +1,4 @@
-"""The gist of a response: a summary by which to compare it with the site's other responses.
+"""A summary of a response, by which to compare it with the site's other responses.
 
 A site in trouble gives the same response at every address: one error, one redirect, or one
 notice. Request ids, clocks and echoes of the address make no difference to that.
@@ -29,7 +29,7 @@ _PHRASE = re.compile(r"\w{2,}")
 _OUTAGE_WORDS = pattern("outage", re.IGNORECASE)
 
 
-class Form(Enum):
+class Kind(Enum):
     PAGE = auto()
     REDIRECT = auto()
     NOT_FOUND = auto()
@@ -37,18 +37,20 @@ class Form(Enum):
     FAILED = auto()  # no response, a 5xx or a captcha, which say nothing about the page
 
 
-class Gist(NamedTuple):
-    form: Form
+class Summary(NamedTuple):
+    kind: Kind
     phrases: frozenset[str]
-    summary: str  # for people
+    description: str  # for people
     sounds_like_outage: bool = False
 
     @property
     def is_error(self) -> bool:
-        return self.form not in (Form.PAGE, Form.REDIRECT)
+        return self.kind not in (Kind.PAGE, Kind.REDIRECT)
 
-    def is_like(self, other: "Gist") -> bool:
-        return self.form is other.form and overlap(self.phrases, other.phrases) >= ALIKE
+    def is_like(self, other: "Summary") -> bool:
+        if self.kind is not other.kind or self.phrases.isdisjoint(other.phrases):
+            return self.kind is other.kind and not (self.phrases or other.phrases)
+        return overlap(self.phrases, other.phrases) >= ALIKE
 
 
 def phrases_of(text: str) -> frozenset[str]:
@@ -65,7 +67,7 @@ def _length(phrases: Collection[str]) -> int:
     return sum(map(len, phrases))
 
 
-def gist_of_page(address: str, page: Page) -> Gist:
+def summary_of_page(address: str, page: Page) -> Summary:
     main = (block for block in page.blocks if block.role is not Role.ASIDE)
     text = "\n".join([block.text for block in main if not is_boilerplate(block.label)])
     echo = unquote(address)
@@ -77,30 +79,30 @@ def gist_of_page(address: str, page: Page) -> Gist:
     )
     phrases = frozenset(phrase for phrase in phrases_of(said) if phrase not in echo)
     alarming = len(text) < NOTICE and bool(_OUTAGE_WORDS.search(f"{page.title} {text}"))
-    summary = f"the page “{page.title or text[:30]}”" if said else "an empty page"
-    return Gist(Form.PAGE, phrases, summary, alarming)
+    description = f"the page “{page.title or text[:30]}”" if said else "an empty page"
+    return Summary(Kind.PAGE, phrases, description, alarming)
 
 
-def gist_of(result: FetchResult, page: Page | None, reason: Reason, detail: str) -> Gist:
+def summary_of(result: FetchResult, page: Page | None, reason: Reason, detail: str) -> Summary:
     """`page` is the result's page without its site's template."""
     status = result.response.status
     if page and reason in READ:
-        return gist_of_page(result.task.address, page)
+        return summary_of_page(result.task.address, page)
     if reason in (Reason.REDIRECT, Reason.FEED):
-        return gist_of_redirect(detail or result.task.address)
+        return summary_of_redirect(detail or result.task.address)
     if reason is Reason.GONE:
-        form = Form.NOT_FOUND
+        kind = Kind.NOT_FOUND
     elif reason in (Reason.LOGIN, Reason.UNREADABLE, Reason.NOT_A_DOCUMENT, Reason.FILTERED):
-        form = Form.REFUSED
+        kind = Kind.REFUSED
     else:
         refusal = reason is Reason.FAILED and status in (400, 403, 405, 451)
-        form = Form.REFUSED if refusal else Form.FAILED
-    return Gist(form, frozenset([str(status)]), detail or reason)
+        kind = Kind.REFUSED if refusal else Kind.FAILED
+    return Summary(kind, frozenset([str(status)]), detail or reason)
 
 
-def gist_of_redirect(target: str) -> Gist:
+def summary_of_redirect(target: str) -> Summary:
     target = target.partition("?")[0]
-    return Gist(Form.REDIRECT, frozenset([_without_tokens(target)]), f"a redirect to {target}")
+    return Summary(Kind.REDIRECT, frozenset([_without_tokens(target)]), f"a redirect to {target}")
 
 
 def _without_tokens(address: str) -> str:

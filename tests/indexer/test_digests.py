@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from seospider.core.page import Image, Page, Role, TextBlock
-from seospider.indexer.likeness import digest_of, words_digest
+from seospider.indexer.digests import digest_of, words_digest
 from tests.sites import prose
 
 A, B = "http://a.cn", "http://b.cn"
