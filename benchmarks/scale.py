@@ -1,8 +1,8 @@
 """How costs grow over a tenfold step. Takes `pages`, `frontier` or `menus`, and optionally sizes.
 
 Pages are made up: about 1,000 characters drawn by Zipf's law from jieba's dictionary, with a few
-new names each, and 30 links. They go through the real stages, frontier, store and index, with no
-network. Each size runs in a process of its own, so that the frontier's peak memory is its own.
+new names each, and 30 links. They go through the real stages, frontier, store and index. Only
+`menus` uses a network. Each size runs in a process of its own, so that its peak memory is its own.
 """
 
 import random
@@ -11,25 +11,27 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, closing
+from functools import partial
 from itertools import accumulate
 
 import jieba
 
 from benchmarks.harness import latencies, scratch, table, timed
+from benchmarks.throughput import crawl
 from seospider import SearchEngine
 from seospider.core.fetching import FetchResult, HttpResponse, Purpose
 from seospider.core.folder import DataFolder
-from seospider.core.page import Link, Page, Region, TextBlock
+from seospider.core.page import Link, Page
 from seospider.crawl.loop import CrawlLoop
 from seospider.frontier.policy import Policy
 from seospider.indexer import sync
 from seospider.indexer.opening import open_store
-from seospider.indexer.ranks import update_ranks
 from seospider.store.seeds import Seed
 from tests.simulation import Simulation
-from tests.sites import html
+from tests.sites import Site, html
 
-SITE, HOSTS, BATCH = "http://site.example", 10_000, 3_000
+SITE, HOSTS, BATCH, MENU_SITES = "http://site.example", 10_000, 3_000, 10
 
 
 class Writer:
@@ -69,7 +71,7 @@ def pages(size):
         making[0] += time.process_time() - started
         return body
 
-    def crawl():
+    def crawl_all():
         while simulation.crawl(f"{SITE}/0", max_pages=BATCH):
             sync.catch_up(simulation.folder)
         simulation.index()
@@ -77,7 +79,7 @@ def pages(size):
     with scratch() as path:
         simulation = Simulation(DataFolder.at(path))
         simulation.site(SITE, {"*": serve})
-        each = (timed(crawl, clock=time.process_time) - making[0]) / size
+        each = (timed(crawl_all, clock=time.process_time) - making[0]) / size
         simulation.incremental()  # the first one plans every page
         edited.update(range(size // 2, size // 2 + 10))
         with simulation.store.transaction():
@@ -141,45 +143,28 @@ def frontier(size):
 
 
 def menus(size):
-    """One site whose pages each have a menu of 300 links and 12 of their own, from the frontier to
-    PageRank. Pages are neither read nor indexed. The last is held back, as a new article."""
-    menu = tuple(Link(f"{SITE}/{n}", f"栏目{n}", Region.NAVIGATION) for n in range(300))
+    """`seospider crawl` over loopback sites whose pages each have a menu of 300 links."""
+    writer, each = Writer(), size // MENU_SITES
+    names = (writer.text(random.Random(n), 3) for n in range(300))
+    items = "".join(f'<li><a href="/{n}">{name}</a>' for n, name in enumerate(names))
+    menu = f"<body><ul class=nav>{items}</ul>"
 
-    def page(number):
-        chance = random.Random(number)
-        targets = [n for n in range(10 * number + 1, 10 * number + 11) if n < size]
-        targets += chance.choices(range(size), k=12 - len(targets))
-        title = "".join(chr(chance.randrange(0x4E00, 0x9000)) for _ in range(60))
-        own = (Link(f"{SITE}/{n}", f"文章{n}") for n in targets)
-        return Page(title[:8], (TextBlock(title),), links=(*menu, *own))
+    def serve(site, request):
+        name = request.path[1:]
+        if name.isdigit():
+            return writer.page(int(name), each, edition=site).replace("<body>", menu)
+        return None
 
-    def crawl(count):
-        nonlocal now
-        while count:
-            now = max(now, queue.frontier.next_at())
-            if not (task := queue.lease(now)):
-                continue
-            if task.purpose is Purpose.PAGE:
-                count -= 1
-                number = int(task.address.rpartition("/")[2])
-                queue.record(FetchResult(task, HttpResponse(200), page(number)), now)
-            else:
-                queue.record(FetchResult(task, HttpResponse(404)), now)
-
-    def revisions():
-        before = store.pages.latest_revision()
-        sync.revise_dependents(store, folder)
-        return store.pages.count_revisions(before)
-
-    with scratch() as path, open_store(folder := DataFolder.at(path), create=True) as store:
-        queue, now = CrawlLoop(store, Policy(delay=1, obey_robots=False)), 0.0
-        queue.inject([Seed(f"{SITE}/0")], now)
-        each = timed(lambda: crawl(size - 1), clock=time.process_time) / size
-        ranking = timed(lambda: update_ranks(store), clock=time.process_time)
-        revisions()
-        crawl(1)
-        disk = folder.store.stat().st_size
-        return size, 1000 * each, ranking, revisions(), disk // size, peak_megabytes()
+    with scratch() as path, ExitStack() as servers:
+        sites = [
+            servers.enter_context(closing(Site({"*": partial(serve, n)}, f"127.0.2.{n + 1}")))
+            for n in range(MENU_SITES)
+        ]
+        cost = crawl([f"{site.url}0" for site in sites], path)
+        disk = sum(file.stat().st_size for file in path.rglob("*") if file.is_file())
+        with open_store(DataFolder.at(path)) as store:
+            count = store.pages.count()
+    return count, cost.wall, 1000 * cost.cpu / count, cost.peak_megabytes, disk // count
 
 
 if __name__ == "__main__":
@@ -205,7 +190,7 @@ if __name__ == "__main__":
         "menus": (
             menus,
             (20_000, 200_000),
-            ("pages", "CPU ms a page", "PageRank, CPU s", "revisions", "bytes a page", "peak MB"),
+            ("pages", "wall s", "CPU ms a page", "peak PSS MB", "bytes a page"),
         ),
     }[sys.argv[1]]
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:

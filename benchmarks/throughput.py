@@ -56,11 +56,15 @@ def run(*arguments, stdin=subprocess.DEVNULL):
     return output, Cost(time.perf_counter() - started, children_cpu() - used, peak)
 
 
+def crawl(seeds, path):
+    options = (f"-aseeds={','.join(seeds)}", *(f"-s{setting}" for setting in SETTINGS))
+    return run("seospider", "crawl", "batch", *options, "--data", path)[1]
+
+
 def run_ours(seeds):
     """The addresses that it fetched, and the cost."""
     with scratch() as path:
-        options = (f"-aseeds={','.join(seeds)}", *(f"-s{setting}" for setting in SETTINGS))
-        _, cost = run("seospider", "crawl", "batch", *options, "--data", path)
+        cost = crawl(seeds, path)
         with open_store(DataFolder.at(path)) as store:
             return [url.address for url in store.urls.all() if url.fetched_at], cost
 

@@ -28,7 +28,7 @@ class _Marker(NamedTuple):
 
 
 def to_markdown(page: Page) -> str:
-    content = (block for block in page.blocks if block.role is not Role.ASIDE)
+    content = page.content
     runs = groupby(content, _group_of)
     return "\n\n".join(_WRITERS[shape](list(blocks)) for (shape, _), blocks in runs)
 

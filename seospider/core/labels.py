@@ -137,7 +137,7 @@ def labelled(page: Page) -> Page:
     """With a label on each block that has none, as those of a file or of imported text do."""
     if all(block.label is not None for block in page.blocks):
         return page
-    main = [block.text for block in page.blocks if block.role is not Role.ASIDE]
+    main = [block.text for block in page.content]
     in_text, position, blocks = iter(labels_in(main, page.title)), Position.HEAD, []
     for block in page.blocks:
         if block.role is Role.ASIDE:
@@ -164,5 +164,5 @@ def is_boilerplate(label: Label | None, *, strict: bool = True) -> bool:
 
 def own_lines(page: Page, *, strict: bool = True) -> list[str]:
     """The lines of its main text that are no boilerplate."""
-    main = (block for block in labelled(page).blocks if block.role is not Role.ASIDE)
+    main = labelled(page).content
     return [block.text for block in main if not is_boilerplate(block.label, strict=strict)]

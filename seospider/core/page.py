@@ -243,6 +243,11 @@ class Page:
     overridden: frozenset[str] = frozenset()  # the attributes that a user's component has set
 
     @property
+    def content(self) -> list[TextBlock]:
+        """The blocks of the main content."""
+        return [block for block in self.blocks if block.role is not _ASIDE]
+
+    @property
     def text(self) -> str:
         """The main content, one block a line, without the headline."""
         return "\n".join([block.text for block in self.blocks if block.role is not _ASIDE])

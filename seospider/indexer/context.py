@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from seospider.core.audience import Audience, Ruling
@@ -16,13 +17,14 @@ from seospider.core.page import Page, PageType, Source
 from seospider.core.site_config import SiteConfigs, SiteTable, sites_under
 from seospider.core.titles import is_name_of_a_body, is_parent_body, letters, without_greeting
 from seospider.core.urls import readable, site_of
-from seospider.indexer.audiences import Audiences
+from seospider.indexer.audiences import URLS_CACHED, Audiences
 from seospider.indexer.lenders import Anchors, Lenders
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 
+PAGES_CACHED = 50
 _LISTS = (PageType.LIST, PageType.TOPIC)
 _NAMES = "site names"  # a note: the names in `sites.toml`, as the index has them
 _StandIn = Callable[[list[str]], Page]
@@ -95,6 +97,9 @@ class Context:
     def __init__(self, store: Store, pages: OwnPages, audiences: Audiences | None = None) -> None:
         self.store, self.pages, self.audiences = store, pages, audiences or Audiences(store)
         self.names = _as_configs(_noted_names(store))
+        # The pages that link to one page mostly link to its neighbours too.
+        self.type_of = lru_cache(URLS_CACHED)(store.pages.type_of)
+        self.stored = lru_cache(PAGES_CACHED)(store.pages.get)
 
     def of(self, url: Url, page: Page | None, stand_in: _StandIn = lambda _: Page()) -> InContext:
         """`stand_in` makes a page from the links to one that was not read."""
@@ -118,8 +123,9 @@ class _Borrower:
     """Completes one page, and notes each text that another page has lent to it."""
 
     def __init__(self, context: Context, audience: Audience) -> None:
-        self._store, self._pages, self._names = context.store, context.pages, context.names
+        self._pages, self._names = context.pages, context.names
         self._audiences, self._audience = context.audiences, audience
+        self._type_of, self._stored = context.type_of, context.stored
         self._lenders = Lenders(context.store, context.audiences, audience)
         self.loans: list[tuple[str, Url]] = []
 
@@ -169,7 +175,7 @@ class _Borrower:
         notices = [
             (notice, page, embeds)
             for notice, embeds in self._lenders.holders(url.id)
-            if (page := self._store.pages.get(notice.id)) and page.page_type is PageType.CONTENT
+            if self._type_of(notice.id) is PageType.CONTENT and (page := self._stored(notice.id))
         ]
         for notice, page, _ in [each for each in notices if each[2]][:1]:
             title = self._with_own_title(notice, page, self.anchors(notice)).title
@@ -188,9 +194,10 @@ class _Borrower:
 
     def _column_of_list(self, url: Url) -> str:
         """That of a list on the same site which has the page among its rows."""
+        site = site_of(url.url)
         for source in self._lenders.listing(url.id):
-            page = site_of(source.url) == site_of(url.url) and self._store.pages.get(source.id)
-            if page and page.page_type in _LISTS:
+            is_listed = site_of(source.url) == site and self._type_of(source.id) in _LISTS
+            if is_listed and (page := self._stored(source.id)):
                 column = page.column or self._title_of_list(source, page)
                 if column and not self._names_its_site(source, column):
                     self.loans.append((column, source))

@@ -63,7 +63,7 @@ def to_document(
     id_: int, url: str, page: Page, anchors: Sequence[str], edition: int = 0
 ) -> Document:
     """The blocks' words are reused if they were cut with this `edition` of the dictionary."""
-    content = [block for block in page.blocks if block.role is not Role.ASIDE]
+    content = page.content
     words = [block.words for block in content if block.words is not None]
     text = "\n".join(block.text for block in content)
     emphasis = [run for block in content for run in block.emphasis]
@@ -100,7 +100,7 @@ def to_document(
 def _version_of(url: Url, page: Page, audience: Audience) -> Version:
     """Side text and the links to a page are not exported, so they make no new version."""
     labels = (page.title, page.keywords, page.description, page.site_name, page.column)
-    forms = [(block.role, block.form) for block in page.blocks if block.role is not Role.ASIDE]
+    forms = [(block.role, block.form) for block in page.content]
     rest = msgspec.json.encode((page.page_type, page.fields, page.published, forms)).decode()
     if audience is not Audience.PUBLIC:
         rest += str(audience)

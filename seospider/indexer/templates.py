@@ -69,10 +69,7 @@ def _with_bodies(pages: list[Page]) -> Iterator[tuple[Page, str]]:
 
     Normalising a page's words is slow, and needless if it has a paragraph that no other page has.
     """
-    longest = [
-        max((one.text for one in page.blocks if one.role is not Role.ASIDE), key=len, default="")
-        for page in pages
-    ]
+    longest = [max((one.text for one in page.content), key=len, default="") for page in pages]
     counts = Counter(longest)
     for page, line in zip(pages, longest, strict=True):
         is_original = len(line) >= PARAGRAPH and counts[line] == 1

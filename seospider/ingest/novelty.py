@@ -11,7 +11,7 @@ from datetime import date
 from itertools import chain, islice
 from urllib.parse import unquote
 
-from seospider.core.page import Image, Page, Role
+from seospider.core.page import Image, Page
 from seospider.core.text import fingerprint
 from seospider.core.urls import path_of, site_of
 from seospider.core.volatile import without_dates, without_ticking, without_tokens
@@ -49,7 +49,7 @@ def says_something_new(novelty: Novelty, url: Url, page: Page, today: date) -> b
     def phrases(lines: Iterable[str]) -> Iterator[int]:
         return chain.from_iterable(_phrases(site, echoes, line) for line in lines)
 
-    content = [page.title, *(block.text for block in page.blocks if block.role is not Role.ASIDE)]
+    content = [page.title, *(block.text for block in page.content)]
     is_calendar = bool(_CALENDAR.search(path) or _CALENDAR_TITLE.search(page.title))
     pictures = [fingerprint(site, _picture_name(image)) for image in page.images]
     new_picture = bool(pictures) and not is_calendar and any_new(pictures)

@@ -36,7 +36,6 @@ def cut(source: str, links: Sequence[Link]) -> list[Chunk]:
     """`source` is the key of the page that has the links."""
     site, keys = site_of(source), [key(link.url) for link in links]
     votes = _votes(source, links, keys)
-    rows = [(target, link[1:], vote) for target, link, vote in zip(keys, links, votes, strict=True)]
     chunks, start = [], 0
     for end, target in enumerate(keys, 1):
         if (
@@ -45,7 +44,7 @@ def cut(source: str, links: Sequence[Link]) -> list[Chunk]:
             or not crc32(target.encode()) % MEAN_LENGTH
         ):
             span = slice(start, end)
-            print_ = fingerprint(site, msgspec.json.encode(rows[span]).decode())
+            print_ = fingerprint(site, msgspec.json.encode((links[span], votes[span])).decode())
             chunks.append(Chunk(start, print_, links[span], keys[span], votes[span]))
             start = end
     return chunks

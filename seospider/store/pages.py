@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 import zstandard
 
-from seospider.core.page import NO_PAGING, Page, Paging
+from seospider.core.page import NO_PAGING, Page, PageType, Paging
 from seospider.core.text import fingerprint
 from seospider.store.database import AMONG, Database, json_list
 from seospider.store.sites import OF_SITE
@@ -17,6 +17,13 @@ from seospider.store.states import ADDRESS_ONLY, Reason
 _HTML_OF_SITE = f"SELECT id FROM pages WHERE {OF_SITE} AND url_hash NOT NULL"
 _PAGE = msgspec.json.Decoder(Page)
 _PAGING = msgspec.json.Decoder(Paging)
+
+
+class _Typed(msgspec.Struct):
+    page_type: PageType = PageType.CONTENT
+
+
+_TYPE = msgspec.json.Decoder(_Typed)
 
 
 class Snapshot(NamedTuple):
@@ -39,6 +46,11 @@ class Pages:
     def get(self, id_: int) -> Page | None:
         packed = self._db.value("SELECT page FROM pages WHERE id = ?", id_)
         return None if packed is None else _PAGE.decode(self._decompress(packed))
+
+    def type_of(self, id_: int) -> PageType | None:
+        """Several times quicker than `get`."""
+        packed = self._db.value("SELECT page FROM pages WHERE id = ?", id_)
+        return None if packed is None else _TYPE.decode(self._decompress(packed)).page_type
 
     def has(self, id_: int) -> bool:
         return bool(self._db.value("SELECT 1 FROM pages WHERE id = ?", id_))

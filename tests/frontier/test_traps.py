@@ -44,11 +44,11 @@ def filters(request):
 
 
 def sessions(request):
-    token, section = f"{chance.getrandbits(64):x}", request.path.partition("?")[0]
+    token, section = f"{chance.getrandbits(64):x}", request.path.rpartition("/")[0]
     return html(
         section,
         prose(section),
-        [(f"/trap{chr(97 + n)}?u={token}", f"栏目{chr(97 + n)}") for n in range(20)],
+        [(f"/trap{chr(97 + n)}/{token}", f"栏目{chr(97 + n)}") for n in range(20)],
     )
 
 

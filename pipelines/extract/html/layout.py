@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from seospider.core.page import Label, TextBlock
+from seospider.core.page import Label, Link, TextBlock
 from seospider.core.text import tidy
 from seospider.core.vocabulary import pattern
 from seospider.pipelines.extract.html.parsing import Element
@@ -68,6 +68,7 @@ class Placed(Struct, gc=False):
     box: Box
     href: str = ""
     text: str = ""  # that a visitor sees in the link
+    link: Link | None = None  # as last read; a menu's next page most likely has the same
 
 
 class Menu(NamedTuple):

@@ -95,6 +95,9 @@ def read_links(anchors: list[Placed], content: Content, base: str, encoding: str
             continue
         if not (target := resolver.resolve(href)):
             continue
+        if anchor.link and anchor.link.url == target:
+            yield anchor.link
+            continue
         if line is None or (part := content.parts[anchor.box]) is menu:
             region = navigation
         else:
@@ -106,7 +109,8 @@ def read_links(anchors: list[Placed], content: Content, base: str, encoding: str
             text = max(text, label(anchor.element.get("title", "")), key=len)
         is_frame = not anchor.text and anchor.element.tag not in ("a", "area")
         kind = LinkKind.EMBEDDED if is_frame else kind_by_anchor(text)
-        yield Link(target, text, region, nofollow, kind)
+        anchor.link = Link(target, text, region, nofollow, kind)
+        yield anchor.link
 
 
 @lru_cache(maxsize=5_000)

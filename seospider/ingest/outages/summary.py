@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from seospider.core.fetching import FetchResult
 from seospider.core.labels import is_boilerplate
-from seospider.core.page import Page, Region, Role
+from seospider.core.page import Page, Region
 from seospider.core.vocabulary import pattern
 from seospider.store.states import READ, Reason
 
@@ -68,19 +68,20 @@ def _length(phrases: Collection[str]) -> int:
 
 
 def summary_of_page(address: str, page: Page) -> Summary:
-    main = (block for block in page.blocks if block.role is not Role.ASIDE)
-    text = "\n".join([block.text for block in main if not is_boilerplate(block.label)])
+    text = "\n".join([block.text for block in page.content if not is_boilerplate(block.label)])
     echo = unquote(address)
     # A title alone says nothing: a template whose database is down may still have that.
-    pointers = [image.url for image in page.images]
-    pointers += (link.url for link in page.links if link.region is Region.CONTENT)
-    said = text[:OPENING].replace(page.title, "", 1).strip() or " ".join(
-        re.sub(r"\W", "_", _without_tokens(url)) for url in pointers[:POINTERS]
-    )
+    said = text[:OPENING].replace(page.title, "", 1).strip() or _pointers(page)
     phrases = frozenset(phrase for phrase in phrases_of(said) if phrase not in echo)
     alarming = len(text) < NOTICE and bool(_OUTAGE_WORDS.search(f"{page.title} {text}"))
     description = f"the page “{page.title or text[:30]}”" if said else "an empty page"
     return Summary(Kind.PAGE, phrases, description, alarming)
+
+
+def _pointers(page: Page) -> str:
+    pointers = [image.url for image in page.images]
+    pointers += (link.url for link in page.links if link.region is Region.CONTENT)
+    return " ".join(re.sub(r"\W", "_", _without_tokens(url)) for url in pointers[:POINTERS])
 
 
 def summary_of(result: FetchResult, page: Page | None, reason: Reason, detail: str) -> Summary:
