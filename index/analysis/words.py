@@ -8,7 +8,8 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from seospider.core.number_labels import LABELS, LONG_NUMBER
+from seospider.core.long_numbers import LONG_NUMBER
+from seospider.core.number_labels import LABELS
 from seospider.core.text import LETTERS, fingerprint, fold, folding_rules
 
 HAN = "\u4e00-\u9fd5"  # the range that jieba cuts by dictionary

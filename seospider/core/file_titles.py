@@ -6,15 +6,13 @@ from itertools import islice
 from seospider.core.page import Page, Source, label
 from seospider.core.text import fold
 from seospider.core.titles import has_in_order, letters
+from seospider.core.vocabulary import expanded, pattern
 
 LONGEST_TITLE = 80  # characters; a longer link or line holds a summary too
 _SHORTEST_HEADING = 4  # letters; less is a sheet's name or a column's
 _OPENING = 8  # lines, within which a document states its title
 
-_EXTENSION = (
-    r"\.(?:docx?|dotx?|wps|rtf|xlsx?|et|pptx?|dps|pdf|ofd|od[tsp]|txt|csv|zip|html?|tmp|dvi|indd"
-    r"|cdr|s10|ps)"
-)
+_EXTENSION = expanded(r"\.(?:$document|dotx?|rtf|et|dps|txt|csv|zip|html?|tmp|dvi|indd|cdr|s10|ps)")
 _EXTENSION_AND_SIZE = re.compile(rf"{_EXTENSION}(?:\W*[\d.]+ ?[km]b?\W*)?$", re.IGNORECASE)
 _PROSE = re.compile("[。；]|[:：,，.]$")
 # Both are matched against folded text.
@@ -22,12 +20,7 @@ _FILE_NAME = re.compile(
     r"^microsoft (?:word|powerpoint|excel) - |^[a-z]:\\|^\(?[0-9a-f-]{16,}\)?$|\ufffd"
     rf"|{_EXTENSION}$"
 )
-_PLACEHOLDER = re.compile(
-    r"(?:[\W\d_]|microsoft|office|wps|word|excel|powerpoint|ppt|pdf|untitled|unknown|no|title|new"
-    r"|document|doc|presentation|slide|sheet|workbook|book|normal|template|print|scan"
-    r"|新建|[无未]?(?:标题|命名)|文[档件稿字]|演示|简报|幻灯片|投影片|工作[表簿]|活页簿|表格"
-    r"|附[件表录]|模[板版]|正文|封面|目录|扫描件?|[一二三四五六七八九十])*+"
-)
+_PLACEHOLDER = pattern("empty_file_title")
 
 
 def useful(title: str) -> str:

@@ -7,36 +7,16 @@ have lost their empty cells, so where a number's column is in doubt it is taken 
 
 import re
 import tomllib
-from collections.abc import Container, Iterable, Iterator
-from decimal import Decimal
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+from seospider.core.long_numbers import ANY_NUMBER, LONG_NUMBER, digits_of, has_a_long_number
 from seospider.core.page import Origin, Page, Role, Shape, TextBlock
 
 LABELS = Path(__file__).with_suffix(".toml")
-GAP, X = "[ \n\u3000\u2010-\u2015－-]", "[XxＸｘ×Ⅹⅹ]"  # between groups of digits; an ID's last
-# Of 15 digits or more, as in an old ID number.
-_SHAPES = (
-    r"\d{14,29}",
-    r"\.\d{1,14}[Ee]\+?1[4-9]",  # a numeric cell: 1.20101E+17
-    r"\d{0,2}(?:,\d{3}){5,6}|\d\d(?:,\d{3}){4}",
-    rf"\d{{3}}(?:{GAP}\d{{4}}){{2}}{GAP}(?:\d{{4}}(?:{GAP}\d{{1,3}})?|\d{{3}})",
-    rf"\d{{5}}{GAP}(?:\d{{6}}|\d{{8}}){GAP}\d{{3,4}}|\d{{5}}{GAP}\d{{9,13}}",
-    r"\d{8,13}\n\d{6,10}",  # wrapped in a narrow cell
-    r"(?: \d){14,18}",  # with a box for each digit
-)
-_END = rf"(?!\d)(?:{X}(?![A-Za-z]))?"
-# Each shape lacks its first digit, which lets the search skip quickly over other text.
-LONG_NUMBER = re.compile(rf"\d(?<!\d\d)(?:{'|'.join(_SHAPES)}){_END}")
-# Other groups of digits may be a row of figures. They are one number only in a cell of their own
-# or straight after a label.
-_ANY_GROUPS = rf"\d\d(?:\d|{GAP}\d(?=\d\d)){{12,16}}"
-_NUMBER = re.compile(rf"\d(?<!\d\d)(?:{'|'.join(_SHAPES)}|{_ANY_GROUPS}){_END}")
-_DIGITS_AHEAD = re.compile(rf"(?<!\d)(?=(\d(?:{GAP}?\d){{14,29}}{X}?|{LONG_NUMBER.pattern}))")
-_GROUP = re.compile(rf"\d+(?:\.\d+[Ee]\+?\d+)?{_END}")
 _CELL = re.compile(rf"(?:{LONG_NUMBER.pattern}|[^\s|,])+")
 _SENTENCE_END = re.compile("[。！？]")
 _BEFORE_A_NUMBER = re.compile(r"[号號码碼为是\W_]{0,8}")  # and after its own label
@@ -77,19 +57,6 @@ def _patterns() -> _Patterns:
     return _Patterns(*(re.compile(pattern, re.IGNORECASE) for pattern in patterns))
 
 
-def digits_of(written: str) -> str:
-    """In ASCII, with no separators, and with an ID's X in lower case."""
-    if written.isascii() and written.isdecimal():
-        return written
-    if re.fullmatch(r"\d\.\d+[Ee]\+?\d\d", written):
-        return str(int(Decimal(written)))
-    return "".join(str(int(c)) if c.isdecimal() else "x" for c in re.findall(rf"\d|{X}", written))
-
-
-def has_a_long_number(text: str) -> bool:
-    return bool(_NUMBER.search(text))
-
-
 def may_be_a_label(block: TextBlock) -> bool:
     """Whether the numbers of its page might be judged differently without it."""
     text = block.text
@@ -122,21 +89,8 @@ def labelled_numbers(text: str) -> dict[str, str]:
     if not _patterns().personal.search(text):
         return {}
     kinds = dict(_under_header_lines(text)) | dict(_after_labels(text))
-    found = ((_NUMBER.match(text, start), kind) for start, kind in kinds.items())
+    found = ((ANY_NUMBER.match(text, start), kind) for start, kind in kinds.items())
     return {digits_of(number[0]): kind for number, kind in found if number and kind != _OTHER}
-
-
-def occurrences(numbers: Container[str], text: str) -> Iterator[tuple[str, int, int]]:
-    """The digits, start and end of each, however it is grouped and whatever figures adjoin it."""
-    done = 0
-    for ahead in _DIGITS_AHEAD.finditer(text):
-        if (start := ahead.start()) < done:
-            continue
-        for group in reversed([*_GROUP.finditer(text, start, ahead.end(1) + 1)]):
-            if (digits := digits_of(text[start : group.end()])) in numbers:
-                done = group.end()
-                yield digits, start, done
-                break
 
 
 def _accounts_as_cards(text: str, before: str = "") -> str:
@@ -222,7 +176,7 @@ def _in_row(cells: list[str], columns: dict[int, str]) -> dict[str, str]:
         if left and left.lastgroup != _OTHER and (not above or _SAYS_NUMBER.search(left[0])):
             kind = left.lastgroup or ""
         if kind not in ("", _OTHER):
-            numbers = [*LONG_NUMBER.finditer(cell)] or _NUMBER.finditer(cell)
+            numbers = [*LONG_NUMBER.finditer(cell)] or ANY_NUMBER.finditer(cell)
             found |= {digits_of(number[0]): kind for number in numbers}
         found, left = found | labelled_numbers(cell), None
     return found
@@ -232,7 +186,7 @@ def _after_labels(text: str) -> Iterator[tuple[int, str]]:
     """Where each number starts that has a label before it on its line, and the label's kind."""
     for label in _patterns().personal.finditer(text):
         gap = _BEFORE_A_NUMBER.match(text, label.end())
-        if gap and _NUMBER.match(text, gap.end()):
+        if gap and ANY_NUMBER.match(text, gap.end()):
             yield gap.end(), label.lastgroup or ""
     kind, reach_from, done = "", 0, 0
     for number in LONG_NUMBER.finditer(text):

@@ -17,7 +17,8 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from seospider.core.errors import InputError
-from seospider.core.number_labels import GAP, X, digits_of, labelled_numbers, occurrences
+from seospider.core.long_numbers import GAP, X, digits_of, occurrences
+from seospider.core.number_labels import labelled_numbers
 
 
 class NumberKind(StrEnum):

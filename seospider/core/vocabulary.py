@@ -18,3 +18,8 @@ def expanded(choices: str | list[str]) -> str:
 @cache
 def pattern(name: str, flags: int = 0) -> re.Pattern[str]:
     return re.compile(expanded(VOCABULARY["patterns"][name]), flags)
+
+
+def choices(name: str) -> list[str]:
+    """The items of a list, each as a pattern of its own."""
+    return [*map(expanded, VOCABULARY["patterns"][name])]

@@ -17,6 +17,7 @@ from seospider.core.folder import DataFolder
 from seospider.core.page import Page
 from seospider.core.site_config import keys_of, sites_under
 from seospider.core.urls import readable
+from seospider.core.vocabulary import expanded
 from seospider.store import Store
 from seospider.store.seeds import MAX_REDIRECTS
 from seospider.store.states import ADDRESS_ONLY, Reason
@@ -24,7 +25,7 @@ from seospider.store.urls import Url
 
 URLS_CACHED = 50_000
 FILE_EXTENSION = re.compile(
-    r"\.(pdf|ofd|docx?|wps|xlsx?|pptx?|od[tsp]|txt|zip|rar|7z|tar|t?gz|bz2|xz)$", re.IGNORECASE
+    expanded(r"\.($document|txt|zip|rar|7z|tar|t?gz|bz2|xz)$"), re.IGNORECASE
 )
 _WHY_A_CEILING = {
     Reason.IMPORTED: "its record was imported with that audience",

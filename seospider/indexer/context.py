@@ -17,6 +17,7 @@ from seospider.core.page import Page, PageType, Source
 from seospider.core.site_config import SiteConfigs, SiteTable, sites_under
 from seospider.core.titles import is_name_of_a_body, is_parent_body, letters, without_greeting
 from seospider.core.urls import readable, site_of
+from seospider.core.vocabulary import pattern
 from seospider.indexer.audiences import URLS_CACHED, Audiences
 from seospider.indexer.lenders import Anchors, Lenders
 from seospider.indexer.templates import OwnPages
@@ -28,11 +29,7 @@ PAGES_CACHED = 50
 _LISTS = (PageType.LIST, PageType.TOPIC)
 _NAMES = "site names"  # a note: the names in `sites.toml`, as the index has them
 _StandIn = Callable[[list[str]], Page]
-_SAYS_NOTHING = re.compile(
-    r"(?:点击|这里|此处|附件|下载|查看|详[情细]|阅读|全文|更多|链接|[首尾末]页|[上下]一?[页篇条]"
-    r"|download|click|here|read|more|[\W\d])*",
-    re.IGNORECASE,
-)
+_SAYS_NOTHING = pattern("empty_anchor", re.IGNORECASE)
 _DATE = r"[\[(（]?(?:\d{4}[-/.])?\d\d[-/.]\d\d[\])）]?"
 _BESIDE_A_TITLE = re.compile(rf"^(?:\W*[上下]一[篇条]\W*|[·•\s]+|{_DATE}\s)|\s*{_DATE}$")
 

@@ -19,7 +19,8 @@ from operator import attrgetter
 from typing import TypeVar
 
 from seospider.core.audience import Audience
-from seospider.core.number_labels import has_a_long_number, may_be_a_label
+from seospider.core.long_numbers import has_a_long_number
+from seospider.core.number_labels import may_be_a_label
 from seospider.core.page import Origin, Page, PageType, Role, Shape, TextBlock
 from seospider.core.titles import letters
 from seospider.core.urls import site_of

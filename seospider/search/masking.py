@@ -12,7 +12,8 @@ from functools import lru_cache, partial
 from typing import Any
 
 from seospider.core.configuration import is_on
-from seospider.core.number_labels import LONG_NUMBER, digits_of, names_another_number
+from seospider.core.long_numbers import LONG_NUMBER, digits_of
+from seospider.core.number_labels import names_another_number
 from seospider.core.personal_data import NO_MASK, Mask, sealed
 from seospider.index.backend import IndexReader
 from seospider.index.document import FILTERS, Document

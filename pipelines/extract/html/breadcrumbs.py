@@ -7,29 +7,20 @@ from typing import NamedTuple
 
 from seospider.core.text import tidy
 from seospider.core.titles import HOME, letters
+from seospider.core.vocabulary import pattern
 from seospider.pipelines.extract.html.layout import Box, Layout, Line
 
 LONGEST = 450  # bytes: a few columns and a headline
 MOST_LINES = 8
 COLUMN_NAME = 8  # characters; a longer step that the title begins with is that title
-_ENGLISH_LABEL = re.compile(
-    r"\W*(?:you are here\W|(?:your )?(?:current|your) (?:position|location)\s*[:：])", re.IGNORECASE
-)
-_LABEL = re.compile(
-    r"(?:(?:[您你]|[当當目]前|[现現]在|所在)的?(?:[当當目]前|[现現]在|所在)?的?|^\W*)位置\s*(?:[:：>＞-]|是|$)"
-    rf"|{_ENGLISH_LABEL.pattern}",
-    re.IGNORECASE,
-)
+_ENGLISH_LABEL = pattern("english_trail_label", re.IGNORECASE)
+_LABEL = pattern("trail_label", re.IGNORECASE)
 _NAMED = re.compile(
     r"crumb|bread\b|dqwz|weizhi|(?:^|[\s_-])(?:position|location|path)(?:$|\s)", re.I
 )
 _ARROW = re.compile(r"\s*(?:-*[>＞›»〉→▶►]+|(?<!\S)[/\\](?!\S))\s*")
 _EDGES = re.compile(r"^[\s:：|/·\\-]+|[\s|/·\\-]+$")
-_THIS_PAGE = re.compile(
-    r"(?:文章|新[闻聞]|信息|[内內]容|查看|[浏瀏][览覽]|[详詳][细細])?(?:正文|[内內]容|[详詳][情细細]|列表|文章|信息)[页頁]?面?"
-    r"|content|details?|article",
-    re.IGNORECASE,
-)
+_THIS_PAGE = pattern("this_page", re.IGNORECASE)
 
 
 class Trail(NamedTuple):

@@ -7,13 +7,14 @@ from urllib.parse import unquote
 
 from seospider.core.page import Link
 from seospider.core.urls import resolve
+from seospider.core.vocabulary import expanded
 from seospider.pipelines.extract.html.parsing import Tree
 from seospider.pipelines.extract.profiles import PROFILES
 
 _PLAYERS = PROFILES.players
 _SOURCES = (("embed", "src"), ("object", "data"), ("iframe", "src"), ("iframe", "data-src"))
 _MEDIA = re.compile(r"video|audio|flash|image/|play|autostart|\bloop|classid|\.swf", re.IGNORECASE)
-_DOCUMENT = re.compile(r"\.(?:pdf|ofd|docx?|wps|xlsx?|pptx?)(?:$|[?&#])", re.IGNORECASE)
+_DOCUMENT = re.compile(expanded(r"\.$document(?:$|[?&#])"), re.IGNORECASE)
 _CALL = re.compile(rf"""\b(?:{"|".join(_PLAYERS.calls)})\s*\(\s*["']([^"'\n]+)["']""")
 _VIEWERS = [re.compile(pattern) for pattern in _PLAYERS.viewers]
 

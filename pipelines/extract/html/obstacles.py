@@ -7,6 +7,7 @@ from itertools import accumulate
 from seospider.core.labels import wording_of
 from seospider.core.page import Label, LinkKind, Obstacle, Page, Role
 from seospider.core.urls import resolve
+from seospider.core.vocabulary import pattern
 from seospider.pipelines.extract.html.parsing import Tree
 from seospider.pipelines.extract.html.scripts import is_shell, script_redirect
 
@@ -17,50 +18,17 @@ LONGEST_COUNTDOWN = 10  # seconds; a later refresh ends a session or renews a pa
 _REFRESH = re.compile(
     r"""\s*+(\d{0,9})[\d.]*+\s*+(?:[;,]\s*(?:url\s*=\s*)?["']?([^"']+)|(?<=\d);?$)""", re.IGNORECASE
 )
-_VIEWER_TITLE = re.compile(
-    r"(?:pdf|文[档件]|附件|在线|预览|阅读器?|查看|(?:pre)?view(?:er)?|\W)*", re.I
-)
-_MOVING = re.compile(
-    r"跳[转轉]|[转轉][向到]|[迁遷]移|搬|新[网網]?址|进入|[加载載]{2}|稍[候等]|[点點][击擊此]|redirect|moved|loading|click",
-    re.IGNORECASE,
-)
+_VIEWER_TITLE = pattern("viewer_title", re.IGNORECASE)
+_MOVING = pattern("moving", re.IGNORECASE)
 _SENTENCE = re.compile(r"[^。！\n]{5,}[。！]")
-_LOGIN_TITLE = re.compile(
-    r"(?:登[录陆錄入]|身份认证|log ?[io]n|sign ?in)(?:[页頁]面?|平台|系统|中心)?(?:$| ?[-_|])",
-    re.IGNORECASE,
-)
-_LOGIN_DEMAND = re.compile(
-    r"[请請需须][先要您]{0,2}登[录陆錄入]|登[录陆錄]后|[权權]限|please (?:log|sign) ?[io]n",
-    re.IGNORECASE,
-)
-_CAPTCHA_TITLE = re.compile(
-    r".{0,6}(?:[验驗][证證][码碼]|(?:安全|人机|访问)验证|captcha)(?: ?[-_|].*)?", re.IGNORECASE
-)
-_CAPTCHA_DEMAND = re.compile(
-    r"(?:[输輸]入|填写|完成|拖动|通过).{0,10}(?:[验驗][证證]|滑块)"
-    r"|^[验驗][证證][码碼]\W*$|captcha|(?:not a|you are a?) ?(?:robot|human)",
-    re.IGNORECASE | re.MULTILINE,
-)
-_GONE = re.compile(
-    r"(?:[页頁]面|[网網][页頁]|[内內]容|文章|信息|新闻|稿件|文件|[资資]源|帖子|主题|链接|地址)[^。！!]{0,10}?"
-    r"(?:不存在|已[经經]?被?.{0,3}(?:[删刪]除|下线|移除|失效)|被[删刪]除|[未没]有?找到|找不到|走丢|不见了)"
-    r"|(?:找不到|[未没]有?找到|无法找到)[^。！!]{0,8}(?:[页頁]面?|[网網][页頁]|文章)"
-    r"|^\W*(?:error |http )?404(?:\W*$|\W+(?:not found|error)|\s?错误\W*$)|^not found$"
-    r"|(?:page|file|url)\b.{0,60}\b(?:not (?:be )?found|does(?: not|n.t) exist|no longer exists)",
-    re.IGNORECASE,
-)
-_ABOUT_ERRORS = re.compile(
-    r"如何|怎[么样办]|为什么|解决|修复|表示|how|why|fix|means",
-    re.IGNORECASE,
-)
-_PREAMBLE = re.compile(
-    r"(?:[\W\d很非常抱歉对對不起您你所要访问訪問查看找请求請浏览的该該此这這个個篇当前本提示错误錯誤系统出了啊哎呀]"
-    r"|sorry|oops|error|the|this|that|requested)*+",
-    re.IGNORECASE,
-)
-_APOLOGETIC = re.compile(
-    r"抱歉|[对對]不起|返回|首[页頁]|[错錯]|sorry|oops|home|back|nginx|found", re.IGNORECASE
-)
+_LOGIN_TITLE = pattern("login_title", re.IGNORECASE)
+_LOGIN_DEMAND = pattern("login_demand", re.IGNORECASE)
+_CAPTCHA_TITLE = pattern("captcha_title", re.IGNORECASE)
+_CAPTCHA_DEMAND = pattern("captcha_demand", re.IGNORECASE | re.MULTILINE)
+_GONE = pattern("gone", re.IGNORECASE)
+_ABOUT_ERRORS = pattern("about_errors", re.IGNORECASE)
+_PREAMBLE = pattern("before_gone", re.IGNORECASE)
+_APOLOGETIC = pattern("apology", re.IGNORECASE)
 DATELINE = 20  # characters
 APOLOGY = 100  # characters besides the notice: advice to check the address, and a countdown
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 from seospider.core.page import NO_PAGING, Link, LinkKind, Paging, Region, Scripted
 from seospider.core.urls import without_route
-from seospider.core.vocabulary import pattern
+from seospider.core.vocabulary import choices, pattern
 from seospider.pipelines.extract.html.article import Article
 from seospider.pipelines.extract.html.content import Content
 from seospider.pipelines.extract.html.layout import Layout
@@ -27,24 +27,13 @@ FEW_ROWS = 3
 _ROW = 24  # bytes of a title, at least
 PAGER_LINE = 160  # characters
 
-_COUNT = r"[:： ]{0,2}(\d{1,9})"
-_ITEMS = (
-    rf"(?:共[有计計]?|[总總][数數计計]?){_COUNT} ?"
-    r"(?:[条條篇项項]|个?[记記][录錄])(?!评论|回复|留言)",
-    rf"(?:总记录数|记录总数){_COUNT}",
-)
-_PAGES = (
-    rf"(?<![（(])[共分]{_COUNT} ?[页頁]",  # in brackets, it is the length of a file
-    rf"[总總][页頁][数數]{_COUNT}",
-    rf"(?:[页頁][码碼次]|当前页?|[条條第])[:： ]{{0,2}}\d+ ?/{_COUNT}",
-    rf"\d ?/{_COUNT} ?[页頁]",
-)
-_PAGER_WORDS = re.compile(r"[上下]一?[页頁]|[尾末每][页頁]|[页頁][码碼次]|跳?[转轉]到")
-_NO_ROWS = re.compile(r"共 ?0 ?[条记]|暂无|没有(?:相关)?(?:内容|信息|数据|记录)")
+_ITEMS, _PAGES = choices("stated_items"), choices("stated_pages")
+_PAGER_WORDS = pattern("pager_cue")
+_NO_ROWS = pattern("no_rows")
 _DATED = re.compile(r"\d\d[-/.月]\d\d?\W*$|^\W*\d{4}[-/.年]\d\d?[-/.月]\d")
 _NEXT_PAGE = pattern("next_page", re.IGNORECASE)
-_MORE = re.compile(r"(?:点击)?(?:加载|载入)更多\W*")
-_PAGE_OPTION = re.compile(r"第 ?\d+ ?[页頁]")
+_MORE = pattern("load_more")
+_PAGE_OPTION = pattern("page_option")
 _CALL = re.compile(r"(?<!void)(?<!void )\(")
 _TURNS = re.compile(r"(?<!home)pag|more|PostBack|\b(?:go|goto|turn|jump)\(\W?\d", re.IGNORECASE)
 _PAGER_CALL = re.compile(

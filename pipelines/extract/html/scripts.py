@@ -8,6 +8,7 @@ from lxml import etree
 
 from seospider.core.page import Link, LinkKind, Page, Region, label
 from seospider.core.urls import resolve
+from seospider.core.vocabulary import pattern
 from seospider.pipelines.extract.html.datastores import datastore_links
 from seospider.pipelines.extract.html.layout import Layout, file_opened_by
 from seospider.pipelines.extract.html.links import anchor_text, kind_by_anchor
@@ -29,11 +30,7 @@ _JUMPS = re.compile(r"location|open\s*\(|jump|go_?(?:to|url)", re.IGNORECASE)
 _ADDRESS = re.compile(r"https?://|\.{0,2}/|[\w/-]+\.(?:s?html?|jsp|aspx?|php|psp)\b")
 _COMMENT = re.compile(r"\n[ \t]*+//.*")
 _MOUNT_POINT = etree.XPath("//div[@id='app' or @id='root'][not(*) and not(normalize-space())]")
-WAITING = re.compile(
-    r"(?:[启啟]用|[开開][启啟]|打开|支持|需要|enable|requires?|without).{0,12}javascript|javascript.{0,12}(?:禁用|disabled)"
-    r"|^\W*loading\W*$|正在[加载載]{2}|[加载載入]{2}中|请稍[候后等]\W*$",
-    re.IGNORECASE | re.MULTILINE,
-)
+WAITING = pattern("waiting", re.IGNORECASE | re.MULTILINE)
 _DATA_TYPES = ("json", "template")
 
 

@@ -9,7 +9,8 @@ from ahocorasick_rs import AhoCorasick
 from seospider.audit.findings import Fact, fact
 from seospider.audit.tags import Tags
 from seospider.core.lists import entries
-from seospider.core.number_labels import labelled_numbers, labelled_on, occurrences
+from seospider.core.long_numbers import occurrences
+from seospider.core.number_labels import labelled_numbers, labelled_on
 from seospider.core.page import Origin, Page, Role
 from seospider.core.personal_data import Mask, Number, NumberKind
 from seospider.core.text import LETTERS, Folded, fold
