@@ -1,11 +1,19 @@
 """The URLs that a person means by a typed address."""
 
 from seospider.core.errors import InputError
-from seospider.core.urls import bare, has_scheme, host_of, site_of
+from seospider.core.urls import bare, has_scheme, host_of, site_of, without_parameters
 from seospider.ingest.seeds import parse_seed
 from seospider.store import Store
 from seospider.store.seeds import Rules
 from seospider.store.urls import Url
+
+
+def address_meant(store: Store, typed: str) -> str:
+    """Without any session id that was copied along with it."""
+    address = parse_seed(typed, Rules()).url
+    names = store.sites.session_parameters().get(site_of(address))
+    is_known = not names or store.urls.get(address)
+    return address if is_known else without_parameters(address, names or ())
 
 
 def twins_of(store: Store, address: str) -> list[Url]:
@@ -16,7 +24,7 @@ def twins_of(store: Store, address: str) -> list[Url]:
 
 def find_url(store: Store, typed: str) -> Url:
     """The known URL that a person means, who may have left out its scheme."""
-    address = parse_seed(typed, Rules()).url
+    address = address_meant(store, typed)
     url = store.urls.get(address)
     if not has_scheme(typed) and not (url and store.pages.has(url.id)):
         url = store.urls.get(address.replace("http:", "https:", 1)) or url

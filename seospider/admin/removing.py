@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 
-from seospider.admin.lookup import twins_of
+from seospider.admin.lookup import address_meant, twins_of
 from seospider.core.audience import Audience, Ruling
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
@@ -26,11 +26,9 @@ from seospider.indexer.duplicates import update_duplicates
 from seospider.indexer.opening import open_store
 from seospider.indexer.takedowns import changing_takedowns, forget_picture, identity_of, take_down
 from seospider.indexer.templates import OwnPages
-from seospider.ingest.seeds import parse_seed
 from seospider.search.engine import SearchEngine
 from seospider.store import Store
 from seospider.store.removals import Takedown, is_under
-from seospider.store.seeds import Rules
 from seospider.store.states import ADDRESS_ONLY, Reason
 from seospider.store.urls import Url
 
@@ -58,7 +56,7 @@ def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) ->
         with changing_takedowns(store, folder):
             for entry in typed:
                 try:
-                    address = key(parse_seed(entry, Rules()).url)
+                    address = key(address_meant(store, entry))
                     sites.add(bare(site_of(address)))
                     asked = Takedown(address, prefix, address, at=time.time(), user=_user())
                     (_remove_section if prefix else _remove_page)(store, asked, removal)

@@ -39,7 +39,7 @@ def iso(moment: float | None) -> str | None:
 
 def status(folder: DataFolder) -> Report:
     with open_following(folder) as store, store.transaction(writing=False):
-        index = index_state(folder)
+        index, sessions = index_state(folder), store.sites.session_parameters()
         warnings = abridged(find_troubles(folder, store, index, time.time()))
         reasons, outages = store.urls.count_by_reason(), store.sites.outages()
         if duplicates := store.duplicates.count_fetched_duplicates():
@@ -65,6 +65,7 @@ def status(folder: DataFolder) -> Report:
                     "overdue": overdue,
                     "in_doubt": pending,
                     "down_since": iso(outages[site].since) if site in outages else None,
+                    "session_parameters": sessions.get(site, []),
                     "oldest_visit": iso(oldest),
                     "latest_visit": iso(latest),
                 }

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from seospider.admin.lookup import address_meant
 from seospider.admin.outcome import Outcome
 from seospider.admin.reports import Report, iso
 from seospider.core.audience import Audience
@@ -13,10 +14,8 @@ from seospider.indexer import sync
 from seospider.indexer.audiences import Audiences
 from seospider.indexer.opening import open_store
 from seospider.indexer.takedowns import changing_takedowns, put_back
-from seospider.ingest.seeds import parse_seed
 from seospider.store import Store
 from seospider.store.removals import Takedown, is_under
-from seospider.store.seeds import Rules
 from seospider.store.states import Reason
 from seospider.store.urls import Url
 
@@ -58,7 +57,7 @@ def undo(folder: DataFolder, typed: Sequence[str]) -> Outcome:
         with changing_takedowns(store, folder):
             for entry in typed:
                 try:
-                    back += _undo(store, key(parse_seed(entry, Rules()).url))
+                    back += _undo(store, key(address_meant(store, entry)))
                 except InputError as error:
                     problems.append(str(error))
         sync.sync_change(folder)

@@ -70,8 +70,12 @@ def _is_telling(line: str) -> bool:
 
 
 def _heading(lines: list[str]) -> str:
-    """The first line, unless that is already a sentence or the start of a letter."""
-    line = next(iter(lines), "")
+    """The first line, unless that is already a sentence or the start of a letter. It runs on to the
+    second if only that ends as a title does."""
+    line, second, *_ = *lines, "", ""
+    ends = pattern("document_kind").search
+    if ends(second) and not (ends(line) or _PROSE.search(line) or "：" in line + second):
+        line += second
     fits = len(letters(line)) >= _SHORTEST_HEADING and len(line) <= LONGEST_TITLE
     return useful(line) if fits and not _PROSE.search(line) else ""
 

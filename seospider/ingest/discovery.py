@@ -111,13 +111,6 @@ class Discovery:
         if written.lost:
             store.urls.delete_unlinked({edge.target for edge in written.lost})
 
-    def guess(self, source: Url, addresses: Sequence[str], now: float) -> None:
-        """Queue these ahead of most URLs, as if `source` were another name for each."""
-        urls = self._store.urls.know(addresses, now, source.id).values() if addresses else ()
-        for url in filter(_is_unfetched, urls):
-            guessed = _linked(url, source, order.SEED_CASH, source.off_topic_hops, None)
-            self._admission.place([guessed._replace(depth=min(guessed.depth, source.depth or 1))])
-
     def _origins_to_endorse(self, source: Url, chunks: list[Chunk], written: Written) -> set[str]:
         """An endorsement has its site's weight, so a menu repeats it only when that has changed."""
         weight = round(self._admission.budgets.of(site_of(source.url)).weight, 1)

@@ -11,6 +11,7 @@ from seospider.ingest.gates import Gates
 from seospider.ingest.outages.monitor import Outages
 from seospider.ingest.recording import Recording
 from seospider.ingest.recrawl.delisting import Delisting
+from seospider.ingest.sessions import Sessions
 from seospider.ingest.sitemaps import record_feed
 from seospider.ingest.sweep import is_sweep_due, rules_have_changed, sweep
 from seospider.store import Store
@@ -26,7 +27,10 @@ class Ingest:
         self._discovery = Discovery(store, admission)
         self.outages = Outages(store, admission, frontier.site)
         self.delisting = Delisting(store, admission)
-        self._recording = Recording(store, admission, self._discovery, self.outages, self.delisting)
+        sessions = Sessions(store, frontier, self._discovery)
+        self._recording = Recording(
+            store, admission, self._discovery, self.outages, self.delisting, sessions
+        )
         self.transcripts = self._recording.transcripts
         self._gates = Gates(store, admission)
         self._has_swept = False

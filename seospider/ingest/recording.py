@@ -38,10 +38,11 @@ class Recording:
         discovery: Discovery,
         outages: Outages,
         delisting: Delisting,
+        sessions: Sessions,
     ) -> None:
         self._store, self._scope, self._admission = store, admission.scope, admission
         self._discovery, self._delisting = discovery, delisting
-        self._sessions = Sessions(store, admission, discovery)
+        self._sessions = sessions
         self._comparison = Comparison(store, admission, outages, self._sessions)
         self.transcripts = Transcripts(store, admission, self._comparison.verdict)
 
@@ -49,7 +50,10 @@ class Recording:
         """Returns the outcome to count in the crawl's summary."""
         if url.reason in RULED_OUT:  # while its request was in flight
             return None
-        store, site = self._store, site_of(url.url)
+        store, site, served = self._store, site_of(url.url), result
+        if url.fetched_at and served.page and self._sessions.learn(url, served.page.links, now):
+            kept = [one for one in store.urls.among([url.id]) if one.fetched_at]
+            return self.record(kept[0], served, now) if kept else None
         old, recrawl = store.pages.get(url.id), url.fetched_at and store.schedule.get(url.id)
         before = State(url, recrawl or RecrawlState(changed_at=now), has_page=old is not None)
         result = self._sessions.with_clean_links(self.transcripts.added_to(result))
@@ -72,8 +76,9 @@ class Recording:
         if outcome is not Reason.RETRY:
             store.schedule.save(url.id, after.recrawl)
         self._admission.budgets.count(site, counts)
-        if after.has_page and not before.has_page:
-            self._sessions.observe(after.url, now)
+        self._sessions.note_addresses(served)
+        if result.page and after.has_page and not url.fetched_at:
+            self._sessions.test(url, result.page.links)
         return outcome
 
     def _replace(

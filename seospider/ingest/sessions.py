@@ -1,121 +1,141 @@
-"""Learning which parameter of a site's addresses is a session id, and leaving it out of its links.
+"""Learning which parameter of a site's addresses is a session id, so that it makes no new pages.
 
-`core/urls.py` knows the usual ones by name. Any other is known by its behaviour: a page says the
-same under two of its values, and again without it. An article's id fails the first test, and a
-signature that the server checks fails the second.
+`core/urls.py` knows the usual ones by name. Any other is known by its behaviour: when a page is
+fetched again, the same links come with new values for it. An article's or a column's id never does.
+
+The server may still want it. So it leaves only a URL's key, and the URL is requested as the latest
+link to it was written.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from seospider.core.fetching import FetchResult
 from seospider.core.page import Link
-from seospider.core.text import fingerprint
-from seospider.core.urls import key, site_of, without_parameters
-from seospider.frontier.admission import Admission
-from seospider.indexer.digests import wording
+from seospider.core.urls import key, resolve, site_of, without_parameters
+from seospider.frontier.admission import BY_RULE
+from seospider.frontier.frontier import Frontier
 from seospider.ingest.discovery import Discovery, SourceState
 from seospider.store import Store
 from seospider.store.states import BY_HAND, Reason
 from seospider.store.urls import Url
 
-ENOUGH = 3  # pages that behave so; one or two may be notices that stand in for missing articles
-OUTWEIGHS = 4  # repeats for each time that another value gave another text, as a home page may
-MOST_WATCHED = 500  # pages for one parameter, after which it would have shown itself
-# A page's number or a date is shorter, and may also repeat a page when it is out of range.
-_TOKEN = re.compile(r"[?&]([^=&#]+)=(?=[^&#]*\d)[^&#]{12,}")
+ENOUGH = 3  # links that behave alike; fewer may be picked at random, or be a page's neighbours
+_TOKEN = re.compile(r"[?&]([^=&#]+)=((?=[^&#]*\d)[^&#]{12,})")
+
+# By parameter, and then by a link's text and its key without that parameter: the values.
+_Tokens = dict[str, dict[tuple[str, str], set[str]]]
 
 
-@dataclass(slots=True)
-class _Evidence:
-    """For one parameter of one site. A page is named by its *bare* key, which lacks that."""
+def _tokens_in(links: Iterable[Link], site: str) -> _Tokens:
+    tokens: _Tokens = defaultdict(lambda: defaultdict(set))
+    for link in links:
+        if "?" in link.url and link.anchor and site_of(link.url) == site:
+            for name, value in _TOKEN.findall(url := key(link.url)):
+                tokens[name][link.anchor, without_parameters(url, [name])].add(value)
+    return tokens
 
-    first: dict[str, int] = field(default_factory=dict)  # the URL that each was first fetched at
-    repeated: dict[str, int] = field(default_factory=dict)  # the digest of each that was repeated
-    needless: set[int] = field(default_factory=set)  # the digests that a bare address gave too
-    repeats: int = 0
-    differences: int = 0
 
-    @property
-    def is_plausible(self) -> bool:
-        return self.repeats >= OUTWEIGHS * self.differences
+def _are_enough(links: Iterable[tuple[str, str]]) -> bool:
+    return len({url for _, url in links}) >= ENOUGH
 
-    @property
-    def is_refuted(self) -> bool:
-        return self.differences > ENOUGH and not self.is_plausible
+
+def _renewed(old: _Tokens, new: _Tokens) -> list[str]:
+    """The parameters that have a new value in every link that both versions of a page have."""
+    shared = {name: old[name].keys() & new[name].keys() for name in old.keys() & new.keys()}
+    return [
+        name
+        for name, links in sorted(shared.items())
+        if _are_enough(links) and all(old[name][one].isdisjoint(new[name][one]) for one in links)
+    ]
 
 
 class Sessions:
-    """Call `observe` inside a transaction."""
+    """Call its methods inside a transaction."""
 
-    def __init__(self, store: Store, admission: Admission, discovery: Discovery) -> None:
-        self._store, self._budgets, self._discovery = store, admission.budgets, discovery
+    def __init__(self, store: Store, frontier: Frontier, discovery: Discovery) -> None:
+        self._store, self._discovery = store, discovery
+        self._admission, self._site = frontier.admission, frontier.site
         self._names = store.sites.session_parameters()
-        self._evidence = defaultdict[str, dict[str, _Evidence]](dict)
+        self._tested: set[tuple[str, str]] = set()  # sites and parameters
 
     def cleaned(self, address: str) -> str:
         names = self._names.get(site_of(address)) if "?" in address else None
         return without_parameters(address, names) if names else address
 
+    def _clean(self, links: Sequence[Link]) -> list[Link]:
+        """An id that is encrypted afresh for each visit is new each time too. So a link stays as it
+        is if the parameter is all that tells it from several others."""
+        cleaned = [link._replace(url=self.cleaned(link.url)) for link in links]
+        texts, addresses = defaultdict(set), defaultdict(set)
+        for link, clean in zip(links, cleaned, strict=True):
+            texts[clean.url].add(link.anchor)
+            addresses[clean.url].add(link.url)
+        return [
+            link if min(len(texts[clean.url]), len(addresses[clean.url])) >= ENOUGH else clean
+            for link, clean in zip(links, cleaned, strict=True)
+        ]
+
     def with_clean_links(self, result: FetchResult) -> FetchResult:
         if not (self._names and (page := result.page)):
             return result
         links, canonical = self._clean(page.links), page.canonical and self.cleaned(page.canonical)
-        return replace(result, page=replace(page, links=links, canonical=canonical))
+        return replace(result, page=replace(page, links=tuple(links), canonical=canonical))
 
-    def _clean(self, links: Iterable[Link]) -> tuple[Link, ...]:
-        return tuple(link._replace(url=self.cleaned(link.url)) for link in links)
+    def note_addresses(self, served: FetchResult) -> None:
+        """Have what a result leads to requested with the session ids that it gave."""
+        if self._names:
+            location = served.response.location
+            written = [link.url for link in served.page.links] if served.page else []
+            written += filter(None, [location and resolve(location, served.task.address)])
+            pairs = ((key(self.cleaned(address)), address) for address in written)
+            self._store.urls.set_addresses({url: to for url, to in pairs if url != key(to)})
 
-    def observe(self, url: Url, now: float) -> None:
-        """For a page that has just been stored for the first time."""
+    def test(self, url: Url, links: Sequence[Link]) -> None:
+        """Have a new page fetched again, if that would show what a parameter in its links is."""
         site = site_of(url.url)
-        for name in _TOKEN.findall(url.url) if self.cleaned(url.url) == url.url else ():
-            evidence = self._evidence[site].setdefault(name, _Evidence())
-            self._discovery.guess(url, [*self._compare(url, name, evidence)], now)
-        for name, evidence in [*self._evidence.get(site, {}).items()]:
-            page = without_parameters(url.url, [name])
-            if page in evidence.repeated and (bare := self._store.urls.get(page)):
-                evidence.needless |= {evidence.repeated[page]} & {self._digest(bare.id)}
-            if len(evidence.needless) >= ENOUGH and evidence.is_plausible:
-                del self._evidence[site][name]
-                self._leave_out(site, name, now)
+        tokens = _tokens_in(links, site)
+        if doubts := {(site, name) for name in tokens if _are_enough(tokens[name])} - self._tested:
+            self._tested |= doubts
+            self._site(site).refetches.append(url.url)
 
-    def _leave_out(self, site: str, name: str, now: float) -> None:
-        """Forget the site's URLs that have it, and have the links to them lead to bare ones."""
+    def learn(self, url: Url, links: Sequence[Link], now: float) -> bool:
+        """Compare a page's links with those that it had. True if URLs have changed their keys."""
+        site = site_of(url.url)
+        new = _tokens_in(self._clean(links) if self._names else links, site)
+        names = new and _renewed(_tokens_in(self._store.links.on_page(url.id), site), new)
+        if names := [name for name in names if name not in self._names.get(site, ())]:
+            self._names[site] = [*self._names.get(site, ()), *names]
+            self._store.sites.set_session_parameters(site, self._names[site])
+            self._merge_urls(site, now)
+        return bool(names)
+
+    def _merge_urls(self, site: str, now: float) -> None:
+        """Of the URLs that now have one key, one takes it with its page, and the others go."""
         store, links = self._store, self._store.links
-        self._names[site] = [*self._names.get(site, ()), name]
-        store.sites.set_session_parameters(site, self._names[site])
-        self._budgets.settle()  # what is forgotten must have been counted
+        self._admission.budgets.settle()  # what goes must have been counted
         urls = store.urls.of_site(site, set(Reason) - BY_HAND)
-        having = [url for url in urls if url.depth and self.cleaned(url.url) != url.url]
-        for url in having:
-            store.reset(url, Reason.NOFOLLOW)
-        for source in store.urls.among({id_ for url in having for id_ in links.sources(url.id)}):
-            self._discovery.follow(
-                source, self._clean(links.on_page(source.id)), SourceState(), now
-            )
-        store.urls.delete_unlinked(url.id for url in having)
+        having = {url.url: url for url in urls if url.depth and self.cleaned(url.url) != url.url}
+        sources = {id_ for url in having.values() for id_ in links.sources(url.id)}
+        pairs = (zip(own := links.on_page(id_), self._clean(own), strict=True) for id_ in sources)
+        moved = {link.url for each in pairs for link, clean in each if link != clean}
+        spare = []
+        for url in sorted((having[one] for one in moved & having.keys()), key=_fetched_first):
+            if store.urls.get(bare := self.cleaned(url.url)):
+                spare.append(url)
+                store.reset(url, Reason.NOFOLLOW)
+            else:
+                store.rename(url, bare)
+                if url.reason in BY_RULE:
+                    self._admission.place([url._replace(url=bare, family=None)])
+        for source in store.urls.among(sources):
+            clean = self._clean(links.on_page(source.id))
+            self._discovery.follow(source, clean, SourceState(), now)
+        store.urls.delete_unlinked(url.id for url in spare)
         store.novelty.prune()
 
-    def _compare(self, url: Url, name: str, evidence: _Evidence) -> Iterator[str]:
-        """With the same page under another value. Gives the bare address if it is to be tried."""
-        address = without_parameters(url.address, [name])
-        if (page := key(address)) not in evidence.first:
-            if len(evidence.first) < MOST_WATCHED:
-                evidence.first[page] = url.id
-        elif not evidence.is_refuted and (digest := self._digest(url.id)):
-            is_same = digest == self._digest(evidence.first[page])
-            evidence.repeats += is_same
-            evidence.differences += not is_same
-            # A few more than enough are tried, as some pages may fail for reasons of their own.
-            if is_same and evidence.is_plausible and len(evidence.repeated) < 3 * ENOUGH:
-                evidence.repeated[page] = digest
-                yield address
 
-    def _digest(self, id_: int) -> int:
-        """0 for a page that has gone, or has no text."""
-        page = self._store.pages.get(id_)
-        text = page and wording(page, strict=True)
-        return fingerprint(page.title, text) if page and text else 0
+def _fetched_first(url: Url) -> tuple[bool, int]:
+    return url.reason is not Reason.INDEXED, url.id

@@ -110,6 +110,12 @@ class Store:
         self.scans.replace(url.id)
         self.novelty.forget(url.id)
 
+    def rename(self, url: Url, key: str) -> None:
+        """Give a URL another key. It keeps its address, its page and its links."""
+        self.urls.set_key(url, key)
+        self.mentions.replace(url.url, [])
+        self.pages.follow_key(url.id, key)
+
     def unlink(self, url: Url) -> None:
         """Forget where a URL leads."""
         self.mentions.replace(url.url, [])

@@ -79,6 +79,12 @@ class Pages:
         if changed:
             self.revise([id_])
 
+    def follow_key(self, id_: int, key: str) -> None:
+        """For a URL whose key has changed."""
+        sql = "UPDATE pages SET url_hash = iif(url_hash NOT NULL, ?, NULL) WHERE id = ?"
+        if self._db.execute(sql, (fingerprint(key), id_)).rowcount:
+            self.revise([id_])
+
     def paging(self, id_: int) -> Paging:
         encoded = self._db.value("SELECT paging FROM pages WHERE id = ?", id_)
         return NO_PAGING if encoded is None else _PAGING.decode(encoded)

@@ -1,6 +1,6 @@
 """Every URL that the spider knows of, and its state."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -243,6 +243,15 @@ class Urls:
     def move(self, site: str, old: Reason, new: Reason) -> int:
         sql = f"UPDATE urls SET class = ?, reason = ? WHERE {OF_SITE} AND reason = ?"
         return self._db.execute(sql, (new.url_class, new, site, old)).rowcount
+
+    def set_addresses(self, addresses: Mapping[str, str]) -> None:
+        """By key. A seed keeps the address that it was given."""
+        sql = "UPDATE urls SET address = ?2 WHERE url = ?1 AND depth"
+        self._db.executemany(sql, addresses.items())
+
+    def set_key(self, url: Url, new: str) -> None:
+        sql = "UPDATE urls SET url = ?, address = ? WHERE id = ?"
+        self._db.execute(sql, (new, url.address, url.id))
 
     def set_modified(self, id_: int, modified: float) -> None:
         self._db.execute("UPDATE urls SET modified = ? WHERE id = ?", (modified, id_))

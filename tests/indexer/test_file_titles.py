@@ -7,6 +7,7 @@ import pytest
 from seospider import SearchEngine
 from seospider.core.file_titles import agreed_title
 from seospider.core.page import Page, TextBlock
+from seospider.indexer.context import title_from_links
 from tests.sites import Reply, html
 
 SENTENCE = "请各单位于月底前报送材料。"
@@ -26,6 +27,8 @@ SENTENCE = "请各单位于月底前报送材料。"
         ("", "Notice.pdf", ["NOTICE"], "Minutes", "Notice"),
         ("", "", ["各学院、各单位："], "报送通知", "报送通知"),
         ("", "a8f3k2.pdf", [], "", ""),
+        ("", "", ["青岚学院2024年度", "优秀教师推荐表"], "", "青岚学院2024年度优秀教师推荐表"),
+        ("", "", ["优秀教师推荐表", "填表指南"], "", "优秀教师推荐表"),
     ],
 )
 def test_the_name_that_the_others_confirm_is_the_title(link, name, lines, saved_as, title):
@@ -61,3 +64,8 @@ def test_the_name_that_a_file_is_served_under_is_its_title(cli, serve, folder):
     assert titles() == [name] * len(forms)
     cli.run("reindex")
     assert titles() == [name] * len(forms)
+
+
+@pytest.mark.parametrize("text", ["详见附件", "请点击此处查看", "查看原文", "立即下载", "Word版"])
+def test_a_link_that_only_says_what_to_do_gives_no_title(text):
+    assert title_from_links("http://a.cn/1.docx", [text]) == ""

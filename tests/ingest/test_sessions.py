@@ -5,7 +5,8 @@ import pytest
 
 from seospider.admin import exports
 from seospider.admin.dropping import drop
-from tests.sites import Reply, html, prose, redirect
+from seospider.admin.removing import remove
+from tests.sites import Reply, html, prose
 
 A = "http://a.cn"
 LISTS, ROWS = 6, 20
@@ -44,7 +45,7 @@ def stored(simulation):
 
 
 @pytest.mark.parametrize("prefix", ["", "lang=zh&"])
-def test_a_parameter_that_changes_no_page_is_left_out_from_then_on(simulation, prefix):
+def test_a_parameter_that_is_new_at_each_visit_makes_no_new_pages(simulation, prefix):
     chance = random.Random(0)
     site = start(simulation, news(lambda path: f"{path}?{prefix}xid_7c1={token(chance)}"))
     simulation.crawl(A, max_pages=1000)
@@ -53,38 +54,76 @@ def test_a_parameter_that_changes_no_page_is_left_out_from_then_on(simulation, p
     assert not any("xid" in url for url in pages)
     assert len(site.fetched) < 2 * len(ARTICLES)
 
-    before = len(site.fetched)
     simulation.incremental(refresh=True)
-    assert not any("xid" in path for path in site.fetched[before:])
     assert stored(simulation) == pages
 
 
-def test_a_server_that_insists_on_a_session_id_is_given_one(simulation):
+@pytest.mark.parametrize("refusal", [Reply("", 403), html("提示", "会话已过期。")])
+def test_a_server_that_needs_its_token_is_always_given_one(simulation, refusal):
     chance = random.Random(0)
-    page, insists = news(lambda path: f"{path}?sx={token(chance)}"), []
-
-    def serve(request):
-        if insists and "sx=" not in request.path:
-            return redirect(f"{request.path}?sx={token(chance)}")
-        return page(request)
-
-    start(simulation, serve)
-    simulation.crawl(A, max_pages=90)
-    insists.append(True)
+    page = news(lambda path: f"{path}?sx={token(chance)}")
+    start(simulation, lambda seen: page(seen) if seen.path == "/" or "sx" in seen.path else refusal)
     simulation.crawl(A, max_pages=1000)
-    pages = stored(simulation)
-    assert set(pages.values()) >= ARTICLES
-    assert not any("sx=" in url for url in pages)
+    titles = sorted(stored(simulation).values())
+    assert titles == sorted([*ARTICLES, "首页", *(f"栏目{n}" for n in range(LISTS))])
 
 
-def test_a_signature_that_the_server_checks_stays(simulation):
-    chance = random.Random(0)
-    page = news(lambda path: f"{path}?sign={token(chance)}")
-    is_let_in = lambda request: request.path == "/" or "sign=" in request.path  # noqa: E731
-    start(simulation, lambda request: page(request) if is_let_in(request) else Reply("", 403))
-    simulation.crawl(A, max_pages=400)
+def test_pages_that_were_stored_with_a_token_keep_their_text_when_it_is_learnt(simulation):
+    tokens = [token(random.Random(0))]
+    site = start(simulation, news(lambda path: f"{path}?sid_x={tokens[-1]}"))
+    simulation.crawl(A)
+    before = stored(simulation)
+    assert sum("sid_x" in url for url in before) > len(ARTICLES)
+
+    tokens.append(token(random.Random(1)))
+    site.seen.clear()
+    simulation.now += 30 * 86400
+    simulation.incremental(budget=1)
+    after = stored(simulation)
+    assert not any("sid_x" in url for url in after)
+    assert set(after.values()) == set(before.values())
+    assert not remove(simulation.folder, [f"{A}/show/7?sid_x={token(random.Random(2))}"]).problems
+    assert set(stored(simulation).values()) == set(before.values()) - {"通知7"}
+
+
+def test_a_columns_id_stays_though_its_articles_ignore_it(simulation):
+    columns = [token(random.Random(n)) for n in range(4)]
+    menu = [(f"/list?column={id_}", f"栏目{n}") for n, id_ in enumerate(columns)]
+
+    def page(request):
+        path, _, column = request.path.partition("?column=")
+        if path == "/list" and column in columns:
+            numbers = range(first := 10 * columns.index(column), first + 20)
+            rows = [(f"/show/{n}?column={column}", f"通知{n}") for n in numbers]
+            return html(f"栏目{first}", prose(column), menu + rows)
+        if path.startswith("/show/"):
+            return html(f"通知{path[6:]}", prose(path), menu)
+        return html("首页", links=menu) if path == "/" else None
+
+    start(simulation, page)
+    simulation.crawl(A)
+    simulation.incremental(refresh=True)
+    assert set(stored(simulation).values()) >= {f"通知{n}" for n in range(50)}
     assert not simulation.store.sites.session_parameters()
-    assert set(stored(simulation).values()) & ARTICLES
+
+
+def test_ids_that_are_encrypted_afresh_for_each_visit_still_lead_to_every_article(simulation):
+    chance = random.Random(0)
+
+    def link(path, number=0):
+        return f"{path}?id={number}x{token(chance)}"
+
+    def page(request):
+        path, _, number = request.path.partition("x")[0].partition("?id=")
+        if path == "/show":
+            return html(f"通知{number}", prose(number))
+        links = [(link(f"/{name}"), f"栏目{name}") for name in "abc"]
+        links += [(link("/show", n), f"通知{n}") for n in range(20 * (path == "/a"))]
+        return html(path, prose(path), links)
+
+    start(simulation, page)
+    simulation.crawl(A, max_pages=200)
+    assert set(stored(simulation).values()) >= {f"通知{n}" for n in range(20)}
 
 
 def test_a_long_id_stays_though_missing_articles_all_give_one_page(simulation):

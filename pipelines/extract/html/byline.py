@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, time
 from functools import partial
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from seospider.core.page import Source
@@ -84,12 +85,13 @@ def _dates(
             yield read(found[1]), Source.DATA
     # A mere 时间： may be that of an event, so any date of publication comes before it.
     plain = [
-        (after or is_field, read(line.text, labelled=bool(_DATED.search(line.text))))
+        (is_field, after, read(line.text, labelled=bool(_DATED.search(line.text))))
         for line, under, after, is_field in lines
         if _stands_alone(line) and (under or not _is_clock(line, content))
     ]
-    yield from ((date, Source.BYLINE) for after, date in plain if not after)
-    yield from ((date, Source.BYLINE) for after, date in (*labelled, *plain) if after)
+    yield from ((date, Source.BYLINE) for is_field, after, date in plain if not (is_field or after))
+    yield from ((date, Source.BYLINE) for after, date in labelled if after)
+    yield from ((date, Source.BYLINE) for *_, date in sorted(plain, key=itemgetter(0)))
     for tag in tree.all("time"):
         if "pubdate" in tag.attrib or tag.get("itemprop") == "datePublished":
             yield read(tag.get("datetime", "")), Source.DATA

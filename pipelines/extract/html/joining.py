@@ -9,7 +9,7 @@ from seospider.pipelines.extract.html.layout import Box, Layout, Line
 
 _HEADLINE_LINES = 3  # into which a headline may be broken
 _SHORTEST_PART = 4  # letters in one of them
-_NO_HEADLINE = re.compile(r"[。:：]|\d[-/.月]\d|^——")  # a sentence, a field, a date or a subtitle
+_NO_HEADLINE = re.compile(r"[。:：]|\d[-/.月]\d")  # a sentence, a field or a date
 _BETWEEN_CHINESE = re.compile(r"(?<=[^\0-\x7f])\n|\n(?=[^\0-\x7f])")
 _CELL = 1_000  # bytes: a longer cell is a column of the page, not part of a row of data
 

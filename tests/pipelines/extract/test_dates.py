@@ -54,3 +54,7 @@ def test_other_numbers_are_no_dates(byline):
 def test_a_comment_never_dates_the_page(comments, byline, expected):
     after = f"{comments}<p>游客 发表于 2025-01-02</p><p>很好</p></div>"
     assert published(byline, after=after) == expected
+
+
+def test_a_credited_date_at_the_foot_comes_before_that_of_an_event():
+    assert published("报告时间：2024-11-15 14:00", after="日期：2024-05-20 来源：物理系") == DAY

@@ -91,3 +91,9 @@ def test_the_walk_resumes_after_what_is_not_seen():
 )
 def test_text_is_read_as_a_visitor_reads_it(markup, text):
     assert extract(f"<p>{markup}</p>").text == text
+
+
+def test_a_subtitle_after_a_break_is_part_of_a_headline_that_the_title_lacks():
+    heading = "<div class=title>凝心聚力谋发展<br>——学校召开教职工代表大会</div>"
+    html = f"<title>青岚学院</title>{heading}<div>发布时间：2024-05-06</div><p>{prose(1)}"
+    assert extract(html, "http://a.cn/1.htm").title == "凝心聚力谋发展——学校召开教职工代表大会"
