@@ -18,6 +18,7 @@ from seospider.core.folder import DataFolder
 from seospider.index.analysis.ngrams import NgramCounts
 from seospider.index.analysis.words import Segmenter, UserWord, segmenter_for
 from seospider.index.document import Document, TermField
+from seospider.index.features import Features
 from seospider.index.query.conditions import EVERYTHING, Condition
 from seospider.index.query.plan import Plan
 from seospider.index.query.request import Sort
@@ -194,6 +195,9 @@ class IndexReader(Protocol):
 
         Where a reader is no snapshot, it raises `StaleReaderError` for one that has just gone.
         """
+
+    def features(self, keys: Iterable[Key]) -> Iterable[Features]:
+        """`Features.of` each of the `documents`. A back end may have them ready."""
 
     def duplicates(
         self, keys: Iterable[Key], limit: int, condition: Condition = EVERYTHING

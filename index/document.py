@@ -84,6 +84,7 @@ class Document:
     forbidden: Annotated[bool, EXACT] = False  # unread because robots.txt says so
     audience: Annotated[int, EXACT] = int(Audience.PUBLIC)
     shortened: Annotated[bool, EXACT] = False  # by a back end that could not take all of it
+    navigation: tuple[int, ...] = ()  # the lines of `aside` that are a trail, a menu or a pager
     archivable: bool = True
     has_personal_data: bool = False  # an ID or a card number stands in one of its `texts`
     labelled: Pairs = ()  # the digits and the kind of each number that its label makes personal
@@ -148,6 +149,14 @@ class Document:
     def local_time(self) -> datetime:
         """When it was published by its site's clock, or the earliest time there is."""
         return (self.published or datetime.min).replace(tzinfo=None)
+
+    @property
+    def side_text(self) -> str:
+        """What a snippet may show of `aside`."""
+        if not self.navigation:
+            return self.aside
+        left_out = set(self.navigation)
+        return "\n".join(line for n, line in enumerate(self.aside.split("\n")) if n not in left_out)
 
     @property
     def has_snapshot(self) -> bool:

@@ -10,6 +10,7 @@ from functools import cached_property
 from seospider.index.analysis.ngrams import NgramCounts
 from seospider.index.backend import Checkpoint, Key, Order, Signal
 from seospider.index.document import Document, TermField, seconds_of
+from seospider.index.features import Features
 from seospider.index.opensearch.cluster import Cluster
 from seospider.index.opensearch.dictionary import Dictionary, Stored, download
 from seospider.index.opensearch.matches import OpenSearchMatches, Searched
@@ -85,6 +86,9 @@ class OpenSearchReader:
 
     def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
         return [page.document for page in self._retrieval.pages([*keys])]
+
+    def features(self, keys: Iterable[Key]) -> Iterable[Features]:
+        return map(Features.of, self.documents(keys))
 
     def duplicates(
         self, keys: Iterable[Key], limit: int, condition: Condition = EVERYTHING

@@ -1,10 +1,11 @@
 """Conditions on documents, as data. A back end translates them into its own queries."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, pairwise
 from typing import Self, TypeAlias
+
+from msgspec import Struct
 
 from seospider.core.personal_data import ungrouped
 from seospider.core.text import fold, tokens
@@ -12,8 +13,11 @@ from seospider.index.document import FILTERS, Zone
 from seospider.index.query.terms import Term
 
 
-@dataclass(frozen=True, slots=True)
-class Phrase:
+class _Condition(Struct, frozen=True, cache_hash=True):
+    """A search makes, compares and hashes hundreds, which a dataclass is slow to do."""
+
+
+class Phrase(_Condition, frozen=True):
     """These tokens stand in a row in one of the zones. No document has an empty phrase."""
 
     tokens: tuple[str, ...]
@@ -25,38 +29,33 @@ class Phrase:
         return cls(tuple(tokens(folded)), zones, at_start)
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(_Condition, frozen=True):
     """The `words` field has this term."""
 
     word: str
 
 
-@dataclass(frozen=True, slots=True)
-class LooseText:
+class LooseText(_Condition, frozen=True):
     """One reading of the text collects `VOTES_FOR_A_HIT`, by the rule in `query/terms.py`."""
 
     readings: tuple[Mapping[Term, int], ...]  # terms and votes: as typed, then with synonyms
 
 
-@dataclass(frozen=True, slots=True)
-class Equals:
+class Equals(_Condition, frozen=True):
     """An exact field has this value, perhaps among others."""
 
     field: str
     value: str | int | bool
 
 
-@dataclass(frozen=True, slots=True)
-class Among:
+class Among(_Condition, frozen=True):
     """An exact field that holds many strings has one of these, of which there may be thousands."""
 
     field: str
     values: frozenset[str]
 
 
-@dataclass(frozen=True, slots=True)
-class Between:
+class Between(_Condition, frozen=True):
     """An exact field has a date in this range, ends included, to the second."""
 
     field: str
@@ -64,23 +63,19 @@ class Between:
     last: datetime = datetime.max
 
 
-@dataclass(frozen=True, slots=True)
-class AllOf:
+class AllOf(_Condition, frozen=True):
     conditions: tuple["Condition", ...]
 
 
-@dataclass(frozen=True, slots=True)
-class AnyOf:
+class AnyOf(_Condition, frozen=True):
     conditions: tuple["Condition", ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Not:
+class Not(_Condition, frozen=True):
     condition: "Condition"
 
 
-@dataclass(frozen=True, slots=True)
-class AtLeast:
+class AtLeast(_Condition, frozen=True):
     """The weights of the conditions that a document meets add up to `least` or more."""
 
     weights: tuple[tuple["Condition", float], ...]
@@ -95,8 +90,11 @@ EVERYTHING, NOTHING = AllOf(()), AnyOf(())
 WAS_READ = Equals("address_only", False)
 
 
-def all_of(*conditions: Condition) -> AllOf:
-    return AllOf(conditions)
+def all_of(*conditions: Condition) -> Condition:
+    parts: list[Condition] = []
+    for one in conditions:
+        parts += one.conditions if type(one) is AllOf else (one,)
+    return parts[0] if len(parts) == 1 else AllOf(tuple(parts))
 
 
 def roughly(folded: str, *zones: Zone) -> Condition:
@@ -109,8 +107,11 @@ def roughly(folded: str, *zones: Zone) -> Condition:
     return all_of(*(Phrase(run, zones) for run in runs)) if pairs and runs[1:] else phrase
 
 
-def any_of(*conditions: Condition) -> AnyOf:
-    return AnyOf(conditions)
+def any_of(*conditions: Condition) -> Condition:
+    parts: list[Condition] = []
+    for one in conditions:
+        parts += one.conditions if type(one) is AnyOf else (one,)
+    return parts[0] if len(parts) == 1 else AnyOf(tuple(parts))
 
 
 def tokens_in(condition: Condition) -> Iterator[str]:

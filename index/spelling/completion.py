@@ -138,7 +138,8 @@ class Completer:
                     weights[text] = max(self._weight(text, spellings), weights.get(text, 0))
         shortlist = nlargest(tries, filter(weights.get, pages), lambda t: weights[t] * pages[t])
         # Those counts are for the last word alone and include deleted pages, so count again.
-        scores = {text: weights[text] * self._evidence.rough_count(text) for text in shortlist}
+        counted = zip(shortlist, self._evidence.rough_counts(shortlist), strict=True)
+        scores = {text: weights[text] * count for text, count in counted}
         shortlist = nlargest(tries, filter(scores.get, scores), scores.__getitem__)
         # Pinyin is worth converting even where there is nothing to add to it.
         unchanged = [one.text for one in conversions[:1]]

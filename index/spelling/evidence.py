@@ -5,7 +5,7 @@ and gives 乾隆 for the folded 干隆 that the index holds.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from seospider.core.text import LETTERS, Folded
 from seospider.index.analysis.words import HAN
@@ -31,14 +31,12 @@ class Evidence:
 
     def count(self, folded: str) -> int:
         """How many pages have the text."""
-        return self._count(Phrase.of(folded, *_ZONES))
+        return self._reader.count(all_of(*self._conditions, Phrase.of(folded, *_ZONES)))
 
-    def rough_count(self, folded: str) -> int:
+    def rough_counts(self, folded: Iterable[str]) -> list[int]:
         """Quicker, and seldom more."""
-        return self._count(roughly(folded, *_ZONES))
-
-    def _count(self, having: Condition) -> int:
-        return self._reader.count(all_of(*self._conditions, having))
+        having = (roughly(text, *_ZONES) for text in folded)
+        return self._reader.counts([all_of(*self._conditions, one) for one in having])
 
     def _pages_with(self, folded: str) -> Iterator[Document]:
         """The quick search nearly always gives a page that has the text."""

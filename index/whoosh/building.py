@@ -95,7 +95,7 @@ def merged(folder: Path, segments: Sequence[Segment]) -> Segment:
     rows = np.concatenate([segment.doc_values for segment in segments])[live]
     writer = SegmentWriter(folder, len(rows))
     writer.write_stored(
-        segment.checked(number)
+        segment.stored(number)
         for segment in segments
         for number in np.flatnonzero(segment.live).tolist()
     )

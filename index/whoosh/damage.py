@@ -56,6 +56,12 @@ def is_intact(content: bytes) -> bool:
     return content[-_TRAILER_SIZE:] == trailer_for(content[:-_TRAILER_SIZE])
 
 
+def without_trailer(content: bytes) -> bytes:
+    if trailer_for(data := content[:-_TRAILER_SIZE]) != content[-_TRAILER_SIZE:]:
+        raise ChecksumError("a value")
+    return data
+
+
 class Unpickler(pickle.Unpickler):
     """Builds plain data, and calls nothing but what `admitted` holds under a dotted name."""
 

@@ -1,6 +1,6 @@
 """Evaluating a condition, as a mask over all the pages of a commit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import assert_never
 
 import numpy as np
@@ -39,13 +39,18 @@ class Matcher:
 
     def mask(self, condition: Condition, among: Mask | None = None) -> Mask:
         """Those `among` some pages, or all the live ones, that meet it. Do not change the array."""
-        phrases = {*_phrases_in(condition)}
-        # Reading them all at once is quicker than reading each in its turn.
-        self._reader.mentions(
-            [(TermField.CHARS, p.tokens) for p in phrases if is_tallied(p.tokens)]
-        )
-        self._refuse_if_costly({phrase.tokens for phrase in phrases if _needs_positions(phrase)})
-        return self._mask(condition, self._reader.live if among is None else among)
+        return next(self.masks([condition], among))
+
+    def masks(self, conditions: Sequence[Condition], among: Mask | None = None) -> Iterator[Mask]:
+        """Reading all their terms at once is quicker than reading each in its turn."""
+        each = [{*_phrases_in(condition)} for condition in conditions]
+        unread = self._reader.uncached(set[Phrase]().union(*each))
+        if runs := [(TermField.CHARS, one.tokens) for one in unread if is_tallied(one.tokens)]:
+            self._reader.mentions(runs)
+        for condition, phrases in zip(conditions, each, strict=True):
+            if len(phrases) > FEW_PHRASES:
+                self._refuse_if_costly({one.tokens for one in phrases if _needs_positions(one)})
+            yield self._mask(condition, self._reader.live if among is None else among)
 
     def _refuse_if_costly(self, phrases: set[tuple[str, ...]]) -> None:
         if len(phrases) > FEW_PHRASES:
@@ -62,10 +67,10 @@ class Matcher:
         match condition:
             case AllOf(conditions):
                 for one in conditions:
-                    mask = self._mask(one, mask) if mask.any() else mask
+                    mask = self._mask(one, mask)
                 return mask
             case AnyOf(conditions):
-                met = np.zeros_like(mask)
+                met = np.zeros(len(mask), bool)
                 for one in conditions:
                     met |= self._mask(one, mask)
                 return met
@@ -108,7 +113,7 @@ class Matcher:
 
     def _by_positions(self, phrase: Phrase, among: Mask) -> Mask:
         mask, zones = np.zeros_like(among), _set_of(phrase.zones)
-        if phrase.tokens:
+        if phrase.tokens and among.any():
             found = self._reader.phrase(
                 phrase.tokens, among & self._reader.candidates(phrase.tokens, zones)
             )

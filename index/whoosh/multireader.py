@@ -20,6 +20,7 @@ from seospider.core.arrays import Ints, Mask
 from seospider.index.analysis.ngrams import NgramCounts
 from seospider.index.analysis.tally import SCORED_ZONES, Tally, is_tallied
 from seospider.index.document import Document, TermField, Zone
+from seospider.index.features import Features
 from seospider.index.whoosh.columns import Column, ColumnReader
 from seospider.index.whoosh.damage import Decoding
 from seospider.index.whoosh.doc_values import ROW, Columns
@@ -69,7 +70,12 @@ class MultiReader:
         )
 
     def cached(self, key: Hashable, compute: Callable[[], _T]) -> _T:
-        return self._all_cached([key], lambda _: [compute()])[0]
+        with self._lock:
+            entry = cast("_T | None", self._cache.get(key))
+        return self._all_cached([key], lambda _: [compute()])[0] if entry is None else entry
+
+    def uncached(self, keys: Iterable[_K]) -> list[_K]:
+        return [key for key in keys if key not in self._cache]
 
     def _all_cached(self, keys: Sequence[_K], compute: Callable[[list[_K]], list[_T]]) -> list[_T]:
         with self._lock:
@@ -85,6 +91,10 @@ class MultiReader:
     def document(self, page: int) -> Document:
         place = bisect_right(self._firsts, page) - 1
         return self.segments[place].document(page - self._firsts[place])
+
+    def features(self, page: int) -> Features:
+        place = bisect_right(self._firsts, page) - 1
+        return self.segments[place].features(page - self._firsts[place])
 
     def distinct(self, field: str) -> Distinct:
         """The values of a field that holds one string, in code point order."""

@@ -11,6 +11,7 @@ import numpy as np
 from seospider.core.arrays import Floats, first_in_order
 from seospider.index.backend import Checkpoint, Key, Order
 from seospider.index.document import Document, TermField
+from seospider.index.features import Features
 from seospider.index.query.conditions import EVERYTHING, NOTHING, Condition
 from seospider.index.query.plan import Boosts, Plan
 from seospider.index.query.terms import VOTES_FOR_A_HIT
@@ -77,7 +78,7 @@ class WhooshReader:
         return int(np.count_nonzero(self._matcher.mask(condition)))
 
     def counts(self, conditions: Sequence[Condition]) -> list[int]:
-        return [*map(self.count, conditions)]
+        return [int(np.count_nonzero(mask)) for mask in self._matcher.masks(conditions)]
 
     def select(self, condition: Condition, order: Order, limit: int) -> list[Key]:
         pages, values = np.flatnonzero(self._matcher.mask(condition)), self._segments.doc_values
@@ -88,18 +89,21 @@ class WhooshReader:
     def meets(self, keys: Sequence[Key], conditions: Sequence[Condition]) -> list[list[bool]]:
         among = np.zeros_like(self._segments.live)
         among[list(keys)] = True
-        masks = [self._matcher.mask(condition, among) for condition in conditions]
-        return [[bool(mask[key]) for mask in masks] for key in keys]
+        met = [mask[list(keys)].tolist() for mask in self._matcher.masks(conditions, among)]
+        return [[column[place] for column in met] for place in range(len(keys))]
 
     def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
         return map(self._segments.document, keys)
+
+    def features(self, keys: Iterable[Key]) -> Iterable[Features]:
+        return map(self._segments.features, keys)
 
     def duplicates(
         self, keys: Iterable[Key], limit: int, condition: Condition = EVERYTHING
     ) -> list[tuple[str, ...]]:
         mask = self._matcher.mask(condition)
         groups = (self._duplicates.of(key, limit, mask) for key in keys)
-        return [tuple(self._segments.document(page).url for page in group) for group in groups]
+        return [tuple(self._segments.features(page).url for page in group) for group in groups]
 
     def known_terms(self, field: TermField, terms: Iterable[str]) -> list[str]:
         return self._segments.known(field, [*terms])

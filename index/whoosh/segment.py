@@ -27,17 +27,25 @@ from seospider.core.arrays import Ints, Mask
 from seospider.core.files import version_of
 from seospider.index.analysis.inversion import Postings
 from seospider.index.document import Document, TermField
+from seospider.index.features import Features
 from seospider.index.whoosh import blocks, columns, dictionary, vocabulary
 from seospider.index.whoosh.columns import Entries
-from seospider.index.whoosh.damage import ChecksumError, Decoding, Unpickler
+from seospider.index.whoosh.damage import (
+    ChecksumError,
+    Decoding,
+    Unpickler,
+    trailer_for,
+    without_trailer,
+)
 from seospider.index.whoosh.doc_values import INDEXED, ROW, TITLE, WHOLE_LENGTHS, Rows
 from seospider.index.whoosh.mentions import MENTION_TYPE, ZONES_TYPE
 
 _TERMS, _POSTINGS, _STORED, _DOC_VALUES = ".trm", ".pst", "._stored.col", ".doc_values.col"
 _NGRAMS, _VOCABULARY, COUNTS, ZONES, EXACT = ".ngrams", ".vocabulary", ".counts", ".zones", ".exact"
+_FEATURES = ".features"
 COLUMN_FILES = {COUNTS: MENTION_TYPE, ZONES: ZONES_TYPE, EXACT: MENTION_TYPE}  # with their types
 _LENGTHS = {field: f"._{field}_len.col" for field in INDEXED}
-_READ = (_TERMS, _POSTINGS, _STORED, _DOC_VALUES, _NGRAMS, _VOCABULARY, *COLUMN_FILES)
+_READ = (_TERMS, _POSTINGS, _STORED, _FEATURES, _DOC_VALUES, _NGRAMS, _VOCABULARY, *COLUMN_FILES)
 # These depend on the pages' terms alone, and not on their metadata.
 _OF_TERMS = (_TERMS, _POSTINGS, _NGRAMS, _VOCABULARY, COUNTS, ZONES, *_LENGTHS.values())
 _SEALED = 2**14  # bytes at each end of a file that its checksum covers
@@ -46,6 +54,9 @@ _FIELD_NUMBERS = {field: number for number, field in enumerate(INDEXED)}
 _PREFIXES = {field: struct.pack("!H", number) for field, number in _FIELD_NUMBERS.items()}
 
 
+_DECODE_FEATURES = msgspec.msgpack.Decoder(Features).decode
+
+Packed = tuple[bytes, bytes]  # a page's stored fields, and its features
 Distinct = tuple[list[str], Ints]  # some values, and the place of each page's among them
 
 
@@ -81,11 +92,12 @@ class SegmentWriter:
     def _path(self, suffix: str) -> Path:
         return self._info.path(self._folder, suffix)
 
-    def write_stored(self, pages: Iterable[bytes]) -> None:
-        """As Whoosh's column of bytes: the values, their sizes, and a letter for their type."""
-        with self._path(_STORED).open("wb") as file:
-            sizes = [*map(file.write, pages)]
-            file.write(np.array(sizes, ">u4").tobytes() + b"I")
+    def write_stored(self, pages: Iterable[Packed]) -> None:
+        """As Whoosh's columns of bytes: the values, their sizes, and a letter for their type."""
+        with self._path(_STORED).open("wb") as stored, self._path(_FEATURES).open("wb") as features:
+            sizes = [(stored.write(fields), features.write(rest)) for fields, rest in pages]
+            for file, column in zip((stored, features), np.array(sizes, ">u4").T, strict=True):
+                file.write(column.tobytes() + b"I")
 
     def write_ngrams(self, table: Ints) -> None:
         self._path(_NGRAMS).write_bytes(table.astype("<i8", copy=False).data)
@@ -133,9 +145,10 @@ class SegmentWriter:
         return Segment(self._folder, info)
 
 
-def packed(document: Document) -> bytes:
-    """Its stored fields, as Whoosh keeps them."""
-    return isal_zlib.compress(pickle.dumps(document.stored(), 4))
+def packed(document: Document) -> Packed:
+    """Its stored fields as Whoosh keeps them, and its features in the form quickest to read."""
+    features = msgspec.msgpack.encode(Features.of(document))
+    return isal_zlib.compress(pickle.dumps(document.stored(), 4)), features + trailer_for(features)
 
 
 def _key(field: str, term: str) -> bytes:
@@ -180,6 +193,17 @@ class _MappedFile(StructFile):  # type: ignore[misc]
         return Unpickler(self.file, {}).load()
 
 
+class _Values:
+    """A file that `write_stored` wrote."""
+
+    def __init__(self, file: mmap.mmap, count: int) -> None:
+        sizes = np.frombuffer(file[-1 - 4 * count : -1], ">u4")
+        self._file, self._bounds = file, np.concatenate([[0], sizes.cumsum(dtype=np.int64)]).data
+
+    def __getitem__(self, number: int) -> bytes:
+        return self._file[self._bounds[number] : self._bounds[number + 1]]
+
+
 class Segment:
     """A segment as one commit saw it. It stays readable after a merge deletes its files."""
 
@@ -192,16 +216,18 @@ class Segment:
             files = {suffix: _map(info.path(folder, suffix)) for suffix in _READ}
             if _seal(files) != info.seal:
                 raise ChecksumError(f"segment {info.id}")
-            terms, self._postings, stored, doc_values, ngrams, self._vocabulary, *rest = (
+            terms, self._postings, stored, features, doc_values, ngrams, self._vocabulary, *rest = (
                 files.values()
             )
             self.doc_values = np.frombuffer(doc_values, ROW, info.count).copy()
             self.ngrams = np.frombuffer(ngrams, "<i8")
             self.counts, self.zones, self.exact = map(columns.ColumnFile, rest)
             self._dictionary = OrderedHashReader(_MappedFile(terms), len(terms))
-            sizes = np.frombuffer(stored[-1 - 4 * info.count : -1], ">u4")
-        self._terms, self._stored = terms, stored
-        self._stored_at = np.concatenate([[0], sizes.cumsum(dtype=np.int64)])
+            self._stored, self._features = (
+                _Values(stored, info.count),
+                _Values(features, info.count),
+            )
+        self._terms = terms
         self.live = info.live()
         self._distinct: dict[str, Distinct] = {}
 
@@ -247,19 +273,20 @@ class Segment:
         with self._decoding:
             return vocabulary.starting(self._vocabulary, field, prefix, limit, then)
 
-    def stored(self, number: int) -> bytes:
-        """A page as `packed` gave it."""
-        return self._stored[self._stored_at[number] : self._stored_at[number + 1]]
-
-    def checked(self, number: int) -> bytes:
-        """`stored`, for a copy that must not hand on damage."""
+    def stored(self, number: int) -> Packed:
+        """A page as `packed` gave it, checked so that a copy does not hand on damage."""
         with self._decoding:
-            isal_zlib.decompress(stored := self.stored(number))
-        return stored
+            isal_zlib.decompress(fields := self._stored[number])
+            without_trailer(features := self._features[number])
+        return fields, features
+
+    def features(self, number: int) -> Features:
+        with self._decoding:
+            return _DECODE_FEATURES(without_trailer(self._features[number]))
 
     def document(self, number: int) -> Document:
         with self._decoding:
-            pickled = isal_zlib.decompress(self.stored(number))
+            pickled = isal_zlib.decompress(self._stored[number])
             return msgspec.convert(Unpickler(BytesIO(pickled), _STORED_CLASSES).load(), Document)
 
     def entries(self, suffix: str) -> list[Entries]:

@@ -45,6 +45,11 @@ def collect_advice() -> list[str]:
 
 def to_json(value: object, indent: int | None = None) -> str:
     text = json.dumps(value, ensure_ascii=False, indent=indent, default=lambda v: v.isoformat())
+    return escaped_json(text)
+
+
+def escaped_json(text: str) -> str:
+    """Without the characters that would steer a terminal or end a line of JavaScript."""
     return _UNSAFE_IN_JSON.sub(lambda char: f"\\u{ord(char[0]):04x}", text)
 
 

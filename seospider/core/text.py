@@ -80,11 +80,15 @@ class _Folds(dict[int, str]):
             plain = f" {plain} "  # ™ and ² are no part of the word or the number beside them
         if not plain.isascii():
             plain = _simplify(plain)
-        self[code] = folded = "".join(_ALIKE.get(char, char) for char in plain)
+        folded = "".join(_ALIKE.get(char, char) for char in plain)
+        if len(folded) != 1:
+            _UNEVEN_CHARACTERS.add(chr(code))
+        self[code] = folded
         return folded
 
 
 _FOLDS = _Folds()
+_UNEVEN_CHARACTERS: set[str] = set()  # those in `_FOLDS` that do not fold to one character
 _UNSEEN, _UNEVEN = 0, 1  # in `_CODES`; nothing folds to these two control characters
 _CODES = np.zeros(0x110000, np.uint32)  # the same table for numpy, which is quicker on long text
 _LONG = 100  # characters
@@ -127,6 +131,14 @@ class Folded:
     """Folded text that can point back into the original, although `…` folds to `...`."""
 
     def __init__(self, original: str) -> None:
+        # For each character that changes length: its own place, and its folded start and end.
+        self._places: list[int] = []
+        self._starts: list[int] = []
+        self._ends: list[int] = []
+        if len(original) < _LONG:
+            self.text = original.translate(_FOLDS)
+            if _UNEVEN_CHARACTERS.isdisjoint(original):
+                return
         codes = np.frombuffer(original.encode("utf-32-le", "surrogatepass"), "<u4")
         folded = _CODES.take(codes)
         if not folded.all():
@@ -134,11 +146,8 @@ class Folded:
                 _CODES[code] = ord(_FOLDS[code]) if len(_FOLDS[code]) == 1 else _UNEVEN
             folded = _CODES.take(codes)
         self.text = folded.tobytes().decode("utf-32-le")
-        # For each character that changes length: its own place, and its folded start and end.
-        self._places: list[int] = np.flatnonzero(folded == _UNEVEN).tolist()
-        self._starts: list[int] = []
-        self._ends: list[int] = []
-        if self._places:
+        if chr(_UNEVEN) in self.text:
+            self._places = np.flatnonzero(folded == _UNEVEN).tolist()
             pieces = [_FOLDS[ord(original[place])] for place in self._places]
             first, *rest = self.text.split(chr(_UNEVEN))
             self.text = first + "".join(map(str.__add__, pieces, rest))

@@ -10,7 +10,7 @@ import msgspec
 from seospider.core.audience import Audience
 from seospider.core.fetching import OTHER_ARCHIVE
 from seospider.core.number_labels import labelled_numbers, labelled_on
-from seospider.core.page import Page, Role, TextBlock
+from seospider.core.page import Label, Page, Role, TextBlock
 from seospider.core.personal_data import WITHHELD, find_numbers
 from seospider.core.text import fingerprint
 from seospider.core.urls import readable, site_of
@@ -22,6 +22,7 @@ from seospider.store.states import ADDRESS_ONLY, Reason
 from seospider.store.urls import Url
 
 MOST_EMPHASIS = 0.3  # a page that stresses more than this share of its text stresses nothing
+_NAVIGATION = frozenset({Label.BREADCRUMB, Label.MENU, Label.PAGER, Label.NEIGHBOUR})
 
 
 class Indexable(NamedTuple):
@@ -63,7 +64,7 @@ def to_document(
     id_: int, url: str, page: Page, anchors: Sequence[str], edition: int = 0
 ) -> Document:
     """The blocks' words are reused if they were cut with this `edition` of the dictionary."""
-    content = page.content
+    content, aside = page.content, [block for block in page.blocks if block.role is Role.ASIDE]
     words = [block.words for block in content if block.words is not None]
     text = "\n".join(block.text for block in content)
     emphasis = [run for block in content for run in block.emphasis]
@@ -79,7 +80,8 @@ def to_document(
         keywords=page.keywords,
         description=page.description,
         anchors=_distinct(anchors),
-        aside=page.aside,
+        aside="\n".join(block.text for block in aside),
+        navigation=tuple(n for n, block in enumerate(aside) if block.label in _NAVIGATION),
         published=page.published,
         filetype=page.filetype,
         page_type=page.page_type.value,

@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from typing import Self, TypedDict, TypeVar, Unpack
 
@@ -109,6 +109,11 @@ class SearchEngine:
         """What a site in `Facets.sites` is called, if that is known."""
         check_type("site", site, str, "a string")
         return self._use(lambda searcher: searcher.name_of(site))
+
+    def site_names(self, sites: Iterable[str]) -> dict[str, str]:
+        """`site_name` for each."""
+        listed = [*sites]
+        return self._use(lambda searcher: {site: searcher.name_of(site) for site in listed})
 
     def snapshot(self, url: str) -> TextSnapshot | None:
         """The text of a hit as it was indexed, unless the page says noarchive."""

@@ -29,36 +29,40 @@ class Presenter:
         keys = [page.key for page in pages]
         duplicates = self._reader.duplicates(keys, MOST_DUPLICATES)
         parts, missing = self._matches.explain(keys), self._coverage.missing(keys)
-        return list(map(self._hit, pages, parts, duplicates, missing))
+        documents = self._reader.documents(keys)
+        return list(map(self._hit, pages, documents, parts, duplicates, missing))
 
     def block(self, kind: Kind, pages: Sequence[Ranked]) -> Block:
         pictures = []
         if kind is Kind.PICTURES:
             pictures = self._matching_pictures(pages)
             urls = {picture.page_url for picture in pictures}
-            pages = [page for page in pages if page.document.url in urls]
+            pages = [one for one in pages if one.page.url in urls]
         return Block(kind.value, self.hits(pages), pictures)
 
     def _matching_pictures(self, pages: Sequence[Ranked]) -> list[Picture]:
         """The first pictures whose own label matches the query, if that has a subject."""
         found: dict[str, Picture] = {}
-        for page in pages:
-            for url, label in page.document.images:
+        for document in self._reader.documents(page.key for page in pages):
+            for url, label in document.images:
                 if self._highlighter.is_blank or self._highlighter.whole(label).marks:
-                    found.setdefault(url, Picture(url, label, page.document.url))
+                    found.setdefault(url, Picture(url, label, document.url))
         return [*islice(found.values(), MOST_PICTURES)]
 
     def _hit(
         self,
         page: Ranked,
+        document: Document,
         parts: dict[str, float],
         duplicates: tuple[str, ...],
         missing: tuple[str, ...],
     ) -> Hit:
-        document, highlighter = page.document, self._highlighter
+        highlighter = self._highlighter
         title = highlighter.whole(document.title or document.url)
         listed = "\n".join(f"{name}：{value}" for name, value in document.fields)
-        snippet = highlighter.best(document.text, document.description, listed, document.aside)
+        snippet = highlighter.best(
+            title, document.text, document.description, listed, document.side_text
+        )
         copied = {name: getattr(document, name) for name in _COPIED}
         copied |= {"title": title.text, "fields": dict(document.fields)}
         return Hit(

@@ -1,8 +1,8 @@
 """The final ranking, which is the same for every back end.
 
 A back end scores all the matches by what it holds for every page. Only its leading candidates
-come here, for what needs a stored page or the query as a whole. Each signal adds a share of the
-best candidate's score, so the leading pages stay ahead of all the others.
+come here, for what needs a page's `Features` or the query as a whole. Each signal adds a share of
+the best candidate's score, so the leading pages stay ahead of all the others.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from seospider.core.page import PageType
 from seospider.index.backend import Candidate, IndexReader, Key, Matches
-from seospider.index.document import Document
+from seospider.index.features import Features
 from seospider.index.query.conditions import Equals, all_of, any_of
 from seospider.index.query.request import Request
 from seospider.search.editions import wanted_editions
 from seospider.search.intent import Intent
-from seospider.search.signals import UNIT, recency, signals_of
+from seospider.search.signals import UNIT, Signals, recency
 from seospider.search.steering import Kind
 
 LEADING = 30  # candidates
@@ -27,13 +27,13 @@ MARGIN = 0.01  # of the best score, by which the wanted edition passes the other
 
 class Ranked(NamedTuple):
     key: Key
-    document: Document
+    page: Features
     score: float
     signals: dict[str, float]  # what `score` has beyond the back end's
 
     def plus(self, parts: Mapping[str, float], scale: float = 1) -> "Ranked":
         added = {name: part * scale for name, part in parts.items() if part > 0}
-        return self._replace(score=self.score + sum(added.values()), signals=self.signals | added)
+        return Ranked(self.key, self.page, self.score + sum(added.values()), self.signals | added)
 
 
 def rank(
@@ -56,9 +56,8 @@ def rank(
 
 
 def load(reader: IndexReader, candidates: Sequence[Candidate]) -> list[Ranked]:
-    """The candidates with their stored pages."""
-    pages = zip(candidates, reader.documents(key for key, _ in candidates), strict=True)
-    return [Ranked(key, document, score, {}) for (key, score), document in pages]
+    pages = zip(candidates, reader.features([key for key, _ in candidates]), strict=True)
+    return [Ranked(key, page, score, {}) for (key, score), page in pages]
 
 
 def _leading(
@@ -72,15 +71,18 @@ def _leading(
     further = matches.narrowed(named).top(len(intent.pins) + 1 + len(shares))
     if intent.typed and matches.total > LEADING:
         further += _further(matches, intent, best)
-    pages = []
-    for page in load(reader, [*dict.fromkeys(top + further)]):
-        share = shares.get(page.document.url, 0)
-        signals = signals_of(page.document, intent, is_in_unit=share > 0)
-        pages.append(page.plus({"unit": UNIT * share - page.score / best} | signals, best))
+    pages, anywhere = [], Signals(intent, intent.wordings)
+    on_its_site = Signals(intent, [intent.subject_in_unit]) if shares else anywhere
+    for one in load(reader, [*dict.fromkeys(top + further)]):
+        if share := shares.get(one.page.url):
+            signals = {"unit": UNIT * share - one.score / best} | on_its_site.of(one.page)
+        else:
+            signals = anywhere.of(one.page)
+        pages.append(one.plus(signals, best))
     if intent.subject and Kind.NEWS in intent.asked:
         pages = [
             page.plus({"latest": share * min(page.score / ANSWERING, best)})
-            for page, share in zip(pages, recency([one.document for one in pages]), strict=True)
+            for page, share in zip(pages, recency([one.page for one in pages]), strict=True)
         ]
     elif intent.subject and not intent.names_a_number:
         pages = _wanted_editions_first(_by_score(pages), intent, best)
@@ -96,8 +98,8 @@ def _by_score(pages: list[Ranked]) -> list[Ranked]:
 def _shares(reader: IndexReader, matches: Matches) -> dict[str, float]:
     """By URL, the scores of the best pages as shares of the first one's."""
     top = matches.top(FURTHER)
-    pages = zip(reader.documents(each.key for each in top), top, strict=True)
-    return {document.url: each.score / (top[0].score or 1) for document, each in pages}
+    pages = zip(reader.features(each.key for each in top), top, strict=True)
+    return {page.url: each.score / (top[0].score or 1) for page, each in pages}
 
 
 def _further(matches: Matches, intent: Intent, best: float) -> Iterator[Candidate]:
@@ -110,10 +112,11 @@ def _further(matches: Matches, intent: Intent, best: float) -> Iterator[Candidat
 
 
 def _wanted_editions_first(pages: list[Ranked], intent: Intent, best: float) -> list[Ranked]:
-    named = [page for page in pages if page.document.url in (*intent.pins, intent.home)]
-    others = [page for page in pages if page.document.url not in (*intent.pins, intent.home)]
-    documents = [page.document for page in others]
-    for highest, wanted in wanted_editions(documents, intent.wordings, intent.year):
+    urls = {*intent.pins, intent.home}
+    named = [one for one in pages if one.page.url in urls]
+    others = [one for one in pages if one.page.url not in urls]
+    features = [one.page for one in others]
+    for highest, wanted in wanted_editions(features, intent.wordings, intent.year):
         lift = others[highest].score - others[wanted].score + MARGIN * best
         others[wanted] = others[wanted].plus({"edition": lift})
     return named + others

@@ -21,7 +21,7 @@ from seospider.index.spelling.completion import Completer
 from seospider.index.spelling.correction import Corrector
 from seospider.index.spelling.decoding import Decoder
 from seospider.search import blending, ranking
-from seospider.search.coverage import Coverage, having
+from seospider.search.coverage import PLENTY, Coverage, having
 from seospider.search.facets import MOST_SITES, count_facets
 from seospider.search.hits import Presenter
 from seospider.search.intent import Intent, Interpreter
@@ -55,7 +55,8 @@ class Searcher:
         results = self.search_as_typed(request)
         if self._mask.numbers_in(request.query):
             return replace(results, withheld=True)
-        if results.synonyms and results.full_matches:  # it is a short form, and no typo
+        # Many pages say it, or it is a short form, so it is no typo.
+        if results.full_matches >= (1 if results.synonyms else PLENTY):
             return results
         correction = self._corrector.correct(
             request.query, lambda text: self._hits_of(replace(request, query=text))

@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from seospider.core.text import fold
 from seospider.core.titles import has_in_order
 from seospider.index.analysis.words import HAN
 from seospider.index.backend import IndexReader, Order
@@ -82,8 +81,8 @@ class ShortForms:
     def _in_titles(self, short: str) -> Iterator[str]:
         titled = all_of(*(Phrase.of(character, Zone.TITLE) for character in short), WAS_READ)
         keys = self._reader.select(all_of(titled, Not(_saying(short))), Order.SHORTEST, TITLES)
-        for page in self._reader.documents(keys):
-            for clause in _CLAUSES.findall(fold(page.title)):
+        for page in self._reader.features(keys):
+            for clause in _CLAUSES.findall(page.title):
                 yield from self._long_forms_in(clause, short)
 
     def _long_forms_in(self, chinese: str, short: str) -> Iterator[str]:

@@ -11,6 +11,7 @@ from seospider.core.personal_data import Mask
 from seospider.core.site_config import SiteConfigs, specificity
 from seospider.index.backend import IndexReader, Key, Matches, Order
 from seospider.index.document import Document
+from seospider.index.features import Features
 from seospider.index.query.conditions import EVERYTHING, NOTHING, Among, Condition, all_of
 from seospider.index.query.plan import Boosts, Plan
 from seospider.search.masking import asks_for_a_number, masked_document
@@ -61,6 +62,13 @@ class ConfiguredReader:
 
     def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
         return (masked_document(one, self._mask) for one in self._reader.documents(keys))
+
+    def features(self, keys: Iterable[Key]) -> Iterable[Features]:
+        keys = [*keys]
+        for key, page in zip(keys, self._reader.features(keys), strict=True):
+            # Or else a ranking would tell what stands beside a name.
+            is_masked = page.has_personal_data and self._mask.kinds
+            yield Features.of(*self.documents([key])) if is_masked else page
 
     def duplicates(
         self, keys: Iterable[Key], limit: int, condition: Condition = EVERYTHING

@@ -54,7 +54,8 @@ class Highlighter:
         }
 
     @cached_property
-    def _pattern(self) -> re.Pattern[str]:
+    def _needles(self) -> dict[str, str]:
+        """A pattern for each text that is marked, with that text."""
         query, votes = self._query, self._votes
         atoms = [atom for group in query.required for atom in group]
         loose = " ".join([query.text, *(atom.text for atom in atoms if atom.kind is AtomKind.TEXT)])
@@ -63,19 +64,34 @@ class Highlighter:
         typed = [*fold(loose).split(), *(other for _, other in respellings(fold(loose)))]
         rows += (row for row in map(tokens, typed) if len(row) > 1)
         needles = {_needle(term): "".join(term.tokens) for term, count in votes.items() if count}
-        needles |= {_in_a_row(tuple(row)): "".join(row) for row in rows}
-        longest_first = sorted(needles, key=lambda needle: -len(needles[needle]))
+        return needles | {_in_a_row(tuple(row)): "".join(row) for row in rows}
+
+    @cached_property
+    def _characters(self) -> set[str]:
+        return set().union(*self._needles.values())
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        longest_first = sorted(self._needles, key=lambda needle: -len(self._needles[needle]))
         return re.compile("|".join(longest_first) or "(?!)")
 
     def whole(self, text: str) -> Passage:
         return Passage(text, tuple(span for span, _ in self._matches(text)))
 
-    def best(self, *texts: str) -> Passage:
-        """A passage from the first of `texts` that matches best, or else their opening."""
-        if found := [(text, matches) for text in texts if (matches := self._matches(text))]:
-            text, matches = max(found, key=lambda one: _worth(frozenset(s for _, s in one[1])))
-            return _cut(text, _richest(matches))
-        return _cut(next(filter(None, texts), ""), [])
+    def best(self, title: Passage, *texts: str) -> Passage:
+        """A passage from the first of `texts`, unless a later one shows more of the query than
+        that and the title do. Where nothing matches, it is the opening."""
+        text, *others = [*filter(None, texts)] or [""]
+        matches = self._matches(text)
+        in_title = {char for start, end in title.marks for char in fold(title.text[start:end])}
+        for other in others:
+            shown = in_title.union(*(said for _, said in matches))
+            if not any(map(fold(other).__contains__, self._characters - shown)):
+                continue
+            found = self._matches(other)
+            if len(in_title.union(*(said for _, said in found))) > len(shown):
+                text, matches = other, found
+        return _cut(text, _richest(matches) if matches else [])
 
     def _matches(self, text: str) -> list[tuple[Span, str]]:
         """Marked spans with their folded text. Overlapping matches make one span."""

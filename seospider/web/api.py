@@ -1,10 +1,9 @@
 """Search and completion as JSON."""
 
-from dataclasses import asdict
-
+import msgspec
 from flask import Blueprint, Response, request
 
-from seospider.core.terminal import to_json
+from seospider.core.terminal import escaped_json
 from seospider.web.form import FormError, number, text
 from seospider.web.parameters import parameters
 from seospider.web.service import Service
@@ -15,7 +14,7 @@ blueprint = Blueprint("api", __name__, url_prefix="/api")
 
 
 def as_json(value: object, status: int = 200, mimetype: str = "application/json") -> Response:
-    return Response(to_json(value), status, mimetype=mimetype)
+    return Response(escaped_json(msgspec.json.encode(value).decode()), status, mimetype=mimetype)
 
 
 @blueprint.get("/search")
@@ -23,7 +22,7 @@ def search() -> Response:
     form = Service.of().read_form()
     if form.has_reversed_period:
         raise FormError("bad_period")
-    return as_json(asdict(Service.of().search(form)))
+    return as_json(Service.of().search(form))
 
 
 @blueprint.get("/complete")

@@ -94,10 +94,16 @@ class SearchForm:
 
     def parameters(self) -> dict[str, str]:
         """The fewest that `read` turns back into this form."""
-        values = ((field, getattr(self, field.name)) for field in fields(self))
-        given = {field.name: str(value) for field, value in values if value != field.default}
+        given = {
+            name: str(value)
+            for name, default in _DEFAULTS.items()
+            if (value := getattr(self, name)) != default
+        }
         given.pop("fields", None)
         return given | {_FIELD + name: value for name, value in self.fields}
+
+
+_DEFAULTS = {field.name: field.default for field in fields(SearchForm)}
 
 
 def text(given: Mapping[str, str], name: str) -> str:

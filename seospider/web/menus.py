@@ -84,7 +84,7 @@ def _of_periods(form: SearchForm) -> Menu:
 
 def _site_names(engine: SearchEngine, sites: list[str]) -> dict[str, str]:
     """A site goes by its address if it has no name, and by both if another has the same."""
-    names = {site: engine.site_name(site) for site in sites}
+    names = engine.site_names(sites)
     counts = Counter(names.values())
     labels = {
         site: name if name and counts[name] == 1 else f"{name} {site}".strip()

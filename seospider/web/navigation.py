@@ -1,10 +1,13 @@
 """Links from one page of results to another."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
+from urllib.parse import quote_plus
 
-from flask import url_for
+from flask import g, url_for
 
 from seospider.web.form import DEEPEST_HIT, SearchForm
 
@@ -14,8 +17,22 @@ PAGE_LINKS = 5  # with "previous" and "next", what fits across a phone
 def link(form: SearchForm, **changes: Any) -> str:
     """The address of this search with `changes`, from its first page unless they say otherwise."""
     changes.setdefault("page", 1)
-    parameters: dict[str, Any] = replace(form, **changes).parameters()
-    return url_for("pages.search", **parameters)
+    return href("pages.search", replace(form, **changes).parameters())
+
+
+def href(endpoint: str, parameters: Mapping[str, str]) -> str:
+    """As `url_for`, which is too slow for the sixty links of a page of results."""
+    bases = g.setdefault("bases", {})
+    if (base := bases.get(endpoint)) is None:
+        base = bases[endpoint] = url_for(endpoint)
+    path, _, language = base.partition("?")
+    pairs = [f"{_quoted(name)}={_quoted(value)}" for name, value in parameters.items()]
+    return f"{path}?{'&'.join(filter(None, [*pairs, language]))}".removesuffix("?")
+
+
+@lru_cache(maxsize=1_000)  # each link repeats the query
+def _quoted(text: str) -> str:
+    return quote_plus(text, safe="!$'()*,/:;?@")
 
 
 def deepest_hit(form: SearchForm) -> int:

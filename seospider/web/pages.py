@@ -74,6 +74,7 @@ def _for_every_template() -> dict[str, object]:
     return {
         "say": say,
         "link": navigation.link,
+        "href": navigation.href,
         "branding": Service.of().branding,
         "site_name": Service.of().branding.name or say("name"),
         "language": LANGUAGES[language()],

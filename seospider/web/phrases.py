@@ -1,6 +1,6 @@
 """Everything that the pages say, in Simplified Chinese and English."""
 
-from flask import request
+from flask import g, request
 
 LANGUAGES = {"zh": "zh-CN", "en": "en"}  # with their tags, in the order of each pair below
 PHRASES = {
@@ -120,6 +120,11 @@ def chosen_language() -> str | None:
 
 
 def language() -> str:
+    known: str = g.get("language") or g.setdefault("language", _language())
+    return known
+
+
+def _language() -> str:
     # Werkzeug's `best_match` would answer "zh-TW, en;q=0.5" in English.
     wanted = [tag.lower().partition("-")[0] for tag, weight in request.accept_languages if weight]
     fallback = "en" if set(wanted) - {"*"} else "zh"
