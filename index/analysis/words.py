@@ -40,6 +40,7 @@ class Segmenter:
     def __init__(self, user_words: tuple[UserWord, ...]) -> None:
         self.user_words = user_words
         self._cut_chinese: Callable[..., list[str]] | None = None
+        self.spans = lru_cache(maxsize=256)(self._spans)  # each step of a search asks for them
 
     @cached_property
     def edition(self) -> int:
@@ -69,13 +70,13 @@ class Segmenter:
                 words.append(stem(other))
         return words
 
-    def spans(self, folded: str) -> list[tuple[int, int]]:
+    def _spans(self, folded: str) -> tuple[tuple[int, int], ...]:
         """Where the words stand that a reader sees. Unlike `cut`, it keeps a number whole."""
         spans: list[tuple[int, int]] = []
         for piece in _PIECE.finditer(folded):
             words = self.cut(piece[1]) if piece[1] else [piece[0]]
             spans += pairwise(accumulate(map(len, words), initial=piece.start()))
-        return spans
+        return tuple(spans)
 
     def dictionary_words(self, chinese: str) -> list[str]:
         """A cut that makes up no words: what the dictionary lacks is left as single characters."""

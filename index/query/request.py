@@ -33,6 +33,7 @@ class Request:
     address_only: bool = True  # whether unread pages may be hits
     forbidden: bool = True  # whether those that robots.txt forbids may be
     facets: bool = False  # whether to count how the hits divide
+    parts: bool = True  # whether to split each hit's score
     exact: Pairs = ()  # fields, and the value that a hit must have in each
 
     @classmethod
@@ -49,7 +50,7 @@ class Request:
             (("page", "per_page"), Integral, "a whole number"),
             (("site", "filetype"), str | None, "a string"),
             (("since", "until"), Moment, "a date, or a string like '2024-03-05'"),
-            (("address_only", "forbidden", "facets"), Integral, "True or False"),
+            (("address_only", "forbidden", "facets", "parts"), Integral, "True or False"),
         ):
             for name in names:
                 check_type(name, getattr(self, name), kind, expected)

@@ -157,6 +157,11 @@ class Folded:
                 self._ends.append(place + drift + len(piece))
                 drift += len(piece) - 1
 
+    @property
+    def is_even(self) -> bool:
+        """Whether every character is where it was in the original."""
+        return not self._places
+
     def original_span(self, start: int, end: int) -> tuple[int, int]:
         """The span of the original that folds to `text[start:end]`."""
         if not self._places:

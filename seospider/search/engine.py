@@ -36,6 +36,7 @@ class Options(TypedDict, total=False):
     address_only: bool  # False leaves out the pages that the spider could not read
     forbidden: bool  # False leaves out only those that robots.txt forbids
     facets: bool  # True fills `Results.facets`
+    parts: bool  # False leaves `Hit.parts` empty
 
 
 class SearchEngine:

@@ -20,17 +20,27 @@ _COPIED = [field.name for field in fields(Hit) if hasattr(Document, field.name)]
 
 class Presenter:
     def __init__(
-        self, reader: IndexReader, matches: Matches, highlighter: Highlighter, coverage: Coverage
+        self,
+        reader: IndexReader,
+        matches: Matches,
+        highlighter: Highlighter,
+        coverage: Coverage,
+        *,
+        with_parts: bool,
     ) -> None:
         self._reader, self._highlighter, self._coverage = reader, highlighter, coverage
-        self._matches = matches
+        self._matches, self._with_parts = matches, with_parts
 
     def hits(self, pages: Sequence[Ranked]) -> list[Hit]:
         keys = [page.key for page in pages]
         duplicates = self._reader.duplicates(keys, MOST_DUPLICATES)
-        parts, missing = self._matches.explain(keys), self._coverage.missing(keys)
-        documents = self._reader.documents(keys)
+        documents, missing = self._reader.documents(keys), self._coverage.missing(keys)
+        parts = self._parts(pages) if self._with_parts else ({} for _ in pages)
         return list(map(self._hit, pages, documents, parts, duplicates, missing))
+
+    def _parts(self, pages: Sequence[Ranked]) -> list[dict[str, float]]:
+        explained = self._matches.explain([page.key for page in pages])
+        return [parts | page.signals for parts, page in zip(explained, pages, strict=True)]
 
     def block(self, kind: Kind, pages: Sequence[Ranked]) -> Block:
         pictures = []
@@ -69,7 +79,7 @@ class Presenter:
             **copied,
             snippet=snippet.text,
             score=page.score,
-            parts=parts | page.signals,
+            parts=parts,
             highlights=snippet.marks,
             title_highlights=title.marks,
             snippet_html=snippet.html(),

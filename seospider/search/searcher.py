@@ -78,7 +78,7 @@ class Searcher:
         in_unit = self._in_unit(query, request, intent)
         ranked = ranking.rank(self.reader, matches, request, intent, in_unit)
         highlighter = Highlighter(replace(query, text=intent.subject), plan.highlighted)
-        presenter = Presenter(self.reader, matches, highlighter, coverage)
+        presenter = Presenter(self.reader, matches, highlighter, coverage, with_parts=request.parts)
         has_blocks = query.text and request.page == 1 and request.sort != "date"
         chosen = blending.choose_blocks(intent, matches, self._today) if has_blocks else ()
         blocks = (presenter.block(kind, ranking.load(self.reader, best)) for kind, best in chosen)

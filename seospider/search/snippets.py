@@ -107,8 +107,10 @@ class Highlighter:
                 start, earlier_end = spans.pop()
                 end = max(end, earlier_end)
             spans.append((start, end))
-        spans = [span for span in spans if folded.text[slice(*span)] not in self._halves] or spans
-        return [(folded.original_span(*span), folded.text[slice(*span)]) for span in spans]
+        found = [(span, folded.text[span[0] : span[1]]) for span in spans]
+        if self._halves:
+            found = [match for match in found if match[1] not in self._halves] or found
+        return found if folded.is_even else [(folded.original_span(*at), s) for at, s in found]
 
 
 def _needle(term: Term) -> str:

@@ -22,7 +22,7 @@ def search() -> Response:
     form = Service.of().read_form()
     if form.has_reversed_period:
         raise FormError("bad_period")
-    return as_json(Service.of().search(form))
+    return as_json(Service.of().search(form, parts=True))
 
 
 @blueprint.get("/complete")

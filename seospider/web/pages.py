@@ -28,7 +28,7 @@ def search() -> str | tuple[str, int]:
         return render_template("home.html", form=form, menus=menus(service, form))
     if form.has_reversed_period:
         return render_template("period.html", form=form, menus=menus(service, form)), 400
-    results = service.search(form)
+    results = service.search(form, parts=False)
     shown = replace(form, q=results.suggestion or form.q) if results.corrected else form
     return render_template(
         "results.html",

@@ -78,10 +78,11 @@ class Service:
         form = SearchForm.read(parameters())
         return form if self.shows_forbidden else replace(form, forbidden=0)
 
-    def search(self, form: SearchForm) -> Results:
+    def search(self, form: SearchForm, *, parts: bool) -> Results:
         view = self.view()  # before the turn, since it may wait for the index to follow new rules
         with self._turn(Kind.COSTLY if form.is_costly else Kind.PLAIN):
-            results = view.search(form.q, form.page, form.per_page, **form.options())
+            options = form.options() | {"parts": parts}
+            results = view.search(form.q, form.page, form.per_page, **options)
         g.hits = results.total  # for the metrics
         return results
 

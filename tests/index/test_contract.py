@@ -14,6 +14,7 @@ from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.analysis.words import UserWord
 from seospider.index.backend import Checkpoint, Order, Signal
 from seospider.index.document import Document, TermField, Zone
+from seospider.index.features import Features
 from seospider.index.opening import open_index
 from seospider.index.query.conditions import (
     EVERYTHING,
@@ -148,6 +149,7 @@ class TestWriting:
             key for page in PAGES for key in reader.select(Equals("id", page.id), Order.PRIOR, 9)
         ]
         assert list(reader.documents(keys)) == PAGES
+        assert list(reader.features(keys)) == [*map(Features.of, PAGES)]
 
     def test_upserts_and_deletions_can_be_repeated(self, index, reader):
         for _ in range(2):

@@ -90,7 +90,7 @@ def test_a_changed_byte_anywhere_is_damage_or_does_no_harm(folder, monkeypatch):
         return SearchEngine(folder.path, log=False).search('学校 "学校，"|学校').hits
 
     expected, chance = search(), random.Random(0)
-    for suffix in ("toc", "pst", "_stored.col", "doc_values.col", "ngrams", "counts", "zones"):
+    for suffix in "toc pst _stored.col features doc_values.col ngrams counts zones".split():
         [path] = folder.index.glob(f"*.{suffix}")
         original = path.read_bytes()
         for at in chance.sample(range(len(original)), min(len(original), 30)):
