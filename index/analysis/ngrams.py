@@ -17,6 +17,7 @@ NO_SYMBOL = 0  # anything but a Chinese character; a gram that ends in it never 
 _BEFORE_FIRST, _LAST = ord(HAN[0]) - 1, ord(HAN[-1])
 _COUNT_BITS = 63 - 3 * SYMBOL_BITS
 _MOST = 2**_COUNT_BITS - 1
+_FEW = 100  # grams, which take less time to look up than to sort
 _END = np.array([2**63 - 1])  # above every gram, so that no search runs off the table
 
 
@@ -81,13 +82,17 @@ class NgramCounts:
 
     def of(self, grams: Ints) -> Ints:
         # Sorted keys are found several times faster, as each search starts where the last ended.
-        wanted, places = np.unique(grams << _COUNT_BITS, return_inverse=True)
+        wanted = grams.ravel() << _COUNT_BITS
+        if len(wanted) > _FEW:
+            wanted, places = np.unique(wanted, return_inverse=True)
+        else:
+            places = np.arange(len(wanted))
         found = np.empty((len(self._tables), len(wanted)), np.int64)
         for table, row in zip(self._tables, found, strict=True):
             table.take(table.searchsorted(wanted), out=row, mode="clip")
         found -= wanted
         counts: Ints = found.sum(axis=0, where=found <= _MOST)[places]
-        return counts
+        return counts.reshape(grams.shape)
 
     def cover(self, text: str, length: int) -> bool:
         """Whether each character of Chinese text stands in a gram of that length that occurs."""

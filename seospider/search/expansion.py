@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import compress, islice, pairwise
 
 from seospider.core.text import LETTERS, fold
@@ -23,9 +22,7 @@ LONGEST_SHORT_FORM = 4  # characters, if it is cut into two words
 class Expander:
     def __init__(self, reader: IndexReader, lexicon: Lexicon) -> None:
         self._reader, self._listed = reader, lexicon
-        short_forms = ShortForms(reader)
-        self._long_forms = lru_cache(maxsize=4_096)(short_forms.long_forms)
-        self._defined = lru_cache(maxsize=4_096)(short_forms.defined)
+        self._short_forms = ShortForms(reader)
 
     def lexicon_for(self, text: str, named: Named | None) -> Lexicon:
         """Its synonyms are the listed ones, other spellings of numbers, and long forms, where
@@ -34,15 +31,17 @@ class Expander:
         pairs = [(one.text, other) for one in keywords for other in one.synonyms]
         # A site may use a listed word for a name of its own.
         for word in islice((one.text for one in keywords if one.synonyms), MOST_SHORT_FORMS):
-            pairs += [(word, long) for long in self._defined(word)]
+            pairs += [(word, long) for long in self._short_forms.defined(word)]
         pairs += respellings(fold(text), listed.segmenter)
         if named and named.long_form:
             pairs.append((named.said, named.long_form))
         known = " ".join([named.said if named else "", *(word for word, _ in pairs)])
         unknown = (word for word in self._may_be_short(text, keywords) if word not in known)
-        for word in islice(unknown, MOST_SHORT_FORMS):
-            if listed.key_of(word) not in listed.synonyms:  # or else the owner has cancelled it
-                pairs += [(word, long) for long in self._long_forms(word)]
+        # A word that is listed, and has given no pair, is one that the owner has cancelled.
+        tried = islice(unknown, MOST_SHORT_FORMS)
+        pairs += self._short_forms.long_forms(
+            [word for word in tried if listed.key_of(word) not in listed.synonyms]
+        )
         synonyms: dict[str, tuple[str, ...]] = {}
         pairs = [(word, other) for word, other in dict.fromkeys(pairs) if other != word]
         counts = self._reader.counts([having(other, listed) for _, other in pairs])

@@ -6,7 +6,8 @@ words in a title, or one long word, that has its characters in order: 国家 奖
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from seospider.core.titles import has_in_order
 from seospider.index.analysis.words import HAN
@@ -28,6 +29,7 @@ IN_USE = 3  # pages; from then on, only a definition gives such a word a long fo
 # These bound the time for one short form.
 DEFINING_PAGES, TITLES, LONG_WORDS = 3, 20, 20
 MOST_LONG_FORMS = 2
+REMEMBERED = 4_096  # words
 
 _CHINESE = re.compile(f"[{HAN}]{{2,5}}")
 _CLAUSES = re.compile(f"[{HAN}]+")
@@ -37,10 +39,16 @@ class ShortForms:
     def __init__(self, reader: IndexReader) -> None:
         self._reader, self._segmenter = reader, reader.checkpoint.segmenter
         self._few = max(FEW, RARE * reader.count())
+        self._long_forms_of = lru_cache(REMEMBERED)(self._long_forms)
+        self.defined = lru_cache(REMEMBERED)(self._defined_for_a_word)
 
-    def long_forms(self, short: str) -> tuple[str, ...]:
+    def long_forms(self, words: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """Each word with each of its long forms."""
+        for word, uses in zip(words, self._pages_with(*words), strict=True):
+            yield from ((word, long) for long in self._long_forms_of(word, uses))
+
+    def _long_forms(self, short: str, uses: int) -> tuple[str, ...]:
         is_ordinary = self._is_in_dictionary(short)
-        [uses] = self._pages_with(short)
         if is_ordinary and uses > self._few:
             return ()
         found = Counter(self._defined(short, is_ordinary) if uses else ())
@@ -52,7 +60,7 @@ class ShortForms:
         best = found.most_common(MOST_LONG_FORMS)
         return tuple(long for long, count in best if 2 * count >= best[0][1])
 
-    def defined(self, short: str) -> tuple[str, ...]:
+    def _defined_for_a_word(self, short: str) -> tuple[str, ...]:
         """Only the long forms that pages give it."""
         return tuple(dict.fromkeys(self._defined(short, is_ordinary=True)))
 
