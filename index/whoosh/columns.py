@@ -11,7 +11,7 @@ Nothing in it is compressed, so reading a column is slicing a memory map.
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
-from mmap import mmap
+from mmap import MADV_DONTNEED, mmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -135,6 +135,7 @@ class ColumnFile:
         end = _HEADER.size + self._keys.nbytes + self._offsets.nbytes
         if isal_zlib.crc32(memoryview(content)[_HEADER.size : end]) != checksum:
             raise ChecksumError("the keys of a file of columns")
+        content.madvise(MADV_DONTNEED)  # or that one reading would keep them all in memory
         self.content = memoryview(content)[end:]
 
     def find(self, keys: Keys) -> tuple[Keys, NDArray[np.uint32]]:

@@ -6,9 +6,9 @@ audience, so a search asks for nothing more however many rules there are.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from seospider.core.audience import AccessRules, Audience, Ruling, changed_keys, own_audience
@@ -42,8 +42,9 @@ class Audiences:
     ) -> None:
         """Without `by_address`, every page counts as fetched from a public address."""
         self._store, self.rules = store, store.access.rules() if rules is None else rules
-        self._by_address = by_address
-        self.linker = lru_cache(URLS_CACHED)(self._linker)
+        self.own = partial(_own_ruling, self.rules, by_address=by_address)
+        # Caching a method would make a cycle, and these would outlive each batch that is indexed.
+        self.linker = lru_cache(URLS_CACHED)(partial(_with_audience, store, self.own))
 
     def of(self, url: Url, page: Page | None) -> Ruling:
         return self.by_links(url) if is_file(self._store, url, page) else self.own(url)
@@ -80,20 +81,6 @@ class Audiences:
             if parent.reason is not Reason.REDIRECT:
                 return
 
-    def own(self, url: Url) -> Ruling:
-        if url.reason is Reason.REMOVED:
-            return Ruling(Audience.NOBODY, "it was removed")
-        intranet = self._by_address and bool(url.intranet)
-        ruling = own_audience(self.rules, url.url, with_headers=url.is_private, intranet=intranet)
-        if url.ceiling < ruling.audience:
-            why = _WHY_A_CEILING.get(url.reason, "it is to be fetched again first")
-            return Ruling(Audience(url.ceiling), why)
-        return ruling
-
-    def _linker(self, id_: int) -> tuple[Url, Audience]:
-        url = self._store.urls.by_id(id_)
-        return url, self.own(url).audience
-
     def known(self, id_: int) -> tuple[Url, Audience] | None:
         """As `linker`, for a URL that may have been deleted."""
         with suppress(StopIteration):
@@ -109,6 +96,22 @@ class Audiences:
             elif source not in via and len(via) < MAX_REDIRECTS:
                 further = self.linkers(linker, *via, source)
                 yield from ((one, min(its, audience)) for one, its in further)
+
+
+def _own_ruling(rules: AccessRules, url: Url, *, by_address: bool) -> Ruling:
+    if url.reason is Reason.REMOVED:
+        return Ruling(Audience.NOBODY, "it was removed")
+    intranet = by_address and bool(url.intranet)
+    ruling = own_audience(rules, url.url, with_headers=url.is_private, intranet=intranet)
+    if url.ceiling < ruling.audience:
+        why = _WHY_A_CEILING.get(url.reason, "it is to be fetched again first")
+        return Ruling(Audience(url.ceiling), why)
+    return ruling
+
+
+def _with_audience(store: Store, own: Callable[[Url], Ruling], id_: int) -> tuple[Url, Audience]:
+    url = store.urls.by_id(id_)
+    return url, own(url).audience
 
 
 def is_file(store: Store, url: Url, page: Page | None) -> bool:
