@@ -6,6 +6,7 @@ aggregations. Both are warmed with other queries, then take turns on each query,
 """
 
 import json
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack, closing, contextmanager
@@ -17,10 +18,12 @@ import numpy as np
 
 from benchmarks import search_speed
 from benchmarks.harness import scratch, table, timed
-from benchmarks.opensearch import BATCH, HEAP
+from benchmarks.opensearch import BATCH, HEAP, add
 from benchmarks.serving import command
 from seospider.core.batches import batched
-from tests.opensearch_nodes import Nodes
+from seospider.core.folder import DataFolder
+from seospider.indexer.sync import sync_all
+from tests.opensearch_nodes import Nodes, configure
 
 WARMING_ROUNDS = 5  # Java compiles its code as it runs
 FACETS = ("site", "column", "filetype")
@@ -66,11 +69,11 @@ def ask(connection, path, body=None):
     assert response.read() and response.status == 200, response.status
 
 
-def compare(node, data, given, drawn):
+def compare(node, data, remote, given, drawn):
     with ExitStack() as stack:
         # The page has a server of its own, or it would find the query's terms already read.
-        urls = (node.url, *(stack.enter_context(served(data)) for _ in range(2)))
-        stock, api, page = (
+        urls = (node.url, *(stack.enter_context(served(one)) for one in (data, data, remote)))
+        stock, api, page, clustered = (
             stack.enter_context(closing(HTTPConnection(urlsplit(url).netloc))) for url in urls
         )
         runs = {
@@ -81,7 +84,19 @@ def compare(node, data, given, drawn):
         }
         for query in drawn * (WARMING_ROUNDS - 1):
             runs["stock OpenSearch"](query)
-        times = [[timed(run, query) * 1000 for run in runs.values()] for query in (*drawn, *given)]
+        take_turns(runs, given, drawn)
+        # Apart, since its work in the node would go on beside the others.
+        runs = {
+            "stock OpenSearch": lambda query: ask(stock, "/stock/_search", stock_search(query)),
+            "`/api/search` on that node": lambda query: ask(
+                clustered, f"/api/search?q={quote(query)}"
+            ),
+        }
+        take_turns(runs, given, drawn)
+
+
+def take_turns(runs, given, drawn):
+    times = [[timed(run, query) * 1000 for run in runs.values()] for query in (*drawn, *given)]
     middle, high = np.percentile(times[len(drawn) :], [50, 95], axis=0)
     header = (f"{len(given)} queries", "p50 ms", "p95 ms", "times OpenSearch's p50")
     table(header, zip(runs, middle, high, middle / middle[0], strict=True))
@@ -93,11 +108,18 @@ def main(data, queries, size=None):
         pages = search_speed.load(path / "pages.jsonl")
         given = [row["query"] for row in search_speed.rows(queries)]
         drawn = [query for query in search_speed.make_queries(pages, given) if query not in given]
+        remote = DataFolder.at(path / "remote")
         if size:
             pages, data = [*islice(search_speed.mixed(pages), int(size))], path
             search_speed.Ours(data).index(pages)
+            configure(remote, node.url, "ours", OPENSEARCH_TIMEOUT=60)
+            for batch in batched(pages, BATCH):
+                add(remote, batch)
+        else:
+            shutil.copytree(data, remote.path)
+            sync_all(configure(remote, node.url, "ours"))
         index_stock(node, pages)
-        compare(node, data, given, drawn)
+        compare(node, data, remote.path, given, drawn)
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ class Ours:
 
     def ranker(self):
         reader, lexicon = self.backend.reader(date.today()), Lexicon()
-        return lambda query: reader.match(plan_query(parse(query), lexicon)).top(10)
+        return lambda query: reader.match(plan_query(parse(query), lexicon)).top(10)()
 
 
 class Stock:

@@ -12,7 +12,9 @@ from dataclasses import dataclass
 from datetime import date
 from enum import Enum, StrEnum, auto
 from pathlib import Path
-from typing import Any, NamedTuple, NewType, Protocol
+from typing import Any, NamedTuple, NewType, Protocol, TypeVar
+
+from msgspec import Struct
 
 from seospider.core.folder import DataFolder
 from seospider.index.analysis.ngrams import NgramCounts
@@ -22,8 +24,13 @@ from seospider.index.features import Features
 from seospider.index.query.conditions import EVERYTHING, Condition
 from seospider.index.query.plan import Plan
 from seospider.index.query.request import Sort
+from seospider.index.query.terms import Term
 
 Key = NewType("Key", int)  # names a document, but only to the reader that returned it
+_T = TypeVar("_T")
+# An answer that is worked out when it is called. A back end on other machines sends all the
+# questions that are open in one request, so ask them all before calling for any answer.
+Later = Callable[[], _T]
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +68,24 @@ class Conflict(NamedTuple):
     partition: str  # the other folder's part of the index
 
 
-class Candidate(NamedTuple):
+class Candidate(Struct, frozen=True, gc=False):
     key: Key
     score: float  # by the formula in `index/weights.py`
+    published: int  # as `seconds_of` gives it, or below all those if the page has no date
+
+
+class Wanted(NamedTuple):
+    """What is to be said of each hit, beside its `Features`."""
+
+    conditions: Sequence[Condition] = ()
+    duplicates: int = 0  # the most to list
+    parts: bool = False
+
+
+class Description(NamedTuple):
+    parts: dict[str, float] | None  # if wanted; they add up to its score, and none is 0
+    duplicates: tuple[str, ...]  # the URLs of the others in its group, by canonical rank
+    met: list[bool]  # for each condition
 
 
 class Order(Enum):
@@ -89,6 +111,9 @@ class Backend(Protocol):
         It is cheap to call for every search, and returns the same object until something changes.
         Raises `NoIndexError`, `DamagedIndexError` or `OutdatedIndexError`.
         """
+
+    def read(self, today: date, work: Callable[["IndexReader"], _T]) -> _T:
+        """`work(reader(today))`, done again if the index changed under it."""
 
     def count_own(self, condition: Condition) -> int:
         """How many of the documents that this folder wrote meet it. Raises as `reader` does."""
@@ -174,6 +199,13 @@ class IndexReader(Protocol):
     @property
     def checkpoint(self) -> Checkpoint: ...
 
+    def prepare(self, terms: Iterable[Term], planning: Callable[[], object], /) -> None:
+        """Be told of a search, to fetch in one go what it will ask for bit by bit.
+
+        `terms` are those that were typed. `planning` may be called to learn the rest, and then
+        gets made-up answers, so it must keep none.
+        """
+
     def match(self, plan: Plan) -> "Matches":
         """Run a query. Of each group of duplicates, one matching page is kept: an invited one, or
         that with the most votes for `plan.loose`, and among equals the lowest canonical rank."""
@@ -187,22 +219,14 @@ class IndexReader(Protocol):
     def select(self, condition: Condition, order: Order, limit: int) -> list[Key]:
         """The first documents that meet it, duplicates included."""
 
-    def meets(self, keys: Sequence[Key], conditions: Sequence[Condition]) -> list[list[bool]]:
-        """For each document, whether it meets each condition."""
-
     def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
         """The stored documents, in the order of `keys`.
 
         Where a reader is no snapshot, it raises `StaleReaderError` for one that has just gone.
         """
 
-    def features(self, keys: Iterable[Key]) -> Iterable[Features]:
+    def features(self, keys: Iterable[Key]) -> list[Features]:
         """`Features.of` each of the `documents`. A back end may have them ready."""
-
-    def duplicates(
-        self, keys: Iterable[Key], limit: int, condition: Condition = EVERYTHING
-    ) -> list[tuple[str, ...]]:
-        """For each key, the URLs of the others in its group that meet it, by canonical rank."""
 
     # These three are cheap because they may still count deleted pages. Use them to rank guesses,
     # and confirm a guess with `count`.
@@ -212,7 +236,7 @@ class IndexReader(Protocol):
         """Of the titles and main text of the pages that were read."""
 
     def known_terms(self, field: TermField, terms: Iterable[str]) -> list[str]:
-        """Those of `terms` that the field has in a title or a main text."""
+        """Those of `terms` that the field has."""
 
     def terms_starting(
         self, field: TermField, prefix: str, effort: int, then: str = ""
@@ -224,28 +248,26 @@ class IndexReader(Protocol):
 class Matches(Protocol):
     """The pages that one query found, with duplicates collapsed. They stay in the back end."""
 
-    @property
-    def total(self) -> int: ...
+    def weights(self) -> Mapping[Term, float]:
+        """`weight_of` each term of the plan."""
 
     def filtered(self, condition: Condition) -> "Matches":
         """What the query finds with one more constraint. Where that excludes a page, one of its
         duplicates may take its place."""
 
-    def totals(self, conditions: Sequence[Condition]) -> list[int]:
-        """The total that filtering on each gives."""
+    def total(self) -> Later[int]: ...
 
-    def narrowed(self, condition: Condition = EVERYTHING, min_score: float = 0) -> "Matches":
-        """Some of these pages, with the same scores. Collapsed duplicates do not come back,
-        though `total` may count one that meets the condition where the page that is kept does not.
-        """
+    def top(
+        self, limit: int, sort: Sort = "relevance", among: Condition = EVERYTHING
+    ) -> Later[list[Candidate]]:
+        """The best or the newest of those that meet `among`, which brings no duplicate back. Ties
+        go by score and then by the URL's fingerprint, whatever the order of indexing."""
 
-    def top(self, limit: int, sort: Sort = "relevance") -> list[Candidate]:
-        """The best or the newest. Ties go by score and then by the URL's fingerprint, so the
-        order does not depend on how the index was built."""
-
-    def explain(self, keys: Sequence[Key]) -> list[dict[str, float]]:
-        """Each page's score as named parts that add up to it. Parts of 0 are left out."""
-
-    def facets(self, limits: Mapping[str, int]) -> dict[str, dict[str, int]]:
+    def facets(self, limits: Mapping[str, int]) -> Later[dict[str, dict[str, int]]]:
         """For exact fields that hold one string, up to so many of the commonest non-empty values,
         each with the total that filtering on it gives."""
+
+    def describing(
+        self, keys: Sequence[Key], wanted: Wanted
+    ) -> Callable[[Sequence[Key]], list[Description]]:
+        """Ask about some candidates. The function gives the answers for any of them."""

@@ -49,6 +49,16 @@ class Zone(IntEnum):
     ADDRESS = 8
 
 
+class Line(StrEnum):
+    """What a line of the text is, as a letter of `Document.outline`."""
+
+    PARAGRAPH = "p"
+    HEADING = "h"
+    HEADER = "t"  # the first row of a table
+    ROW = "r"
+    MORE_OF_ROW = "m"
+
+
 class Use(Enum):
     EXACT = auto()
     FILTER = auto()
@@ -84,6 +94,7 @@ class Document:
     forbidden: Annotated[bool, EXACT] = False  # unread because robots.txt says so
     audience: Annotated[int, EXACT] = int(Audience.PUBLIC)
     shortened: Annotated[bool, EXACT] = False  # by a back end that could not take all of it
+    outline: str = ""  # a `Line` for each line of `text`, but for the paragraphs at its end
     navigation: tuple[int, ...] = ()  # the lines of `aside` that are a trail, a menu or a pager
     archivable: bool = True
     has_personal_data: bool = False  # an ID or a card number stands in one of its `texts`

@@ -1,4 +1,4 @@
-"""What the final ranking needs of a page. It is worked out when the page is indexed."""
+"""What ranking a page and showing it as a hit need. It is worked out when the page is indexed."""
 
 from datetime import datetime
 from typing import Self
@@ -7,47 +7,49 @@ from msgspec import Struct
 
 from seospider.core.text import fold
 from seospider.core.titles import letters
-from seospider.index.document import Document
-
-OPENING = 5_000  # characters of a page in which a query's words are looked for side by side
-_ENCODING = "utf-16-le"  # of Chinese, a third smaller than UTF-8, and much quicker to decode
+from seospider.index.document import Document, Pairs
+from seospider.index.passages import Passages
 
 
 class Features(Struct, frozen=True, array_like=True, gc=False):
-    """Every text but the addresses is folded."""
+    """An attribute that `Document` has too is the same as there."""
 
     url: str
     site: str
     title: str
-    title_letters: str
-    bare_title: str
-    column_letters: str
     site_name: str
+    column: str
+    fields: Pairs
     page_type: str
     filetype: str
+    address_only: bool
+    has_snapshot: bool
     has_images: bool
     has_personal_data: bool
+    bare_title: str
     local_time: datetime
-    encoded_opening: bytes
+    title_letters: str
+    column_letters: str
+    iso_published: str  # MessagePack would lose its time zone
+    passages: Passages
 
     @classmethod
     def of(cls, page: Document) -> Self:
         return cls(
-            page.url,
-            page.site,
-            title := fold(page.title),
-            letters(title),
-            page.bare_title,
-            letters(fold(page.column)),
-            fold(page.site_name),
-            str(page.page_type),
-            page.filetype,
-            page.has_images,
-            page.has_personal_data,
-            page.local_time,
-            fold(page.text[:OPENING]).encode(_ENCODING),
+            **{name: getattr(page, name) for name in _SHARED},
+            title_letters=letters(fold(page.title)),
+            column_letters=letters(fold(page.column)),
+            iso_published=page.published.isoformat() if page.published else "",
+            passages=Passages.of(page),
         )
 
     @property
-    def opening(self) -> str:
-        return self.encoded_opening.decode(_ENCODING)
+    def folded_title(self) -> str:
+        return self.passages.folded(0, self.passages.text_start - 1) if self.title else ""
+
+    @property
+    def published(self) -> datetime | None:
+        return datetime.fromisoformat(self.iso_published) if self.iso_published else None
+
+
+_SHARED = [name for name in Features.__struct_fields__ if hasattr(Document, name)]

@@ -32,7 +32,7 @@ ZONE_BONUSES = {
     Zone.FIELDS: 0.4,
 }
 SYNONYM = 0.85  # a synonym's share of the weight, so that the word as typed goes first
-MOST_MENTIONS = 255  # BM25 gains almost nothing from more
+MOST_MENTIONS = 127  # which fit in seven bits; BM25 gains almost nothing from more
 # A repeat within this many terms is not counted.
 CROWDED: dict[str, int] = {TermField.CHARS: 8, TermField.WORDS: 3}
 PASTED = 200  # tokens; nor is a repeat at the very same distance as the last, up to this

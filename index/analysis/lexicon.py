@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import accumulate
+from functools import lru_cache
 from typing import NamedTuple
 
 from seospider.core.text import fold
@@ -28,23 +28,17 @@ class Lexicon:
 
     def key_of(self, phrase: str) -> str:
         """What stays the same however it is spaced, punctuated or cut."""
-        folded = fold(phrase)
-        return "".join(self._key(folded[slice(*span)]) for span in self.segmenter.spans(folded))
-
-    def _key(self, word: str) -> str:
-        return "".join(self.segmenter.cut(word)) if word.isascii() else stem(word)
+        return "".join([key for _, _, key in _words_of(fold(phrase), self.segmenter)])
 
     def keywords(self, text: str) -> list[Keyword]:
         """Stop words are among them. Only whole words have synonyms: 北大 is not in 东北大学."""
-        folded = fold(text)
-        spans = self.segmenter.spans(folded)
-        keys = [self._key(folded[start:end]) for start, end in spans]
+        words = _words_of(folded := fold(text), self.segmenter)
         keywords, first = [], 0
-        while first < len(spans):
-            runs = list(accumulate(keys[first : first + LONGEST_SYNONYM]))
-            length = max((n for n, run in enumerate(runs, 1) if run in self.synonyms), default=1)
-            start, end = spans[first][0], spans[first + length - 1][1]
-            synonyms = self.synonyms.get(runs[length - 1], ())
+        while first < len(words):
+            (start, end, _), length, run, synonyms = words[first], 1, "", tuple[str, ...]()
+            for count, (_, last, key) in enumerate(words[first : first + LONGEST_SYNONYM], 1):
+                if (listed := self.synonyms.get(run := run + key)) is not None:
+                    end, length, synonyms = last, count, listed
             keywords.append(Keyword(folded[start:end], start, synonyms))
             first += length
         return keywords
@@ -57,3 +51,13 @@ class Lexicon:
             readings = [f"{before} {choice}" for choice in choices for before in readings]
             del readings[MOST_PARAPHRASES + 1 :]
         return readings[1:]
+
+
+@lru_cache(maxsize=256)  # the steps of one search ask for the same
+def _words_of(folded: str, segmenter: Segmenter) -> list[tuple[int, int, str]]:
+    """The start, the end and the key of each."""
+    words = ((start, end, folded[start:end]) for start, end in segmenter.spans(folded))
+    return [
+        (start, end, "".join(segmenter.cut(word)) if word.isascii() else stem(word))
+        for start, end, word in words
+    ]

@@ -18,6 +18,9 @@ _BEFORE_FIRST, _LAST = ord(HAN[0]) - 1, ord(HAN[-1])
 _COUNT_BITS = 63 - 3 * SYMBOL_BITS
 _MOST = 2**_COUNT_BITS - 1
 _FEW = 100  # grams, which take less time to look up than to sort
+# Tables are merged once looking up in each has taken about as long as that would, if the result
+# takes no more than 32 MB.
+_MERGED_IN_A_CALL, _MOST_MERGED = 4_000, 4_000_000  # entries
 _END = np.array([2**63 - 1])  # above every gram, so that no search runs off the table
 
 
@@ -79,16 +82,21 @@ class NgramCounts:
 
     def __init__(self, tables: Sequence[Ints]) -> None:
         self._tables = tables
+        self._calls_left = sum(map(len, tables)) // _MERGED_IN_A_CALL
 
     def of(self, grams: Ints) -> Ints:
+        self._calls_left -= 1
+        if self._calls_left == 0 and 0 < sum(map(len, self._tables)) <= _MOST_MERGED:
+            self._tables = [merged_table(self._tables)]
+        tables = self._tables
         # Sorted keys are found several times faster, as each search starts where the last ended.
         wanted = grams.ravel() << _COUNT_BITS
         if len(wanted) > _FEW:
             wanted, places = np.unique(wanted, return_inverse=True)
         else:
             places = np.arange(len(wanted))
-        found = np.empty((len(self._tables), len(wanted)), np.int64)
-        for table, row in zip(self._tables, found, strict=True):
+        found = np.empty((len(tables), len(wanted)), np.int64)
+        for table, row in zip(tables, found, strict=True):
             table.take(table.searchsorted(wanted), out=row, mode="clip")
         found -= wanted
         counts: Ints = found.sum(axis=0, where=found <= _MOST)[places]

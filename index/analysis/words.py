@@ -40,7 +40,6 @@ class Segmenter:
     def __init__(self, user_words: tuple[UserWord, ...]) -> None:
         self.user_words = user_words
         self._cut_chinese: Callable[..., list[str]] | None = None
-        self.spans = lru_cache(maxsize=256)(self._spans)  # each step of a search asks for them
 
     @cached_property
     def edition(self) -> int:
@@ -70,7 +69,7 @@ class Segmenter:
                 words.append(stem(other))
         return words
 
-    def _spans(self, folded: str) -> tuple[tuple[int, int], ...]:
+    def spans(self, folded: str) -> tuple[tuple[int, int], ...]:
         """Where the words stand that a reader sees. Unlike `cut`, it keeps a number whole."""
         spans: list[tuple[int, int]] = []
         for piece in _PIECE.finditer(folded):
@@ -118,7 +117,7 @@ def _rjieba_release() -> list[str]:
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     """The form that an English word shares with its plural."""
-    if word in stop_words():
+    if word in stop_words() or not word.endswith(("e", "s")):
         return word
     for ending, replacement in _PLURAL_RULES:
         stemmed, changed = ending.subn(replacement, word)

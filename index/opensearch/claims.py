@@ -41,6 +41,6 @@ class Claims:
             each = {"terms": {"field": "claim", "size": len(some)}, "aggs": holder}
             body = {"query": one_of("claim", some), "size": 0, "aggs": {"each": each}}
             # A closed partition fails the search, since it may have any of them.
-            [answer] = self._cluster.search(indexes, [body], expand_wildcards="open,closed")
+            answer = self._cluster.search(indexes, body, expand_wildcards="open,closed")
             for bucket in answer.get("aggregations", {}).get("each", {}).get("buckets", ()):
                 yield bucket["key"], bucket["holder"]["buckets"][0]["key"]

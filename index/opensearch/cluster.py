@@ -139,12 +139,13 @@ class Cluster:
     def _not_opensearch(self) -> RemoteIndexError:
         return RemoteIndexError(f"{self.name} does not answer as OpenSearch. Check OPENSEARCH_URL.")
 
-    def search(self, index: str, bodies: Sequence[Json], **options: object) -> list[Json]:
-        """The answers, each from all the shards. `options` are those of a multi-search header."""
-        if not bodies:
-            return []
-        header = {"index": index, "allow_partial_search_results": False, **options}
-        lines = as_lines([line for body in bodies for line in (header, body)])
+    def search(self, index: str, body: Json, **options: object) -> Json:
+        return self.multi_search([({"index": index, **options}, body)])[0]
+
+    def multi_search(self, searches: Sequence[tuple[Json, Json]]) -> list[Json]:
+        """Given a header and a body for each, the answers, each from all the shards."""
+        whole = {"allow_partial_search_results": False}
+        lines = as_lines([line for header, body in searches for line in (header | whole, body)])
         for pause in SEARCH_PAUSES:
             try:
                 return self._search(lines)
@@ -167,7 +168,7 @@ class Cluster:
     def scan(self, index: str, query: Json, field: str) -> Iterator[int]:
         """A numeric field of every match, in order. No two of them may have the same value."""
         body = {"query": query, "sort": [field], "size": SCAN_SIZE, "stored_fields": "_none_"}
-        while hits := self.search(index, [body])[0]["hits"]["hits"]:
+        while hits := self.search(index, body)["hits"]["hits"]:
             yield from (hit["sort"][0] for hit in hits)
             if len(hits) < SCAN_SIZE:
                 return

@@ -6,13 +6,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import structs
 
-from seospider.core.errors import NoIndexError, OutdatedIndexError
+from seospider.core.errors import (
+    NoIndexError,
+    OutdatedIndexError,
+    RemoteIndexError,
+    StaleReaderError,
+)
 from seospider.core.folder import DataFolder
 from seospider.core.locking import holding, locked
-from seospider.index.backend import Backend, Conflict
+from seospider.index.backend import Backend, Conflict, IndexReader
 from seospider.index.opensearch import schema
 from seospider.index.opensearch.batch import Target
 from seospider.index.opensearch.claims import Claims
@@ -21,7 +27,7 @@ from seospider.index.opensearch.partitions import Manifest, Partitions, all_of_o
 from seospider.index.opensearch.queries import NONE, every, query_for
 from seospider.index.opensearch.reader import Dictionaries, OpenSearchReader
 from seospider.index.opensearch.receipt import Receipt
-from seospider.index.opensearch.retrieval import Retrieval
+from seospider.index.opensearch.retrieval import Retrieval, counting
 from seospider.index.opensearch.settings import Settings
 from seospider.index.opensearch.writer import OpenSearchWriter
 from seospider.index.query.conditions import Condition
@@ -29,6 +35,9 @@ from seospider.index.query.conditions import Condition
 # Seconds for which searches fail at once, so that visitors do not pile up, after the cluster has
 # left even the request for the manifests unanswered. One slow query says nothing of the others.
 REST = 2
+RETRIES = 3  # of a search under which the index changes
+
+_T = TypeVar("_T")
 
 
 class OpenSearchIndex:
@@ -43,6 +52,7 @@ class OpenSearchIndex:
         self._rebuild_lock = target.folder.path / "rebuild.lock"
         self._dictionaries, self._session = Dictionaries(target.cluster), os.urandom(4).hex()
         self._reader: OpenSearchReader | None = None
+        self._trusted: OpenSearchReader | None = None  # the same, unless its last use failed
         self._resting_until = 0.0
 
     @classmethod
@@ -55,6 +65,7 @@ class OpenSearchIndex:
         """Each call asks for the manifests, so a search never shows what a commit has removed."""
         manifests, last, alias = self._manifests(), self._reader, self._partitions.alias
         if last and (last.manifests, last.today) == (manifests, today):
+            self._trusted = last
             return last
         if not manifests:
             raise NoIndexError(
@@ -67,9 +78,25 @@ class OpenSearchIndex:
                 f"The pages that {', '.join(others)} wrote in {alias} are of another version of "
                 "seospider or of its libraries. Install the same there and here, then crawl there."
             )
-        retrieval = Retrieval(self._cluster, alias, self._session)
-        self._reader = OpenSearchReader(retrieval, self._dictionaries, manifests, today)
-        return self._reader
+        retrieval = Retrieval(self._cluster, self._partitions, self._session)
+        reader = OpenSearchReader(retrieval, self._dictionaries, manifests, today)
+        self._reader = self._trusted = reader
+        return reader
+
+    def read(self, today: date, work: Callable[[IndexReader], _T]) -> _T:
+        """The last reader is tried first, which saves asking for the manifests beforehand."""
+        if (last := self._trusted) and last.today == today:
+            try:
+                with last.confirming():
+                    return work(last)
+            except RemoteIndexError as error:
+                self._trusted = None
+                if not isinstance(error, StaleReaderError):
+                    raise
+        for _ in range(RETRIES):
+            with suppress(StaleReaderError):
+                return work(self.reader(today))
+        return work(self.reader(today))
 
     def _manifests(self) -> dict[str, Manifest]:
         if time.monotonic() < self._resting_until:
@@ -84,8 +111,10 @@ class OpenSearchIndex:
         self.reader(date.today())
         partition = Receipt.read(self._target.receipt).partition
         own = {"wildcard": {"_index": all_of_owner(partition)}} if partition else NONE
-        retrieval = Retrieval(self._cluster, self._partitions.alias, self._session)
-        return retrieval.counts([every(own, query_for(condition))])[0]
+        answer = self._cluster.search(
+            self._partitions.alias, counting(every(own, query_for(condition)))
+        )
+        return int(answer["hits"]["total"]["value"])
 
     def own_revision(self) -> int:
         manifest = self._manifests().get(Receipt.read(self._target.receipt).partition)

@@ -1,219 +1,163 @@
 """The pages that one query found.
 
-The first request fetches the best of them. For most queries that is all of them, or all that score
-well, and then later questions are answered from that list or asked about its pages alone.
-
-The cluster can collapse duplicates only by score. So it returns them all, and is then asked which
-page stands for each group among them. A total counts the groups with a sketch, which is exact up
-to a few thousand.
+The cluster can collapse duplicates only by score. So it returns them all, and is asked beside that
+which page stands for each group. A total counts the groups with a sketch, which is exact up to a
+few thousand.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import compress
-from typing import NamedTuple, Self
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
 
 from seospider.core.errors import CostlyQueryError
-from seospider.index.backend import Candidate, Key, Signal
+from seospider.index.backend import Candidate, Description, Key, Later, Signal, Wanted
 from seospider.index.opensearch.cluster import Json
-from seospider.index.opensearch.explanation import explain
+from seospider.index.opensearch.describing import Describer
 from seospider.index.opensearch.queries import ALL, NONE, every, one_of, query_for, without
-from seospider.index.opensearch.retrieval import DEEPEST, Retrieval, counting, listing
-from seospider.index.opensearch.scoring import Scoring
+from seospider.index.opensearch.retrieval import DEEPEST, Question, Retrieval, counting, listing
+from seospider.index.opensearch.scoring import Row, Scoring
 from seospider.index.query.conditions import EVERYTHING, Condition
 from seospider.index.query.request import Sort
+from seospider.index.query.terms import Term
 
-FIRST_ROWS = 200
 SHARD_VALUES = 500  # more of a facet's values from each shard, so that the counts are whole
+FIRST_GROUPS = 300  # whose pages are chosen before it is known which of them lead
 
 _BY_DATE = {"published": {"order": "desc", "missing": "_last"}}
 _GROUP = {"group": {"missing": 0}}
-_SORTS = {"relevance": ["_score", "key", _BY_DATE], "date": [_BY_DATE, "_score", "key"]}
+_SORTS = {
+    "relevance": ["_score", "key", _BY_DATE, _GROUP],
+    "date": [_BY_DATE, "_score", "key", _GROUP],
+}
+_IS_GROUPED = {"exists": {"field": "group"}}
 _GROUPS = {
-    "grouped": {
-        "filter": {"exists": {"field": "group"}},
-        "aggs": {"groups": {"cardinality": {"field": "group"}}},
-    }
+    "grouped": {"filter": _IS_GROUPED, "aggs": {"groups": {"cardinality": {"field": "group"}}}}
 }
 
 
-class _Row(NamedTuple):
-    score: float
-    key: Key
-    published: int
-    group: int  # 0 if it has no duplicates
-
-    @classmethod
-    def of(cls, hit: Json, sort: Sort) -> "_Row":
-        first, second, third, group = hit["sort"]
-        if sort == "date":
-            return cls(second, third, first, group)
-        return cls(first, second, third, group)
-
-    def place(self, sort: Sort) -> tuple[float, ...]:
-        return -self.published if sort == "date" else 0, -self.score, self.key
-
-
-class _Best(NamedTuple):
-    rows: list[_Row]
-    is_all: bool
-
-
-@dataclass
-class _Found:
-    """What is known so far of one `OpenSearchMatches`."""
-
-    best: dict[Sort, _Best] = field(default_factory=dict)
-    total: int | None = None
-
-    @property
-    def all(self) -> list[_Row] | None:
-        return next((best.rows for best in self.best.values() if best.is_all), None)
-
-
-class Searched(NamedTuple):
+class Search:
     """What all the matches that come from one query share."""
 
-    retrieval: Retrieval
-    scoring: Scoring
-    scores: dict[Key, float]  # of the pages that have been returned
+    def __init__(self, retrieval: Retrieval, scoring: Scoring) -> None:
+        self.retrieval, self.scoring = retrieval, scoring
+        self.found = query_for(scoring.plan.found)
+        self.rows: dict[Key, Row] = {}  # of the pages that have been returned
+        self._counting: Question | None = None
+
+    def aggregate(self, query: Json, aggregations: Json) -> Later[Json]:
+        """All that are asked together take one pass over the pages."""
+        if self._counting is None or self._counting.answer is not None:
+            self._counting = self.retrieval.open(counting(self.found) | {"aggs": {}})
+        question, asked = self._counting, {"filter": query, "aggs": aggregations}
+        held = question.body["aggs"]
+        name = next((name for name, one in held.items() if one == asked), str(len(held)))
+        held[name] = asked
+        return lambda: self.retrieval.answer(question)["aggregations"][name]
 
 
-@dataclass(frozen=True)
 class OpenSearchMatches:
     """Implements `Matches`."""
 
-    _searched: Searched
-    _matching: Json  # the pages from which one is kept for each group
-    _kept: dict[int, Key] = field(default_factory=dict)  # that page, for the groups seen so far
-    _narrowing: Json | None = None
-    _min_score: float = 0
+    def __init__(self, search: Search, filter_: Json = ALL) -> None:
+        self._search, self._filter = search, filter_
+        self._matching = every(search.found, filter_)
+        self._kept: dict[int, Key] = {}  # the page that stands for each group seen so far
+
+    def weights(self) -> Mapping[Term, float]:
+        return self._search.scoring.weights
+
+    def filtered(self, condition: Condition) -> "OpenSearchMatches":
+        query = query_for(condition)
+        return self if query == ALL else OpenSearchMatches(self._search, every(self._filter, query))
+
+    def total(self) -> Later[int]:
+        if self._matching == NONE:
+            return int
+        bucket = self._search.aggregate(self._filter, _GROUPS)
+        return lambda: _collapsed(bucket())
+
+    def facets(self, limits: Mapping[str, int]) -> Later[dict[str, dict[str, int]]]:
+        if not limits or self._matching == NONE:
+            return lambda: {name: {} for name in limits}
+        found = self._search.aggregate(
+            self._filter, {name: _buckets(name, n) for name, n in limits.items()}
+        )
+        return lambda: {name: _commonest(found()[name]["buckets"], n) for name, n in limits.items()}
+
+    def top(
+        self, limit: int, sort: Sort = "relevance", among: Condition = EVERYTHING
+    ) -> Later[list[Candidate]]:
+        if (query := every(self._matching, query_for(among))) == NONE:
+            return list
+        size = min(2 * limit, DEEPEST)
+        return partial(
+            self._top, limit, sort, query, size, self._listed(query, size, sort), self._first_chosen
+        )
 
     @cached_property
-    def _found(self) -> _Found:
-        is_empty = every(self._matching, self._narrowing or ALL) == NONE
-        return _Found({"relevance": _Best([], is_all=True)} if is_empty else {})
+    def _first_chosen(self) -> Later[list[Json]]:
+        return self._chosen(_IS_GROUPED, FIRST_GROUPS)
 
-    @property
-    def total(self) -> int:
-        if (rows := self._found.all) is not None:
-            return len(rows)
-        if self._found.total is None:
-            self._note_total(self._aggregate(_GROUPS))
-        return self._found.total or 0
-
-    def filtered(self, condition: Condition) -> Self:
-        if self._narrowing:
-            return self.narrowed(condition)
-        if (query := query_for(condition)) == ALL:
-            return self
-        return replace(self, _matching=every(self._matching, query), _kept={})
-
-    def totals(self, conditions: Sequence[Condition]) -> list[int]:
-        if not conditions or self._found.all == []:
-            return [0] * len(conditions)
-        each = {"filters": {"filters": [*map(query_for, conditions)]}, "aggs": _GROUPS}
-        buckets = self._aggregate({"each": each})["aggregations"]["each"]["buckets"]
-        return [_collapsed(bucket["doc_count"], bucket) for bucket in buckets]
-
-    def facets(self, limits: Mapping[str, int]) -> dict[str, dict[str, int]]:
-        if not limits or self._found.all == []:
-            return {name: {} for name in limits}
-        asked = {name: _buckets(name, limit) for name, limit in limits.items()}
-        found = self._aggregate(asked)["aggregations"]
-        return {name: _commonest(found[name]["buckets"], limit) for name, limit in limits.items()}
-
-    def narrowed(self, condition: Condition = EVERYTHING, min_score: float = 0) -> Self:
-        query = query_for(condition)
-        narrowed = replace(
-            self,
-            _narrowing=every(self._narrowing or ALL, query),
-            _min_score=max(self._min_score, min_score),
-        )
-        if (rows := self._all_scoring(min_score)) is not None:
-            met = self._searched.retrieval.meets([row.key for row in rows], [query])
-            narrowed._found.best["relevance"] = _Best([*compress(rows, map(all, met))], is_all=True)
-        return narrowed
-
-    def _all_scoring(self, least: float) -> list[_Row] | None:
-        """Every page with at least that score, if they have all been fetched."""
-        rows = self._found.all
-        best = self._found.best.get("relevance")
-        if rows is None and best and best.rows[-1].score < least:
-            rows = best.rows
-        return None if rows is None else [row for row in rows if row.score >= least]
-
-    def top(self, limit: int, sort: Sort = "relevance") -> list[Candidate]:
-        best = self._found.best.get(sort)
-        if self._found.all is None and not (best and len(best.rows) >= limit):
-            self._found.best[sort] = self._fetch(limit, sort)
-        rows = self._found.all
-        rows = self._found.best[sort].rows if rows is None else rows
-        rows = sorted(rows, key=lambda row: row.place(sort))[:limit]
-        return [Candidate(row.key, row.score) for row in rows]
-
-    def explain(self, keys: Sequence[Key]) -> list[dict[str, float]]:
-        retrieval, scoring, scores = self._searched
-        return explain(retrieval, scoring, {key: scores[key] for key in keys})
-
-    def _fetch(self, limit: int, sort: Sort) -> _Best:
-        """At least the first `limit`, or all that there are."""
-        size = 2 * limit if self._narrowing else max(2 * limit, FIRST_ROWS)
+    def _top(
+        self,
+        limit: int,
+        sort: Sort,
+        query: Json,
+        size: int,
+        hits: Later[list[Json]],
+        chosen: Later[list[Json]],
+    ) -> list[Candidate]:
+        self._note(chosen())
         while True:
-            rows = self._rows(size := min(size, DEEPEST), sort)
-            known = len(self._kept)
-            self._choose_kept(rows)
+            rows, known = [_row(hit, sort) for hit in hits()], len(self._kept)
+            self._search.rows |= {row.key: row for row in rows}
+            if new := {
+                row.group: row.key for row in rows if row.group and row.group not in self._kept
+            }:
+                self._note(self._chosen(one_of("group", new), len(new))())
+                self._kept = new | self._kept
             distinct = {row.key: row for row in rows}.values()
             kept = [row for row in distinct if self._kept.get(row.group, row.key) == row.key]
             if len(rows) < size or len(kept) >= limit:
-                return _Best(kept, is_all=len(rows) < size)
+                return [Candidate(row.key, row.score, row.published) for row in kept[:limit]]
             if size == DEEPEST and known == len(self._kept):
                 raise CostlyQueryError(f"Only the first {DEEPEST:,} hits can be paged through.")
-            size *= 2
+            size = min(2 * size, DEEPEST)
+            collapsed = every(
+                one_of("group", self._kept), without(one_of("key", self._kept.values()))
+            )
+            hits = self._listed(every(query, without(collapsed)), size, sort)
 
-    def _rows(self, size: int, sort: Sort) -> list[_Row]:
-        retrieval, scoring, scores = self._searched
-        body = listing(scoring.of(self._query()), size, [*_SORTS[sort], _GROUP])
-        body |= {"min_score": self._min_score} if self._min_score else {}
-        if counts := self._found.total is None and not self._narrowing:
-            body |= {"track_total_hits": True, "aggs": _GROUPS}
-        [answer] = retrieval.ranked(body)
-        if counts:
-            self._note_total(answer)
-        rows = [_Row.of(hit, sort) for hit in answer["hits"]["hits"]]
-        scores |= {row.key: row.score for row in rows}
-        return rows
+    def _listed(self, query: Json, size: int, sort: Sort) -> Later[list[Json]]:
+        body = listing(self._search.scoring.of(query), size, _SORTS[sort])
+        return self._search.retrieval.ask(body, ranked=True)
 
-    def _choose_kept(self, rows: list[_Row]) -> None:
-        if new := {row.group: row.key for row in rows if row.group and row.group not in self._kept}:
-            voted = self._searched.scoring.by_votes(every(one_of("group", new), self._matching))
-            sort = ["_score", f"signals.{Signal.CANONICAL_RANK}", "key", "group"]
-            body = listing(voted, len(new), sort) | {"collapse": {"field": "group"}}
-            [answer] = self._searched.retrieval.search(body)
-            self._kept.update(new | {h["sort"][-1]: h["sort"][-2] for h in answer["hits"]["hits"]})
+    def _chosen(self, groups: Json, most: int) -> Later[list[Json]]:
+        voted = self._search.scoring.by_votes(every(groups, self._matching))
+        sort = ["_score", f"signals.{Signal.CANONICAL_RANK}", "key", "group"]
+        return self._search.retrieval.ask(
+            listing(voted, most, sort) | {"collapse": {"field": "group"}}
+        )
 
-    def _query(self) -> Json:
-        """For these pages, and for the duplicates that are not yet known to be collapsed."""
-        collapsed = every(one_of("group", self._kept), without(one_of("key", self._kept.values())))
-        return every(self._matching, self._narrowing or ALL, without(collapsed))
+    def _note(self, chosen: list[Json]) -> None:
+        self._kept |= {hit["sort"][-1]: hit["sort"][-2] for hit in chosen}
 
-    def _aggregate(self, aggregations: Json) -> Json:
-        retrieval, scoring, _ = self._searched
-        if self._min_score:
-            body = counting(scoring.of(self._query())) | {"min_score": self._min_score}
-            return retrieval.ranked(body | {"aggs": aggregations})[0]
-        query = self._query() if self._narrowing else self._matching
-        return retrieval.search(counting(query) | {"aggs": aggregations})[0]
-
-    def _note_total(self, answer: Json) -> None:
-        self._found.total = _collapsed(answer["hits"]["total"]["value"], answer["aggregations"])
+    def describing(
+        self, keys: Sequence[Key], wanted: Wanted
+    ) -> Callable[[Sequence[Key]], list[Description]]:
+        search = self._search
+        rows = {key: search.rows[key] for key in keys}
+        return Describer(search.retrieval, search.scoring, rows, wanted).describe
 
 
-def _collapsed(pages: int, aggregations: Json) -> int:
-    grouped = aggregations["grouped"]
-    return pages - int(grouped["doc_count"]) + int(grouped["groups"]["value"])
+def _row(hit: Json, sort: Sort) -> Row:
+    first, second, third, group = hit["sort"]
+    return Row(second, third, first, group) if sort == "date" else Row(first, second, third, group)
+
+
+def _collapsed(bucket: Json) -> int:
+    grouped = bucket["grouped"]
+    return int(bucket["doc_count"] - grouped["doc_count"] + grouped["groups"]["value"])
 
 
 def _buckets(name: str, limit: int) -> Json:
@@ -223,5 +167,5 @@ def _buckets(name: str, limit: int) -> Json:
 
 
 def _commonest(buckets: list[Json], limit: int) -> dict[str, int]:
-    counts = sorted((bucket["key"], _collapsed(bucket["doc_count"], bucket)) for bucket in buckets)
+    counts = sorted((bucket["key"], _collapsed(bucket)) for bucket in buckets)
     return dict(Counter(dict(counts)).most_common(limit))

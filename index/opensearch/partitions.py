@@ -27,6 +27,7 @@ from seospider.index.opensearch.settings import Settings
 MANIFEST = "manifest"  # its id
 MOST_PARTITIONS = 1_000
 _NOT_FOUND = 404
+_MANIFESTS = {"query": {"ids": {"values": [MANIFEST]}}, "size": MOST_PARTITIONS}
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -104,16 +105,23 @@ class Partitions:
 
     def manifests(self) -> dict[str, Manifest]:
         """Of the partitions that are searched."""
-        body = {"query": {"ids": {"values": [MANIFEST]}}, "size": MOST_PARTITIONS}
         try:
-            [answer] = self._cluster.search(self._everything, [body])
+            answer = self._cluster.search(self._everything, _MANIFESTS)
         except StatusError as error:
             if error.status != _NOT_FOUND:
                 raise
             if not any(self.existing().values()):
                 return {}
-            [answer] = self._cluster.search(self._everything, [body])  # a rebuild was swapped in
+            answer = self._cluster.search(self._everything, _MANIFESTS)  # a rebuild was swapped in
         return {hit["_index"]: _manifest(hit) for hit in answer["hits"]["hits"]}
+
+    def asking_for_versions(self) -> tuple[Json, Json]:
+        """The header and the body of a search for the versions of the `manifests`."""
+        return {"index": self._everything}, _MANIFESTS | {"_source": False, "version": True}
+
+    @staticmethod
+    def versions_in(answer: Json) -> dict[str, int]:
+        return {hit["_index"]: hit["_version"] for hit in answer["hits"]["hits"]}
 
     def manifest(self, partition: str) -> Manifest | None:
         """Its very latest. None if there is no such partition."""

@@ -1,25 +1,33 @@
 """Retrieving from all the folders' partitions at once."""
 
+import re
 import threading
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import date, datetime, time
 from functools import cached_property
 
-from seospider.index.analysis.ngrams import NgramCounts
-from seospider.index.backend import Checkpoint, Key, Order, Signal
-from seospider.index.document import Document, TermField, seconds_of
+from seospider.index.analysis.ngrams import NgramCounts, ngrams_of, symbols_of
+from seospider.index.analysis.words import HAN
+from seospider.index.backend import Checkpoint, Key, Order
+from seospider.index.document import Document, TermField, Zone, seconds_of
 from seospider.index.features import Features
-from seospider.index.opensearch.cluster import Cluster
+from seospider.index.opensearch.cluster import Cluster, Json
 from seospider.index.opensearch.dictionary import Dictionary, Stored, download
-from seospider.index.opensearch.matches import OpenSearchMatches, Searched
+from seospider.index.opensearch.matches import OpenSearchMatches, Search
 from seospider.index.opensearch.partitions import Manifest
-from seospider.index.opensearch.queries import NONE, every, one_of, query_for, without, worth
-from seospider.index.opensearch.retrieval import Retrieval, listing
+from seospider.index.opensearch.queries import NONE, query_for, worth
+from seospider.index.opensearch.retrieval import Retrieval, counting, listing
 from seospider.index.opensearch.scoring import Scoring, times_priors
-from seospider.index.query.conditions import EVERYTHING, Condition, all_of, any_of
+from seospider.index.query.conditions import EVERYTHING, AllOf, Condition, Phrase
 from seospider.index.query.plan import Plan
+from seospider.index.query.terms import Term
+
+_PAIR = re.compile(f"[{HAN}]{{2}}")
+_MANY = 10**6
+_TEXT_FOR_A_TITLE = 40  # characters, on a typical site
 
 
 class Dictionaries:
@@ -61,16 +69,39 @@ class OpenSearchReader:
         in_order = sorted(words.values(), key=lambda entry: (len(entry.word), entry.word))
         return replace(checkpoints[0], user_words=tuple(in_order))
 
+    def confirming(self) -> AbstractContextManager[None]:
+        """Raises `StaleReaderError` if there has been a commit since it was made."""
+        return self._retrieval.confirming(
+            {name: one.version for name, one in self.manifests.items()}
+        )
+
+    def prepare(self, _terms: Iterable[Term], planning: Callable[[], object], /) -> None:
+        self._retrieval.rehearse(planning)
+
     def match(self, plan: Plan) -> OpenSearchMatches:
-        found = any_of(plan.loose, plan.invited) if plan.loose else EVERYTHING
-        searched = Searched(self._retrieval, Scoring(plan, self._now, self._retrieval.counts), {})
-        return OpenSearchMatches(searched, query_for(all_of(found, plan.constraints)))
+        scoring = Scoring(plan, self._now, lambda queries: [n or 0 for n in self._totals(queries)])
+        return OpenSearchMatches(Search(self._retrieval, scoring))
 
     def count(self, condition: Condition = EVERYTHING) -> int:
         return self.counts([condition])[0]
 
     def counts(self, conditions: Sequence[Condition]) -> list[int]:
-        return self._retrieval.counts([*map(query_for, conditions)])
+        totals = zip(conditions, self._totals([*map(query_for, conditions)]), strict=True)
+        return [self._guess(condition) if total is None else total for condition, total in totals]
+
+    def _totals(self, queries: Sequence[Json]) -> list[int | None]:
+        answers = self._retrieval.recall([counting(one) for one in queries if one != NONE])
+        totals = (hits["total"]["value"] if hits else None for hits in answers)
+        return [0 if one == NONE else next(totals) for one in queries]
+
+    def _guess(self, condition: Condition) -> int:
+        """A count for a rehearsal. The nearer it is, the less is left to ask afterwards."""
+        if isinstance(condition, AllOf):
+            return min(map(self._guess, condition.conditions), default=_MANY)
+        if isinstance(condition, Phrase) and _PAIR.fullmatch(text := "".join(condition.tokens)):
+            count = int(self.ngrams.of(ngrams_of(symbols_of(text), 2))[0])
+            return count if Zone.CONTENT in condition.zones else count // _TEXT_FOR_A_TITLE
+        return _MANY
 
     def select(self, condition: Condition, order: Order, limit: int) -> list[Key]:
         if (query := query_for(condition)) == NONE:
@@ -79,35 +110,14 @@ class OpenSearchReader:
             body = listing(query, limit, ["size", "key"])
         else:
             body = listing(times_priors(worth(query, 1), self._now), limit, ["_score", "key"])
-        return [hit["sort"][-1] for hit in self._retrieval.search(body)[0]["hits"]["hits"]]
-
-    def meets(self, keys: Sequence[Key], conditions: Sequence[Condition]) -> list[list[bool]]:
-        return self._retrieval.meets(keys, [*map(query_for, conditions)])
+        [found] = self._retrieval.recall([body])
+        return [hit["sort"][-1] for hit in found["hits"]] if found else []
 
     def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
-        return [page.document for page in self._retrieval.pages([*keys])]
+        return [page.document for page, _ in self._retrieval.pages([*keys])]
 
-    def features(self, keys: Iterable[Key]) -> Iterable[Features]:
-        return map(Features.of, self.documents(keys))
-
-    def duplicates(
-        self, keys: Iterable[Key], limit: int, condition: Condition = EVERYTHING
-    ) -> list[tuple[str, ...]]:
-        asked, query = [*keys], query_for(condition)
-        groups = dict(
-            zip(asked, (page.group for page in self._retrieval.pages(asked)), strict=True)
-        )
-        sort = [f"signals.{Signal.CANONICAL_RANK}", "values.url"]
-        bodies = {
-            key: listing(
-                every(one_of("group", [group]), without(one_of("key", [key])), query), limit, sort
-            )
-            for key, group in groups.items()
-            if group
-        }
-        answers = dict(zip(bodies, self._retrieval.search(*bodies.values()), strict=True))
-        hits = (answers[key]["hits"]["hits"] if key in answers else () for key in asked)
-        return [tuple(filter(None, (hit["sort"][-1] for hit in each))) for each in hits]
+    def features(self, keys: Iterable[Key]) -> list[Features]:
+        return [features for _, features in self._retrieval.pages([*keys])]
 
     @cached_property
     def _dictionaries(self) -> list[Dictionary]:

@@ -7,9 +7,11 @@ an eighth, and a term of three or more tokens is counted without regard to crowd
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from heapq import nlargest
 from itertools import islice
+from typing import NamedTuple
 
 from seospider.core.text import fold
 from seospider.index.analysis.tally import BONUSES, is_tallied
+from seospider.index.backend import Key
 from seospider.index.document import ZONES, Document, TermField, Zone
 from seospider.index.opensearch.cluster import Json
 from seospider.index.opensearch.queries import (
@@ -42,6 +44,15 @@ _PRIOR = f"""
 Weights = Mapping[Term, float]
 
 
+class Row(NamedTuple):
+    """A page that has been scored."""
+
+    score: float
+    key: Key
+    published: int
+    group: int  # 0 if it has no duplicates
+
+
 def times_priors(query: Json, now: int) -> Json:
     return {"script_score": {"query": query, "script": {"source": _PRIOR, "params": {"now": now}}}}
 
@@ -49,13 +60,15 @@ def times_priors(query: Json, now: int) -> Json:
 class Scoring:
     """One query's. `count` gives the number of pages that each of some queries matches."""
 
-    def __init__(self, plan: Plan, now: int, count: Callable[[list[Json]], list[int]]) -> None:
+    def __init__(self, plan: Plan, now: int, count: Callable[[list[Json]], Sequence[int]]) -> None:
         self.plan, self.now = plan, now
         readings = (plan.terms, *plan.paraphrases)
         terms = [*dict.fromkeys(term for reading in readings for term in reading)]
         everything, *pages = count([ALL, *map(anywhere, terms)])
         counted = dict(zip(terms, pages, strict=True))
-        weights = {term: weight_of(term, n, max(everything, n)) for term, n in counted.items()}
+        self.weights = weights = {
+            term: weight_of(term, n, max(everything, n)) for term, n in counted.items()
+        }
 
         def scored(reading: Sequence[Term], scale: float = 1) -> Weights:
             known = filter(counted.get, reading)

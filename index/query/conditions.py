@@ -1,15 +1,15 @@
 """Conditions on documents, as data. A back end translates them into its own queries."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
-from itertools import chain, pairwise
+from functools import lru_cache
+from itertools import pairwise
 from typing import Self, TypeAlias
 
 from msgspec import Struct
 
-from seospider.core.personal_data import ungrouped
-from seospider.core.text import fold, tokens
-from seospider.index.document import FILTERS, Zone
+from seospider.core.text import tokens
+from seospider.index.document import Zone
 from seospider.index.query.terms import Term
 
 
@@ -97,14 +97,16 @@ def all_of(*conditions: Condition) -> Condition:
     return parts[0] if len(parts) == 1 else AllOf(tuple(parts))
 
 
+@lru_cache(maxsize=256)  # each step of a search asks for the same few
 def roughly(folded: str, *zones: Zone) -> Condition:
     """The text's pairs of tokens stand in the zones, and so do the tokens beside its punctuation.
     That is nearly always the phrase, and a back end needs no positions to check it."""
-    phrase = Phrase.of(folded, *zones)
-    pairs = [pair for pair in pairwise(phrase.tokens) if all(map(str.isalnum, pair))]
-    alone = set(phrase.tokens).difference(*pairs)
-    runs = [*pairs, *zip(sorted(alone))]
-    return all_of(*(Phrase(run, zones) for run in runs)) if pairs and runs[1:] else phrase
+    row = tuple(tokens(folded))
+    pairs = [pair for pair in pairwise(row) if pair[0].isalnum() and pair[1].isalnum()]
+    runs = [*pairs, *zip(sorted(set(row).difference(*pairs)))]
+    if pairs and runs[1:]:
+        return AllOf(tuple([Phrase(run, zones) for run in runs]))
+    return Phrase(row, zones)
 
 
 def any_of(*conditions: Condition) -> Condition:
@@ -114,20 +116,16 @@ def any_of(*conditions: Condition) -> Condition:
     return parts[0] if len(parts) == 1 else AnyOf(tuple(parts))
 
 
-def tokens_in(condition: Condition) -> Iterator[str]:
-    """Every token that it looks for, or that stands in the value of a filter."""
-    match condition:
-        case Phrase():
-            yield from condition.tokens
-        case Word(word):
-            yield from tokens(word)
-        case Equals(field, str(value)) if field.partition(".")[0] in FILTERS:
-            yield from tokens(ungrouped(fold(value)))
-        case LooseText(readings):
-            yield from (token for terms in readings for term in terms for token in term.tokens)
-        case AllOf(parts) | AnyOf(parts):
-            yield from chain.from_iterable(map(tokens_in, parts))
-        case Not(part):
-            yield from tokens_in(part)
-        case AtLeast(weights):
-            yield from chain.from_iterable(tokens_in(part) for part, _ in weights)
+def leaves_of(conditions: Iterable[Condition]) -> list[Condition]:
+    """All within them that are not made of other conditions."""
+    leaves, left = [], [*conditions]
+    for one in left:
+        if type(one) is AllOf or type(one) is AnyOf:
+            left += one.conditions
+        elif type(one) is Not:
+            left.append(one.condition)
+        elif type(one) is AtLeast:
+            left += [part for part, _ in one.weights]
+        else:
+            leaves.append(one)
+    return leaves

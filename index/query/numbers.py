@@ -10,6 +10,7 @@ from seospider.index.analysis.words import STANDARD, Segmenter
 
 _HIGHEST_SPELT = 199
 _DIGITS, _SPELT = r"\d{1,3}", "[一二三四五六七八九十百零]+"
+_NUMERAL = re.compile(rf"\d|{_SPELT}")
 _RANKED, _MEASURED = "[届次期批版轮章节条个中小]", "(?:号|周?岁|周年|年级)"
 _TO_DIGITS = str.maketrans("〇零一二三四五六七八九", "00123456789")
 
@@ -39,6 +40,8 @@ _RULES: dict[str, Callable[[re.Match[str]], str]] = {
 def respellings(folded: str, segmenter: Segmenter = STANDARD) -> Iterator[tuple[str, str]]:
     """The words of each number, with another way to write them: 35412 and 35,412, the 25 of 25年
     and 2025, 一号线 and 1号线. An ID or a card number that is typed in groups is indexed whole."""
+    if not _NUMERAL.search(folded):
+        return
     for number in find_numbers(folded):
         if (typed := folded[number.start : number.end]) != number.digits:
             yield typed, number.digits

@@ -1,13 +1,15 @@
 """Planning: from a parsed query to what a back end matches and scores."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from seospider.core.personal_data import ungrouped
 from seospider.core.text import fold, tokens
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.document import Zone
 from seospider.index.query.conditions import (
+    EVERYTHING,
     NOTHING,
     Condition,
     LooseText,
@@ -27,8 +29,7 @@ _SCORED_KINDS = (AtomKind.TEXT, AtomKind.PHRASE, AtomKind.TITLE)
 Boosts = tuple[tuple[Condition, float], ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Plan:
+class Plan(Struct, frozen=True):
     loose: LooseText | None  # the query's plain words, if it has any
     constraints: Condition  # its quotes, operators and exclusions
     terms: tuple[Term, ...]  # that relevance is summed over
@@ -39,10 +40,17 @@ class Plan:
     # Factors on the score. Of the conditions that a page meets, the last one's applies.
     boosts: Boosts = ()
     invited: Condition = NOTHING  # pages that need only meet `constraints`
+    visible: Condition = EVERYTHING  # any other page is neither a hit nor listed as a duplicate
+
+    @property
+    def found(self) -> Condition:
+        """All that a hit must meet."""
+        worded = any_of(self.loose, self.invited) if self.loose else EVERYTHING
+        return all_of(worded, self.visible, self.constraints)
 
     @property
     def condition(self) -> Condition:
-        """All that a hit must meet, unless it is invited."""
+        """What the query itself asks of a hit."""
         return all_of(self.loose, self.constraints) if self.loose else self.constraints
 
 

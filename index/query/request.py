@@ -61,6 +61,11 @@ class Request:
         if self.sort not in ("relevance", "date"):
             raise InputError(f"sort must be 'relevance' or 'date', not {self.sort!r}.")
 
+    @property
+    def window(self) -> tuple[int, int]:
+        """The place of the first hit that it asks for, and that after the last."""
+        return (self.page - 1) * self.per_page, self.page * self.per_page
+
     def unfiltered(self) -> Self:
         return replace(self, site=None, filetype=None, since=None, until=None, exact=())
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from seospider.core.errors import InputError
 from seospider.core.text import fold
@@ -20,8 +21,7 @@ class AtomKind(StrEnum):
     FILETYPE = "filetype"
 
 
-@dataclass(frozen=True, slots=True)
-class Atom:
+class Atom(Struct, frozen=True):
     """One word, quoted phrase or operator with its argument."""
 
     kind: AtomKind
@@ -31,8 +31,7 @@ class Atom:
     verbatim: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Query:
+class Query(Struct, frozen=True):
     text: str  # the loose text: words outside quotes and operators, not all of which a hit needs
     required: tuple[tuple[Atom, ...], ...]  # a hit matches one atom of each group
     excluded: tuple[Atom, ...]

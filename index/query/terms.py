@@ -7,13 +7,16 @@ whole word of the query, two of its bigrams, or one bigram and a title that has 
 """
 
 import re
+from collections.abc import Mapping
 from enum import StrEnum
+from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from seospider.core.text import LETTERS, fold, tokens
 from seospider.index.analysis.lexicon import Lexicon
-from seospider.index.analysis.words import NUMBER
+from seospider.index.analysis.words import NUMBER, Segmenter
 from seospider.index.document import TermField
 
 VOTES_FOR_A_HIT = 2
@@ -29,7 +32,7 @@ class Shape(StrEnum):
     WORD = "words"
 
 
-class Term(NamedTuple):
+class Term(Struct, frozen=True, cache_hash=True, gc=False):
     shape: Shape
     tokens: tuple[str, ...]
 
@@ -43,11 +46,16 @@ def title_quorum(characters: int) -> int:
     return max(3, (characters + 1) // 2)
 
 
-def terms_of(text: str, lexicon: Lexicon) -> dict[Term, int]:
+def terms_of(text: str, lexicon: Lexicon) -> Mapping[Term, int]:
     """Each term of `text`, with its votes."""
+    return _terms_of(text, lexicon.segmenter, lexicon.stop_words)
+
+
+@lru_cache(maxsize=64)  # the steps of one search ask for the same
+def _terms_of(text: str, segmenter: Segmenter, stop_words: frozenset[str]) -> Mapping[Term, int]:
     pieces = fold(text).split()
-    words = [word for piece in pieces for word in lexicon.segmenter.cut(piece)]
-    content_words = [word for word in words if word not in lexicon.stop_words]
+    words = [word for piece in pieces for word in segmenter.cut(piece)]
+    content_words = [word for word in words if word not in stop_words]
     ignored = set(words).difference(content_words) if content_words else set()
     terms: dict[Term, int] = {}
     for piece in pieces:

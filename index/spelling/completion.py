@@ -176,9 +176,9 @@ class Completer:
         )
         for titled in (starting, all_of(holding, Not(starting))):
             keys = self._reader.select(all_of(titled, WAS_READ), Order.PRIOR, tries)
-            for document in self._reader.documents(keys):
+            for page in self._reader.features(keys):
                 # A quote or a minus in a title would be read as an operator.
-                title = " ".join(_SYNTAX.sub(" ", document.title).split())
+                title = " ".join(_SYNTAX.sub(" ", page.title).split())
                 if len(title) <= LONGEST_TITLE:
                     yield title
             if (tries := tries - len(keys)) == 0:

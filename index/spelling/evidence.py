@@ -7,16 +7,19 @@ and gives 乾隆 for the folded 干隆 that the index holds.
 import re
 from collections.abc import Iterable, Iterator
 
-from seospider.core.text import LETTERS, Folded
+from seospider.core.text import LETTERS
 from seospider.index.analysis.words import HAN
 from seospider.index.backend import IndexReader, Order
-from seospider.index.document import Document, Zone
+from seospider.index.document import Zone
+from seospider.index.features import Features
+from seospider.index.passages import narrowed
 from seospider.index.query.conditions import WAS_READ, Condition, Phrase, all_of, roughly
 
 _ZONES = (Zone.TITLE, Zone.CONTENT)
 _PAGES_TRIED = 3  # a page can have the tokens in a row with spaces between them
 _SHORTEST_SPACED = 4  # characters; fewer with a space among them are neighbours by chance
 _INSIDE_A_WORD = re.compile(f"(?<=[{LETTERS}])[{LETTERS}]")
+_CHINESE = re.compile(f"[{HAN}]+")
 _AMID_CHINESE = re.compile(f"(?<=[{HAN}])\\s*(?=[{HAN}])")
 
 
@@ -38,26 +41,31 @@ class Evidence:
         having = (roughly(text, *_ZONES) for text in folded)
         return self._reader.counts([all_of(*self._conditions, one) for one in having])
 
-    def _pages_with(self, folded: str) -> Iterator[Document]:
+    def _pages_with(self, folded: str) -> Iterator[Features]:
         """The quick search nearly always gives a page that has the text."""
         for having in dict.fromkeys((roughly(folded, *_ZONES), Phrase.of(folded, *_ZONES))):
             keys = self._reader.select(
                 all_of(*self._conditions, having), Order.SHORTEST, _PAGES_TRIED
             )
-            yield from self._reader.documents(keys)
+            yield from self._reader.features(keys)
 
     def as_written(self, folded: str) -> str | None:
         """Without any spaces that a page has between Chinese characters, as in a slogan."""
-        for document in self._pages_with(folded):
-            for original in (document.title, document.text):
-                text = Folded(original)
-                if span := _find(folded, text.text):
-                    return _AMID_CHINESE.sub("", original[slice(*text.original_span(*span))])
+        for page in self._pages_with(folded):
+            passages = page.passages
+            start = 0 if page.title else passages.text_start
+            text = passages.folded(start, passages.text_end)
+            if span := _find(narrowed(folded), text):
+                return _AMID_CHINESE.sub(
+                    "", passages.original(text[slice(*span)], start + span[0])[0]
+                )
         return None
 
 
 def _find(wanted: str, text: str) -> tuple[int, int] | None:
     """Where `wanted` first stands in `text` without splitting a Latin word."""
+    if _CHINESE.fullmatch(wanted) and (at := text.find(wanted)) >= 0:
+        return at, at + len(wanted)
     spaces = " *" if len(wanted) >= _SHORTEST_SPACED else ""
     pattern = _AMID_CHINESE.sub(spaces, re.escape(wanted))
     for found in re.finditer(pattern, text):

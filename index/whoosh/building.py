@@ -15,12 +15,11 @@ from seospider.index.analysis.words import Segmenter
 from seospider.index.document import Document, TermField, Zone
 from seospider.index.whoosh.blocks import decode_many, size_of
 from seospider.index.whoosh.doc_values import INDEXED, ROW, TITLE, WHOLE_LENGTHS, describe
-from seospider.index.whoosh.mentions import entries_of, exact_entries
+from seospider.index.whoosh.mentions import exact_columns, tally_columns
 from seospider.index.whoosh.segment import (
     COLUMN_FILES,
-    COUNTS,
     EXACT,
-    ZONES,
+    TALLIES,
     Segment,
     SegmentWriter,
     keys_in,
@@ -35,7 +34,7 @@ def from_documents(folder: Path, documents: Sequence[Document], segmenter: Segme
     count = len(documents)
     writer, rows, inverter = SegmentWriter(folder, count), np.zeros(count, ROW), Inverter()
     writer.write_stored(map(packed, documents))
-    writer.write_columns(EXACT, [exact_entries(range(count), documents)])
+    writer.write_columns(EXACT, [exact_columns(range(count), documents)])
     describe(rows, range(count), documents)
 
     texts, prose = [], []
@@ -58,10 +57,9 @@ def from_documents(folder: Path, documents: Sequence[Document], segmenter: Segme
         for field, occurrences in [*fields.items(), (TITLE, characters.titles(count))]
     }
     writer.write_postings(postings, rows)
-    counts, zones = entries_of(fields)
+    tallies = [*tally_columns(fields)]
     del fields, characters, occurrences
-    writer.write_columns(COUNTS, counts)
-    writer.write_columns(ZONES, zones)
+    writer.write_columns(TALLIES, tallies)
     return writer.finish(rows)
 
 
@@ -81,8 +79,8 @@ def with_metadata(folder: Path, segment: Segment, changed: Mapping[int, Document
     )
     kept = np.arange(count, dtype=np.int32)
     kept[numbers] = -1
-    others = [entries.renumbered(kept) for entries in segment.entries(EXACT)]
-    writer.write_columns(EXACT, [*others, exact_entries(numbers, documents)])
+    others = [part.renumbered(kept) for part in segment.columns(EXACT)]
+    writer.write_columns(EXACT, [*others, exact_columns(numbers, documents)])
     describe(rows, numbers, documents)
     return writer.finish(rows, segment.info.deleted)
 
@@ -104,12 +102,12 @@ def merged(folder: Path, segments: Sequence[Segment]) -> Segment:
     writer.write_ngrams(table_without(ngrams, ngram_table(map(prose_of, deleted))))
     del ngrams
     for suffix in COLUMN_FILES:
-        entries = (
+        parts = (
             part.renumbered(numbers[first:])
             for segment, first in zip(segments, firsts, strict=False)
-            for part in segment.entries(suffix)
+            for part in segment.columns(suffix)
         )
-        writer.write_columns(suffix, entries)
+        writer.write_columns(suffix, parts)
 
     held = [(key, n, entry) for n, segment in enumerate(segments) for key, entry in segment.terms()]
     held.sort(key=itemgetter(0))

@@ -1,18 +1,17 @@
-"""A file that gives each term a column: a small number for each page of a segment.
+"""A file that gives each term a column: a small number for each page of a segment that has it.
 
     header    the number of keys, and a checksum of the keys and offsets
     keys      sorted, 8 bytes each: 56 bits of the term's fingerprint, then its column's checksum
     offsets   4 bytes each, where each column starts, and one for the end
-    columns   sparse, as pairs of a page and its value, or dense, as a value for every page
+    columns   4 bytes an entry: the page in the high half, and its value in the low one
 
 Nothing in it is compressed, so reading a column is slicing a memory map.
 """
 
 import struct
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from mmap import MADV_DONTNEED, mmap
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from isal import isal_zlib
@@ -24,206 +23,126 @@ from seospider.index.whoosh.damage import ChecksumError
 
 Keys = NDArray[np.uint64]
 
+VALUE_BITS = 16
+VALUE = 2**VALUE_BITS - 1  # the part of an entry that is not its page
 MOST_PAGES = 2**16  # in a segment, since a page's number has two bytes
-# A column is dense if it has a value for this share of the pages. It then takes a little more
-# room, and is scored several times faster.
-DENSE_SHARE = 1 / 4
+_ENTRY = np.dtype("<u4")
 _CHECKSUM = np.uint64(0xFF)
 _LAST_KEY = np.uint64(2**64 - 1)  # has an empty column, so that no search runs off the end
-_START_AND_END = np.array([[0], [1]])
 _HEADER = struct.Struct("<II")
 
 
-class Column(NamedTuple):
-    """One term's values through all the segments. Where it is dense, 0 stands for no value."""
-
-    pages: Ints | slice
-    values: NDArray[Any]
-
-    @property
-    def nbytes(self) -> int:
-        return self.values.nbytes + (0 if isinstance(self.pages, slice) else self.pages.nbytes)
-
-    def add(self, amounts: NDArray[Any], to: NDArray[Any]) -> None:
-        """Add an amount for each of its values to an array of all the pages."""
-        if isinstance(self.pages, slice):
-            to += amounts
-        else:
-            np.add.at(to, self.pages, amounts)
-
-    def at(self, pages: Ints) -> NDArray[Any]:
-        if isinstance(self.pages, slice):
-            return self.values[pages]
-        if not len(self.pages):
-            return np.zeros(len(pages), self.values.dtype)
-        places = self.pages.searchsorted(pages)
-        is_there = self.pages.take(places, mode="clip") == pages
-        values: NDArray[Any] = self.values.take(places, mode="clip") * is_there
-        return values
-
-
-class Entries(NamedTuple):
+class Columns(NamedTuple):
     """What is to be written, by term and then by page."""
 
     keys: Keys  # for each term
     counts: Ints  # for each term
-    pages: NDArray[np.uint16]
-    values: NDArray[Any]
+    entries: NDArray[np.uint32]
 
-    def renumbered(self, numbers: NDArray[np.int32]) -> "Entries":
+    def renumbered(self, numbers: NDArray[np.int32]) -> "Columns":
         """Given each page's new number, or -1 to leave it out."""
-        pages = numbers[self.pages]
+        pages = numbers[self.entries >> VALUE_BITS]
         kept = pages >= 0
         counts = np.add.reduceat(kept, self.counts.cumsum() - self.counts, dtype=np.int64)
-        return Entries(self.keys, counts, pages[kept].astype(np.uint16), self.values[kept])
+        entries = pages[kept].astype(_ENTRY) << VALUE_BITS | self.entries[kept] & VALUE
+        return Columns(self.keys, counts, entries)
 
 
-def _pairs(value_type: np.dtype[Any]) -> np.dtype[np.void]:
-    return np.dtype([("page", "<u2"), ("value", value_type)])
-
-
-def encode(parts: Iterable[Entries], page_count: int, value_type: str) -> bytes:
+def encode(parts: Iterable[Columns]) -> bytes:
     """A term may be in several parts, for different pages."""
-    nothing = (np.empty(0, kind) for kind in (np.uint64, np.int64, np.uint16, value_type))
-    keys, counts, pages, values = map(np.concatenate, zip(nothing, *parts, strict=True))
+    nothing = (np.empty(0, kind) for kind in (np.uint64, np.int64, _ENTRY))
+    keys, counts, entries = map(np.concatenate, zip(nothing, *parts, strict=True))
     keys &= ~_CHECKSUM
     order = np.flatnonzero(counts)
     order = order[keys[order].argsort()]
     keys, firsts, counts = keys[order], (counts.cumsum() - counts)[order], counts[order]
     starts = run_starts(keys)
     totals, bounds = np.add.reduceat(counts, starts), np.append(starts, len(keys))
-    keys = keys[starts]
-    contents, sizes = [], [np.zeros(1, np.int64)]
+    keys, contents = keys[starts], []
     for part in parts_of(totals):
         pieces = slice(bounds[part.start], bounds[part.stop])
-        picked = count_up(firsts[pieces], counts[pieces])
+        content = entries[count_up(firsts[pieces], counts[pieces])]
         if len(counts[pieces]) > len(totals[part]):  # some term's pages are in several pieces
             terms = np.arange(len(totals[part])).repeat(totals[part])
-            picked = picked[np.argsort(terms << 16 | pages[picked], kind="stable")]
-        content, lengths = _lay_out(totals[part], pages[picked], values[picked], page_count)
-        checksums = np.add.reduceat(content, lengths.cumsum() - lengths, dtype=np.uint8)
-        keys[part] |= checksums
+            content = np.sort(terms << 32 | content, kind="stable").astype(_ENTRY)
+        keys[part] |= _checksums(content, totals[part])
         contents.append(content.data)
-        sizes.append(lengths)
     keys = np.append(keys, _LAST_KEY).astype("<u8")
-    offsets = np.concatenate([*sizes, [0]]).cumsum().astype("<u4")
+    offsets = np.concatenate([[0], totals, [0]]).cumsum().astype("<u4")
     table = keys.tobytes() + offsets.tobytes()
     return b"".join([_HEADER.pack(len(keys), isal_zlib.crc32(table)), table, *contents])
 
 
-def _lay_out(
-    counts: Ints, pages: NDArray[np.uint16], values: NDArray[Any], page_count: int
-) -> tuple[NDArray[np.uint8], Ints]:
-    """Columns end to end, and the size of each. Only a column of single bytes can be dense."""
-    pair = _pairs(values.dtype)
-    dense = (counts >= DENSE_SHARE * page_count) & (values.itemsize == 1)
-    sizes = np.where(dense, page_count, counts * pair.itemsize)
-    content, in_dense = np.zeros(sizes.sum(), np.uint8), dense.repeat(counts)
-    offsets = (sizes.cumsum() - sizes)[dense].repeat(counts[dense])
-    content[offsets + pages[in_dense]] = values[in_dense]
-    pairs = np.empty(len(pages) - len(offsets), pair)
-    pairs["page"], pairs["value"] = pages[~in_dense], values[~in_dense]
-    content[(~dense).repeat(sizes)] = pairs.view(np.uint8)
-    return content, sizes
+def _checksums(entries: NDArray[np.uint32], counts: Ints) -> NDArray[np.uint8]:
+    starts = (counts.cumsum() - counts) * _ENTRY.itemsize
+    return np.add.reduceat(entries.view(np.uint8), starts, dtype=np.uint8)
 
 
 class ColumnFile:
     def __init__(self, content: mmap) -> None:
         count, checksum = _HEADER.unpack_from(content)
-        self._keys = np.frombuffer(content, "<u8", count, _HEADER.size)
-        self._offsets = np.frombuffer(content, "<u4", count + 1, _HEADER.size + self._keys.nbytes)
-        end = _HEADER.size + self._keys.nbytes + self._offsets.nbytes
+        self.keys = np.frombuffer(content, "<u8", count, _HEADER.size)
+        self.offsets = np.frombuffer(content, "<u4", count + 1, _HEADER.size + self.keys.nbytes)
+        end = _HEADER.size + self.keys.nbytes + self.offsets.nbytes
         if isal_zlib.crc32(memoryview(content)[_HEADER.size : end]) != checksum:
             raise ChecksumError("the keys of a file of columns")
         content.madvise(MADV_DONTNEED)  # or that one reading would keep them all in memory
-        self.content = memoryview(content)[end:]
+        self.entries = memoryview(content)[end:].cast("I")
 
-    def find(self, keys: Keys) -> tuple[Keys, NDArray[np.uint32]]:
-        """The nearest key that it has to each, and where that key's column starts and ends."""
-        places = self._keys.searchsorted(keys)
-        return self._keys.take(places), self._offsets.take(places + _START_AND_END)
-
-    def entries(self, page_count: int, value_type: str) -> Iterator[Entries]:
+    def columns(self, page_count: int) -> Iterator[Columns]:
         """All that it holds."""
-        pair, keys = _pairs(np.dtype(value_type)), self._keys[:-1]
-        all_sizes = np.diff(self._offsets[:-1]).astype(np.int64)
-        for part in parts_of(all_sizes):
-            sizes, (start, end) = all_sizes[part], self._offsets[[part.start, part.stop]]
-            content = np.frombuffer(self.content[start:end], np.uint8)
-            checksums = np.add.reduceat(content, sizes.cumsum() - sizes, dtype=np.uint8)
-            if (checksums != keys[part] & _CHECKSUM).any():
+        keys, counts = self.keys[:-1], np.diff(self.offsets[:-1]).astype(np.int64)
+        for part in parts_of(counts):
+            start, end = self.offsets[[part.start, part.stop]]
+            entries = np.frombuffer(self.entries[start:end], _ENTRY)
+            if (_checksums(entries, counts[part]) != keys[part] & _CHECKSUM).any():
                 raise ChecksumError("a term's column")
-            dense = (sizes == page_count) & (pair["value"].itemsize == 1)
-            in_dense = dense.repeat(sizes)
-            pairs, table = content[~in_dense].view(pair), content[in_dense].reshape(-1, page_count)
-            if pairs["page"].max(initial=0) >= page_count:
+            if entries.max(initial=0) >> VALUE_BITS >= page_count:
                 raise ChecksumError("a page's number")
-            counts = sizes[~dense] // pair.itemsize
-            yield Entries(keys[part][~dense], counts, pairs["page"], pairs["value"])
-            if len(table):
-                pages = table.nonzero()[1].astype(np.uint16)
-                yield Entries(keys[part][dense], (table > 0).sum(axis=1), pages, table[table > 0])
+            yield Columns(keys[part], counts[part], entries)
 
 
 class ColumnReader:
     """Reads the same file of several segments as one."""
 
-    def __init__(self, files: Sequence[ColumnFile], firsts: Sequence[int], value_type: str) -> None:
+    def __init__(self, files: Sequence[ColumnFile], firsts: Sequence[int]) -> None:
         """`firsts` has the number of each segment's first page, and then the total."""
-        self._files, self._total = files, firsts[-1]
-        self._firsts, self._sizes = np.array(firsts[:-1], np.int64), np.diff(firsts)
-        self._contents = [file.content for file in files]
-        self._pair = _pairs(np.dtype(value_type))
+        self._files = files
+        self._firsts = [first << VALUE_BITS for first in firsts]
 
-    def has(self, keys: Keys) -> Mask:
-        _, starts, ends = self._find(keys)
-        found: Mask = np.logical_or.reduce(ends > starts, axis=1)
+    def has(self, keys: Sequence[int]) -> Mask:
+        found: Mask = np.logical_or.reduce(self._find(keys)[1] <= _CHECKSUM, axis=1)
         return found
 
-    def columns(self, keys: Keys) -> list[Column]:
-        """The sparse parts of all the columns are read as one array, which saves many calls."""
-        checksums, starts, ends = self._find(keys)
-        sizes = ends - starts
-        is_dense = (sizes == self._sizes) & (self._pair["value"].itemsize == 1)
-        sparse = np.frombuffer(b"".join(self._slices(starts, ends, ~is_dense)), np.uint8)
-        counts = sizes * ~is_dense // self._pair.itemsize
-        pairs = sparse.view(self._pair)
-        pages = np.tile(self._firsts, len(keys)).repeat(counts.ravel())
-        pages += pairs["page"]
-        if pages.max(initial=-1) >= self._total:
-            raise ChecksumError("a page's number")
-        columns, checksum = [], _sum(checksums) - _sum(sparse)
-        for n, (start, end) in enumerate(pairwise([0, *counts.sum(axis=1).cumsum().tolist()])):
-            if not is_dense[n].any():
-                columns.append(Column(pages[start:end].copy(), pairs["value"][start:end].copy()))
-                continue
-            values = np.zeros(self._total, np.uint8)
-            parts = self._slices(starts[n : n + 1], ends[n : n + 1], is_dense[n : n + 1])
-            for first, part in zip(self._firsts[is_dense[n]].tolist(), parts, strict=True):
-                values.data[first : first + len(part)] = part
-            checksum -= _sum(values)
-            values[pages[start:end]] = pairs["value"][start:end]
-            columns.append(Column(slice(None), values))
-        if checksum % 256:
+    def read(self, keys: Sequence[int]) -> tuple[Ints, list[int]]:
+        """The keys' columns end to end, and the length of each. One call costs little more for
+        twenty keys than for one."""
+        places, excess = self._find(keys)
+        terms, files = present = (excess <= _CHECKSUM).nonzero()
+        pieces, firsts, sizes, lengths = [], [], [], [0] * len(keys)
+        found = zip(terms.tolist(), files.tolist(), places[present].tolist(), strict=True)
+        for term, number, place in found:
+            file = self._files[number]
+            start, end = file.offsets.item(place), file.offsets.item(place + 1)
+            pieces.append(file.entries[start:end])
+            firsts.append(self._firsts[number])
+            sizes.append(end - start)
+            lengths[term] += end - start
+        content = np.frombuffer(b"".join(pieces), np.uint8)
+        if np.add.reduce(content, dtype=np.uint8) != sum(excess[present].tolist()) % 256:
             raise ChecksumError("a term's column")
-        return columns
+        entries = np.array(firsts, np.int64).repeat(sizes)
+        entries += content.view(_ENTRY)
+        if np.maximum.reduce(entries, initial=-1) >= self._firsts[-1]:
+            raise ChecksumError("a page's number")
+        return entries, lengths
 
-    def _find(self, keys: Keys) -> tuple[NDArray[np.uint8], Ints, Ints]:
-        """Checksums, starts and ends, with a row for each key and a column for each segment."""
-        keys = keys & ~_CHECKSUM
-        nearest = np.empty((len(self._files), len(keys)), np.uint64)
-        spans = np.empty((len(self._files), 2, len(keys)), np.int64)
-        for n, file in enumerate(self._files):
-            nearest[n], spans[n] = file.find(keys)
-        is_there = (nearest - keys <= _CHECKSUM).T
-        starts, ends = spans.transpose(1, 2, 0) * is_there
-        return (nearest.T * is_there).astype(np.uint8), starts, ends
-
-    def _slices(self, starts: Ints, ends: Ints, wanted: Mask) -> list[memoryview]:
-        wanted = wanted & (ends > starts)
-        parts = (wanted.nonzero()[1].tolist(), starts[wanted].tolist(), ends[wanted].tolist())
-        return [self._contents[n][start:end] for n, start, end in zip(*parts, strict=True)]
-
-
-def _sum(content: NDArray[np.uint8]) -> int:
-    return int(np.add.reduce(content, axis=None, dtype=np.uint8))
+    def _find(self, keys: Sequence[int]) -> tuple[Ints, Keys]:
+        """For each key in each file, the place of the nearest that it has, and by how much that is
+        greater. If it is the same key, the difference is the checksum."""
+        wanted = np.array(keys, np.uint64) & ~_CHECKSUM
+        places = [file.keys.searchsorted(wanted) for file in self._files]
+        nearest = [file.keys.take(at) for file, at in zip(self._files, places, strict=True)]
+        shape = len(self._files), len(keys)
+        excess = np.array(nearest, np.uint64).reshape(shape) - wanted
+        return np.array(places, np.int64).reshape(shape).T, excess.T

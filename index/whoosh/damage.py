@@ -42,7 +42,7 @@ class ChecksumError(ValueError):
     """The bytes are not those that were written."""
 
 
-def trailer_for(content: bytes) -> bytes:
+def trailer_for(content: bytes | memoryview) -> bytes:
     """A checksum to append. Whoosh and numpy ignore what follows the data that they expect."""
     return isal_zlib.crc32(content).to_bytes(4) + _MARK
 
@@ -56,7 +56,7 @@ def is_intact(content: bytes) -> bool:
     return content[-_TRAILER_SIZE:] == trailer_for(content[:-_TRAILER_SIZE])
 
 
-def without_trailer(content: bytes) -> bytes:
+def without_trailer(content: memoryview) -> memoryview:
     if trailer_for(data := content[:-_TRAILER_SIZE]) != content[-_TRAILER_SIZE:]:
         raise ChecksumError("a value")
     return data

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from seospider.core.text import fingerprint
 from seospider.index.document import SINGLE_VALUED, Document, TermField, seconds_of
 
-Columns = dict[str, NDArray[Any]]
+DocValues = dict[str, NDArray[Any]]
 Rows = NDArray[np.void]
 
 MISSING = -(2**62)  # below every date, and safe to negate

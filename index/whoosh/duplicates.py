@@ -1,13 +1,14 @@
 """Collapsing each group of duplicates into one hit."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from seospider.core.arrays import Ints, Mask, run_starts
+from seospider.core.arrays import Ints, run_starts
 from seospider.index.backend import Signal
+from seospider.index.whoosh.bitsets import Bits, bits_at, mask_of
 from seospider.index.whoosh.multireader import MultiReader
-from seospider.index.whoosh.scoring import Votes
 from seospider.index.whoosh.signals import read_signal
 
 
@@ -16,33 +17,45 @@ class Duplicates:
         ids = reader.doc_values["id"]
         self._group_of = groups = read_signal(folder, Signal.GROUP, ids).astype(np.int64)
         ranks = read_signal(folder, Signal.CANONICAL_RANK, ids)
-        members = np.flatnonzero((groups > 0) & reader.live)
+        members = np.flatnonzero((groups > 0) & reader.is_live)
+        self._grouped = bits_at(members)
         # The pages that have duplicates, by group and then by canonical rank, and their groups.
         self._members = members[np.lexsort((ranks[members], groups[members]))]
         self._groups = groups[self._members]
 
-    def collapse(self, mask: Mask, votes: Votes) -> Mask:
-        """Keep one page of each group: by the most votes, then by canonical rank."""
-        matched = mask[self._members]
-        pages, groups = self._members[matched], self._groups[matched]
-        order = np.argsort((groups << 16) - votes[pages], kind="stable")
-        kept = mask.copy()
-        kept[pages] = False
-        kept[pages[order[run_starts(groups)]]] = True
-        return kept
+    def among(self, bits: Bits) -> "Grouped | None":
+        """None if no two of these pages are duplicates."""
+        if (grouped := bits & self._grouped).bit_count() < 2:
+            return None
+        places = mask_of(grouped, len(self._group_of)).take(self._members).nonzero()[0]
+        groups = self._groups.take(places)
+        surplus = int(np.count_nonzero(groups[1:] == groups[:-1]))
+        return Grouped(grouped, self._members.take(places), groups, surplus) if surplus else None
 
-    def repeats(self, mask: Mask, values: Ints) -> Ints:
-        """The value of each page in `mask` that an earlier one of its group has too."""
-        matched = mask[self._members]
-        pairs = np.sort(self._groups[matched] << 24 | values[self._members[matched]])
-        repeated: Ints = pairs[1:][pairs[1:] == pairs[:-1]]
-        return repeated % (1 << 24)
-
-    def of(self, page: int, limit: int, mask: Mask) -> list[int]:
-        """The other pages of its group that are in `mask`, by canonical rank."""
-        if not (group := self._group_of[page]):
-            return []
+    def of(self, page: int) -> Ints | None:
+        """The pages of its group, by canonical rank."""
+        if not (group := self._group_of.item(page)):
+            return None
         start, end = self._groups.searchsorted([group, group + 1])
-        members = self._members[start:end]
-        others: list[int] = members[mask[members] & (members != page)][:limit].tolist()
-        return others
+        return self._members[start:end]
+
+
+class Grouped(NamedTuple):
+    """Those of a query's pages that are in a group."""
+
+    bits: Bits
+    pages: Ints  # by group and then by canonical rank
+    groups: Ints
+    surplus: int  # how many fewer they are once collapsed
+
+    def collapsed(self, votes: Ints) -> Bits:
+        """All but one page of each group, which has the most votes and then the lowest rank."""
+        order = ((self.groups << 16) - votes).argsort(kind="stable")
+        return self.bits ^ bits_at(np.sort(self.pages.take(order.take(run_starts(self.groups)))))
+
+    def repeats(self, values: Ints) -> Ints:
+        """Given rows of a value for every page of the index, each value of one of these that an
+        earlier page of its group has too."""
+        pairs = np.sort(self.groups << 24 | values.take(self.pages, axis=1), axis=None)
+        repeated: Ints = pairs[1:][pairs[1:] == pairs[:-1]] % (1 << 24)
+        return repeated

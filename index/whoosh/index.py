@@ -6,16 +6,18 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from seospider.core.files import version_of
 from seospider.core.folder import DataFolder
 from seospider.core.locking import holding, locked
-from seospider.index.backend import Backend, Checkpoint, Conflict, Signal
+from seospider.index.backend import Backend, Checkpoint, Conflict, IndexReader, Signal
 from seospider.index.query.conditions import Condition
 from seospider.index.whoosh import commit, signals
 from seospider.index.whoosh.reader import WhooshReader
 from seospider.index.whoosh.writer import WhooshWriter
+
+_T = TypeVar("_T")
 
 
 class _Opened(NamedTuple):
@@ -59,6 +61,9 @@ class WhooshIndex:
             return self._opened.reader
         finally:
             self._opening.release()
+
+    def read(self, today: date, work: Callable[[IndexReader], _T]) -> _T:
+        return work(self.reader(today))
 
     def _open(self, today: date, last: _Opened | None) -> _Opened:
         # Versions are noted before the files are read, so a change in between is seen next time.

@@ -1,15 +1,14 @@
-"""Evaluating a condition, as a mask over all the pages of a commit."""
+"""Evaluating a condition, as the set of a commit's pages that meet it."""
 
-from collections.abc import Iterator, Sequence
-from typing import assert_never
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
-from seospider.core.arrays import Mask
 from seospider.core.errors import CostlyQueryError
 from seospider.index.analysis.inversion import ZONE_SHIFT, zones_of
 from seospider.index.analysis.tally import is_tallied
-from seospider.index.document import TermField, Zone
+from seospider.index.document import Zone
 from seospider.index.query.conditions import (
     AllOf,
     Among,
@@ -22,120 +21,131 @@ from seospider.index.query.conditions import (
     Not,
     Phrase,
     Word,
+    leaves_of,
 )
-from seospider.index.query.terms import VOTES_FOR_A_HIT
+from seospider.index.query.terms import Shape, Term
+from seospider.index.whoosh.bitsets import Bits, bits_at, bits_of, mask_of, membership, pages_of
+from seospider.index.whoosh.cache import Cache
 from seospider.index.whoosh.doc_values import encode
 from seospider.index.whoosh.multireader import MultiReader
-from seospider.index.whoosh.scoring import Scorer
+from seospider.index.whoosh.scoring import voted_for
+from seospider.index.whoosh.terms import Terms, run_of
 
 # More phrases than these are refused if their positions are in more postings than these, which
 # take about a second to read. An index of under 10,000 pages seldom has so many.
 FEW_PHRASES, MOST_POSTINGS = 8, 1_000_000
+SETS_KEPT = 32 * 2**20  # bytes
 
 
 class Matcher:
-    def __init__(self, reader: MultiReader, scorer: Scorer) -> None:
-        self._reader, self._scorer = reader, scorer
+    def __init__(self, reader: MultiReader) -> None:
+        self.reader, self.terms = reader, Terms(reader)
+        self._known = Cache[Bits](SETS_KEPT)
 
-    def mask(self, condition: Condition, among: Mask | None = None) -> Mask:
-        """Those `among` some pages, or all the live ones, that meet it. Do not change the array."""
-        return next(self.masks([condition], among))
+    def meeting(self, condition: Condition, among: Bits | None = None) -> Bits:
+        """Those `among` some pages, or all the live ones, that meet it."""
+        return _WAYS[type(condition)](self, condition, self.reader.live if among is None else among)
 
-    def masks(self, conditions: Sequence[Condition], among: Mask | None = None) -> Iterator[Mask]:
-        """Reading all their terms at once is quicker than reading each in its turn."""
-        each = [{*_phrases_in(condition)} for condition in conditions]
-        unread = self._reader.uncached(set[Phrase]().union(*each))
-        if runs := [(TermField.CHARS, one.tokens) for one in unread if is_tallied(one.tokens)]:
-            self._reader.mentions(runs)
-        for condition, phrases in zip(conditions, each, strict=True):
-            if len(phrases) > FEW_PHRASES:
-                self._refuse_if_costly({one.tokens for one in phrases if _needs_positions(one)})
-            yield self._mask(condition, self._reader.live if among is None else among)
-
-    def _refuse_if_costly(self, phrases: set[tuple[str, ...]]) -> None:
-        if len(phrases) > FEW_PHRASES:
-            tokens = {(TermField.CHARS, (token,)) for phrase in phrases for token in phrase}
-            mentions = self._reader.mentions([*tokens])
-            if sum(np.count_nonzero(one.counts.values) for one in mentions) > MOST_POSTINGS:
+    def prepare(self, conditions: Sequence[Condition]) -> None:
+        """Read their terms together, and refuse them if that would take too long."""
+        runs, long = [], set()
+        for leaf in leaves_of(conditions):
+            if type(leaf) is Phrase and self._known.get(leaf) is None:
+                if _needs_positions(leaf):
+                    long.add(leaf.tokens)
+                else:
+                    runs.append(run_of(leaf.tokens))
+        if runs:
+            self.terms.of(runs)
+        if len(long) > FEW_PHRASES:
+            mentions = self.terms.of(run_of((token,)) for phrase in long for token in phrase)
+            if sum(len(one.entries) for one in mentions.values()) > MOST_POSTINGS:
                 raise CostlyQueryError(
                     "The query has too many exact phrases of common characters. "
                     f"Any {FEW_PHRASES} can be searched for at once."
                 )
 
-    def _mask(self, condition: Condition, mask: Mask) -> Mask:
-        reader = self._reader
-        match condition:
-            case AllOf(conditions):
-                for one in conditions:
-                    mask = self._mask(one, mask)
-                return mask
-            case AnyOf(conditions):
-                met = np.zeros(len(mask), bool)
-                for one in conditions:
-                    met |= self._mask(one, mask)
-                return met
-            case Not(negated):
-                return mask & ~self._mask(negated, mask)
-            case AtLeast(weights, least):
-                total = np.zeros(len(mask), np.float32)
-                for weighed, weight in weights:
-                    total += self._mask(weighed, mask) * np.float32(weight)
-                return mask & (total >= least)
-            case LooseText(readings):
-                key = tuple(tuple(reading.items()) for reading in readings)
-                votes = self._scorer.votes
-                return mask & reader.cached(key, lambda: votes(condition) >= VOTES_FOR_A_HIT)
-            case Phrase() if _needs_positions(condition):
-                return self._by_positions(condition, mask)
-            case _:
-                return mask & reader.cached(condition, lambda: self._by_lookup(condition))
+    def _all_of(self, condition: AllOf, among: Bits) -> Bits:
+        for one in condition.conditions:
+            if not among:
+                break
+            among = _WAYS[type(one)](self, one, among)
+        return among
 
-    def _by_lookup(self, condition: Phrase | Word | Equals | Among | Between) -> Mask:
-        reader = self._reader
-        mask: Mask
-        match condition:
-            case Equals(field, value) if field in reader.doc_values:
-                mask = reader.doc_values[field] == encode(value)
-            case Equals(field, value):
-                mask = self._by_lookup(Among(field, frozenset([str(value)])))
-            case Among(field, values):
-                mask = reader.having_value(field, values)
-            case Between(field, first, last):
-                column = reader.doc_values[field]
-                mask = (encode(first) <= column) & (column <= encode(last))
-            case Word(word):
-                mask = reader.having(reader.mentions([(TermField.WORDS, (word,))])[0])
-            case Phrase(tokens, zones):
-                mask = reader.candidates(tokens, _set_of(zones))
-            case _:
-                assert_never(condition)
-        return mask
+    def _any_of(self, condition: AnyOf, among: Bits) -> Bits:
+        met = 0
+        for one in condition.conditions:
+            met |= _WAYS[type(one)](self, one, among)
+        return met
 
-    def _by_positions(self, phrase: Phrase, among: Mask) -> Mask:
-        mask, zones = np.zeros_like(among), _set_of(phrase.zones)
-        if phrase.tokens and among.any():
-            found = self._reader.phrase(
-                phrase.tokens, among & self._reader.candidates(phrase.tokens, zones)
-            )
-            found = found[zones >> zones_of(found).astype(np.int64) & 1 > 0]
-            mask[(found[found % (1 << ZONE_SHIFT) == 0] if phrase.at_start else found) >> 32] = True
-        return mask
+    def _not(self, condition: Not, among: Bits) -> Bits:
+        return among ^ self.meeting(condition.condition, among)
+
+    def _at_least(self, condition: AtLeast, among: Bits) -> Bits:
+        sets = [self.meeting(one, among) for one, _ in condition.weights]
+        weights = np.array([weight for _, weight in condition.weights], np.float32)
+        pages = pages_of(among)
+        return bits_at(
+            pages[weights @ membership(sets, pages, self.reader.size) >= condition.least]
+        )
+
+    def _loose_text(self, condition: LooseText, among: Bits) -> Bits:
+        return among & voted_for(self.terms, condition, self.reader.size)
+
+    def _word(self, condition: Word, among: Bits) -> Bits:
+        return among & self.terms[Term(Shape.WORD, (condition.word,))].within()
+
+    def _phrase(self, phrase: Phrase, among: Bits) -> Bits:
+        if (bits := self._known.get(phrase)) is None:
+            zones = sum({1 << zone for zone in phrase.zones})
+            if _needs_positions(phrase):
+                return self._by_positions(phrase, zones, among)
+            bits = self._keep(phrase, self.terms[run_of(phrase.tokens)].within(zones))
+        return among & bits
+
+    def _by_positions(self, phrase: Phrase, zones: int, among: Bits) -> Bits:
+        if among and Zone.ADDRESS not in phrase.zones:
+            among &= self.terms.candidates(phrase.tokens, zones)
+        if not (phrase.tokens and among):
+            return 0
+        found = self.reader.phrase(phrase.tokens, mask_of(among, self.reader.size))
+        found = found[zones >> zones_of(found).astype(np.int64) & 1 > 0]
+        return bits_at((found[found % (1 << ZONE_SHIFT) == 0] if phrase.at_start else found) >> 32)
+
+    def _exact(self, condition: Equals | Among | Between, among: Bits) -> Bits:
+        if (bits := self._known.get(condition)) is None:
+            bits = self._keep(condition, self._look_up(condition))
+        return among & bits
+
+    def _look_up(self, condition: Equals | Among | Between) -> Bits:
+        column = self.reader.doc_values.get(condition.field)
+        if isinstance(condition, Between):
+            first, last = encode(condition.first), encode(condition.last)
+            return 0 if column is None else bits_of((first <= column) & (column <= last))
+        if isinstance(condition, Among):
+            return self.reader.having_value(condition.field, condition.values)
+        if column is None:
+            return self.reader.having_value(condition.field, [str(condition.value)])
+        return bits_of(column == encode(condition.value))
+
+    def _keep(self, condition: Condition, bits: Bits) -> Bits:
+        return self._known.put(condition, bits, bits.bit_length() // 8)
 
 
-def _phrases_in(condition: Condition) -> Iterator[Phrase]:
-    match condition:
-        case AllOf(conditions) | AnyOf(conditions):
-            for one in conditions:
-                yield from _phrases_in(one)
-        case Not(negated):
-            yield from _phrases_in(negated)
-        case Phrase():
-            yield condition
+# A table is several times quicker than a `match` statement, and a search evaluates hundreds.
+_WAYS: dict[type, Callable[[Matcher, Any, Bits], Bits]] = {
+    AllOf: Matcher._all_of,
+    AnyOf: Matcher._any_of,
+    Not: Matcher._not,
+    AtLeast: Matcher._at_least,
+    LooseText: Matcher._loose_text,
+    Word: Matcher._word,
+    Phrase: Matcher._phrase,
+    Equals: Matcher._exact,
+    Among: Matcher._exact,
+    Between: Matcher._exact,
+}
 
 
 def _needs_positions(phrase: Phrase) -> bool:
     return phrase.at_start or Zone.ADDRESS in phrase.zones or not is_tallied(phrase.tokens)
-
-
-def _set_of(zones: tuple[Zone, ...]) -> int:
-    return sum(1 << zone for zone in set(zones))

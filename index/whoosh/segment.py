@@ -29,7 +29,7 @@ from seospider.index.analysis.inversion import Postings
 from seospider.index.document import Document, TermField
 from seospider.index.features import Features
 from seospider.index.whoosh import blocks, columns, dictionary, vocabulary
-from seospider.index.whoosh.columns import Entries
+from seospider.index.whoosh.columns import Columns
 from seospider.index.whoosh.damage import (
     ChecksumError,
     Decoding,
@@ -38,16 +38,14 @@ from seospider.index.whoosh.damage import (
     without_trailer,
 )
 from seospider.index.whoosh.doc_values import INDEXED, ROW, TITLE, WHOLE_LENGTHS, Rows
-from seospider.index.whoosh.mentions import MENTION_TYPE, ZONES_TYPE
 
 _TERMS, _POSTINGS, _STORED, _DOC_VALUES = ".trm", ".pst", "._stored.col", ".doc_values.col"
-_NGRAMS, _VOCABULARY, COUNTS, ZONES, EXACT = ".ngrams", ".vocabulary", ".counts", ".zones", ".exact"
-_FEATURES = ".features"
-COLUMN_FILES = {COUNTS: MENTION_TYPE, ZONES: ZONES_TYPE, EXACT: MENTION_TYPE}  # with their types
+_NGRAMS, _VOCABULARY, _FEATURES = ".ngrams", ".vocabulary", ".features"
+TALLIES, EXACT = COLUMN_FILES = ".tallies", ".exact"
 _LENGTHS = {field: f"._{field}_len.col" for field in INDEXED}
 _READ = (_TERMS, _POSTINGS, _STORED, _FEATURES, _DOC_VALUES, _NGRAMS, _VOCABULARY, *COLUMN_FILES)
 # These depend on the pages' terms alone, and not on their metadata.
-_OF_TERMS = (_TERMS, _POSTINGS, _NGRAMS, _VOCABULARY, COUNTS, ZONES, *_LENGTHS.values())
+_OF_TERMS = (_TERMS, _POSTINGS, _NGRAMS, _VOCABULARY, TALLIES, *_LENGTHS.values())
 _SEALED = 2**14  # bytes at each end of a file that its checksum covers
 _STORED_CLASSES = {f"datetime.{kind.__name__}": kind for kind in (datetime, timedelta, timezone)}
 _FIELD_NUMBERS = {field: number for number, field in enumerate(INDEXED)}
@@ -102,9 +100,8 @@ class SegmentWriter:
     def write_ngrams(self, table: Ints) -> None:
         self._path(_NGRAMS).write_bytes(table.astype("<i8", copy=False).data)
 
-    def write_columns(self, suffix: str, entries: Iterable[Entries]) -> None:
-        content = columns.encode(entries, self._info.count, COLUMN_FILES[suffix])
-        self._path(suffix).write_bytes(content)
+    def write_columns(self, suffix: str, parts: Iterable[Columns]) -> None:
+        self._path(suffix).write_bytes(columns.encode(parts))
 
     def write_postings(self, fields: Mapping[str, Iterable[Postings]], rows: Rows) -> None:
         keys: list[bytes] = []
@@ -198,9 +195,10 @@ class _Values:
 
     def __init__(self, file: mmap.mmap, count: int) -> None:
         sizes = np.frombuffer(file[-1 - 4 * count : -1], ">u4")
-        self._file, self._bounds = file, np.concatenate([[0], sizes.cumsum(dtype=np.int64)]).data
+        self._file = memoryview(file)
+        self._bounds = np.concatenate([[0], sizes.cumsum(dtype=np.int64)]).data
 
-    def __getitem__(self, number: int) -> bytes:
+    def __getitem__(self, number: int) -> memoryview:
         return self._file[self._bounds[number] : self._bounds[number + 1]]
 
 
@@ -221,7 +219,7 @@ class Segment:
             )
             self.doc_values = np.frombuffer(doc_values, ROW, info.count).copy()
             self.ngrams = np.frombuffer(ngrams, "<i8")
-            self.counts, self.zones, self.exact = map(columns.ColumnFile, rest)
+            self.tallies, self.exact = map(columns.ColumnFile, rest)
             self._dictionary = OrderedHashReader(_MappedFile(terms), len(terms))
             self._stored, self._features = (
                 _Values(stored, info.count),
@@ -242,12 +240,14 @@ class Segment:
         return later
 
     def distinct(self, field: str) -> Distinct:
-        """The values of a field that holds one string."""
+        """The values of a field that holds one string, and that `Features` has."""
         if field not in self._distinct:
             _, pages, numbers = np.unique(
                 self.doc_values[field], return_index=True, return_inverse=True
             )
-            self._distinct[field] = [getattr(self.document(n), field) for n in pages], numbers
+            with self._decoding:
+                held = [*map(self.features, pages.tolist())]
+            self._distinct[field] = [getattr(page, field) for page in held], numbers
         return self._distinct[field]
 
     def files(self, folder: Path) -> list[Path]:
@@ -278,22 +278,21 @@ class Segment:
         with self._decoding:
             isal_zlib.decompress(fields := self._stored[number])
             without_trailer(features := self._features[number])
-        return fields, features
+        return bytes(fields), bytes(features)
 
     def features(self, number: int) -> Features:
-        with self._decoding:
-            return _DECODE_FEATURES(without_trailer(self._features[number]))
+        """Call it within `Decoding`."""
+        return _DECODE_FEATURES(without_trailer(self._features[number]))
 
     def document(self, number: int) -> Document:
         with self._decoding:
             pickled = isal_zlib.decompress(self._stored[number])
             return msgspec.convert(Unpickler(BytesIO(pickled), _STORED_CLASSES).load(), Document)
 
-    def entries(self, suffix: str) -> list[Entries]:
+    def columns(self, suffix: str) -> list[Columns]:
         """All that one of `COLUMN_FILES` holds."""
-        file = {COUNTS: self.counts, ZONES: self.zones, EXACT: self.exact}[suffix]
         with self._decoding:
-            return [*file.entries(self.info.count, COLUMN_FILES[suffix])]
+            return [*{TALLIES: self.tallies, EXACT: self.exact}[suffix].columns(self.info.count)]
 
     def terms(self) -> list[tuple[bytes, bytes]]:
         """Every term's key and entry, in order."""

@@ -3,11 +3,9 @@
 Whoosh's own dictionary has them too, but takes thirty times as long to walk.
 """
 
-import re
-from bisect import bisect_left, bisect_right
-from itertools import islice
 from mmap import mmap
 
+from seospider.core.titles import has_in_order
 from seospider.index.analysis.inversion import Postings
 
 
@@ -23,14 +21,22 @@ def lines_of(field: str, postings: Postings) -> bytes:
 def starting(content: mmap, field: str, prefix: str, limit: int, then: str) -> dict[str, int]:
     """The first terms that start with `prefix` and have the characters of `then` in order."""
     opening = f"\n{field[0]}{prefix}".encode(errors="surrogatepass")
+    start, end = (_first_line_from(content, key) for key in (opening, opening + b"\xff"))
+    lines = content[start:end].decode().split("\n")[1:]
+    if then:
+        lines = [line for line in lines if then[-1] in line and has_in_order(line[2:], then)]
+    return {
+        term[1:]: int(pages) for term, _, pages in (one.rpartition(" ") for one in lines[:limit])
+    }
 
-    def next_line(at: int) -> bytes:
-        start = content.find(b"\n", at)
-        return content[start : start + len(opening)]
 
-    places = range(content.rfind(b"\n", 0, -1) + 1)  # the last line starts at the last of them
-    start, end = (find(places, opening, key=next_line) for find in (bisect_left, bisect_right))
-    lines = content[content.find(b"\n", start) : content.find(b"\n", end)].decode()
-    rest = "".join(f"[^ ]*?{re.escape(character)}" for character in then)
-    found = islice(re.finditer(rf"\n.([^ ]{rest}[^ ]*) (\d+)", lines), limit)
-    return {line[1]: int(line[2]) for line in found}
+def _first_line_from(content: mmap, key: bytes) -> int:
+    """The place of the first line that is not below the key, or else of the last line break."""
+    low, high = 0, len(content) - 1
+    while low < high:
+        start = content.rfind(b"\n", 0, (low + high) // 2 + 1)
+        if content[start : start + len(key)] < key:
+            low = content.find(b"\n", start + 1)
+        else:
+            high = start
+    return low

@@ -9,8 +9,8 @@ from seospider.core.folder import DataFolder
 from seospider.core.terminal import BOLD, DIM, GREEN, RED, complain, counted, say, styled, to_json
 from seospider.core.urls import readable
 from seospider.search.engine import SearchEngine
+from seospider.search.marking import Marked
 from seospider.search.results import Hit, Results
-from seospider.search.snippets import Passage
 
 
 def run_search(folder: DataFolder, options: Namespace) -> None:
@@ -63,11 +63,11 @@ def _print_hit(rank: int, hit: Hit, *, explain: bool) -> None:
         hit.filetype != "html" and hit.filetype.upper(),
         hit.address_only and "not read, known by its links",
     ]
-    print(f"{rank:>2}. {_marked(Passage(hit.title, hit.title_highlights), BOLD)}")
+    print(f"{rank:>2}. {_marked(Marked(hit.title, hit.title_highlights), BOLD)}")
     remarks = "".join(f"  {styled(note, DIM)}" for note in notes if note)
     print(f"    {styled(readable(hit.url), GREEN)}{remarks}")
     if hit.snippet:
-        print(f"    {_marked(Passage(hit.snippet, hit.highlights))}")
+        print(f"    {_marked(Marked(hit.snippet, hit.highlights))}")
     if hit.missing:
         print("    " + styled(f"Missing: {' '.join(hit.missing)}", DIM))
     if hit.duplicates:
@@ -79,7 +79,7 @@ def _print_hit(rank: int, hit: Hit, *, explain: bool) -> None:
     print()
 
 
-def _marked(passage: Passage, style: str = "") -> str:
+def _marked(passage: Marked, style: str = "") -> str:
     return "".join(styled(piece, RED if marked else style) for piece, marked in passage.pieces())
 
 

@@ -1,5 +1,6 @@
 """Small operations that numpy lacks."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,10 @@ Mask = NDArray[np.bool_]
 
 def run_starts(values: NDArray[np.integer]) -> Ints:
     """The places at which a sorted array takes a new value."""
-    changes = np.ones(len(values), dtype=bool)
+    changes = np.empty(len(values), bool)
+    changes[:1] = True
     np.not_equal(values[1:], values[:-1], out=changes[1:])
-    return np.flatnonzero(changes)
+    return changes.nonzero()[0]
 
 
 def run_lengths(starts: Ints, total: int) -> Ints:
@@ -31,18 +33,17 @@ def count_up(firsts: Ints, lengths: Ints) -> Ints:
     return counted
 
 
-def first_in_order(limit: int, *keys: NDArray[Any]) -> Ints:
-    """The indices of the `limit` smallest rows, by the first key, then the second and so on.
+def first_in_order(limit: int, rows: Ints, *keys: Callable[[Ints], NDArray[Any]]) -> Ints:
+    """The `limit` smallest of the rows, by the first key, then the second and so on.
 
-    Only the rows that can be among them are sorted.
+    Only the rows that can be among them are sorted, and looked up in the later keys.
     """
-    leading, *others = keys
-    if len(leading) <= limit:
-        return np.lexsort(keys[::-1])
-    last = np.partition(leading, limit - 1)[limit - 1]
-    rows = np.flatnonzero(leading <= last)
-    if len(rows) > 4 * limit and others:  # many tie, as undated pages do
-        rows, tied = rows[leading[rows] < last], rows[leading[rows] == last]
-        best = first_in_order(limit - len(rows), *(key[tied] for key in others))
-        rows = np.concatenate([rows, tied[best]])
-    return rows[np.lexsort([key[rows] for key in reversed(keys)])[:limit]]
+    if len(rows) > 2 * limit:
+        leading = keys[0](rows)
+        last = np.partition(leading, limit - 1)[limit - 1]
+        chosen = rows.compress(leading <= last)
+        if len(chosen) > 4 * limit and keys[1:]:  # many tie, as undated pages do
+            chosen, tied = rows.compress(leading < last), rows.compress(leading == last)
+            chosen = np.concatenate([chosen, first_in_order(limit - len(chosen), tied, *keys[1:])])
+        rows = chosen
+    return rows.take(np.lexsort([key(rows) for key in reversed(keys)])[:limit])

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import opencc
+from numpy.typing import NDArray
 
 LETTERS = "a-z\u00df-\u00f6\u00f8-\u02af\u0370-\u052f"  # Latin, Greek and Cyrillic
 # A token is a word of an alphabet, a number, or any other single character, punctuation too.
@@ -127,10 +128,25 @@ def fingerprint(*texts: str) -> int:
     return int.from_bytes(digest, signed=True)
 
 
+def unfolded(folded: str, start: int, places: Iterable[int], originals: str) -> tuple[str, bool]:
+    """The original of part of a folded text, given where that starts and its `Folded.changes`, and
+    whether every character is in the same place in both."""
+    pieces, done = list[str](), 0
+    for place, original in zip(places, originals, strict=True):
+        pieces += folded[done : place - start] if place > start else "", original
+        done = place - start + len(_FOLDS[ord(original)])
+    return "".join(pieces) + folded[done:], _UNEVEN_CHARACTERS.isdisjoint(originals)
+
+
+def _codes_of(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
 class Folded:
     """Folded text that can point back into the original, although `…` folds to `...`."""
 
     def __init__(self, original: str) -> None:
+        self._original = original
         # For each character that changes length: its own place, and its folded start and end.
         self._places: list[int] = []
         self._starts: list[int] = []
@@ -139,7 +155,7 @@ class Folded:
             self.text = original.translate(_FOLDS)
             if _UNEVEN_CHARACTERS.isdisjoint(original):
                 return
-        codes = np.frombuffer(original.encode("utf-32-le", "surrogatepass"), "<u4")
+        codes = _codes_of(original)
         folded = _CODES.take(codes)
         if not folded.all():
             for code in set(codes[folded == _UNSEEN].tolist()):
@@ -161,6 +177,16 @@ class Folded:
     def is_even(self) -> bool:
         """Whether every character is where it was in the original."""
         return not self._places
+
+    def changes(self, text: str) -> tuple[NDArray[np.int64], str]:
+        """Where `text`, which is as long as the folded text, has something in place of a character
+        of the original, and those characters."""
+        codes = _codes_of(self._original)
+        widths = np.ones(len(codes), np.int64)
+        widths[self._places] = np.subtract(self._ends, self._starts)
+        places = widths.cumsum() - widths
+        changed = (widths != 1) | (_codes_of(f"{text} ").take(places) != codes)
+        return places[changed], codes[changed].tobytes().decode("utf-32-le", "replace")
 
     def original_span(self, start: int, end: int) -> tuple[int, int]:
         """The span of the original that folds to `text[start:end]`."""

@@ -49,8 +49,12 @@ def unnumbered(folded: str) -> str:
 
 def has_in_order(text: str, characters: str) -> bool:
     """Whether the text has them all, in that order, with or without others between them."""
-    rest = iter(text)
-    return all(character in rest for character in characters)
+    place = 0
+    for character in characters:
+        place = text.find(character, place) + 1
+        if not place:
+            return False
+    return True
 
 
 def parts_of(title: str) -> list[str]:

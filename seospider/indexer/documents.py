@@ -1,6 +1,6 @@
 """What the index is given for a stored page."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -10,11 +10,11 @@ import msgspec
 from seospider.core.audience import Audience
 from seospider.core.fetching import OTHER_ARCHIVE
 from seospider.core.number_labels import labelled_numbers, labelled_on
-from seospider.core.page import Label, Page, Role, TextBlock
+from seospider.core.page import Form, Label, Page, Role, Shape, TextBlock
 from seospider.core.personal_data import WITHHELD, find_numbers
 from seospider.core.text import fingerprint
 from seospider.core.urls import readable, site_of
-from seospider.index.document import Document, apart
+from seospider.index.document import Document, Line, apart
 from seospider.indexer.audiences import FILE_EXTENSION
 from seospider.indexer.context import Context
 from seospider.store.changes import Version
@@ -81,6 +81,7 @@ def to_document(
         description=page.description,
         anchors=_distinct(anchors),
         aside="\n".join(block.text for block in aside),
+        outline="".join(_outline(content)).rstrip(Line.PARAGRAPH),
         navigation=tuple(n for n, block in enumerate(aside) if block.label in _NAVIGATION),
         published=page.published,
         filetype=page.filetype,
@@ -97,6 +98,19 @@ def to_document(
     if labelled or any(any(find_numbers(one, WITHHELD, {})) for one in document.texts() if one):
         return replace(document, has_personal_data=True, labelled=tuple(labelled.items()))
     return document
+
+
+def _outline(blocks: Iterable[TextBlock]) -> Iterator[Line]:
+    table = None
+    for block in blocks:
+        shape, _, number, *_ = block.form or Form(Shape.PARAGRAPH)
+        if shape is Shape.MORE_OF_ROW:
+            yield Line.MORE_OF_ROW
+        elif shape is Shape.ROW:
+            yield Line.ROW if number == table else Line.HEADER
+            table = number
+        else:
+            yield Line.HEADING if block.role is Role.HEADING else Line.PARAGRAPH
 
 
 def _version_of(url: Url, page: Page, audience: Audience) -> Version:

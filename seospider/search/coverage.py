@@ -11,7 +11,7 @@ from typing import NamedTuple
 from seospider.core.text import Folded
 from seospider.index.analysis.lexicon import Keyword, Lexicon
 from seospider.index.analysis.words import ACRONYMS, stem
-from seospider.index.backend import IndexReader, Key
+from seospider.index.backend import IndexReader
 from seospider.index.document import Zone
 from seospider.index.query.conditions import (
     EVERYTHING,
@@ -32,16 +32,17 @@ PLENTY, SHARE = 10, 0.65
 MOST_WEIGHED = 48  # keywords; a pasted paragraph is judged by its longest
 
 
-class Wanted(NamedTuple):
+class Sought(NamedTuple):
     typed: str
     met: Condition  # by the pages that have it, or something that stands for it
     in_title: Condition = NOTHING
 
 
 class Coverage:
-    def __init__(self, reader: IndexReader, wanted: Sequence[Wanted]) -> None:
+    def __init__(self, reader: IndexReader, wanted: Sequence[Sought]) -> None:
         self._reader, self._wanted = reader, wanted
         self._weighed = sorted(wanted, key=lambda each: -len(each.typed))[:MOST_WEIGHED]
+        self.each = [one.met for one in wanted]
         self.full = all_of(*(each.met for each in self._weighed))
 
     def enough(self, among: Condition) -> Condition:
@@ -52,24 +53,20 @@ class Coverage:
         full, pages, *counts = self._reader.counts(counted)
         if not full:
             return EVERYTHING
-        weights = {
-            each: len(each.typed) * math.log(1 + pages / max(count, full))
+        weights = [
+            (each.met, len(each.typed) * math.log(1 + pages / max(count, full)))
             for each, count in zip(self._weighed, counts, strict=True)
-        }
-        least = SHARE * min(full / PLENTY, 1) * sum(weights.values())
-        enough = AtLeast(tuple((each.met, weight) for each, weight in weights.items()), least)
-        return any_of(enough, max(weights, key=weights.__getitem__).in_title)
-
-    def missing(self, keys: Sequence[Key]) -> list[tuple[str, ...]]:
-        """The keywords that each page lacks, as they were typed."""
-        met = self._reader.meets(keys, [each.met for each in self._wanted])
-        return [
-            tuple(each.typed for each, has in zip(self._wanted, row, strict=True) if not has)
-            for row in met
         ]
+        sizes = [weight for _, weight in weights]
+        enough = AtLeast(tuple(weights), SHARE * min(full / PLENTY, 1) * sum(sizes))
+        return any_of(enough, self._weighed[sizes.index(max(sizes))].in_title)
+
+    def missing(self, met: Sequence[bool]) -> tuple[str, ...]:
+        """The keywords that a page lacks, as they were typed, given whether it meets `each`."""
+        return tuple([one.typed for one, has in zip(self._wanted, met, strict=True) if not has])
 
 
-def keywords_wanted(text: str, lexicon: Lexicon) -> Iterator[tuple[Keyword, Wanted]]:
+def keywords_wanted(text: str, lexicon: Lexicon) -> Iterator[tuple[Keyword, Sought]]:
     folded, keywords = Folded(text), lexicon.keywords(text)
     content = [one for one in keywords if one.synonyms or stem(one.text) not in lexicon.stop_words]
     for keyword in {one.text: one for one in content or keywords}.values():
@@ -77,16 +74,16 @@ def keywords_wanted(text: str, lexicon: Lexicon) -> Iterator[tuple[Keyword, Want
         forms = (keyword.text, *keyword.synonyms)
         met = any_of(*(having(form, lexicon) for form in forms))
         in_title = all_of(met, any_of(*(roughly(form, Zone.TITLE) for form in forms)))
-        yield keyword, Wanted(text[slice(*span)], met, in_title)
+        yield keyword, Sought(text[slice(*span)], met, in_title)
 
 
-def alternatives_wanted(query: Query, lexicon: Lexicon) -> Iterator[Wanted]:
+def alternatives_wanted(query: Query, lexicon: Lexicon) -> Iterator[Sought]:
     """Each `a | b` counts as one keyword, which a page has if it has all of either side."""
     for group in query.required:
         if all(atom.kind is AtomKind.TEXT for atom in group):
             sides = (dict(keywords_wanted(atom.text, lexicon)).values() for atom in group)
             met = any_of(*(all_of(*(wanted.met for wanted in side)) for side in sides))
-            yield Wanted(" | ".join(atom.text for atom in group), met)
+            yield Sought(" | ".join(atom.text for atom in group), met)
 
 
 def having(folded: str, lexicon: Lexicon) -> Condition:

@@ -23,7 +23,7 @@ class Edition(NamedTuple):
 
     @classmethod
     def of(cls, page: Features) -> "Edition | None":
-        title, published = page.title, page.local_time
+        title, published = page.folded_title, page.local_time
         years = sorted({*map(int, YEAR.findall(title))}) or [published.year]
         if years == [datetime.min.year] or page.page_type == PageType.LIST:
             return None
@@ -40,7 +40,7 @@ def wanted_editions(
         if not series[1:]:
             continue
         # Otherwise the query is after something that one edition says.
-        name = set(pages[best].title)
+        name = set(pages[best].folded_title)
         if not any(2 * len(name & characters) > len(characters) for characters in asked):
             continue
         editions = {n: edition for n in series if (edition := Edition.of(pages[n]))}

@@ -44,11 +44,13 @@ class Expander:
         )
         synonyms: dict[str, tuple[str, ...]] = {}
         pairs = [(word, other) for word, other in dict.fromkeys(pairs) if other != word]
-        counts = self._reader.counts([having(other, listed) for _, other in pairs])
+        counts = self._reader.counts([having(other, listed) for _, other in pairs]) if pairs else ()
         for word, other in compress(pairs, counts):
             key = listed.key_of(word)
             synonyms[key] = (*synonyms.get(key, ()), other)
-        return Lexicon(listed.segmenter, listed.stop_words - _acronyms_meant(text), synonyms)
+        meant = _acronyms_meant(text)
+        stop_words = listed.stop_words - meant if meant else listed.stop_words
+        return Lexicon(listed.segmenter, stop_words, synonyms)
 
     def _may_be_short(self, text: str, keywords: list[Keyword]) -> Iterator[str]:
         """Its words, and then pairs that may be one word which the dictionary lacks: 公 租房."""

@@ -1,11 +1,12 @@
 """Counting how a query's hits divide. Each count is the number of hits that choosing it gives."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
+from operator import itemgetter
 
 from seospider.core.site_config import domains_of
-from seospider.index.backend import IndexReader, Matches
+from seospider.index.backend import Candidate, IndexReader, Later, Matches
 from seospider.index.document import FILTERS
 from seospider.index.query.conditions import Condition, Equals, all_of
 from seospider.index.query.filters import FAMILIES, of_filetype, on_site
@@ -23,70 +24,91 @@ _LIMITS = {
     "filetype": MOST_VALUES,
     "column": MOST_VALUES,
 }
+_HAS_FIELDS = Equals("has_fields", True)
+_member = FILTERS["fields"].member
 
 
-def count_facets(
-    reader: IndexReader,
-    unfiltered: Matches,
-    filters: Mapping[str, Condition],
-    listed_fields: Sequence[str],
-) -> Facets:
-    def among(field: str) -> Matches:
+class FacetCounter:
+    def __init__(self, unfiltered: Matches, filters: Mapping[str, Condition]) -> None:
+        self._unfiltered, self._filters = unfiltered, filters
+        self._filtered = unfiltered.filtered(all_of(*filters.values()))
+        # The fields that have no filter are all counted among the same pages, and so together.
+        self._counts = [
+            self._filtered.facets({name: n for name, n in _LIMITS.items() if name not in filters}),
+            *(
+                self._among(name).facets({name: _LIMITS[name]})
+                for name in _LIMITS
+                if name in filters
+            ),
+        ]
+        self._with_fields = {
+            name: self._among(name).filtered(_HAS_FIELDS).top(HITS_DRAWN_FROM)
+            for name in ("", *(on for on in filters if on.startswith(_member(""))))
+        }
+
+    def _among(self, field: str) -> Matches:
         """A field's own filter is lifted, since choosing another value replaces it."""
-        return unfiltered.filtered(all_of(*(one for on, one in filters.items() if on != field)))
+        if field not in self._filters:
+            return self._filtered
+        others = (one for on, one in self._filters.items() if on != field)
+        return self._unfiltered.filtered(all_of(*others))
 
-    # The fields that have no filter are all counted among the same pages, and so together.
-    counts = among("").facets({name: n for name, n in _LIMITS.items() if name not in filters})
-    for name in _LIMITS.keys() & filters.keys():
-        counts |= among(name).facets({name: _LIMITS[name]})
-    # A domain takes in its subdomains, and doc takes in docx.
-    sites, types = counts["site"], counts["filetype"]
-    domains = {domain for site in sites for domain in domains_of(f"http://{site}/")[:-1]}
-    sites |= _totals(among("site"), domains & sites.keys(), on_site)
-    types |= _totals(among("filetype"), FAMILIES.keys() & types.keys(), of_filetype)
-    return Facets(
-        sites=_commonest_first(sites),
-        filetypes=_commonest_first(types),
-        site_names=counts["site_name"],
-        columns=counts["column"],
-        fields=_field_counts(reader, among, [*filters], listed_fields),
-    )
+    def facets(self, reader: IndexReader, listed_fields: Sequence[str]) -> Facets:
+        counts = {field: found for later in self._counts for field, found in later().items()}
+        # A domain takes in its subdomains, and doc takes in docx.
+        sites, types = counts["site"], counts["filetype"]
+        domains = sites.keys() & {domain for site in sites for domain in _above(site)}
+        recounted = (
+            self._totals("site", domains, on_site),
+            self._totals("filetype", FAMILIES.keys() & types.keys(), of_filetype),
+        )
+        fields = self._field_counts(reader, listed_fields)
+        return Facets(
+            sites=_commonest_first(sites, recounted[0]),
+            filetypes=_commonest_first(types, recounted[1]),
+            site_names=counts["site_name"],
+            columns=counts["column"],
+            fields={name: _commonest_first({}, totals) for name, totals in fields.items()},
+        )
+
+    def _field_counts(
+        self, reader: IndexReader, listed: Sequence[str]
+    ) -> dict[str, dict[str, Later[int]]]:
+        drawn = _values_drawn(reader, self._with_fields[""]())
+        for name in [*drawn]:
+            if lifted := self._with_fields.get(_member(name)):
+                drawn[name] = _values_drawn(reader, lifted())[name]
+        names = sorted(drawn, key=lambda name: (name not in listed, -drawn[name].total()))
+        return {
+            name: self._totals(
+                _member(name),
+                dict(drawn[name].most_common(MOST_VALUES)),
+                partial(Equals, _member(name)),
+            )
+            for name in names[:MOST_FIELDS]
+        }
+
+    def _totals(
+        self, field: str, values: Iterable[str], choosing: Callable[[str], Condition]
+    ) -> dict[str, Later[int]]:
+        return {value: self._among(field).filtered(choosing(value)).total() for value in values}
 
 
-def _field_counts(
-    reader: IndexReader,
-    among: Callable[[str], Matches],
-    filtered_on: Sequence[str],
-    listed: Sequence[str],
-) -> dict[str, dict[str, int]]:
-    member = FILTERS["fields"].member
-    drawn = _values_drawn(reader, among("fields"))
-    for name in [*drawn]:
-        if member(name) in filtered_on:
-            drawn[name] = _values_drawn(reader, among(member(name)))[name]
-
-    def counted(name: str) -> dict[str, int]:
-        hits, values = among(member(name)), dict(drawn[name].most_common(MOST_VALUES))
-        return _commonest_first(_totals(hits, values, partial(Equals, member(name))))
-
-    names = sorted(drawn, key=lambda name: (name not in listed, -drawn[name].total()))
-    return {name: counted(name) for name in names[:MOST_FIELDS]}
+@lru_cache(maxsize=2 * MOST_SITES)
+def _above(site: str) -> tuple[str, ...]:
+    return domains_of(f"http://{site}/")[:-1]
 
 
-def _values_drawn(reader: IndexReader, matches: Matches) -> defaultdict[str, Counter[str]]:
-    best = matches.filtered(Equals("has_fields", True)).top(HITS_DRAWN_FROM)
+def _values_drawn(reader: IndexReader, best: list[Candidate]) -> defaultdict[str, Counter[str]]:
     drawn = defaultdict[str, Counter[str]](Counter)
-    for document in reader.documents(hit.key for hit in best):
-        for name, value in document.fields:
+    for page in reader.features([one.key for one in best]):
+        for name, value in page.fields:
             drawn[name][value] += 1
     return drawn
 
 
-def _totals(
-    matches: Matches, values: Collection[str], choosing: Callable[[str], Condition]
-) -> dict[str, int]:
-    return dict(zip(values, matches.totals([*map(choosing, values)]), strict=True))
-
-
-def _commonest_first(counts: Mapping[str, int]) -> dict[str, int]:
-    return dict(Counter(counts).most_common())
+def _commonest_first(counts: dict[str, int], totals: Mapping[str, Later[int]]) -> dict[str, int]:
+    if not totals:
+        return counts
+    counts = counts | {value: total() for value, total in totals.items()}
+    return dict(sorted(counts.items(), key=itemgetter(1), reverse=True))

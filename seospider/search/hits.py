@@ -1,46 +1,46 @@
 """Presenting ranked pages as hits and blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from itertools import islice
+from operator import attrgetter
 
-from seospider.index.backend import IndexReader, Matches
-from seospider.index.document import Document
+from seospider.index.backend import Description, IndexReader, Key
+from seospider.index.features import Features
 from seospider.search.coverage import Coverage
+from seospider.search.marking import Marker
+from seospider.search.passages import Choice, Clue, choose
 from seospider.search.ranking import Ranked
 from seospider.search.results import Block, Hit, Picture
-from seospider.search.snippets import Highlighter
+from seospider.search.snippets import SNIPPET_LENGTH, snippet_of, title_of
 from seospider.search.steering import Kind
 
 MOST_PICTURES = 6
 MOST_DUPLICATES = 20
-# An attribute of `Hit` that `Document` has too is copied from it, unless `_hit` says otherwise.
-_COPIED = [field.name for field in fields(Hit) if hasattr(Document, field.name)]
+# An attribute of `Hit` that `Features` has too is copied from it, unless `_hit` says otherwise.
+_COPIED = [
+    f.name for f in fields(Hit) if hasattr(Features, f.name) and f.name not in ("title", "fields")
+]
+_copied = attrgetter(*_COPIED)
 
 
 class Presenter:
     def __init__(
         self,
         reader: IndexReader,
-        matches: Matches,
-        highlighter: Highlighter,
+        describe: Callable[[Sequence[Key]], list[Description]],
+        marker: Marker,
+        clues: Sequence[Clue],
         coverage: Coverage,
-        *,
-        with_parts: bool,
     ) -> None:
-        self._reader, self._highlighter, self._coverage = reader, highlighter, coverage
-        self._matches, self._with_parts = matches, with_parts
+        self._reader, self._describe, self._coverage = reader, describe, coverage
+        self._marker, self._clues = marker, clues
 
     def hits(self, pages: Sequence[Ranked]) -> list[Hit]:
-        keys = [page.key for page in pages]
-        duplicates = self._reader.duplicates(keys, MOST_DUPLICATES)
-        documents, missing = self._reader.documents(keys), self._coverage.missing(keys)
-        parts = self._parts(pages) if self._with_parts else ({} for _ in pages)
-        return list(map(self._hit, pages, documents, parts, duplicates, missing))
-
-    def _parts(self, pages: Sequence[Ranked]) -> list[dict[str, float]]:
-        explained = self._matches.explain([page.key for page in pages])
-        return [parts | page.signals for parts, page in zip(explained, pages, strict=True)]
+        if not pages:
+            return []
+        choices = choose([one.page.passages for one in pages], self._clues, SNIPPET_LENGTH)
+        return [*map(self._hit, pages, self._describe([one.key for one in pages]), choices)]
 
     def block(self, kind: Kind, pages: Sequence[Ranked]) -> Block:
         pictures = []
@@ -55,36 +55,26 @@ class Presenter:
         found: dict[str, Picture] = {}
         for document in self._reader.documents(page.key for page in pages):
             for url, label in document.images:
-                if self._highlighter.is_blank or self._highlighter.whole(label).marks:
+                if self._marker.is_blank or self._marker.whole(label).marks:
                     found.setdefault(url, Picture(url, label, document.url))
         return [*islice(found.values(), MOST_PICTURES)]
 
-    def _hit(
-        self,
-        page: Ranked,
-        document: Document,
-        parts: dict[str, float],
-        duplicates: tuple[str, ...],
-        missing: tuple[str, ...],
-    ) -> Hit:
-        highlighter = self._highlighter
-        title = highlighter.whole(document.title or document.url)
-        listed = "\n".join(f"{name}：{value}" for name, value in document.fields)
-        snippet = highlighter.best(
-            title, document.text, document.description, listed, document.side_text
-        )
-        copied = {name: getattr(document, name) for name in _COPIED}
-        copied |= {"title": title.text, "fields": dict(document.fields)}
+    def _hit(self, ranked: Ranked, described: Description, choice: Choice) -> Hit:
+        page = ranked.page
+        title = title_of(page.passages, self._marker)
+        snippet = snippet_of(page.passages, choice, self._marker)
         return Hit(
-            **copied,
+            **dict(zip(_COPIED, _copied(page), strict=True)),
+            title=title.text,
+            fields=dict(page.fields),
             snippet=snippet.text,
-            score=page.score,
-            parts=parts,
+            score=ranked.score,
+            parts={} if described.parts is None else described.parts | ranked.signals,
             highlights=snippet.marks,
             title_highlights=title.marks,
             snippet_html=snippet.html(),
             title_html=title.html(),
-            duplicates=duplicates,
-            pinned="pinned" in page.signals,
-            missing=missing,
+            duplicates=described.duplicates,
+            pinned="pinned" in ranked.signals,
+            missing=self._coverage.missing(described.met),
         )

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date, datetime, time
-from functools import cached_property
 from itertools import chain
+
+from msgspec import Struct
 
 from seospider.core.page import PageType
 from seospider.core.text import fold
@@ -21,9 +21,10 @@ from seospider.index.query.conditions import (
     any_of,
     roughly,
 )
+from seospider.index.query.numbers import respellings
 from seospider.index.query.request import Sort
 from seospider.index.query.syntax import AtomKind, Query
-from seospider.search.coverage import Wanted, alternatives_wanted, keywords_wanted
+from seospider.search.coverage import Sought, alternatives_wanted, keywords_wanted
 from seospider.search.editions import YEAR
 from seospider.search.expansion import Expander
 from seospider.search.pins import Pins
@@ -34,15 +35,15 @@ MOST_HOMES = 1_000  # the most prominent sites, whose names a query is checked f
 _NUMBER = re.compile(r"\d|第[一二三四五六七八九十]")
 
 
-@dataclass(frozen=True, slots=True)
-class Intent:
+class Intent(Struct, frozen=True):
     typed: str  # the query's loose text
     subject: str  # that, less the words that only steer
     asked: frozenset[Kind]  # by those words
     suggested: frozenset[Kind]
     lexicon: Lexicon  # with the synonyms that this query has on these pages
     wordings: tuple[str, ...]  # the letters of the subject, also with synonyms
-    wanted: tuple[Wanted, ...]
+    synonyms: tuple[str, ...]  # those worth a mention, which another spelling of a number is not
+    wanted: tuple[Sought, ...]
     words: tuple[str, ...]  # of the subject, folded, without stop words
     pins: tuple[str, ...]  # the addresses that the owner wants first, in order
     invited: Condition  # the pages that are hits even if they have none of its words
@@ -70,7 +71,11 @@ class Intent:
 
 
 class Interpreter:
+    """It keeps nothing that it learns from a query, since it may be rehearsing one."""
+
     def __init__(self, reader: IndexReader, lexicon: Lexicon, pins: Pins, today: date) -> None:
+        homes = reader.select(Equals("page_type", PageType.HOME), Order.PRIOR, MOST_HOMES)
+        self._directory = Directory([*reader.documents(homes)], lexicon.segmenter)
         self._reader, self._lexicon, self._pins = reader, lexicon, pins
         self._expander = Expander(reader, lexicon)
         published = Between("published", last=datetime.combine(today, time.max))
@@ -79,15 +84,11 @@ class Interpreter:
             Kind.PICTURES: Equals("has_images", True),
         }
 
-    @cached_property
-    def _directory(self) -> Directory:
-        homes = self._reader.select(Equals("page_type", PageType.HOME), Order.PRIOR, MOST_HOMES)
-        return Directory(list(self._reader.documents(homes)), self._lexicon.segmenter)
-
     def intent_of(self, query: Query) -> Intent:
         text = query.text
-        subject, asked, suggested = self._steered(text)
-        bare = steer(text, lambda _: False).subject
+        steered = steer(text, lambda _: False)
+        bare = steered.subject
+        subject, asked, suggested = steered if bare == text else self._steered(text)
         named = self._unit_named(bare)
         listed = self._pins.of(text) or self._pins.of(bare)
         pins = tuple(url for url in listed if self._reader.count(Equals("url", url)))
@@ -100,6 +101,7 @@ class Interpreter:
         years = {int(year) for wording in wordings for year in YEAR.findall(wording)}
         keywords = dict(keywords_wanted(subject, lexicon))
         wanted = [_or_implied(*each, named, invited) for each in keywords.items()]
+        numbers = {other for _, other in respellings(fold(subject), lexicon.segmenter)}
         return Intent(
             typed=text,
             subject=subject,
@@ -107,6 +109,9 @@ class Interpreter:
             suggested=suggested,
             lexicon=lexicon,
             wordings=tuple(filter(None, wordings)),
+            synonyms=tuple(
+                {one: None for each in keywords for one in each.synonyms if one not in numbers}
+            ),
             wanted=(*wanted, *alternatives_wanted(query, lexicon)),
             words=tuple(keyword.text for keyword in keywords),
             pins=pins,
@@ -136,8 +141,8 @@ class Interpreter:
 
 
 def _or_implied(
-    keyword: Keyword, wanted: Wanted, named: Named | None, invited: Condition
-) -> Wanted:
+    keyword: Keyword, wanted: Sought, named: Named | None, invited: Condition
+) -> Sought:
     """A page need not say the name of the unit whose site it is on, nor the year of its date."""
     implied = [invited]
     if named and named.subject and letters(keyword.text) not in named.subject:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from seospider.core.audience import AccessRules, Audience
-from seospider.core.errors import InputError, SeospiderError, StaleReaderError
+from seospider.core.errors import InputError, SeospiderError
 from seospider.core.files import version_of
 from seospider.core.folder import DataFolder
 from seospider.core.personal_data import NO_MASK
@@ -27,8 +27,7 @@ from seospider.search.pins import PINS, Pins, read_pins
 from seospider.search.searcher import Searcher
 from seospider.search.site_rules import ConfiguredReader, boosts_of
 from seospider.search.withholding import shown_of_others, shown_to
-
-RETRIES = 3
+from seospider.store.access import Indexed
 
 _T = TypeVar("_T")
 
@@ -76,10 +75,11 @@ class LiveSearcher:
 
     def use(self, work: Callable[[Searcher], _T], viewer: Audience = Audience.OWNER) -> _T:
         """With the latest searcher, and again if the index changes under it."""
-        for _ in range(RETRIES):
-            with suppress(StaleReaderError):
-                return work(self._current(viewer))
-        return work(self._current(viewer))
+        configs = self.follow_rules()
+        today, indexed = date.today(), self._follower.indexed
+        return self._backend().read(
+            today, lambda reader: work(self._searcher(reader, viewer, configs, indexed, today))
+        )
 
     def follow_rules(self) -> SiteConfigs:
         """Have the index take up any change to `sites.toml`. That may take a while."""
@@ -92,14 +92,14 @@ class LiveSearcher:
     def close(self) -> None:
         self._follower.wait()
 
-    def _reader(self, today: date) -> IndexReader:
+    def _backend(self) -> Backend:
         """When the settings name another index, the old one answers until the folder's pages are
         in that."""
         if (configured := self._configured.value()) is not self._index:
             with suppress(SeospiderError):
                 if configured.count_own(EVERYTHING) or not self._has_pages(self._index):
                     self._index = configured
-        return self._index.reader(today)
+        return self._index
 
     @staticmethod
     def _has_pages(index: Backend) -> bool:
@@ -107,10 +107,14 @@ class LiveSearcher:
             return index.count_own(EVERYTHING) > 0
         return False
 
-    def _current(self, viewer: Audience) -> Searcher:
-        configs, today = self.follow_rules(), date.today()
-        indexed = self._follower.indexed
-        reader = self._reader(today)  # outside the lock, so that none waits for a reopen
+    def _searcher(
+        self,
+        reader: IndexReader,
+        viewer: Audience,
+        configs: SiteConfigs,
+        indexed: Indexed,
+        today: date,
+    ) -> Searcher:
         with self._lock:
             # An embedded index may still answer from the commit before the one that followed.
             if not self._index.is_embedded or reader.checkpoint.revision >= indexed.revision:

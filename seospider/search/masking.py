@@ -11,13 +11,16 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
 
+from msgspec import structs
+
 from seospider.core.configuration import is_on
 from seospider.core.long_numbers import LONG_NUMBER, digits_of
 from seospider.core.number_labels import names_another_number
-from seospider.core.personal_data import NO_MASK, Mask, sealed
+from seospider.core.personal_data import NO_MASK, Mask, sealed, ungrouped
+from seospider.core.text import fold, tokens
 from seospider.index.backend import IndexReader
 from seospider.index.document import FILTERS, Document
-from seospider.index.query.conditions import AllOf, AnyOf, Condition, Equals, Not, Phrase, tokens_in
+from seospider.index.query.conditions import Condition, Equals, LooseText, Phrase, Word, leaves_of
 from seospider.index.query.plan import MATCHING_ZONES
 from seospider.index.query.syntax import Atom, AtomKind, Query
 from seospider.search.results import Facets
@@ -29,21 +32,30 @@ def mask_for(settings: Mapping[str, Any], *, private: bool) -> Mask:
 
 
 def asks_for_a_number(condition: Condition, mask: Mask) -> bool:
-    return bool(mask.kinds) and (
-        any(map(mask.covers, tokens_in(condition))) or _filters_by_a_number(condition, mask)
-    )
-
-
-def _filters_by_a_number(condition: Condition, mask: Mask) -> bool:
-    """A filter compares whole values, which are not sealed."""
-    match condition:
-        case Equals(field, str(value)) if field.partition(".")[0] in FILTERS:
-            return _may_be_personal(field, value, mask)
-        case AllOf(parts) | AnyOf(parts):
-            return any(_filters_by_a_number(part, mask) for part in parts)
-        case Not(part):
-            return _filters_by_a_number(part, mask)
+    for leaf in leaves_of([condition]) if mask.kinds else ():
+        if type(leaf) is Equals and isinstance(leaf.value, str) and _is_a_filter(leaf.field):
+            # A filter compares whole values, which are not sealed.
+            if _may_be_personal(leaf.field, leaf.value, mask):
+                return True
+            said: Iterable[str] = tokens(ungrouped(fold(leaf.value)))
+        elif type(leaf) is LooseText:
+            said = [token for terms in leaf.readings for term in terms for token in term.tokens]
+        else:
+            said = (
+                leaf.tokens
+                if type(leaf) is Phrase
+                else tokens(leaf.word)
+                if type(leaf) is Word
+                else ()
+            )
+        for token in said:
+            if token[1:] and mask.covers(token):
+                return True
     return False
+
+
+def _is_a_filter(field: str) -> bool:
+    return field.partition(".")[0] in FILTERS
 
 
 @lru_cache(maxsize=4_096)  # the same sites and columns are facets of most searches
@@ -63,7 +75,7 @@ def with_sealed_numbers(query: Query, mask: Mask, reader: IndexReader) -> Query:
         return sealed(digits) if is_held else number[0]
 
     def either_way(atom: Atom) -> Iterable[Atom]:
-        return dict.fromkeys([atom, replace(atom, text=LONG_NUMBER.sub(seal, atom.text))])
+        return dict.fromkeys([atom, structs.replace(atom, text=LONG_NUMBER.sub(seal, atom.text))])
 
     text, required = query.text, [*query.required]
     for number in LONG_NUMBER.finditer(query.text):
@@ -71,17 +83,14 @@ def with_sealed_numbers(query: Query, mask: Mask, reader: IndexReader) -> Query:
             text = text.replace(number[0], " ")
             required.append((Atom(AtomKind.TEXT, number[0]),))
     groups = (tuple(form for atom in group for form in either_way(atom)) for group in required)
-    return replace(query, text=text.strip(), required=tuple(groups))
+    return structs.replace(query, text=text.strip(), required=tuple(groups))
 
 
 def masked_document(document: Document, mask: Mask) -> Document:
     if not document.title and mask.numbers_in(document.url):  # which would be shown as its title
         document = replace(document, title=mask.over(document.url))
-    return _masked(document, mask) if document.has_personal_data else document
-
-
-@lru_cache(maxsize=32)  # a long list of payees takes a while, and is a hit for many searches
-def _masked(document: Document, mask: Mask) -> Document:
+    if not document.has_personal_data:
+        return document
     masked = document.rewritten(partial(mask.over, labelled=dict(document.labelled)))
     return replace(masked, labelled=())
 

@@ -29,7 +29,7 @@ class Pins:
     lines: Mapping[int, list[str]] = field(default_factory=dict)  # each one's addresses
 
     def of(self, query: str) -> tuple[str, ...]:
-        return self._urls.get(_key_of(query), ())
+        return self._urls.get(_key_of(query), ()) if self._urls else ()
 
 
 def read_pins(path: Path) -> Pins:

@@ -5,13 +5,15 @@ come here, for what needs a page's `Features` or the query as a whole. Each sign
 the best candidate's score, so the leading pages stay ahead of all the others.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
+from operator import attrgetter
+
+from msgspec import Struct
 
 from seospider.core.page import PageType
-from seospider.index.backend import Candidate, IndexReader, Key, Matches
+from seospider.index.backend import Candidate, Key, Matches
 from seospider.index.features import Features
-from seospider.index.query.conditions import Equals, all_of, any_of
+from seospider.index.query.conditions import NOTHING, Condition, Equals, all_of
 from seospider.index.query.request import Request
 from seospider.search.editions import wanted_editions
 from seospider.search.intent import Intent
@@ -20,103 +22,130 @@ from seospider.search.steering import Kind
 
 LEADING = 30  # candidates
 FURTHER = 10  # more of them, for each signal that can lift a page from further down
+DEPTH = 100  # candidates among which the newest are looked for
 STRONG = 0.8  # of the best score, from which one of the newest may be another edition
 ANSWERING = 0.5  # the same, for a query that asks for the latest
 MARGIN = 0.01  # of the best score, by which the wanted edition passes the others
 
+_SCORE, _PUBLISHED = attrgetter("score"), attrgetter("published")
 
-class Ranked(NamedTuple):
+
+class Ranked(Struct, gc=False):
     key: Key
     page: Features
     score: float
     signals: dict[str, float]  # what `score` has beyond the back end's
 
-    def plus(self, parts: Mapping[str, float], scale: float = 1) -> "Ranked":
-        added = {name: part * scale for name, part in parts.items() if part > 0}
-        return Ranked(self.key, self.page, self.score + sum(added.values()), self.signals | added)
+    def add(self, name: str, part: float) -> None:
+        if part > 0:
+            self.score += part
+            self.signals[name] = part
 
 
-def rank(
-    reader: IndexReader, matches: Matches, request: Request, intent: Intent, in_unit: Matches | None
-) -> list[Ranked]:
-    """The page of results that the request asks for, in order.
+class Leaders:
+    """A query's best hits and, if it is about the latest, its newest full matches."""
+
+    def __init__(self, matches: Matches, intent: Intent, full: Condition, depth: int) -> None:
+        self._best = matches.top(max(DEPTH, depth), intent.order)
+        is_timely = intent.subject and Kind.NEWS in intent.suggested
+        self._newest = matches.top(DEPTH, "date", full if is_timely else NOTHING)
+        self._read: list[Candidate] | None = None
+
+    def best(self) -> list[Candidate]:
+        if self._read is None:
+            self._read = self._best()
+        return self._read
+
+    def strong(self, share: float) -> list[Candidate]:
+        """Those with that share of the best score, the newest first."""
+        least = share * best[0].score if (best := self.best()) else 0
+        strong = [one for one in best[:DEPTH] if one.score >= least]
+        if newest := [one for one in self._newest() if one.score >= least]:
+            strong = sorted({*strong, *newest}, key=lambda one: (-one.score, one.key))
+        return sorted(strong, key=_PUBLISHED, reverse=True)
+
+
+class Ranking:
+    """Of the page of results that a request asks for, by relevance.
 
     `in_unit` holds what the query's subject alone finds on the site of the unit that it names.
     """
-    start, stop = (request.page - 1) * request.per_page, request.page * request.per_page
-    by_relevance = request.sort == "relevance"
-    leading = _leading(reader, matches, intent, in_unit) if by_relevance else []
-    if stop <= len(leading):
-        return leading[start:stop]
-    placed = {page.key for page in leading}
-    others = matches.top(stop, intent.order if by_relevance else "date")
-    others = [each for each in others if each.key not in placed]
-    wanted = others[max(start - len(leading), 0) : stop - len(leading)]
-    return leading[start:] + load(reader, wanted)
 
-
-def load(reader: IndexReader, candidates: Sequence[Candidate]) -> list[Ranked]:
-    pages = zip(candidates, reader.features([key for key, _ in candidates]), strict=True)
-    return [Ranked(key, page, score, {}) for (key, score), page in pages]
-
-
-def _leading(
-    reader: IndexReader, matches: Matches, intent: Intent, in_unit: Matches | None
-) -> list[Ranked]:
-    if not (top := matches.top(LEADING, intent.order)):
-        return []
-    best = top[0].score or 1
-    shares = _shares(reader, in_unit) if in_unit else {}
-    named = any_of(intent.invited, *(Equals("url", url) for url in shares))
-    further = matches.narrowed(named).top(len(intent.pins) + 1 + len(shares))
-    if intent.typed and matches.total > LEADING:
-        further += _further(matches, intent, best)
-    pages, anywhere = [], Signals(intent, intent.wordings)
-    on_its_site = Signals(intent, [intent.subject_in_unit]) if shares else anywhere
-    for one in load(reader, [*dict.fromkeys(top + further)]):
-        if share := shares.get(one.page.url):
-            signals = {"unit": UNIT * share - one.score / best} | on_its_site.of(one.page)
-        else:
-            signals = anywhere.of(one.page)
-        pages.append(one.plus(signals, best))
-    if intent.subject and Kind.NEWS in intent.asked:
-        pages = [
-            page.plus({"latest": share * min(page.score / ANSWERING, best)})
-            for page, share in zip(pages, recency([one.page for one in pages]), strict=True)
+    def __init__(
+        self,
+        matches: Matches,
+        request: Request,
+        intent: Intent,
+        leaders: Leaders,
+        in_unit: Matches | None,
+    ) -> None:
+        self._intent, self._leaders, self._window = intent, leaders, request.window
+        self._invited = matches.top(len(intent.pins) + 1, among=intent.invited)
+        self._of_unit = matches.top(DEPTH, among=intent.unit or NOTHING)
+        self._best_in_unit = in_unit.top(FURTHER) if in_unit else list
+        column = all_of(Equals("column", intent.subject), Equals("page_type", PageType.LIST))
+        titled, column = (intent.titled, column) if intent.typed else (NOTHING, NOTHING)
+        self._named = [
+            matches.top(FURTHER, among=titled),
+            matches.top(FURTHER, "date", titled),
+            matches.top(FURTHER, among=column),
         ]
-    elif intent.subject and not intent.names_a_number:
-        pages = _wanted_editions_first(_by_score(pages), intent, best)
-    # One of the further candidates stays only if it has risen above a leading one.
-    keys = {candidate.key for candidate in top}
-    return _by_score([page for page in pages if page.key in keys or page.score > top[-1].score])
+        self._shares: dict[Key, float] = {}
+        self._reranked: list[Candidate] = []
+
+    def candidates(self) -> list[Candidate]:
+        """All that may be on the page."""
+        intent, best = self._intent, self._leaders.best()
+        if in_unit := self._best_in_unit():
+            self._shares = {one.key: one.score / (in_unit[0].score or 1) for one in in_unit}
+        further = [*self._invited(), *(one for one in self._of_unit() if one.key in self._shares)]
+        if intent.typed and len(best) > LEADING:
+            further += self._leaders.strong(ANSWERING if Kind.NEWS in intent.asked else STRONG)[
+                :FURTHER
+            ]
+            further += [one for named in self._named for one in named()]
+        self._reranked = [*{one.key: one for one in best[:LEADING] + further}.values()]
+        start, stop = self._window
+        return self._reranked + best[max(start - len(further), LEADING) : stop]
+
+    def ranked(self, pages: Mapping[Key, Features]) -> list[Ranked]:
+        """Given the features of the `candidates`."""
+        (start, stop), leading = self._window, self._leading(pages)
+        if stop <= len(leading):
+            return leading[start:stop]
+        placed = {one.key for one in leading}
+        others = [one for one in self._leaders.best() if one.key not in placed]
+        wanted = others[max(start - len(leading), 0) : stop - len(leading)]
+        return leading[start:] + unranked(wanted, pages)
+
+    def _leading(self, features: Mapping[Key, Features]) -> list[Ranked]:
+        if not (top := self._leaders.best()[:LEADING]):
+            return []
+        intent, best, pages = self._intent, top[0].score or 1, unranked(self._reranked, features)
+        anywhere = Signals(intent, intent.wordings, best)
+        on_its_site = Signals(intent, [intent.subject_in_unit], best) if self._shares else anywhere
+        for one in pages:
+            if share := self._shares.get(one.key):
+                one.add("unit", UNIT * share * best - one.score)
+            (on_its_site if share else anywhere).add_to(one.page, one.add)
+        if intent.subject and Kind.NEWS in intent.asked:
+            for one, share in zip(pages, recency([one.page for one in pages]), strict=True):
+                one.add("latest", share * min(one.score / ANSWERING, best))
+        elif intent.subject and not intent.names_a_number:
+            _lift_wanted_editions(sorted(pages, key=_SCORE, reverse=True), intent, best)
+        # One of the further candidates stays only if it has risen above a leading one.
+        risen = [one for one in pages[len(top) :] if one.score > top[-1].score]
+        return sorted(pages[: len(top)] + risen, key=_SCORE, reverse=True)
 
 
-def _by_score(pages: list[Ranked]) -> list[Ranked]:
-    return sorted(pages, key=lambda page: -page.score)
+def unranked(candidates: list[Candidate], pages: Mapping[Key, Features]) -> list[Ranked]:
+    return [Ranked(one.key, pages[one.key], one.score, {}) for one in candidates]
 
 
-def _shares(reader: IndexReader, matches: Matches) -> dict[str, float]:
-    """By URL, the scores of the best pages as shares of the first one's."""
-    top = matches.top(FURTHER)
-    pages = zip(reader.features(each.key for each in top), top, strict=True)
-    return {page.url: each.score / (top[0].score or 1) for page, each in pages}
-
-
-def _further(matches: Matches, intent: Intent, best: float) -> Iterator[Candidate]:
-    least = ANSWERING if Kind.NEWS in intent.asked else STRONG
-    yield from matches.narrowed(min_score=least * best).top(FURTHER, "date")
-    titled = matches.narrowed(intent.titled)
-    yield from (*titled.top(FURTHER), *titled.top(FURTHER, "date"))
-    column = all_of(Equals("column", intent.subject), Equals("page_type", PageType.LIST))
-    yield from matches.narrowed(column).top(FURTHER)
-
-
-def _wanted_editions_first(pages: list[Ranked], intent: Intent, best: float) -> list[Ranked]:
-    urls = {*intent.pins, intent.home}
-    named = [one for one in pages if one.page.url in urls]
-    others = [one for one in pages if one.page.url not in urls]
-    features = [one.page for one in others]
-    for highest, wanted in wanted_editions(features, intent.wordings, intent.year):
-        lift = others[highest].score - others[wanted].score + MARGIN * best
-        others[wanted] = others[wanted].plus({"edition": lift})
-    return named + others
+def _lift_wanted_editions(pages: list[Ranked], intent: Intent, best: float) -> None:
+    named = {*intent.pins, intent.home}
+    others = [one for one in pages if one.page.url not in named]
+    for highest, wanted in wanted_editions(
+        [one.page for one in others], intent.wordings, intent.year
+    ):
+        others[wanted].add("edition", others[highest].score - others[wanted].score + MARGIN * best)

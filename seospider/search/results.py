@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from seospider.search.snippets import Span
+from seospider.search.marking import Span
 
 
 @dataclass(frozen=True, slots=True)

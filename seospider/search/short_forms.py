@@ -7,7 +7,6 @@ words in a title, or one long word, that has its characters in order: 国家 奖
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from seospider.core.titles import has_in_order
 from seospider.index.analysis.words import HAN
@@ -29,7 +28,6 @@ IN_USE = 3  # pages; from then on, only a definition gives such a word a long fo
 # These bound the time for one short form.
 DEFINING_PAGES, TITLES, LONG_WORDS = 3, 20, 20
 MOST_LONG_FORMS = 2
-REMEMBERED = 4_096  # words
 
 _CHINESE = re.compile(f"[{HAN}]{{2,5}}")
 _CLAUSES = re.compile(f"[{HAN}]+")
@@ -39,17 +37,15 @@ class ShortForms:
     def __init__(self, reader: IndexReader) -> None:
         self._reader, self._segmenter = reader, reader.checkpoint.segmenter
         self._few = max(FEW, RARE * reader.count())
-        self._long_forms_of = lru_cache(REMEMBERED)(self._long_forms)
-        self.defined = lru_cache(REMEMBERED)(self._defined_for_a_word)
 
     def long_forms(self, words: Sequence[str]) -> Iterator[tuple[str, str]]:
         """Each word with each of its long forms."""
         for word, uses in zip(words, self._pages_with(*words), strict=True):
-            yield from ((word, long) for long in self._long_forms_of(word, uses))
+            yield from ((word, long) for long in self._long_forms(word, uses))
 
     def _long_forms(self, short: str, uses: int) -> tuple[str, ...]:
         is_ordinary = self._is_in_dictionary(short)
-        if is_ordinary and uses > self._few:
+        if uses > self._few and (is_ordinary or self._is_two_words(short)):
             return ()
         found = Counter(self._defined(short, is_ordinary) if uses else ())
         if not found and _CHINESE.fullmatch(short) and not (is_ordinary and uses >= IN_USE):
@@ -60,12 +56,15 @@ class ShortForms:
         best = found.most_common(MOST_LONG_FORMS)
         return tuple(long for long, count in best if 2 * count >= best[0][1])
 
-    def _defined_for_a_word(self, short: str) -> tuple[str, ...]:
+    def defined(self, short: str) -> tuple[str, ...]:
         """Only the long forms that pages give it."""
         return tuple(dict.fromkeys(self._defined(short, is_ordinary=True)))
 
     def _is_in_dictionary(self, word: str) -> bool:
         return bool(_CHINESE.fullmatch(word)) and self._segmenter.dictionary_words(word) == [word]
+
+    def _is_two_words(self, text: str) -> bool:
+        return self._is_in_dictionary(text[:2]) and self._is_in_dictionary(text[2:])
 
     def _pages_with(self, *texts: str) -> list[int]:
         return self._reader.counts([all_of(_saying(text), WAS_READ) for text in texts])
@@ -90,8 +89,9 @@ class ShortForms:
         titled = all_of(*(Phrase.of(character, Zone.TITLE) for character in short), WAS_READ)
         keys = self._reader.select(all_of(titled, Not(_saying(short))), Order.SHORTEST, TITLES)
         for page in self._reader.features(keys):
-            for clause in _CLAUSES.findall(page.title):
-                yield from self._long_forms_in(clause, short)
+            for clause in _CLAUSES.findall(page.folded_title):
+                if has_in_order(clause, short):
+                    yield from self._long_forms_in(clause, short)
 
     def _long_forms_in(self, chinese: str, short: str) -> Iterator[str]:
         words = [*self._short_words(chinese)]
@@ -107,8 +107,7 @@ class ShortForms:
     def _short_words(self, chinese: str) -> Iterator[str]:
         """The dictionary also has compounds, such as 暑期社会, whose halves are wanted here."""
         for word in self._segmenter.cut(chinese):
-            halves = word[:2], word[2:]
-            yield from halves if all(map(self._is_in_dictionary, halves)) else [word]
+            yield from (word[:2], word[2:]) if word[3:] and self._is_two_words(word) else [word]
 
     def _in_vocabulary(self, short: str) -> Iterator[str]:
         for word in self._reader.terms_starting(TermField.WORDS, short[0], LONG_WORDS, short[1:]):

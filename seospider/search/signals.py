@@ -1,9 +1,8 @@
 """What the final ranking adds to the leading candidates. Each is a share of the best score."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
-from typing import NamedTuple
 
 from seospider.core.page import PageType
 from seospider.core.text import fold
@@ -19,64 +18,76 @@ UNIT, TITLE, COLUMN, PART_OF_NAME = 1.2, 0.5, 0.8, 0.3
 LATEST, LATEST_HALF_LIFE = 1.5, timedelta(90)
 KIND, CLOSENESS = 0.2, 0.1
 CLOSE = 8  # characters between two words that are still close: about one Chinese clause
+OPENING = 5_000  # characters of a page in which words are looked for side by side
 STEEPNESS = 4  # a title with two characters for each of the query's gets a sixteenth of TITLE
-
-
-class _Wording(NamedTuple):
-    characters: frozenset[str]
-    is_numbered: bool
-
-    def agreement(self, page: Features) -> float:
-        """0 unless the title has all its characters, and 1 if it has no others."""
-        title = set(page.title_letters if self.is_numbered else page.bare_title)
-        return (len(self.characters) / len(title)) ** STEEPNESS if self.characters <= title else 0
+_HOME_PAGE, _LIST = PageType.HOME.value, PageType.LIST.value
 
 
 class Signals:
     """Those that depend on no other page, for a query that is worded in one of these ways."""
 
-    def __init__(self, intent: Intent, wordings: Sequence[str]) -> None:
-        self._intent, self._names = intent, wordings
+    def __init__(self, intent: Intent, wordings: Sequence[str], best: float) -> None:
+        self._intent, self._names, self._best = intent, wordings, best
         texts = {*wordings, letters(fold(intent.typed))} - {""}
-        self._wordings = [_Wording(frozenset(one), unnumbered(one) != one) for one in texts]
+        self._wordings = [(frozenset(one), unnumbered(one) != one) for one in texts]
         self._neighbours = [*pairwise(intent.words)]
         self._wants_files = Kind.DOCUMENTS in intent.asked
         self._wants_pictures = Kind.PICTURES in intent.asked
 
-    def of(self, page: Features) -> dict[str, float]:
-        intent, names, signals = self._intent, self._names, {}
+    def add_to(self, page: Features, add: Callable[[str, float], None]) -> None:
+        intent, names, best = self._intent, self._names, self._best
         if page.url in intent.pins:
-            signals["pinned"] = PINNED * (len(intent.pins) - intent.pins.index(page.url))
+            add("pinned", best * PINNED * (len(intent.pins) - intent.pins.index(page.url)))
         if page.url == intent.home:
-            signals["home page"] = HOME
-        elif page.page_type == PageType.HOME and not intent.home:
-            signals["home page"] = PART_OF_NAME * any(one in page.site_name for one in names)
-        if page.page_type == PageType.LIST:
-            signals["column"] = COLUMN * (
-                page.title_letters in names or page.column_letters in names
+            add("home page", best * HOME)
+        elif page.page_type == _HOME_PAGE and not intent.home:
+            add(
+                "home page", best * PART_OF_NAME * any(one in fold(page.site_name) for one in names)
             )
-        agreement = max([wording.agreement(page) for wording in self._wordings], default=0)
-        signals["whole title"] = TITLE * (agreement == 1 if intent.browsed else agreement)
+        if page.page_type == _LIST and (
+            page.title_letters in names or page.column_letters in names
+        ):
+            add("column", best * COLUMN)
+        if agreement := self._agreement(page):
+            add("whole title", best * TITLE * (agreement == 1 if intent.browsed else agreement))
         if self._neighbours:
-            signals["closeness"] = CLOSENESS * self._closeness(page)
+            add("closeness", best * CLOSENESS * self._closeness(page))
         is_a_wanted_file = self._wants_files and page.filetype != "html"
         if is_a_wanted_file or (self._wants_pictures and page.has_images):
-            signals["kind"] = KIND
-        return signals
+            add("kind", best * KIND)
+
+    def _agreement(self, page: Features) -> float:
+        """0 unless the title has all of a wording's characters, and 1 if it has no others."""
+        most = 0.0
+        for characters, is_numbered in self._wordings:
+            title = page.title_letters if is_numbered else page.bare_title
+            if all(map(title.__contains__, characters)):
+                most = max(most, (len(characters) / len(set(title))) ** STEEPNESS)
+        return most
 
     def _closeness(self, page: Features) -> float:
         """The share of the query's neighbouring words that the page has close together."""
-        text = f"{page.title}{' ' * 2 * CLOSE}{page.opening}"
-        return sum([_are_close(text, *pair) for pair in self._neighbours]) / len(self._neighbours)
+        title, text, close = page.folded_title, None, 0
+        for first, second in self._neighbours:
+            if not _are_close(title, first, second):
+                if text is None:
+                    start, end = page.passages.text_start, page.passages.text_end
+                    text = page.passages.folded(start, min(end, start + OPENING))
+                if not _are_close(text, first, second):
+                    continue
+            close += 1
+        return close / len(self._neighbours)
 
 
 def _are_close(text: str, first: str, second: str) -> bool:
-    at = text.find(first) if second in text else -1
+    """Each search starts near the last find of the other word, so a common word costs little."""
+    at = text.find(first)
     while at >= 0:
-        start, end = max(at - CLOSE - len(second), 0), at + len(first) + CLOSE + len(second)
-        if text.find(second, start, end) >= 0:
+        if (other := text.find(second, max(at - CLOSE - len(second), 0))) < 0:
+            return False
+        if other <= at + len(first) + CLOSE:
             return True
-        at = text.find(first, at + 1)
+        at = text.find(first, other - CLOSE - len(first))
     return False
 
 

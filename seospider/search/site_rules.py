@@ -5,7 +5,9 @@ Other pages do not exist for it, so they show in no hit, count, snapshot, comple
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from functools import lru_cache, partial
+
+from msgspec import structs
 
 from seospider.core.personal_data import Mask
 from seospider.core.site_config import SiteConfigs, specificity
@@ -15,6 +17,8 @@ from seospider.index.features import Features
 from seospider.index.query.conditions import EVERYTHING, NOTHING, Among, Condition, all_of
 from seospider.index.query.plan import Boosts, Plan
 from seospider.search.masking import asks_for_a_number, masked_document
+
+MASKED_KEPT = 64  # pages; a long list of payees takes a while, and is a hit for many searches
 
 
 def boosts_of(configs: SiteConfigs) -> Boosts:
@@ -36,7 +40,8 @@ class ConfiguredReader:
     ) -> None:
         self._reader, self._visible, self._boosts = reader, visible, boosts
         self._mask = mask
-        self.checkpoint, self.meets = reader.checkpoint, reader.meets
+        self.checkpoint, self.prepare = reader.checkpoint, reader.prepare
+        self._masked = lru_cache(MASKED_KEPT)(partial(_masked_features, reader, mask))
         # These only suggest guesses, which `count` or `select` then confirms.
         self.ngrams, self.known_terms = reader.ngrams, reader.known_terms
         self.terms_starting = reader.terms_starting
@@ -47,9 +52,7 @@ class ConfiguredReader:
         return all_of(condition, self._visible)
 
     def match(self, plan: Plan) -> Matches:
-        return self._reader.match(
-            replace(plan, constraints=all_of(plan.constraints, self._visible), boosts=self._boosts)
-        )
+        return self._reader.match(structs.replace(plan, visible=self._visible, boosts=self._boosts))
 
     def count(self, condition: Condition = EVERYTHING) -> int:
         return self._reader.count(self._within_view(condition))
@@ -63,14 +66,17 @@ class ConfiguredReader:
     def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
         return (masked_document(one, self._mask) for one in self._reader.documents(keys))
 
-    def features(self, keys: Iterable[Key]) -> Iterable[Features]:
-        keys = [*keys]
-        for key, page in zip(keys, self._reader.features(keys), strict=True):
-            # Or else a ranking would tell what stands beside a name.
-            is_masked = page.has_personal_data and self._mask.kinds
-            yield Features.of(*self.documents([key])) if is_masked else page
+    def features(self, keys: Iterable[Key]) -> list[Features]:
+        pages = self._reader.features(keys := [*keys])
+        if not self._mask.kinds:
+            return pages
+        # Ranking by what is masked would tell what stands beside a name.
+        return [
+            self._masked(key) if page.has_personal_data or not page.title else page
+            for key, page in zip(keys, pages, strict=True)
+        ]
 
-    def duplicates(
-        self, keys: Iterable[Key], limit: int, condition: Condition = EVERYTHING
-    ) -> list[tuple[str, ...]]:
-        return self._reader.duplicates(keys, limit, all_of(condition, self._visible))
+
+def _masked_features(reader: IndexReader, mask: Mask, key: Key) -> Features:
+    [document] = reader.documents([key])
+    return Features.of(masked_document(document, mask))

@@ -41,6 +41,9 @@ _QUESTION = re.compile(
     r"^请问(?:一下)?|是?多少\??$|怎么办(?!\w)|怎么样?|怎样|如何|是什么|是谁|找谁|在哪[里儿]?|有哪些|有没有|能不能|可不可以"
     r"|(?<=..)[吗呢]\??$"
 )
+_ANY = re.compile(
+    "|".join(words.pattern for words in (*_ASKING_FOR.values(), *_SUGGESTING.values(), _QUESTION))
+)
 _BROWSED = {Kind.NEWS, Kind.PICTURES}  # these can be asked for with no subject
 _Word = tuple[Kind | None, re.Match[str]]  # a question word asks for no kind
 
@@ -55,6 +58,8 @@ def steer(text: str, is_in_a_title: Callable[[str], bool]) -> Steered:
     """Where a title has the whole query, as one may have 软件下载, its words are all its subject.
     The exception is 最新, since what a title calls the latest may be years old."""
     folded = Folded(text)
+    if not _ANY.search(folded.text):
+        return Steered(text, frozenset(), frozenset())
     tables = (*_ASKING_FOR.items(), *_SUGGESTING.items())
     suggested = frozenset(kind for kind, words in tables if words.search(folded.text))
     steering = [*_steering_words(folded.text)]

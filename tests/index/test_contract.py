@@ -2,17 +2,17 @@
 
 import random
 import shutil
-from dataclasses import replace
 from datetime import date, datetime
 from functools import partial
 
 import pytest
+from msgspec import structs
 
 from seospider import NoIndexError
 from seospider.core.folder import DataFolder
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.analysis.words import UserWord
-from seospider.index.backend import Checkpoint, Order, Signal
+from seospider.index.backend import Checkpoint, Order, Signal, Wanted
 from seospider.index.document import Document, TermField, Zone
 from seospider.index.features import Features
 from seospider.index.opening import open_index
@@ -30,6 +30,7 @@ from seospider.index.query.conditions import (
 )
 from seospider.index.query.plan import plan_query
 from seospider.index.query.syntax import parse
+from seospider.index.query.terms import Shape, Term
 from tests.index import exhaustive
 from tests.indexes import commit, documents_of
 from tests.sites import WORDS, prose
@@ -83,11 +84,16 @@ def match(reader, typed, lexicon=None):
 
 
 def top(reader, matches, limit=10, sort="relevance"):
-    return names(reader, [candidate.key for candidate in matches.top(limit, sort)])
+    return names(reader, [candidate.key for candidate in matches.top(limit, sort)()])
 
 
 def facet(matches, field, limit=10):
-    return matches.facets({field: limit, "filetype": 1})[field]
+    return matches.facets({field: limit, "filetype": 1})()[field]
+
+
+def described(matches, **wanted):
+    keys = [hit.key for hit in matches.top(10)()]
+    return matches.describing(keys, Wanted(**wanted))(keys)
 
 
 def set_signals(index, **signals):
@@ -100,8 +106,8 @@ def test_the_last_boost_that_a_page_meets_multiplies_its_score(reader):
     plan = plan_query(parse("奖学金"), Lexicon())
     boosts = ((Equals("column", "规章"), 0.5), (Equals("filetype", "pdf"), 4.0))
     plain, boosted = (
-        {names(reader, [hit.key])[0]: hit.score for hit in reader.match(one).top(10)}
-        for one in (plan, replace(plan, boosts=boosts))
+        {names(reader, [hit.key])[0]: hit.score for hit in reader.match(one).top(10)()}
+        for one in (plan, structs.replace(plan, boosts=boosts))
     )
     factors = {name: boosted[name] / score for name, score in plain.items()}
     assert factors == pytest.approx({"rules": 0.5, "form": 4, "unread": 1})
@@ -110,7 +116,7 @@ def test_the_last_boost_that_a_page_meets_multiplies_its_score(reader):
 def test_an_invited_page_needs_none_of_the_words_but_must_meet_the_constraints(reader):
     def found(typed):
         plan = plan_query(parse(typed), Lexicon())
-        return top(reader, reader.match(replace(plan, invited=Equals("page_type", "home"))))
+        return top(reader, reader.match(structs.replace(plan, invited=Equals("page_type", "home"))))
 
     assert (found("申请"), found("申请 filetype:pdf")) == (["form", "home"], ["form"])
 
@@ -126,7 +132,7 @@ class TestWriting:
         commit(index)
         reader = index.reader(TODAY)
         matches = match(reader, "学校")
-        assert (reader.count(), matches.top(10), facet(matches, "site")) == (0, [], {})
+        assert (reader.count(), matches.top(10)(), facet(matches, "site")) == (0, [], {})
 
     def test_the_checkpoint_is_committed_with_the_documents(self, index, folder):
         words = (UserWord("青岚大学", 5),)
@@ -198,7 +204,7 @@ class TestWriting:
             shutil.copy(settings, backup.path)
         index.copy_to(backup)
         copy = open_index(backup).reader(TODAY)
-        assert match(copy, "奖学金").top(10) == match(reader, "奖学金").top(10)
+        assert match(copy, "奖学金").top(10)() == match(reader, "奖学金").top(10)()
 
     def test_it_is_not_idle_while_a_writer_works(self, index):
         with index.writer(), pytest.raises(BlockingIOError), index.idle():
@@ -208,8 +214,7 @@ class TestWriting:
 
     def test_a_signal_is_replaced_whole(self, index, reader):
         def priors(reader):
-            matches = match(reader, "申请表")
-            [parts] = matches.explain([matches.top(1)[0].key])
+            parts = described(match(reader, "申请表"), parts=True)[0].parts
             return parts.keys() & {"authority", "site"}
 
         with index.writer() as writer:
@@ -264,13 +269,6 @@ class TestConditions:
         assert meeting(reader, condition) == expected.split()
         assert reader.count(condition) == len(expected.split())
 
-    def test_given_documents_are_held_against_several(self, reader):
-        keys = reader.select(Word("奖学金"), Order.SHORTEST, 9)
-        assert reader.meets(keys, [Word("申请"), Word("评定"), NOTHING]) == [
-            [True, False, False],
-            [False, True, False],
-        ]
-
     def test_selecting_takes_the_first_in_order(self, index, reader):
         assert names(reader, reader.select(Word("奖学金"), Order.SHORTEST, 1)) == ["form"]
         reader = set_signals(index, authority={0: 1.0})
@@ -280,21 +278,34 @@ class TestConditions:
 class TestMatches:
     def test_the_best_or_the_newest_come_first(self, reader):
         matches = match(reader, "奖学金")
-        assert (matches.total, top(reader, matches)) == (3, ["rules", "form", "unread"])
+        assert (matches.total()(), top(reader, matches)) == (3, ["rules", "form", "unread"])
         assert top(reader, matches, 2, "date") == ["form", "rules"]
 
     def test_the_parts_add_up_to_the_score(self, reader):
         matches = match(reader, "助学 名单", Lexicon(synonyms={"助学": ("奖学金",)}))
-        keys, scores = zip(*matches.top(10), strict=True)
-        parts = matches.explain(keys)
+        scores = [hit.score for hit in matches.top(10)()]
+        parts = [one.parts for one in described(matches, parts=True)]
         assert [sum(one.values()) for one in parts] == pytest.approx(scores)
         assert {"synonyms", "anchors", "freshness", "page type"} <= set().union(*parts)
 
     def test_narrowing_keeps_the_scores(self, reader):
         matches = match(reader, "奖学金")
-        first, second, _ = matches.top(10)
-        assert matches.narrowed(min_score=second.score).top(10) == [first, second]
-        assert matches.narrowed(Equals("filetype", "pdf")).top(10) == [second]
+        first, second, _ = matches.top(10)()
+        assert matches.top(10, among=Equals("filetype", "pdf"))() == [second]
+        assert matches.top(10, "date", Between("published"))() == [second, first]
+
+    def test_hits_are_held_against_several_conditions(self, reader):
+        conditions = [Word("申请"), Word("评定"), NOTHING]
+        assert [one.met for one in described(match(reader, "奖学金"), conditions=conditions)] == [
+            [False, True, False],
+            [True, False, False],
+            [False, False, False],
+        ]
+
+    def test_a_term_weighs_more_the_fewer_pages_have_it(self, reader):
+        weights = match(reader, "奖 评").weights()
+        rare, common = (weights[Term(Shape.CHARACTER, (one,))] for one in "评奖")
+        assert rare > common > 0
 
     @pytest.mark.parametrize(
         ("field", "counts"),
@@ -307,8 +318,7 @@ class TestMatches:
     def test_a_facet_counts_what_choosing_it_gives(self, reader, field, counts):
         matches = match(reader, "奖学金")
         assert facet(matches, field) == counts
-        assert {one: matches.filtered(Equals(field, one)).total for one in counts} == counts
-        assert matches.totals([Equals(field, one) for one in counts]) == [*counts.values()]
+        assert {one: matches.filtered(Equals(field, one)).total()() for one in counts} == counts
         assert [*facet(matches, field, 1).values()] == [*counts.values()][:1]
 
     def test_of_duplicates_the_one_with_most_of_the_query_and_then_the_original_stands(self, index):
@@ -316,10 +326,11 @@ class TestMatches:
         reader = set_signals(
             index, group=dict.fromkeys(range(3), 5), canonical_rank={1: 0, 0: 1, 2: 2}
         )
-        [hit] = match(reader, "放假").top(10)
+        [hit] = match(reader, "放假").top(10)()
         assert names(reader, [hit.key]) == ["original"]
-        assert reader.duplicates([hit.key], 9) == [("http://a.cn/copy", "http://a.cn/reprint")]
-        assert reader.duplicates([hit.key], 1) == [("http://a.cn/copy",)]
+        for most, listed in ((9, ("copy", "reprint")), (1, ("copy",))):
+            [about] = described(match(reader, "放假"), duplicates=most)
+            assert about.duplicates == tuple(f"http://a.cn/{name}" for name in listed)
         assert top(reader, match(reader, "放假 转载")) == ["reprint"]
         assert top(reader, match(reader, "放假 inurl:copy")) == ["copy"]
         assert reader.count(Word("通知")) == 3
@@ -332,9 +343,9 @@ class TestMatches:
         ranks = {0: 0, 1: 1, 2: 2}
         reader = set_signals(index, group=dict.fromkeys(ranks, 5), canonical_rank=ranks)
         matches, notices = match(reader, "放假"), Equals("column", "通知")
-        assert (matches.total, facet(matches, "column")) == (1, {"新闻": 1, "通知": 1})
+        assert (matches.total()(), facet(matches, "column")) == (1, {"新闻": 1, "通知": 1})
         assert top(reader, matches.filtered(notices)) == ["copy"]
-        assert top(reader, matches.narrowed(notices)) == []
+        assert matches.top(10, among=notices)() == []
 
     def test_many_duplicates_are_collapsed_and_counted_however_far_one_pages(self, index):
         ids = range(900)
@@ -344,7 +355,7 @@ class TestMatches:
             group={n: 1 + n // 3 for n in ids[30:]},
             canonical_rank={n: 2 - n % 3 for n in ids[30:]},
         )
-        assert match(reader, "放假").total == 320
+        assert match(reader, "放假").total()() == 320
         kept = top(reader, match(reader, "放假"), 1000)
         assert sorted(map(int, kept)) == [*ids[:30], *ids[32::3]]
         for limit in (5, 150):
@@ -372,8 +383,10 @@ class TestMatches:
             spaced, joined = " ".join(chance.sample(WORDS, 3)), "".join(chance.sample(WORDS, 2))
             for typed in (spaced, f"{joined} box"):
                 expected, matches = exhaustive.scores(held.values(), typed), match(reader, typed)
-                keys, scores = zip(*matches.top(10), strict=True)
-                assert matches.total == len(expected)
+                keys, scores = zip(
+                    *((hit.key, hit.score) for hit in matches.top(10)()), strict=True
+                )
+                assert matches.total()() == len(expected)
                 assert scores == near(sorted(expected.values(), reverse=True)[:10])
                 assert scores == near([expected[d.url] for d in reader.documents(keys)])
 

@@ -1,8 +1,10 @@
+import random
 from dataclasses import asdict
 
 import pytest
 
 from seospider import SearchEngine
+from tests.indexes import engine_of
 from tests.sites import html, prose
 
 A = "http://a.cn"
@@ -39,3 +41,17 @@ def test_leaving_out_the_parts_changes_nothing_else(engine):
     [whole], [bare] = (engine.search("急诊", parts=parts).hits for parts in (True, False))
     assert sum(whole.parts.values()) == pytest.approx(whole.score)
     assert asdict(bare) == asdict(whole) | {"parts": {}}
+
+
+def test_a_snippet_is_the_pages_own_characters_however_they_fold(folder):
+    chance, odd = random.Random(0), "…㎡①™ﬁＡ𠮷學，。 \u00ad"
+    pages = {}
+    for n in range(40):
+        before, after = ("".join(chance.choices(odd + prose(n, 1), k=k)) for k in (n * 9, 200))
+        pages[f"p{n}"] = " ".join(f"{before}，鱷魚𠮷館，{after}".split())
+    for query in ("鳄鱼𠮷馆", '"鳄鱼𠮷馆"'):
+        hits = engine_of(folder, **pages).search(query, per_page=40).hits
+        assert len(hits) == 40
+        for hit in hits:
+            assert hit.snippet.strip("…") in pages[hit.url.rpartition("/")[2]]
+            assert "鱷魚𠮷館" in [hit.snippet[start:end] for start, end in hit.highlights]

@@ -221,12 +221,12 @@ def test_the_longest_queries_stay_within_the_clusters_limit(owner_of):
 
 
 def test_paging_past_the_clusters_limit_is_refused(owner_of, monkeypatch):
-    monkeypatch.setattr(matches, "DEEPEST", 40)
-    (owner := owner_of("data")).add(*(f"a.cn/{n}" for n in range(50)))
+    monkeypatch.setattr(matches, "DEEPEST", 140)
+    (owner := owner_of("data")).add(*(f"a.cn/{n}" for n in range(150)))
     with SearchEngine(owner.folder.path) as engine:
-        assert len(engine.search("通知", page=4).hits) == 10
-        with pytest.raises(CostlyQueryError, match="first 40 hits"):
-            engine.search("通知", page=5)
+        assert len(engine.search("通知", page=14).hits) == 10
+        with pytest.raises(CostlyQueryError, match="first 140 hits"):
+            engine.search("通知", page=15)
 
 
 def test_the_dictionary_counts_each_text_once_and_stays_in_few_pieces(owner_of, monkeypatch):

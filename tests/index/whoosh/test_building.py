@@ -95,7 +95,7 @@ def test_new_metadata_shows_at_the_commit_and_brings_no_deleted_page_back(folder
     assert [(one.count(), one.count(internal)) for one in (before, after)] == [(8, 0), (8, 2)]
 
 
-@pytest.mark.parametrize("suffix", ["pst", "trm", "counts", "zones", "exact", "_stored.col"])
+@pytest.mark.parametrize("suffix", ["pst", "trm", "tallies", "exact", "features", "_stored.col"])
 def test_a_merge_hands_on_no_damage(folder, tmp_path, monkeypatch, suffix):
     monkeypatch.setattr(segment, "_SEALED", 1)
     documents = [*map(document, range(6))]
@@ -109,8 +109,10 @@ def test_a_merge_hands_on_no_damage(folder, tmp_path, monkeypatch, suffix):
             merged = building.merged(tmp_path, read_commit(folder.index).segments)
         except DamagedIndexError:
             continue
-        files = merged.files(tmp_path)
-        assert {one.name.partition(".")[2]: one.read_bytes() for one in files} == expected
+        files = {one.name.partition(".")[2]: one.read_bytes() for one in merged.files(tmp_path)}
+        # A compressed page has a few bits of padding, which mean nothing.
+        assert [*map(merged.document, range(6))] == documents
+        assert files | {"_stored.col": b""} == expected | {"_stored.col": b""}
 
 
 def test_texts_are_inverted_as_their_tokens_are():

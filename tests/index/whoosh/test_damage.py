@@ -69,7 +69,7 @@ def test_a_planted_pickle_with_good_checksums_is_damage_and_runs_nothing(
 ):
     plant(monkeypatch, Planted(tmp_path / "ran"))
     with pytest.raises(DamagedIndexError) as raised:
-        engine_of(folder, page="防火墙").search("防火墙")
+        engine_of(folder, page="防火墙").snapshot(f"{A}/page")
     assert isinstance(raised.value.__cause__, pickle.UnpicklingError)
     assert not (tmp_path / "ran").exists()
 
@@ -87,10 +87,12 @@ def test_a_changed_byte_anywhere_is_damage_or_does_no_harm(folder, monkeypatch):
     write(folder, (Document(n, f"{A}/{n}", text=f"学校 {prose(n, 1)}") for n in range(5)))
 
     def search():
-        return SearchEngine(folder.path, log=False).search('学校 "学校，"|学校').hits
+        engine = SearchEngine(folder.path, log=False)
+        hits = engine.search('学校 "学校，"|学校').hits
+        return hits, [engine.snapshot(hit.url) for hit in hits]
 
     expected, chance = search(), random.Random(0)
-    for suffix in "toc pst _stored.col features doc_values.col ngrams counts zones".split():
+    for suffix in "toc pst _stored.col features doc_values.col ngrams tallies".split():
         [path] = folder.index.glob(f"*.{suffix}")
         original = path.read_bytes()
         for at in chance.sample(range(len(original)), min(len(original), 30)):
@@ -161,8 +163,8 @@ def test_a_damaged_signal_stops_nothing_and_the_next_run_writes_it_again(
 def test_restoring_a_backup_mends_an_open_engine(folder, tmp_path):
     engine = engine_of(folder, page="防火墙")
     shutil.copytree(folder.index, tmp_path / "backup", copy_function=shutil.copyfile)
-    [counts] = folder.index.glob("*.counts")
-    with counts.open("r+b") as file:
+    [tallies] = folder.index.glob("*.tallies")
+    with tallies.open("r+b") as file:
         file.seek(-8, 2)
         file.write(b"\7" * 8)
     with pytest.raises(DamagedIndexError):

@@ -18,7 +18,7 @@ from seospider.index.backend import Order, Signal
 from seospider.index.document import Document, Zone
 from seospider.index.opening import open_index
 from seospider.index.query.conditions import EVERYTHING
-from seospider.index.whoosh import commit, matching, multireader, writer
+from seospider.index.whoosh import commit, matching, writer
 from seospider.index.whoosh.commit import read_commit
 from seospider.index.whoosh.doc_values import INDEXED
 from seospider.index.whoosh.merging import MERGE_FACTOR
@@ -110,7 +110,8 @@ def test_every_file_is_synced_before_the_commit_can_be_seen(folder, monkeypatch)
 
 
 def test_threads_searching_during_commits_get_the_results_that_one_thread_gets(folder, monkeypatch):
-    monkeypatch.setattr(multireader, "CACHE_BYTES", 20_000)  # so that they also evict each other
+    # So that they also evict each other.
+    monkeypatch.setattr("seospider.index.whoosh.terms.TERMS_KEPT", 20_000)
     queries = [" ".join(WORDS[n : n + 2]) for n in range(6)]
     write(folder, map(document, range(40)))
     engine, done = SearchEngine(folder.path), threading.Event()

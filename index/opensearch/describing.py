@@ -1,0 +1,80 @@
+"""What is said of each hit: the parts of its score, its duplicates, and the conditions it meets."""
+
+from collections.abc import Mapping, Sequence
+from itertools import compress
+
+from seospider.index.backend import Description, Key, Later, Signal, Wanted
+from seospider.index.opensearch.cluster import Json
+from seospider.index.opensearch.pages import StoredPage
+from seospider.index.opensearch.queries import every, one_of, query_for, without
+from seospider.index.opensearch.retrieval import Retrieval, among, listing
+from seospider.index.opensearch.scoring import BONUS, Row, Scoring
+
+ROUNDING = 1e-4  # of a score, which single precision may be off by
+_BY_RANK = [f"signals.{Signal.CANONICAL_RANK}", "values.url"]
+
+
+class Describer:
+    """It asks about all the candidates, so that the answers come with their pages."""
+
+    def __init__(
+        self, retrieval: Retrieval, scoring: Scoring, rows: Mapping[Key, Row], wanted: Wanted
+    ) -> None:
+        self._retrieval, self._scoring, self._rows, self._wanted = retrieval, scoring, rows, wanted
+        self._met = [self._scores(query_for(one)) for one in wanted.conditions]
+        parts, boosts = (scoring.parts(), scoring.plan.boosts) if wanted.parts else ({}, ())
+        self._parts = {name: self._scores(query, ranked=True) for name, query in parts.items()}
+        self._boosted = [self._scores(query_for(condition)) for condition, _ in boosts]
+        visible = query_for(scoring.plan.visible)
+        others = {
+            key: every(one_of("group", [row.group]), without(one_of("key", [key])), visible)
+            for key, row in rows.items()
+            if row.group
+        }
+        self._duplicates = {
+            key: retrieval.ask(listing(query, wanted.duplicates, _BY_RANK))
+            for key, query in others.items()
+        }
+
+    def _scores(self, query: Json, *, ranked: bool = False) -> Later[dict[Key, float]]:
+        """Of the candidates that match."""
+        if not self._rows:
+            return dict
+        hits = self._retrieval.ask(among(self._rows, query, ["key", "_score"]), ranked=ranked)
+        return lambda: dict(hit["sort"] for hit in hits())
+
+    def describe(self, keys: Sequence[Key]) -> list[Description]:
+        met, boosted = ([one() for one in each] for each in (self._met, self._boosted))
+        parts = {name: scores() for name, scores in self._parts.items()}
+        described = []
+        for key, (page, _) in zip(keys, self._retrieval.pages(keys), strict=True):
+            hits = self._duplicates.get(key, list)()
+            own = {name: scores.get(key, 0) for name, scores in parts.items()}
+            is_boosted = [key in some for some in boosted]
+            described.append(
+                Description(
+                    self._split(key, page, own, is_boosted) if self._wanted.parts else None,
+                    tuple(filter(None, (hit["sort"][-1] for hit in hits))),
+                    [key in some for some in met],
+                )
+            )
+        return described
+
+    def _split(
+        self, key: Key, page: StoredPage, parts: dict[str, float], is_boosted: list[bool]
+    ) -> dict[str, float]:
+        scoring = self._scoring
+        *_, factor = 1, *(factor for _, factor in compress(scoring.plan.boosts, is_boosted))
+        priors = page.priors(scoring.now)
+        prior = 1 + sum(priors.values())
+        relevance = self._rows[key].score / (prior * factor or 1)
+        if bonus := parts.pop(BONUS, 0):
+            parts |= scoring.by_zone(bonus, page.document)
+        typed = sum(parts.values())
+        if scoring.plan.paraphrases and typed < (1 - ROUNDING) * relevance:
+            parts["synonyms"] = relevance - typed
+        else:
+            parts = {name: part * relevance / (typed or 1) for name, part in parts.items()}
+        parts |= {name: relevance * share for name, share in priors.items()}
+        parts["boost"] = relevance * prior * (factor - 1)
+        return {name: part for name, part in parts.items() if part}
