@@ -59,7 +59,7 @@ class Matcher:
             self.terms.of(runs)
         if len(long) > FEW_PHRASES:
             mentions = self.terms.of(run_of((token,)) for phrase in long for token in phrase)
-            if sum(len(one.entries) for one in mentions.values()) > MOST_POSTINGS:
+            if sum(one.count for one in mentions.values()) > MOST_POSTINGS:
                 raise CostlyQueryError(
                     "The query has too many exact phrases of common characters. "
                     f"Any {FEW_PHRASES} can be searched for at once."

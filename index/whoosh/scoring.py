@@ -12,14 +12,12 @@ from seospider.index.query.plan import Plan
 from seospider.index.query.terms import VOTES_FOR_A_HIT, Shape, Term, title_quorum
 from seospider.index.weights import SYNONYM, ZONE_BONUSES
 from seospider.index.whoosh.bitsets import Bits, bits_at, membership, pages_of
-from seospider.index.whoosh.columns import VALUE, VALUE_BITS
 from seospider.index.whoosh.mentions import COUNT_BITS
 from seospider.index.whoosh.terms import Scores, Terms
 
 ROUNDING = 1e-5  # of a score, which single precision may be off by
 PARTS = [*(shape.value for shape in Shape), *(zone.name.lower() for zone in ZONE_BONUSES)]
 PARTS.append("synonyms")
-_SHAPES = [*Shape]
 
 
 class Relevance:
@@ -51,16 +49,15 @@ class Relevance:
     def parts(self, pages: Ints) -> Floats:
         """The pages' totals, split into a row for each of `PARTS`."""
         table = np.zeros((len(PARTS), len(pages)))
-        if typed := [term for term in self._typed if len(self.mentions[term].entries)]:
-            columns, least = [self.mentions[term].entries for term in typed], pages << VALUE_BITS
-            entries = np.array([one.take(one.searchsorted(least), mode="clip") for one in columns])
-            weights = np.array([[self.mentions[term].weight] for term in typed])
-            weights = weights * (entries >> VALUE_BITS == pages)
+        if typed := [term for term in self._typed if self.mentions[term].count]:
+            values = np.array([self.mentions[term].at(pages) for term in typed])
+            weights = np.array([self.mentions[term].weight for term in typed])
             offsets = np.array([[self._terms.offset_of(term)] for term in typed])
-            shapes = [_SHAPES.index(term.shape) for term in typed]
-            np.add.at(table, shapes, weights * self._terms.saturated(entries, offsets))
-            bonuses = BONUSES.take((entries & VALUE) >> COUNT_BITS, axis=0)
-            table[len(Shape) : -1] = (bonuses * weights[:, :, None]).sum(axis=0).T
+            by_shape = [[term.shape is shape for term in typed] for shape in Shape]
+            table[: len(Shape)] = (
+                by_shape * weights @ self._terms.saturated(values, pages + offsets)
+            )
+            table[len(Shape) : -1] = BONUSES.take(values >> COUNT_BITS, axis=0).T @ weights
         totals = self.totals.take(pages)
         beyond = totals - table.sum(axis=0)
         table[-1] = beyond * (beyond > ROUNDING * totals)

@@ -16,9 +16,9 @@ from seospider.index.analysis.tally import BONUSES, SCORED_ZONES, Tally, is_tall
 from seospider.index.document import TermField
 from seospider.index.query.terms import Shape, Term
 from seospider.index.weights import K1, MOST_MENTIONS, B, weight_of
-from seospider.index.whoosh.bitsets import Bits, bits_at, mask_of
+from seospider.index.whoosh.bitsets import Bits, bits_at, bits_of, mask_of
 from seospider.index.whoosh.cache import Cache
-from seospider.index.whoosh.columns import VALUE, VALUE_BITS
+from seospider.index.whoosh.columns import VALUE_BITS
 from seospider.index.whoosh.mentions import COUNT_BITS, entries_of, key_of
 from seospider.index.whoosh.multireader import MultiReader
 
@@ -32,9 +32,10 @@ _BONUS = BONUSES.sum(axis=1).astype(np.float32)
 class Mentions(Struct, gc=False):
     """One term, on every page that has it."""
 
-    entries: Ints  # as in its column
+    count: int  # of those pages
     weight: float  # its shape's weight times its inverse document frequency
-    pages: Ints | None  # those that `scores` are for; None if they are for all
+    pages: Ints | None  # those that the arrays are for; None if they are for all
+    values: NDArray[np.uint16]  # as in its column, or 0
     scores: Scores
     sets: dict[int, Bits]  # by a set of zones, the pages that have it in one of them
 
@@ -44,12 +45,24 @@ class Mentions(Struct, gc=False):
         else:
             np.add.at(totals, self.pages, self.scores)
 
+    def at(self, pages: Ints) -> NDArray[np.uint16]:
+        """Their values. It must be on some page."""
+        if self.pages is None:
+            return self.values.take(pages)
+        places = self.pages.searchsorted(pages)
+        return self.values.take(places, mode="clip") * (
+            self.pages.take(places, mode="clip") == pages
+        )
+
     def within(self, zones: int = SCORED_ZONES) -> Bits:
         if (bits := self.sets.get(zones)) is None:
-            entries = self.entries
-            if zones != SCORED_ZONES:
-                entries = entries.compress(entries & zones << COUNT_BITS)
-            bits = self.sets[zones] = bits_at(entries >> VALUE_BITS)
+            if self.pages is None:
+                bits = bits_of(self.values & zones << COUNT_BITS > 0)
+            elif zones == SCORED_ZONES:
+                bits = bits_at(self.pages)
+            else:
+                bits = bits_at(self.pages.compress(self.values & zones << COUNT_BITS))
+            self.sets[zones] = bits
         return bits
 
 
@@ -91,10 +104,11 @@ class Terms:
             bits &= mentions.within(zones)
         return bits
 
-    def saturated(self, entries: Ints, offsets: Ints) -> Scores:
-        """BM25's measure of each entry's mentions. `offsets` has `offset_of` each one's term."""
-        counts = (entries & MOST_MENTIONS).astype(np.float32)
-        norms = self._norms.take((entries >> VALUE_BITS) + offsets)
+    def saturated(self, values: NDArray[np.uint16], places: Ints) -> Scores:
+        """BM25's measure of the mentions in each value. Its place is its page plus `offset_of` its
+        term."""
+        counts = (values & MOST_MENTIONS).astype(np.float32)
+        norms = self._norms.take(places)
         norms += counts
         counts /= norms
         counts *= K1 + 1
@@ -113,17 +127,24 @@ class Terms:
     ) -> dict[Term, Mentions]:
         size, scored = self._reader.size, {}
         weights = [*map(partial(weight_of, all_pages=self._reader.count), terms, lengths)]
-        scores = self.saturated(entries, np.array([*map(self.offset_of, terms)]).repeat(lengths))
-        scores += _BONUS.take((entries & VALUE) >> COUNT_BITS)
+        pages, values = entries >> VALUE_BITS, entries.astype(np.uint16)
+        scores = self.saturated(
+            values, pages + np.array([*map(self.offset_of, terms)]).repeat(lengths)
+        )
+        scores += _BONUS.take(values >> COUNT_BITS)
         scores *= np.array(weights, np.float32).repeat(lengths)
         bounds = pairwise(accumulate(lengths, initial=0))
         for term, weight, (start, end) in zip(terms, weights, bounds, strict=True):
-            own = entries[start:end].copy()  # or each would keep all the others in memory
-            if end - start > DENSE_SHARE * size:
-                mentions = Mentions(own, weight, None, np.zeros(size, np.float32), {})
-                mentions.scores[own >> VALUE_BITS] = scores[start:end]
-            else:
-                mentions = Mentions(own, weight, own >> VALUE_BITS, scores[start:end].copy(), {})
-            held = 2 * own.nbytes + mentions.scores.nbytes + size // 4  # with two sets
-            scored[term] = self._cache.put(term, mentions, held)
+            count, own = end - start, slice(start, end)
+            if count > DENSE_SHARE * size:
+                one = Mentions(
+                    count, weight, None, np.zeros(size, np.uint16), np.zeros(size, np.float32), {}
+                )
+                one.values[pages[own]], one.scores[pages[own]] = values[own], scores[own]
+            else:  # copies, or each would keep all the others in memory
+                one = Mentions(
+                    count, weight, pages[own].copy(), values[own].copy(), scores[own].copy(), {}
+                )
+            held = 6 * size if one.pages is None else 14 * count
+            scored[term] = self._cache.put(term, one, held + size // 4)  # with two sets
         return scored
