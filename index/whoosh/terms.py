@@ -50,9 +50,9 @@ class Mentions(Struct, gc=False):
         if self.pages is None:
             return self.values.take(pages)
         places = self.pages.searchsorted(pages)
-        return self.values.take(places, mode="clip") * (
-            self.pages.take(places, mode="clip") == pages
-        )
+        is_there = self.pages.take(places, mode="clip") == pages
+        values: NDArray[np.uint16] = self.values.take(places, mode="clip") * is_there
+        return values
 
     def within(self, zones: int = SCORED_ZONES) -> Bits:
         if (bits := self.sets.get(zones)) is None:
