@@ -16,6 +16,7 @@ from typing import Any, NamedTuple, NewType, Protocol, TypeVar
 
 from msgspec import Struct
 
+from seospider.core.arrays import Mask
 from seospider.core.folder import DataFolder
 from seospider.index.analysis.ngrams import NgramCounts
 from seospider.index.analysis.words import Segmenter, UserWord, segmenter_for
@@ -77,7 +78,6 @@ class Candidate(Struct, frozen=True, gc=False):
 class Wanted(NamedTuple):
     """What is to be said of each hit, beside its `Features`."""
 
-    conditions: Sequence[Condition] = ()
     duplicates: int = 0  # the most to list
     parts: bool = False
 
@@ -85,7 +85,6 @@ class Wanted(NamedTuple):
 class Description(NamedTuple):
     parts: dict[str, float] | None  # if wanted; they add up to its score, and none is 0
     duplicates: tuple[str, ...]  # the URLs of the others in its group, by canonical rank
-    met: list[bool]  # for each condition
 
 
 class Order(Enum):
@@ -266,6 +265,9 @@ class Matches(Protocol):
     def facets(self, limits: Mapping[str, int]) -> Later[dict[str, dict[str, int]]]:
         """For exact fields that hold one string, up to so many of the commonest non-empty values,
         each with the total that filtering on it gives."""
+
+    def meeting(self, keys: Sequence[Key], conditions: Sequence[Condition]) -> Later[Mask]:
+        """A row for each of some candidates, with whether it meets each condition."""
 
     def describing(
         self, keys: Sequence[Key], wanted: Wanted

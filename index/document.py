@@ -19,6 +19,7 @@ from typing import Annotated, Any, NamedTuple, get_args, get_origin
 from urllib.parse import unquote
 
 from seospider.core.audience import Audience
+from seospider.core.genre import Genre, category_of
 from seospider.core.page import PageType
 from seospider.core.personal_data import RUN
 from seospider.core.site_config import domains_of, indexed_keys_of
@@ -54,7 +55,8 @@ class Line(StrEnum):
 
     PARAGRAPH = "p"
     HEADING = "h"
-    HEADER = "t"  # the first row of a table
+    FIRST_ROW = "f"  # of a table, unless that is its header
+    HEADER = "t"
     ROW = "r"
     MORE_OF_ROW = "m"
 
@@ -90,11 +92,13 @@ class Document:
     published: Annotated[datetime | None, EXACT] = None
     filetype: Annotated[str, EXACT] = "html"
     page_type: Annotated[str, EXACT] = PageType.CONTENT.value
+    genre: Annotated[str, EXACT] = Genre.OTHER.value
     address_only: Annotated[bool, EXACT] = False  # unread, and known only by the links to it
     forbidden: Annotated[bool, EXACT] = False  # unread because robots.txt says so
     audience: Annotated[int, EXACT] = int(Audience.PUBLIC)
     shortened: Annotated[bool, EXACT] = False  # by a back end that could not take all of it
     outline: str = ""  # a `Line` for each line of `text`, but for the paragraphs at its end
+    cells: tuple[tuple[int, ...], ...] = ()  # for each line of a table, the words in each cell
     navigation: tuple[int, ...] = ()  # the lines of `aside` that are a trail, a menu or a pager
     archivable: bool = True
     has_personal_data: bool = False  # an ID or a card number stands in one of its `texts`
@@ -112,6 +116,10 @@ class Document:
     def bare_title(self) -> Annotated[str, EXACT]:
         """What the editions of a yearly notice share."""
         return unnumbered(fold(self.title))
+
+    @property
+    def category(self) -> Annotated[str, FILTER]:
+        return category_of(self.genre)
 
     @property
     def site(self) -> Annotated[str, EXACT]:
@@ -192,7 +200,7 @@ class Document:
 
     def stored(self) -> dict[str, Any]:
         """Plain data, from which the document can be indexed again."""
-        return {name: getattr(self, name) for name in STORED} | {"page_type": str(self.page_type)}
+        return {name: getattr(self, name) for name in STORED} | {"page_type": str(self.page_type), "genre": str(self.genre)}
 
     def digests(self) -> tuple[int, int]:
         """Numbers that change with the document: one with its `METADATA`, and one with the rest."""
@@ -259,7 +267,7 @@ ZONES = {zone: [field for field in FIELDS if zone in field.uses] for zone in Zon
 # page being analysed again.
 METADATA = tuple(
     name
-    for name in ("audience", "lenders", "site_name", "column", "published")
+    for name in ("audience", "lenders", "site_name", "column", "genre", "published")
     if not any(field.name == name for searched in ZONES.values() for field in searched)
 )
 _ANALYSED = tuple(name for name in STORED if name not in METADATA)

@@ -5,10 +5,11 @@ from typing import Self
 
 from msgspec import Struct
 
-from seospider.core.text import fold
+from seospider.core.text import fingerprint, fold
 from seospider.core.titles import letters
+from seospider.index import facts
 from seospider.index.document import Document, Pairs
-from seospider.index.passages import Passages
+from seospider.index.passages import SENTENCE, Passages
 
 
 class Features(Struct, frozen=True, array_like=True, gc=False):
@@ -21,6 +22,8 @@ class Features(Struct, frozen=True, array_like=True, gc=False):
     column: str
     fields: Pairs
     page_type: str
+    genre: str
+    category: str
     filetype: str
     address_only: bool
     has_snapshot: bool
@@ -45,7 +48,7 @@ class Features(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def folded_title(self) -> str:
-        return self.passages.folded(0, self.passages.text_start - 1) if self.title else ""
+        return self.passages.folded(0, self.passages.title_end) if self.title else ""
 
     @property
     def published(self) -> datetime | None:
@@ -53,3 +56,9 @@ class Features(Struct, frozen=True, array_like=True, gc=False):
 
 
 _SHARED = [name for name in Features.__struct_fields__ if hasattr(Document, name)]
+
+
+def features_fingerprint() -> int:
+    """It changes with what is stored, so that an index is then rebuilt."""
+    fields = (*Features.__struct_fields__, *Passages.__struct_fields__, str(SENTENCE))
+    return fingerprint(*fields, facts.SOURCE.read_text("utf-8"))

@@ -32,6 +32,7 @@ ZONE_BONUSES = {
     Zone.FIELDS: 0.4,
 }
 SYNONYM = 0.85  # a synonym's share of the weight, so that the word as typed goes first
+MOST_SCALING = 2.5  # a synonym is scored without its single characters, which this makes up for
 MOST_MENTIONS = 127  # which fit in seven bits; BM25 gains almost nothing from more
 # A repeat within this many terms is not counted.
 CROWDED: dict[str, int] = {TermField.CHARS: 8, TermField.WORDS: 3}
@@ -48,6 +49,15 @@ ADDRESS_ONLY = -0.5
 def weight_of(term: Term, pages: int, all_pages: int) -> float:
     """Its shape's weight times its inverse document frequency, given the pages that have it."""
     return SHAPE_WEIGHTS[term.shape] * math.log(1 + (all_pages - pages + 0.5) / (pages + 0.5))
+
+
+def synonym_factor(own: float, other: float) -> float:
+    """For the terms of a synonym, given the total weights of the typed word's terms and of its.
+
+    A long synonym must not outweigh the short word that was typed, nor a common one take all the
+    weight that slang has for being rare on the pages.
+    """
+    return SYNONYM * min(own / other, MOST_SCALING)
 
 
 def priors_of(

@@ -6,7 +6,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from seospider.core.errors import InputError
@@ -18,6 +19,7 @@ from seospider.index.analysis.words import HAN, UserWord, stem, stop_words
 
 USER_WORDS, SYNONYMS, STOP_WORDS = "userdict.txt", "synonyms.txt", "stopwords.txt"
 _CHINESE = re.compile(f"[{HAN}]{{2,}}")
+_SEPARATOR, _ARROW = r"[=,、;|\t]", re.compile("[-=＝][>＞]|[→⇒]")
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -38,52 +40,57 @@ def read_user_words(folder: DataFolder) -> tuple[UserWord, ...]:
 def read_lexicon(folder: DataFolder) -> Lexicon:
     lines = (line for _, line in _lines(folder.path / STOP_WORDS))
     stopped = {stem(word) for line in lines for word in re.split(r"[\s,、;]+", line)}
-    plain, synonyms = Lexicon(), defaultdict[str, dict[str, None]](dict)
-    everyday, parsed = _everyday_words(plain), _parse_synonyms(folder)
+    plain, own = Lexicon(), defaultdict[str, dict[str, None]](dict)
+    synonyms, parsed = dict(everyday_words()), _parse_synonyms(folder)
     parsed.log_mistakes()
-    for phrases in parsed.lines.values():
-        if len(phrases) == 1:
-            everyday[plain.key_of(phrases[0])] = []  # listed, so no long form is guessed
-            continue
-        for phrase in phrases:
-            synonyms[plain.key_of(phrase)] |= dict.fromkeys(
-                other for other in phrases if other != phrase
-            )
-    for key, official in everyday.items():
-        synonyms[key] |= dict.fromkeys(official)
-    listed = {key: tuple(others) for key, others in synonyms.items()}
-    return Lexicon(stop_words=stop_words() | stopped, synonyms=listed)
+    for said, written in parsed.lines.values():
+        for phrase in said:
+            own[plain.key_of(phrase)] |= dict.fromkeys(one for one in written if one != phrase)
+            if not written:
+                synonyms[plain.key_of(phrase)] = ()  # still listed, so that no long form is guessed
+    for key, others in own.items():
+        synonyms[key] = tuple(others | dict.fromkeys(synonyms.get(key, ())))
+    return Lexicon(stop_words=stop_words() | stopped, synonyms=synonyms)
 
 
 def mistakes_in_synonyms(folder: DataFolder) -> list[str]:
     return _parse_synonyms(folder).mistakes
 
 
-def _parse_synonyms(folder: DataFolder) -> ParsedList[list[str]]:
-    """Each line's synonyms, or the one word whose built-in synonyms it cancels."""
+def _parse_synonyms(folder: DataFolder) -> ParsedList[tuple[list[str], list[str]]]:
+    """For each line, some words and what they are also searched as. That is nothing if the line
+    cancels a word's built-in synonyms."""
     plain = Lexicon()
 
-    def phrases_of(entry: str) -> list[str]:
-        if not (line := fold(entry).strip()):
-            return []
-        if cancelled := re.fullmatch(r"-\s*([^=,、;|\t]+)", line):
-            return [cancelled[1]]
+    def phrases_of(text: str, separator: str) -> list[str]:
+        return [phrase.strip() for phrase in re.split(separator, text) if plain.key_of(phrase)]
+
+    def parse(entry: str) -> tuple[list[str], list[str]]:
+        line, *one_way = map(fold, _ARROW.split(entry, maxsplit=1))
+        if not (line := line.strip()) and not one_way:
+            return [], []
+        if not one_way and (cancelled := re.fullmatch(r"-\s*([^=,、;|\t]+)", line)):
+            return [cancelled[1]], []
         # Spaces part the words only on a line that has nothing else to do it.
-        separator = r"=>?|[,、;|\t]" if re.search(r"[=,、;|\t]", line) else r"\s"
-        phrases = [phrase.strip() for phrase in re.split(separator, line) if plain.key_of(phrase)]
-        if len(phrases) < 2:
+        separator = _SEPARATOR if one_way or re.search(_SEPARATOR, line) else r"\s"
+        said = phrases_of(line, separator)
+        written = phrases_of(one_way[0], separator) if one_way else said
+        if not (said and written) or len({*said, *written}) < 2:
             raise InputError("expected two or more words, as in 北大 = 北京大学.")
-        return phrases
+        return said, written
 
-    return parse_list(folder.path / SYNONYMS, phrases_of)
+    return parse_list(folder.path / SYNONYMS, parse)
 
 
-def _everyday_words(plain: Lexicon) -> dict[str, list[str]]:
-    """The built-in list: by each word's key, what officials write for it."""
-    lines = Path(__file__).with_name("everyday.txt").read_text("utf-8").splitlines()
-    pairs = (line.split(" = ") for line in lines if not line.startswith("#"))
-    return {
-        plain.key_of(word): written.split(", ")
-        for said, written in pairs
-        for word in said.split(", ")
-    }
+@cache
+def everyday_words() -> Mapping[str, tuple[str, ...]]:
+    """The built-in lists: by each word's key, what officials write for it. They are folded."""
+    plain, words = Lexicon(), dict[str, tuple[str, ...]]()
+    for path in sorted(Path(__file__).with_name("everyday").glob("*.txt")):
+        for line in path.read_text("utf-8").splitlines():
+            said, is_entry, written = line.partition(" = ")
+            official = tuple(written.split(", "))
+            for word in said.split(", ") if is_entry else ():
+                key = word if _CHINESE.fullmatch(word) else plain.key_of(word)
+                words[key] = tuple(dict.fromkeys(words[key] + official)) if key in words else official
+    return words

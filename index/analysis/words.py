@@ -19,6 +19,7 @@ NUMBER = r"[0-9]{1,3}(?:,[0-9]{3}){1,9}(?![0-9])|[0-9]{1,64}(?:\.[0-9]{1,64})*"
 _PIECE = re.compile(
     rf"([{HAN}]+)|(?:{NUMBER})(?![{LETTERS}0-9])|[{LETTERS}0-9]{{1,64}}(?:\+\+|#)?|[^\W_]"
 )
+_CHINESE_WORD = re.compile(f"[{HAN}]{{2,}}")
 ACRONYMS = frozenset({"it", "who"})  # stop words that are names when they are in capitals
 _IN_CAPITALS = re.compile("(?<![A-Za-z])(?:IT|WHO|ＩＴ|ＷＨＯ)(?![A-Za-z])")
 # Singular and plural lose their endings together, so caches meets cache and boxes meets box.
@@ -76,6 +77,10 @@ class Segmenter:
             words = self.cut(piece[1]) if piece[1] else [piece[0]]
             spans += pairwise(accumulate(map(len, words), initial=piece.start()))
         return tuple(spans)
+
+    def knows(self, text: str) -> bool:
+        """Whether it is one Chinese word of the dictionary, of two characters or more."""
+        return bool(_CHINESE_WORD.fullmatch(text)) and len(self.dictionary_words(text)) == 1
 
     def dictionary_words(self, chinese: str) -> list[str]:
         """A cut that makes up no words: what the dictionary lacks is left as single characters."""

@@ -1,13 +1,12 @@
-"""What is said of each hit: the parts of its score, its duplicates, and the conditions it meets."""
+"""What is said of each hit: the parts of its score, and its duplicates."""
 
 from collections.abc import Mapping, Sequence
 from itertools import compress
 
-from seospider.index.backend import Description, Key, Later, Signal, Wanted
-from seospider.index.opensearch.cluster import Json
+from seospider.index.backend import Description, Key, Signal, Wanted
 from seospider.index.opensearch.pages import StoredPage
 from seospider.index.opensearch.queries import every, one_of, query_for, without
-from seospider.index.opensearch.retrieval import Retrieval, among, listing
+from seospider.index.opensearch.retrieval import Retrieval, listing
 from seospider.index.opensearch.scoring import BONUS, Row, Scoring
 
 ROUNDING = 1e-4  # of a score, which single precision may be off by
@@ -21,10 +20,9 @@ class Describer:
         self, retrieval: Retrieval, scoring: Scoring, rows: Mapping[Key, Row], wanted: Wanted
     ) -> None:
         self._retrieval, self._scoring, self._rows, self._wanted = retrieval, scoring, rows, wanted
-        self._met = [self._scores(query_for(one)) for one in wanted.conditions]
         parts, boosts = (scoring.parts(), scoring.plan.boosts) if wanted.parts else ({}, ())
-        self._parts = {name: self._scores(query, ranked=True) for name, query in parts.items()}
-        self._boosted = [self._scores(query_for(condition)) for condition, _ in boosts]
+        self._parts = {name: retrieval.scores(rows, query, ranked=True) for name, query in parts.items()}
+        self._boosted = [retrieval.scores(rows, query_for(condition)) for condition, _ in boosts]
         visible = query_for(scoring.plan.visible)
         others = {
             key: every(one_of("group", [row.group]), without(one_of("key", [key])), visible)
@@ -36,15 +34,8 @@ class Describer:
             for key, query in others.items()
         }
 
-    def _scores(self, query: Json, *, ranked: bool = False) -> Later[dict[Key, float]]:
-        """Of the candidates that match."""
-        if not self._rows:
-            return dict
-        hits = self._retrieval.ask(among(self._rows, query, ["key", "_score"]), ranked=ranked)
-        return lambda: dict(hit["sort"] for hit in hits())
-
     def describe(self, keys: Sequence[Key]) -> list[Description]:
-        met, boosted = ([one() for one in each] for each in (self._met, self._boosted))
+        boosted = [one() for one in self._boosted]
         parts = {name: scores() for name, scores in self._parts.items()}
         described = []
         for key, (page, _) in zip(keys, self._retrieval.pages(keys), strict=True):
@@ -55,7 +46,6 @@ class Describer:
                 Description(
                     self._split(key, page, own, is_boosted) if self._wanted.parts else None,
                     tuple(filter(None, (hit["sort"][-1] for hit in hits))),
-                    [key in some for some in met],
                 )
             )
         return described
@@ -71,7 +61,7 @@ class Describer:
         if bonus := parts.pop(BONUS, 0):
             parts |= scoring.by_zone(bonus, page.document)
         typed = sum(parts.values())
-        if scoring.plan.paraphrases and typed < (1 - ROUNDING) * relevance:
+        if scoring.plan.choices and typed < (1 - ROUNDING) * relevance:
             parts["synonyms"] = relevance - typed
         else:
             parts = {name: part * relevance / (typed or 1) for name, part in parts.items()}

@@ -9,6 +9,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 
+import numpy as np
+
+from seospider.core.arrays import Mask
 from seospider.core.errors import CostlyQueryError
 from seospider.index.backend import Candidate, Description, Key, Later, Signal, Wanted
 from seospider.index.opensearch.cluster import Json
@@ -141,6 +144,16 @@ class OpenSearchMatches:
 
     def _note(self, chosen: list[Json]) -> None:
         self._kept |= {hit["sort"][-1]: hit["sort"][-2] for hit in chosen}
+
+    def meeting(self, keys: Sequence[Key], conditions: Sequence[Condition]) -> Later[Mask]:
+        asked = [self._search.retrieval.scores(keys, query_for(one)) for one in conditions]
+
+        def table() -> Mask:
+            met = [scores() for scores in asked]
+            rows = [[key in some for some in met] for key in keys]
+            return np.array(rows, bool).reshape(len(keys), len(conditions))
+
+        return table
 
     def describing(
         self, keys: Sequence[Key], wanted: Wanted

@@ -39,7 +39,7 @@ from seospider.index.query.terms import VOTES_FOR_A_HIT, Shape, Term, title_quor
 
 ALL: Json = {"match_all": {}}
 NONE: Json = {"match_none": {}}
-# Over all the readings of a query. One that has more is so long that its words find its hits.
+# A query that has more is so long that its words find its hits.
 MOST_WEAK_TERMS, MOST_TITLE_CHARACTERS = 96, 160
 _TEXT = (Zone.TITLE, Zone.CONTENT)
 
@@ -56,7 +56,7 @@ def query_for(condition: Condition) -> Json:
             total = summed(worth(query_for(one), weight) for one, weight in weights)
             return {"function_score": {"query": total, "min_score": least}}
         case LooseText(readings):
-            return either(*(_voted_for(reading, len(readings)) for reading in readings))
+            return either(*map(_voted_for, readings))
         case Phrase():
             return _phrase(condition)
         case Word(word):
@@ -157,12 +157,12 @@ def _phrase(phrase: Phrase) -> Json:
     return either(found, *(in_a_row(tokens, zone) for zone in sorted(zones)))
 
 
-def _voted_for(votes: Mapping[Term, int], readings: int) -> Json:
+def _voted_for(votes: Mapping[Term, int]) -> Json:
     strong = [anywhere(term) for term, count in votes.items() if count >= VOTES_FOR_A_HIT]
     weak = [term for term, count in votes.items() if 0 < count < VOTES_FOR_A_HIT]
-    single_votes = [anywhere(term) for term in weak[: MOST_WEAK_TERMS // readings]]
+    single_votes = [anywhere(term) for term in weak[: MOST_WEAK_TERMS]]
     characters = [term.tokens for term in votes if term.shape is Shape.CHARACTER]
-    if len(characters) <= MOST_TITLE_CHARACTERS // readings:
+    if len(characters) <= MOST_TITLE_CHARACTERS:
         titled = [in_a_row(tokens, Zone.TITLE) for tokens in characters]
         single_votes.append(at_least(title_quorum(len(characters)), titled))
     return either(*strong, at_least(VOTES_FOR_A_HIT, single_votes))

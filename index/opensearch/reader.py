@@ -27,6 +27,7 @@ from seospider.index.query.terms import Term
 
 _PAIR = re.compile(f"[{HAN}]{{2}}")
 _MANY = 10**6
+_REPEATS = 5  # of a word on a page that has it; a guess that is too low only asks more
 _TEXT_FOR_A_TITLE = 40  # characters, on a typical site
 
 
@@ -100,7 +101,7 @@ class OpenSearchReader:
             return min(map(self._guess, condition.conditions), default=_MANY)
         if isinstance(condition, Phrase) and _PAIR.fullmatch(text := "".join(condition.tokens)):
             count = int(self.ngrams.of(ngrams_of(symbols_of(text), 2))[0])
-            return count if Zone.CONTENT in condition.zones else count // _TEXT_FOR_A_TITLE
+            return -(-count // _REPEATS) if Zone.CONTENT in condition.zones else count // _TEXT_FOR_A_TITLE
         return _MANY
 
     def select(self, condition: Condition, order: Order, limit: int) -> list[Key]:

@@ -69,6 +69,13 @@ class Retrieval:
         """For its hits."""
         return partial(self._hits, self.open(body, ranked=ranked))
 
+    def scores(self, keys: Collection[Key], query: Json, *, ranked: bool = False) -> Later[dict[Key, float]]:
+        """Of those of some pages that match."""
+        if not keys:
+            return dict
+        hits = self.ask(_among(keys, query, ["key", "_score"]), ranked=ranked)
+        return lambda: dict(hit["sort"] for hit in hits())
+
     def _hits(self, question: Question) -> list[Json]:
         hits: list[Json] = self.answer(question)["hits"]["hits"]
         return hits
@@ -139,7 +146,7 @@ class Retrieval:
         with self._lock:
             known = {key: entry for key in keys if (entry := self._pages.get(key))}
         if lacking := [key for key in keys if key not in known]:
-            hits = self.ask(among(lacking, ALL, ["key"]) | {"stored_fields": "_source"})()
+            hits = self.ask(_among(lacking, ALL, ["key"]) | {"stored_fields": "_source"})()
             pages = (StoredPage.read(hit["_source"]) for hit in hits)
             fetched = {key_of(page.document): (page, Features.of(page.document)) for page in pages}
             with self._lock:
@@ -165,7 +172,7 @@ def listing(query: Json, size: int, sort: Sequence[object]) -> Json:
     }
 
 
-def among(keys: Collection[Key], query: Json, sort: Sequence[str]) -> Json:
+def _among(keys: Collection[Key], query: Json, sort: Sequence[str]) -> Json:
     within = {"bool": {"filter": one_of("key", keys), "must": query}}
     # Two folders can have the same URL for a moment, until one gives way.
     return listing(within, min(2 * len(keys), DEEPEST), sort)

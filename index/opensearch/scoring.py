@@ -4,7 +4,8 @@ It differs from the embedded index's in two small ways. Lucene rounds a page's l
 an eighth, and a term of three or more tokens is counted without regard to crowding.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from heapq import nlargest
 from itertools import islice
 from typing import NamedTuple
@@ -25,11 +26,11 @@ from seospider.index.opensearch.queries import (
     worth,
 )
 from seospider.index.opensearch.schema import bonus_field, counts_field
-from seospider.index.query.plan import Plan
+from seospider.index.query.plan import Choice, Plan
 from seospider.index.query.terms import Shape, Term
-from seospider.index.weights import FRESHNESS, HALF_LIFE, SYNONYM, ZONE_BONUSES, weight_of
+from seospider.index.weights import FRESHNESS, HALF_LIFE, ZONE_BONUSES, synonym_factor, weight_of
 
-MOST_TERMS = 200  # that are scored, over all the readings of a query; the weightiest are kept
+MOST_TERMS = 200  # that are scored, synonyms included; the weightiest are kept
 BONUS = "bonus"  # the name of the part of a score that comes from zones
 _INVITED = 10_000  # votes, more than any query has
 _PRIOR = f"""
@@ -62,33 +63,35 @@ class Scoring:
 
     def __init__(self, plan: Plan, now: int, count: Callable[[list[Json]], Sequence[int]]) -> None:
         self.plan, self.now = plan, now
-        readings = (plan.terms, *plan.paraphrases)
-        terms = [*dict.fromkeys(term for reading in readings for term in reading)]
+        synonyms = (term for choice in plan.choices for one in choice.synonyms for term in one)
+        terms = [*dict.fromkeys([*plan.terms, *synonyms])]
         everything, *pages = count([ALL, *map(anywhere, terms)])
         counted = dict(zip(terms, pages, strict=True))
-        self.weights = weights = {
-            term: weight_of(term, n, max(everything, n)) for term, n in counted.items()
-        }
+        self.weights = {term: weight_of(term, n, max(everything, n)) for term, n in counted.items()}
+        self._scored = set(nlargest(MOST_TERMS, filter(counted.get, terms), self.weights.__getitem__))
+        self._typed = self._weighted(plan.terms)
 
-        def scored(reading: Sequence[Term], scale: float = 1) -> Weights:
-            known = filter(counted.get, reading)
-            kept = nlargest(MOST_TERMS // len(readings), known, weights.__getitem__)
-            return {term: weights[term] * scale for term in kept}
+    def _weighted(self, terms: Iterable[Term], scale: float = 1) -> Weights:
+        return {term: self.weights[term] * scale for term in terms if term in self._scored}
 
-        typed, *totals = (sum(weights[term] for term in reading) for reading in readings)
-        self._typed = scored(plan.terms)
-        self._paraphrases = [
-            scored(reading, SYNONYM * typed / total)
-            for reading, total in zip(plan.paraphrases, totals, strict=True)
+    def _best_of(self, choice: Choice) -> Json:
+        own, *others = (sum(self.weights[term] for term in one) for one in (choice.own, *choice.synonyms))
+        synonyms = [
+            self._weighted(terms, synonym_factor(own, weight))
+            for terms, weight in zip(choice.synonyms, others, strict=True)
+            if terms
         ]
+        return {"dis_max": {"queries": [*map(_sum_of, (self._weighted(choice.own), *synonyms))]}}
+
+    @cached_property
+    def _relevance(self) -> Json:
+        chosen = {term for choice in self.plan.choices for term in choice.own}
+        plain = self._weighted(term for term in self.plan.terms if term not in chosen)
+        return summed([_sum_of(plain), *map(self._best_of, self.plan.choices)])
 
     def of(self, matching: Json) -> Json:
         """The same pages, with their scores."""
-        readings = [
-            summed([*_counts(weights), *_bonuses(weights)])
-            for weights in (self._typed, *self._paraphrases)
-        ]
-        relevance = {"bool": {"filter": matching, "should": {"dis_max": {"queries": readings}}}}
+        relevance = {"bool": {"filter": matching, "should": self._relevance}}
         scored = times_priors(relevance, self.now)
         if not self.plan.boosts:
             return scored
@@ -101,7 +104,7 @@ class Scoring:
         queries = [worth(query_for(self.plan.invited), _INVITED)]
         for reading in readings:
             votes = (worth(anywhere(term), count) for term, count in reading.items() if count)
-            queries.append(summed(islice(votes, MOST_TERMS // len(readings))))
+            queries.append(summed(islice(votes, MOST_TERMS)))
         return {"bool": {"filter": matching, "should": {"dis_max": {"queries": queries}}}}
 
     def parts(self) -> dict[str, Json]:
@@ -126,6 +129,10 @@ class Scoring:
             shares += weight * BONUSES[sum(1 << zone for zone in zones if wanted in texts[zone])]
         shares *= bonus / (shares.sum() or 1)
         return {zone.name.lower(): n for zone, n in zip(ZONE_BONUSES, shares.tolist(), strict=True)}
+
+
+def _sum_of(weights: Weights) -> Json:
+    return summed([*_counts(weights), *_bonuses(weights)])
 
 
 def _counts(weights: Weights) -> Iterator[Json]:

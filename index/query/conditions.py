@@ -38,7 +38,7 @@ class Word(_Condition, frozen=True):
 class LooseText(_Condition, frozen=True):
     """One reading of the text collects `VOTES_FOR_A_HIT`, by the rule in `query/terms.py`."""
 
-    readings: tuple[Mapping[Term, int], ...]  # terms and votes: as typed, then with synonyms
+    readings: tuple[Mapping[Term, int], ...]  # terms and votes: as typed, then of each synonym
 
 
 class Equals(_Condition, frozen=True):

@@ -1,7 +1,7 @@
 """The other ways in which a page may write a query's numbers."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from seospider.core import numerals
@@ -20,26 +20,49 @@ def _in_digits() -> dict[str, str]:
     return {numerals.chinese(number): str(number) for number in range(1, _HIGHEST_SPELT + 1)}
 
 
-_RULES: dict[str, Callable[[re.Match[str]], str]] = {
-    r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?!\d)": lambda found: found[0].replace(",", ""),
-    r"(?<![\da-z.,])(?!20[0-3]\d(?!\d))[1-9]\d{3,14}(?![\da-z年届级])": lambda found: (
+def _phone_numbers(found: re.Match[str]) -> Iterator[str]:
+    """Whole and in the usual groups, also without an area code."""
+    digits = re.sub(r"\D", "", found[0])
+    if digits[0] == "0":
+        yield digits
+        digits = digits[3 if digits[1] in "12" else 4 :]
+    groups = [digits[:-8], digits[-8:-4], digits[-4:]]
+    yield from (gap.join(filter(None, groups)) for gap in ("", " ", "-"))
+
+
+def _dates(found: re.Match[str]) -> Iterator[str]:
+    year, month, day = found["year"], int(found["month"]), int(found["day"])
+    for width in (1, 2):
+        yield f"{year + '年' if year else ''}{month:0{width}}月{day:0{width}}日"
+        yield from (f"{year}{mark}{month:0{width}}{mark}{day:0{width}}" for mark in "-./" if year)
+    if not year:
+        yield f"-{month:02}-{day:02}"
+
+
+_MONTH_AND_DAY = r"(?P<month>0?[1-9]|1[0-2]){}(?P<day>[12]\d|3[01]|0?[1-9])"
+_RULES: dict[str, Callable[[re.Match[str]], Iterable[str]]] = {
+    r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?!\d)": lambda found: [found[0].replace(",", "")],
+    r"(?<![\da-z.,])(?!20[0-3]\d(?!\d))[1-9]\d{3,14}(?![\da-z年届级])": lambda found: [
         f"{int(found[0]):,}"
-    ),
-    r"(?<![\d.,第])[0-3]\d(?=[年届级]|(?:-\d\d)?学年)": lambda found: f"20{found[0]}",
-    r"(?<![\d.,])(?:19|20)\d\d[年届级]度?": lambda found: numerals.chinese_digits(found[0]),
-    "二[〇零][〇零一二三四五六七八九]{2}[年届级]度?": lambda found: found[0].translate(_TO_DIGITS),
-    rf"(?<![\d.,])(?:第{_DIGITS}{_RANKED}|{_DIGITS}{_MEASURED})": lambda found: re.sub(
-        _DIGITS, lambda digits: numerals.chinese(int(digits[0])), found[0]
-    ),
-    rf"第{_SPELT}{_RANKED}|{_SPELT}{_MEASURED}": lambda found: re.sub(
-        _SPELT, lambda spelt: _in_digits().get(spelt[0], spelt[0]), found[0]
-    ),
+    ],
+    r"(?<![\d.,-])(?:1[3-9]\d[ -]?\d{4}|(?:0\d{2,3}[ -]?)?(?!20[0-3]\d[ -])[2-9]\d{2,3})[ -]?\d{4}(?![\d-])": _phone_numbers,
+    rf"(?<!\d)(?:(?P<year>(?:19|20)\d\d)年)?{_MONTH_AND_DAY.format('月')}[日号]": _dates,
+    rf"(?<!\d)(?P<year>(?:19|20)\d\d)[-./]{_MONTH_AND_DAY.format('[-./]')}(?!\d)": _dates,
+    r"(?<![\d.,第])[0-3]\d(?=[年届级]|(?:-\d\d)?学年)": lambda found: [f"20{found[0]}"],
+    r"(?<![\d.,])(?:19|20)\d\d[年届级]度?": lambda found: [numerals.chinese_digits(found[0])],
+    "二[〇零][〇零一二三四五六七八九]{2}[年届级]度?": lambda found: [found[0].translate(_TO_DIGITS)],
+    rf"(?<![\d.,])(?:第{_DIGITS}{_RANKED}|{_DIGITS}{_MEASURED})": lambda found: [
+        re.sub(_DIGITS, lambda digits: numerals.chinese(int(digits[0])), found[0])
+    ],
+    rf"第{_SPELT}{_RANKED}|{_SPELT}{_MEASURED}": lambda found: [
+        re.sub(_SPELT, lambda spelt: _in_digits().get(spelt[0], spelt[0]), found[0])
+    ],
 }
 
 
 def respellings(folded: str, segmenter: Segmenter = STANDARD) -> Iterator[tuple[str, str]]:
     """The words of each number, with another way to write them: 35412 and 35,412, the 25 of 25年
-    and 2025, 一号线 and 1号线. An ID or a card number that is typed in groups is indexed whole."""
+    and 2025, 3月8日 and 03月08日. An ID or a card number that is typed in groups is indexed whole."""
     if not _NUMERAL.search(folded):
         return
     for number in find_numbers(folded):
@@ -50,4 +73,5 @@ def respellings(folded: str, segmenter: Segmenter = STANDARD) -> Iterator[tuple[
             first, last = found.span()
             words = [span for span in segmenter.spans(folded) if span[0] < last and span[1] > first]
             start, end = words[0][0], words[-1][1]
-            yield folded[start:end], folded[start:first] + respell(found) + folded[last:end]
+            for other in respell(found):
+                yield folded[start:end], folded[start:first] + other + folded[last:end]

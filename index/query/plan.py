@@ -1,6 +1,7 @@
 """Planning: from a parsed query to what a back end matches and scores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -29,13 +30,18 @@ _SCORED_KINDS = (AtomKind.TEXT, AtomKind.PHRASE, AtomKind.TITLE)
 Boosts = tuple[tuple[Condition, float], ...]
 
 
+class Choice(NamedTuple):
+    """A page scores by a word or by one of its synonyms, whichever suits it best."""
+
+    own: tuple[Term, ...]  # no two choices share one
+    synonyms: tuple[tuple[Term, ...], ...]  # each to be scaled by `synonym_factor`
+
+
 class Plan(Struct, frozen=True):
     loose: LooseText | None  # the query's plain words, if it has any
     constraints: Condition  # its quotes, operators and exclusions
     terms: tuple[Term, ...]  # that relevance is summed over
-    # The same with synonyms put in. A page scores by whichever list suits it best, after each of
-    # these is scaled to `SYNONYM` times the total weight of `terms`.
-    paraphrases: tuple[tuple[Term, ...], ...]
+    choices: tuple[Choice, ...]  # for those of them that belong to a word with synonyms
     highlighted: Mapping[Term, int]  # for snippets: unquoted terms and their synonyms, with votes
     # Factors on the score. Of the conditions that a page meets, the last one's applies.
     boosts: Boosts = ()
@@ -78,19 +84,34 @@ def plan_query(query: Query, lexicon: Lexicon, browsed: Sequence[Condition] = ()
         *map(_excluding, query.excluded),
         *browsed,
     )
-    typed, *paraphrases = (tuple({**scored, **terms}) for terms in loose.readings)
     return Plan(
         loose=loose if query.text else None,
         # Exclusions narrow a query, but do not make one.
         constraints=constraints if query.text or query.required or browsed else NOTHING,
-        terms=typed,
-        paraphrases=tuple(paraphrases),
+        terms=tuple({**scored, **loose.readings[0]}),
+        choices=tuple(_choices(query.text, lexicon)),
         highlighted=highlighted,
     )
 
 
 def _loose_text(text: str, lexicon: Lexicon) -> LooseText:
-    return LooseText(tuple(terms_of(one, lexicon) for one in (text, *lexicon.paraphrases(text))))
+    keywords = lexicon.keywords(text) if lexicon.synonyms else ()
+    synonyms = dict.fromkeys(one for keyword in keywords for one in keyword.synonyms)
+    return LooseText((terms_of(text, lexicon), *(_telling_terms(one, lexicon) for one in synonyms)))
+
+
+def _choices(text: str, lexicon: Lexicon) -> Iterator[Choice]:
+    left = set(terms_of(text, lexicon))
+    for keyword in lexicon.keywords(text) if lexicon.synonyms else ():
+        if keyword.synonyms and (own := [*filter(left.__contains__, terms_of(keyword.text, lexicon))]):
+            left.difference_update(own)
+            yield Choice(tuple(own), tuple(tuple(_telling_terms(one, lexicon)) for one in keyword.synonyms))
+
+
+def _telling_terms(synonym: str, lexicon: Lexicon) -> Mapping[Term, int]:
+    """Without its single characters, which say nothing of the word that was typed."""
+    terms = terms_of(synonym, lexicon).items()
+    return {term: votes for term, votes in terms if votes or term.shape is not Shape.CHARACTER}
 
 
 def _exactly(atom: Atom, zones: tuple[Zone, ...]) -> Condition:

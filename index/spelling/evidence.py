@@ -53,12 +53,11 @@ class Evidence:
         """Without any spaces that a page has between Chinese characters, as in a slogan."""
         for page in self._pages_with(folded):
             passages = page.passages
-            start = 0 if page.title else passages.text_start
-            text = passages.folded(start, passages.text_end)
-            if span := _find(narrowed(folded), text):
-                return _AMID_CHINESE.sub(
-                    "", passages.original(text[slice(*span)], start + span[0])[0]
-                )
+            title = (0, passages.title_end if page.title else 0)
+            for start, end in (title, (passages.text_start, passages.text_end)):
+                if span := _find(narrowed(folded), text := passages.folded(start, end)):
+                    written, _ = passages.original(text[slice(*span)], start + span[0])
+                    return _AMID_CHINESE.sub("", written)
         return None
 
 

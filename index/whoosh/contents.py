@@ -19,6 +19,7 @@ from seospider.core.errors import DamagedIndexError, DataFolderError, OutdatedIn
 from seospider.index.analysis.words import analysis_fingerprint
 from seospider.index.backend import Checkpoint
 from seospider.index.document import FIELDS_FINGERPRINT
+from seospider.index.features import features_fingerprint
 from seospider.index.whoosh.damage import (
     ChecksumError,
     Decoding,
@@ -60,10 +61,11 @@ class Version(msgspec.Struct):
     format: int
     analysis: int = 0
     fields: int = 0
+    features: int = 0
 
 
 def current_version() -> Version:
-    return Version(FORMAT, analysis_fingerprint(), FIELDS_FINGERPRINT)
+    return Version(FORMAT, analysis_fingerprint(), FIELDS_FINGERPRINT, features_fingerprint())
 
 
 def write_contents(folder: Path, name: str, generation: int, contents: Contents) -> Path:

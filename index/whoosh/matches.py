@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seospider.core.arrays import Floats, Ints, first_in_order
+from seospider.core.arrays import Floats, Ints, Mask, first_in_order
 from seospider.index.backend import Candidate, Description, Key, Later, Wanted
 from seospider.index.query.conditions import EVERYTHING, Condition
 from seospider.index.query.plan import Plan
@@ -127,6 +127,10 @@ class WhooshMatches:
                 facets[field][value] = count
         return facets
 
+    def meeting(self, keys: Sequence[Key], conditions: Sequence[Condition]) -> Later[Mask]:
+        sets = [*map(self._matcher.meeting, conditions)]
+        return lambda: membership(sets, np.array(keys, np.int64), self._reader.size).T > 0
+
     def describing(
         self,
         keys: Sequence[Key],  # noqa: ARG002
@@ -135,10 +139,8 @@ class WhooshMatches:
         return partial(self._describe, wanted)
 
     def _describe(self, wanted: Wanted, keys: Sequence[Key]) -> list[Description]:
-        sets = [*map(self._matcher.meeting, wanted.conditions)]
-        met = [[bits >> key & 1 > 0 for bits in sets] for key in keys]
         parts = self._parts(np.array(keys)) if wanted.parts and keys else [None] * len(keys)
-        return [*map(Description, parts, (self._duplicates(key, wanted) for key in keys), met)]
+        return [*map(Description, parts, (self._duplicates(key, wanted) for key in keys))]
 
     def _duplicates(self, key: Key, wanted: Wanted) -> tuple[str, ...]:
         if (group := self._searched.duplicates.of(key)) is None:

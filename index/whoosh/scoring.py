@@ -10,7 +10,7 @@ from seospider.index.document import Zone
 from seospider.index.query.conditions import LooseText
 from seospider.index.query.plan import Plan
 from seospider.index.query.terms import VOTES_FOR_A_HIT, Shape, Term, title_quorum
-from seospider.index.weights import SYNONYM, ZONE_BONUSES
+from seospider.index.weights import ZONE_BONUSES, synonym_factor
 from seospider.index.whoosh.bitsets import Bits, bits_at, membership, pages_of
 from seospider.index.whoosh.mentions import COUNT_BITS
 from seospider.index.whoosh.terms import Scores, Terms
@@ -23,22 +23,20 @@ PARTS.append("synonyms")
 class Relevance:
     def __init__(self, terms: Terms, plan: Plan, size: int) -> None:
         self._terms, self._typed = terms, plan.terms
-        self.mentions = terms.of(term for row in (plan.terms, *plan.paraphrases) for term in row)
-        # The terms that every reading has are added up once.
-        common = set(plan.terms).intersection(*plan.paraphrases)
-        self.totals = self._sum(filter(common.__contains__, plan.terms), np.zeros(size, np.float32))
-        if plan.paraphrases:
-            self.totals, *paraphrased = (
-                self._sum((term for term in row if term not in common), self.totals.copy())
-                for row in (plan.terms, *plan.paraphrases)
-            )
-            weight = self._weight(plan.terms)
-            for row, others in zip(plan.paraphrases, paraphrased, strict=True):
-                # Scaled, so that a long synonym does not outweigh the short word that was typed.
-                others *= SYNONYM * weight / self._weight(row)
-                np.maximum(self.totals, others, out=self.totals)
+        synonyms = (term for choice in plan.choices for one in choice.synonyms for term in one)
+        self.mentions = terms.of([*plan.terms, *synonyms])
+        chosen = {term for choice in plan.choices for term in choice.own}
+        self.totals = self._sum((term for term in plan.terms if term not in chosen), size)
+        for own, others in plan.choices:
+            best, weight = self._sum(own, size), self._weight(own)
+            for synonym in filter(None, others):
+                scores = self._sum(synonym, size)
+                scores *= synonym_factor(weight, self._weight(synonym))
+                np.maximum(best, scores, out=best)
+            self.totals += best
 
-    def _sum(self, terms: Iterable[Term], totals: Scores) -> Scores:
+    def _sum(self, terms: Iterable[Term], size: int) -> Scores:
+        totals = np.zeros(size, np.float32)
         for term in terms:
             self.mentions[term].add_to(totals)
         return totals

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from seospider.admin.lookup import choose_sites
-from seospider.admin.markdown import to_markdown
 from seospider.admin.reports import Report, iso
 from seospider.core.audience import Audience
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
+from seospider.core.markdown import to_markdown
 from seospider.core.page import Page, TextBlock
 from seospider.core.personal_data import NO_MASK, Mask
 from seospider.core.urls import bare, key, site_of, typed_address

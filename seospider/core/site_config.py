@@ -46,6 +46,7 @@ class SiteConfig:
     render: Literal["auto", "always", "never"] = "auto"
     allow_post: bool = False
     name: str = ""
+    category: str = ""
     boost: float = 1.0
     # CSS selectors
     title: str = ""

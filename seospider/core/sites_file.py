@@ -11,6 +11,7 @@ from typing import Any
 
 from seospider.core.errors import InputError
 from seospider.core.files import write_whole
+from seospider.core.genre import CATEGORIES
 from seospider.core.page import label
 from seospider.core.selectors import to_xpath
 from seospider.core.site_config import AccessRule, SiteConfigs, SiteTable, sections_of
@@ -67,6 +68,13 @@ def _name(value: object) -> str:
     return label(value)
 
 
+def _category(value: object) -> str:
+    """An empty one takes back that of a shorter key."""
+    if value not in (*CATEGORIES, ""):
+        raise ValueError(f"must be one of {', '.join(CATEGORIES)}, in quotes")
+    return str(value)
+
+
 def _boost(value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= MOST_BOOST:
         raise ValueError(f"must be a number above 0 and up to {MOST_BOOST}, without quotes")
@@ -105,6 +113,7 @@ _SETTINGS: dict[str, Callable[[object], Any]] = {
     "render": _render,
     "allow_post": _switch,
     "name": _name,
+    "category": _category,
     "boost": _boost,
     "hide": _switch,
     "internal": _switch,

@@ -2,17 +2,20 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+
+Choices = str | list[str]
 
 VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
 _REFERENCE = re.compile(r"\$([a-z_]+)")
 
 
-def expanded(choices: str | list[str]) -> str:
+def expanded(choices: Choices, named: Mapping[str, Choices] = VOCABULARY["patterns"]) -> str:
     """One pattern for all the choices, with each `$name` written out."""
     joined = choices if isinstance(choices, str) else "|".join(choices)
-    return _REFERENCE.sub(lambda name: f"(?:{expanded(VOCABULARY['patterns'][name[1]])})", joined)
+    return _REFERENCE.sub(lambda name: f"(?:{expanded(named[name[1]], named)})", joined)
 
 
 @cache

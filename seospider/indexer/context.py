@@ -4,7 +4,6 @@ It is worked out when the page is indexed or exported, so the order of a crawl c
 A page takes only from pages that all its own audience may see.
 """
 
-import json
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -14,12 +13,12 @@ from typing import Any, NamedTuple
 from seospider.core.audience import Audience, Ruling
 from seospider.core.file_titles import LONGEST_TITLE, agreed_title
 from seospider.core.page import Page, PageType, Source
-from seospider.core.site_config import SiteConfigs, SiteTable, sites_under
 from seospider.core.titles import is_name_of_a_body, is_parent_body, letters, without_greeting
 from seospider.core.urls import readable, site_of
 from seospider.core.vocabulary import pattern
 from seospider.indexer.audiences import URLS_CACHED, Audiences
 from seospider.indexer.lenders import Anchors, Lenders
+from seospider.indexer.owners_labels import noted_labels
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
 from seospider.store.states import Reason
@@ -27,31 +26,10 @@ from seospider.store.urls import Url
 
 PAGES_CACHED = 50
 _LISTS = (PageType.LIST, PageType.TOPIC)
-_NAMES = "site names"  # a note: the names in `sites.toml`, as the index has them
 _StandIn = Callable[[list[str]], Page]
 _SAYS_NOTHING = pattern("empty_anchor", re.IGNORECASE)
 _DATE = r"[\[(（]?(?:\d{4}[-/.])?\d\d[-/.]\d\d[\])）]?"
 _BESIDE_A_TITLE = re.compile(rf"^(?:\W*[上下]一[篇条]\W*|[·•\s]+|{_DATE}\s)|\s*{_DATE}$")
-
-
-def follow_names(store: Store, configs: SiteConfigs) -> None:
-    """Have the pages of each site whose `name` has changed indexed again."""
-    names, before = dict(configs.given("name")), _noted_names(store)
-    if changed := {key for key, _ in names.items() ^ before.items()}:
-        with store.transaction():
-            for site in sites_under(changed, store.sites.names()):
-                store.queue_site(site)
-            store.write_note(_NAMES, json.dumps(names))
-        store.revise_queued_sites()
-
-
-def _noted_names(store: Store) -> dict[str, str]:
-    names: dict[str, str] = json.loads(store.note(_NAMES) or "{}")
-    return names
-
-
-def _as_configs(names: dict[str, str]) -> SiteConfigs:
-    return SiteConfigs({key: SiteTable({"name": name}) for key, name in names.items()})
 
 
 def title_from_links(url: str, anchors: Iterable[str]) -> str:
@@ -93,7 +71,7 @@ class InContext(NamedTuple):
 class Context:
     def __init__(self, store: Store, pages: OwnPages, audiences: Audiences | None = None) -> None:
         self.store, self.pages, self.audiences = store, pages, audiences or Audiences(store)
-        self.names = _as_configs(_noted_names(store))
+        self.labels = noted_labels(store)
         # The pages that link to one page mostly link to its neighbours too.
         self.type_of = lru_cache(URLS_CACHED)(store.pages.type_of)
         self.stored = lru_cache(PAGES_CACHED)(store.pages.get)
@@ -120,7 +98,7 @@ class _Borrower:
     """Completes one page, and notes each text that another page has lent to it."""
 
     def __init__(self, context: Context, audience: Audience) -> None:
-        self._pages, self._names = context.pages, context.names
+        self._pages, self._labels = context.pages, context.labels
         self._audiences, self._audience = context.audiences, audience
         self._type_of, self._stored = context.type_of, context.stored
         self._lenders = Lenders(context.store, context.audiences, audience)
@@ -151,7 +129,7 @@ class _Borrower:
         return page
 
     def _with_site_name(self, url: Url, page: Page, *, is_imported: bool) -> Page:
-        if name := self._names.for_url(url.url).name:
+        if name := self._labels.for_url(url.url).name:
             return _with(page, "site_name", name, Source.RULE)
         if page.site_name and (is_imported or page.sources.site_name is Source.META):
             return page

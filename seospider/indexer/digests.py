@@ -17,7 +17,7 @@ from seospider.core.urls import path_of
 from seospider.core.vocabulary import pattern
 from seospider.core.volatile import with_counts_zeroed
 
-SHORT = 80  # characters; two texts this short can agree by chance, as "no content yet" does
+SHORT = 40  # characters; two texts this short can agree by chance, as "no content yet" does
 CORRECTION = pattern("correction")
 
 # The position of a punctuation mark counts, but not its kind. The . or : in a number is kept.

@@ -1,8 +1,11 @@
 """What the index is given for a stored page."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -17,11 +20,17 @@ from seospider.core.urls import readable, site_of
 from seospider.index.document import Document, Line, apart
 from seospider.indexer.audiences import FILE_EXTENSION
 from seospider.indexer.context import Context
+from seospider.indexer.genres import genre_of
 from seospider.store.changes import Version
 from seospider.store.states import ADDRESS_ONLY, Reason
 from seospider.store.urls import Url
 
 MOST_EMPHASIS = 0.3  # a page that stresses more than this share of its text stresses nothing
+LONGEST_QUESTION = 100  # characters
+CAPTIONS = 3  # rows of a table that may stand above its header
+_FIGURE = re.compile(r"(?<!\d)(?!(?:19|20)\d\d年)\d{3}|\d:\d\d|^\d+ ")
+_ROWS = Shape.ROW, Shape.MORE_OF_ROW
+_NO_FORM = Form(Shape.PARAGRAPH)
 _NAVIGATION = frozenset({Label.BREADCRUMB, Label.MENU, Label.PAGER, Label.NEIGHBOUR})
 
 
@@ -41,8 +50,10 @@ def document_for(context: Context, url: Url, edition: int) -> Indexable | None:
     version = page and _version_of(url, pages.own(url, read) if kept else read, audience)
     document = None
     if audience is not Audience.NOBODY:
+        document = to_document(url.id, url.url, read, anchors, edition)
         document = replace(
-            to_document(url.id, url.url, read, anchors, edition),
+            document,
+            genre=context.labels.for_url(url.url).category or document.genre,
             audience=int(audience),
             lenders=lenders,
             address_only=page is None,
@@ -73,7 +84,7 @@ def to_document(
         url=url,
         title=page.title,
         text=text,
-        headings=_distinct(block.text for block in content if block.role is Role.HEADING),
+        headings=_distinct(block.text for block in content if block.role is Role.HEADING or _is_a_question(block.text)),
         emphasis=_distinct(emphasis)
         if sum(map(len, emphasis)) <= MOST_EMPHASIS * len(text)
         else "",
@@ -81,11 +92,17 @@ def to_document(
         description=page.description,
         anchors=_distinct(anchors),
         aside="\n".join(block.text for block in aside),
-        outline="".join(_outline(content)).rstrip(Line.PARAGRAPH),
+        outline=_outline(content),
+        cells=tuple(
+            tuple(len(cell.split()) for cell in block.form.cells)
+            for block in content
+            if block.form and block.form.shape in _ROWS
+        ),
         navigation=tuple(n for n, block in enumerate(aside) if block.label in _NAVIGATION),
         published=page.published,
         filetype=page.filetype,
         page_type=page.page_type.value,
+        genre=genre_of(page, text).value,
         archivable="noarchive" not in page.robots,
         images=tuple((image.url, image.label) for image in page.images if image.label),
         site_name=page.site_name,
@@ -100,17 +117,25 @@ def to_document(
     return document
 
 
-def _outline(blocks: Iterable[TextBlock]) -> Iterator[Line]:
-    table = None
-    for block in blocks:
-        shape, _, number, *_ = block.form or Form(Shape.PARAGRAPH)
-        if shape is Shape.MORE_OF_ROW:
-            yield Line.MORE_OF_ROW
-        elif shape is Shape.ROW:
-            yield Line.ROW if number == table else Line.HEADER
-            table = number
-        else:
-            yield Line.HEADING if block.role is Role.HEADING else Line.PARAGRAPH
+def _outline(blocks: Sequence[TextBlock]) -> str:
+    lines = [Line.HEADING if block.role is Role.HEADING else Line.PARAGRAPH for block in blocks]
+    tables = defaultdict[int | None, list[list[int]]](list)  # the lines of each row
+    for number, form in enumerate(block.form for block in blocks):
+        if form and form.shape in _ROWS:
+            rows = tables[form.number]
+            if form.shape is Shape.ROW or not rows:
+                rows.append([])
+            lines[number] = Line.MORE_OF_ROW if rows[-1] else Line.ROW if rows[1:] else Line.FIRST_ROW
+            rows[-1].append(number)
+    for rows in tables.values():
+        texts = (" ".join(blocks[number].text for number in row) for row in rows[:-1])
+        # A caption has a row to itself, and a row of data has figures.
+        for row, text in zip(rows, islice(texts, CAPTIONS + 1), strict=False):
+            if sum(bool(cell) for n in row for cell in (blocks[n].form or _NO_FORM).cells) > 1:
+                if not _FIGURE.search(text):
+                    lines[row[0]] = Line.HEADER
+                break
+    return "".join(lines).rstrip(Line.PARAGRAPH)
 
 
 def _version_of(url: Url, page: Page, audience: Audience) -> Version:
@@ -126,3 +151,8 @@ def _version_of(url: Url, page: Page, audience: Audience) -> Version:
 
 def _distinct(texts: Iterable[str]) -> str:
     return apart(*dict.fromkeys(texts))
+
+
+def _is_a_question(line: str) -> bool:
+    """One that the site asks itself, in the words of its visitors, heads its answer."""
+    return line.endswith(("？", "?")) and len(line) <= LONGEST_QUESTION or line.startswith(("问：", "问:"))

@@ -27,10 +27,11 @@ from seospider.index.backend import Backend, Checkpoint, IndexWriter
 from seospider.index.opening import forget_other_index, open_index
 from seospider.indexer import signals
 from seospider.indexer.audiences import Change, follow_rules, last_good_rules
-from seospider.indexer.context import Context, follow_names
+from seospider.indexer.context import Context
 from seospider.indexer.documents import document_for
 from seospider.indexer.duplicates import sign_revised_pages, update_duplicates
 from seospider.indexer.opening import SENT, belongs_to, open_store
+from seospider.indexer.owners_labels import follow_labels
 from seospider.indexer.ranks import update_ranks
 from seospider.indexer.takedowns import follow_takedowns
 from seospider.indexer.templates import OwnPages, Stage, update_templates
@@ -166,7 +167,7 @@ def _follow_files(store: Store, folder: DataFolder) -> None:
     follow_takedowns(store, folder)
     follow_rules(store, folder)
     with suppress(InputError):  # a crawl or a search names the mistake; a removal must not wait
-        follow_names(store, folder.site_configs())
+        follow_labels(store, folder.site_configs())
 
 
 def _catch_up(

@@ -44,6 +44,7 @@ class Coverage:
         self._weighed = sorted(wanted, key=lambda each: -len(each.typed))[:MOST_WEIGHED]
         self.each = [one.met for one in wanted]
         self.full = all_of(*(each.met for each in self._weighed))
+        self.shares = [0.0] * len(wanted)  # of the query, for each keyword, once `enough` has counted
 
     def enough(self, among: Condition) -> Condition:
         """What a hit needs, given that the full matches are looked for `among` some pages."""
@@ -51,6 +52,9 @@ class Coverage:
             return EVERYTHING
         counted = [all_of(self.full, among), EVERYTHING, *(each.met for each in self._weighed)]
         full, pages, *counts = self._reader.counts(counted)
+        rarity = {id(each): math.log(1 + pages / (count + 1)) * (count > 0) for each, count in zip(self._weighed, counts, strict=True)}
+        sizes = [min(len(each.typed), 4) * min(rarity.get(id(each), 0), 5) for each in self._wanted]
+        self.shares = [size / (sum(sizes) or 1) for size in sizes]
         if not full:
             return EVERYTHING
         weights = [
@@ -94,4 +98,6 @@ def having(folded: str, lexicon: Lexicon) -> Condition:
     if len(words) > 1 and all(len(word) > 1 and word.isalpha() for word in words):
         return all_of(*(having(word, lexicon) for word in words))
     verbatim = roughly(folded, *MATCHING_ZONES)
+    if len(folded) == 4 and all(map(lexicon.segmenter.knows, halves := (folded[:2], folded[2:]))):
+        return all_of(*(roughly(half, *MATCHING_ZONES) for half in halves))
     return any_of(verbatim, Word(stem(folded))) if folded.isascii() else verbatim

@@ -10,9 +10,11 @@ from seospider.index.analysis.words import ACRONYMS, acronyms_in
 from seospider.index.backend import IndexReader
 from seospider.index.query.numbers import respellings
 from seospider.search.coverage import having
-from seospider.search.short_forms import ShortForms
+from seospider.search.questions import LIGHT_VERBS
+from seospider.search.short_forms import IN_USE, ShortForms
 from seospider.search.units import Named
 
+MOST_SYNONYMS = 24  # in one query
 # These bound the time spent on short forms.
 LONGEST_ABBREVIATED = 16  # characters of a query
 MOST_SHORT_FORMS = 4  # tried in one query
@@ -29,9 +31,6 @@ class Expander:
         some page has them."""
         listed, keywords = self._listed, self._listed.keywords(text)
         pairs = [(one.text, other) for one in keywords for other in one.synonyms]
-        # A site may use a listed word for a name of its own.
-        for word in islice((one.text for one in keywords if one.synonyms), MOST_SHORT_FORMS):
-            pairs += [(word, long) for long in self._short_forms.defined(word)]
         pairs += respellings(fold(text), listed.segmenter)
         if named and named.long_form:
             pairs.append((named.said, named.long_form))
@@ -39,18 +38,35 @@ class Expander:
         unknown = (word for word in self._may_be_short(text, keywords) if word not in known)
         # A word that is listed, and has given no pair, is one that the owner has cancelled.
         tried = islice(unknown, MOST_SHORT_FORMS)
+        pairs += self._objects([one.text for one in keywords])
         pairs += self._short_forms.long_forms(
-            [word for word in tried if listed.key_of(word) not in listed.synonyms]
+            [word for word in tried if listed.key_of(word) not in listed.synonyms],
+            # A site may use a listed word for a name of its own.
+            [one.text for one in keywords if one.synonyms][:MOST_SHORT_FORMS],
         )
         synonyms: dict[str, tuple[str, ...]] = {}
         pairs = [(word, other) for word, other in dict.fromkeys(pairs) if other != word]
         counts = self._reader.counts([having(other, listed) for _, other in pairs]) if pairs else ()
-        for word, other in compress(pairs, counts):
+        for word, other in islice(compress(pairs, counts), MOST_SYNONYMS):
             key = listed.key_of(word)
             synonyms[key] = (*synonyms.get(key, ()), other)
         meant = _acronyms_meant(text)
         stop_words = listed.stop_words - meant if meant else listed.stop_words
         return Lexicon(listed.segmenter, stop_words, synonyms)
+
+    def _objects(self, words: list[str]) -> Iterator[tuple[str, str]]:
+        """What each word is about, if it is a light verb with its object and no term of the site's."""
+        listed = self._listed
+        phrases = [
+            word
+            for word in words
+            if word[0] in LIGHT_VERBS and word not in listed.synonyms
+            if word[1:] in listed.synonyms or listed.segmenter.knows(word[1:])
+        ]
+        counts = self._reader.counts([having(word, listed) for word in phrases]) if phrases else ()
+        for word, uses in zip(phrases, counts, strict=True):
+            if uses < IN_USE:
+                yield from ((word, one) for one in (word[1:], *listed.synonyms.get(word[1:], ())))
 
     def _may_be_short(self, text: str, keywords: list[Keyword]) -> Iterator[str]:
         """Its words, and then pairs that may be one word which the dictionary lacks: 公 租房."""

@@ -23,6 +23,7 @@ _LIMITS = {
     "site_name": MOST_SITES,
     "filetype": MOST_VALUES,
     "column": MOST_VALUES,
+    "category": MOST_VALUES,
 }
 _HAS_FIELDS = Equals("has_fields", True)
 _member = FILTERS["fields"].member
@@ -68,6 +69,7 @@ class FacetCounter:
             filetypes=_commonest_first(types, recounted[1]),
             site_names=counts["site_name"],
             columns=counts["column"],
+            categories=counts["category"],
             fields={name: _commonest_first({}, totals) for name, totals in fields.items()},
         )
 

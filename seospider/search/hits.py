@@ -7,13 +7,16 @@ from operator import attrgetter
 
 from seospider.index.backend import Description, IndexReader, Key
 from seospider.index.features import Features
+from seospider.search.answers import Extract
+from seospider.search.clues import Clues
 from seospider.search.coverage import Coverage
 from seospider.search.marking import Marker
-from seospider.search.passages import Choice, Clue, choose
-from seospider.search.ranking import Ranked
-from seospider.search.results import Block, Hit, Picture
-from seospider.search.snippets import SNIPPET_LENGTH, snippet_of, title_of
+from seospider.search.passages import Choice, Found
+from seospider.search.results import Block, Hit, Passage, Picture
+from seospider.search.signals import Ranked
+from seospider.search.snippets import SNIPPET_LENGTH, snippet_of, title_of, written
 from seospider.search.steering import Kind
+from seospider.search.tables import as_markdown
 
 MOST_PICTURES = 6
 MOST_DUPLICATES = 20
@@ -30,7 +33,7 @@ class Presenter:
         reader: IndexReader,
         describe: Callable[[Sequence[Key]], list[Description]],
         marker: Marker,
-        clues: Sequence[Clue],
+        clues: Clues,
         coverage: Coverage,
     ) -> None:
         self._reader, self._describe, self._coverage = reader, describe, coverage
@@ -39,7 +42,11 @@ class Presenter:
     def hits(self, pages: Sequence[Ranked]) -> list[Hit]:
         if not pages:
             return []
-        choices = choose([one.page.passages for one in pages], self._clues, SNIPPET_LENGTH)
+        if unread := [one for one in pages if one.passage is None]:
+            found = Found([one.page.passages for one in unread], self._clues)
+            for one, passage in zip(unread, found.best(SNIPPET_LENGTH), strict=True):
+                one.passage = passage
+        choices = [one.passage for one in pages if one.passage]
         return [*map(self._hit, pages, self._describe([one.key for one in pages]), choices)]
 
     def block(self, kind: Kind, pages: Sequence[Ranked]) -> Block:
@@ -49,6 +56,29 @@ class Presenter:
             urls = {picture.page_url for picture in pictures}
             pages = [one for one in pages if one.page.url in urls]
         return Block(kind.value, self.hits(pages), pictures)
+
+    def passage(self, extract: Extract, *, with_tables: bool = False) -> Passage:
+        """`with_tables` writes the rows of a table as Markdown."""
+        page = extract.source.page
+        pieces = [written(page.passages, *span) for span in extract.spans]
+        if with_tables:
+            [document] = self._reader.documents([extract.source.key])
+            text = as_markdown(document, page.passages, extract.spans, pieces)
+        else:
+            text = "\n".join(pieces)
+        return Passage(
+            text=text,
+            heading=written(page.passages, *extract.heading) if extract.heading else "",
+            url=page.url,
+            title=page.title or written(page.passages, 0, page.passages.title_end),
+            published=page.published,
+            score=round(extract.score, 4),
+            site_name=page.site_name,
+            column=page.column,
+            category=page.category,
+            fields=dict(page.fields),
+            text_html=self._marker.whole(text).html(),
+        )
 
     def _matching_pictures(self, pages: Sequence[Ranked]) -> list[Picture]:
         """The first pictures whose own label matches the query, if that has a subject."""
@@ -76,5 +106,5 @@ class Presenter:
             title_html=title.html(),
             duplicates=described.duplicates,
             pinned="pinned" in ranked.signals,
-            missing=self._coverage.missing(described.met),
+            missing=self._coverage.missing(ranked.met),
         )

@@ -7,12 +7,15 @@ from itertools import chain
 
 from msgspec import Struct
 
+from seospider.core.errors import InputError
+from seospider.core.genre import Genre
 from seospider.core.page import PageType
 from seospider.core.text import fold
 from seospider.core.titles import letters, unnumbered
 from seospider.index.analysis.lexicon import Keyword, Lexicon
 from seospider.index.backend import IndexReader, Order
 from seospider.index.document import Zone
+from seospider.index.facts import facts_asked
 from seospider.index.query.conditions import (
     Between,
     Condition,
@@ -27,11 +30,17 @@ from seospider.index.query.syntax import AtomKind, Query
 from seospider.search.coverage import Sought, alternatives_wanted, keywords_wanted
 from seospider.search.editions import YEAR
 from seospider.search.expansion import Expander
-from seospider.search.pins import Pins
+from seospider.search.pins import Pins, under_both_schemes
 from seospider.search.steering import Kind, Steered, steer
 from seospider.search.units import Directory, Named
 
 MOST_HOMES = 1_000  # the most prominent sites, whose names a query is checked for
+_ADDRESS = re.compile(r"(?:https?://)?[a-z\d-]+(?:\.[a-z\d-]+)+(?::\d+)?(?:[/?#]\S*)?", re.IGNORECASE)
+_GENRES = {
+    Genre.TENDER: re.compile("[招中]标(?!办)|采购|成交|询价|磋商|招租"),
+    Genre.PERSON: re.compile("谁|哪位|(?:长|主任|书记|领导)$"),
+    Genre.NEWS: re.compile("新闻|报道|动态|消息"),
+}
 _NUMBER = re.compile(r"\d|第[一二三四五六七八九十]")
 
 
@@ -46,6 +55,11 @@ class Intent(Struct, frozen=True):
     wanted: tuple[Sought, ...]
     words: tuple[str, ...]  # of the subject, folded, without stop words
     pins: tuple[str, ...]  # the addresses that the owner wants first, in order
+    addressed: tuple[str, ...]  # those that the query is, if it is an address
+    is_question: bool
+    genres: tuple[Genre, ...]  # those of the others that it asks for in so many words
+    facts: int  # the kinds that it asks for, as a set
+    forms: tuple[tuple[str, ...], ...]  # each of `words`, and its synonyms
     invited: Condition  # the pages that are hits even if they have none of its words
     browsed: Condition | None  # the pages of the kind that it asks for, if it has no subject
     home: str = ""  # the address of the home page that it names
@@ -86,14 +100,13 @@ class Interpreter:
 
     def intent_of(self, query: Query) -> Intent:
         text = query.text
-        steered = steer(text, lambda _: False)
-        bare = steered.subject
-        subject, asked, suggested = steered if bare == text else self._steered(text)
+        subject, asked, suggested, is_question, bare = self._steered(text)
         named = self._unit_named(bare)
         listed = self._pins.of(text) or self._pins.of(bare)
         pins = tuple(url for url in listed if self._reader.count(Equals("url", url)))
         home = named.unit.home if named and not named.subject else ""
-        invited = any_of(*(Equals("url", url) for url in (*pins, home) if url))
+        addressed = _addresses(text)
+        invited = any_of(*(Equals("url", url) for url in (*pins, *addressed, home) if url))
 
         alternatives = (atom.text for atom in chain(*query.required) if atom.kind is AtomKind.TEXT)
         lexicon = self._expander.lexicon_for(" | ".join([subject, *alternatives]), named)
@@ -115,7 +128,12 @@ class Interpreter:
             wanted=(*wanted, *alternatives_wanted(query, lexicon)),
             words=tuple(keyword.text for keyword in keywords),
             pins=pins,
+            addressed=addressed,
             invited=invited,
+            is_question=is_question,
+            genres=tuple([genre for genre, words in _GENRES.items() if words.search(text)]),
+            facts=facts_asked(fold(text).strip()),
+            forms=tuple((one.text, *one.synonyms) for one in keywords),
             browsed=self._pages_of(asked) if asked and not subject else None,
             home=home,
             unit=named.unit.pages if named and named.subject else None,
@@ -125,7 +143,7 @@ class Interpreter:
 
     def _steered(self, text: str) -> Steered:
         count = self._reader.count
-        steered = steer(text, lambda typed: count(roughly(typed, Zone.TITLE)) > 0)
+        steered = steer(text, self._lexicon, lambda typed: count(roughly(typed, Zone.TITLE)) > 0)
         if steered.asked and not steered.subject and not count(self._pages_of(steered.asked)):
             return steered._replace(subject=text, asked=frozenset())  # then it is a plain word
         return steered
@@ -138,6 +156,15 @@ class Interpreter:
         named = next(filter(None, map(self._directory.named_in, readings)), None)
         is_cancelled = named and self._lexicon.synonyms.get(self._lexicon.key_of(named.said)) == ()
         return None if named and named.long_form and is_cancelled else named
+
+
+def _addresses(text: str) -> tuple[str, ...]:
+    if not _ADDRESS.fullmatch(text):
+        return ()
+    try:
+        return under_both_schemes(text)
+    except InputError:
+        return ()
 
 
 def _or_implied(

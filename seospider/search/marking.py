@@ -50,6 +50,10 @@ class Needle(Struct, frozen=True, gc=False):
     is_chinese: bool  # then no token can be part of a longer one
 
     @classmethod
+    def unbroken(cls, chinese: str) -> "Needle":
+        return cls(chinese, (chinese,), is_chinese=True)
+
+    @classmethod
     def of(cls, row: Row) -> "Needle":
         text = "".join(row)
         if max(text, default="") > "\uffff":

@@ -4,9 +4,9 @@ All the pages are searched at once, as one array. Each of the query's terms has 
 that a passage has are one number, and that of a longer passage is the OR of its sentences'.
 """
 
-from collections.abc import Mapping, Sequence
-from heapq import nlargest
-from itertools import accumulate, islice, pairwise
+from codecs import utf_16_le_decode
+from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 from msgspec import Struct
@@ -14,147 +14,153 @@ from numpy.typing import NDArray
 
 from seospider.core.arrays import Ints
 from seospider.index.passages import SENTENCE, Part, Passages
-from seospider.index.query.terms import Shape, Term
-from seospider.search.marking import Needle, forms_of
+from seospider.search.clues import Clue, Clues
+from seospider.search.marking import Needle
 
 Bits = NDArray[np.uint64]
 
-MOST_CLUES = 64
-MOST_MATCHES = 200  # of one word or phrase, that are looked at on one page
-# Times a term's weight in the ranking, where a pair of characters counts for a quarter of one.
-SHAPE_FACTORS = {Shape.CHARACTER: 0.5, Shape.BIGRAM: 4.0, Shape.WORD: 4.0}
-QUOTED = 100.0  # the weight of a quoted phrase, which is above that of any word
-# What a term is worth in the passage and in its first sentence, if the title lacks it, and besides.
-WORTH = np.array([1, 0.3, 0.3, 0.1], np.float32)
+# What a clue adds to a passage's worth: for being in it, in it or its context, and in its first
+# sentence, unless the title has it too; and for being in it and in its first sentence in any case.
+WORTH = np.array([0.5, 0.5, 0.3, 0.15, 0.08, 0], np.float32)
+FACT = 0.55  # the weight of a fact of the kind that is asked for, as a share of the query's
 SIDE = 0.8  # side text must have clearly more of the query than the main text
-
-
-class Clue(Struct, gc=False):
-    """Something to look for."""
-
-    needles: list[Needle]  # any one of which will do
-    weight: float
-    is_telling: bool  # a passage needs one such; stray characters say nothing
+LAST_WORDS = 12  # characters of a sentence that must fit in a passage for it to count
+_SPACE = 1
+_NONE = np.zeros(1, np.uint64)
 
 
 class Choice(Struct, gc=False):
     """A passage, by its places in the text of its page's `Passages`."""
 
+    sentence: int  # the number of its first
     start: int
     end: int  # of its section or its row
     context: tuple[int, int] | None
     part: int
-    worth: float
+    share: float  # of the query, that it has together with its context and its page's title
+    own_share: float  # the same without those
+    has_fact: bool
 
 
-def clues_of(
-    votes: Mapping[Term, int], weights: Mapping[Term, float], quoted: Sequence[Needle]
-) -> list[Clue]:
-    clues = [Clue([needle], QUOTED, is_telling=True) for needle in quoted]
-    for term, count in votes.items():
-        # A Chinese word is covered by its pairs of characters.
-        if term.shape is not Shape.WORD or term.tokens[0].isascii() or not term.tokens[0][1:]:
-            needles = [Needle.of(row) for row in forms_of(term) if row]
-            clues.append(Clue(needles, weights[term] * SHAPE_FACTORS[term.shape], count > 0))
-    return nlargest(MOST_CLUES, clues, lambda clue: clue.weight) if clues[MOST_CLUES:] else clues
+class Found:
+    """The clues in each sentence of some pages."""
 
+    def __init__(self, pages: Sequence[Passages], clues: Clues) -> None:
+        self._pages, self._clues = pages, clues
+        self._sentences = sentences = np.frombuffer(b"".join([p.sentences for p in pages]), SENTENCE)
+        counts = [page.count for page in pages]
+        self._firsts = [*accumulate(counts, initial=0)]
+        self._bounds = np.zeros(len(sentences) + 1, np.int64)
+        sentences["length"].cumsum(out=self._bounds[1:])
+        places, bits = _find(pages, clues.each)
+        firsts = places.searchsorted(self._bounds)
+        # With one more, of no clue, for a run that ends with the last sentence.
+        self._own = own = np.bitwise_or.reduceat(bits, firsts)
+        own[:-1] *= firsts[1:] > firsts[:-1]
+        is_title = sentences["part"] == Part.TITLE.value
+        self._in_title = np.bitwise_or.reduceat(own[:-1] * is_title, self._firsts[:-1]).repeat(counts)
+        self._fact = 1 << len(clues.each)
+        if clues.facts:
+            own[:-1] |= (sentences["facts"] & clues.facts > 0) * np.uint64(self._fact)
+        telling = sum([1 << n for n, clue in enumerate(clues.each) if clue.is_telling], self._fact)
+        self._starts = ((own[:-1] & np.uint64(telling)).astype(bool) > is_title).nonzero()[0]
+        self._weights = np.array([*(clue.weight for clue in clues.each), FACT * clues.weight], np.float32)
 
-def choose(pages: Sequence[Passages], clues: Sequence[Clue], length: int) -> list[Choice]:
-    """For each page, its best passage of up to `length` characters, or else its opening."""
-    sentences = np.frombuffer(b"".join([page.sentences for page in pages]), SENTENCE)
-    counts = [len(page.sentences) // SENTENCE.itemsize for page in pages]
-    titles = [*accumulate(counts, initial=0)]
-    bounds = np.zeros(len(sentences) + 1, np.int64)
-    sentences["length"].cumsum(out=bounds[1:])
-    worth = _worth(sentences, bounds, np.repeat(titles[:-1], counts), pages, clues, length)
-    choices = []
-    for title, end in pairwise(titles):
-        best = title + (int(worth[title:end].argmax()) or 1)
-        if best == end:
-            choices.append(Choice(0, 0, None, Part.TITLE, 0))
-            continue
-        _, reach, back, part = sentences.item(best)
-        start = bounds.item(best) - (base := bounds.item(title))
-        context = (bounds.item(best - back) - base, bounds.item(best - back + 1) - base)
-        choices.append(
-            Choice(start, start + reach, context if back else None, part, worth.item(best))
-        )
-    return choices
+    def best(self, length: int) -> list[Choice]:
+        """For each page, its best passage of up to `length` characters, or else its opening."""
+        return [choices[0] for choices in self.several(length, 1)]
 
+    def several(self, length: int, most: int) -> list[list[Choice]]:
+        """As `best`, and then each page's next best that do not overlap, up to `most` in all."""
+        starts, (worth, shares, within) = self._starts, self._weighed(length)
+        bounds, chosen = starts.searchsorted(self._firsts).tolist(), []
+        for number, page in enumerate(self._pages):
+            first, end = bounds[number : number + 2]
+            choices: list[Choice] = []
+            while first < end and len(choices) < most and worth[at := first + worth[first:end].argmax()] > 0:
+                has_fact = within.item(at) & self._fact > 0
+                choices.append(self._choice(number, starts.item(at), shares.item(0, at), shares.item(1, at), has_fact))
+                if len(choices) < most:
+                    self._exclude(worth, first, end, at, length)
+            opening = self._firsts[number] + page.title_sentences
+            chosen.append(choices or [self._choice(number, opening, self._title_share(number), 0, False)])
+        return chosen
 
-def _worth(
-    sentences: NDArray[np.void],
-    bounds: Ints,
-    titles: Ints,
-    pages: Sequence[Passages],
-    clues: Sequence[Clue],
-    length: int,
-) -> NDArray[np.float32]:
-    """Of the passage that starts with each sentence. `titles` has that of each one's page."""
-    worth = np.zeros(len(sentences), np.float32)
-    places, bits = _find(pages, clues)
-    firsts = places.searchsorted(bounds)
-    own = np.bitwise_or.reduceat(bits, firsts)[:-1] * (firsts[1:] > firsts[:-1])
-    telling = np.uint64(sum([1 << n for n, clue in enumerate(clues) if clue.is_telling]))
-    in_title = own.take(titles)
-    opening = own & telling
-    opening[titles] = 0
-    if not len(starts := opening.nonzero()[0]):
-        return worth
-    chosen = sentences.take(starts)
-    ends = places.searchsorted(bounds.take(starts) + np.minimum(chosen["reach"], length))
-    # Every other run is the gap between two passages.
-    within = np.bitwise_or.reduceat(bits, np.array([firsts.take(starts), ends]).T.ravel())[::2]
-    first, context, untitled = (
-        own.take(starts),
-        own.take(starts - chosen["context"]),
-        ~in_title.take(starts),
-    )
-    sets = np.array(
-        [(within | context) & untitled, (first | context) & untitled, within, first], "<u8"
-    )
-    held = np.unpackbits(sets.view(np.uint8).reshape(-1, 8), 1, len(clues), "little")
-    weights = np.array([clue.weight for clue in clues], np.float32)
-    values = WORTH @ (held @ weights).reshape(len(WORTH), -1)
-    worth[starts] = np.where(chosen["part"] == Part.SIDE, SIDE * values, values)
-    return worth
+    def _weighed(self, length: int) -> tuple[NDArray[np.float32], NDArray[np.float32], Bits]:
+        """For the passage at each start: its worth, its two shares, and its clues."""
+        starts, own = self._starts, self._own
+        chosen = self._sentences.take(starts)
+        reach = np.minimum(chosen["reach"], length - LAST_WORDS)
+        ends = self._bounds.searchsorted(self._bounds.take(starts) + reach)
+        # Every other run is the gap between two passages.
+        within = np.bitwise_or.reduceat(own, np.array([starts, ends]).T.ravel())[::2]
+        first, title = own.take(starts), self._in_title.take(starts)
+        placed, untitled = within | own.take(starts - chosen["context"]), ~title
+        words = np.uint64(self._fact - 1)
+        sets = [within & untitled, placed & untitled, first & untitled, within & words, first & words, (placed | title) & words]
+        table = self._weight_of(np.array(sets, "<u8")).reshape(len(sets), len(starts))
+        worth = WORTH @ table
+        worth[chosen["part"] == Part.SIDE.value] *= SIDE
+        return worth, table[[5, 3]] / (self._clues.weight or 1), within
+
+    def _weight_of(self, sets: Bits) -> NDArray[np.float32]:
+        held = np.unpackbits(sets.view(np.uint8).reshape(-1, 8), 1, len(self._weights), "little")
+        weights: NDArray[np.float32] = held @ self._weights
+        return weights
+
+    def _title_share(self, number: int) -> float:
+        bits = self._in_title.item(self._firsts[number])
+        held = [clue.weight for n, clue in enumerate(self._clues.each) if bits >> n & 1]
+        return sum(held) / (self._clues.weight or 1)
+
+    def _exclude(self, worth: NDArray[np.float32], first: int, end: int, at: int, length: int) -> None:
+        """The passages of a page that overlap one of them."""
+        places = self._bounds.take(self._starts[first:end])
+        ends = places + np.minimum(self._sentences["reach"].take(self._starts[first:end]), length)
+        worth[first:end][(places < ends[at - first]) & (ends > places[at - first])] = 0
+
+    def _choice(self, number: int, sentence: int, share: float, own_share: float, has_fact: bool) -> Choice:
+        if sentence == self._firsts[number + 1]:
+            return Choice(0, 0, 0, None, Part.TITLE, min(share, 1), 0, has_fact)
+        reach, back, _, _, part = self._sentences.item(sentence)
+        bounds, base = self._bounds.item, self._bounds.item(self._firsts[number])
+        start = bounds(sentence) - base
+        context = (bounds(sentence - back) - base, bounds(sentence - back + 1) - base) if back else None
+        return Choice(sentence - self._firsts[number], start, start + reach, context, part, min(share, 1), min(own_share, 1), has_fact)
 
 
 def _find(pages: Sequence[Passages], clues: Sequence[Clue]) -> tuple[Ints, Bits]:
     """Where clues start in the pages' texts, end to end, with the bits of those at each place. The
     bits end with one more, of none."""
-    numbers: dict[str, int] = {}  # of the characters of the clues that are one or two of them
-    cells, elsewhere = [], []
-    for n, clue in enumerate(clues):
+    encoded, short, long = b"".join([page.encoded for page in pages]), [], []
+    for number, clue in enumerate(clues):
         for needle in clue.needles:
-            if needle.is_chinese and len(needle.text) <= 2:
-                first, *second = (numbers.setdefault(one, len(numbers) + 1) for one in needle.text)
-                cells.append((first, second[0] if second else slice(None), 1 << n))
-            else:
-                elsewhere.append((needle, 1 << n))
-    number_of = np.zeros(2**16, np.uint8)
-    number_of[[*map(ord, numbers)]] = [*numbers.values()]
-    table = np.zeros((len(numbers) + 1, len(numbers) + 1), np.uint64)  # by a character and the next
-    for row, column, bit in cells:
-        table[row, column] |= np.uint64(bit)
-    text = number_of.take(np.frombuffer(b"".join([*(p.encoded for p in pages), b"\0\0"]), "<u2"))
-    places = (text > 0).nonzero()[0]
-    bits = table[text.take(places), text.take(places + 1)]
-    if elsewhere and (found := _find_each(pages, elsewhere)):
+            is_short = needle.is_chinese and len(needle.text) <= 2
+            (short if is_short else long).append((needle, 1 << number))
+    places, bits = _find_short(encoded, short)
+    text = utf_16_le_decode(encoded)[0] if long else ""
+    if found := [(at, bit) for needle, bit in long for at, _ in needle.spans_in(text)]:
         more_places, more_bits = zip(*found, strict=True)
         order = (places := np.concatenate([places, more_places])).argsort(kind="stable")
         places, bits = places[order], np.concatenate([bits, np.array(more_bits, np.uint64)])[order]
-    return places, np.concatenate([bits, np.zeros(1, np.uint64)])
+    return places, np.concatenate([bits, _NONE])
 
 
-def _find_each(
-    pages: Sequence[Passages], needles: list[tuple[Needle, int]]
-) -> list[tuple[int, int]]:
-    found, base = [], 0
-    for page in pages:
-        text = page.folded(0, len(page.encoded))
-        for needle, bit in needles:
-            if needle.row[-1] in text:
-                found += [(base + at, bit) for at, _ in islice(needle.spans_in(text), MOST_MATCHES)]
-        base += len(text)
-    return found
+def _find_short(encoded: bytes, needles: list[tuple[Needle, int]]) -> tuple[Ints, Bits]:
+    """Chinese characters and pairs of them, all in one pass."""
+    numbers = {" ": _SPACE, "\n": _SPACE}  # of the characters; any other is 0
+    cells = [[numbers.setdefault(one, len(numbers)) for one in needle.text] for needle, _ in needles]
+    table = np.zeros((len(numbers), len(numbers)), np.uint64)  # by a character and the next
+    for cell, (_, bit) in zip(cells, needles, strict=True):
+        table[tuple(cell)] |= np.uint64(bit)
+    number_of = np.zeros(2**16, np.uint8)
+    number_of[[*map(ord, numbers)]] = [*numbers.values()]
+    text = number_of.take(np.frombuffer(encoded, "<u2"))
+    found = text.take(places := (text > 0).nonzero()[0])
+    # White space parts no pair: a list of names has 刘 刚.
+    kept = (found != _SPACE).nonzero()[0]
+    places, found = places.take(kept), found.take(kept)
+    following = np.zeros_like(found)
+    others = places - kept  # how many characters of no clue are before each
+    following[:-1] = found[1:] * (others[1:] == others[:-1])
+    return places, table[found, following]

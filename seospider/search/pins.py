@@ -12,7 +12,7 @@ from seospider.core.lists import parse_list
 from seospider.core.text import fold
 from seospider.core.urls import key, typed_address
 from seospider.index.query.syntax import parse
-from seospider.search.steering import without_questions
+from seospider.search.questions import ASKING
 
 PINS = "pins.txt"
 _EXAMPLE = "招生, 报考 = https://zs.example.cn/"
@@ -20,7 +20,7 @@ _EXAMPLE = "招生, 报考 = https://zs.example.cn/"
 
 def _key_of(query: str) -> str:
     plain = "".join(fold(query).split()).rstrip("?。!,.")
-    return without_questions(plain) or plain
+    return ASKING.sub("", plain) or plain
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +55,9 @@ def _pin(line: str) -> tuple[list[str], list[str]]:
         raise InputError(f"expected queries and one address, as in “{_EXAMPLE}”.")
     if any(query.required or query.excluded for query in map(parse, queries)):
         raise InputError("a pinned query is plain words, with no quotes or operators.")
-    url = key(typed_address(address))
-    twin = f"{'http' if url.startswith('https') else 'https'}:{url.partition(':')[2]}"
-    return list(map(_key_of, queries)), [url, twin]
+    return list(map(_key_of, queries)), [*under_both_schemes(address)]
+
+
+def under_both_schemes(typed: str) -> tuple[str, str]:
+    url = key(typed_address(typed))
+    return url, f"{'http' if url.startswith('https') else 'https'}:{url.partition(':')[2]}"

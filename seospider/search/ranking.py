@@ -5,41 +5,35 @@ come here, for what needs a page's `Features` or the query as a whole. Each sign
 the best candidate's score, so the leading pages stay ahead of all the others.
 """
 
-from collections.abc import Mapping
-from operator import attrgetter
+from collections.abc import Mapping, Sequence
+from operator import attrgetter, ge
 
-from msgspec import Struct
-
+from seospider.core.genre import Genre
 from seospider.core.page import PageType
 from seospider.index.backend import Candidate, Key, Matches
 from seospider.index.features import Features
-from seospider.index.query.conditions import NOTHING, Condition, Equals, all_of
+from seospider.index.query.conditions import NOTHING, Condition, Equals, Not, all_of, any_of
 from seospider.index.query.request import Request
+from seospider.search.clues import Clues
 from seospider.search.editions import wanted_editions
 from seospider.search.intent import Intent
-from seospider.search.signals import UNIT, Signals, recency
+from seospider.search.passages import Found
+from seospider.search.signals import UNIT, Ranked, Signals, recency
+from seospider.search.snippets import SNIPPET_LENGTH
 from seospider.search.steering import Kind
 
 LEADING = 30  # candidates
 FURTHER = 10  # more of them, for each signal that can lift a page from further down
+STANDING = 25  # more of them that are no news and no tenders
+READ = 14  # of the best of them, whose passages are looked at
 DEPTH = 100  # candidates among which the newest are looked for
 STRONG = 0.8  # of the best score, from which one of the newest may be another edition
 ANSWERING = 0.5  # the same, for a query that asks for the latest
 MARGIN = 0.01  # of the best score, by which the wanted edition passes the others
 
+_STANDING = Not(any_of(*(Equals("genre", genre.value) for genre in (Genre.NEWS, Genre.TENDER))))
 _SCORE, _PUBLISHED = attrgetter("score"), attrgetter("published")
-
-
-class Ranked(Struct, gc=False):
-    key: Key
-    page: Features
-    score: float
-    signals: dict[str, float]  # what `score` has beyond the back end's
-
-    def add(self, name: str, part: float) -> None:
-        if part > 0:
-            self.score += part
-            self.signals[name] = part
+Known = tuple[Features, list[bool]]  # of a candidate, and whether it has each keyword
 
 
 class Leaders:
@@ -90,6 +84,7 @@ class Ranking:
             matches.top(FURTHER, "date", titled),
             matches.top(FURTHER, among=column),
         ]
+        self._standing = matches.top(STANDING, among=_STANDING if intent.subject else NOTHING)
         self._shares: dict[Key, float] = {}
         self._reranked: list[Candidate] = []
 
@@ -103,14 +98,15 @@ class Ranking:
             further += self._leaders.strong(ANSWERING if Kind.NEWS in intent.asked else STRONG)[
                 :FURTHER
             ]
+            further += self._standing()
             further += [one for named in self._named for one in named()]
         self._reranked = [*{one.key: one for one in best[:LEADING] + further}.values()]
         start, stop = self._window
         return self._reranked + best[max(start - len(further), LEADING) : stop]
 
-    def ranked(self, pages: Mapping[Key, Features]) -> list[Ranked]:
-        """Given the features of the `candidates`."""
-        (start, stop), leading = self._window, self._leading(pages)
+    def ranked(self, pages: Mapping[Key, Known], shares: Sequence[float], clues: Clues) -> list[Ranked]:
+        """Given what is known of the `candidates`, and each keyword's share of the query."""
+        (start, stop), leading = self._window, self._leading(pages, shares, clues)
         if stop <= len(leading):
             return leading[start:stop]
         placed = {one.key for one in leading}
@@ -118,28 +114,35 @@ class Ranking:
         wanted = others[max(start - len(leading), 0) : stop - len(leading)]
         return leading[start:] + unranked(wanted, pages)
 
-    def _leading(self, features: Mapping[Key, Features]) -> list[Ranked]:
+    def _leading(self, known: Mapping[Key, Known], shares: Sequence[float], clues: Clues) -> list[Ranked]:
         if not (top := self._leaders.best()[:LEADING]):
             return []
-        intent, best, pages = self._intent, top[0].score or 1, unranked(self._reranked, features)
-        anywhere = Signals(intent, intent.wordings, best)
-        on_its_site = Signals(intent, [intent.subject_in_unit], best) if self._shares else anywhere
+        intent, best, pages = self._intent, top[0].score or 1, unranked(self._reranked, known)
+        signals, first = Signals(intent, shares, best), pages[: len(top)]
         for one in pages:
             if share := self._shares.get(one.key):
                 one.add("unit", UNIT * share * best - one.score)
-            (on_its_site if share else anywhere).add_to(one.page, one.add)
+            signals.add_names(one, is_in_unit=bool(share))
         if intent.subject and Kind.NEWS in intent.asked:
             for one, share in zip(pages, recency([one.page for one in pages]), strict=True):
                 one.add("latest", share * min(one.score / ANSWERING, best))
-        elif intent.subject and not intent.names_a_number:
-            _lift_wanted_editions(sorted(pages, key=_SCORE, reverse=True), intent, best)
+        elif intent.subject:
+            for one in pages:
+                signals.add_words(one)
+            signals.add_standing(pages)
+            read = sorted(pages, key=_SCORE, reverse=True)[:READ]
+            found = Found([one.page.passages for one in read], clues)
+            for one, passage in zip(read, found.best(SNIPPET_LENGTH), strict=True):
+                signals.add_passage(one, passage)
+            if not intent.names_a_number:
+                _lift_wanted_editions(sorted(pages, key=_SCORE, reverse=True), intent, best)
         # One of the further candidates stays only if it has risen above a leading one.
-        risen = [one for one in pages[len(top) :] if one.score > top[-1].score]
-        return sorted(pages[: len(top)] + risen, key=_SCORE, reverse=True)
+        least = min(map(_SCORE, first))
+        return sorted(first + [one for one in pages[len(top) :] if one.score > least], key=_SCORE, reverse=True)
 
 
-def unranked(candidates: list[Candidate], pages: Mapping[Key, Features]) -> list[Ranked]:
-    return [Ranked(one.key, pages[one.key], one.score, {}) for one in candidates]
+def unranked(candidates: list[Candidate], pages: Mapping[Key, Known]) -> list[Ranked]:
+    return [Ranked(one.key, *pages[one.key], one.score, {}) for one in candidates]
 
 
 def _lift_wanted_editions(pages: list[Ranked], intent: Intent, best: float) -> None:
@@ -148,4 +151,6 @@ def _lift_wanted_editions(pages: list[Ranked], intent: Intent, best: float) -> N
     for highest, wanted in wanted_editions(
         [one.page for one in others], intent.wordings, intent.year
     ):
-        others[wanted].add("edition", others[highest].score - others[wanted].score + MARGIN * best)
+        passed, edition = others[highest], others[wanted]
+        if all(map(ge, edition.met, passed.met)):  # or the query is after what only one says
+            edition.add("edition", passed.score - edition.score + MARGIN * best)

@@ -23,10 +23,28 @@ class Hit:
     duplicates: tuple[str, ...]  # the URLs of the pages that are collapsed into this hit
     has_snapshot: bool
     site_name: str
+    category: str  # service, notice, news, policy, person or other
     column: str  # the section of its site
     fields: dict[str, str]  # further names and values, such as 文号
     pinned: bool  # `pins.txt` put it first
     missing: tuple[str, ...]  # the query's words that the page lacks
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Part of a page, in its own words, that makes sense alone."""
+
+    text: str
+    heading: str  # of the section that it is in, if that has one
+    url: str
+    title: str
+    published: datetime | None
+    score: float  # from 0 to 1: how likely it is to answer the query
+    site_name: str
+    column: str
+    category: str
+    fields: dict[str, str]
+    text_html: str  # escaped, with <mark> around the matches
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +72,7 @@ class Facets:
     site_names: dict[str, int]
     columns: dict[str, int]
     fields: dict[str, dict[str, int]]  # by name, the values that the best hits have
+    categories: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +89,7 @@ class Results:
     unfiltered: int = 0  # the total without the filters
     synonyms: tuple[str, ...] = ()  # what was also searched for, and found
     facets: Facets | None = None  # if they were asked for
+    answer: Passage | None = None  # if the query asks something, and a passage surely answers it
     withheld: bool = False  # the query has an ID or a card number, which the public cannot look up
 
     def repeats(self, block: Block) -> bool:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from seospider.core.personal_data import Mask
+from seospider.core.text import fold
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.backend import IndexReader, Matches, Order, Wanted
 from seospider.index.document import Document
@@ -27,14 +28,16 @@ from seospider.index.spelling.completion import Completer
 from seospider.index.spelling.correction import Corrector
 from seospider.index.spelling.decoding import Decoder
 from seospider.index.spelling.lattices import FAMILIAR
+from seospider.search import answers
+from seospider.search.answers import SOURCES, extracts
 from seospider.search.blending import Blocks
+from seospider.search.clues import clues_of
 from seospider.search.coverage import Coverage, having
 from seospider.search.facets import MOST_SITES, FacetCounter
 from seospider.search.hits import MOST_DUPLICATES, Presenter
 from seospider.search.intent import Intent, Interpreter
 from seospider.search.marking import Marker
 from seospider.search.masking import asks_for_a_number, masked_facets, with_sealed_numbers
-from seospider.search.passages import clues_of
 from seospider.search.pins import Pins
 from seospider.search.ranking import Leaders, Ranking, unranked
 from seospider.search.results import Facets, Results
@@ -109,22 +112,27 @@ class Searcher:
             candidates = ranking.candidates()
 
         keys = [*{one.key: None for some in (candidates, *blocks.values()) for one in some}]
-        describe = matches.describing(keys, Wanted(coverage.each, MOST_DUPLICATES, request.parts))
-        pages = dict(zip(keys, self.reader.features(keys), strict=True))
+        describe = matches.describing(keys, Wanted(MOST_DUPLICATES, request.parts))
+        met = matches.meeting(keys, coverage.each)
+        pages = dict(zip(keys, zip(self.reader.features(keys), met().tolist()), strict=True))
         marker = Marker(query, plan.highlighted)
-        clues = clues_of(plan.highlighted, matches.weights(), marker.quoted)
+        clues = clues_of(plan, (*intent.words, *fold(query.text).split()), matches.weights(), marker.quoted, intent.facts)
         presenter = Presenter(self.reader, describe, marker, clues, coverage)
         shown = (
             presenter.block(kind, unranked(best, pages)) for kind, best in blocks.items() if best
         )
         total, full_matches, without_filters = (one() for one in totals)
+        ranked = ranking.ranked(pages, coverage.shares, clues) if ranking else unranked(candidates, pages)
+        asks = ranking and request.page == 1 and (intent.is_question or intent.facts)
+        best = extracts(ranked[:SOURCES], clues, 1)[:1] if asks else []
         return Results(
             request.query,
             total,
             request.page,
             request.per_page,
-            presenter.hits(ranking.ranked(pages) if ranking else unranked(candidates, pages)),
+            presenter.hits(ranked),
             [block for block in shown if block.hits],
+            answer=next((presenter.passage(one) for one in best if one.score >= answers.CONFIDENT), None),
             full_matches=full_matches,
             unfiltered=without_filters,
             synonyms=tuple([synonym for synonym, found in synonyms.items() if found()]),

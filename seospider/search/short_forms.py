@@ -14,9 +14,10 @@ from seospider.index.backend import IndexReader, Order
 from seospider.index.definitions import definitions_in
 from seospider.index.document import TermField, Zone
 from seospider.index.query.conditions import (
+    NOTHING,
     WAS_READ,
+    Among,
     Condition,
-    Equals,
     Not,
     Phrase,
     all_of,
@@ -30,6 +31,7 @@ DEFINING_PAGES, TITLES, LONG_WORDS = 3, 20, 20
 MOST_LONG_FORMS = 2
 
 _CHINESE = re.compile(f"[{HAN}]{{2,5}}")
+_CONJUNCTIONS = frozenset("与和及")  # which no short form keeps
 _CLAUSES = re.compile(f"[{HAN}]+")
 
 
@@ -38,16 +40,19 @@ class ShortForms:
         self._reader, self._segmenter = reader, reader.checkpoint.segmenter
         self._few = max(FEW, RARE * reader.count())
 
-    def long_forms(self, words: Sequence[str]) -> Iterator[tuple[str, str]]:
-        """Each word with each of its long forms."""
+    def long_forms(self, words: Sequence[str], listed: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """Each word with each of its long forms. Those of a `listed` word are never guessed."""
+        defined = self._definitions([*listed, *words])
+        for word in listed:
+            yield from ((word, long) for long in self._defined(word, defined[word], is_ordinary=True))
         for word, uses in zip(words, self._pages_with(*words), strict=True):
-            yield from ((word, long) for long in self._long_forms(word, uses))
+            yield from ((word, long) for long in self._long_forms(word, uses, defined[word]))
 
-    def _long_forms(self, short: str, uses: int) -> tuple[str, ...]:
-        is_ordinary = self._is_in_dictionary(short)
+    def _long_forms(self, short: str, uses: int, definitions: list[str]) -> tuple[str, ...]:
+        is_ordinary = self._segmenter.knows(short)
         if uses > self._few and (is_ordinary or self._is_two_words(short)):
             return ()
-        found = Counter(self._defined(short, is_ordinary) if uses else ())
+        found = Counter(self._defined(short, definitions, is_ordinary=is_ordinary))
         if not found and _CHINESE.fullmatch(short) and not (is_ordinary and uses >= IN_USE):
             guesses = sorted({*self._in_titles(short), *self._in_vocabulary(short)})
             counted = zip(guesses, self._pages_with(*guesses), strict=True)
@@ -56,23 +61,25 @@ class ShortForms:
         best = found.most_common(MOST_LONG_FORMS)
         return tuple(long for long, count in best if 2 * count >= best[0][1])
 
-    def defined(self, short: str) -> tuple[str, ...]:
-        """Only the long forms that pages give it."""
-        return tuple(dict.fromkeys(self._defined(short, is_ordinary=True)))
-
-    def _is_in_dictionary(self, word: str) -> bool:
-        return bool(_CHINESE.fullmatch(word)) and self._segmenter.dictionary_words(word) == [word]
-
     def _is_two_words(self, text: str) -> bool:
-        return self._is_in_dictionary(text[:2]) and self._is_in_dictionary(text[2:])
+        return self._segmenter.knows(text[:2]) and self._segmenter.knows(text[2:])
 
     def _pages_with(self, *texts: str) -> list[int]:
-        return self._reader.counts([all_of(_saying(text), WAS_READ) for text in texts])
+        return self._reader.counts([all_of(_saying(text), WAS_READ) for text in texts]) if texts else []
 
-    def _defined(self, short: str, is_ordinary: bool) -> Iterator[str]:
-        keys = self._reader.select(Equals("defines", short), Order.SHORTEST, DEFINING_PAGES)
-        for page in self._reader.documents(keys):
-            before = next(text for name, text in definitions_in(page.text) if name == short)
+    def _definitions(self, words: Sequence[str]) -> dict[str, list[str]]:
+        """For each word, the text before each place that defines it."""
+        found: dict[str, list[str]] = {word: [] for word in words}
+        defining = Among("defines", frozenset(words)) if words else NOTHING
+        keys = self._reader.select(defining, Order.SHORTEST, DEFINING_PAGES * len(words))
+        for page in self._reader.features(keys):
+            text = page.passages.folded(page.passages.text_start, page.passages.text_end)
+            for short, before in dict([*definitions_in(text)][::-1]).items():
+                found.get(short, []).append(before)
+        return found
+
+    def _defined(self, short: str, definitions: list[str], *, is_ordinary: bool) -> Iterator[str]:
+        for before in definitions:
             if (long := self._name_ending(before, short, is_ordinary)) and short not in long:
                 yield long
 
@@ -128,6 +135,7 @@ def _abbreviated(words: list[str], short: str, skips: int) -> str | None:
     if not short or not words:
         return None if short else ""
     word, *others = words
+    skips += word in _CONJUNCTIONS
     for taken in range(min(len(word), len(short)), -1 if skips else 0, -1):
         if has_in_order(word, short[:taken]):
             rest = _abbreviated(others, short[taken:], skips - (taken == 0))

@@ -1,94 +1,130 @@
-"""What the final ranking adds to the leading candidates. Each is a share of the best score."""
+"""What the final ranking adds to the leading candidates.
 
-from collections.abc import Callable, Sequence
+Some signals are a share of the best candidate's score. The others are what a page is worth when the
+words leave the choice open: a query of one word, which a hundred pages have, is for the standing
+guide among them, while a long one that a news item matches closely is for that item. So they are a
+share of that score only up to `VAGUE`, and count for less and less beyond it.
+"""
+
+from collections.abc import Sequence
 from datetime import datetime, timedelta
-from itertools import pairwise
 
+from msgspec import Struct
+
+from seospider.core.genre import Genre
 from seospider.core.page import PageType
 from seospider.core.text import fold
 from seospider.core.titles import letters, unnumbered
+from seospider.index.backend import Key
 from seospider.index.features import Features
 from seospider.search.intent import Intent
+from seospider.search.passages import Choice
 from seospider.search.steering import Kind
 
 # Each of these outweighs all that follow it.
-PINNED, HOME = 10.0, 3.0
-# Tuned on the campus benchmark, where the best of several nearby values differ by a query or two.
-UNIT, TITLE, COLUMN, PART_OF_NAME = 1.2, 0.5, 0.8, 0.3
+PINNED, ADDRESS, HOME = 30.0, 10.0, 6.0
+UNIT, TITLE, COLUMN, PART_OF_NAME, KIND = 1.2, 0.5, 0.8, 0.8, 0.2
 LATEST, LATEST_HALF_LIFE = 1.5, timedelta(90)
-KIND, CLOSENESS = 0.2, 0.1
-CLOSE = 8  # characters between two words that are still close: about one Chinese clause
-OPENING = 5_000  # characters of a page in which words are looked for side by side
 STEEPNESS = 4  # a title with two characters for each of the query's gets a sixteenth of TITLE
+# The rest were fitted together, to the questions of the campus benchmark and as many for the city.
+VAGUE = 20.0  # about the best score for a query of two common words
+IN_TITLE, WORDED_ALIKE, PASSAGE, OWN_PASSAGE = 0.2, 0.6, 0.35, 0.12
+COVERAGE, IN_COLUMN, ANSWER, CURRENT, OLD = 0.45, 0.12, 0.75, 0.3, timedelta(3650)
+GENRES = dict.fromkeys(Genre, 0.55) | {Genre.SERVICE: 0.9, Genre.NOTICE: 0.7, Genre.NEWS: 0.1, Genre.TENDER: 0.0}
+STANDING, NAME = 0.4, 8  # for a title of up to so many letters, which is a name and no headline
+
 _HOME_PAGE, _LIST = PageType.HOME.value, PageType.LIST.value
 
 
-class Signals:
-    """Those that depend on no other page, for a query that is worded in one of these ways."""
+class Ranked(Struct, gc=False):
+    key: Key
+    page: Features
+    met: list[bool]  # for each of the query's keywords
+    score: float
+    signals: dict[str, float]  # what `score` has beyond the back end's
+    passage: Choice | None = None  # its best, if that has been looked for
 
-    def __init__(self, intent: Intent, wordings: Sequence[str], best: float) -> None:
-        self._intent, self._names, self._best = intent, wordings, best
-        texts = {*wordings, letters(fold(intent.typed))} - {""}
-        self._wordings = [(frozenset(one), unnumbered(one) != one) for one in texts]
-        self._neighbours = [*pairwise(intent.words)]
+    def add(self, name: str, part: float) -> None:
+        if part > 0:
+            self.score += part
+            self.signals[name] = part
+
+
+class Signals:
+    """For one query, given each keyword's share of it, and the score of its best candidate."""
+
+    def __init__(self, intent: Intent, shares: Sequence[float], best: float) -> None:
+        self._intent, self._shares, self._best = intent, shares, best
+        self._open = min(best, VAGUE)
+        self._typed = frozenset(typed := letters(fold(intent.typed)))
+        self._idle = self._typed.difference(fold(intent.subject)) if intent.is_question else ()
+        self._wordings = {
+            names: [(frozenset(one), unnumbered(one) != one) for one in {*names, typed} if one]
+            for names in (intent.wordings, (intent.subject_in_unit,))
+        }
         self._wants_files = Kind.DOCUMENTS in intent.asked
         self._wants_pictures = Kind.PICTURES in intent.asked
 
-    def add_to(self, page: Features, add: Callable[[str, float], None]) -> None:
-        intent, names, best = self._intent, self._names, self._best
+    def add_names(self, one: Ranked, *, is_in_unit: bool) -> None:
+        """For a page that the query names in some way."""
+        intent, best, page = self._intent, self._best, one.page
+        names = (intent.subject_in_unit,) if is_in_unit else intent.wordings
         if page.url in intent.pins:
-            add("pinned", best * PINNED * (len(intent.pins) - intent.pins.index(page.url)))
+            one.add("pinned", best * PINNED * (len(intent.pins) - intent.pins.index(page.url)))
+        if page.url in intent.addressed:
+            one.add("address", best * ADDRESS)
         if page.url == intent.home:
-            add("home page", best * HOME)
-        elif page.page_type == _HOME_PAGE and not intent.home:
-            add(
-                "home page", best * PART_OF_NAME * any(one in fold(page.site_name) for one in names)
+            one.add("home page", best * HOME)
+        elif page.page_type == _HOME_PAGE and not (intent.home or intent.unit):
+            own = letters(fold(page.site_name))
+            is_called = any(
+                name in own or (name.endswith(own) and 2 * len(own) > len(name)) for name in names
             )
-        if page.page_type == _LIST and (
-            page.title_letters in names or page.column_letters in names
-        ):
-            add("column", best * COLUMN)
-        if agreement := self._agreement(page):
-            add("whole title", best * TITLE * (agreement == 1 if intent.browsed else agreement))
-        if self._neighbours:
-            add("closeness", best * CLOSENESS * self._closeness(page))
-        is_a_wanted_file = self._wants_files and page.filetype != "html"
-        if is_a_wanted_file or (self._wants_pictures and page.has_images):
-            add("kind", best * KIND)
-
-    def _agreement(self, page: Features) -> float:
-        """0 unless the title has all of a wording's characters, and 1 if it has no others."""
+            one.add("home page", best * PART_OF_NAME * is_called)
+        if page.page_type == _LIST and (page.title_letters in names or page.column_letters in names):
+            one.add("column", best * COLUMN)
         most = 0.0
-        for characters, is_numbered in self._wordings:
+        for characters, is_numbered in self._wordings[names]:
             title = page.title_letters if is_numbered else page.bare_title
             if all(map(title.__contains__, characters)):
                 most = max(most, (len(characters) / len(set(title))) ** STEEPNESS)
-        return most
+        one.add("whole title", best * TITLE * (most == 1 if intent.browsed else most))
+        is_a_wanted_file = self._wants_files and page.filetype != "html"
+        if is_a_wanted_file or (self._wants_pictures and page.has_images):
+            one.add("kind", best * KIND)
 
-    def _closeness(self, page: Features) -> float:
-        """The share of the query's neighbouring words that the page has close together."""
-        title, text, close = page.folded_title, None, 0
-        for first, second in self._neighbours:
-            if not _are_close(title, first, second):
-                if text is None:
-                    start, end = page.passages.text_start, page.passages.text_end
-                    text = page.passages.folded(start, min(end, start + OPENING))
-                if not _are_close(text, first, second):
-                    continue
-            close += 1
-        return close / len(self._neighbours)
+    def add_words(self, one: Ranked) -> None:
+        """For how much of the query the page, its title and its column have."""
+        title, column = one.page.title_letters, one.page.column_letters
+        covered = in_column = 0.0
+        for share, is_met in zip(self._shares, one.met, strict=True):
+            covered += share * is_met
+        for share, forms in zip(self._shares, self._intent.forms if column else (), strict=False):
+            in_column += share * any(map(column.__contains__, forms))
+        one.add("coverage", self._open * (COVERAGE * covered + IN_COLUMN * in_column))
+        if shared := sum(map(title.__contains__, self._typed)):
+            # A title may ask the very question, as in a list of common ones.
+            alike = sum(map(title.__contains__, self._idle)) / len(self._typed)
+            one.add("wording", self._best * (IN_TITLE + WORDED_ALIKE * alike) * shared / len(self._typed))
 
+    def add_standing(self, pages: Sequence[Ranked]) -> None:
+        """For being a guide and not a mention, and for being no older than the others."""
+        intent, now = self._intent, datetime.now()
+        days = [one.page.local_time for one in pages if one.page.local_time <= now]
+        newest, weight = max(days, default=now), self._open**2 / self._best
+        for one in pages:
+            page = one.page
+            is_named = len(page.title_letters) <= NAME and page.page_type != _HOME_PAGE
+            genre = Genre.SERVICE if page.genre in intent.genres else page.genre
+            one.add("category", weight * (GENRES[genre] + STANDING * is_named))
+            if not intent.year:
+                age = (newest - page.local_time) / OLD if page.iso_published else 0
+                one.add("current", self._open * CURRENT * min(1 - age, 1))
 
-def _are_close(text: str, first: str, second: str) -> bool:
-    """Each search starts near the last find of the other word, so a common word costs little."""
-    at = text.find(first)
-    while at >= 0:
-        if (other := text.find(second, max(at - CLOSE - len(second), 0))) < 0:
-            return False
-        if other <= at + len(first) + CLOSE:
-            return True
-        at = text.find(first, other - CLOSE - len(first))
-    return False
+    def add_passage(self, one: Ranked, passage: Choice) -> None:
+        one.passage = passage
+        one.add("closeness", self._best * (PASSAGE * passage.share + OWN_PASSAGE * passage.own_share))
+        one.add("answer", self._open * ANSWER * passage.share * passage.has_fact)
 
 
 def recency(pages: Sequence[Features]) -> list[float]:

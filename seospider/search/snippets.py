@@ -4,13 +4,22 @@ from seospider.index.passages import Part, Passages
 from seospider.search.marking import Marked, Marker, Span
 from seospider.search.passages import Choice
 
-SNIPPET_LENGTH = 110  # characters: two or three lines of Chinese
-LONGEST_CONTEXT = 30  # characters of a heading or a table's header that are shown before it
+SNIPPET_LENGTH = 156  # characters: three or four lines of Chinese
+LONGEST_CONTEXT = 50  # characters of a heading or a table's header that are shown before it
 _SENTENCE_ENDS = frozenset("\n。!?;\"') ")
 
 
+def written(page: Passages, start: int, end: int) -> str:
+    return page.original(page.folded(start, end), start)[0].strip()
+
+
+def is_whole(page: Passages, start: int) -> bool:
+    """Whether a sentence starts there, and not just a part of one."""
+    return page.folded(start - 1, start) in _SENTENCE_ENDS
+
+
 def title_of(page: Passages, marker: Marker) -> Marked:
-    folded = page.folded(0, page.text_start - 1)
+    folded = page.folded(0, page.title_end)
     return _restored(page, folded, 0, marker, marker.spans(folded))
 
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from seospider.core.text import Folded
 from seospider.core.titles import letters
+from seospider.index.analysis.lexicon import Lexicon
+from seospider.search.questions import Span, idle_words, is_question
 
 
 class Kind(StrEnum):
@@ -37,57 +39,56 @@ _SUGGESTING = {
     Kind.NEWS: _either("今[天日]|新闻$", "news"),
     Kind.PICTURES: re.compile(r"\bimages?\b"),
 }
-_QUESTION = re.compile(
-    r"^请问(?:一下)?|是?多少\??$|怎么办(?!\w)|怎么样?|怎样|如何|是什么|是谁|找谁|在哪[里儿]?|有哪些|有没有|能不能|可不可以"
-    r"|(?<=..)[吗呢]\??$"
-)
-_ANY = re.compile(
-    "|".join(words.pattern for words in (*_ASKING_FOR.values(), *_SUGGESTING.values(), _QUESTION))
-)
+_TABLES = (*_ASKING_FOR.items(), *_SUGGESTING.items())
+_ANY = re.compile("|".join(words.pattern for _, words in _TABLES))
 _BROWSED = {Kind.NEWS, Kind.PICTURES}  # these can be asked for with no subject
-_Word = tuple[Kind | None, re.Match[str]]  # a question word asks for no kind
+_Word = tuple[Kind | None, Span]  # a word of a question asks for no kind
 
 
 class Steered(NamedTuple):
     subject: str  # as it was typed; empty if the query only asks for the latest, or for pictures
     asked: frozenset[Kind]  # by a word that is no part of the subject
     suggested: frozenset[Kind]  # in any way
+    is_question: bool
+    bare: str  # the subject, even if a title has the whole query
 
 
-def steer(text: str, is_in_a_title: Callable[[str], bool]) -> Steered:
+def steer(text: str, lexicon: Lexicon, is_in_a_title: Callable[[str], bool]) -> Steered:
     """Where a title has the whole query, as one may have 软件下载, its words are all its subject.
     The exception is 最新, since what a title calls the latest may be years old."""
-    folded = Folded(text)
-    if not _ANY.search(folded.text):
-        return Steered(text, frozenset(), frozenset())
-    tables = (*_ASKING_FOR.items(), *_SUGGESTING.items())
-    suggested = frozenset(kind for kind, words in tables if words.search(folded.text))
-    steering = [*_steering_words(folded.text)]
-    rest, asked = _without(folded, text, steering)
-    if not rest and asked and asked <= _BROWSED:
-        return Steered("", asked, suggested)
-    if steering and " " not in text and is_in_a_title(folded.text):
-        rest, asked = _without(folded, text, [one for one in steering if "最新" in one[1][0]])
-    return Steered(rest, asked, suggested) if rest[1:] else Steered(text, frozenset(), suggested)
+    folded, steering, suggested = Folded(text), list[_Word](), frozenset[Kind]()
+    if _ANY.search(folded.text):
+        suggested = frozenset(kind for kind, words in _TABLES if words.search(folded.text))
+        steering += _steering_words(folded.text)
+    if asks := is_question(folded.text):
+        steering += ((None, span) for span in idle_words(folded.text, lexicon))
+    if not steering:
+        return Steered(text, frozenset(), suggested, asks, text)
+    bare, asked = _without(folded, text, steering)
+    if not bare and asked and asked <= _BROWSED:
+        return Steered("", asked, suggested, asks, "")
+    rest = bare
+    if " " not in text and is_in_a_title(folded.text.rstrip("?")):
+        latest = [word for word in steering if "最新" in folded.text[slice(*word[1])]]
+        rest, asked = _without(folded, text, latest)
+    if not rest[1:]:
+        return Steered(text, frozenset(), suggested, asks, text)
+    return Steered(rest, asked, suggested, asks, bare if bare[1:] else text)
 
 
 def _without(folded: Folded, text: str, words: list[_Word]) -> tuple[str, frozenset[Kind]]:
     """What the words leave of the text, unless that is only punctuation, and what they ask for."""
-    kept = list(text)
-    for _, found in words:
-        start, end = folded.original_span(*found.span())
+    kept = [*text, ""]
+    for _, span in words:
+        start, end = folded.original_span(*span)
         kept[start:end] = " " * (end - start)
+        kept[start] = f" {kept[start]}"
     rest = " ".join("".join(kept).split())
     return rest if letters(rest) else "", frozenset(kind for kind, _ in words if kind)
 
 
-def without_questions(folded: str) -> str:
-    return _QUESTION.sub("", folded)
-
-
 def _steering_words(folded: str) -> Iterator[_Word]:
-    yield from ((None, found) for found in _QUESTION.finditer(folded))
     for kind, words in _ASKING_FOR.items():
         for found in words.finditer(folded):
             if found.end() == len(folded) or _STANDING_APART.match(folded, found.start()):
-                yield kind, found
+                yield kind, found.span()

@@ -11,7 +11,10 @@ from flask import request
 # Pairs of bytes for the 3,755 commonest Chinese characters. Some, such as those of 通知, are also
 # UTF-8, for characters that nobody types.
 _COMMON_IN_GBK = re.compile(rb"(?:[\xb0-\xd7][\xa1-\xfe]|[^A-Za-z\x80-\xff])+")
-_TYPED_IN_UTF_8 = re.compile("[\0-\x7f\u0401-\u0451\u0391-\u03c9]+")  # Russian and Greek
+# Russian, Greek, and a sign on its usual side of a number: ¥100 is no 楼100, but 3楼 is no 3¥.
+_TYPED_IN_UTF_8 = re.compile(
+    r"(?:[\0-\x7f\u0401-\u0451\u0391-\u03c9]|[¥£±§](?= ?\d)|(?<=\d)(?:[°²³]|·(?=\d)))+"
+)
 
 
 def parameters() -> dict[str, str]:

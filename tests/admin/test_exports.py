@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from seospider import Inspector, extract
-from seospider.admin.markdown import to_markdown
+from seospider.core.markdown import to_markdown
 from seospider.core.page import Form, Page, Shape, TextBlock
 from seospider.core.text import tidy
 from tests.pipelines.extract.samples import office_parts, read, sample, zipped

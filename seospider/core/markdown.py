@@ -86,17 +86,21 @@ def _list(blocks: list[TextBlock]) -> str:
 
 
 def _table(blocks: list[TextBlock]) -> str:
+    return table_of([*map(_form_of, blocks)])
+
+
+def table_of(lines_of_rows: list[Form]) -> str:
     """Markdown needs a heading row, so the first is taken for one."""
-    head, *body = rows = [*_rows(blocks)]
+    head, *body = rows = [*_rows(lines_of_rows)]
     width = max(map(len, rows))
     lines = [[*map(_escaped, head), *[""] * (width - len(head))], ["---"] * width]
     lines += ([*map(_escaped, row), *[""] * (width - len(row))] for row in body)
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def _rows(blocks: list[TextBlock]) -> Iterator[tuple[str, ...]]:
+def _rows(forms: list[Form]) -> Iterator[tuple[str, ...]]:
     row: tuple[str, ...] = ()
-    for form in map(_form_of, blocks):
+    for form in forms:
         if row and form.shape is Shape.ROW:
             yield row
             row = ()

@@ -1,0 +1,21 @@
+"""The kinds of page that a search tells apart."""
+
+from enum import StrEnum
+
+
+class Genre(StrEnum):
+    SERVICE = "service"  # a standing guide, a form or a way to get in touch
+    NOTICE = "notice"
+    TENDER = "tender"  # a notice of a purchase, which names a service without offering it
+    NEWS = "news"
+    POLICY = "policy"
+    PERSON = "person"
+    OTHER = "other"
+
+
+def category_of(genre: str) -> str:
+    """What users are told. To them a tender is a notice."""
+    return Genre.NOTICE.value if genre == Genre.TENDER else genre
+
+
+CATEGORIES = tuple(dict.fromkeys(category_of(genre.value) for genre in Genre))
