@@ -36,7 +36,7 @@ lint: $(READY)
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:
-	uv pip compile pyproject.toml --extra dev --extra ocr --extra opensearch --extra render --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --extra dev --extra mcp --extra ocr --extra opensearch --extra render --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o requirements.txt
 
 $(READY): requirements.txt pyproject.toml

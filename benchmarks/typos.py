@@ -42,7 +42,7 @@ def compare(folder, queries):
     bare, full = (LiveSearcher(folder).use(lambda one: one) for _ in range(2))
     suggestions, times = [], []
     searches = (
-        bare.search_as_typed,
+        lambda asked: bare.as_typed(asked).results(()),
         lambda asked: suggestions.append(full.search(asked).suggestion),
     )
     for request in map(Request, queries):

@@ -200,7 +200,10 @@ class Document:
 
     def stored(self) -> dict[str, Any]:
         """Plain data, from which the document can be indexed again."""
-        return {name: getattr(self, name) for name in STORED} | {"page_type": str(self.page_type), "genre": str(self.genre)}
+        return {name: getattr(self, name) for name in STORED} | {
+            "page_type": str(self.page_type),
+            "genre": str(self.genre),
+        }
 
     def digests(self) -> tuple[int, int]:
         """Numbers that change with the document: one with its `METADATA`, and one with the rest."""

@@ -1,4 +1,4 @@
-"""The kinds of fact in `facts.toml`, such as a phone number or a fee. A set of them has a bit each."""
+"""The kinds of fact in `facts.toml`, such as a phone number or a fee. A set has a bit each."""
 
 import re
 import tomllib
@@ -13,7 +13,11 @@ SOURCE = Path(__file__).with_suffix(".toml")
 def _patterns(role: str) -> list[tuple[re.Pattern[str], int]]:
     kinds = enumerate(tomllib.loads(SOURCE.read_text("utf-8")).values())
     listed = ((n, kind[role] if role == "written" else [kind[role]]) for n, kind in kinds)
-    return [(re.compile(one, re.ASCII * (role == "asked")), 1 << n) for n, each in listed for one in each]
+    return [
+        (re.compile(one, re.ASCII * (role == "asked")), 1 << n)
+        for n, each in listed
+        for one in each
+    ]
 
 
 def facts_asked(folded_query: str) -> int:

@@ -24,7 +24,7 @@ from seospider.index.facts import facts_written
 
 LONGEST_SENTENCE = 80  # characters; a longer one is cut, at a comma if it has one
 _SENTENCE = re.compile(
-    r"""(?: [^\n。!?;.] | \.(?!\ ) ){0,N}+ (?: [。!?;.]{1,3} ["')]{0,2} [\ \n]? | \n )
+    r"""(?: [^\n。!?;.] | \.(?!\ ) | (?<=\d)\. ){0,N}+ (?: [。!?;.]{1,3} ["')]{0,2} [\ \n]? | \n )
       | .{20,N} [,、\ ] | .{1,N}""".replace("N", str(LONGEST_SENTENCE)),
     re.VERBOSE,
 )
@@ -53,7 +53,9 @@ class Sentence(NamedTuple):
 
 
 _PACKED = struct.Struct("<HHHBB")
-SENTENCE = np.dtype([(name, f"<{code}") for name, code in zip(Sentence._fields, "HHHBB", strict=True)])
+SENTENCE = np.dtype(
+    [(name, f"<{code}") for name, code in zip(Sentence._fields, "HHHBB", strict=True)]
+)
 _Row = tuple[int, int, int, int, Part]  # a `Sentence`, which is slower to make
 _KINDS = {kind.value: kind for kind in Line}
 _PARTS = {Line.PARAGRAPH: Part.PROSE, Line.HEADING: Part.HEADING}
@@ -79,13 +81,18 @@ class Passages(Struct, frozen=True, array_like=True, gc=False):
         fields = "\n".join(f"{name}：{value}" for name, value in page.fields)
         title = (page.title or page.url).replace("\n", " ")
         place = f"{page.site_name} {page.column}".replace("\n", " ")
-        parts = [f"{one}\n" if one else "" for one in (page.text, page.description, fields, page.side_text)]
+        parts = [
+            f"{one}\n" if one else ""
+            for one in (page.text, page.description, fields, page.side_text)
+        ]
         whole = Folded("".join([title, "\n", place, "\n", *parts]))
         lines = iter((text := narrowed(whole.text)).split("\n"))
         title_end = len(next(lines))
         start = title_end + len(next(lines)) + 2
         main, *side = ([next(lines) for _ in range(part.count("\n"))] for part in parts)
-        rows = [(0, 0, 0, min(start - done, _LONGEST), Part.TITLE) for done in range(0, start, _LONGEST)]
+        rows = [
+            (0, 0, 0, min(start - done, _LONGEST), Part.TITLE) for done in range(0, start, _LONGEST)
+        ]
         rows += _sentences(main, page.outline)
         rows += (row for some in side for row in _sentences(some, None))
         sentences = np.array(rows, SENTENCE)
@@ -94,9 +101,21 @@ class Passages(Struct, frozen=True, array_like=True, gc=False):
             numbers = sentences["length"].cumsum().searchsorted(places, "right")
             np.bitwise_or.at(sentences["facts"], numbers, kinds.astype(np.uint16))
         places, originals = whole.changes(text)
-        encoded, table, changed = text.encode("utf-16-le"), sentences.tobytes(), places.astype("<u4").tobytes()
+        encoded, table, changed = (
+            text.encode("utf-16-le"),
+            sentences.tobytes(),
+            places.astype("<u4").tobytes(),
+        )
         end = start + sum(map(len, main)) + len(main)
-        return cls(memoryview(encoded), memoryview(table), title_end, start, end, memoryview(changed), originals)
+        return cls(
+            memoryview(encoded),
+            memoryview(table),
+            title_end,
+            start,
+            end,
+            memoryview(changed),
+            originals,
+        )
 
     @property
     def title_sentences(self) -> int:
@@ -129,7 +148,9 @@ class Passages(Struct, frozen=True, array_like=True, gc=False):
 def _sentences(lines: list[str], outline: str | None) -> Iterator[_Row]:
     """Those of the main text, if there is an outline, or else of side text."""
     section: list[tuple[int, int, Part]] = []  # the length, the context and the part of each
-    number, heading, header, last = 0, None, None, Line.PARAGRAPH
+    heading: int | None = None
+    header: int | None = None
+    number, last = 0, Line.PARAGRAPH
     for line, kind in _lines(lines, outline or ""):
         if kind is not Line.MORE_OF_ROW and last is not Line.HEADING and (kind, last) != _PROSE:
             yield from _described(section)
@@ -154,11 +175,15 @@ def _sentences(lines: list[str], outline: str | None) -> Iterator[_Row]:
 def _lines(lines: list[str], outline: str) -> list[tuple[str, Line]]:
     """With a table's header as one line, and with the headings that only their words show."""
     found: list[tuple[str, Line]] = []
-    for line, kind in zip(lines, chain(map(_KINDS.__getitem__, outline), repeat(Line.PARAGRAPH)), strict=False):
+    for line, kind in zip(
+        lines, chain(map(_KINDS.__getitem__, outline), repeat(Line.PARAGRAPH)), strict=False
+    ):
         if kind is Line.MORE_OF_ROW and found and found[-1][1] is Line.HEADER:
             found[-1] = f"{found[-1][0]}\n{line}", Line.HEADER
         else:
-            found.append((line, Line.HEADING if kind is Line.PARAGRAPH and _HEADING.match(line) else kind))
+            found.append(
+                (line, Line.HEADING if kind is Line.PARAGRAPH and _HEADING.match(line) else kind)
+            )
     return found
 
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from seospider.core.page import Page
     from seospider.pipelines.extract.html import extract
     from seospider.search.engine import SearchEngine
-    from seospider.search.results import Hit, Results
+    from seospider.search.results import Hit, Passage, Results
 
 __version__ = "0.1.0"
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "Inspector",
     "NoIndexError",
     "Page",
+    "Passage",
     "RemoteIndexError",
     "Results",
     "SearchEngine",
@@ -33,6 +34,7 @@ _HOMES = {
     "Inspector": "audit.inspector",
     "NoIndexError": "core.errors",
     "Page": "core.page",
+    "Passage": "search.results",
     "RemoteIndexError": "core.errors",
     "Results": "search.results",
     "SearchEngine": "search.engine",

@@ -92,5 +92,7 @@ def everyday_words() -> Mapping[str, tuple[str, ...]]:
             official = tuple(written.split(", "))
             for word in said.split(", ") if is_entry else ():
                 key = word if _CHINESE.fullmatch(word) else plain.key_of(word)
-                words[key] = tuple(dict.fromkeys(words[key] + official)) if key in words else official
+                words[key] = (
+                    tuple(dict.fromkeys(words[key] + official)) if key in words else official
+                )
     return words

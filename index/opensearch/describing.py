@@ -21,7 +21,9 @@ class Describer:
     ) -> None:
         self._retrieval, self._scoring, self._rows, self._wanted = retrieval, scoring, rows, wanted
         parts, boosts = (scoring.parts(), scoring.plan.boosts) if wanted.parts else ({}, ())
-        self._parts = {name: retrieval.scores(rows, query, ranked=True) for name, query in parts.items()}
+        self._parts = {
+            name: retrieval.scores(rows, query, ranked=True) for name, query in parts.items()
+        }
         self._boosted = [retrieval.scores(rows, query_for(condition)) for condition, _ in boosts]
         visible = query_for(scoring.plan.visible)
         others = {

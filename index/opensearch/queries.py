@@ -160,7 +160,7 @@ def _phrase(phrase: Phrase) -> Json:
 def _voted_for(votes: Mapping[Term, int]) -> Json:
     strong = [anywhere(term) for term, count in votes.items() if count >= VOTES_FOR_A_HIT]
     weak = [term for term, count in votes.items() if 0 < count < VOTES_FOR_A_HIT]
-    single_votes = [anywhere(term) for term in weak[: MOST_WEAK_TERMS]]
+    single_votes = [anywhere(term) for term in weak[:MOST_WEAK_TERMS]]
     characters = [term.tokens for term in votes if term.shape is Shape.CHARACTER]
     if len(characters) <= MOST_TITLE_CHARACTERS:
         titled = [in_a_row(tokens, Zone.TITLE) for tokens in characters]

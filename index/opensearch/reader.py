@@ -101,7 +101,11 @@ class OpenSearchReader:
             return min(map(self._guess, condition.conditions), default=_MANY)
         if isinstance(condition, Phrase) and _PAIR.fullmatch(text := "".join(condition.tokens)):
             count = int(self.ngrams.of(ngrams_of(symbols_of(text), 2))[0])
-            return -(-count // _REPEATS) if Zone.CONTENT in condition.zones else count // _TEXT_FOR_A_TITLE
+            return (
+                -(-count // _REPEATS)
+                if Zone.CONTENT in condition.zones
+                else count // _TEXT_FOR_A_TITLE
+            )
         return _MANY
 
     def select(self, condition: Condition, order: Order, limit: int) -> list[Key]:

@@ -69,7 +69,9 @@ class Retrieval:
         """For its hits."""
         return partial(self._hits, self.open(body, ranked=ranked))
 
-    def scores(self, keys: Collection[Key], query: Json, *, ranked: bool = False) -> Later[dict[Key, float]]:
+    def scores(
+        self, keys: Collection[Key], query: Json, *, ranked: bool = False
+    ) -> Later[dict[Key, float]]:
         """Of those of some pages that match."""
         if not keys:
             return dict

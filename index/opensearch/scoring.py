@@ -68,14 +68,18 @@ class Scoring:
         everything, *pages = count([ALL, *map(anywhere, terms)])
         counted = dict(zip(terms, pages, strict=True))
         self.weights = {term: weight_of(term, n, max(everything, n)) for term, n in counted.items()}
-        self._scored = set(nlargest(MOST_TERMS, filter(counted.get, terms), self.weights.__getitem__))
+        self._scored = set(
+            nlargest(MOST_TERMS, filter(counted.get, terms), self.weights.__getitem__)
+        )
         self._typed = self._weighted(plan.terms)
 
     def _weighted(self, terms: Iterable[Term], scale: float = 1) -> Weights:
         return {term: self.weights[term] * scale for term in terms if term in self._scored}
 
     def _best_of(self, choice: Choice) -> Json:
-        own, *others = (sum(self.weights[term] for term in one) for one in (choice.own, *choice.synonyms))
+        own, *others = (
+            sum(self.weights[term] for term in one) for one in (choice.own, *choice.synonyms)
+        )
         synonyms = [
             self._weighted(terms, synonym_factor(own, weight))
             for terms, weight in zip(choice.synonyms, others, strict=True)

@@ -39,18 +39,22 @@ def _dates(found: re.Match[str]) -> Iterator[str]:
         yield f"-{month:02}-{day:02}"
 
 
+# Each lacks its last four digits.
+_MOBILE, _LAND_LINE = r"1[3-9]\d[ -]?\d{4}", r"(?:0\d{2,3}[ -]?)?(?!20[0-3]\d[ -])[2-9]\d{2,3}"
 _MONTH_AND_DAY = r"(?P<month>0?[1-9]|1[0-2]){}(?P<day>[12]\d|3[01]|0?[1-9])"
 _RULES: dict[str, Callable[[re.Match[str]], Iterable[str]]] = {
     r"(?<![\d.,])\d{1,3}(?:,\d{3})+(?!\d)": lambda found: [found[0].replace(",", "")],
     r"(?<![\da-z.,])(?!20[0-3]\d(?!\d))[1-9]\d{3,14}(?![\da-z年届级])": lambda found: [
         f"{int(found[0]):,}"
     ],
-    r"(?<![\d.,-])(?:1[3-9]\d[ -]?\d{4}|(?:0\d{2,3}[ -]?)?(?!20[0-3]\d[ -])[2-9]\d{2,3})[ -]?\d{4}(?![\d-])": _phone_numbers,
+    rf"(?<![\d.,-])(?:{_MOBILE}|{_LAND_LINE})[ -]?\d{{4}}(?![\d-])": _phone_numbers,
     rf"(?<!\d)(?:(?P<year>(?:19|20)\d\d)年)?{_MONTH_AND_DAY.format('月')}[日号]": _dates,
     rf"(?<!\d)(?P<year>(?:19|20)\d\d)[-./]{_MONTH_AND_DAY.format('[-./]')}(?!\d)": _dates,
     r"(?<![\d.,第])[0-3]\d(?=[年届级]|(?:-\d\d)?学年)": lambda found: [f"20{found[0]}"],
     r"(?<![\d.,])(?:19|20)\d\d[年届级]度?": lambda found: [numerals.chinese_digits(found[0])],
-    "二[〇零][〇零一二三四五六七八九]{2}[年届级]度?": lambda found: [found[0].translate(_TO_DIGITS)],
+    "二[〇零][〇零一二三四五六七八九]{2}[年届级]度?": lambda found: [
+        found[0].translate(_TO_DIGITS)
+    ],
     rf"(?<![\d.,])(?:第{_DIGITS}{_RANKED}|{_DIGITS}{_MEASURED})": lambda found: [
         re.sub(_DIGITS, lambda digits: numerals.chinese(int(digits[0])), found[0])
     ],
@@ -61,8 +65,8 @@ _RULES: dict[str, Callable[[re.Match[str]], Iterable[str]]] = {
 
 
 def respellings(folded: str, segmenter: Segmenter = STANDARD) -> Iterator[tuple[str, str]]:
-    """The words of each number, with another way to write them: 35412 and 35,412, the 25 of 25年
-    and 2025, 3月8日 and 03月08日. An ID or a card number that is typed in groups is indexed whole."""
+    """The words of each number, with another way to write them: 35412 and 35,412, 25年 and 2025年,
+    3月8日 and 03月08日. An ID or a card number that is typed in groups is indexed whole."""
     if not _NUMERAL.search(folded):
         return
     for number in find_numbers(folded):

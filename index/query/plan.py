@@ -103,9 +103,13 @@ def _loose_text(text: str, lexicon: Lexicon) -> LooseText:
 def _choices(text: str, lexicon: Lexicon) -> Iterator[Choice]:
     left = set(terms_of(text, lexicon))
     for keyword in lexicon.keywords(text) if lexicon.synonyms else ():
-        if keyword.synonyms and (own := [*filter(left.__contains__, terms_of(keyword.text, lexicon))]):
+        if keyword.synonyms and (
+            own := [*filter(left.__contains__, terms_of(keyword.text, lexicon))]
+        ):
             left.difference_update(own)
-            yield Choice(tuple(own), tuple(tuple(_telling_terms(one, lexicon)) for one in keyword.synonyms))
+            yield Choice(
+                tuple(own), tuple(tuple(_telling_terms(one, lexicon)) for one in keyword.synonyms)
+            )
 
 
 def _telling_terms(synonym: str, lexicon: Lexicon) -> Mapping[Term, int]:

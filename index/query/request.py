@@ -8,6 +8,7 @@ from types import UnionType
 from typing import Any, Literal, Self
 
 from seospider.core.errors import InputError
+from seospider.core.genre import CATEGORIES
 from seospider.index.document import FILTERS, Field, Pairs
 
 MAX_PER_PAGE = 1_000
@@ -54,6 +55,8 @@ class Request:
         ):
             for name in names:
                 check_type(name, getattr(self, name), kind, expected)
+        if (category := dict(self.exact).get("category")) not in (*CATEGORIES, None):
+            raise InputError(f"category must be one of {', '.join(CATEGORIES)}, not {category!r}.")
         if self.page < 1:
             raise InputError(f"Pages are numbered from 1, so there is no page {self.page}.")
         if not 1 <= self.per_page <= MAX_PER_PAGE:

@@ -139,7 +139,8 @@ class Completer:
         shortlist = nlargest(tries, filter(weights.get, pages), lambda t: weights[t] * pages[t])
         # Those counts are for the last word alone and include deleted pages, so count again.
         counted = zip(shortlist, self._evidence.rough_counts(shortlist), strict=True)
-        scores = {text: weights[text] * count for text, count in counted}
+        # The fewer of the two, since 奖学 is on every page that has 奖学金 but seldom is a word.
+        scores = {text: weights[text] * min(count, pages[text]) for text, count in counted}
         shortlist = nlargest(tries, filter(scores.get, scores), scores.__getitem__)
         # Pinyin is worth converting even where there is nothing to add to it.
         unchanged = [one.text for one in conversions[:1]]

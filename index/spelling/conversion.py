@@ -7,7 +7,7 @@ from typing import NamedTuple
 from seospider.index.analysis.words import stem, stop_words
 from seospider.index.backend import IndexReader
 from seospider.index.document import Zone
-from seospider.index.query.conditions import Phrase, Word, any_of
+from seospider.index.query.conditions import Not, Phrase, Word, all_of, any_of
 from seospider.index.spelling import lattices
 from seospider.index.spelling.decoding import WIDE_BEAM, Decoder
 from seospider.index.spelling.error_model import Spelling, cost_of_spelling
@@ -21,7 +21,9 @@ from seospider.index.spelling.syllables import SYLLABLE
 # Tuned on the pinyin of a university's words and titles.
 WORD_COST = 5.0
 WORST_FIT = 3.0  # nats, which is a reading twenty times rarer than the usual one
+FEW = 20  # pages; letters that more have are not just in addresses
 
+_IN_AN_ADDRESS = ("{}@", "/{}", "www.{}", "{}.com")
 _OUTSIDE_ADDRESS = tuple(zone for zone in Zone if zone is not Zone.ADDRESS)
 
 
@@ -90,9 +92,13 @@ class Converter:
         return is_word and self.is_on_a_page(phrase)
 
     def is_written(self, letters: str) -> bool:
-        """Whether pages have these very letters. Addresses, often in pinyin, do not count."""
+        """Whether pages have these very letters. Addresses, often in pinyin, do not count,
+        whether a page's own or one in its text."""
         written = any_of(Phrase.of(letters, *_OUTSIDE_ADDRESS), Word(stem(letters)))
-        return self._reader.count(written) > 0
+        if not 0 < (count := self._reader.count(written)) <= FEW or not lattices.is_pinyin(letters):
+            return count > 0
+        inside = (Phrase.of(one.format(letters), *_OUTSIDE_ADDRESS) for one in _IN_AN_ADDRESS)
+        return self._reader.count(all_of(written, Not(any_of(*inside)))) > 0
 
     def may_be_pinyin(self, word: str) -> bool:
         """Names put most syllables on some page. A longer word that pages have is English."""

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from enum import IntEnum, auto
 from itertools import accumulate, groupby, islice, pairwise
 from typing import NamedTuple
 
@@ -39,6 +40,12 @@ LONGEST_WORD = 20  # letters
 _CHINESE = re.compile(f"[{HAN}]{{2,}}")
 
 
+class Sureness(IntEnum):
+    LIKELY = auto()  # worth suggesting
+    SAFE = auto()  # to search for in place of a query that finds nothing
+    CERTAIN = auto()  # even in place of one that finds pages with some of its words
+
+
 class Edit(NamedTuple):
     """A change to the folded query."""
 
@@ -46,12 +53,12 @@ class Edit(NamedTuple):
     end: int
     text: str
     contexts: tuple[str, ...]  # the text amid its neighbours; a hit must have one of these
-    clear: bool  # sure enough to search for in place of a query that finds nothing
+    sureness: Sureness
 
 
 class Correction(NamedTuple):
     query: str
-    clear: bool
+    sureness: Sureness
 
 
 class Corrector:
@@ -84,24 +91,34 @@ class Corrector:
             return None
         if len(worded) < len(edits) and not self._reader.count(hits_of(query)):
             return None
-        return Correction(query, len(worded) == len(edits) and all(edit.clear for edit in edits))
+        least = min(edit.sureness for edit in edits)
+        return Correction(query, least if len(worded) == len(edits) else Sureness.LIKELY)
 
     def _correct_chinese(self, loose: str) -> Iterator[Edit]:
-        segmenter = self._lexicon.segmenter
         for found in _CHINESE.finditer(loose):
             run = found[0]
             if (meant := self._likeliest(run)) == run:
                 continue
-            # Real words that the site happens to lack are no reason to search for others.
-            in_word = [len(word) > 1 for word in segmenter.dictionary_words(run) for _ in word]
-            known = self._decoder.counts.cover(meant, 2)
-            whole = self._decoder.counts.cover(meant, 3)
             for place, character in enumerate(meant):
                 if character != run[place] and not self._is_listed(run, place):
                     start = found.start() + place
                     contexts = _contexts(meant[:place], character, meant[place + 1 :])
-                    clear = whole or (known and not in_word[place])
-                    yield Edit(start, start + 1, character, contexts, clear)
+                    yield Edit(
+                        start, start + 1, character, contexts, self._sureness(run, meant, place)
+                    )
+
+    def _sureness(self, typed: str, meant: str, place: int) -> Sureness:
+        """Real words that the site happens to lack are no reason to search for others."""
+        counts, cut = self._decoder.counts, self._lexicon.segmenter.dictionary_words
+        was, becomes = (
+            [word for word in cut(text) for _ in word][place] for text in (typed, meant)
+        )
+        if len(cut(meant)) < len(cut(typed)) and becomes[2:] and self._anywhere.count(becomes):
+            at = meant.index(becomes, max(place - len(becomes) + 1, 0))
+            if not self._anywhere.count(typed[at : at + len(becomes)]):
+                return Sureness.CERTAIN
+        is_safe = counts.cover(meant, 3) or (len(was) == 1 and counts.cover(meant, 2))
+        return Sureness.SAFE if is_safe else Sureness.LIKELY
 
     def _likeliest(self, run: str) -> str:
         # A site is a small sample of the language, so jieba's dictionary gets a say as well.
@@ -200,7 +217,9 @@ class Corrector:
                     return edits
             elif self._converter.is_on_a_page(meant):
                 if self._is_believable(span, style, meant, fits):
-                    return [Edit(span.start, span.end, meant, (meant,), clear=True)]
+                    is_spelt_out = style is Pinyin.FULL and not span.is_syllable
+                    sureness = Sureness.CERTAIN if is_spelt_out else Sureness.SAFE
+                    return [Edit(span.start, span.end, meant, (meant,), sureness)]
             elif style is Pinyin.FULL and rank < MOST_CUT:
                 starts = [span.start - len(span.before) + place for place in places[len(left) :]]
                 if edits := self._read_phrases(span, meant, starts):
@@ -211,24 +230,29 @@ class Corrector:
         if style is not Pinyin.FULL or span.is_syllable:
             # Almost any letters are short for something, or can be split, so it must be a word.
             return self._reader.count(Word(meant)) > 0
-        return (fits and not self._is_known(span)) or self._converter.is_meaningful(meant)
+        if not (fits or self._lexicon.segmenter.knows(meant)):
+            return False
+        return not self._is_known(span) or self._converter.is_meaningful(meant)
 
     def _read_character(self, span: Span, meant: str) -> list[Edit]:
         """One syllable says too little alone, so it must fit the Chinese beside it."""
         before, after = span.before, span.after
+        left, right = before.strip(), after.strip()
+        words = self._lexicon.segmenter.dictionary_words(left + meant + right)
+        word, start = [(word, place) for word in words for place in range(len(word))][len(left)]
+        is_in_a_word = len(word) > 1
         if " " in before + after or self._is_known(span):
             # It may stand for itself, unless it is the missing part of a word.
-            left, right = before.strip(), after.strip()
-            words = self._lexicon.segmenter.dictionary_words(left + meant + right)
-            word, start = [(word, place) for word in words for place in range(len(word))][len(left)]
             before, after = before * (start > 0), after * (start < len(word) - 1)
-            contexts: tuple[str, ...] = (word,) if len(word) > 1 else ()
+            contexts: tuple[str, ...] = (word,) if is_in_a_word else ()
         else:
             contexts = _contexts(before, meant, after)
         if not any(map(self._converter.is_on_a_page, contexts)):
             return []
         start, end = span.start - before.count(" "), span.end + after.count(" ")
-        return [Edit(start, end, meant, contexts, clear=True)]
+        return [
+            Edit(start, end, meant, contexts, Sureness.CERTAIN if is_in_a_word else Sureness.SAFE)
+        ]
 
     def _read_phrases(self, span: Span, meant: str, starts: list[int]) -> list[Edit]:
         """Pinyin for phrases that the pages have, but not side by side."""
@@ -239,7 +263,7 @@ class Corrector:
             return []
         bounds = pairwise(starts[count] for count in accumulate(map(len, phrases), initial=0))
         return [
-            Edit(start, len(span.query[:end].rstrip()), phrase, (phrase,), clear=True)
+            Edit(start, len(span.query[:end].rstrip()), phrase, (phrase,), Sureness.CERTAIN)
             for phrase, (start, end) in zip(phrases, bounds, strict=True)
         ]
 
@@ -248,7 +272,7 @@ class Corrector:
             return []
         known = self._reader.known_terms(TermField.CHARS, set(one_key_from(word.folded)))
         count, meant = max(((self._anywhere.count(w), w) for w in known), default=(0, ""))
-        return [Edit(word.start, word.end, meant, (meant,), clear=True)] if count else []
+        return [Edit(word.start, word.end, meant, (meant,), Sureness.SAFE)] if count else []
 
 
 def _contexts(before: str, character: str, after: str) -> tuple[str, ...]:

@@ -70,15 +70,18 @@ class Inspector:
         fruitless: bool = False,
         partial: bool = False,
         unclicked: bool = False,
+        assistants: bool = False,
     ) -> list[Query]:
-        """The commonest searches, or those that found nothing, nothing whole, or got no click."""
+        """The commonest searches, or those that found nothing, nothing whole, or got no click.
+        They are those of visitors, or else of `assistants`."""
         ensure_current(self._folder)
 
         def wanted(query: Query) -> bool:
             failed = (query.is_fruitless, query.is_partial, query.is_unclicked)
             return all(compress(failed, (fruitless, partial, unclicked)))
 
-        return commonest(LoggedSearches(self._folder).queries(), limit, wanted)
+        log = LoggedSearches(self._folder)
+        return commonest(log.assistants_queries() if assistants else log.queries(), limit, wanted)
 
     def pages(
         self,

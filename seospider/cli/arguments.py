@@ -84,6 +84,13 @@ def make_parser() -> argparse.ArgumentParser:
     deploy.add_argument("--name", default="seospider", help="of the units (default: %(default)s)")
     deploy.add_argument("--output", metavar="FOLDER", help="write the files there")
 
+    mcp = command(
+        "mcp", "assisting", "serve the index to an AI assistant, on standard input or HTTP"
+    )
+    mcp.add_argument("--http", action="store_true", help="listen for HTTP, which needs API_KEYS")
+    mcp.add_argument("--host", metavar="H", help="for HTTP (default: 127.0.0.1)")
+    mcp.add_argument("--port", type=int, metavar="N", help="for HTTP (default: 8002)")
+
     status = command("status", "reporting", "count the URLs in each class", json=True)
     status.add_argument(
         "--check", action="store_true", help="print only what needs a person, and exit 1 if any"

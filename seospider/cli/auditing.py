@@ -96,14 +96,21 @@ def run_queries(folder: DataFolder, options: Namespace) -> None:
         "fruitless_queries": inspector.queries(fruitless=True),
         "partial_queries": inspector.queries(partial=True),
         "unclicked_queries": inspector.queries(unclicked=True),
+        "assistant_queries": inspector.queries(assistants=True),
     }
     if options.json:
         print(to_json({name: [*map(asdict, queries)] for name, queries in lists.items()}, indent=2))
         return
-    top, *failed = lists.values()
-    if not top:
+    top, *failed, assisted = lists.values()
+    if not (top or assisted):
         say(f"No searches have been logged in {folder.path}.")
-    headings = ("Top queries", "Found nothing", "Found no page with all the words", "Got no click")
+    headings = (
+        "Top queries",
+        "Found nothing",
+        "Found no page with all the words",
+        "Got no click",
+        "Asked by assistants",
+    )
     for heading, queries in zip(headings, lists.values(), strict=True):
         _print_queries(heading, queries)
     if any(failed):

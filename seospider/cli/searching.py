@@ -41,14 +41,17 @@ def run_search(folder: DataFolder, options: Namespace) -> None:
 
 def _notes(results: Results) -> Iterator[str]:
     if results.corrected:
-        yield styled(
-            f"Nothing found for {results.query}. Showing results for: {results.suggestion}"
-        )
+        yield styled(f"Showing results for: {results.suggestion}")
     elif results.suggestion:
         yield styled(f"Did you mean: {results.suggestion}")
     if results.synonyms:
         yield styled(f"Also searched for: {', '.join(results.synonyms)}")
-    if results.total and not results.full_matches:
+    if answer := results.answer:
+        day = f"{answer.published:%Y-%m-%d}" if answer.published else ""
+        source = (answer.title, readable(answer.url), day)
+        yield from (f"  {styled(line, BOLD)}" for line in answer.text.split("\n"))
+        yield f"  {styled('  '.join(filter(None, source)), DIM)}"
+    elif results.total and not results.full_matches:
         yield "No page has all of the words. These have some of them."
     for block in (block for block in results.blocks if not results.repeats(block)):
         labels = [f"{p.label} {readable(p.url)}" for p in block.pictures]

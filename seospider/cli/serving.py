@@ -14,11 +14,11 @@ from tempfile import TemporaryDirectory
 from flask import Flask
 
 from seospider.admin.outsiders import nothing_for_outsiders
+from seospider.cli.listening import listen, origin_of
 from seospider.core.configuration import warn_of_misspellings
 from seospider.core.errors import (
     DamagedIndexError,
     IndexUnavailableError,
-    InputError,
     NoIndexError,
     SeospiderError,
 )
@@ -34,7 +34,7 @@ _LOG_FORMAT = "%(asctime)s %(message)s"
 def run_serve(folder: DataFolder, options: Namespace) -> None:
     warn_of_misspellings(folder.settings())
     logging.basicConfig(format=_LOG_FORMAT)
-    app, listener = create_app(folder.path), _listen(options.host, options.port, "--")
+    app, listener = create_app(folder.path), listen(options.host, options.port, "--")
     try:
         Service.of(app).engine()
     except (NoIndexError, DamagedIndexError, IndexUnavailableError) as error:
@@ -45,9 +45,10 @@ def run_serve(folder: DataFolder, options: Namespace) -> None:
         is_measured = address is not None
         if address:
             running.enter_context(_metrics_at(address, folder, stopping.is_set))
-        host = f"[{options.host}]" if ":" in options.host else options.host
-        url = f"http://{host}:{listener.getsockname()[1]}{options.path}/"
-        print(f"Serving {url} (Ctrl-C stops it)", flush=True)
+        print(
+            f"Serving {origin_of(options.host, listener)}{options.path}/ (Ctrl-C stops it)",
+            flush=True,
+        )
         with suppress(SeospiderError):  # it has been said above
             if notice := nothing_for_outsiders(folder):
                 say(notice)
@@ -96,26 +97,10 @@ def _serve(
 def _metrics_at(
     address: tuple[str, int], folder: DataFolder, is_stopping: Callable[[], bool]
 ) -> Iterator[None]:
-    listener = _listen(*address, "METRICS_ADDRESS's ")
+    listener = listen(*address, "METRICS_ADDRESS's ")
     with TemporaryDirectory(prefix="seospider-metrics-") as os.environ[_COUNTS]:
         from seospider.web.metrics import exporter  # which reads that variable as it loads
 
         work = partial(server.serve, exporter(folder), listener, is_stopping, threads=2)
         threading.Thread(target=work, daemon=True).start()
         yield
-
-
-def _listen(host: str, port: int, naming: str) -> socket.socket:
-    """`naming` goes before the words host and port, to say where the user gave them."""
-    if not 0 <= port < 2**16:
-        raise InputError(f"{naming}port must be from 0 to 65535, not {port}.")
-    if not host:  # to a socket it means every interface
-        raise InputError("--host is empty. To serve other machines, say --host 0.0.0.0.")
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host, port), family=family)
-    except OSError as error:
-        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "No such host"
-        raise InputError(
-            f"Cannot listen on {host} port {port}: {reason}. Change {naming}port or {naming}host."
-        ) from None

@@ -90,6 +90,10 @@ SITE_FOOTER = ""
 METRICS_ADDRESS = ""
 # Origins whose scripts may read the JSON API, as "https://www.example.cn". "*" stands for all.
 CORS_ORIGINS: list[str] = []
+# Bearer keys for /retrieval and for MCP over HTTP, which are off without one.
+API_KEYS: list[str] = []
+# What assistants see through those and `seospider mcp`: "public", "internal" or "owner".
+ASSISTANT_AUDIENCE = "public"
 # Addresses or CIDRs whose visitors are also shown internal pages.
 INTERNAL_NETWORKS = [
     "10.0.0.0/8",

@@ -39,14 +39,16 @@ _ALIKE = {
     **dict.fromkeys("〜∼", "~"),
     **{pair[0]: pair[1] for pair in _VARIANTS.split()},
 }
-# Windows reads the last row of GBK as characters for private use, which have since been given codes.
+# Windows reads the last row of GBK as private characters, which have since been given codes.
 _GBK_CODES = (bytes([0xFE, low]) for low in range(0x50, 0xA1) if low != 0x7F)
 _PRIVATE = {0xE815 + n: code.decode("gb18030") for n, code in enumerate(_GBK_CODES)}
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e"
     "\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
 )
-_IGNORED = re.compile(f"{_INVISIBLE.pattern}|[\u0300-\u036f\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+_IGNORED = re.compile(
+    f"{_INVISIBLE.pattern}|[\u0300-\u036f\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef]"
+)
 
 
 @cache
@@ -61,7 +63,13 @@ def _simplify(text: str) -> str:
 
 def folding_rules() -> list[str]:
     """All the data that folding and tokens depend on, with OpenCC's tables as digests."""
-    rules = [TOKEN.pattern, _IGNORED.pattern, str(_ALIKE), str(_PRIVATE), unicodedata.unidata_version]
+    rules = [
+        TOKEN.pattern,
+        _IGNORED.pattern,
+        str(_ALIKE),
+        str(_PRIVATE),
+        unicodedata.unidata_version,
+    ]
     config = Path(_converter().config)
     if config.is_file():  # an OpenCC that belongs to the system does not say where its files are
         names = re.findall(r'"file"\s*:\s*"(.+?)"', config.read_text("utf-8"))
@@ -74,7 +82,9 @@ class _Folds(dict[int, str]):
     """A table for `str.translate` that works out each character the first time it is seen."""
 
     def __missing__(self, code: int) -> str:
-        plain = _IGNORED.sub("", unicodedata.normalize("NFKD", _PRIVATE.get(code, chr(code))).casefold())
+        plain = _IGNORED.sub(
+            "", unicodedata.normalize("NFKD", _PRIVATE.get(code, chr(code))).casefold()
+        )
         plain = unicodedata.normalize("NFKC", plain).lower()
         if (
             plain[:1].isalnum()

@@ -84,7 +84,11 @@ def to_document(
         url=url,
         title=page.title,
         text=text,
-        headings=_distinct(block.text for block in content if block.role is Role.HEADING or _is_a_question(block.text)),
+        headings=_distinct(
+            block.text
+            for block in content
+            if block.role is Role.HEADING or _is_a_question(block.text)
+        ),
         emphasis=_distinct(emphasis)
         if sum(map(len, emphasis)) <= MOST_EMPHASIS * len(text)
         else "",
@@ -125,7 +129,9 @@ def _outline(blocks: Sequence[TextBlock]) -> str:
             rows = tables[form.number]
             if form.shape is Shape.ROW or not rows:
                 rows.append([])
-            lines[number] = Line.MORE_OF_ROW if rows[-1] else Line.ROW if rows[1:] else Line.FIRST_ROW
+            lines[number] = (
+                Line.MORE_OF_ROW if rows[-1] else Line.ROW if rows[1:] else Line.FIRST_ROW
+            )
             rows[-1].append(number)
     for rows in tables.values():
         texts = (" ".join(blocks[number].text for number in row) for row in rows[:-1])
@@ -155,4 +161,6 @@ def _distinct(texts: Iterable[str]) -> str:
 
 def _is_a_question(line: str) -> bool:
     """One that the site asks itself, in the words of its visitors, heads its answer."""
-    return line.endswith(("？", "?")) and len(line) <= LONGEST_QUESTION or line.startswith(("问：", "问:"))
+    return (line.endswith(("？", "?")) and len(line) <= LONGEST_QUESTION) or line.startswith(
+        ("问：", "问:")
+    )

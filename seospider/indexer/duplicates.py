@@ -11,7 +11,7 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from seospider.core.page import Page
+from seospider.core.page import Page, PageType
 from seospider.core.text import fingerprint
 from seospider.core.urls import key, site_of
 from seospider.indexer.digests import digest_of, normalised, words_digest
@@ -67,6 +67,8 @@ def _variant(store: Store, pages: OwnPages, id_: int) -> int:
     page = store.pages.get(id_)
     if page is None:  # it has gone since it was signed, and its signature will follow
         return fingerprint(str(id_))
+    if page.page_type is PageType.HOME:  # what is beside its text is news, which moves on
+        return digest_of(page)
     url = store.urls.by_id(id_)
     links, template = store.links.on_page(url.id), pages.template_of(url, page)
     return fingerprint(

@@ -23,6 +23,10 @@ def noted_labels(store: Store) -> SiteConfigs:
     return SiteConfigs({key: SiteTable(values) for key, values in tables.items()})
 
 
+def are_labels_followed(store: Store, configs: SiteConfigs) -> bool:
+    return all(dict(configs.given(setting)) == _noted(store, setting) for setting in _NOTES)
+
+
 def follow_labels(store: Store, configs: SiteConfigs) -> None:
     for setting, note in _NOTES.items():
         given = dict(configs.given(setting))

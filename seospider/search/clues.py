@@ -33,20 +33,35 @@ class Clues(Struct):
     facts: int  # the kinds that the query asks for, as a set
 
 
-def clues_of(plan: Plan, runs: Iterable[str], weights: Mapping[Term, float], quoted: Sequence[Needle], facts: int) -> Clues:
-    typed = {term: weights[term] * SHAPE_FACTORS[term.shape] for term in plan.terms if _is_sought(term)}
+def clues_of(
+    plan: Plan,
+    runs: Iterable[str],
+    weights: Mapping[Term, float],
+    quoted: Sequence[Needle],
+    facts: int,
+) -> Clues:
+    typed = {
+        term: weights[term] * SHAPE_FACTORS[term.shape] for term in plan.terms if _is_sought(term)
+    }
     others: dict[Term, float] = {}
     for own, synonyms in plan.choices:
         weight = SYNONYM * sum([typed.get(term, 0) for term in own])
         for terms in ([*filter(_is_sought, synonym)] for synonym in synonyms):
             most = [weights[term] * SHAPE_FACTORS[term.shape] for term in terms]
-            others |= {term: one * min(weight / sum(most), 1.5) for term, one in zip(terms, most, strict=True)}
+            others |= {
+                term: one * min(weight / sum(most), 1.5)
+                for term, one in zip(terms, most, strict=True)
+            }
     clues = [Clue([needle], QUOTED, is_telling=True) for needle in quoted]
     clues += [
-        Clue([Needle.of(row) for row in forms_of(term) if row], weight, plan.highlighted.get(term, 0) > 0)
+        Clue(
+            [Needle.of(row) for row in forms_of(term) if row],
+            weight,
+            plan.highlighted.get(term, 0) > 0,
+        )
         for term, weight in (others | typed).items()
     ]
-    # Or scattered pairs would do as well as the words themselves: 第四十条 and 第十四条 for 第四十四条.
+    # Or scattered pairs would do as well as the words: 第四十条 and 第十四条 for 第四十四条.
     for run in dict.fromkeys(runs):
         if _LONG_RUN.fullmatch(run):
             pairs = [typed.get(Term(Shape.BIGRAM, pair), 0) for pair in pairwise(run)]

@@ -44,7 +44,9 @@ class Coverage:
         self._weighed = sorted(wanted, key=lambda each: -len(each.typed))[:MOST_WEIGHED]
         self.each = [one.met for one in wanted]
         self.full = all_of(*(each.met for each in self._weighed))
-        self.shares = [0.0] * len(wanted)  # of the query, for each keyword, once `enough` has counted
+        self.shares = [0.0] * len(
+            wanted
+        )  # of the query, for each keyword, once `enough` has counted
 
     def enough(self, among: Condition) -> Condition:
         """What a hit needs, given that the full matches are looked for `among` some pages."""
@@ -52,7 +54,10 @@ class Coverage:
             return EVERYTHING
         counted = [all_of(self.full, among), EVERYTHING, *(each.met for each in self._weighed)]
         full, pages, *counts = self._reader.counts(counted)
-        rarity = {id(each): math.log(1 + pages / (count + 1)) * (count > 0) for each, count in zip(self._weighed, counts, strict=True)}
+        rarity = {
+            id(each): math.log(1 + pages / (count + 1)) * (count > 0)
+            for each, count in zip(self._weighed, counts, strict=True)
+        }
         sizes = [min(len(each.typed), 4) * min(rarity.get(id(each), 0), 5) for each in self._wanted]
         self.shares = [size / (sum(sizes) or 1) for size in sizes]
         if not full:

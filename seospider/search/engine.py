@@ -12,14 +12,17 @@ from seospider.core.errors import InputError, SeospiderError
 from seospider.core.folder import DataFolder
 from seospider.index.analysis import dictionaries
 from seospider.index.document import Document
+from seospider.index.query.conditions import EVERYTHING
+from seospider.index.query.filters import on_site
 from seospider.index.query.request import Moment, Request, Sort, check_type
 from seospider.indexer.opening import ensure_current
 from seospider.search.live import LiveSearcher
 from seospider.search.log import SearchLog
-from seospider.search.results import Facets, Results, TextSnapshot
+from seospider.search.results import Facets, Passage, Results, TextSnapshot
 from seospider.search.searcher import Searcher
 
-MOST_COMPLETIONS = 50
+MOST_COMPLETIONS = MOST_PASSAGES = 50
+FEWEST_SOURCES = 10  # hits, whose passages are compared
 
 _T = TypeVar("_T")
 
@@ -27,8 +30,9 @@ _T = TypeVar("_T")
 class Options(TypedDict, total=False):
     site: str | None  # as `site:` in the query
     filetype: str | None
-    site_name: str | None  # these three match exactly
+    site_name: str | None  # these four match exactly
     column: str | None
+    category: str | None
     fields: Mapping[str, str] | None
     since: Moment  # published on or after this day
     until: Moment
@@ -56,6 +60,7 @@ class SearchEngine:
         check_type("private", private, bool, "True or False")
         self._folder = folder = DataFolder.at(data)
         self._audience = Audience.OWNER if private else Audience.PUBLIC
+        self._is_assistant = False
         ensure_current(folder)
         self._live: LiveSearcher | None = LiveSearcher(folder)
         self._use(lambda _: None)
@@ -63,15 +68,16 @@ class SearchEngine:
         wanted = is_on(folder.settings(), "SEARCH_LOG") and not self._is_stateless
         self._log = SearchLog(folder) if log and wanted else None
 
-    def shown_to(self, audience: str | Audience) -> Self:
-        """The same engine, as it answers "public", "internal" or "owner".
+    def shown_to(self, audience: str | Audience, *, assistant: bool = False) -> Self:
+        """The same engine, as it answers "public", "internal" or "owner". An `assistant`'s searches
+        are logged apart from those of visitors.
 
         The two share their caches and their log, and only this one need be closed.
         """
         if self._live:
             self._live.follow_rules()
         view = copy.copy(self)
-        view._audience = Audience.of_viewer(audience)
+        view._audience, view._is_assistant = Audience.of_viewer(audience), assistant
         return view
 
     @property
@@ -84,16 +90,34 @@ class SearchEngine:
     ) -> Results:
         request = Request.of(query, page=page, per_page=per_page, **options)
         results = self._use(lambda searcher: searcher.search(request))
-        if self._log:
+        if self._log and self._is_assistant:
+            self._log.assisted(request, results.total, results.full_matches)
+        elif self._log:
             self._log.searched(request, results)
         return results
+
+    def passages(self, query: str, limit: int = 5, **options: Unpack[Options]) -> list[Passage]:
+        """The passages that are likeliest to answer it, from any pages. It takes the filters of
+        `search`, and is logged as an assistant's search."""
+        _check_limit(limit, MOST_PASSAGES)
+        options |= Options(address_only=False, facets=False, parts=False)
+        request = Request.of(query, per_page=max(limit, FEWEST_SOURCES), **options)
+        passages, search = self._use(lambda searcher: searcher.passages(request, limit))
+        if self._log:
+            self._log.assisted(request, search.total, search.full_matches)
+        return passages
+
+    def has_pages(self, site: str | None = None) -> bool:
+        """Whether its audience may see any page, or any on a site."""
+        check_type("site", site, str | None, "a string")
+        return self._use(
+            lambda searcher: searcher.reader.count(on_site(site) if site else EVERYTHING) > 0
+        )
 
     def complete(self, prefix: str, limit: int = 8) -> list[str]:
         """Queries that finish `prefix`, which may be pinyin. They come from the indexed pages."""
         check_type("prefix", prefix, str, "a string")
-        check_type("limit", limit, Integral, "a whole number")
-        if not 1 <= limit <= MOST_COMPLETIONS:
-            raise InputError(f"limit must be from 1 to {MOST_COMPLETIONS}, not {limit}.")
+        _check_limit(limit, MOST_COMPLETIONS)
         return self._use(lambda searcher: searcher.complete(prefix, limit))
 
     def facets(self, query: str, **options: Unpack[Options]) -> Facets:
@@ -161,3 +185,9 @@ class SearchEngine:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _check_limit(limit: int, most: int) -> None:
+    check_type("limit", limit, Integral, "a whole number")
+    if not 1 <= limit <= most:
+        raise InputError(f"limit must be from 1 to {most}, not {limit}.")

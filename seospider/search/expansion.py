@@ -55,7 +55,7 @@ class Expander:
         return Lexicon(listed.segmenter, stop_words, synonyms)
 
     def _objects(self, words: list[str]) -> Iterator[tuple[str, str]]:
-        """What each word is about, if it is a light verb with its object and no term of the site's."""
+        """What each word is about, if it is a light verb with its object that pages seldom use."""
         listed = self._listed
         phrases = [
             word

@@ -11,6 +11,7 @@ from seospider.core.folder import DataFolder
 from seospider.core.site_config import SiteConfigs
 from seospider.core.urls import bare
 from seospider.index.backend import Backend
+from seospider.indexer.owners_labels import are_labels_followed
 from seospider.store import Store
 from seospider.store.access import Indexed
 from seospider.store.failures import explaining_failures
@@ -78,7 +79,11 @@ class Follower:
                 can_answer.set()
 
         self.indexed = store.access.indexed()
-        if not store.access.is_following(self.rules):
+        configs = self._configs
+        is_relabelled = (
+            configs and not configs.is_missing and not are_labels_followed(store, configs)
+        )
+        if is_relabelled or not store.access.is_following(self.rules):
             from seospider.indexer.sync import follow_now  # most searches need no indexer
 
             follow_now(self._folder, on_change)

@@ -35,7 +35,9 @@ from seospider.search.steering import Kind, Steered, steer
 from seospider.search.units import Directory, Named
 
 MOST_HOMES = 1_000  # the most prominent sites, whose names a query is checked for
-_ADDRESS = re.compile(r"(?:https?://)?[a-z\d-]+(?:\.[a-z\d-]+)+(?::\d+)?(?:[/?#]\S*)?", re.IGNORECASE)
+_ADDRESS = re.compile(
+    r"(?:https?://)?[a-z\d-]+(?:\.[a-z\d-]+)+(?::\d+)?(?:[/?#]\S*)?", re.IGNORECASE
+)
 _GENRES = {
     Genre.TENDER: re.compile("[招中]标(?!办)|采购|成交|询价|磋商|招租"),
     Genre.PERSON: re.compile("谁|哪位|(?:长|主任|书记|领导)$"),

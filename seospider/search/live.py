@@ -8,15 +8,14 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import partial
-from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from seospider.core.audience import AccessRules, Audience
-from seospider.core.errors import InputError, SeospiderError
-from seospider.core.files import version_of
+from seospider.core.errors import SeospiderError
 from seospider.core.folder import DataFolder
 from seospider.core.personal_data import NO_MASK
 from seospider.core.site_config import SiteConfigs
+from seospider.core.watching import Watched
 from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, read_lexicon
 from seospider.index.backend import Backend, IndexReader
 from seospider.index.opening import open_index
@@ -25,7 +24,7 @@ from seospider.search.following import Follower
 from seospider.search.masking import mask_for
 from seospider.search.pins import PINS, Pins, read_pins
 from seospider.search.searcher import Searcher
-from seospider.search.site_rules import ConfiguredReader, boosts_of
+from seospider.search.site_rules import ConfiguredReader
 from seospider.search.withholding import shown_of_others, shown_to
 from seospider.store.access import Indexed
 
@@ -34,40 +33,18 @@ _T = TypeVar("_T")
 logger = logging.getLogger("seospider.search")
 
 
-class _Watched(Generic[_T]):
-    """What is read from some files, kept until one of them changes.
-
-    A mistake in them is raised the first time. Later it is logged, since a slip in an edit must
-    not take the search page down.
-    """
-
-    def __init__(self, read: Callable[[], _T], *paths: Path) -> None:
-        self._read, self._paths = read, paths
-        self._versions = [*map(version_of, paths)]
-        self._value = read()
-
-    def value(self) -> _T:
-        if (versions := [*map(version_of, self._paths)]) != self._versions:
-            self._versions = versions
-            try:
-                self._value = self._read()
-            except InputError as error:
-                logger.error("%s Until that is mended, its earlier version applies.", error)
-        return self._value
-
-
 class LiveSearcher:
     def __init__(self, folder: DataFolder) -> None:
         """Raises at once if there is no index to search, or a mistake in the owner's files."""
-        self._configured = _Watched(partial(open_index, folder), folder.settings_file)
+        self._configured = Watched(partial(open_index, folder), folder.settings_file)
         self._index, self._follower = self._configured.value(), Follower(folder)
-        self._configs = _Watched(folder.site_configs, folder.sites_file)
-        self._mask = _Watched(
+        self._configs = Watched(folder.site_configs, folder.sites_file)
+        self._mask = Watched(
             lambda: mask_for(folder.settings(), private=False), folder.settings_file
         )
-        self._pins = _Watched(partial(read_pins, folder.path / PINS), folder.path / PINS)
+        self._pins = Watched(partial(read_pins, folder.path / PINS), folder.path / PINS)
         lists = (folder.path / SYNONYMS, folder.path / STOP_WORDS)
-        self._lexicon = _Watched(partial(read_lexicon, folder), *lists)
+        self._lexicon = Watched(partial(read_lexicon, folder), *lists)
         self._lock = threading.Lock()
         self._searchers: dict[Audience, tuple[Sequence[object], Searcher]] = {}
         self._checked: Pins | None = None
@@ -139,10 +116,10 @@ class LiveSearcher:
                     of_others = shown_of_others(viewer, rules, self._follower.own_sites)
                     visible = all_of(visible, of_others)
                 searcher = Searcher(
-                    ConfiguredReader(reader, visible, boosts_of(configs), mask),
+                    ConfiguredReader(reader, visible, mask),
                     replace(lexicon, segmenter=reader.checkpoint.segmenter),
                     pins,
-                    [name for _, fields in configs.given("fields") for name, _ in fields],
+                    configs,
                     today,
                     mask,
                 )

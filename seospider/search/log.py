@@ -24,6 +24,7 @@ from seospider.search.results import Results
 from seospider.store.opening import copy_database
 from seospider.store.searches import (
     Asked,
+    Assisted,
     Click,
     Interest,
     Searches,
@@ -99,6 +100,9 @@ class LoggedSearches:
         """The most recent last."""
         return self._read(Searches.queries) or []
 
+    def assistants_queries(self) -> list[Asked]:
+        return self._read(Searches.assistants_queries) or []
+
 
 class SearchLog:
     """Collects in memory, and writes from another thread."""
@@ -123,6 +127,15 @@ class SearchLog:
             if results.page == 1 and query:
                 self._queries.append(Asked(query, site_searched(query, request.site), 1, *found, 1))
             self._flush_soon()
+
+    def assisted(self, request: Request, total: int, full_matches: int) -> None:
+        """An assistant's search. It chooses no hit, and shows none to anyone."""
+        if query := _as_logged(request.query):
+            with self._lock:
+                self._queries.append(
+                    Assisted(query, site_searched(query, request.site), 1, total, full_matches, 1)
+                )
+                self._flush_soon()
 
     def clicked(self, url: str, query: str | None) -> None:
         """Without a query, the click goes to the last one that showed the page."""

@@ -97,6 +97,8 @@ def masked_document(document: Document, mask: Mask) -> Document:
 
 def masked_facets(facets: Facets, mask: Mask) -> Facets:
     """A value with a number in it could not be chosen, so it is not offered."""
+    if not mask.kinds:
+        return facets
 
     def offered(field: str, counts: dict[str, int]) -> dict[str, int]:
         return {one: n for one, n in counts.items() if n and not _may_be_personal(field, one, mask)}

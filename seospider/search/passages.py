@@ -47,7 +47,9 @@ class Found:
 
     def __init__(self, pages: Sequence[Passages], clues: Clues) -> None:
         self._pages, self._clues = pages, clues
-        self._sentences = sentences = np.frombuffer(b"".join([p.sentences for p in pages]), SENTENCE)
+        self._sentences = sentences = np.frombuffer(
+            b"".join([p.sentences for p in pages]), SENTENCE
+        )
         counts = [page.count for page in pages]
         self._firsts = [*accumulate(counts, initial=0)]
         self._bounds = np.zeros(len(sentences) + 1, np.int64)
@@ -58,13 +60,17 @@ class Found:
         self._own = own = np.bitwise_or.reduceat(bits, firsts)
         own[:-1] *= firsts[1:] > firsts[:-1]
         is_title = sentences["part"] == Part.TITLE.value
-        self._in_title = np.bitwise_or.reduceat(own[:-1] * is_title, self._firsts[:-1]).repeat(counts)
+        self._in_title = np.bitwise_or.reduceat(own[:-1] * is_title, self._firsts[:-1]).repeat(
+            counts
+        )
         self._fact = 1 << len(clues.each)
         if clues.facts:
             own[:-1] |= (sentences["facts"] & clues.facts > 0) * np.uint64(self._fact)
         telling = sum([1 << n for n, clue in enumerate(clues.each) if clue.is_telling], self._fact)
         self._starts = ((own[:-1] & np.uint64(telling)).astype(bool) > is_title).nonzero()[0]
-        self._weights = np.array([*(clue.weight for clue in clues.each), FACT * clues.weight], np.float32)
+        self._weights = np.array(
+            [*(clue.weight for clue in clues.each), FACT * clues.weight], np.float32
+        )
 
     def best(self, length: int) -> list[Choice]:
         """For each page, its best passage of up to `length` characters, or else its opening."""
@@ -77,13 +83,23 @@ class Found:
         for number, page in enumerate(self._pages):
             first, end = bounds[number : number + 2]
             choices: list[Choice] = []
-            while first < end and len(choices) < most and worth[at := first + worth[first:end].argmax()] > 0:
+            while (
+                first < end
+                and len(choices) < most
+                and worth[at := first + worth[first:end].argmax()] > 0
+            ):
                 has_fact = within.item(at) & self._fact > 0
-                choices.append(self._choice(number, starts.item(at), shares.item(0, at), shares.item(1, at), has_fact))
+                choices.append(
+                    self._choice(
+                        number, starts.item(at), shares.item(0, at), shares.item(1, at), has_fact
+                    )
+                )
                 if len(choices) < most:
                     self._exclude(worth, first, end, at, length)
             opening = self._firsts[number] + page.title_sentences
-            chosen.append(choices or [self._choice(number, opening, self._title_share(number), 0, False)])
+            chosen.append(
+                choices or [self._choice(number, opening, self._title_share(number), 0, False)]
+            )
         return chosen
 
     def _weighed(self, length: int) -> tuple[NDArray[np.float32], NDArray[np.float32], Bits]:
@@ -97,7 +113,14 @@ class Found:
         first, title = own.take(starts), self._in_title.take(starts)
         placed, untitled = within | own.take(starts - chosen["context"]), ~title
         words = np.uint64(self._fact - 1)
-        sets = [within & untitled, placed & untitled, first & untitled, within & words, first & words, (placed | title) & words]
+        sets = [
+            within & untitled,
+            placed & untitled,
+            first & untitled,
+            within & words,
+            first & words,
+            (placed | title) & words,
+        ]
         table = self._weight_of(np.array(sets, "<u8")).reshape(len(sets), len(starts))
         worth = WORTH @ table
         worth[chosen["part"] == Part.SIDE.value] *= SIDE
@@ -113,26 +136,43 @@ class Found:
         held = [clue.weight for n, clue in enumerate(self._clues.each) if bits >> n & 1]
         return sum(held) / (self._clues.weight or 1)
 
-    def _exclude(self, worth: NDArray[np.float32], first: int, end: int, at: int, length: int) -> None:
+    def _exclude(
+        self, worth: NDArray[np.float32], first: int, end: int, at: int, length: int
+    ) -> None:
         """The passages of a page that overlap one of them."""
         places = self._bounds.take(self._starts[first:end])
         ends = places + np.minimum(self._sentences["reach"].take(self._starts[first:end]), length)
         worth[first:end][(places < ends[at - first]) & (ends > places[at - first])] = 0
 
-    def _choice(self, number: int, sentence: int, share: float, own_share: float, has_fact: bool) -> Choice:
+    def _choice(
+        self, number: int, sentence: int, share: float, own_share: float, has_fact: bool
+    ) -> Choice:
         if sentence == self._firsts[number + 1]:
             return Choice(0, 0, 0, None, Part.TITLE, min(share, 1), 0, has_fact)
         reach, back, _, _, part = self._sentences.item(sentence)
         bounds, base = self._bounds.item, self._bounds.item(self._firsts[number])
         start = bounds(sentence) - base
-        context = (bounds(sentence - back) - base, bounds(sentence - back + 1) - base) if back else None
-        return Choice(sentence - self._firsts[number], start, start + reach, context, part, min(share, 1), min(own_share, 1), has_fact)
+        context = (
+            (bounds(sentence - back) - base, bounds(sentence - back + 1) - base) if back else None
+        )
+        return Choice(
+            sentence - self._firsts[number],
+            start,
+            start + reach,
+            context,
+            part,
+            min(share, 1),
+            min(own_share, 1),
+            has_fact,
+        )
 
 
 def _find(pages: Sequence[Passages], clues: Sequence[Clue]) -> tuple[Ints, Bits]:
     """Where clues start in the pages' texts, end to end, with the bits of those at each place. The
     bits end with one more, of none."""
-    encoded, short, long = b"".join([page.encoded for page in pages]), [], []
+    encoded = b"".join([page.encoded for page in pages])
+    short: list[tuple[Needle, int]] = []
+    long: list[tuple[Needle, int]] = []
     for number, clue in enumerate(clues):
         for needle in clue.needles:
             is_short = needle.is_chinese and len(needle.text) <= 2
@@ -149,7 +189,9 @@ def _find(pages: Sequence[Passages], clues: Sequence[Clue]) -> tuple[Ints, Bits]
 def _find_short(encoded: bytes, needles: list[tuple[Needle, int]]) -> tuple[Ints, Bits]:
     """Chinese characters and pairs of them, all in one pass."""
     numbers = {" ": _SPACE, "\n": _SPACE}  # of the characters; any other is 0
-    cells = [[numbers.setdefault(one, len(numbers)) for one in needle.text] for needle, _ in needles]
+    cells = [
+        [numbers.setdefault(one, len(numbers)) for one in needle.text] for needle, _ in needles
+    ]
     table = np.zeros((len(numbers), len(numbers)), np.uint64)  # by a character and the next
     for cell, (_, bit) in zip(cells, needles, strict=True):
         table[tuple(cell)] |= np.uint64(bit)

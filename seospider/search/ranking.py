@@ -18,7 +18,7 @@ from seospider.search.clues import Clues
 from seospider.search.editions import wanted_editions
 from seospider.search.intent import Intent
 from seospider.search.passages import Found
-from seospider.search.signals import UNIT, Ranked, Signals, recency
+from seospider.search.signals import UNIT, Ranked, Signals, put_named_first, recency
 from seospider.search.snippets import SNIPPET_LENGTH
 from seospider.search.steering import Kind
 
@@ -104,9 +104,15 @@ class Ranking:
         start, stop = self._window
         return self._reranked + best[max(start - len(further), LEADING) : stop]
 
-    def ranked(self, pages: Mapping[Key, Known], shares: Sequence[float], clues: Clues) -> list[Ranked]:
+    def ranked(
+        self,
+        pages: Mapping[Key, Known],
+        boosts: Mapping[Key, float],
+        shares: Sequence[float],
+        clues: Clues,
+    ) -> list[Ranked]:
         """Given what is known of the `candidates`, and each keyword's share of the query."""
-        (start, stop), leading = self._window, self._leading(pages, shares, clues)
+        (start, stop), leading = self._window, self._leading(pages, boosts, shares, clues)
         if stop <= len(leading):
             return leading[start:stop]
         placed = {one.key for one in leading}
@@ -114,11 +120,35 @@ class Ranking:
         wanted = others[max(start - len(leading), 0) : stop - len(leading)]
         return leading[start:] + unranked(wanted, pages)
 
-    def _leading(self, known: Mapping[Key, Known], shares: Sequence[float], clues: Clues) -> list[Ranked]:
+    def _leading(
+        self,
+        known: Mapping[Key, Known],
+        boosts: Mapping[Key, float],
+        shares: Sequence[float],
+        clues: Clues,
+    ) -> list[Ranked]:
         if not (top := self._leaders.best()[:LEADING]):
             return []
-        intent, best, pages = self._intent, top[0].score or 1, unranked(self._reranked, known)
-        signals, first = Signals(intent, shares, best), pages[: len(top)]
+        intent, pages = self._intent, unranked(self._reranked, known)
+        first, boosted = pages[: len(top)], [one for one in pages if one.key in boosts]
+        for one in boosted:
+            one.multiply(1 / boosts[one.key])
+        self._add_signals(pages, max(map(_SCORE, first)) or 1, shares, clues)
+        for one in boosted:
+            one.multiply(boosts[one.key])
+        if intent.subject and Kind.NEWS not in intent.asked and not intent.names_a_number:
+            _lift_wanted_editions(sorted(pages, key=_SCORE, reverse=True), intent, top[0].score)
+        put_named_first(pages, intent)
+        # One of the further candidates stays only if it has risen above a leading one.
+        least = min(map(_SCORE, first))
+        further = [one for one in pages[len(top) :] if one.score > least]
+        return sorted(first + further, key=_SCORE, reverse=True)
+
+    def _add_signals(
+        self, pages: list[Ranked], best: float, shares: Sequence[float], clues: Clues
+    ) -> None:
+        intent = self._intent
+        signals = Signals(intent, shares, best)
         for one in pages:
             if share := self._shares.get(one.key):
                 one.add("unit", UNIT * share * best - one.score)
@@ -134,11 +164,6 @@ class Ranking:
             found = Found([one.page.passages for one in read], clues)
             for one, passage in zip(read, found.best(SNIPPET_LENGTH), strict=True):
                 signals.add_passage(one, passage)
-            if not intent.names_a_number:
-                _lift_wanted_editions(sorted(pages, key=_SCORE, reverse=True), intent, best)
-        # One of the further candidates stays only if it has risen above a leading one.
-        least = min(map(_SCORE, first))
-        return sorted(first + [one for one in pages[len(top) :] if one.score > least], key=_SCORE, reverse=True)
 
 
 def unranked(candidates: list[Candidate], pages: Mapping[Key, Known]) -> list[Ranked]:

@@ -44,7 +44,9 @@ class ShortForms:
         """Each word with each of its long forms. Those of a `listed` word are never guessed."""
         defined = self._definitions([*listed, *words])
         for word in listed:
-            yield from ((word, long) for long in self._defined(word, defined[word], is_ordinary=True))
+            yield from (
+                (word, long) for long in self._defined(word, defined[word], is_ordinary=True)
+            )
         for word, uses in zip(words, self._pages_with(*words), strict=True):
             yield from ((word, long) for long in self._long_forms(word, uses, defined[word]))
 
@@ -65,7 +67,11 @@ class ShortForms:
         return self._segmenter.knows(text[:2]) and self._segmenter.knows(text[2:])
 
     def _pages_with(self, *texts: str) -> list[int]:
-        return self._reader.counts([all_of(_saying(text), WAS_READ) for text in texts]) if texts else []
+        return (
+            self._reader.counts([all_of(_saying(text), WAS_READ) for text in texts])
+            if texts
+            else []
+        )
 
     def _definitions(self, words: Sequence[str]) -> dict[str, list[str]]:
         """For each word, the text before each place that defines it."""

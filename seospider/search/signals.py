@@ -8,6 +8,7 @@ share of that score only up to `VAGUE`, and count for less and less beyond it.
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from string import digits
 
 from msgspec import Struct
 
@@ -21,16 +22,19 @@ from seospider.search.intent import Intent
 from seospider.search.passages import Choice
 from seospider.search.steering import Kind
 
-# Each of these outweighs all that follow it.
-PINNED, ADDRESS, HOME = 30.0, 10.0, 6.0
-UNIT, TITLE, COLUMN, PART_OF_NAME, KIND = 1.2, 0.5, 0.8, 0.8, 0.2
+UNIT, TITLE, COLUMN, PART_OF_NAME, KIND = 1.3, 0.7, 0.8, 0.8, 0.2
 LATEST, LATEST_HALF_LIFE = 1.5, timedelta(90)
 STEEPNESS = 4  # a title with two characters for each of the query's gets a sixteenth of TITLE
 # The rest were fitted together, to the questions of the campus benchmark and as many for the city.
 VAGUE = 20.0  # about the best score for a query of two common words
 IN_TITLE, WORDED_ALIKE, PASSAGE, OWN_PASSAGE = 0.2, 0.6, 0.35, 0.12
 COVERAGE, IN_COLUMN, ANSWER, CURRENT, OLD = 0.45, 0.12, 0.75, 0.3, timedelta(3650)
-GENRES = dict.fromkeys(Genre, 0.55) | {Genre.SERVICE: 0.9, Genre.NOTICE: 0.7, Genre.NEWS: 0.1, Genre.TENDER: 0.0}
+GENRES: dict[str, float] = dict.fromkeys(Genre, 0.55) | {
+    Genre.SERVICE: 0.9,
+    Genre.NOTICE: 0.7,
+    Genre.NEWS: 0.1,
+    Genre.TENDER: 0.0,
+}
 STANDING, NAME = 0.4, 8  # for a title of up to so many letters, which is a name and no headline
 
 _HOME_PAGE, _LIST = PageType.HOME.value, PageType.LIST.value
@@ -49,6 +53,10 @@ class Ranked(Struct, gc=False):
             self.score += part
             self.signals[name] = part
 
+    def multiply(self, factor: float) -> None:
+        self.score *= factor
+        self.signals = {name: part * factor for name, part in self.signals.items()}
+
 
 class Signals:
     """For one query, given each keyword's share of it, and the score of its best candidate."""
@@ -56,7 +64,8 @@ class Signals:
     def __init__(self, intent: Intent, shares: Sequence[float], best: float) -> None:
         self._intent, self._shares, self._best = intent, shares, best
         self._open = min(best, VAGUE)
-        self._typed = frozenset(typed := letters(fold(intent.typed)))
+        typed = letters(fold(intent.typed))
+        self._typed = frozenset(typed).difference(digits)  # which say nothing out of their order
         self._idle = self._typed.difference(fold(intent.subject)) if intent.is_question else ()
         self._wordings = {
             names: [(frozenset(one), unnumbered(one) != one) for one in {*names, typed} if one]
@@ -69,19 +78,15 @@ class Signals:
         """For a page that the query names in some way."""
         intent, best, page = self._intent, self._best, one.page
         names = (intent.subject_in_unit,) if is_in_unit else intent.wordings
-        if page.url in intent.pins:
-            one.add("pinned", best * PINNED * (len(intent.pins) - intent.pins.index(page.url)))
-        if page.url in intent.addressed:
-            one.add("address", best * ADDRESS)
-        if page.url == intent.home:
-            one.add("home page", best * HOME)
-        elif page.page_type == _HOME_PAGE and not (intent.home or intent.unit):
+        if page.page_type == _HOME_PAGE and not (intent.home or intent.unit):
             own = letters(fold(page.site_name))
             is_called = any(
                 name in own or (name.endswith(own) and 2 * len(own) > len(name)) for name in names
             )
             one.add("home page", best * PART_OF_NAME * is_called)
-        if page.page_type == _LIST and (page.title_letters in names or page.column_letters in names):
+        if page.page_type == _LIST and (
+            page.title_letters in names or page.column_letters in names
+        ):
             one.add("column", best * COLUMN)
         most = 0.0
         for characters, is_numbered in self._wordings[names]:
@@ -105,7 +110,10 @@ class Signals:
         if shared := sum(map(title.__contains__, self._typed)):
             # A title may ask the very question, as in a list of common ones.
             alike = sum(map(title.__contains__, self._idle)) / len(self._typed)
-            one.add("wording", self._best * (IN_TITLE + WORDED_ALIKE * alike) * shared / len(self._typed))
+            one.add(
+                "wording",
+                self._best * (IN_TITLE + WORDED_ALIKE * alike) * shared / len(self._typed),
+            )
 
     def add_standing(self, pages: Sequence[Ranked]) -> None:
         """For being a guide and not a mention, and for being no older than the others."""
@@ -123,8 +131,23 @@ class Signals:
 
     def add_passage(self, one: Ranked, passage: Choice) -> None:
         one.passage = passage
-        one.add("closeness", self._best * (PASSAGE * passage.share + OWN_PASSAGE * passage.own_share))
+        one.add(
+            "closeness", self._best * (PASSAGE * passage.share + OWN_PASSAGE * passage.own_share)
+        )
         one.add("answer", self._open * ANSWER * passage.share * passage.has_fact)
+
+
+def put_named_first(pages: Sequence[Ranked], intent: Intent) -> None:
+    """The owner's pins in their order, then the page at the address that the query is, then the
+    home page of the unit that it names."""
+    named = dict.fromkeys(intent.pins, "pinned")
+    for url in intent.addressed:
+        named.setdefault(url, "address")
+    named.setdefault(intent.home, "home page")
+    best = max(one.score for one in pages) or 1
+    for one in pages:
+        if name := named.get(one.page.url):
+            one.add(name, best * (1 + len(named) - [*named].index(one.page.url)) - one.score)
 
 
 def recency(pages: Sequence[Features]) -> list[float]:

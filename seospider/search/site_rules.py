@@ -1,45 +1,29 @@
-"""A reader of the index as one audience sees it, with the owner's boosts and masked numbers.
+"""A reader of the index as one audience sees it, with personal numbers masked.
 
 Other pages do not exist for it, so they show in no hit, count, snapshot, completion or correction.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 
 from msgspec import structs
 
 from seospider.core.personal_data import Mask
-from seospider.core.site_config import SiteConfigs, specificity
 from seospider.index.backend import IndexReader, Key, Matches, Order
 from seospider.index.document import Document
 from seospider.index.features import Features
-from seospider.index.query.conditions import EVERYTHING, NOTHING, Among, Condition, all_of
-from seospider.index.query.plan import Boosts, Plan
+from seospider.index.query.conditions import EVERYTHING, NOTHING, Condition, all_of
+from seospider.index.query.plan import Plan
 from seospider.search.masking import asks_for_a_number, masked_document
 
 MASKED_KEPT = 64  # pages; a long list of payees takes a while, and is a hit for many searches
 
 
-def boosts_of(configs: SiteConfigs) -> Boosts:
-    keys = defaultdict[tuple[object, float], set[str]](set)
-    for key, boost in configs.given("boost"):
-        keys[specificity(key), boost].add(key)
-    return tuple((Among("own_keys", frozenset(alike)), boost) for (_, boost), alike in keys.items())
-
-
 class ConfiguredReader:
     """Implements `IndexReader`."""
 
-    def __init__(
-        self,
-        reader: IndexReader,
-        visible: Condition,
-        boosts: Boosts,
-        mask: Mask,
-    ) -> None:
-        self._reader, self._visible, self._boosts = reader, visible, boosts
-        self._mask = mask
+    def __init__(self, reader: IndexReader, visible: Condition, mask: Mask) -> None:
+        self._reader, self._visible, self._mask = reader, visible, mask
         self.checkpoint, self.prepare = reader.checkpoint, reader.prepare
         self._masked = lru_cache(MASKED_KEPT)(partial(_masked_features, reader, mask))
         # These only suggest guesses, which `count` or `select` then confirms.
@@ -52,7 +36,7 @@ class ConfiguredReader:
         return all_of(condition, self._visible)
 
     def match(self, plan: Plan) -> Matches:
-        return self._reader.match(structs.replace(plan, visible=self._visible, boosts=self._boosts))
+        return self._reader.match(structs.replace(plan, visible=self._visible))
 
     def count(self, condition: Condition = EVERYTHING) -> int:
         return self._reader.count(self._within_view(condition))

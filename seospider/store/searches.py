@@ -21,15 +21,20 @@ MOST_ROWS = 50_000  # in each table; the least recently used go first
 HALF_LIFE = 7 * 86400  # seconds
 CLOCK_SKEW = 3600  # seconds; a date further ahead than this came from a wrong clock
 BUSY_SECONDS = 1
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS interest (url TEXT NOT NULL UNIQUE, level REAL, at REAL);
-CREATE TABLE IF NOT EXISTS queries (
+_VISITORS, _ASSISTANTS = _QUERY_TABLES = "queries", "assistants_queries"
+_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS interest (url TEXT NOT NULL UNIQUE, level REAL, at REAL);\n"
+    + "".join(
+        f"""CREATE TABLE IF NOT EXISTS {table} (
     query TEXT NOT NULL, site TEXT NOT NULL,
     searches INTEGER, hits INTEGER, full_matches INTEGER, unclicked INTEGER,
     UNIQUE (query, site)
 );
 """
-_ADD_QUERY = "REPLACE INTO queries VALUES (?, ?, ?, ?, ?, ?)"
+        for table in _QUERY_TABLES
+    )
+)
+_ADD_QUERY = "REPLACE INTO {} VALUES (?, ?, ?, ?, ?, ?)"
 # The first format's, read as an `Asked`. It had no clicks, but a search with no hit had none.
 _FIRST_COLUMNS = "query, '', searches, hits, hits, searches * (hits = 0)"
 _INTERESTS = list[tuple[str, float, float]]
@@ -54,6 +59,10 @@ class Asked(NamedTuple):
     hits: int  # the last time
     full_matches: int  # of those hits
     unclicked: int  # the searches since one of its hits was last chosen
+
+
+class Assisted(Asked):
+    """Asked by an assistant."""
 
 
 class Click(NamedTuple):
@@ -99,17 +108,18 @@ class Searches:
                 else:
                     self._add_search(event)
             # REPLACE renumbers, so rowids are in order of use.
-            for table in ("interest", "queries"):
+            for table in ("interest", *_QUERY_TABLES):
                 oldest = f"SELECT rowid FROM {table} ORDER BY rowid DESC LIMIT 1 OFFSET ?"
                 db.execute(f"DELETE FROM {table} WHERE rowid <= ({oldest})", (MOST_ROWS,))
 
     def _add_search(self, asked: Asked) -> None:
-        sql = "SELECT total(searches), total(unclicked) FROM queries WHERE query = ? AND site = ?"
+        table = _ASSISTANTS if isinstance(asked, Assisted) else _VISITORS
+        sql = f"SELECT total(searches), total(unclicked) FROM {table} WHERE query = ? AND site = ?"
         searches, unclicked = map(int, self._db.execute(sql, asked[:2]).fetchone())
         total = asked._replace(
             searches=searches + asked.searches, unclicked=unclicked + asked.unclicked
         )
-        self._db.execute(_ADD_QUERY, total)
+        self._db.execute(_ADD_QUERY.format(table), total)
 
     def _migrate(self) -> None:
         carried = []
@@ -117,7 +127,7 @@ class Searches:
             carried = self.queries()
             self._db.execute("DROP TABLE queries")
         self._db.run_script(_SCHEMA)
-        self._db.executemany(_ADD_QUERY, carried)
+        self._db.executemany(_ADD_QUERY.format(_VISITORS), carried)
 
     def _is_first_format(self) -> bool:
         columns = self._db.column("SELECT name FROM pragma_table_info('queries')")
@@ -145,6 +155,14 @@ class Searches:
         asked = msgspec.convert(rows, list[Asked])
         return [a._replace(site=site_searched(a.query)) for a in asked] if first_format else asked
 
+    def assistants_queries(self) -> list[Asked]:
+        with self._db.transaction(writing=False):
+            has_table = self._db.value(
+                "SELECT count(*) FROM sqlite_schema WHERE name = ?", _ASSISTANTS
+            )
+            rows = self._rows(f"SELECT * FROM {_ASSISTANTS} ORDER BY rowid") if has_table else []
+        return msgspec.convert(rows, list[Asked])
+
     def damage(self) -> str | None:
         """What is wrong with the file's content, if anything. It reads all of it."""
         try:
@@ -152,6 +170,7 @@ class Searches:
                 return str(verdict)
             msgspec.convert(self._rows("SELECT url, level, at FROM interest"), _INTERESTS)
             self.queries()
+            self.assistants_queries()
         except (sqlite3.Error, ValueError) as error:
             if not suggests_damage(error):
                 raise

@@ -9,6 +9,7 @@ from seospider.web.parameters import parameters
 from seospider.web.service import Service
 
 COMPLETIONS, MOST_COMPLETIONS = 8, 20  # eight fit above a phone's keyboard
+PASSAGES, MOST_PASSAGES = 5, 20
 
 blueprint = Blueprint("api", __name__, url_prefix="/api")
 
@@ -23,6 +24,15 @@ def search() -> Response:
     if form.has_reversed_period:
         raise FormError("bad_period")
     return as_json(Service.of().search(form, parts=True))
+
+
+@blueprint.get("/passages")
+def passages() -> Response:
+    form = Service.of().read_form()
+    if form.has_reversed_period:
+        raise FormError("bad_period")
+    limit = number(request.args, "limit", PASSAGES, range(1, MOST_PASSAGES + 1))
+    return as_json({"query": form.q, "passages": Service.of().passages(form, limit)})
 
 
 @blueprint.get("/complete")

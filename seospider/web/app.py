@@ -6,7 +6,7 @@ from datetime import timedelta
 from flask import Flask, Response, request
 
 from seospider.core.folder import DataFolder
-from seospider.web import api, assets, failures, pages
+from seospider.web import api, assets, failures, pages, retrieval
 from seospider.web.service import Service
 
 HEADERS = {
@@ -26,8 +26,8 @@ def create_app(data: str | os.PathLike[str] | None = None) -> Flask:
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = timedelta(hours=1)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     Service(DataFolder.at(data)).attach(app)
-    for blueprint in (pages.blueprint, api.blueprint, assets.blueprint, failures.blueprint):
-        app.register_blueprint(blueprint)
+    for module in (pages, api, retrieval, assets, failures):
+        app.register_blueprint(module.blueprint)
     app.after_request(_add_headers)
     return app
 

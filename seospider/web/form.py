@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from datetime import date
 from typing import Self
 
+from seospider.core.genre import CATEGORIES
 from seospider.index.query.request import Sort
 from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.search.engine import Options
@@ -33,6 +34,7 @@ class SearchForm:
     filetype: str = ""
     site_name: str = ""
     column: str = ""
+    category: str = ""
     fields: tuple[tuple[str, str], ...] = ()
     since: date | None = None
     until: date | None = None
@@ -45,6 +47,8 @@ class SearchForm:
         since, until = _day(given, "since"), _day(given, "until")
         if (sort := given.get("sort") or "relevance") not in ("relevance", "date"):
             raise FormError("bad_sort")
+        if (category := given.get("category", "")) not in (*CATEGORIES, ""):
+            raise FormError("bad_category", choices=", ".join(CATEGORIES))
         return cls(
             q=text(given, "q").strip(),
             page=number(given, "page", 1, range(1, DEEPEST_HIT // per_page + 1)),
@@ -53,6 +57,7 @@ class SearchForm:
             filetype=text(given, "filetype").strip(),
             site_name=text(given, "site_name").strip(),
             column=text(given, "column").strip(),
+            category=category,
             fields=_fields(given),
             since=since,
             until=until,
@@ -84,6 +89,7 @@ class SearchForm:
             filetype=self.filetype,
             site_name=self.site_name,
             column=self.column,
+            category=self.category,
             fields=dict(self.fields),
             since=self.since,
             until=self.until,

@@ -39,6 +39,11 @@ def menus(service: Service, form: SearchForm, facets: Facets | None = None) -> l
         _of_values(form, "site", facets.sites, names.__getitem__),
         *([_of_values(form, "site_name", facets.site_names)] if form.site_name else []),
         *([_of_values(form, "column", facets.columns)] if facets.columns or form.column else []),
+        *(
+            [_of_values(form, "category", facets.categories, _category_name)]
+            if facets.categories or form.category
+            else []
+        ),
         *_of_fields(form, [*listed, *dict(form.fields)], facets),
         _of_values(form, "filetype", facets.filetypes, _type_name),
         _of_periods(form),
@@ -96,3 +101,7 @@ def _site_names(engine: SearchEngine, sites: list[str]) -> dict[str, str]:
 
 def _type_name(filetype: str) -> str:
     return say("html") if filetype == "html" else filetype.upper()
+
+
+def _category_name(category: str) -> str:
+    return say(f"category_{category}") if category else ""

@@ -14,6 +14,7 @@ from cachetools.func import ttl_cache
 from flask import Flask, current_app, g, request
 
 from seospider.admin.outsiders import nothing_for_outsiders
+from seospider.assistants.access import watched_access
 from seospider.core.audience import Audience
 from seospider.core.errors import InputError, SeospiderError
 from seospider.core.files import version_of
@@ -23,7 +24,7 @@ from seospider.core.settings_file import read_settings
 from seospider.core.urls import absolute, site_of
 from seospider.frontier.scope import Scope
 from seospider.search.engine import SearchEngine
-from seospider.search.results import Results
+from seospider.search.results import Passage, Results
 from seospider.store import Store
 from seospider.store.failures import explaining_failures
 from seospider.web.branding import Branding
@@ -51,7 +52,7 @@ class Service:
         self.shows_forbidden = _shows_forbidden(settings.get("SHOW_FORBIDDEN", False))
         self.metrics_address = _metrics_address(settings.get("METRICS_ADDRESS"))
         self._filter_fields = _filter_fields(settings.get("FILTER_FIELDS"))
-        self._folder = folder
+        self._folder, self.access = folder, watched_access(folder)
         self._engine: SearchEngine | None = None
         self._lock, self._lanes = threading.Lock(), Lanes()
 
@@ -80,18 +81,23 @@ class Service:
 
     def search(self, form: SearchForm, *, parts: bool) -> Results:
         view = self.view()  # before the turn, since it may wait for the index to follow new rules
-        with self._turn(Kind.COSTLY if form.is_costly else Kind.PLAIN):
+        with self.turn(Kind.COSTLY if form.is_costly else Kind.PLAIN):
             options = form.options() | {"parts": parts}
             results = view.search(form.q, form.page, form.per_page, **options)
         g.hits = results.total  # for the metrics
         return results
 
+    def passages(self, form: SearchForm, limit: int) -> list[Passage]:
+        view = self.view()
+        with self.turn(Kind.COSTLY if form.is_costly else Kind.PLAIN):
+            return view.passages(form.q, limit, **form.options())
+
     def complete(self, prefix: str, limit: int) -> list[str]:
         view = self.view()
-        with self._turn(Kind.COMPLETION):
+        with self.turn(Kind.COMPLETION):
             return view.complete(prefix, limit)
 
-    def _turn(self, kind: Kind) -> AbstractContextManager[None]:
+    def turn(self, kind: Kind) -> AbstractContextManager[None]:
         has_left = request.environ.get("waitress.client_disconnected", lambda: False)
         return self._lanes.turn(_visitor().address, kind, has_left)
 

@@ -171,5 +171,6 @@ def test_the_frequent_searches_that_need_a_pin_are_pointed_out(two_sites, folder
         "fruitless_queries": ["恐龙"],
         "partial_queries": ["鳄鱼 门票"],
         "unclicked_queries": ["鳄鱼 site:b.cn", "鳄鱼 门票"],
+        "assistant_queries": [],
     }
     assert "pins.txt" in run("queries").out

@@ -296,7 +296,8 @@ class TestMatches:
 
     def test_hits_are_held_against_several_conditions(self, reader):
         conditions = [Word("申请"), Word("评定"), NOTHING]
-        assert [one.met for one in described(match(reader, "奖学金"), conditions=conditions)] == [
+        matches = match(reader, "奖学金")
+        assert matches.meeting([one.key for one in matches.top(10)()], conditions)().tolist() == [
             [False, True, False],
             [True, False, False],
             [False, False, False],

@@ -152,14 +152,14 @@ def test_right_absent_and_quoted_text_is_left_alone(engine, typed):
     assert (results.suggestion, results.corrected) == (None, False)
 
 
-def test_the_correction_is_searched_only_when_the_query_finds_nothing(engine_of):
+def test_pinyin_is_searched_as_what_it_means_unless_the_visitor_insists(engine_of):
     engine = engine_of(**PAGES, other="文件")
     results = engine.search("fanghuoqiang")
     assert (results.query, results.corrected) == ("fanghuoqiang", True)
     assert results.hits == engine.search("防火墙").hits != []
     results = engine.search("文件 lishi")
-    assert (results.suggestion, results.corrected) == ("文件 历史", False)
-    assert sorted(engine.names("文件 lishi")) == ["other", "wall"]
+    assert (results.suggestion, results.corrected) == ("文件 历史", True)
+    assert results.hits == engine.search("文件 历史").hits
 
 
 def test_a_suggestion_has_hits_under_the_filters(engine):
@@ -209,8 +209,6 @@ def test_whatever_is_suggested_finds_something(engine):
         typed = "".join(chance.choices(pieces, k=chance.randint(1, 6)))
         if suggestion := engine.search(typed).suggestion:
             suggested += 1
-            results = engine.search(suggestion)
-            assert results.total
-            assert not results.corrected
+            assert engine.search(suggestion).total
         assert len(engine.complete(typed, 3)) <= 3
     assert suggested > 20

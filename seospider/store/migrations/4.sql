@@ -126,3 +126,6 @@ CREATE INDEX cut ON pages (site, cut) WHERE cut NOT NULL;
 ALTER TABLE pages RENAME COLUMN lot TO url_hash;
 DROP INDEX pages_by_lot;
 CREATE INDEX pages_by_url_hash ON pages (site, url_hash);
+
+-- Duplicates are judged by other digests, so every page is signed again.
+DELETE FROM notes WHERE name = 'compared at';

@@ -18,7 +18,7 @@ from seospider.index.document import Document
 from seospider.index.whoosh import building, contents, dictionary, segment
 from seospider.index.whoosh.signals import signal_path
 from seospider.indexer import sync
-from seospider.search import searcher
+from seospider.search import planning
 from tests.indexes import engine_of, write
 from tests.sites import prose
 
@@ -128,7 +128,7 @@ def test_a_bug_in_a_merge_clears_nothing(imported, found, monkeypatch):
 
 
 def test_a_bug_in_a_search_is_not_called_damage(folder, monkeypatch):
-    monkeypatch.setattr(searcher, "parse", buggy)
+    monkeypatch.setattr(planning, "parse", buggy)
     with pytest.raises(TypeError, match="a bug"):
         engine_of(folder, page="学校").search("学校")
 
