@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from benchmarks.harness import table
+from benchmarks.harness import letters, table
 from benchmarks.saved_sites import (
     SHORTEST_BOX,
     box_texts,
@@ -33,7 +33,9 @@ def measure(campus, pages, served):
     queries, asks = rows_of(campus / "queries.jsonl"), rows_of(campus / "asks.jsonl")
     with crawled(served) as folder, SearchEngine(folder.path, log=False) as engine:
         rows = list(exports.pages(folder))
-        results, answers = ([engine.search(q["query"]).hits for q in qs] for qs in (queries, asks))
+        results, answers = ([engine.search(q["query"]) for q in qs] for qs in (queries, asks))
+    asked = [*zip(asks, answers, strict=True)]
+    unanswerable = [one for q, one in zip(queries, results, strict=True) if q["kind"] == "none"]
     htmls = ((row, pages.get(key_of(row["url"]), "")) for row in rows)
     boxes = [
         (box, row)
@@ -47,13 +49,14 @@ def measure(campus, pages, served):
         **reading(rows),
         "pages that keep half of their CMS's box": [share_kept(*one) >= 0.5 for one in boxes],
         "pages that keep four fifths of it": [share_kept(*one) >= 0.8 for one in boxes],
-        **wanted_pages("queries", queries, [[hit.url for hit in hits] for hits in results]),
-        "questions with their page first": [
-            bool(answering(ask, hits[:1])) for ask, hits in zip(asks, answers, strict=True)
+        **wanted_pages("queries", queries, [[hit.url for hit in one.hits] for one in results]),
+        "questions with their page first": [bool(answering(a, one.hits[:1])) for a, one in asked],
+        "spoken questions with their page first": [
+            bool(answering(ask, one.hits[:1])) for ask, one in asked if ask["kind"] == "spoken"
         ],
-        "questions with their answer shown": [
-            is_shown(ask, hits) for ask, hits in zip(asks, answers, strict=True) if ask["answers"]
-        ],
+        "questions with their answer shown": [is_shown(a, one) for a, one in asked if a["answers"]],
+        "answers that are right": [is_right(ask, one.answer) for ask, one in asked if one.answer]
+        + [False for one in unanswerable if one.answer],
     }, rows
 
 
@@ -78,12 +81,22 @@ def answering(ask, hits):
     ]
 
 
-def is_shown(ask, hits):
-    def letters(text):
-        return re.sub(r"[\W_]", "", text)
+def is_shown(ask, results):
+    """In the answer or in a hit for the right page, if that is among the first three."""
+    above = results.answer.text if results.answer else ""
+    hits = answering(ask, results.hits[:3])
+    return any(
+        says(ask, text) for hit in hits for text in (above, hit.title + hit.snippet[:SNIPPET])
+    )
 
-    shown = (letters(hit.title + hit.snippet[:SNIPPET]) for hit in answering(ask, hits[:3]))
-    return any(letters(answer) in text for text in shown for answer in ask["answers"])
+
+def is_right(ask, answer):
+    """A question that has no short answer is answered by its page."""
+    return says(ask, answer.text) if ask["answers"] else "".join(key_of(answer.url)) in ask["pages"]
+
+
+def says(ask, text):
+    return any(letters(answer) in letters(text) for answer in ask["answers"])
 
 
 def figures(data):
@@ -104,8 +117,11 @@ def main(campus):
         columns.append(checks | wanted_pages("the baseline's queries", queries, found))
     as_saved, general = columns
     table(
-        ("measure", "of", "as saved", "with no CMS known"),
-        ((name, len(each), sum(each), sum(general[name])) for name, each in as_saved.items()),
+        ("measure", "as saved", "with no CMS known"),
+        (
+            (name, *(f"{sum(one)} of {len(one)}" for one in (each, general[name])))
+            for name, each in as_saved.items()
+        ),
     )
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import time
 from contextlib import contextmanager
 from itertools import chain
@@ -53,3 +54,7 @@ def table(header, rows):
     for row in chain([header, ["---"] * len(header)], rows):
         print("|", " | ".join(map(cell, row)), "|", flush=True)
     print()
+
+
+def letters(text):
+    return re.sub(r"[\W_]", "", text)

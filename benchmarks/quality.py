@@ -10,7 +10,7 @@ import tomllib
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks import campus, city, duplicates, extraction, relevance, typos
+from benchmarks import answers, campus, city, duplicates, extraction, relevance, typos
 from benchmarks.harness import table
 
 FLOORS = Path(__file__).with_name("floors.toml")
@@ -21,6 +21,7 @@ PARTS = {
     "typos": typos.figures,
     "city": city.figures,
     "relevance": relevance.figures,
+    "answers": answers.figures,
     "extraction": extraction.figures,
     "duplicates": duplicates.figures,
 }

@@ -1,13 +1,15 @@
 """From pinyin to the Chinese that the site has, for both correction and completion."""
 
 import math
+import re
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from seospider.index.analysis.words import stem, stop_words
-from seospider.index.backend import IndexReader
+from seospider.index.backend import IndexReader, Order
 from seospider.index.document import Zone
-from seospider.index.query.conditions import Not, Phrase, Word, all_of, any_of
+from seospider.index.query.conditions import Phrase, Word, any_of
 from seospider.index.spelling import lattices
 from seospider.index.spelling.decoding import WIDE_BEAM, Decoder
 from seospider.index.spelling.error_model import Spelling, cost_of_spelling
@@ -23,7 +25,6 @@ WORD_COST = 5.0
 WORST_FIT = 3.0  # nats, which is a reading twenty times rarer than the usual one
 FEW = 20  # pages; letters that more have are not just in addresses
 
-_IN_AN_ADDRESS = ("{}@", "/{}", "www.{}", "{}.com")
 _OUTSIDE_ADDRESS = tuple(zone for zone in Zone if zone is not Zone.ADDRESS)
 
 
@@ -97,8 +98,9 @@ class Converter:
         written = any_of(Phrase.of(letters, *_OUTSIDE_ADDRESS), Word(stem(letters)))
         if not 0 < (count := self._reader.count(written)) <= FEW or not lattices.is_pinyin(letters):
             return count > 0
-        inside = (Phrase.of(one.format(letters), *_OUTSIDE_ADDRESS) for one in _IN_AN_ADDRESS)
-        return self._reader.count(all_of(written, Not(any_of(*inside)))) > 0
+        address = re.compile(rf"[/@]{re.escape(letters)}|{re.escape(letters)}(?:@|\.[a-z])")
+        pages = self._reader.features(self._reader.select(written, Order.SHORTEST, FEW))
+        return not all(address.search(page.passages.folded(0, sys.maxsize)) for page in pages)
 
     def may_be_pinyin(self, word: str) -> bool:
         """Names put most syllables on some page. A longer word that pages have is English."""
