@@ -5,13 +5,23 @@ import tomllib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 SOURCE = Path(__file__).with_suffix(".toml")
 
 
 @cache
+def _kinds() -> dict[str, Any]:
+    return tomllib.loads(SOURCE.read_text("utf-8"))
+
+
+def fact_named(name: str) -> int:
+    return 1 << [*_kinds()].index(name)
+
+
+@cache
 def _patterns(role: str) -> list[tuple[re.Pattern[str], int]]:
-    kinds = enumerate(tomllib.loads(SOURCE.read_text("utf-8")).values())
+    kinds = enumerate(_kinds().values())
     listed = ((n, kind[role] if role == "written" else [kind[role]]) for n, kind in kinds)
     return [
         (re.compile(one, re.ASCII * (role == "asked")), 1 << n)

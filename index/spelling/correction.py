@@ -8,6 +8,7 @@ from itertools import accumulate, groupby, islice, pairwise
 from typing import NamedTuple
 
 from seospider.core.text import Folded, fold
+from seospider.core.vocabulary import pattern
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.analysis.words import HAN, stem
 from seospider.index.backend import IndexReader
@@ -37,7 +38,7 @@ MOST_CUT = 3  # conversions of one text that are cut into phrases, to look each 
 SHORTEST_MISSPELLING = 4  # letters; a shorter word is one key from too many others
 LONGEST_WORD = 20  # letters
 
-_CHINESE = re.compile(f"[{HAN}]{{2,}}")
+_CHINESE, _NAME = re.compile(f"[{HAN}]{{2,}}"), pattern("personal_name")
 
 
 class Sureness(IntEnum):
@@ -108,16 +109,19 @@ class Corrector:
                     )
 
     def _sureness(self, typed: str, meant: str, place: int) -> Sureness:
-        """Real words that the site happens to lack are no reason to search for others."""
+        """Real words and names that the site happens to lack are no reason to search for others."""
+        if _NAME.fullmatch(typed):
+            return Sureness.LIKELY
         counts, cut = self._decoder.counts, self._lexicon.segmenter.dictionary_words
         was, becomes = (
             [word for word in cut(text) for _ in word][place] for text in (typed, meant)
         )
         if len(cut(meant)) < len(cut(typed)) and becomes[2:] and self._anywhere.count(becomes):
             at = meant.index(becomes, max(place - len(becomes) + 1, 0))
-            if not self._anywhere.count(typed[at : at + len(becomes)]):
+            instead = typed[at : at + len(becomes)]
+            if min(map(len, cut(instead))) == 1 and not self._anywhere.count(instead):
                 return Sureness.CERTAIN
-        is_safe = counts.cover(meant, 3) or (len(was) == 1 and counts.cover(meant, 2))
+        is_safe = len(was) == 1 and counts.cover(meant, 2)
         return Sureness.SAFE if is_safe else Sureness.LIKELY
 
     def _likeliest(self, run: str) -> str:

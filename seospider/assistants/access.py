@@ -63,7 +63,10 @@ class Access(NamedTuple):
 
 
 def watched_access(folder: DataFolder) -> Watched[Access]:
-    return Watched(lambda: Access.of(folder.settings()), folder.settings_file)
+    """A slip in taking a key or an audience away must not leave it in force."""
+    return Watched(
+        lambda: Access.of(folder.settings()), folder.settings_file, mistaken=Access.of({})
+    )
 
 
 def check_visible(view: SearchEngine) -> None:

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 import msgspec
@@ -15,8 +14,9 @@ from seospider.core.fetching import OTHER_ARCHIVE
 from seospider.core.number_labels import labelled_numbers, labelled_on
 from seospider.core.page import Form, Label, Page, Role, Shape, TextBlock
 from seospider.core.personal_data import WITHHELD, find_numbers
-from seospider.core.text import fingerprint
+from seospider.core.text import fingerprint, fold
 from seospider.core.urls import readable, site_of
+from seospider.core.vocabulary import pattern
 from seospider.index.document import Document, Line, apart
 from seospider.indexer.audiences import FILE_EXTENSION
 from seospider.indexer.context import Context
@@ -29,6 +29,7 @@ MOST_EMPHASIS = 0.3  # a page that stresses more than this share of its text str
 LONGEST_QUESTION = 100  # characters
 CAPTIONS = 3  # rows of a table that may stand above its header
 _FIGURE = re.compile(r"(?<!\d)(?!(?:19|20)\d\d年)\d{3}|\d:\d\d|^\d+ ")
+_COLUMN_NAME = pattern("column_name")
 _ROWS = Shape.ROW, Shape.MORE_OF_ROW
 _NO_FORM = Form(Shape.PARAGRAPH)
 _NAVIGATION = frozenset({Label.BREADCRUMB, Label.MENU, Label.PAGER, Label.NEIGHBOUR})
@@ -134,14 +135,18 @@ def _outline(blocks: Sequence[TextBlock]) -> str:
             )
             rows[-1].append(number)
     for rows in tables.values():
-        texts = (" ".join(blocks[number].text for number in row) for row in rows[:-1])
-        # A caption has a row to itself, and a row of data has figures.
-        for row, text in zip(rows, islice(texts, CAPTIONS + 1), strict=False):
-            if sum(bool(cell) for n in row for cell in (blocks[n].form or _NO_FORM).cells) > 1:
-                if not _FIGURE.search(text):
-                    lines[row[0]] = Line.HEADER
+        for row in rows[:-1][: CAPTIONS + 1]:
+            cells = [cell for n in row for cell in (blocks[n].form or _NO_FORM).cells if cell]
+            if cells[1:]:  # a caption has a row to itself
+                lines[row[0]] = Line.HEADER if _is_a_header(cells) else lines[row[0]]
                 break
     return "".join(lines).rstrip(Line.PARAGRAPH)
+
+
+def _is_a_header(cells: list[str]) -> bool:
+    """A row of data has figures, or few cells that sound like the name of a column."""
+    names = sum(bool(_COLUMN_NAME.search(fold(cell))) for cell in cells)
+    return 2 * names >= len(cells) and not _FIGURE.search(" ".join(cells))
 
 
 def _version_of(url: Url, page: Page, audience: Audience) -> Version:

@@ -8,7 +8,7 @@ from pathlib import Path
 from seospider.core.genre import Genre
 from seospider.core.page import Page
 from seospider.core.text import fold
-from seospider.core.vocabulary import expanded
+from seospider.core.vocabulary import VOCABULARY, expanded
 
 OPENING = 200  # characters
 
@@ -16,10 +16,11 @@ OPENING = 200  # characters
 @cache
 def _rules() -> list[tuple[Genre, dict[str, re.Pattern[str]]]]:
     data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    named = VOCABULARY["patterns"] | data["patterns"]
     return [
         (
             Genre(rule.pop("genre")),
-            {part: re.compile(expanded(one, data["patterns"])) for part, one in rule.items()},
+            {part: re.compile(expanded(one, named)) for part, one in rule.items()},
         )
         for rule in data["rules"]
     ]

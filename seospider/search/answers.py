@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from seospider.core.page import PageType
 from seospider.index.passages import Part, Passages
 from seospider.search.clues import Clues
+from seospider.search.intent import Intent
 from seospider.search.marking import Span
 from seospider.search.passages import Choice, Found
 from seospider.search.signals import Ranked
@@ -14,15 +16,19 @@ from seospider.search.snippets import is_whole
 LONGEST = 300  # characters of a passage
 LONGEST_HEADER = 120  # characters of a table's header that goes with a row
 SOURCES = 3  # of the first hits, from which the answer may come
-CONFIDENT = 0.63  # the score from which a passage is shown as the answer
-# A logistic model of whether a passage answers its query. It was fitted to the questions of the
-# campus and the policies, and to as many for the city, some of which no page answers.
-BIAS = -0.3
-SHARE = 2.7  # of the query, that the passage has with its context and its title
-LEAD, MOST_LEAD = 6.1, 0.3  # of its page over the best of the others, as a share of the best score
-MISSING = -1.9  # the share of the keywords that its page lacks
-NO_FACT = -0.7  # if its first two sentences give none of the kind that is asked for
-LENGTH = -0.45  # of its page, as the logarithm of its sentences; in a long one words meet by chance
+CONFIDENT = 0.73  # the score from which a passage is shown as the answer
+# A logistic model of whether a passage answers its query. It was fitted to 650 questions about
+# the campus, the city and the policies, of which no page answers a fifth.
+BIAS = -3.5
+SHARE = 2.4  # of the query, that the passage has with its context and its title
+TOGETHER = 1.35  # if every keyword is in its first sentence, its heading or its title
+KEYWORDS, MOST_KEYWORDS = 1.3, 10  # as a logarithm; the more there are, the less is left to chance
+LEAD, MOST_LEAD = 5.1, 0.3  # of its page over the best of the others, as a share of the best score
+HEADLINES = -2.05  # if its page is a list or a home page, which only names the answer
+MISSING = -0.25  # the share of the keywords that its page lacks
+NO_FACT = -0.35  # if its first two sentences give none of the kind that is asked for
+LENGTH = -0.25  # of its page, as the logarithm of its sentences; in a long one words meet by chance
+LATER = -0.5  # for each better passage that its page has
 
 
 class Extract(NamedTuple):
@@ -34,29 +40,45 @@ class Extract(NamedTuple):
     score: float
 
 
-def extracts(hits: Sequence[Ranked], clues: Clues, each: int) -> list[Extract]:
-    """Up to `each` passages of every hit, the best first."""
+def extracts(hits: Sequence[Ranked], intent: Intent, clues: Clues, each: int) -> list[Extract]:
+    """Up to `each` passages of every hit, none of which overlap, the best first."""
     if not hits:
         return []
     found, chosen = Found([hit.page.passages for hit in hits], clues), []
     best, second = hits[0].score or 1, hits[1].score if hits[1:] else 0
     for hit, choices in zip(hits, found.several(LONGEST, each), strict=True):
+        page, taken = hit.page.passages, list[Span]()
         lead = (hit.score - (second if hit is hits[0] else best)) / best
         for choice in (choice for choice in choices if choice.part != Part.TITLE):
-            score = _confidence(hit, choice, lead, clues.facts)
-            spans = _extent(hit.page.passages, choice, clues.facts)
-            chosen.append(Extract(hit, spans, _heading(hit.page.passages, choice), score))
+            spans, heading = _extent(page, choice, clues.facts), _heading(page, choice)
+            start, end = spans[-1]
+            if spans[-1] != heading and all(end <= left or right <= start for left, right in taken):
+                odds = _odds(hit, choice, heading, intent) + LATER * len(taken)
+                odds += LEAD * min(max(lead, -MOST_LEAD), MOST_LEAD)
+                chosen.append(Extract(hit, spans, heading, 1 / (1 + math.exp(-odds))))
+                taken.append(spans[-1])
     return sorted(chosen, key=lambda extract: -extract.score)
 
 
-def _confidence(hit: Ranked, choice: Choice, lead: float, facts: int) -> float:
-    page = hit.page.passages
-    opening = range(choice.sentence, min(choice.sentence + 2, page.count))
-    odds = BIAS + SHARE * choice.share + LENGTH * math.log(page.count)
-    odds += LEAD * min(max(lead, -MOST_LEAD), MOST_LEAD)
-    odds += MISSING * hit.met.count(False) / (len(hit.met) or 1)
-    odds += NO_FACT * bool(facts and not any(page.sentence(n).facts & facts for n in opening))
-    return 1 / (1 + math.exp(-odds))
+def _odds(hit: Ranked, choice: Choice, heading: Span | None, intent: Intent) -> float:
+    page, facts = hit.page.passages, intent.facts
+    opening = [*map(page.sentence, range(choice.sentence, min(choice.sentence + 2, page.count)))]
+    near = (
+        (0, page.text_start),
+        heading or (0, 0),
+        (choice.start, choice.start + opening[0].length),
+    )
+    said = "".join("".join(page.folded(*span) for span in near).split())
+    return (
+        BIAS
+        + SHARE * choice.share
+        + TOGETHER * all(any(map(said.__contains__, forms)) for forms in intent.forms)
+        + KEYWORDS * math.log(min(len(intent.forms), MOST_KEYWORDS) or 1)
+        + HEADLINES * (hit.page.page_type != PageType.CONTENT)
+        + MISSING * hit.met.count(False) / (len(hit.met) or 1)
+        + NO_FACT * bool(facts and not any(one.facts & facts for one in opening))
+        + LENGTH * math.log(page.count)
+    )
 
 
 def _extent(page: Passages, choice: Choice, facts: int) -> list[Span]:
@@ -68,7 +90,7 @@ def _extent(page: Passages, choice: Choice, facts: int) -> list[Span]:
     header = choice.context if is_under_a_header else None
     spans = [header] if header and header[1] - header[0] <= LONGEST_HEADER else []
     room = LONGEST - sum(stop - begin for begin, stop in spans)
-    while not is_whole(page, start) and choice.start - start < room / 3:
+    while not _starts_well(page, first, start) and choice.start - start < room / 2:
         first -= 1
         start -= page.sentence(first).length
     while last < page.count and end + (one := page.sentence(last)).length - start <= room:
@@ -82,6 +104,12 @@ def _extent(page: Passages, choice: Choice, facts: int) -> list[Span]:
             break
         start, first = start - one.length, first - 1
     return [*spans, (start, max(end, start + 1))]
+
+
+def _starts_well(page: Passages, number: int, start: int) -> bool:
+    """Not within a sentence, nor within a row."""
+    before = page.sentence(number - 1)
+    return is_whole(page, start) and not (before.part == Part.ROW and before.reach > before.length)
 
 
 def _heading(page: Passages, choice: Choice) -> Span | None:

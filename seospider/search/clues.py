@@ -8,6 +8,7 @@ from itertools import pairwise
 from msgspec import Struct
 
 from seospider.index.analysis.words import HAN
+from seospider.index.facts import fact_named
 from seospider.index.query.plan import Plan
 from seospider.index.query.terms import Shape, Term
 from seospider.index.weights import SYNONYM
@@ -18,6 +19,7 @@ MOST_CLUES = 63  # each has a bit, and one more stands for the facts
 SHAPE_FACTORS = {Shape.CHARACTER: 0.8, Shape.BIGRAM: 4.0, Shape.WORD: 4.0}
 QUOTED = 100.0  # the weight of a quoted phrase, which is above that of any word
 UNBROKEN = 0.2  # what a run of characters adds to its pairs
+DEPUTY = "副"
 _LONG_RUN = re.compile(f"[{HAN}]{{3,8}}")
 
 
@@ -31,6 +33,7 @@ class Clues(Struct):
     each: list[Clue]
     weight: float  # of those that were typed
     facts: int  # the kinds that the query asks for, as a set
+    deputies: bool  # whether 副院长 will do for 院长
 
 
 def clues_of(
@@ -68,7 +71,8 @@ def clues_of(
             clues.append(Clue([Needle.unbroken(run)], UNBROKEN * sum(pairs), is_telling=False))
     if clues[MOST_CLUES:]:
         clues = nlargest(MOST_CLUES, clues, lambda clue: clue.weight)
-    return Clues(clues, sum(typed.values()) + QUOTED * len(quoted), facts)
+    deputies = not facts & fact_named("person") or any(DEPUTY in term.tokens for term in typed)
+    return Clues(clues, sum(typed.values()) + QUOTED * len(quoted), facts, deputies)
 
 
 def _is_sought(term: Term) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from seospider.core.text import Folded
+from seospider.core.vocabulary import pattern
 from seospider.index.analysis.lexicon import Keyword, Lexicon
 from seospider.index.analysis.words import ACRONYMS, stem
 from seospider.index.backend import IndexReader
@@ -18,6 +19,7 @@ from seospider.index.query.conditions import (
     NOTHING,
     AtLeast,
     Condition,
+    Phrase,
     Word,
     all_of,
     any_of,
@@ -30,6 +32,7 @@ from seospider.index.query.syntax import AtomKind, Query
 # for more, or else the weightiest word in its title. With fewer it needs less, in proportion.
 PLENTY, SHARE = 10, 0.65
 MOST_WEIGHED = 48  # keywords; a pasted paragraph is judged by its longest
+_NAME = pattern("personal_name")
 
 
 class Sought(NamedTuple):
@@ -99,6 +102,10 @@ def having(folded: str, lexicon: Lexicon) -> Condition:
     """The pages with all its words. They must stand together if some say too little alone."""
     if folded in ACRONYMS - lexicon.stop_words:
         return Word(folded)
+    if len(folded) == 3 and _NAME.fullmatch(
+        folded
+    ):  # a long list of names has all the pairs of many others
+        return Phrase.of(folded, *MATCHING_ZONES)
     words = lexicon.segmenter.cut(folded)
     if len(words) > 1 and all(len(word) > 1 and word.isalpha() for word in words):
         return all_of(*(having(word, lexicon) for word in words))

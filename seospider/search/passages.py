@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from seospider.core.arrays import Ints
 from seospider.index.passages import SENTENCE, Part, Passages
-from seospider.search.clues import Clue, Clues
+from seospider.search.clues import DEPUTY, Clue, Clues
 from seospider.search.marking import Needle
 
 Bits = NDArray[np.uint64]
@@ -54,7 +54,10 @@ class Found:
         self._firsts = [*accumulate(counts, initial=0)]
         self._bounds = np.zeros(len(sentences) + 1, np.int64)
         sentences["length"].cumsum(out=self._bounds[1:])
-        places, bits = _find(pages, clues.each)
+        encoded = b"".join([page.encoded for page in pages])
+        places, bits = _find(encoded, clues.each)
+        if not clues.deputies:
+            bits[:-1] *= np.frombuffer(encoded, "<u2").take(places - 1) != ord(DEPUTY)
         firsts = places.searchsorted(self._bounds)
         # With one more, of no clue, for a run that ends with the last sentence.
         self._own = own = np.bitwise_or.reduceat(bits, firsts)
@@ -122,7 +125,7 @@ class Found:
             (placed | title) & words,
         ]
         table = self._weight_of(np.array(sets, "<u8")).reshape(len(sets), len(starts))
-        worth = WORTH @ table
+        worth = (WORTH @ table).round(2)  # or an error of rounding would choose among equals
         worth[chosen["part"] == Part.SIDE.value] *= SIDE
         return worth, table[[5, 3]] / (self._clues.weight or 1), within
 
@@ -167,10 +170,9 @@ class Found:
         )
 
 
-def _find(pages: Sequence[Passages], clues: Sequence[Clue]) -> tuple[Ints, Bits]:
+def _find(encoded: bytes, clues: Sequence[Clue]) -> tuple[Ints, Bits]:
     """Where clues start in the pages' texts, end to end, with the bits of those at each place. The
     bits end with one more, of none."""
-    encoded = b"".join([page.encoded for page in pages])
     short: list[tuple[Needle, int]] = []
     long: list[tuple[Needle, int]] = []
     for number, clue in enumerate(clues):

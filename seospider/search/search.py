@@ -99,7 +99,7 @@ class Search:
         request, intent = self.planned.request, self.planned.intent
         if request.page > 1 or request.sort == "date" or not (intent.is_question or intent.facts):
             return None
-        best = answers.extracts(self._ranked[: answers.SOURCES], self._clues, 1)
+        best = answers.extracts(self._ranked[: answers.SOURCES], intent, self._clues, 1)
         return (
             self._presenter.passage(best[0])
             if best and best[0].score >= answers.CONFIDENT
@@ -109,7 +109,9 @@ class Search:
     def passages(self, limit: int) -> list[Passage]:
         """The best of those of its hits, with no text twice."""
         found: dict[str, Passage] = {}
-        for extract in answers.extracts(self._ranked, self._clues, PASSAGES_OF_A_PAGE):
+        for extract in answers.extracts(
+            self._ranked, self.planned.intent, self._clues, PASSAGES_OF_A_PAGE
+        ):
             passage = self._presenter.passage(extract, with_tables=True)
             found.setdefault(passage.text, passage)
             if len(found) == limit:

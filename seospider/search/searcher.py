@@ -65,7 +65,8 @@ class Searcher:
         )
 
     def passages(self, request: Request, limit: int) -> tuple[list[Passage], Search]:
-        search = self._as_meant(request).search
+        """Nothing would tell their reader of a correction, so only a certain one is made."""
+        search = self._as_meant(request, Sureness.CERTAIN).search
         return search.passages(limit), search
 
     def facets(self, request: Request) -> Facets:
@@ -80,7 +81,7 @@ class Searcher:
     def as_typed(self, request: Request) -> Search:
         return Search(self.reader, self._planner().plan(request), self._today)
 
-    def _as_meant(self, request: Request) -> _Meant:
+    def _as_meant(self, request: Request, least: Sureness = Sureness.SAFE) -> _Meant:
         """What a query means does not depend on the filters, or a facet's count would not hold."""
         typed = self.as_typed(request)
         if _is_as_meant(typed) or self._mask.numbers_in(request.query):
@@ -90,7 +91,7 @@ class Searcher:
         )
         if correction is None:
             return _Meant(typed, typed.unfiltered)
-        if correction.sureness >= (Sureness.CERTAIN if typed.unfiltered else Sureness.SAFE):
+        if correction.sureness >= (Sureness.CERTAIN if typed.unfiltered else least):
             meant = self.as_typed(replace(request, query=correction.query))
             if meant.total:
                 return _Meant(meant, meant.unfiltered, correction.query)

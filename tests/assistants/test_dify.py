@@ -48,8 +48,9 @@ def test_it_says_when_the_public_sees_nothing(client, folder):
     assert "internal = false" in ask(client).json["error_msg"]
 
 
-def test_it_is_off_without_keys(client, folder):
-    folder.settings_file.write_text("")
+@pytest.mark.parametrize("settings", ["", 'API_KEYS = "a slip in changing the key"'])
+def test_it_is_off_without_keys(client, folder, settings):
+    folder.settings_file.write_text(settings)
     assert (ask(client).status_code, ask(client, authorization="Bearer ").status_code) == (404, 404)
 
 

@@ -73,3 +73,13 @@ def test_pinyin_and_clear_typos_are_searched_as_meant_despite_stray_hits(engine_
 def test_nonsense_is_not_searched_as_something_else(engine_of):
     results = engine_of(page="图书个个都好。图书馆开门。").search("tushugan")
     assert not results.corrected or results.suggestion == "图书馆"
+
+
+@pytest.mark.parametrize("typed", ["范伟", "余学军", "期终考试"])
+def test_a_name_or_a_real_word_is_not_replaced(engine_of, typed):
+    engine = engine_of(**{f"p{n}": f"于学军谈第{n}次期中考试的范围。" for n in range(12)})
+    assert not engine.search(typed).corrected
+
+
+def test_parts_of_two_names_are_not_a_third(engine_of):
+    assert engine_of(names="许志强、张志雄").search("张志强").full_matches == 0

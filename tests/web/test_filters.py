@@ -99,7 +99,7 @@ def test_the_last_page_tells_the_limit(visit, folder):
     ("query", "encoding"),
     [
         *((query, "gbk") for query in ("奖学金", "通知", "学校 2024", "GPA计算")),
-        *((query, "utf-8") for query in ("通知", "café", "škoda", "да", "a+b&c")),
+        *((query, "utf-8") for query in ("通知", "café", "škoda", "да", "a+b&c", "30°", "¥100")),
     ],
 )
 def test_a_form_may_send_gbk(visit, query, encoding):
