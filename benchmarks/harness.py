@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from seospider.admin.importing import import_pages
+from seospider.admin.importing import import_records
 from seospider.core.folder import DataFolder
 
 
@@ -30,7 +30,7 @@ def scratch():
 def imported(pages):
     with scratch() as path:
         folder = DataFolder.at(path)
-        import_pages(folder, pages)
+        import_records(pages, folder.path)
         yield folder
 
 

@@ -89,6 +89,7 @@ class Document:
     site_name: Annotated[str, FILTER] = ""
     column: Annotated[str, FILTER] = ""
     fields: Annotated[Pairs, Zone.FIELDS, FILTER] = ()
+    lists: tuple[str, ...] = ()  # the names in `fields` that have a list of values
     published: Annotated[datetime | None, EXACT] = None
     filetype: Annotated[str, EXACT] = "html"
     page_type: Annotated[str, EXACT] = PageType.CONTENT.value
@@ -194,6 +195,7 @@ class Document:
             self,
             **texts,
             fields=tuple((rewrite(name), rewrite(value)) for name, value in self.fields),
+            lists=tuple(map(rewrite, self.lists)),
             images=tuple((url, rewrite(label)) for url, label in self.images),
             precut=None,
         )

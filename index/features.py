@@ -21,6 +21,7 @@ class Features(Struct, frozen=True, array_like=True, gc=False):
     site_name: str
     column: str
     fields: Pairs
+    lists: tuple[str, ...]
     page_type: str
     genre: str
     category: str

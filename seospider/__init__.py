@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from seospider.admin.importing import import_records
     from seospider.audit.inspector import Inspector
     from seospider.core.errors import InputError, NoIndexError, RemoteIndexError, SeospiderError
     from seospider.core.page import Page
@@ -25,6 +26,7 @@ __all__ = [
     "SearchEngine",
     "SeospiderError",
     "extract",
+    "import_records",
 ]
 
 # Imported on first use, so that each command and child process loads only what it needs.
@@ -40,6 +42,7 @@ _HOMES = {
     "SearchEngine": "search.engine",
     "SeospiderError": "core.errors",
     "extract": "pipelines.extract.html",
+    "import_records": "admin.importing",
 }
 
 # Whoosh and jieba predate these warnings, which Python gives when it first compiles them.

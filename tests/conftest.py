@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 from seospider import SearchEngine
-from seospider.admin.importing import import_pages
+from seospider.admin.importing import import_records
 from seospider.cli import main
 from seospider.core.folder import DataFolder
 from seospider.pipelines.render import HOW_TO_INSTALL, find_browser, has_extra
@@ -92,7 +92,7 @@ def imported(folder, tmp_path):
     def load(*records):
         path = tmp_path / "pages.jsonl"
         path.write_text("\n".join(map(json.dumps, records)))
-        assert import_pages(folder, path).problems == []
+        assert import_records(path, folder.path).problems == []
 
     return load
 

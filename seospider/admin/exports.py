@@ -15,7 +15,7 @@ from seospider.core.audience import Audience
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.markdown import to_markdown
-from seospider.core.page import Page, TextBlock
+from seospider.core.page import Page, TextBlock, fields_by_name
 from seospider.core.personal_data import NO_MASK, Mask
 from seospider.core.urls import bare, key, site_of, typed_address
 from seospider.frontier.order import UNLINKED
@@ -35,8 +35,8 @@ _OF_A_PAGE = (
     *("url", "title", "text", "keywords", "description", "published", "page_type"),
     *("site_name", "column", "fields", "status", "depth"),
 )
-PAGE_COLUMNS = (*_OF_A_PAGE, "audience")
-CHANGE_COLUMNS = (*_OF_A_PAGE, "changed_at", "deleted", "audience")
+PAGE_COLUMNS = (*_OF_A_PAGE, "audience", "category")
+CHANGE_COLUMNS = (*_OF_A_PAGE, "changed_at", "deleted", "audience", "category")
 LINK_COLUMNS = ("source", "target", "anchor", "position", "region", "nofollow", "audience")
 _OPENING = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _OPENING += '<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n'
@@ -77,7 +77,7 @@ def pages(
             if public and audience is not Audience.PUBLIC:
                 return None
             row = _page_row(url, page, mask, markdown=markdown)
-            return row | _state(url) | {"audience": str(audience)}
+            return row | _state(url) | {"audience": str(audience), "category": page.category}
 
         if since is None:
             yield from filter(None, (row_of(url) for url in store.urls.all() if is_wanted(url.url)))
@@ -92,7 +92,11 @@ def pages(
             if is_wanted(address):
                 url = store.urls.get(address)
                 row = url and row_of(url)
-                gone = dict.fromkeys(_OF_A_PAGE) | {"url": address, "audience": "nobody"}
+                gone = dict.fromkeys(_OF_A_PAGE) | {
+                    "url": address,
+                    "audience": "nobody",
+                    "category": None,
+                }
                 gone |= _state(url) if url and not public else {}
                 yield (row or gone) | {"changed_at": iso(at), "deleted": not row}
 
@@ -125,7 +129,7 @@ def _page_row(url: Url, page: Page, mask: Mask, *, markdown: bool) -> Report:
         "page_type": page.page_type,
         "site_name": shown.site_name,
         "column": shown.column,
-        "fields": dict(shown.fields),
+        "fields": fields_by_name(shown.fields, shown.lists),
     }
 
 

@@ -12,7 +12,7 @@ from seospider.admin.lookup import find_url
 from seospider.admin.warnings import abridged
 from seospider.core.audience import Audience
 from seospider.core.folder import DataFolder
-from seospider.core.page import Page, Source
+from seospider.core.page import Page, Source, fields_by_name
 from seospider.core.urls import site_of
 from seospider.frontier.order import UNLINKED
 from seospider.indexer.audiences import Audiences, rules_in_force
@@ -130,7 +130,7 @@ def description_of(page: Page | None, *, is_imported: bool = False) -> Report:
         "published": page.published and page.published.isoformat(),
         "site_name": page.site_name,
         "column": page.column,
-        "fields": dict(page.fields),
+        "fields": fields_by_name(page.fields, page.lists),
         "cut": page.cut,
         "sources": sources,
         "selectors": [match._asdict() for match in page.matches],

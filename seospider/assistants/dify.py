@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, field
 
 from seospider.core.errors import InputError
 from seospider.core.genre import CATEGORIES
+from seospider.core.page import Fields
 from seospider.core.urls import site_of
 from seospider.search.engine import MOST_PASSAGES, SearchEngine
 from seospider.search.results import Passage
@@ -35,16 +36,23 @@ class Comparison(Struct):
     def names(self) -> list[str]:
         return [self.name] if isinstance(self.name, str) else self.name
 
-    def holds(self, metadata: dict[str, str]) -> bool:
+    def holds(self, metadata: Fields) -> bool:
         compare = _OPERATORS[self.comparison_operator]
-        return any(compare(metadata.get(name, ""), self.value) for name in self.names)
+        of_a_list = all if self.comparison_operator.startswith(("not ", "is not", "≠")) else any
+        held = (metadata.get(name, "") for name in self.names)
+        return any(
+            of_a_list(
+                compare(one, self.value) for one in ([each] if isinstance(each, str) else each)
+            )
+            for each in held
+        )
 
 
 class MetadataCondition(Struct):
     conditions: list[Comparison] | None = None
     logical_operator: Literal["and", "or"] | None = "and"
 
-    def holds(self, metadata: dict[str, str]) -> bool:
+    def holds(self, metadata: Fields) -> bool:
         combine = any if self.logical_operator == "or" else all
         return not self.conditions or combine(one.holds(metadata) for one in self.conditions)
 
@@ -102,7 +110,7 @@ def _content(passage: Passage) -> str:
     return passage.text if has_heading else f"{passage.heading}\n\n{passage.text}"
 
 
-def _metadata(passage: Passage) -> dict[str, str]:
+def _metadata(passage: Passage) -> Fields:
     own = {name: getattr(passage, name) for name in ("url", "title", "heading", *_EXACT)}
     published = passage.published.date().isoformat() if passage.published else ""
     return passage.fields | own | {"site": site_of(passage.url), "published": published}

@@ -136,8 +136,11 @@ def make_parser() -> argparse.ArgumentParser:
 
     submit = command("submit", "editing", "queue entry points, also while a crawl runs")
     submit.add_argument("urls", nargs="+", metavar="URL")
-    imports = command("import", "editing", "add pages from JSON Lines of url, title and text")
-    imports.add_argument("file", metavar="FILE")
+    imports = command("import", "editing", "add records from JSON Lines, CSV or .xlsx")
+    imports.add_argument("file", metavar="FILE", help="- is standard input")
+    imports.add_argument("--source", metavar="NAME", help="the set that the records belong to")
+    imports.add_argument("--replace", action="store_true", help="delete the source's other records")
+    imports.add_argument("--force", action="store_true", help="even if that is most of them")
     remove = command("remove", "editing", "take pages out of the index, and keep them out")
     remove.add_argument("urls", nargs="+", metavar="URL")
     remove.add_argument("--prefix", action="store_true", help="take all that lies under each URL")

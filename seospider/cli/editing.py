@@ -2,11 +2,10 @@
 
 from argparse import Namespace
 from collections.abc import Callable
-from pathlib import Path
 
 from seospider.admin.backup import back_up
 from seospider.admin.dropping import drop
-from seospider.admin.importing import import_pages
+from seospider.admin.importing import RefusedImportError, import_records
 from seospider.admin.index_state import IndexState, index_state
 from seospider.admin.outcome import Outcome
 from seospider.admin.reindexing import reindex
@@ -45,9 +44,24 @@ def run_submit(folder: DataFolder, options: Namespace) -> int:
 
 
 def run_import(folder: DataFolder, options: Namespace) -> int:
-    outcome = import_pages(folder, Path(options.file))
-    _warn(index_state(folder))
-    return _report(outcome, "Imported {}.", "page")
+    how = {name: getattr(options, name) for name in ("source", "replace", "force")}
+    try:
+        done = import_records(options.file, folder.path, **how)
+    except RefusedImportError as refusal:
+        _tell(complain, refusal.problems)
+        complain("Nothing was changed.")
+        return 1
+    if folder.store.exists():
+        _warn(index_state(folder))
+    counts = {name: getattr(done, name) for name in ("added", "changed", "unchanged")}
+    message = "Imported {}."
+    if options.source or done.deleted:
+        each = (f"{n:,} {name}" for name, n in (counts | {"deleted": done.deleted}).items())
+        message = f"Imported {{}}: {', '.join(each)}."
+    shown = [f"Visitors can see these fields: {', '.join(sorted(done.fields))}"] * bool(done.fields)
+    return _report(
+        Outcome(sum(counts.values()), done.problems, shown + done.notes), message, "page"
+    )
 
 
 def _warn(state: IndexState) -> None:

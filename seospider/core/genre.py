@@ -19,3 +19,11 @@ def category_of(genre: str) -> str:
 
 
 CATEGORIES = tuple(dict.fromkeys(category_of(genre.value) for genre in Genre))
+CHINESE_NAMES = {
+    "service": "办事",
+    "notice": "通知",
+    "news": "新闻",
+    "policy": "政策",
+    "person": "人员",
+    "other": "其他",
+}

@@ -1,6 +1,7 @@
 """What was read from a page."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum, StrEnum
@@ -15,6 +16,7 @@ MAX_LABEL = 300  # characters of a title, an anchor, keywords or a description
 MAX_IMAGES = 10  # images kept from one page
 MAX_COLUMNS = 100  # of a table
 MAX_SCANS = 50  # pictures of one notice that are read by OCR
+Fields = dict[str, str | list[str]]
 
 
 class PageType(StrEnum):
@@ -233,6 +235,8 @@ class Page:
     site_name: str = ""  # what its site is called
     column: str = ""  # the section of its site that it stands in
     fields: tuple[tuple[str, str], ...] = ()  # further names and values, such as 文号
+    lists: tuple[str, ...] = ()  # the names among them that have a list of values
+    category: str = ""  # if its record gives one
     heading: str = ""  # what stands over its text, in case the title proves to be its site's
     sources: Sources = NO_SOURCES
     rules: int = 0  # a fingerprint of the selectors that it was read with
@@ -276,3 +280,10 @@ def fields_from(given: Mapping[object, object]) -> tuple[tuple[str, str], ...]:
     }
     pairs = ((label(str(name)), label(text)) for name, text in texts.items())
     return tuple(pair for pair in pairs if all(pair))
+
+
+def fields_by_name(fields: Iterable[tuple[str, str]], lists: Collection[str]) -> Fields:
+    named = defaultdict[str, list[str]](list)
+    for name, value in fields:
+        named[name].append(value)
+    return {name: each if each[1:] or name in lists else each[0] for name, each in named.items()}

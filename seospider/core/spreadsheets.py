@@ -21,3 +21,9 @@ def cell(value: object) -> object:
         .decode("utf-16-le", "ignore")
     )
     return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unguarded(value: object) -> object:
+    """What `cell` was given."""
+    is_guarded = isinstance(value, str) and value[:1] == "'" and _FORMULA.match(value, 1)
+    return str(value)[1:] if is_guarded else value

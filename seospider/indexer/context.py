@@ -83,11 +83,32 @@ class Context:
         anchors = borrower.anchors(url)
         own = page or stand_in([*anchors])
         completed = borrower.completed(url, own, anchors)
+        if page and (overlay := self.store.records.overlay(url.id)):
+            # The page may have been opened to more people since its record was imported.
+            completed = (
+                _overlaid(completed, overlay.page)
+                if ruling.audience <= overlay.audience
+                else completed
+            )
         lenders = {ruling.linker}
         if borrower.loans:
             said = "\n".join([own.html_title, own.title, *(block.text for block in own.blocks)])
             lenders.update(lender.url for text, lender in borrower.loans if not _says(said, text))
         return InContext(completed, ruling, [*anchors], tuple(sorted(filter(None, lenders))))
+
+
+def _overlaid(page: Page, record: Page) -> Page:
+    for name in ("title", "published", "column", "site_name"):
+        page = _with(page, name, getattr(record, name), Source.USER)
+    own = (pair for pair in page.fields if pair[0] not in dict(record.fields))
+    return replace(
+        page,
+        keywords=record.keywords or page.keywords,
+        description=record.description or page.description,
+        category=record.category,
+        fields=(*record.fields, *own),
+        lists=record.lists,
+    )
 
 
 def _says(whole: str, text: str) -> bool:

@@ -107,12 +107,13 @@ def to_document(
         published=page.published,
         filetype=page.filetype,
         page_type=page.page_type.value,
-        genre=genre_of(page, text).value,
+        genre=page.category or genre_of(page, text).value,
         archivable="noarchive" not in page.robots,
         images=tuple((image.url, image.label) for image in page.images if image.label),
         site_name=page.site_name,
         column=page.column,
         fields=page.fields,
+        lists=page.lists,
         words=page.words,
         precut=" ".join(words) if len(words) == len(content) and page.edition == edition else None,
     )
@@ -154,6 +155,7 @@ def _version_of(url: Url, page: Page, audience: Audience) -> Version:
     labels = (page.title, page.keywords, page.description, page.site_name, page.column)
     forms = [(block.role, block.form) for block in page.content]
     rest = msgspec.json.encode((page.page_type, page.fields, page.published, forms)).decode()
+    rest += page.category + "".join(page.lists)
     if audience is not Audience.PUBLIC:
         rest += str(audience)
     digest = fingerprint(page.text, *labels, rest)

@@ -5,6 +5,7 @@ from dataclasses import fields
 from itertools import islice
 from operator import attrgetter
 
+from seospider.core.page import fields_by_name
 from seospider.index.backend import Description, IndexReader, Key
 from seospider.index.features import Features
 from seospider.search.answers import Extract
@@ -76,7 +77,7 @@ class Presenter:
             site_name=page.site_name,
             column=page.column,
             category=page.category,
-            fields=dict(page.fields),
+            fields=fields_by_name(page.fields, page.lists),
             text_html=self._marker.whole(text).html(),
         )
 
@@ -96,7 +97,7 @@ class Presenter:
         return Hit(
             **dict(zip(_COPIED, _copied(page), strict=True)),
             title=title.text,
-            fields=dict(page.fields),
+            fields=fields_by_name(page.fields, page.lists),
             snippet=snippet.text,
             score=ranked.score,
             parts={} if described.parts is None else described.parts | ranked.signals,

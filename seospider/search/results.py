@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from seospider.core.page import Fields
 from seospider.search.marking import Span
 
 
@@ -25,7 +26,7 @@ class Hit:
     site_name: str
     category: str  # service, notice, news, policy, person or other
     column: str  # the section of its site
-    fields: dict[str, str]  # further names and values, such as 文号
+    fields: Fields  # further names and values, such as 文号
     pinned: bool  # `pins.txt` put it first
     missing: tuple[str, ...]  # the query's words that the page lacks
 
@@ -43,7 +44,7 @@ class Passage:
     site_name: str
     column: str
     category: str
-    fields: dict[str, str]
+    fields: Fields
     text_html: str  # escaped, with <mark> around the matches
 
 

@@ -19,6 +19,7 @@ from seospider.store.mentions import Mentions
 from seospider.store.novelty import Novelty
 from seospider.store.opening import open_database
 from seospider.store.pages import Pages
+from seospider.store.records import Records
 from seospider.store.removals import Removals
 from seospider.store.runs import Runs
 from seospider.store.scans import Scans
@@ -53,6 +54,7 @@ class Store:
         self.novelty = Novelty(db)
         self.mentions = Mentions(db)
         self.removals = Removals(db)
+        self.records = Records(db)
         self.access = Access(db)
         self.scans = Scans(db)
         self.changes = Changes(db)

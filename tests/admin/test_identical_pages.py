@@ -7,7 +7,7 @@ from itertools import count
 import pytest
 
 from seospider import Inspector, SearchEngine
-from seospider.admin.importing import import_pages
+from seospider.admin.importing import import_records
 from seospider.admin.removing import remove
 from seospider.admin.undoing import undo
 from seospider.core.folder import DataFolder
@@ -56,7 +56,7 @@ def jobs(path, pages):
 
     def load(more=""):
         file.write_text(lines(*({"url": u, "title": t, "text": x + more} for u, t, x in pages)))
-        assert import_pages(folder, file).done == len(pages)
+        assert import_records(file, folder.path).added == len(pages)
 
     def search():
         with SearchEngine(path) as engine:

@@ -5,7 +5,7 @@ import pytest
 
 from seospider import InputError, Inspector
 from seospider.admin.dates import parse_date
-from seospider.admin.importing import import_pages
+from seospider.admin.importing import import_records
 from tests.sites import html, prose
 
 A = "http://a.cn"
@@ -16,7 +16,7 @@ PAGES = [{"url": f"{A}/{n}", "title": f"第{n}篇", "text": "共同的正文"} f
 def load(folder, tmp_path):
     def load(text):
         (tmp_path / "pages.json").write_text(text, "utf-8")
-        outcome = import_pages(folder, tmp_path / "pages.json")
+        outcome = import_records(tmp_path / "pages.json", folder.path)
         return outcome.done, [problem.partition(", ")[2] for problem in outcome.problems]
 
     return load

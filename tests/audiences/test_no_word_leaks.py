@@ -10,7 +10,7 @@ import pytest
 
 from seospider import Inspector, SearchEngine
 from seospider.admin.backup import back_up
-from seospider.admin.importing import import_pages
+from seospider.admin.importing import import_records
 from seospider.admin.removing import remove
 from seospider.admin.restoring import restore
 from seospider.admin.undoing import undo
@@ -211,7 +211,7 @@ class Owner:
     def import_what_was_removed(self):
         rows = (row for row in self._rows if self.world.pages[row["url"]].removed)
         self._export.write_text("\n".join(map(json.dumps, rows)))
-        import_pages(self.folder, self._export)
+        import_records(self._export, self.folder.path)
 
     def restore(self):
         restore(self.folder, DataFolder.at(self._backup))

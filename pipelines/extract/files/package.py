@@ -89,13 +89,21 @@ class Package:
 
     def relationships(self, part: str) -> list[Relationship]:
         """The parts that a part of an Office file refers to. The file itself is the part ""."""
-        folder, name = posixpath.split(part)
-        listing = posixpath.join(folder, "_rels", f"{name}.rels")
         return [
             Relationship(link.get("Id", ""), link.get("Type", "").rpartition("/")[2], target)
-            for link in (self.xml(listing) if listing in self else ())
+            for link in self._links_of(part)
             if (target := self.locate(unquote(link.get("Target", "")), part)) in self
         ]
+
+    def outside_links(self, part: str) -> dict[str, str]:
+        """By id."""
+        links = (link for link in self._links_of(part) if link.get("TargetMode") == "External")
+        return {link.get("Id", ""): link.get("Target", "") for link in links}
+
+    def _links_of(self, part: str) -> list[Element]:
+        folder, name = posixpath.split(part)
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        return [*self.xml(listing)] if listing in self else []
 
     def related(self, part: str, *types: str) -> list[str]:
         links = self.relationships(part)

@@ -25,6 +25,15 @@ CREATE TABLE removed_pages (
     page  BLOB NOT NULL  -- zstd of JSON: see RemovedPage
 );
 
+-- The rows that were imported: see store/records.py.
+CREATE TABLE records (
+    id       INTEGER PRIMARY KEY REFERENCES urls,
+    source   TEXT NOT NULL,
+    digest   INTEGER,  -- of the row, so that it need not be read again
+    overlay  BLOB      -- JSON, if the record only adds to a crawled page
+);
+CREATE INDEX records_by_source ON records (source, digest);
+
 -- The files whose audience is narrower than their own, because of the pages that link to them.
 CREATE TABLE narrowed_files (
     id        INTEGER PRIMARY KEY REFERENCES urls,
@@ -87,6 +96,7 @@ CREATE TRIGGER url_deleted AFTER DELETE ON urls BEGIN
     DELETE FROM chunk_links WHERE target = old.id;
     DELETE FROM narrowed_files WHERE id = old.id;
     DELETE FROM removed_pages WHERE id = old.id;
+    DELETE FROM records WHERE id = old.id;
     REPLACE INTO revisions (id) SELECT old.id WHERE old.reason IN ('robots', 'unreadable');
 END;
 

@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 import pytest
 
 from seospider.admin.dropping import drop
-from seospider.admin.importing import import_pages
+from seospider.admin.importing import import_records
 from seospider.admin.removing import remove
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
@@ -227,7 +227,7 @@ def remove_one(folder, url):
 def import_one(folder, url):
     path = folder.path / "import.jsonl"
     path.write_text(json.dumps({"url": url, "title": "导入", "text": url}))
-    assert import_pages(folder, path).done == 1
+    assert import_records(path, folder.path).problems == []
 
 
 def histories():

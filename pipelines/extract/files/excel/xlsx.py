@@ -1,10 +1,11 @@
 """An .xlsx, read a row at a time, so that neither its size nor its empty cells cost memory."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 from string import digits
+from typing import NamedTuple
 
 from seospider.core.page import TextBlock
 from seospider.pipelines.extract.files.excel.number_formats import BUILT_IN, GENERAL, hides, shown
@@ -21,21 +22,55 @@ from seospider.pipelines.extract.files.xml import (
 )
 from seospider.pipelines.extract.unreadable import intact, skipped_on_error
 
+_RANGES = ("mergeCell", "hyperlink")
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")  # of a character that XML cannot hold
 
 
+class Table(NamedTuple):
+    """A sheet as data."""
+
+    name: str
+    rows: dict[int, list[str]]  # by number
+    hidden_rows: set[int]  # those with something in them
+    has_hidden_columns: bool
+
+
 def blocks(package: Package, *, with_hidden: bool) -> Iterator[TextBlock]:
-    main = package.main_part()
-    root, markup = package.xml(main), Markup(with_hidden=with_hidden)
+    markup = Markup(with_hidden=with_hidden)
+    for number, name, path, grid in _sheets(package, with_hidden):
+        floating = chain(grid.notes(package, path, markup), markup.drawn(package, path))
+        yield from sheet(number, name, (row for _, row in grid.rows(package, path)), floating)
+
+
+def tables(package: Package, *, is_a_link: Callable[[str], bool]) -> Iterator[Table]:
+    """Each row of a merged cell has its text. Under a name that `is_a_link`, a cell is the address
+    that it links to."""
+    for _, name, path, grid in _sheets(package, with_hidden=False):
+        rows = {n: {c: text for c, text in row if text} for n, row in grid.rows(package, path)}
+        targets = package.outside_links(path)
+        linking = {c for row in islice(rows.values(), 20) for c in row if is_a_link(row[c])}
+        for kind, reference, link, place in grid.ranges:
+            (top, column), (bottom, _) = (_place(reference.split(":")[end]) for end in (0, -1))
+            if kind == "mergeCell":
+                text = rows.get(top, {}).get(column)
+            else:
+                text = targets.get(link) if column in linking else None
+            for number in range(top, min(bottom, top + len(rows)) + 1) if text else ():
+                rows.get(number, {})[column] = f"{text}#{place}" if place else str(text)
+        cells = {n: [row.get(c, "") for c in range(max(row) + 1)] for n, row in rows.items() if row}
+        yield Table(name, cells, grid.hidden_data, bool(grid.hidden_columns))
+
+
+def _sheets(package: Package, with_hidden: bool) -> Iterator[tuple[int, str, str, "_Grid"]]:
+    """The number, the name and the path of each."""
+    root = package.xml(main := package.main_part())
     from_1904 = is_true(attribute(root.find("{*}workbookPr"), "date1904"))
     cells = _Cells(package, main, from_1904, with_hidden)
     paths = {link.id: link.target for link in package.relationships(main)}
     for number, entry in enumerate(root.iterfind("{*}sheets/{*}sheet")):
         is_read = with_hidden or entry.get("state", "visible") == "visible"
         if is_read and (path := paths.get(attribute(entry, "id"))):
-            grid = _Grid(cells, with_hidden)
-            floating = chain(grid.notes(package, path, markup), markup.drawn(package, path))
-            yield from sheet(number, entry.get("name", ""), grid.rows(package, path), floating)
+            yield number, entry.get("name", ""), path, _Grid(cells, with_hidden)
 
 
 class _Grid:
@@ -43,34 +78,40 @@ class _Grid:
 
     def __init__(self, cells: "_Cells", with_hidden: bool) -> None:
         self._cells, self._with_hidden = cells, with_hidden
-        self._hidden_rows, self._hidden_columns = set[int](), Columns()
+        self._hidden_rows, self.hidden_columns = set[int](), Columns()
+        self.hidden_data = set[int]()  # the hidden rows that are not empty
+        self.ranges: list[tuple[str, ...]] = []  # of merged and linked cells
 
-    def rows(self, package: Package, path: str) -> Iterator[Iterator[tuple[int, str]]]:
+    def rows(self, package: Package, path: str) -> Iterator[tuple[int, Iterator[tuple[int, str]]]]:
         number = 0
         settings = () if self._with_hidden else ("sheetFormatPr", "col")
-        for element in outermost(package.open(path), "row", *settings):
+        for element in outermost(package.open(path), "row", *_RANGES, *settings):
             name = local_name(element)
             if name == "row":
                 number = count_in(element, "r", number + 1)
                 if not self._with_hidden and _is_hidden(element, "ht"):
                     self._hidden_rows.add(number)
+                    self.hidden_data.update([number] * any(map(len, element)))
                 else:
-                    yield self._row(element)
+                    yield number, self._row(element)
+            elif name in _RANGES:
+                said = (attribute(element, one) for one in ("ref", "id", "location"))
+                self.ranges.append((name, *said))
             elif name == "col":
                 first = count_in(element, "min") - 1
                 last = min(count_in(element, "max", first + 1), LAST_COLUMN)
                 if _is_hidden(element, "width"):
-                    self._hidden_columns.hide(first, last - first)
+                    self.hidden_columns.hide(first, last - first)
                 else:
-                    self._hidden_columns.difference_update(range(first, last))
+                    self.hidden_columns.difference_update(range(first, last))
             elif is_zero(element.get("defaultColWidth")):
-                self._hidden_columns.hide(0, LAST_COLUMN)
+                self.hidden_columns.hide(0, LAST_COLUMN)
 
     def _row(self, row: Element) -> Iterator[tuple[int, str]]:
         column = -1
         for cell in row:
             column = max(_column(cell.get("r", "").rstrip(digits)), column + 1)
-            if column not in self._hidden_columns:
+            if column not in self.hidden_columns:
                 yield column, self._cells.text(cell)
 
     def notes(self, package: Package, path: str, markup: Markup) -> Iterator[TextBlock]:
@@ -82,9 +123,14 @@ class _Grid:
                         yield from markup.blocks(note)
 
     def _hides(self, reference: str) -> bool:
-        letters = reference.rstrip(digits)
-        row = int(reference.removeprefix(letters) or 0)
-        return row in self._hidden_rows or _column(letters) in self._hidden_columns
+        row, column = _place(reference)
+        return row in self._hidden_rows or column in self.hidden_columns
+
+
+def _place(reference: str) -> tuple[int, int]:
+    """The row and the column of a cell such as B7."""
+    letters = reference.rstrip(digits)
+    return int(reference.removeprefix(letters) or 0), _column(letters)
 
 
 def _is_hidden(element: Element, size: str) -> bool:
