@@ -14,16 +14,20 @@ from contextlib import suppress
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from string import Template
 
 from seospider import Inspector
 
 SITES = Path(__file__).with_name("sites")
 DATA = Path(os.environ.get("DEMO_DATA") or Path(__file__).with_name("data"))
-SETTINGS = 'DOWNLOAD_DELAY = 0\nSITE_NAME = "青岚大学站群搜索"\nSITE_COLOR = "#0b6e5f"\n'
+FILES = Path(__file__).with_name("files")
+SOURCES = {"staff": "staff.csv", "services": "services.jsonl"}
 SEARCHES = {
     "怎么申请奖学金": "a question",
     "大创 结题": "a short form, which another page defines",
     "报销发票": "words that only an attachment has",
+    "张三": "a record from the staff directory",
+    "选课": "a card, and a record from the catalogue of services",
 }
 FIRST_PAGES = "100"  # of a real site: under two minutes at the default delay
 
@@ -37,7 +41,7 @@ class SampleSite(BaseHTTPRequestHandler):
         super().__init__(*args)
 
     def do_GET(self) -> None:
-        page = self.pages.get("/index.html" if self.path == "/" else self.path)
+        page = self.pages.get("/index.html" if self.path == "/" else self.path.partition("?")[0])
         if page is None:
             self.send_error(404)
             return
@@ -81,9 +85,14 @@ def main() -> None:
         return
     shutil.rmtree(DATA / "samples", ignore_errors=True)  # the sites have new ports each time
     (data := DATA / "samples").mkdir(parents=True)
-    (data / "settings.toml").write_text(SETTINGS, "utf-8")
+    addresses = serve_samples()
+    for file in FILES.iterdir():
+        text = Template(file.read_text("utf-8")).substitute(addresses)
+        (data / file.name).write_text(text, "utf-8")
     os.environ["SEOSPIDER_DATA"] = str(data)
-    run("crawl", "batch", "-a", f"seeds={','.join(serve_samples().values())}")
+    run("crawl", "batch", "-a", f"seeds={','.join(addresses.values())}")
+    for source, name in SOURCES.items():
+        run("import", os.path.relpath(data / name), "--source", source, "--replace")
     if "--serve" in sys.argv:
         run("serve")
         return

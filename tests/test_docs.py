@@ -12,6 +12,7 @@ from seospider.cli import main
 from seospider.cli.arguments import make_parser, parse_arguments
 from seospider.core import defaults
 from seospider.core.sites_file import read_sites
+from seospider.search.cards import parse_cards
 from seospider.spiders.incremental import IncrementalSpider
 from seospider.spiders.vertical import VerticalSpider
 from seospider.store.states import Reason
@@ -79,7 +80,11 @@ def test_the_guides_commands_are_real():
 
 def test_the_settings_examples_name_real_settings(tmp_path):
     for_sites = [example for example in examples("toml") if example.startswith('["')]
-    names = {name for text in {*examples("toml")} - {*for_sites} for name in tomllib.loads(text)}
+    (cards,) = (example for example in examples("toml") if example.startswith("[[card]]"))
+    (tmp_path / "cards.toml").write_text(cards, "utf-8")
+    assert len(parse_cards(tmp_path / "cards.toml").lines) == 1
+    settings = {*examples("toml")} - {*for_sites, cards}
+    names = {name for text in settings for name in tomllib.loads(text)}
     assert names and for_sites
     assert names <= set(dir(defaults))
     for example in for_sites:
@@ -97,6 +102,7 @@ def test_the_examples_run(cli, serve, folder, monkeypatch, tmp_path):
     home.mkdir()
     monkeypatch.chdir(home)
     (home / "seeds.txt").write_text(site.url)
+    (home / "staff.csv").write_text("网址,姓名\nhttp://a.cn/1,张三", "utf-8")
     (home / "data").symlink_to(folder.path)
     cli.crawl(site.url)
 

@@ -12,12 +12,14 @@ from seospider.index.query.conditions import (
     Between,
     Condition,
     Equals,
+    Not,
     Phrase,
     all_of,
     any_of,
 )
-from seospider.index.query.request import Request
+from seospider.index.query.request import FILES, Request
 
+IS_A_FILE = Not(Equals("filetype", "html"))
 # People ask for doc and mean any Word file.
 FAMILIES = {
     "doc": ("doc", "docx", "wps"),
@@ -30,8 +32,10 @@ FAMILIES = {
 def filters_of(request: Request) -> dict[str, Condition]:
     """By the field that each one is on."""
     filters: dict[str, Condition] = {field: Equals(field, value) for field, value in request.exact}
-    if request.site:
-        filters["site"] = on_site(request.site)
+    if ("category", FILES) in request.exact:
+        filters["category"] = IS_A_FILE
+    if request.sites:
+        filters["site"] = any_of(*map(on_site, request.sites))
     if request.filetype:
         filters["filetype"] = of_filetype(request.filetype)
     if period := request.period():
@@ -48,12 +52,22 @@ def visible_to(request: Request) -> Condition:
 
 def on_site(typed: str) -> Condition:
     """It takes a domain, a host and port, or a pasted address with a path."""
-    try:
-        url = ada_url.URL(typed if "://" in typed else f"http://{typed.lstrip('*.')}")
-    except ValueError:
+    if (url := _parsed(typed)) is None:
         return NOTHING
     host = Equals("domains", url.host)
     return host if url.pathname == "/" else all_of(host, in_address(url.host + url.pathname))
+
+
+def site_named(typed: str) -> str:
+    """By the text of a `site` filter."""
+    return url.host if (url := _parsed(typed)) else ""
+
+
+def _parsed(typed: str) -> ada_url.URL | None:
+    try:
+        return ada_url.URL(typed if "://" in typed else f"http://{typed.lstrip('*.')}")
+    except ValueError:
+        return None
 
 
 def on_host(site: str) -> Condition:

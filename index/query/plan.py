@@ -20,13 +20,12 @@ from seospider.index.query.conditions import (
     any_of,
 )
 from seospider.index.query.filters import in_address, of_filetype, on_site
-from seospider.index.query.syntax import Atom, AtomKind, Query
+from seospider.index.query.syntax import WORDED, Atom, AtomKind, Query
 from seospider.index.query.terms import Shape, Term, terms_of
 
 # A page is not excluded for what the links to it say, but it can be found by that.
 _EXCLUDING_ZONES = (Zone.TITLE, Zone.CONTENT, Zone.KEYWORDS, Zone.ASIDE, Zone.FIELDS)
 MATCHING_ZONES = (*_EXCLUDING_ZONES, Zone.ANCHORS)
-_SCORED_KINDS = (AtomKind.TEXT, AtomKind.PHRASE, AtomKind.TITLE)
 Boosts = tuple[tuple[Condition, float], ...]
 
 
@@ -74,7 +73,7 @@ def plan_query(query: Query, lexicon: Lexicon, browsed: Sequence[Condition] = ()
                 highlighted |= terms
         else:
             required[atom] = _exactly(atom, MATCHING_ZONES)
-            scored |= terms_of(atom.text, lexicon) if atom.kind in _SCORED_KINDS else {}
+            scored |= terms_of(atom.text, lexicon) if atom.kind in WORDED else {}
     for atom in query.excluded:
         if atom.verbatim:
             scored[Term(Shape.CHARACTER, tuple(tokens(fold(atom.verbatim))))] = 0

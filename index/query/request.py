@@ -1,6 +1,6 @@
 """The arguments of a search, validated."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from numbers import Integral
@@ -11,7 +11,10 @@ from seospider.core.errors import InputError
 from seospider.core.genre import CATEGORIES
 from seospider.index.document import FILTERS, Field, Pairs
 
-MAX_PER_PAGE = 1_000
+MAX_PER_PAGE, MAX_SITES = 1_000, 100
+FILES = "file"  # as a `category`, the files of any
+TABS = (*CATEGORIES, FILES)
+Sites = str | Sequence[str] | None
 Sort = Literal["relevance", "date"]
 Moment = date | str | None
 
@@ -21,12 +24,21 @@ def check_type(name: str, value: object, kind: type | UnionType, expected: str) 
         raise InputError(f"{name} must be {expected}, not {value!r}.")
 
 
+def sites_in(given: Sites) -> tuple[str, ...]:
+    sites = given if isinstance(given, list | tuple) else [] if given is None else [given]
+    for site in sites:
+        check_type("site", site, str, "a string, or a list of them")
+    if len(sites) > MAX_SITES:
+        raise InputError(f"At most {MAX_SITES} sites can be chosen.")
+    return tuple({str(site): None for site in sites if site})
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     query: str
     page: int = 1
     per_page: int = 10
-    site: str | None = None
+    sites: tuple[str, ...] = ()  # a hit is on any of them
     filetype: str | None = None
     since: Moment = None
     until: Moment = None
@@ -34,6 +46,7 @@ class Request:
     address_only: bool = True  # whether unread pages may be hits
     forbidden: bool = True  # whether those that robots.txt forbids may be
     facets: bool = False  # whether to count how the hits divide
+    related: bool = False  # whether to offer other searches
     parts: bool = True  # whether to split each hit's score
     exact: Pairs = ()  # fields, and the value that a hit must have in each
 
@@ -42,21 +55,25 @@ class Request:
         """From the arguments of `SearchEngine.search`, where a `FILTER` field goes by its name."""
         given = [(field, options.pop(name, None)) for name, field in FILTERS.items()]
         exact = tuple(pair for field, value in given for pair in _exact_values(field, value))
-        return cls(query, exact=exact, **options)
+        return cls(query, sites=sites_in(options.pop("site", None)), exact=exact, **options)
 
     def __post_init__(self) -> None:
         check_type("query", self.query, str, "a string")
         check_type("sort", self.sort, str, "'relevance' or 'date'")
         for names, kind, expected in (
             (("page", "per_page"), Integral, "a whole number"),
-            (("site", "filetype"), str | None, "a string"),
+            (("filetype",), str | None, "a string"),
             (("since", "until"), Moment, "a date, or a string like '2024-03-05'"),
-            (("address_only", "forbidden", "facets", "parts"), Integral, "True or False"),
+            (
+                ("address_only", "forbidden", "facets", "related", "parts"),
+                Integral,
+                "True or False",
+            ),
         ):
             for name in names:
                 check_type(name, getattr(self, name), kind, expected)
-        if (category := dict(self.exact).get("category")) not in (*CATEGORIES, None):
-            raise InputError(f"category must be one of {', '.join(CATEGORIES)}, not {category!r}.")
+        if (category := dict(self.exact).get("category")) not in (*TABS, None):
+            raise InputError(f"category must be one of {', '.join(TABS)}, not {category!r}.")
         if self.page < 1:
             raise InputError(f"Pages are numbered from 1, so there is no page {self.page}.")
         if not 1 <= self.per_page <= MAX_PER_PAGE:
@@ -69,8 +86,17 @@ class Request:
         """The place of the first hit that it asks for, and that after the last."""
         return (self.page - 1) * self.per_page, self.page * self.per_page
 
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.sites or self.filetype or self.since or self.until or self.exact)
+
+    @property
+    def browses(self) -> bool:
+        """Whether it asks for all that its filters let through."""
+        return self.is_filtered and not self.query.strip()
+
     def unfiltered(self) -> Self:
-        return replace(self, site=None, filetype=None, since=None, until=None, exact=())
+        return replace(self, sites=(), filetype=None, since=None, until=None, exact=())
 
     def period(self) -> tuple[datetime, datetime] | None:
         """The first and the last moment that a hit may be dated. Both days are included."""

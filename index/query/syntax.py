@@ -21,6 +21,9 @@ class AtomKind(StrEnum):
     FILETYPE = "filetype"
 
 
+WORDED = (AtomKind.TEXT, AtomKind.PHRASE, AtomKind.TITLE)  # the kinds that a page must say
+
+
 class Atom(Struct, frozen=True):
     """One word, quoted phrase or operator with its argument."""
 

@@ -43,8 +43,8 @@ _SYNTAX = re.compile(r"""["＂“”|｜]|(?<!\S)[-－]""")
 
 
 class Completer:
-    def __init__(self, reader: IndexReader, decoder: Decoder) -> None:
-        self._reader, self._segmenter = reader, reader.checkpoint.segmenter
+    def __init__(self, reader: IndexReader, decoder: Decoder, tries: int = TRIES) -> None:
+        self._reader, self._segmenter, self._tries = reader, reader.checkpoint.segmenter, tries
         self._evidence, self._converter = Evidence(reader), Converter(reader, decoder)
 
     def complete(self, typed: str, limit: int) -> list[str]:
@@ -69,7 +69,7 @@ class Completer:
         if _CHINESE.fullmatch(earlier):
             return self._finish_piece(piece, limit)
         if len(earlier) > 1 and self._converter.is_written(earlier):
-            return _distinct(self._words(fold(piece), [], limit * TRIES), limit)
+            return _distinct(self._words(fold(piece), [], limit * self._tries), limit)
         return []
 
     def _finish_piece(self, piece: str, limit: int) -> list[str]:
@@ -117,13 +117,13 @@ class Completer:
                 head = "".join(self._evidence.as_written(phrase) or phrase for phrase in phrases)
                 rest = typed[folded.original_span(cut, cut + 1)[0] :]
                 conversions = self._conversions(rest, Pinyin.UNFINISHED)
-                endings = self._words("", conversions, limit * TRIES)
+                endings = self._words("", conversions, limit * self._tries)
                 return [head + ending for ending in _distinct(endings, limit)]
         return []
 
     def _finish(self, typed: str, conversions: list[Conversion], limit: int) -> list[str]:
         prefix, tries = fold(typed), limit * TRIES
-        words = _distinct(self._words(prefix, conversions, tries), limit)
+        words = _distinct(self._words(prefix, conversions, limit * self._tries), limit)
         texts = {prefix, *(one.text for one in conversions), *map(fold, words[:1])}
         return _shared(words, _distinct(self._titles(texts, tries), limit), limit)
 

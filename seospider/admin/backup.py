@@ -11,15 +11,16 @@ from filelock import FileLock
 
 from seospider.core.errors import InputError
 from seospider.core.files import fsync
-from seospider.core.folder import LOGO_SUFFIXES, DataFolder
+from seospider.core.folder import DataFolder
 from seospider.core.locking import locked
 from seospider.core.setup import SETUP_FILE
+from seospider.core.site_config import LOGO_SUFFIXES
 from seospider.index.analysis.dictionaries import STOP_WORDS, SYNONYMS, USER_WORDS
 from seospider.index.opening import open_index
 from seospider.indexer.opening import needs_upgrade
 from seospider.indexer.sync import sync_all
 from seospider.search.log import back_up_searches
-from seospider.search.pins import PINS
+from seospider.search.owners_lists import files_of_lists
 from seospider.store import Store, failures
 from seospider.store.opening import copy_database
 
@@ -81,8 +82,14 @@ def copy_files(folder: DataFolder, copy: DataFolder, *, is_sound: bool = True) -
 
 def owners_files(folder: DataFolder) -> list[Path]:
     """Its settings and lists, the user's Scrapy components, and what the settings may name."""
-    lists = (folder.path / name for name in (USER_WORDS, SYNONYMS, STOP_WORDS, PINS, SETUP_FILE))
-    named = (folder.settings_file, folder.sites_file, folder.watchwords, *lists)
+    lists = (folder.path / name for name in (USER_WORDS, SYNONYMS, STOP_WORDS, SETUP_FILE))
+    named = (
+        folder.settings_file,
+        folder.sites_file,
+        folder.watchwords,
+        *lists,
+        *files_of_lists(folder),
+    )
     packages = (module.parent for module in folder.path.glob("*/__init__.py"))
     suffixes = (".py", ".pem", ".crt", *LOGO_SUFFIXES)
     others = (path for path in folder.path.iterdir() if path.suffix.lower() in suffixes)

@@ -15,7 +15,7 @@ from seospider.core.locking import locked
 from seospider.core.terminal import counted
 from seospider.core.urls import bare, key, site_of, typed_address
 from seospider.index.analysis.dictionaries import mistakes_in_synonyms
-from seospider.search.pins import mistakes_in_pins
+from seospider.search.owners_lists import OwnersLists
 from seospider.store import Store
 
 OVERDUE = 86400  # seconds without a finished crawl
@@ -118,7 +118,7 @@ def _no_crawl(store: Store, now: float) -> Iterator[CrawlWarning]:
 
 
 def _file_mistakes(folder: DataFolder) -> Iterator[CrawlWarning]:
-    for message in (*mistakes_in_pins(folder), *mistakes_in_synonyms(folder)):
+    for message in (*OwnersLists.read(folder, log=False).mistakes, *mistakes_in_synonyms(folder)):
         yield CrawlWarning(WarningKind.FILE_MISTAKE, "", message.partition(": ")[0], message)
 
 

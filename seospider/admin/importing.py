@@ -23,6 +23,7 @@ from seospider.indexer import sync
 from seospider.indexer.audiences import Audiences, last_good_rules
 from seospider.indexer.opening import open_store
 from seospider.indexer.takedowns import follow_takedowns, is_taken_down, withdraw
+from seospider.indexer.templates import OwnPages
 from seospider.store import Store
 from seospider.store.records import Overlay
 from seospider.store.states import Reason
@@ -62,8 +63,8 @@ def import_records(
 ) -> Imported:
     """Import the good records of a file, or some dicts, and name the bad ones.
 
-    With `replace`, the source is left with just these. Then nothing changes if one is bad or, without
-    `force`, if most of the source would go.
+    With `replace`, the source is left with just these. Then nothing changes if one is bad or,
+    without `force`, if most of the source would go.
     """
     check_type("records", records, os.PathLike | Iterable, "a file's path, or some dicts")
     check_type("source", source, str | None, "a name")
@@ -147,7 +148,7 @@ class _Importer:
             self._report.problems.append(f"{row.place}: {error}")
 
     def _is_first(self, address: str, row: Row, digest: int) -> bool:
-        """A later row for the same address replaces it, as in a log, unless that looks a mistake."""
+        """A later row for an address replaces an earlier, as in a log, unless that is a slip."""
         own = row.place, digest, (fragment := fragment_of(row.value))
         place, its_digest, its_fragment = first = self._firsts.setdefault(address, own)
         if fragment and its_fragment and fragment != its_fragment:
@@ -171,10 +172,10 @@ class _Importer:
         if is_taken_down(store, key(record.address), page):
             note = f"{shown} was removed, and stays out until `seospider remove --undo`."
             return report.notes.append(note)
-        if url and is_crawled and not page.text:
+        if url and is_crawled and not page.text and _has_own_text(store, url):
             self._add_to_crawled(url, Overlay(page, record.audience), owner or self._source, digest)
         else:
-            if held and not page.text and not (owner and owner == self._source):
+            if held and not (page.text or is_crawled) and not (owner and owner == self._source):
                 page = replace(page, blocks=held.blocks)
             self._save(record._replace(page=page), owner or self._source, digest)
         is_new = held is None or bool(is_crawled and owner is None)
@@ -221,6 +222,11 @@ class _Importer:
             store.removals.take_kept(url.id)  # or undoing the takedown would bring it back
         store.records.forget(url.id)
         self._report.deleted += is_in_force
+
+
+def _has_own_text(store: Store, url: Url) -> bool:
+    """As `export` sees it, so that a page that is exported with no text is imported as it was."""
+    return bool((page := OwnPages(store).get(url)) and page.text)
 
 
 def _within(place: str) -> str:

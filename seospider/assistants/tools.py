@@ -65,7 +65,8 @@ def make_server(engine: SearchEngine, access: Watched[Access]) -> MCPServer[Any]
         since: Day = None,
         until: Day = None,
     ) -> dict[str, Any]:
-        """Find pages. Gives each one's title, address and date, and its best passage."""
+        """Find pages. Gives each one's title, address and date, and its best passage. Any cards
+        are the organisation's own answers."""
         with viewing() as view:
             options = Options(site=site, category=category, since=since, until=until)
             results = view.search(
@@ -75,7 +76,8 @@ def make_server(engine: SearchEngine, access: Watched[Access]) -> MCPServer[Any]
                 check_visible(view)
         hits = [{name: getattr(hit, name) for name in _OF_A_HIT} for hit in results.hits]
         searched = results.suggestion if results.corrected else query
-        return {"query": searched, "total": results.total, "hits": _plain(hits)}
+        found = {"cards": results.cards, "total": results.total, "hits": hits}
+        return dict(_plain({"query": searched} | found))
 
     @tool
     def passages(
@@ -95,11 +97,7 @@ def make_server(engine: SearchEngine, access: Watched[Access]) -> MCPServer[Any]
             )
             if not found:
                 check_visible(view)
-        return {
-            "passages": [
-                {k: v for k, v in one.items() if k != "text_html"} for one in _plain(found)
-            ]
-        }
+        return {"passages": [*map(_without_html, found)]}
 
     @tool
     def page(
@@ -115,13 +113,17 @@ def make_server(engine: SearchEngine, access: Watched[Access]) -> MCPServer[Any]
                 raise InputError("That address is not indexed, or its text may not be shown.")
         end = start + PAGE_PART
         part = {"text": found.text[start:end], "next": end if found.text[end:] else None}
-        return dict(_plain(found) | part)
+        return _without_html(found) | part
 
     return server
 
 
 def _plain(value: object) -> Any:
     return msgspec.to_builtins(value)
+
+
+def _without_html(value: object) -> dict[str, Any]:
+    return {name: one for name, one in _plain(value).items() if not name.endswith("_html")}
 
 
 def serve_http(server: MCPServer[Any], access: Watched[Access], listener: socket.socket) -> None:

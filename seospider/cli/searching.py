@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from seospider.core.folder import DataFolder
+from seospider.core.page import joined
 from seospider.core.terminal import BOLD, DIM, GREEN, RED, complain, counted, say, styled, to_json
 from seospider.core.urls import readable
 from seospider.search.engine import SearchEngine
@@ -46,6 +47,10 @@ def _notes(results: Results) -> Iterator[str]:
         yield styled(f"Did you mean: {results.suggestion}")
     if results.synonyms:
         yield styled(f"Also searched for: {', '.join(results.synonyms)}")
+    for card in results.cards:
+        yield f"{styled('[card]', DIM)} {styled(card.title, BOLD)}"
+        links = (f"{name} {address}" for name, address in card.links.items())
+        yield from (f"  {styled(line)}" for line in (*card.text.splitlines(), *links))
     if answer := results.answer:
         day = f"{answer.published:%Y-%m-%d}" if answer.published else ""
         source = (answer.title, readable(answer.url), day)
@@ -69,8 +74,10 @@ def _print_hit(rank: int, hit: Hit, *, explain: bool) -> None:
     print(f"{rank:>2}. {_marked(Marked(hit.title, hit.title_highlights), BOLD)}")
     remarks = "".join(f"  {styled(note, DIM)}" for note in notes if note)
     print(f"    {styled(readable(hit.url), GREEN)}{remarks}")
-    if hit.snippet:
+    if hit.snippet and not hit.repeats_fields():
         print(f"    {_marked(Marked(hit.snippet, hit.highlights))}")
+    for name, values in hit.fields.items():
+        print(f"    {styled(f'{name}：', DIM)}{styled(joined(values))}")
     if hit.missing:
         print("    " + styled(f"Missing: {' '.join(hit.missing)}", DIM))
     if hit.duplicates:

@@ -10,8 +10,6 @@ from seospider.core.errors import DataFolderError
 from seospider.core.files import read_settled
 from seospider.core.site_config import SiteConfigs
 
-LOGO_SUFFIXES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico")
-
 
 @dataclass(frozen=True, slots=True)
 class DataFolder:

@@ -287,3 +287,7 @@ def fields_by_name(fields: Iterable[tuple[str, str]], lists: Collection[str]) ->
     for name, value in fields:
         named[name].append(value)
     return {name: each if each[1:] or name in lists else each[0] for name, each in named.items()}
+
+
+def joined(values: str | list[str]) -> str:
+    return values if isinstance(values, str) else "、".join(values)

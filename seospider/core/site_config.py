@@ -14,6 +14,7 @@ from typing import Any, Literal, NamedTuple
 from seospider.core import urls
 from seospider.core.text import fingerprint
 
+LOGO_SUFFIXES = (".svg", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico")
 FETCH_SETTINGS = ("headers", "render", "allow_post")
 READING_SETTINGS = ("title", "date", "content", "drop", "fields")
 _LOGOUT = re.compile(r"(?:log|sign)[_-]?(?:out|off)|loginout", re.IGNORECASE)
@@ -46,6 +47,7 @@ class SiteConfig:
     render: Literal["auto", "always", "never"] = "auto"
     allow_post: bool = False
     name: str = ""
+    logo: str = ""  # the name of a file in the data folder
     category: str = ""
     boost: float = 1.0
     # CSS selectors

@@ -14,7 +14,13 @@ from seospider.core.files import write_whole
 from seospider.core.genre import CATEGORIES
 from seospider.core.page import label
 from seospider.core.selectors import to_xpath
-from seospider.core.site_config import AccessRule, SiteConfigs, SiteTable, sections_of
+from seospider.core.site_config import (
+    LOGO_SUFFIXES,
+    AccessRule,
+    SiteConfigs,
+    SiteTable,
+    sections_of,
+)
 from seospider.core.text_files import read_lines
 from seospider.core.urls import has_scheme, site_of, typed_address
 
@@ -68,6 +74,13 @@ def _name(value: object) -> str:
     return label(value)
 
 
+def _logo(value: object) -> str:
+    name = str(value)
+    if Path(name).name != name or Path(name).suffix.lower() not in LOGO_SUFFIXES:
+        raise ValueError('must name a picture that lies in the data folder, such as "library.png"')
+    return name
+
+
 def _category(value: object) -> str:
     """An empty one takes back that of a shorter key."""
     if value not in (*CATEGORIES, ""):
@@ -113,6 +126,7 @@ _SETTINGS: dict[str, Callable[[object], Any]] = {
     "render": _render,
     "allow_post": _switch,
     "name": _name,
+    "logo": _logo,
     "category": _category,
     "boost": _boost,
     "hide": _switch,

@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from seospider.core.page import PageType
-from seospider.index.passages import Part, Passages
+from seospider.index.passages import SENTENCE, Part, Passages
 from seospider.search.clues import Clues
 from seospider.search.intent import Intent
 from seospider.search.marking import Span
@@ -38,6 +40,13 @@ class Extract(NamedTuple):
     spans: list[Span]  # a table's header, if the passage needs it, and then the passage
     heading: Span | None
     score: float
+
+    @property
+    def has_rows(self) -> bool:
+        page, (start, end) = self.source.page.passages, self.spans[-1]
+        sentences = np.frombuffer(page.sentences, SENTENCE)
+        ends = sentences["length"].cumsum()
+        return Part.ROW in sentences["part"][(ends > start) & (ends <= end)]
 
 
 def extracts(hits: Sequence[Ranked], intent: Intent, clues: Clues, each: int) -> list[Extract]:

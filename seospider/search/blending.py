@@ -6,7 +6,8 @@ from datetime import date, datetime, time, timedelta
 
 from seospider.index.backend import Candidate, Matches
 from seospider.index.document import seconds_of
-from seospider.index.query.conditions import NOTHING, Equals, Not
+from seospider.index.query.conditions import NOTHING, Equals
+from seospider.index.query.filters import IS_A_FILE
 from seospider.search.intent import Intent
 from seospider.search.ranking import Leaders
 from seospider.search.steering import Kind
@@ -19,7 +20,7 @@ BURST_HITS, BURST_SHARE, BURST = 3, 1 / 3, timedelta(7)
 PICTURE_PAGES = 20  # how many of the best hits with pictures are searched for a matching one
 
 _EARLIEST = seconds_of(datetime.min)
-_FILES, _ILLUSTRATED = Not(Equals("filetype", "html")), Equals("has_images", True)
+_ILLUSTRATED = Equals("has_images", True)
 
 
 class Blocks:
@@ -30,7 +31,7 @@ class Blocks:
             k in intent.suggested for k in (Kind.DOCUMENTS, Kind.PICTURES)
         )
         self._home = matches.top(1, among=Equals("url", intent.home) if intent.home else NOTHING)
-        self._files = matches.top(BLOCK_HITS, among=_FILES if wants_files else NOTHING)
+        self._files = matches.top(BLOCK_HITS, among=IS_A_FILE if wants_files else NOTHING)
         self._illustrated = matches.top(
             PICTURE_PAGES, intent.order, _ILLUSTRATED if wants_pictures else NOTHING
         )

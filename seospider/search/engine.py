@@ -10,11 +10,12 @@ from seospider.core.audience import Audience
 from seospider.core.configuration import is_on
 from seospider.core.errors import InputError, SeospiderError
 from seospider.core.folder import DataFolder
+from seospider.core.page import fields_by_name
 from seospider.index.analysis import dictionaries
 from seospider.index.document import Document
 from seospider.index.query.conditions import EVERYTHING
 from seospider.index.query.filters import on_site
-from seospider.index.query.request import Moment, Request, Sort, check_type
+from seospider.index.query.request import Moment, Request, Sites, Sort, check_type, sites_in
 from seospider.indexer.opening import ensure_current
 from seospider.search.live import LiveSearcher
 from seospider.search.log import SearchLog
@@ -28,7 +29,7 @@ _T = TypeVar("_T")
 
 
 class Options(TypedDict, total=False):
-    site: str | None  # as `site:` in the query
+    site: Sites  # as `site:` in the query; with several, any of them
     filetype: str | None
     site_name: str | None  # these four match exactly
     column: str | None
@@ -40,6 +41,7 @@ class Options(TypedDict, total=False):
     address_only: bool  # False leaves out the pages that the spider could not read
     forbidden: bool  # False leaves out only those that robots.txt forbids
     facets: bool  # True fills `Results.facets`
+    related: bool  # True fills `Results.related`
     parts: bool  # False leaves `Hit.parts` empty
 
 
@@ -114,16 +116,26 @@ class SearchEngine:
             lambda searcher: searcher.reader.count(on_site(site) if site else EVERYTHING) > 0
         )
 
-    def complete(self, prefix: str, limit: int = 8) -> list[str]:
+    def complete(self, prefix: str, limit: int = 8, *, site: Sites = None) -> list[str]:
         """Queries that finish `prefix`, which may be pinyin. They come from the indexed pages."""
         check_type("prefix", prefix, str, "a string")
         _check_limit(limit, MOST_COMPLETIONS)
-        return self._use(lambda searcher: searcher.complete(prefix, limit))
+        sites = sites_in(site)
+        return self._use(lambda searcher: searcher.offers.completions(prefix, limit, sites))
+
+    def hot_searches(self, site: Sites = None) -> list[str]:
+        """Queries to offer before anything is typed."""
+        sites = sites_in(site)
+        return self._use(lambda searcher: searcher.offers.hot(sites))
 
     def facets(self, query: str, **options: Unpack[Options]) -> Facets:
         """How many hits choosing each site, type of file, column or value of a field gives."""
         request = Request.of(query, **options)
         return self._use(lambda searcher: searcher.facets(request))
+
+    def overview(self) -> Facets:
+        """How many of all the pages each site, type of file, category and column has."""
+        return self._use(Searcher.everything)
 
     @property
     def listed_fields(self) -> list[str]:
@@ -135,17 +147,30 @@ class SearchEngine:
         check_type("site", site, str, "a string")
         return self._use(lambda searcher: searcher.name_of(site))
 
+    def site_logo(self, site: str) -> str:
+        """The name of the file that `sites.toml` gives a site, if any of its pages can be seen."""
+        return self._use(lambda searcher: searcher.logo_of(site))
+
     def site_names(self, sites: Iterable[str]) -> dict[str, str]:
         """`site_name` for each."""
         listed = [*sites]
         return self._use(lambda searcher: {site: searcher.name_of(site) for site in listed})
 
-    def snapshot(self, url: str) -> TextSnapshot | None:
+    def snapshot(self, url: str, query: str = "") -> TextSnapshot | None:
         """The text of a hit as it was indexed, unless the page says noarchive."""
         document = self._document(url)
         if document is None or not document.has_snapshot:
             return None
-        return TextSnapshot(document.url, document.title, document.text, document.published)
+        marker = self._use(lambda searcher: searcher.marker(query))
+        return TextSnapshot(
+            document.url,
+            document.title,
+            document.text,
+            document.published,
+            marker.whole(document.title).html(),
+            "\n".join(marker.whole(line).html() for line in document.text.split("\n")),
+            fields_by_name(document.fields, document.lists),
+        )
 
     def record_click(self, url: str, query: str | None = None, *, forbidden: bool = True) -> bool:
         """Note that a searcher chose this hit of `query`. False, and nothing noted, if it is not

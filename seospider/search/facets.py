@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from operator import itemgetter
 
+from seospider.core.page import MAX_LABEL
 from seospider.core.site_config import domains_of
 from seospider.index.backend import Candidate, IndexReader, Later, Matches
 from seospider.index.document import FILTERS
 from seospider.index.query.conditions import Condition, Equals, all_of
-from seospider.index.query.filters import FAMILIES, of_filetype, on_site
+from seospider.index.query.filters import FAMILIES, IS_A_FILE, of_filetype, on_site
 from seospider.search.results import Facets
 
 MOST_SITES = 1_000
-MOST_VALUES = 20  # of a column or a field
+MOST_COLUMNS = 1_000
+MOST_VALUES = 20  # of a field
 # A field such as 索引号 has a value for each page, so its values are drawn from the best hits, and
 # only those are counted among all.
 HITS_DRAWN_FROM = 100
@@ -22,7 +24,7 @@ _LIMITS = {
     "site": MOST_SITES,
     "site_name": MOST_SITES,
     "filetype": MOST_VALUES,
-    "column": MOST_VALUES,
+    "column": MOST_COLUMNS,
     "category": MOST_VALUES,
 }
 _HAS_FIELDS = Equals("has_fields", True)
@@ -42,6 +44,8 @@ class FacetCounter:
                 if name in filters
             ),
         ]
+        any_category = self._among("category")
+        self._tabs = any_category.total(), any_category.filtered(IS_A_FILE).total()
         self._with_fields = {
             name: self._among(name).filtered(_HAS_FIELDS).top(HITS_DRAWN_FROM)
             for name in ("", *(on for on in filters if on.startswith(_member(""))))
@@ -70,6 +74,8 @@ class FacetCounter:
             site_names=counts["site_name"],
             columns=counts["column"],
             categories=counts["category"],
+            any_category=self._tabs[0](),
+            files=self._tabs[1](),
             fields={name: _commonest_first({}, totals) for name, totals in fields.items()},
         )
 
@@ -105,7 +111,8 @@ def _values_drawn(reader: IndexReader, best: list[Candidate]) -> defaultdict[str
     drawn = defaultdict[str, Counter[str]](Counter)
     for page in reader.features([one.key for one in best]):
         for name, value in page.fields:
-            drawn[name][value] += 1
+            if len(value) <= MAX_LABEL:  # a longer one is prose, and no use as a filter
+                drawn[name][value] += 1
     return drawn
 
 

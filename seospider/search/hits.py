@@ -1,11 +1,14 @@
 """Presenting ranked pages as hits and blocks."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from itertools import islice
 from operator import attrgetter
 
 from seospider.core.page import fields_by_name
+from seospider.core.urls import path_of
+from seospider.core.vocabulary import pattern
 from seospider.index.backend import Description, IndexReader, Key
 from seospider.index.features import Features
 from seospider.search.answers import Extract
@@ -17,7 +20,7 @@ from seospider.search.results import Block, Hit, Passage, Picture
 from seospider.search.signals import Ranked
 from seospider.search.snippets import SNIPPET_LENGTH, snippet_of, title_of, written
 from seospider.search.steering import Kind
-from seospider.search.tables import as_markdown
+from seospider.search.tables import Laid
 
 MOST_PICTURES = 6
 MOST_DUPLICATES = 20
@@ -25,6 +28,7 @@ MOST_DUPLICATES = 20
 _COPIED = [
     f.name for f in fields(Hit) if hasattr(Features, f.name) and f.name not in ("title", "fields")
 ]
+_ORNAMENT = pattern("ornament", re.IGNORECASE)
 _copied = attrgetter(*_COPIED)
 
 
@@ -62,11 +66,12 @@ class Presenter:
         """`with_tables` writes the rows of a table as Markdown."""
         page = extract.source.page
         pieces = [written(page.passages, *span) for span in extract.spans]
-        if with_tables:
+        text = "\n".join(pieces)
+        text_html = self._marker.whole(text).html()
+        if extract.has_rows:
             [document] = self._reader.documents([extract.source.key])
-            text = as_markdown(document, page.passages, extract.spans, pieces)
-        else:
-            text = "\n".join(pieces)
+            laid = Laid(document, page.passages, extract.spans, pieces)
+            text, text_html = laid.markdown() if with_tables else text, laid.html(self._marker)
         return Passage(
             text=text,
             heading=written(page.passages, *extract.heading) if extract.heading else "",
@@ -78,7 +83,7 @@ class Presenter:
             column=page.column,
             category=page.category,
             fields=fields_by_name(page.fields, page.lists),
-            text_html=self._marker.whole(text).html(),
+            text_html=text_html,
         )
 
     def _matching_pictures(self, pages: Sequence[Ranked]) -> list[Picture]:
@@ -86,9 +91,15 @@ class Presenter:
         found: dict[str, Picture] = {}
         for document in self._reader.documents(page.key for page in pages):
             for url, label in document.images:
-                if self._marker.is_blank or self._marker.whole(label).marks:
+                is_wanted = self._marker.is_blank or self._marker.whole(label).marks
+                if is_wanted and not self._is_an_ornament(f"{label} {path_of(url)}"):
                     found.setdefault(url, Picture(url, label, document.url))
         return [*islice(found.values(), MOST_PICTURES)]
+
+    def _is_an_ornament(self, name: str) -> bool:
+        """Unless the query asks for just that."""
+        found = _ORNAMENT.findall(name)
+        return bool(found) and not self._marker.whole(" ".join(found)).marks
 
     def _hit(self, ranked: Ranked, described: Description, choice: Choice) -> Hit:
         page = ranked.page

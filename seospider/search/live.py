@@ -22,7 +22,8 @@ from seospider.index.opening import open_index
 from seospider.index.query.conditions import EVERYTHING, Equals, all_of, any_of
 from seospider.search.following import Follower
 from seospider.search.masking import mask_for
-from seospider.search.pins import PINS, Pins, read_pins
+from seospider.search.owners_lists import OwnersLists, files_of_lists
+from seospider.search.pins import PINS, Pins
 from seospider.search.searcher import Searcher
 from seospider.search.site_rules import ConfiguredReader
 from seospider.search.withholding import shown_of_others, shown_to
@@ -42,7 +43,7 @@ class LiveSearcher:
         self._mask = Watched(
             lambda: mask_for(folder.settings(), private=False), folder.settings_file
         )
-        self._pins = Watched(partial(read_pins, folder.path / PINS), folder.path / PINS)
+        self._lists = Watched(partial(OwnersLists.read, folder), *files_of_lists(folder))
         lists = (folder.path / SYNONYMS, folder.path / STOP_WORDS)
         self._lexicon = Watched(partial(read_lexicon, folder), *lists)
         self._lock = threading.Lock()
@@ -98,12 +99,12 @@ class LiveSearcher:
                 self._indexed = indexed.rules
             self._searchers = {k: v for k, v in self._searchers.items() if v[0][0] is reader}
             mask = NO_MASK if viewer is Audience.OWNER else self._mask.value()
-            pins, lexicon, rules = self._pins.value(), self._lexicon.value(), self._follower.rules
+            lists, lexicon, rules = self._lists.value(), self._lexicon.value(), self._follower.rules
             sources = (
                 reader,
                 configs,
                 mask,
-                pins,
+                lists,
                 lexicon,
                 rules,
                 self._indexed,
@@ -118,15 +119,15 @@ class LiveSearcher:
                 searcher = Searcher(
                     ConfiguredReader(reader, visible, mask),
                     replace(lexicon, segmenter=reader.checkpoint.segmenter),
-                    pins,
+                    lists,
                     configs,
                     today,
                     mask,
                 )
                 self._searchers[viewer] = sources, searcher
-            if pins is not self._checked:
-                self._checked = pins
-                _warn_of_idle_pins(pins, reader)
+            if lists.pins is not self._checked:
+                self._checked = lists.pins
+                _warn_of_idle_pins(lists.pins, reader)
             return searcher
 
 

@@ -78,6 +78,10 @@ def _as_logged(query: str) -> str:
     return re.sub(r"(?<=\d{3})\d{12,}", lambda run: "*" * len(run[0]), Mask().over(tidy(query)))
 
 
+def _site_of(query: str, request: Request) -> str:
+    return "" if request.sites[1:] else site_searched(query, "".join(request.sites))
+
+
 class LoggedSearches:
     """A log that is missing or damaged reads as empty."""
 
@@ -118,14 +122,14 @@ class SearchLog:
     def searched(self, request: Request, results: Results) -> None:
         query = _as_logged(request.query)
         found = (0, 0) if results.corrected else (results.total, results.full_matches)
-        if not (results.total or request.site):  # a visitor's own filter is no fault of the site's
+        if not (results.total or request.sites):  # a visitor's own filter is no fault of the site's
             found = (results.unfiltered, results.unfiltered)
         with self._lock:
-            for hit in results.hits if results.page <= PAGES_LOGGED else ():
+            for hit in results.hits if query and results.page <= PAGES_LOGGED else ():
                 self._interests[hit.url] += SHOWN
                 self._shown_for[hit.url] = query
             if results.page == 1 and query:
-                self._queries.append(Asked(query, site_searched(query, request.site), 1, *found, 1))
+                self._queries.append(Asked(query, _site_of(query, request), 1, *found, 1))
             self._flush_soon()
 
     def assisted(self, request: Request, total: int, full_matches: int) -> None:
@@ -133,7 +137,7 @@ class SearchLog:
         if query := _as_logged(request.query):
             with self._lock:
                 self._queries.append(
-                    Assisted(query, site_searched(query, request.site), 1, total, full_matches, 1)
+                    Assisted(query, _site_of(query, request), 1, total, full_matches, 1)
                 )
                 self._flush_soon()
 

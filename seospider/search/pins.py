@@ -5,22 +5,27 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 from seospider.core.errors import InputError
-from seospider.core.folder import DataFolder
-from seospider.core.lists import parse_list
+from seospider.core.lists import ParsedList, parse_list
 from seospider.core.text import fold
 from seospider.core.urls import key, typed_address
+from seospider.index.analysis.words import STANDARD
 from seospider.index.query.syntax import parse
 from seospider.search.questions import ASKING
 
 PINS = "pins.txt"
+Pin = tuple[list[str], list[str]]  # the keys of its queries, and its address under both schemes
+_PARTICLES = frozenset("的之了吗呢啊吧呀嘛")
 _EXAMPLE = "招生, 报考 = https://zs.example.cn/"
 
 
 def _key_of(query: str) -> str:
     plain = "".join(fold(query).split()).rstrip("?。!,.")
-    return ASKING.sub("", plain) or plain
+    asked = ASKING.sub("", plain)
+    idle = {start for start, end in STANDARD.spans(asked) if asked[start:end] in _PARTICLES}
+    return "".join([one for place, one in enumerate(asked) if place not in idle]) or plain
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,27 +33,24 @@ class Pins:
     _urls: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     lines: Mapping[int, list[str]] = field(default_factory=dict)  # each one's addresses
 
+    @classmethod
+    def of_lines(cls, lines: Mapping[int, Pin]) -> Self:
+        urls = defaultdict[str, dict[str, None]](dict)
+        for queries, addresses in lines.values():
+            for query in queries:
+                urls[query] |= dict.fromkeys(addresses)
+        addresses_by_line = {number: addresses for number, (_, addresses) in lines.items()}
+        return cls({query: tuple(each) for query, each in urls.items()}, addresses_by_line)
+
     def of(self, query: str) -> tuple[str, ...]:
         return self._urls.get(_key_of(query), ()) if self._urls else ()
 
 
-def read_pins(path: Path) -> Pins:
-    urls = defaultdict[str, dict[str, None]](dict)
-    parsed = parse_list(path, _pin)
-    parsed.log_mistakes()
-    for queries, addresses in parsed.lines.values():
-        for query in queries:
-            urls[query] |= dict.fromkeys(addresses)
-    lines = {number: addresses for number, (_, addresses) in parsed.lines.items()}
-    return Pins({query: tuple(each) for query, each in urls.items()}, lines)
+def parse_pins(path: Path) -> ParsedList[Pin]:
+    return parse_list(path, _pin)
 
 
-def mistakes_in_pins(folder: DataFolder) -> list[str]:
-    return parse_list(folder.path / PINS, _pin).mistakes
-
-
-def _pin(line: str) -> tuple[list[str], list[str]]:
-    """The keys of its queries, and its address under both schemes."""
+def _pin(line: str) -> Pin:
     typed, address = (part.strip() for part in (*re.split("[=＝]", line, maxsplit=1), "")[:2])
     queries = [query for query in re.split("[,，、;；]", typed) if _key_of(query)]
     if not queries or not re.fullmatch(r"\S*[.:．。]\S+", address):

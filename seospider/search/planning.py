@@ -10,7 +10,7 @@ from seospider.core.personal_data import Mask
 from seospider.core.site_config import SiteConfigs, specificity
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.backend import IndexReader
-from seospider.index.query.conditions import NOTHING, Among, Condition, all_of, any_of
+from seospider.index.query.conditions import EVERYTHING, NOTHING, Among, Condition, all_of, any_of
 from seospider.index.query.filters import filters_of, visible_to
 from seospider.index.query.plan import Boosts, Plan, plan_query
 from seospider.index.query.request import Request
@@ -69,7 +69,7 @@ class Planner:
             Coverage(self._reader, intent.wanted),
         )
         browsed = [any_of(intent.browsed, intent.titled, intent.invited)] if intent.browsed else []
-        plan = plan_query(query, intent.lexicon, browsed)
+        plan = plan_query(query, intent.lexicon, [EVERYTHING] if request.browses else browsed)
         asked = all_of(plan.condition, *filters.values())
         is_refused = asks_for_a_number(asked, self._mask) or self._mask.numbers_in(request.query)
         among = NOTHING if is_refused else all_of(plan.constraints, visible_to(request))

@@ -30,6 +30,10 @@ class Hit:
     pinned: bool  # `pins.txt` put it first
     missing: tuple[str, ...]  # the query's words that the page lacks
 
+    def repeats_fields(self) -> bool:
+        """Whether its snippet is taken from its fields."""
+        return self.snippet.startswith(tuple(f"{name}：" for name in self.fields))
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:
@@ -74,6 +78,17 @@ class Facets:
     columns: dict[str, int]
     fields: dict[str, dict[str, int]]  # by name, the values that the best hits have
     categories: dict[str, int] = field(default_factory=dict)
+    any_category: int = 0  # the total without a `category`
+    files: int = 0  # the total with `category="file"`
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """The owner's own answer."""
+
+    title: str
+    text: str
+    links: dict[str, str]  # addresses by their labels
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,13 +100,15 @@ class Results:
     hits: list[Hit]
     blocks: list[Block] = field(default_factory=list)
     suggestion: str | None = None  # a corrected query
-    corrected: bool = False  # the query found nothing, so the hits are the suggestion's
+    corrected: bool = False  # the query found little, so the hits are the suggestion's
     full_matches: int = 0  # how many of the hits have all the query's words
     unfiltered: int = 0  # the total without the filters
     synonyms: tuple[str, ...] = ()  # what was also searched for, and found
     facets: Facets | None = None  # if they were asked for
     answer: Passage | None = None  # if the query asks something, and a passage surely answers it
     withheld: bool = False  # the query has an ID or a card number, which the public cannot look up
+    cards: list[Card] = field(default_factory=list)  # on the first page
+    related: list[str] = field(default_factory=list)  # other searches, if they were asked for
 
     def repeats(self, block: Block) -> bool:
         """Whether the block has only what the first hits show anyway."""
@@ -105,3 +122,6 @@ class TextSnapshot:
     title: str
     text: str  # the main content, one block a line
     published: datetime | None
+    title_html: str = ""  # these two are escaped, with <mark> around a query's matches
+    text_html: str = ""
+    fields: Fields = field(default_factory=dict)

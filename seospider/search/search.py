@@ -52,6 +52,7 @@ class Search:
         known = dict(
             zip(keys, zip(reader.features(keys), met().tolist(), strict=True), strict=True)
         )
+        self.leading = [page for page, _ in known.values()]
         marker, runs = Marker(query, plan.highlighted), (*intent.words, *fold(query.text).split())
         self._clues = clues = clues_of(plan, runs, matches.weights(), marker.quoted, intent.facts)
         self._presenter = Presenter(reader, describe, marker, clues, coverage)
@@ -68,7 +69,7 @@ class Search:
         """Those for the page of results, and for each block."""
         request, _, intent, coverage, *_, in_unit = self.planned
         start, stop = request.window
-        if request.sort == "date":
+        if request.sort == "date" or request.browses:
             return None, matches.top(stop, "date")()[start:], {}
         leaders = Leaders(matches, intent, coverage.full, stop)
         ranking = Ranking(

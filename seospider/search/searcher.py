@@ -7,22 +7,29 @@ from typing import NamedTuple
 
 from seospider.core.personal_data import Mask
 from seospider.core.site_config import SiteConfigs
+from seospider.core.urls import bare
 from seospider.index.analysis.lexicon import Lexicon
 from seospider.index.backend import IndexReader, Order
 from seospider.index.document import Document
-from seospider.index.query.conditions import Condition, Equals
+from seospider.index.features import Features
+from seospider.index.query.conditions import NOTHING, WAS_READ, Condition, Equals, all_of
+from seospider.index.query.filters import on_host, on_site, site_named
+from seospider.index.query.plan import plan_query
 from seospider.index.query.request import Request
-from seospider.index.spelling.completion import Completer
+from seospider.index.query.syntax import parse
 from seospider.index.spelling.correction import Corrector, Sureness
 from seospider.index.spelling.decoding import Decoder
 from seospider.index.spelling.lattices import FAMILIAR
 from seospider.search.coverage import PLENTY
 from seospider.search.facets import MOST_SITES, FacetCounter
+from seospider.search.marking import Marker
 from seospider.search.masking import masked_facets
-from seospider.search.pins import Pins
+from seospider.search.offers import Offers
+from seospider.search.owners_lists import OwnersLists
 from seospider.search.planning import Planner
 from seospider.search.results import Facets, Passage, Results
 from seospider.search.search import Search
+from seospider.search.site_rules import ConfiguredReader
 
 
 class _Meant(NamedTuple):
@@ -36,20 +43,20 @@ class Searcher:
 
     def __init__(
         self,
-        reader: IndexReader,
+        reader: ConfiguredReader,
         lexicon: Lexicon,
-        pins: Pins,
+        lists: OwnersLists,
         configs: SiteConfigs,
         today: date,
         mask: Mask,
     ) -> None:
-        self.reader, self._today, self._mask = reader, today, mask
+        self.reader, self._lists, self._today, self._mask = reader, lists, today, mask
         self.listed_fields = [name for _, fields in configs.given("fields") for name, _ in fields]
-        self._planner = cache(partial(Planner, reader, lexicon, pins, configs, today, mask))
-        decoder = Decoder(reader.ngrams)
-        self._corrector = Corrector(reader, lexicon, decoder)
-        self.complete = Completer(reader, decoder).complete
+        self._planner = cache(partial(Planner, reader, lexicon, lists.pins, configs, today, mask))
+        self._corrector = Corrector(reader, lexicon, decoder := Decoder(reader.ngrams))
+        self.offers = Offers(reader, lists, decoder, self._planner, today)
         self.name_of = lru_cache(MOST_SITES)(partial(_name_of, reader))
+        self.logo_of = lru_cache(MOST_SITES)(partial(_logo_of, reader, configs))
 
     def search(self, request: Request) -> Results:
         search, unfiltered, suggestion = self._as_meant(request)
@@ -62,6 +69,8 @@ class Searcher:
             unfiltered=unfiltered,
             facets=results.facets and masked_facets(results.facets, self._mask),
             withheld=bool(self._mask.numbers_in(request.query)),
+            cards=self.offers.cards(request, results.query) if request.page == 1 else [],
+            related=self.offers.related(search) if request.related else [],
         )
 
     def passages(self, request: Request, limit: int) -> tuple[list[Passage], Search]:
@@ -74,9 +83,20 @@ class Searcher:
         counter = FacetCounter(self.reader.match(planned.plan), planned.filters)
         return masked_facets(counter.facets(self.reader, self.listed_fields), self._mask)
 
+    def everything(self) -> Facets:
+        """Of all the pages that were read."""
+        plan = plan_query(parse(""), Lexicon(), [WAS_READ])
+        return masked_facets(
+            FacetCounter(self.reader.match(plan), {}).facets(self.reader, ()), self._mask
+        )
+
     def document_at(self, url: str) -> Document | None:
         keys = self.reader.select(Equals("url", url), Order.SHORTEST, 1)
         return next(iter(self.reader.documents(keys)), None)
+
+    def marker(self, query: str) -> Marker:
+        planned = self._planner().plan(Request(query))
+        return Marker(planned.query, planned.plan.highlighted)
 
     def as_typed(self, request: Request) -> Search:
         return Search(self.reader, self._planner().plan(request), self._today)
@@ -89,7 +109,7 @@ class Searcher:
         correction = self._corrector.correct(
             request.query, partial(self._hits_of, request.unfiltered())
         )
-        if correction is None:
+        if correction is None or not self._lists.allows(correction.query):
             return _Meant(typed, typed.unfiltered)
         if correction.sureness >= (Sureness.CERTAIN if typed.unfiltered else least):
             meant = self.as_typed(replace(request, query=correction.query))
@@ -115,7 +135,16 @@ def _is_as_meant(search: Search) -> bool:
     return search.full_matches >= (1 if search.synonyms else enough)
 
 
+def _most_prominent(reader: IndexReader, site: str) -> list[Features]:
+    """A site's best page. With a path, that of the section."""
+    host = site_named(site)
+    own = all_of(on_host(bare(host)), on_site(site)) if host else NOTHING
+    return reader.features(reader.select(own, Order.PRIOR, 1))
+
+
 def _name_of(reader: IndexReader, site: str) -> str:
-    """By the site's most prominent page."""
-    keys = reader.select(Equals("site", site), Order.PRIOR, 1)
-    return next((page.site_name for page in reader.features(keys)), "")
+    return next((page.site_name for page in _most_prominent(reader, site)), "")
+
+
+def _logo_of(reader: IndexReader, configs: SiteConfigs, site: str) -> str:
+    return next((configs.for_url(page.url).logo for page in _most_prominent(reader, site)), "")

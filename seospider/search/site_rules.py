@@ -30,6 +30,9 @@ class ConfiguredReader:
         self.ngrams, self.known_terms = reader.ngrams, reader.known_terms
         self.terms_starting = reader.terms_starting
 
+    def narrowed(self, to: Condition) -> "ConfiguredReader":
+        return ConfiguredReader(self._reader, all_of(self._visible, to), self._mask)
+
     def _within_view(self, condition: Condition) -> Condition:
         if asks_for_a_number(condition, self._mask):
             return NOTHING

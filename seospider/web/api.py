@@ -4,7 +4,7 @@ import msgspec
 from flask import Blueprint, Response, request
 
 from seospider.core.terminal import escaped_json
-from seospider.web.form import FormError, number, text
+from seospider.web.form import FormError, number, sites, text
 from seospider.web.parameters import parameters
 from seospider.web.service import Service
 
@@ -23,7 +23,9 @@ def search() -> Response:
     form = Service.of().read_form()
     if form.has_reversed_period:
         raise FormError("bad_period")
-    return as_json(Service.of().search(form, parts=True))
+    return as_json(
+        Service.of().search(form, related=bool(number(request.args, "related", 0, range(2))))
+    )
 
 
 @blueprint.get("/passages")
@@ -39,7 +41,7 @@ def passages() -> Response:
 def complete() -> Response:
     prefix = text(parameters(), "q")
     limit = number(request.args, "limit", COMPLETIONS, range(1, MOST_COMPLETIONS + 1))
-    completions = Service.of().complete(prefix, limit)
+    completions = Service.of().complete(prefix, limit, sites(parameters()))
     if request.args.get("format") == "opensearch":
         return as_json([prefix, completions], mimetype="application/x-suggestions+json")
     return as_json({"query": prefix, "completions": completions})

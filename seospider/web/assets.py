@@ -1,6 +1,6 @@
 """What the owner's settings shape, besides the pages, and what monitors and other sites ask for."""
 
-from flask import Blueprint, Response, current_app, render_template, send_file
+from flask import Blueprint, Response, current_app, render_template, request, send_file
 
 from seospider.core.errors import SeospiderError
 from seospider.web.service import Service
@@ -21,7 +21,12 @@ def theme() -> Response:
 
 @blueprint.get("/logo")
 def logo() -> Response:
-    if (path := Service.of().branding.logo) and path.is_file():
+    service = Service.of()
+    if (site := request.args.get("site")) and (path := service.logo_of(site)):
+        response = send_file(path, max_age=300)
+        response.cache_control.public, response.cache_control.private = False, True
+        return response
+    if (path := service.branding.logo) and path.is_file():
         return send_file(path, max_age=300)
     return _lasting("icon.svg", "image/svg+xml")
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from seospider.core.errors import InputError
-from seospider.core.folder import LOGO_SUFFIXES, DataFolder
+from seospider.core.folder import DataFolder
+from seospider.core.site_config import LOGO_SUFFIXES
 from seospider.core.urls import typed_address
 
 READABLE = 4.5  # the contrast that WCAG asks of text

@@ -5,8 +5,9 @@ from dataclasses import dataclass, fields
 from datetime import date
 from typing import Self
 
-from seospider.core.genre import CATEGORIES
-from seospider.index.query.request import Sort
+from werkzeug.datastructures import MultiDict
+
+from seospider.index.query.request import MAX_SITES, TABS, Sort
 from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.search.engine import Options
 
@@ -30,7 +31,7 @@ class SearchForm:
     q: str = ""
     page: int = 1
     per_page: int = 10
-    site: str = ""
+    site: tuple[str, ...] = ()
     filetype: str = ""
     site_name: str = ""
     column: str = ""
@@ -42,18 +43,18 @@ class SearchForm:
     forbidden: int = 0
 
     @classmethod
-    def read(cls, given: Mapping[str, str]) -> Self:
+    def read(cls, given: MultiDict[str, str]) -> Self:
         per_page = number(given, "per_page", 10, range(1, MOST_PER_PAGE + 1))
         since, until = _day(given, "since"), _day(given, "until")
         if (sort := given.get("sort") or "relevance") not in ("relevance", "date"):
             raise FormError("bad_sort")
-        if (category := given.get("category", "")) not in (*CATEGORIES, ""):
-            raise FormError("bad_category", choices=", ".join(CATEGORIES))
+        if (category := given.get("category", "")) not in (*TABS, ""):
+            raise FormError("bad_category", choices=", ".join(TABS))
         return cls(
             q=text(given, "q").strip(),
             page=number(given, "page", 1, range(1, DEEPEST_HIT // per_page + 1)),
             per_page=per_page,
-            site=text(given, "site").strip(),
+            site=sites(given),
             filetype=text(given, "filetype").strip(),
             site_name=text(given, "site_name").strip(),
             column=text(given, "column").strip(),
@@ -67,7 +68,7 @@ class SearchForm:
 
     @property
     def is_costly(self) -> bool:
-        return len(self.q) > COSTLY_LENGTH or self.per_page > COSTLY_PER_PAGE
+        return len(self.q) + len(self.site) > COSTLY_LENGTH or self.per_page > COSTLY_PER_PAGE
 
     @property
     def has_reversed_period(self) -> bool:
@@ -98,15 +99,15 @@ class SearchForm:
             facets=True,
         )
 
-    def parameters(self) -> dict[str, str]:
+    def parameters(self) -> list[tuple[str, str]]:
         """The fewest that `read` turns back into this form."""
-        given = {
-            name: str(value)
+        plain = [
+            (name, str(value))
             for name, default in _DEFAULTS.items()
-            if (value := getattr(self, name)) != default
-        }
-        given.pop("fields", None)
-        return given | {_FIELD + name: value for name, value in self.fields}
+            if (value := getattr(self, name)) != default and not isinstance(value, tuple)
+        ]
+        of_fields = [(_FIELD + name, value) for name, value in self.fields]
+        return [*plain, *[("site", site) for site in self.site], *of_fields]
 
 
 _DEFAULTS = {field.name: field.default for field in fields(SearchForm)}
@@ -116,6 +117,13 @@ def text(given: Mapping[str, str], name: str) -> str:
     if len(typed := given.get(name, "")) > MAX_QUERY_LENGTH:
         raise FormError("too_long", most=MAX_QUERY_LENGTH)
     return typed
+
+
+def sites(given: MultiDict[str, str]) -> tuple[str, ...]:
+    chosen = tuple({site: None for typed in given.getlist("site") if (site := typed.strip())})
+    if len(chosen) > MAX_SITES or max(map(len, chosen), default=0) > MAX_QUERY_LENGTH:
+        raise FormError("bad_request")
+    return chosen
 
 
 def number(given: Mapping[str, str], name: str, default: int, allowed: range) -> int:

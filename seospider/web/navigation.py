@@ -1,15 +1,16 @@
 """Links from one page of results to another."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
-from urllib.parse import quote_plus
+from urllib.parse import quote_plus, urlencode
 
 from flask import g, url_for
 
 from seospider.web.form import DEEPEST_HIT, SearchForm
+from seospider.web.parameters import parameters
 
 PAGE_LINKS = 5  # with "previous" and "next", what fits across a phone
 
@@ -20,18 +21,24 @@ def link(form: SearchForm, **changes: Any) -> str:
     return href("pages.search", replace(form, **changes).parameters())
 
 
-def href(endpoint: str, parameters: Mapping[str, str]) -> str:
+def here_with(**changes: str) -> str:
+    """The address of this very page, with other values for some parameters."""
+    kept = [pair for pair in parameters().items(multi=True) if pair[0] not in changes]
+    return f"?{urlencode([*kept, *changes.items()])}"
+
+
+def href(endpoint: str, pairs: Iterable[tuple[str, str]]) -> str:
     """As `url_for`, which is too slow for the sixty links of a page of results."""
     bases = g.setdefault("bases", {})
     if (base := bases.get(endpoint)) is None:
         base = bases[endpoint] = url_for(endpoint)
     path, _, language = base.partition("?")
-    pairs = [f"{_quoted(name)}={_quoted(value)}" for name, value in parameters.items()]
-    return f"{path}?{'&'.join(filter(None, [*pairs, language]))}".removesuffix("?")
+    query = [f"{quoted(name)}={quoted(value)}" for name, value in pairs]
+    return f"{path}?{'&'.join(filter(None, [*query, language]))}".removesuffix("?")
 
 
 @lru_cache(maxsize=1_000)  # each link repeats the query
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return quote_plus(text, safe="!$'()*,/:;?@")
 
 

@@ -7,6 +7,7 @@ import re
 from urllib.parse import unquote_to_bytes
 
 from flask import request
+from werkzeug.datastructures import MultiDict
 
 # Pairs of bytes for the 3,755 commonest Chinese characters. Some, such as those of 通知, are also
 # UTF-8, for characters that nobody types.
@@ -17,10 +18,9 @@ _TYPED_IN_UTF_8 = re.compile(
 )
 
 
-def parameters() -> dict[str, str]:
-    """Of a name that is repeated, the first value."""
+def parameters() -> MultiDict[str, str]:
     pairs = (pair.partition(b"=") for pair in request.query_string.replace(b"+", b" ").split(b"&"))
-    return {_decoded(name): _decoded(value) for name, _, value in reversed([*pairs]) if name}
+    return MultiDict([(_decoded(name), _decoded(value)) for name, _, value in pairs if name])
 
 
 def _decoded(quoted: bytes) -> str:

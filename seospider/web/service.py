@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cache
-from typing import cast
+from pathlib import Path
+from typing import Unpack, cast
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from cachetools.func import ttl_cache
@@ -23,8 +24,8 @@ from seospider.core.perimeter import Perimeter
 from seospider.core.settings_file import read_settings
 from seospider.core.urls import absolute, site_of
 from seospider.frontier.scope import Scope
-from seospider.search.engine import SearchEngine
-from seospider.search.results import Passage, Results
+from seospider.search.engine import Options, SearchEngine
+from seospider.search.results import Facets, Passage, Results
 from seospider.store import Store
 from seospider.store.failures import explaining_failures
 from seospider.web.branding import Branding
@@ -79,11 +80,10 @@ class Service:
         form = SearchForm.read(parameters())
         return form if self.shows_forbidden else replace(form, forbidden=0)
 
-    def search(self, form: SearchForm, *, parts: bool) -> Results:
+    def search(self, form: SearchForm, **more: Unpack[Options]) -> Results:
         view = self.view()  # before the turn, since it may wait for the index to follow new rules
         with self.turn(Kind.COSTLY if form.is_costly else Kind.PLAIN):
-            options = form.options() | {"parts": parts}
-            results = view.search(form.q, form.page, form.per_page, **options)
+            results = view.search(form.q, form.page, form.per_page, **(form.options() | more))
         g.hits = results.total  # for the metrics
         return results
 
@@ -92,10 +92,27 @@ class Service:
         with self.turn(Kind.COSTLY if form.is_costly else Kind.PLAIN):
             return view.passages(form.q, limit, **form.options())
 
-    def complete(self, prefix: str, limit: int) -> list[str]:
+    def complete(self, prefix: str, limit: int, sites: tuple[str, ...]) -> list[str]:
         view = self.view()
         with self.turn(Kind.COMPLETION):
-            return view.complete(prefix, limit)
+            return view.complete(prefix, limit, site=sites)
+
+    def everything(self) -> Facets:
+        """How all the pages that this visitor may see divide."""
+        view = self.view()
+        with self.turn(Kind.PLAIN):
+            return view.overview()
+
+    def hot_searches(self) -> list[str]:
+        """The empty page is shown even before the first crawl."""
+        try:
+            return self.view().hot_searches()
+        except SeospiderError:
+            return []
+
+    def logo_of(self, site: str) -> Path | None:
+        name = self.view().site_logo(site)
+        return path if name and (path := self._folder.path / name).is_file() else None
 
     def turn(self, kind: Kind) -> AbstractContextManager[None]:
         has_left = request.environ.get("waitress.client_disconnected", lambda: False)

@@ -175,11 +175,6 @@ def test_no_change_is_missed_after_the_clock_is_set_back(imported, run, monkeypa
     assert json.loads(run("export", "--changed-since", latest).out)["deleted"]
 
 
-def test_a_row_for_a_page_that_went_is_not_imported(run, tmp_path):
-    (file := tmp_path / "a.jsonl").write_text(json.dumps({"url": A, "title": "", "deleted": True}))
-    assert "has gone" in run("import", file, status=1).err
-
-
 @pytest.mark.parametrize("options", [["--changed-since", "03/05/2024"], ["links", "--markdown"]])
 def test_a_bad_option_is_refused(imported, run, options):
     imported({"url": A, "title": "首页"})

@@ -56,7 +56,7 @@ def jobs(path, pages):
 
     def load(more=""):
         file.write_text(lines(*({"url": u, "title": t, "text": x + more} for u, t, x in pages)))
-        assert import_records(file, folder.path).added == len(pages)
+        assert import_records(file, folder.path).problems == []
 
     def search():
         with SearchEngine(path) as engine:

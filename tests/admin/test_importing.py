@@ -17,7 +17,8 @@ def load(folder, tmp_path):
     def load(text):
         (tmp_path / "pages.json").write_text(text, "utf-8")
         outcome = import_records(tmp_path / "pages.json", folder.path)
-        return outcome.done, [problem.partition(", ")[2] for problem in outcome.problems]
+        done = outcome.added + outcome.changed + outcome.unchanged
+        return done, [problem.partition(", ")[2] for problem in outcome.problems]
 
     return load
 
@@ -31,13 +32,11 @@ def test_a_record_without_text_erases_none(simulation, load, found, text):
     simulation.site(A, {"/": html("首页", f"抓取的正文{prose(1)}")})
     simulation.crawl(A)
     bare = [{"url": url, "title": "只有标题"} | text for url in ("a.cn", f"{A}/1", f"{A}/new")]
-    done, problems = load(lines(PAGES[0], *bare, "bad"))
-    assert (done, [problem[:6] for problem in problems]) == (2, ["line 2", "line 3", "line 5"])
-    assert "would erase" in problems[0]
-    assert [found(f'"{words}"') for words in ("抓取的正文", "共同的正文", "只有标题")] == [
+    assert load(lines(PAGES[0], *bare)) == (3, [])
+    assert [sorted(found(f'"{words}"')) for words in ("抓取的正文", "共同的正文", "只有标题")] == [
         [f"{A}/"],
         [f"{A}/1"],
-        [f"{A}/new"],
+        [f"{A}/", f"{A}/1", f"{A}/new"],
     ]
 
 
@@ -64,26 +63,6 @@ def test_a_file_may_be_one_array(load, found, indent):
 def test_a_first_line_in_brackets_is_one_bad_line(load, first):
     done, [problem] = load(f"{first}\n{lines(*PAGES)}")
     assert (done, problem[:6]) == (2, "line 1")
-
-
-@pytest.mark.parametrize(
-    ("name", "value"),
-    [
-        ("content", "正文"),
-        ("page_content", "正文"),
-        ("正文", ["段"]),
-        ("txet", "正文"),
-        ("z", "长" * 400),
-    ],
-)
-def test_a_key_that_was_meant_for_the_text_is_named(load, name, value):
-    done, [problem] = load(lines({"url": f"{A}/new", "title": "标题", name: value}))
-    assert done == 0 and f'"{name}" is not read' in problem
-
-
-def test_other_unknown_keys_are_ignored(load):
-    bare = {"url": f"{A}/new", "title": "标题", "id": 7, "author": "张三", "content_type": "html"}
-    assert load(lines(bare, PAGES[0] | {"content": "另一份"})) == (2, [])
 
 
 def test_a_broken_array_is_located_and_imports_nothing(load, folder):

@@ -28,7 +28,7 @@ def test_import_names_bad_lines_and_keeps_the_good_ones(run, tmp_path, found, en
         "",
         '{"url": "a.cn/2", "title": ',
         '{"url": "ftp://a.cn/3", "title": "x"}',
-        '{"url": "a.cn/4", "text": 4}',
+        '{"url": "a.cn/4", "text": {"a": 4}}',
         '{"url": "http://A.cn/1#x", "title": "新的标题", "text": "替换\\ud800之后"}',
     ]
     (tmp_path / "pages.jsonl").write_bytes("\r\n".join(lines).encode(encoding))
@@ -179,5 +179,5 @@ def test_long_commands_show_progress_on_a_terminal_alone(cli, tmp_path):
     screen, terminal = os.openpty()
     cli.run("import", file, stderr=terminal)
     shown = os.read(screen, 10_000).decode()
-    assert ("Importing pages: 1" in shown, "Indexing pages: 1 of 1" in shown) == (True, True)
+    assert ("Importing records: 1" in shown, "Indexing pages: 1 of 1" in shown) == (True, True)
     assert cli.run("reindex").stderr == ""

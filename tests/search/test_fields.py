@@ -70,7 +70,8 @@ def test_a_value_can_be_excluded_and_a_name_is_not_searched(engine, found):
 def test_filters_match_exactly(engine, found, filters, expected):
     assert sorted(found("奖学金", **filters)) == [f"{A}/{name}" for name in expected.split()]
     assert sum(engine.facets("奖学金", **filters).sites.values()) == len(expected.split())
-    assert found("", **filters) == []
+    is_filtered = any(filters.values())
+    assert sorted(found("", **filters)) == sorted(found("奖学金", **filters)) * is_filtered
 
 
 @pytest.mark.parametrize(

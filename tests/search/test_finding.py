@@ -138,7 +138,7 @@ def test_a_bad_argument_is_refused(engine, options):
             (method, {"query": "学校", name: wrong})
             for method in ("search", "facets")
             for name in ("since", "until", "site", "filetype", "sort", "address_only", "forbidden")
-            for wrong in (2024.0, [])
+            for wrong in (2024.0, [1])
         ),
         ("search", {"query": "学校", "since": 2024}),
         ("complete", {"prefix": None}),

@@ -25,11 +25,11 @@ def test_the_page_carries_the_owners_logo_colour_link_and_footer(folder, importe
         page = lxml.html.fromstring(response.text)
         assert response.headers["Content-Security-Policy"] == HEADERS["Content-Security-Policy"]
         assert page.xpath("//footer//p")[0].text == "<b>青岚大学</b>"
-        assert [(a.text, a.get("href")) for a in page.xpath("//footer//a")][:3] == [
+        assert [(a.text, a.get("href")) for a in page.xpath("//footer//a")] == [
             ("津ICP备12345678号-1", "https://beian.miit.gov.cn/"),
             ("津公网安备 12010402000001号", "https://beian.mps.gov.cn/"),
-            ("返回主站", "http://www.example.cn/"),
         ]
+        assert page.xpath("//a[.='返回主站']/@href") == ["http://www.example.cn/"]
         assert not page.xpath("//style | //*[@style]")
     logo = client.get(page.xpath("//img/@src")[0])
     assert (logo.mimetype, logo.data) == ("image/png", b"\x89PNG")

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 
 from seospider.pipelines.render import HOW_TO_INSTALL, find_browser, has_extra
 from tests.conftest import Cli
@@ -170,6 +171,84 @@ def test_one_script_tag_gives_a_gbk_page_a_box_with_completion(browser, address,
     page.get_by_role("option", name="防火墙", exact=True).click()
     page.wait_for_url(f"{address}?q=%E9%98%B2%E7%81%AB%E5%A2%99&site=127.0.0.1")
     page.close()
+
+
+WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]}
+ZOOMED = {"width": 640, "height": 360}  # a laptop's window at 200%
+# Whether the middle of what has the focus is in the window, with nothing over it.
+IS_SEEN = """element => {
+  const [{ left, top, width, height }] = element.getClientRects();
+  const above = element.getRootNode().elementFromPoint(left + width / 2, top + height / 2);
+  return element.contains(above);
+}"""
+
+
+@pytest.mark.parametrize(
+    ("options", "display"),
+    [({}, ""), ({"color_scheme": "dark", "viewport": ZOOMED}, ""), ({"locale": "en"}, "&large=1")],
+)
+def test_axe_finds_no_violation_on_any_kind_of_page(visit, site, options, display):
+    queries = [
+        "",
+        "q=防火墙",
+        "q=讲座&page=2",
+        "q=停水",
+        "q=青岚湖 图片",
+        "q=鳄鱼",
+        "q=fanghuoqiang",
+    ]
+    queries += [f"site={site.url}", "q=防火墙&more=column", "q=a&since=2024-01-01&until=2020-01-01"]
+    paths = [f"?{query}" for query in queries] + ["advanced?", "missing?"]
+    for path in [*paths, f"snapshot?q=防火墙&url={site.url}firewall.html"]:
+        page = visit(path + display, **options)
+        violations = Axe().run(page, options=WCAG).response["violations"]
+        assert [(path, one["id"], one["nodes"][0]["html"]) for one in violations] == []
+        page.close()
+
+
+@pytest.mark.parametrize("has_scripts", [True, False])
+def test_the_focus_is_seen_past_an_open_menu(visit, has_scripts):
+    page = visit("?q=讲座", viewport=ZOOMED, java_script_enabled=has_scripts)
+    page.press("#period summary", "Enter")
+    for _ in range(25):
+        page.keyboard.press("Tab")
+        if page.locator("[type=date]:focus-within").count() == 0:
+            assert page.locator(":focus").evaluate(IS_SEEN)
+
+
+def test_the_chosen_completion_is_seen(visit):
+    page = visit(viewport=ZOOMED)
+    page.get_by_role("combobox").fill("讲座")
+    page.get_by_role("option").nth(7).wait_for(state="attached")
+    for _ in range(8):
+        page.keyboard.press("ArrowDown")
+        assert page.locator("[aria-selected=true]").evaluate(IS_SEEN)
+
+
+def test_a_box_at_the_foot_of_a_page_opens_its_list_upwards(browser, address, site):
+    site.pages["/foot"] = (
+        f'<!DOCTYPE html><p style="height:900px"><p><script src="{address}box.js"></script>'
+    )
+    page = browser.new_page(viewport=ZOOMED)
+    page.goto(f"{site.url}foot")
+    page.get_by_role("combobox").press_sequentially("讲座")
+    assert page.get_by_role("option").nth(3).evaluate(IS_SEEN)
+    page.close()
+
+
+def test_large_type_is_remembered_without_javascript(visit, address):
+    page = visit("?q=防火墙", java_script_enabled=False)
+
+    def height():
+        return page.locator(".box").bounding_box()["height"]
+
+    usual = height()
+    page.click("text=适老模式")
+    page.goto(f"{address}?q=讲座")
+    assert height() > 1.3 * usual
+    page.click("text=退出适老模式")
+    page.goto(f"{address}?q=讲座")
+    assert height() == usual
 
 
 def test_only_the_owners_sites_may_read_completions(client, site):

@@ -68,7 +68,7 @@ def test_only_the_fields_that_the_owner_lists_get_a_menu(visit, folder, name, te
 
 def test_a_filter_in_force_is_shown_even_with_an_empty_box(visit):
     page = visit("/?q=&site=s1.a.cn&site_name=第1学院&fields.效力=有效")
-    assert texts(page, ".filters summary") == ["第1学院", "第1学院", "有效"]
+    assert texts(page, ".filters .set summary") == ["第1学院", "第1学院", "有效"]
     assert page.css("a.clear::attr(href)").get() == "/"
 
 

@@ -73,7 +73,7 @@ def test_an_abandoned_completion_gives_up_its_place_and_is_not_worked_on(crawled
     app, listener = create_app(crawled.path), socket.create_server(("127.0.0.1", 0))
     arrived, statuses = [], []
 
-    def slowly(_, prefix, __):
+    def slowly(_, prefix, __, site):
         worked_on.append(prefix)
         released.wait(60)
         return []

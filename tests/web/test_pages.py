@@ -34,7 +34,7 @@ def test_the_language_is_the_browsers(client, accepted, language):
 
 def test_a_chosen_language_lasts(client):
     page = follow(client, visit(client, "/?q=讲座"), "//a[@rel='next']")
-    page = visit(client, "/" + page.xpath("//footer//a/@href")[0])
+    page = visit(client, "/" + page.xpath("//a[@lang]/@href")[0])
     assert "25 results" in follow(client, page, "//a[@rel='next']").text_content()
 
 

@@ -38,7 +38,8 @@ export function addCompletion(form) {
   async function complete() {
     pending = new AbortController();
     try {
-      const address = `${form.dataset.complete}?${new URLSearchParams({ q: typed })}`;
+      const sites = new FormData(form).getAll("site").map((site) => ["site", site]);
+      const address = `${form.dataset.complete}?${new URLSearchParams([["q", typed], ...sites])}`;
       const response = await fetch(address, { signal: pending.signal });
       show(response.ok ? (await response.json()).completions : []);
     } catch (error) {
@@ -55,6 +56,7 @@ export function addCompletion(form) {
     options.forEach((option, n) => (option.ariaSelected = String(n === selected)));
     input.value = options[selected]?.textContent ?? typed;
     input.setAttribute("aria-activedescendant", options[selected]?.id ?? "");
+    (options[selected] ?? input).scrollIntoView({ block: "nearest" });
   }
 
   Object.assign(input, { role: "combobox", ariaAutoComplete: "list", ariaExpanded: "false" });

@@ -12,17 +12,19 @@ addEventListener("pageshow", ({ persisted }) => {
   if (persisted && openMenu()) openMenu().open = false;
 });
 
-document.addEventListener("click", ({ target }) => {
-  const menu = openMenu();
-  if (menu && !menu.contains(target)) menu.open = false;
-});
+for (const event of ["click", "focusin"]) {
+  document.addEventListener(event, ({ target }) => {
+    const menu = openMenu();
+    if (menu && !menu.contains(target)) menu.open = false;
+  });
+}
 
 document.addEventListener("keydown", (event) => {
   const menu = openMenu();
   if (event.key === "Escape" && menu) {
     menu.open = false;
     menu.querySelector("summary").focus();
-  } else if (event.key === "/" && !event.target.matches("input") && !event.ctrlKey && !event.metaKey) {
+  } else if (event.key === "/" && !event.target.matches("input, select") && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     input.focus();
     input.select();
