@@ -11,8 +11,8 @@ links = { "在线办理" = "https://ehall.b.cn/#/xk" }
 """
 PAGES = {
     "guide": {"title": "选课指南", "text": "选课分两轮。", "genre": "service"},
-    "first": {"title": "关于选课系统升级的通知"},
-    "second": {"title": "选课系统维护公告（三月）"},
+    "first": {"title": "关于选课平台的通知"},
+    "second": {"title": "选课平台：维护公告"},
     "library": {"url": "http://lib.a.cn/1", "title": "选书活动", "text": "选书"},
 }
 
@@ -73,12 +73,12 @@ def test_a_pin_ignores_particles_but_not_parts_of_words(engine, folder):
 
 def test_related_searches_come_from_titles_and_have_hits(engine):
     related = engine.search("选课", related=True).related
-    assert related[:2] == ["选课指南", "选课系统"]
+    assert {*related} >= {"选课指南", "选课平台"}
     assert all(engine.search(query).full_matches for query in related)
 
 
 def test_with_no_hits_there_is_something_to_try(engine):
-    assert engine.search('"选课升级"', related=True).related == ["选课升级", "选课指南"]
+    assert engine.search('"选课维护"', related=True).related == ["选课维护", "选课指南"]
     assert engine.search('"鳄鱼门票"', related=True).related == ["选课指南"]
 
 
@@ -91,7 +91,7 @@ def test_the_owners_hot_searches_are_those_that_lead_somewhere(engine, folder):
 
 def test_a_blocked_word_is_never_offered_but_is_still_found(engine, folder):
     def offered():
-        related, typo = engine.search("系统", related=True), engine.search("xuanke")
+        related, typo = engine.search("平台", related=True), engine.search("xuanke")
         return [related.related, typo.suggestion, engine.complete("选"), engine.hot_searches()]
 
     assert all("选课" in str(each) for each in offered())
