@@ -15,7 +15,7 @@ from seospider.index.query.conditions import WAS_READ, Condition, Equals, all_of
 
 TITLES_READ = 60
 CLOSE = 8  # pages, whose names are offered even if they have none of the words
-_NAME = re.compile(f"[{HAN}A-Za-z]{{3,10}}")
+_NAME = re.compile(f"(?!关于)[{HAN}A-Za-z]{{3,10}}")
 _WORD = re.compile(f"[{HAN}]{{2,}}|[A-Z]{{2,}}")
 _FILLER = pattern("filler_of_a_title")
 
