@@ -58,28 +58,29 @@ def mistakes_in_synonyms(folder: DataFolder) -> list[str]:
 
 
 def _parse_synonyms(folder: DataFolder) -> ParsedList[tuple[list[str], list[str]]]:
-    """For each line, some words and what they are also searched as. That is nothing if the line
-    cancels a word's built-in synonyms."""
+    return parse_list(folder.path / SYNONYMS, parse_synonym)
+
+
+def parse_synonym(entry: str) -> tuple[list[str], list[str]]:
+    """Some words, and what they are also searched as. That is nothing if the entry cancels a
+    word's built-in synonyms."""
     plain = Lexicon()
 
     def phrases_of(text: str, separator: str) -> list[str]:
         return [phrase.strip() for phrase in re.split(separator, text) if plain.key_of(phrase)]
 
-    def parse(entry: str) -> tuple[list[str], list[str]]:
-        line, *one_way = map(fold, _ARROW.split(entry, maxsplit=1))
-        if not (line := line.strip()) and not one_way:
-            return [], []
-        if not one_way and (cancelled := re.fullmatch(r"-\s*([^=,、;|\t]+)", line)):
-            return [cancelled[1]], []
-        # Spaces part the words only on a line that has nothing else to do it.
-        separator = _SEPARATOR if one_way or re.search(_SEPARATOR, line) else r"\s"
-        said = phrases_of(line, separator)
-        written = phrases_of(one_way[0], separator) if one_way else said
-        if not (said and written) or len({*said, *written}) < 2:
-            raise InputError("expected two or more words, as in 北大 = 北京大学.")
-        return said, written
-
-    return parse_list(folder.path / SYNONYMS, parse)
+    line, *one_way = map(fold, _ARROW.split(entry, maxsplit=1))
+    if not (line := line.strip()) and not one_way:
+        return [], []
+    if not one_way and (cancelled := re.fullmatch(r"-\s*([^=,、;|\t]+)", line)):
+        return [cancelled[1]], []
+    # Spaces part the words only on a line that has nothing else to do it.
+    separator = _SEPARATOR if one_way or re.search(_SEPARATOR, line) else r"\s"
+    said = phrases_of(line, separator)
+    written = phrases_of(one_way[0], separator) if one_way else said
+    if not (said and written) or len({*said, *written}) < 2:
+        raise InputError("expected two or more words, as in 北大 = 北京大学.")
+    return said, written
 
 
 @cache

@@ -74,19 +74,21 @@ def copy_files(folder: DataFolder, copy: DataFolder, *, is_sound: bool = True) -
         for path in folder.path.glob(f"{folder.store.name}*"):
             shutil.copy2(path, copy.path)
     back_up_searches(folder, copy)
-    if folder.checks.exists():
-        copy_database(folder.checks, copy.checks)
+    for path in filter(Path.exists, (folder.checks, folder.users)):
+        (copy.path / path.name).touch(path.stat().st_mode | 0o600)
+        copy_database(path, copy.path / path.name)
     for path in owners_files(folder):
         (shutil.copytree if path.is_dir() else shutil.copy2)(path, copy.path / path.name)
 
 
 def owners_files(folder: DataFolder) -> list[Path]:
-    """Its settings and lists, the user's Scrapy components, and what the settings may name."""
+    """Its settings, lists and journal, the user's Scrapy components, and what settings may name."""
     lists = (folder.path / name for name in (USER_WORDS, SYNONYMS, STOP_WORDS, SETUP_FILE))
     named = (
         folder.settings_file,
         folder.sites_file,
         folder.watchwords,
+        folder.journal,
         *lists,
         *files_of_lists(folder),
     )

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from seospider.core import journal
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
+from seospider.core.journal import Action
 from seospider.core.urls import bare, path_of, site_of
 from seospider.frontier.scope import Scope
 from seospider.indexer import sync
@@ -41,6 +43,7 @@ def drop(folder: DataFolder, typed: str) -> Dropped:
         stranded = [
             s for s in store.sites.with_pages() if before.rules_for(s) and not after.rules_for(s)
         ]
+    journal.record(folder, Action.DROP, [wanted], sites=sites)
     sync.sync_change(folder)
     return Dropped(pages, stranded)
 

@@ -97,14 +97,19 @@ def _index_behind(folder: DataFolder, store: Store, index: IndexState) -> Iterat
     """While a crawl runs it is always a little behind, and the crawl stops if indexing fails."""
     if index.revision is None or not (behind := store.pages.count_revisions(index.revision)):
         return
-    try:
-        with locked(folder.crawl_lock, wait=False, shared=True):
-            pass
-    except BlockingIOError:
+    if is_crawling(folder):
         return
     state = f"behind by {counted(behind, 'page')}" if index.pages else "missing, damaged or empty"
     message = f"The index is {state}. Run a crawl, or `seospider reindex`."
     yield CrawlWarning(WarningKind.INDEX_BEHIND, "", str(behind), message)
+
+
+def is_crawling(folder: DataFolder) -> bool:
+    try:
+        with locked(folder.crawl_lock, wait=False, shared=True):
+            return False
+    except BlockingIOError:
+        return True
 
 
 def _no_crawl(store: Store, now: float) -> Iterator[CrawlWarning]:

@@ -2,22 +2,24 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from seospider.admin.record_files import Row, rows_of
 from seospider.admin.records import Record, fragment_of, record_of
+from seospider.core import journal
 from seospider.core.audience import Audience
 from seospider.core.batches import batched
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
+from seospider.core.journal import Action
 from seospider.core.page import Page
 from seospider.core.terminal import progress
 from seospider.core.text import fingerprint, tidy
 from seospider.core.text_files import read_bytes
-from seospider.core.urls import key, readable
+from seospider.core.urls import key, readable, site_of
 from seospider.index.query.request import check_type
 from seospider.indexer import sync
 from seospider.indexer.audiences import Audiences, last_good_rules
@@ -68,17 +70,9 @@ def import_records(
     """
     check_type("records", records, os.PathLike | Iterable, "a file's path, or some dicts")
     check_type("source", source, str | None, "a name")
-    name, folder, report = tidy(source or ""), DataFolder.at(data), Imported()
-    if replace and not name:
-        raise InputError("To replace a source, name it: --source NAME.")
-    rows, importer = _rows(records, report), _Importer(folder, name, report)
-    if replace:
-        importer.replace([*rows], force=force)
-    else:
-        for batch in batched(progress(rows, "Importing records"), IMPORT_BATCH):
-            importer.add(batch)
-    if folder.store.exists():  # even if nothing changed, since the last import may have been killed
-        sync.sync_change(folder)
+    report = Imported()
+    importer = Importer(DataFolder.at(data), source or "", report)
+    importer.run(_rows(records, report), replace=replace, force=force)
     return report
 
 
@@ -91,16 +85,48 @@ def _rows(
             for n, one in enumerate(records, start=1)
         )
     name = "standard input" if records == "-" else os.fspath(records)
-    content = read_bytes(None if records == "-" else Path(records))
+    return rows_of_file(name, read_bytes(None if records == "-" else Path(records)), report)
+
+
+def rows_of_file(name: str, content: bytes, report: Imported) -> Iterator[Row]:
     rows = rows_of(content, name, report.notes.append)
     return (Row(f"{name}, {place}", value) for place, value in rows)
 
 
-class _Importer:
-    def __init__(self, folder: DataFolder, source: str, report: Imported) -> None:
-        self._folder, self._source, self._report = folder, source, report
+class Importer:
+    def __init__(
+        self, folder: DataFolder, source: str, report: Imported, owns: Callable[[str], bool] = bool
+    ) -> None:
+        """It changes only the sites that its user `owns`."""
+        self._folder, self._source, self._report, self._owns = folder, tidy(source), report, owns
+        self._sites: set[str] = set()  # that it has changed
         self._firsts: dict[str, tuple[str, int, str]] = {}  # by key: place, digest and fragment
         self._is_whole = False  # whether the rows are all that the source has
+
+    def run(self, rows: Iterable[Row], *, replace: bool, force: bool) -> None:
+        if replace and not self._source:
+            raise InputError("To replace a source, name it: --source NAME.")
+        if replace:
+            self._replace([*rows], force=force)
+        try:
+            for batch in (
+                () if replace else batched(progress(rows, "Importing records"), IMPORT_BATCH)
+            ):
+                self._add(batch)
+        finally:
+            self._record()
+        # Even if nothing changed, since the last import may have been killed.
+        if self._folder.store.exists():
+            sync.sync_change(self._folder)
+
+    def _record(self) -> None:
+        report = self._report
+        if report.added or report.changed or report.deleted:
+            counts = (
+                f"{report.added:,} added, {report.changed:,} changed, {report.deleted:,} deleted"
+            )
+            names = filter(None, [self._source])
+            journal.record(self._folder, Action.IMPORT, names, counts, self._sites)
 
     @contextmanager
     def _writing(self) -> Iterator[Store]:
@@ -110,20 +136,22 @@ class _Importer:
             self._audiences = Audiences(store, last_good_rules(self._folder, store))
             yield store
 
-    def add(self, rows: Iterable[Row]) -> None:
+    def _add(self, rows: Iterable[Row]) -> None:
         with self._writing():
             for row in rows:
                 self._take(row)
 
-    def replace(self, rows: list[Row], *, force: bool) -> None:
+    def _replace(self, rows: list[Row], *, force: bool) -> None:
         report, self._is_whole = self._report, True
         with self._writing() as store:
-            had = store.records.count(self._source)
+            had, held = store.records.count(self._source), store.records.of_source(self._source)
+            if not all(map(self._owns, map(site_of, held))):
+                raise InputError(f"The source {self._source} has records of other people's sites.")
             for row in progress(rows, "Importing records"):
                 self._take(row)
             if report.problems:
                 raise RefusedImportError(report.problems)
-            for address in store.records.of_source(self._source):
+            for address in held:
                 if address not in self._firsts and (url := store.urls.get(address)):
                     self._delete(url)
             if 2 * report.deleted > had and not force:
@@ -159,6 +187,9 @@ class _Importer:
 
     def _apply(self, record: Record, digest: int, *, is_first: bool) -> None:
         store, report, shown = self._store, self._report, readable(record.address)
+        if not self._owns(site_of(record.address)):
+            raise InputError(f"{shown} is not on one of your sites")
+        self._sites.add(site_of(record.address))
         url = store.urls.get(record.address)
         held = store.pages.get(url.id) if url else None
         owner = store.records.source_of(url.id) if url and held else None
@@ -221,6 +252,7 @@ class _Importer:
         elif url.reason is Reason.REMOVED and store.records.has(url.id):
             store.removals.take_kept(url.id)  # or undoing the takedown would bring it back
         store.records.forget(url.id)
+        self._sites.add(site_of(url.url))
         self._report.deleted += is_in_force
 
 

@@ -1,7 +1,11 @@
 """The URLs that a person means by a typed address."""
 
+from contextlib import suppress
+
 from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
 from seospider.core.urls import bare, has_scheme, host_of, site_of, without_parameters
+from seospider.indexer.opening import open_store
 from seospider.ingest.seeds import parse_seed
 from seospider.store import Store
 from seospider.store.seeds import Rules
@@ -33,6 +37,18 @@ def find_url(store: Store, typed: str) -> Url:
     return url
 
 
+def address_to_fetch(folder: DataFolder, typed: str) -> str:
+    """If a person leaves out the scheme, it is that of the known page, or else of its site."""
+    with open_store(folder) as store:
+        with suppress(InputError):
+            return find_url(store, typed).url
+        address = address_meant(store, typed)
+        secure = f"https://{site_of(address)}/"
+        if not has_scheme(typed) and any(seed.url.startswith(secure) for seed in store.seeds.all()):
+            return address.replace("http:", "https:", 1)
+        return address
+
+
 def choose_sites(store: Store, typed: str | None) -> list[str]:
     """The crawled and the seeded sites, or the one that a person names, with or without `www.`."""
     seeded = (site_of(seed.url) for seed in store.seeds.typed())
@@ -41,12 +57,12 @@ def choose_sites(store: Store, typed: str | None) -> list[str]:
         return sites
     if chosen := [site for site in sites if is_named_by(site, typed)]:
         return chosen
-    raise InputError(f"{_site_in(typed)} has not been crawled. `seospider status` lists the sites.")
+    raise InputError(f"{site_in(typed)} has not been crawled. `seospider status` lists the sites.")
 
 
 def is_named_by(site: str, typed: str) -> bool:
-    return _site_in(typed) in (bare(site), bare(host_of(site)))
+    return site_in(typed) in (bare(site), bare(host_of(site)))
 
 
-def _site_in(typed: str) -> str:
+def site_in(typed: str) -> str:
     return bare(site_of(parse_seed(typed, Rules()).url))

@@ -1,7 +1,5 @@
 """Taking pages down. It goes through the store, so it works during a crawl."""
 
-import getpass
-import os
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -10,10 +8,13 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from seospider.admin.lookup import address_meant, twins_of
+from seospider.core import journal
 from seospider.core.audience import Audience, Ruling
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
+from seospider.core.journal import Action
 from seospider.core.page import PageType
+from seospider.core.text import tidy
 from seospider.core.urls import bare, key, readable, site_of
 from seospider.index.opening import left_behind, open_index
 from seospider.index.query.filters import on_host
@@ -37,8 +38,10 @@ MOST_QUOTING = 10  # pages named for each title
 
 @dataclass(slots=True)
 class Removal:
+    asked: list[str] = field(default_factory=list)  # the addresses that were meant
     pages: int = 0  # that were searchable until now
     addresses: int = 0  # the URLs of those pages
+    urls: dict[str, bool] = field(default_factory=dict)  # all that go, and whether each was a hit
     files: dict[str, Ruling] = field(default_factory=dict)  # their attachments, as they now stand
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -46,27 +49,42 @@ class Removal:
     # By the title of each removed page, the other pages that quote it.
     quoting: dict[str, list[str]] = field(default_factory=dict)
 
+    @property
+    def files_gone(self) -> list[str]:
+        return [url for url, ruling in self.files.items() if ruling.audience is Audience.NOBODY]
 
-def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) -> Removal:
-    """Take pages, or whole sections, out of the index, with the files that only they link to."""
-    removal, sites = Removal(), set[str]()
+
+class _PreviewError(Exception):
+    """Rolls a transaction back."""
+
+
+def remove(
+    folder: DataFolder,
+    typed: Sequence[str],
+    *,
+    prefix: bool = False,
+    reason: str = "",
+    preview: bool = False,
+) -> Removal:
+    """Take pages, or whole sections, out of the index, with the files that only they link to.
+
+    A `preview` tells all that would happen, and changes nothing.
+    """
+    removal, reason = Removal(), tidy(reason)
+    form = Takedown("", prefix, at=time.time(), user=journal.actor().name, reason=reason)
     with open_store(folder) as store:
         sync.revise_dependents(store, folder)
         update_duplicates(store)  # so that those of newly fetched pages are known
-        with changing_takedowns(store, folder):
-            for entry in typed:
-                try:
-                    address = key(address_meant(store, entry))
-                    sites.add(bare(site_of(address)))
-                    asked = Takedown(address, prefix, address, at=time.time(), user=_user())
-                    (_remove_section if prefix else _remove_page)(store, asked, removal)
-                except InputError as error:
-                    removal.problems.append(str(error))
-            for site in sites:
-                store.sites.forget_peak(site)
-        sync.sync_change(folder)
-        duplicates = filter(None, map(store.urls.get, dict.fromkeys(removal.duplicates)))
-        removal.duplicates = [url.url for url in duplicates if _is_hit(store, url)]
+        with suppress(_PreviewError):
+            with changing_takedowns(store, folder):
+                done = _remove_each(store, typed, form, removal)
+                if preview:
+                    raise _PreviewError
+            if done:
+                shown = (url + "*" * prefix for url in done)
+                journal.record(folder, Action.REMOVE, shown, reason, map(site_of, done))
+            sync.sync_change(folder)
+    sites = {bare(site_of(address)) for address in removal.asked}
     for site in _indexed_by_others(folder, sites):
         removal.notes = [note for note in removal.notes if site not in note]
         removal.problems.append(
@@ -76,17 +94,29 @@ def remove(folder: DataFolder, typed: Sequence[str], *, prefix: bool = False) ->
     removal.problems += left_behind(folder)
     # The removal stands even if a mistake in the owner's files keeps us from searching.
     titles, removal.quoting = removal.quoting, {}
+    named = {*removal.duplicates, *removal.urls, *removal.files_gone}
     with suppress(InputError), SearchEngine(folder.path, log=False) as engine:
         for title in filter(None, titles):
-            if urls := [url for url in _quoting(engine, title) if url not in removal.duplicates]:
+            if urls := [url for url in _quoting(engine, title) if url not in named]:
                 removal.quoting[title] = urls
     return removal
 
 
-def _user() -> str:
-    with suppress(KeyError, OSError):  # an account with no name, as in some containers
-        return os.environ.get("SUDO_USER") or getpass.getuser()
-    return f"user {os.getuid()}"
+def _remove_each(store: Store, typed: Sequence[str], form: Takedown, removal: Removal) -> list[str]:
+    """Returns the addresses that met no problem."""
+    done = []
+    for entry in typed:
+        try:
+            removal.asked.append(address := key(address_meant(store, entry)))
+            asked = form._replace(url=address, request=address)
+            (_remove_section if form.is_prefix else _remove_page)(store, asked, removal)
+            store.sites.forget_peak(bare(site_of(address)))
+            done.append(address)
+        except InputError as error:
+            removal.problems.append(str(error))
+    duplicates = filter(None, map(store.urls.get, dict.fromkeys(removal.duplicates)))
+    removal.duplicates = [url.url for url in duplicates if _is_hit(store, url)]
+    return done
 
 
 def _indexed_by_others(folder: DataFolder, sites: set[str]) -> Iterator[str]:
@@ -189,6 +219,7 @@ def _remove_section(store: Store, asked: Takedown, removal: Removal) -> None:
 def _take_down(store: Store, urls: list[Url], asked: Takedown, removal: Removal) -> None:
     """With the files that no page but removed ones links to. Others follow their audiences."""
     for url in urls:
+        removal.urls.setdefault(url.url, _is_hit(store, url))
         take_down(store, url)
     audiences, gone = Audiences(store), [url.id for url in urls]
     for file, is_attached in _files_of(store, gone).items():

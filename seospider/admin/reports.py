@@ -6,7 +6,7 @@ from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
-from seospider.admin.health import find_troubles
+from seospider.admin.health import find_troubles, is_crawling
 from seospider.admin.index_state import index_state
 from seospider.admin.lookup import find_url
 from seospider.admin.warnings import abridged
@@ -74,6 +74,18 @@ def status(folder: DataFolder) -> Report:
                 )
             ],
         }
+
+
+def running_crawl(folder: DataFolder) -> Report | None:
+    """When it started and, by site, how many URLs it has fetched and has yet to."""
+    with open_store(folder) as store:
+        for run in store.runs.latest(1):
+            if run.ending is None and is_crawling(folder):
+                return {
+                    "started": iso(run.started),
+                    "sites": store.urls.progress_since(run.started),
+                }
+    return None
 
 
 def _workers(store: Store) -> list[Report]:

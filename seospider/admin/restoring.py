@@ -18,13 +18,16 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from seospider.admin.backup import copy_files, owners_files, publish, staging
+from seospider.admin.editing import editing
+from seospider.core import journal
 from seospider.core.audience import AccessRules, Audience
 from seospider.core.errors import DataFolderError, InputError, RemoteIndexError, SeospiderError
 from seospider.core.files import fsync
 from seospider.core.folder import DataFolder
+from seospider.core.journal import Action
 from seospider.core.locking import locked
 from seospider.core.site_config import FetchMode
-from seospider.core.sites_file import switch_on
+from seospider.core.sites_file import with_settings
 from seospider.core.terminal import progress
 from seospider.core.urls import readable, site_of
 from seospider.frontier.scope import Scope
@@ -99,6 +102,7 @@ def restore(folder: DataFolder, backup: DataFolder) -> Restored:
         _hide_again(folder, backup, restored)
         _bring_up_to_date(copy, folder, later)
         _swap(copy, folder)
+        journal.record(folder, Action.RESTORE, [str(backup.path)])
         _index(folder)
     return restored
 
@@ -157,7 +161,7 @@ def _add_missing_files(
     folder: DataFolder, backup: DataFolder, copy: DataFolder, later: _Later, restored: Restored
 ) -> None:
     """The folder's own settings, lists, components and logs are newer, and so they stay."""
-    logs = (path for path in (backup.searches, backup.checks) if path.exists())
+    logs = (path for path in (backup.searches, backup.checks, backup.users) if path.exists())
     for path in (*owners_files(backup), *logs):
         if (folder.path / path.name).exists():
             continue
@@ -183,14 +187,15 @@ def _hide_again(folder: DataFolder, backup: DataFolder, restored: Restored) -> N
         if (configs := folder.site_configs()).is_missing:
             return
         lost = [
-            (key, name)
+            (key, name, True)
             for key, rule in _rules_of(backup).items()
             for name in ("hide", "internal")
-            if getattr(rule, name) and getattr(configs.access_rules.get(key), name, None) is None
+            if getattr(rule, name) and configs.setting(key, name) is None
         ]
         if lost:
-            switch_on(folder.sites_file, configs, lost)
-            keys = ", ".join(readable(key) for key, _ in lost)
+            with editing(folder, folder.sites_file) as lines:
+                lines[:] = with_settings(lines, configs, lost)
+            keys = ", ".join(readable(key) for key, *_ in lost)
             restored.notes.append(f"The backup restricted {keys}, so sites.toml does again.")
 
 

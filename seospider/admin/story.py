@@ -57,7 +57,8 @@ def story(
             file = store.sites.robots(origin_of(url.url))
             report["robots"] = robots_verdict(file.body if file else None, url.url, agent)
     if query is not None:
-        report["ranking"] = _ranking(folder, url.url, query)
+        with SearchEngine(folder.path, log=False) as engine:
+            report["ranking"] = ranking(engine, url.url, query)
     return report
 
 
@@ -103,10 +104,9 @@ def _top_terms(folder: DataFolder, page: Page) -> list[str]:
     return []
 
 
-def _ranking(folder: DataFolder, url: str, query: str) -> Report:
+def ranking(engine: SearchEngine, url: str, query: str) -> Report:
     """`rank` is None if the page is not among the first thousand hits."""
-    with SearchEngine(folder.path, log=False) as engine:
-        results = engine.search(query, per_page=MAX_PER_PAGE)
+    results = engine.search(query, per_page=MAX_PER_PAGE)
     hits = [] if results.corrected else results.hits
     place = next((n for n, hit in enumerate(hits) if url in (hit.url, *hit.duplicates)), None)
     ours = {} if place is None else hits[place].parts

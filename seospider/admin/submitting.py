@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 from seospider.admin.outcome import Outcome
 from seospider.admin.undoing import lift, lift_files
+from seospider.core import journal
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
-from seospider.core.urls import key, site_of
+from seospider.core.journal import Action
+from seospider.core.urls import key, readable, site_of
 from seospider.frontier.scope import Scope
 from seospider.indexer.opening import open_store
 from seospider.indexer.takedowns import changing_takedowns, withdraw
@@ -18,8 +20,11 @@ from seospider.store.seeds import Rules, Seed
 from seospider.store.states import Reason
 
 
-def submit(folder: DataFolder, typed: Sequence[str]) -> Outcome:
-    """Queue URLs as seeds, undoing any `remove`. One on a known site takes that site's rules."""
+def submit(folder: DataFolder, typed: Sequence[str], *, as_starts: bool = False) -> Outcome:
+    """Queue URLs as seeds, undoing any `remove`. One on a known site takes that site's rules.
+
+    `as_starts` makes them what a crawl's own seeds are: where their sites start.
+    """
     addresses, problems = [], []
     for entry in typed:
         try:
@@ -31,9 +36,32 @@ def submit(folder: DataFolder, typed: Sequence[str]) -> Outcome:
             scope, known = Scope(store.seeds.all()), {s.url: s for s in store.seeds.typed()}
             for address in addresses:
                 rules = next(iter(scope.own_rules(site_of(address))), Rules())
-                remember_seeds(store, [known.get(address, Seed(address, rules, submitted=True))])
+                seed = known.get(address, Seed(address, rules, submitted=not as_starts))
+                remember_seeds(store, [seed])
                 _queue(store, address)
+        action = Action.SEED if as_starts else Action.SUBMIT
+        journal.record(folder, action, addresses, sites=map(site_of, addresses))
     return Outcome(len(addresses), problems)
+
+
+def check_not_removed(folder: DataFolder, address: str) -> None:
+    """Raises if submitting it would end a takedown."""
+    with open_store(folder, create=True) as store:
+        if store.removals.covers(key(address)):
+            raise InputError(f"{readable(address)} has been taken down. Undo that first.")
+
+
+def check_within_the_crawl(folder: DataFolder, address: str) -> None:
+    """Raises if submitting it would open a site or a path that the crawl keeps out of."""
+    with open_store(folder) as store:
+        scope, site = Scope(store.seeds.all()), site_of(address)
+        is_seeded = site in map(site_of, scope.seeds)
+        if not (scope.own_rules(site) and (is_seeded or store.sites.record(site).answers)):
+            raise InputError(f"{site} is not a site that is crawled.")
+        if (known := store.urls.get(address)) and known.reason is Reason.IMPORTED:
+            raise InputError(f"{readable(address)} is an imported record. Upload it to change it.")
+        if scope.judge(key(address), 0) is not Reason.NEW:
+            raise InputError(f"The crawl's rules leave out {readable(address)}.")
 
 
 def _queue(store: Store, address: str) -> None:

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from seospider.admin.lookup import address_meant
 from seospider.admin.outcome import Outcome
 from seospider.admin.reports import Report, iso
+from seospider.core import journal
 from seospider.core.audience import Audience
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
-from seospider.core.urls import bare, key, readable
+from seospider.core.journal import Action
+from seospider.core.urls import bare, key, readable, site_of
 from seospider.indexer import sync
 from seospider.indexer.audiences import Audiences
 from seospider.indexer.opening import open_store
@@ -36,6 +38,7 @@ def removals(folder: DataFolder) -> list[Report]:
             "prefix": any(one.is_prefix for one in group),
             "at": iso(group[0].at),
             "by": group[0].user,
+            "reason": group[0].reason,
             "addresses": [
                 one.url
                 for one in group
@@ -52,14 +55,17 @@ def removals(folder: DataFolder) -> list[Report]:
 
 def undo(folder: DataFolder, typed: Sequence[str]) -> Outcome:
     """Put pages or sections back as they were, with their files."""
-    problems, notes, back = list[str](), list[str](), list[Url]()
+    problems, notes, undone, back = list[str](), list[str](), list[str](), list[Url]()
     with open_store(folder) as store:
         with changing_takedowns(store, folder):
             for entry in typed:
                 try:
-                    back += _undo(store, key(address_meant(store, entry)))
+                    back += _undo(store, address := key(address_meant(store, entry)))
+                    undone.append(address)
                 except InputError as error:
                     problems.append(str(error))
+        if undone:
+            journal.record(folder, Action.UNDO, undone, sites=map(site_of, undone))
         sync.sync_change(folder)
         audiences, pages = Audiences(store), 0
         for url in store.urls.among(url.id for url in back):

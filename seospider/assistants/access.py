@@ -59,7 +59,7 @@ class Access(NamedTuple):
         )
 
     def view(self, engine: SearchEngine) -> SearchEngine:
-        return engine.shown_to(self.audience, assistant=True)
+        return engine.shown_to(self.audience, asker="assistant")
 
 
 def watched_access(folder: DataFolder) -> Watched[Access]:

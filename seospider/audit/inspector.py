@@ -12,12 +12,14 @@ from seospider.admin.reports import Report
 from seospider.admin.story import story
 from seospider.audit.audit import Audit, run_audit
 from seospider.audit.comparison import read_earlier
-from seospider.audit.queries import MOST_QUERIES, Query, commonest
+from seospider.audit.queries import MOST_QUERIES, Query, commonest, on_sites, totals
 from seospider.audit.report import render_report
+from seospider.audit.statistics import Statistics, selection
 from seospider.audit.wording import Language
 from seospider.core.folder import DataFolder
-from seospider.indexer.opening import ensure_current
+from seospider.index.query.request import Moment
 from seospider.search.log import LoggedSearches
+from seospider.store.daily import Asker
 
 AnyPath = str | os.PathLike[str]
 
@@ -70,18 +72,28 @@ class Inspector:
         fruitless: bool = False,
         partial: bool = False,
         unclicked: bool = False,
-        assistants: bool = False,
+        asker: str | None = None,
+        since: Moment = None,
+        until: Moment = None,
+        site: str | None = None,
     ) -> list[Query]:
         """The commonest searches, or those that found nothing, nothing whole, or got no click.
-        They are those of visitors, or else of `assistants`."""
-        ensure_current(self._folder)
+
+        With a period they are those of visitors, or of another `asker`. With neither they are the
+        running totals, which count both visitors and programs.
+        """
 
         def wanted(query: Query) -> bool:
             failed = (query.is_fruitless, query.is_partial, query.is_unclicked)
             return all(compress(failed, (fruitless, partial, unclicked)))
 
-        log = LoggedSearches(self._folder)
-        return commonest(log.assistants_queries() if assistants else log.queries(), limit, wanted)
+        chosen = selection(self._folder, since, until, site)
+        if asker or since or until:
+            chosen = chosen._replace(asker=Asker.named(asker or Asker.VISITOR))
+            return commonest(Statistics.read(self._folder, chosen).as_queries(), limit, wanted)
+        asked = LoggedSearches(self._folder).queries()
+        ours = asked if chosen.sites is None else on_sites(asked, chosen.sites)
+        return commonest(totals(ours), limit, wanted)
 
     def pages(
         self,

@@ -1,19 +1,17 @@
 """The figures that put the findings in context."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
-from seospider.audit.queries import Query, commonest
+from seospider.audit.queries import Query, commonest, on_sites, totals
 from seospider.audit.reading import Outline
+from seospider.audit.statistics import logged_names
 from seospider.audit.survey import Survey
 from seospider.core.page import PageType
-from seospider.core.urls import host_of, path_of, readable, site_of
+from seospider.core.urls import path_of, readable, site_of
 from seospider.frontier.weight import weight_parts
-from seospider.index.query.syntax import AtomKind, parse
 from seospider.search.log import LoggedSearches
-from seospider.store.searches import Asked
 from seospider.store.states import Reason, UrlClass
 
 MOST_SECTIONS = 10
@@ -52,7 +50,8 @@ def overview_of(survey: Survey, outlines: Sequence[Outline], *, of_one_site: boo
     asked = LoggedSearches(survey.folder).queries()
     asked = [search._replace(query=survey.mask.over(search.query)) for search in asked]
     if of_one_site or len(survey.sites) == 1:
-        asked = _searches_of(survey, asked)
+        asked = on_sites(asked, logged_names(survey.sites, survey.crawled))
+    queries = totals(asked)
     return Overview(
         classes={
             c.value: {r.value: n for r, n in reasons.most_common() if r.url_class is c}
@@ -65,30 +64,10 @@ def overview_of(survey: Survey, outlines: Sequence[Outline], *, of_one_site: boo
             name: weight_parts(store.sites.record(name), seeded=bool(survey.scope.own_rules(name)))
             for name in survey.sites
         },
-        top_queries=commonest(asked),
-        fruitless_queries=commonest(asked, wanted=lambda query: query.is_fruitless),
+        top_queries=commonest(queries),
+        fruitless_queries=commonest(queries, wanted=lambda query: query.is_fruitless),
         urls_elsewhere=len(survey.current) - len(urls),
     )
-
-
-def _searches_of(survey: Survey, asked: list[Asked]) -> list[Asked]:
-    """Those for its site. If the folder has no other site, also those that name none."""
-    others = survey.crawled.difference(survey.sites)
-
-    def names(sites: Iterable[str]) -> set[str]:
-        return {name.removeprefix("www.") for site in sites for name in (site, host_of(site))}
-
-    ours = names(survey.sites) - names(others)
-    return [
-        search
-        for search in asked
-        if search.site in ours or not (others or search.site or _names_a_site(search.query))
-    ]
-
-
-def _names_a_site(query: str) -> bool:
-    parsed = parse(query)
-    return any(atom.kind is AtomKind.SITE for atom in chain(*parsed.required, parsed.excluded))
 
 
 def _section_of(page: Outline, *, with_site: bool) -> str:

@@ -1,23 +1,14 @@
-"""CSV that Excel opens correctly, and in which no cell can run as a formula."""
+"""An audit's findings as CSV."""
 
-import csv
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from typing import TextIO
 
 from seospider.audit.audit import Audit
 from seospider.audit.wording import Language
-from seospider.core.spreadsheets import LONGEST_CELL, cell
+from seospider.core.spreadsheets import LONGEST_CELL, write_csv
 
 _COLUMNS = ("kind", "severity", "url", "evidence", "related", "advice", "page_count", "pages")
-
-
-def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-    file.write("\ufeff")  # without it, Excel reads Chinese in the system's own encoding
-    # All quoted, or an Excel that splits at semicolons would start a new cell inside one.
-    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-    writer.writerow(columns)
-    writer.writerows([cell(row[column]) for column in columns] for row in rows)
 
 
 def write_findings(file: TextIO, audit: Audit, language: Language) -> None:

@@ -82,6 +82,14 @@ def make_parser() -> argparse.ArgumentParser:
     deploy.add_argument("--key", metavar="FILE", help="its private key")
     deploy.add_argument("--user", help="to run as (default: the owner of the data folder)")
     deploy.add_argument("--name", default="seospider", help="of the units (default: %(default)s)")
+    deploy.add_argument(
+        "--console",
+        type=int,
+        nargs="?",
+        const=8443,
+        metavar="PORT",
+        help="also the console, for the internal networks, on this port (default: %(const)s)",
+    )
     deploy.add_argument("--output", metavar="FOLDER", help="write the files there")
 
     mcp = command(
@@ -120,7 +128,11 @@ def make_parser() -> argparse.ArgumentParser:
     )
     for sub in (inspect, audit):
         sub.add_argument("--agent", metavar="NAME", help="read robots.txt as this spider would")
-    command("queries", "auditing", "list the top queries, and those that need a pin", json=True)
+    queries = command("queries", "queries", "count searches, and list those that fail", json=True)
+    queries.add_argument("--since", metavar="DAY", help="the first day, as 2024-03-01")
+    queries.add_argument("--until", metavar="DAY", help="the last day")
+    queries.add_argument("--site", metavar="SITE")
+    queries.add_argument("--csv", nargs="?", const="-", metavar="FILE", help="write CSV")
     export = command("export", "exporting", "write pages, links, a sitemap or a dead-link list")
     export.add_argument(
         "what", nargs="?", choices=("pages", "links", "sitemap", "dead-links"), default="pages"
@@ -144,6 +156,7 @@ def make_parser() -> argparse.ArgumentParser:
     remove = command("remove", "editing", "take pages out of the index, and keep them out")
     remove.add_argument("urls", nargs="+", metavar="URL")
     remove.add_argument("--prefix", action="store_true", help="take all that lies under each URL")
+    remove.add_argument("--reason", default="", metavar="TEXT", help="kept with the takedown")
     remove.add_argument("--undo", action="store_true", help="put back what was removed")
     command("removals", "editing", "list what was taken down, when and by whom", json=True)
     drop = command("drop", "editing", "forget a site, with its seeds and all its pages")
@@ -153,7 +166,29 @@ def make_parser() -> argparse.ArgumentParser:
     restore = command("restore", "editing", "go back to the pages of a backup, also while serving")
     restore.add_argument("backup", metavar="BACKUP")
     command("reindex", "editing", "rebuild the index from the stored snapshots")
+
+    console = command("console", "console", "serve the console for editors and webmasters")
+    console.add_argument("--host", default="127.0.0.1", metavar="H", help="default: %(default)s")
+    console.add_argument("--port", type=int, default=8001, metavar="N", help="default: %(default)s")
+    _add_actions(command("user", "users", "add, list or remove the console's users"))
+    command("journal", "users", "list who changed what, and when", json=True)
     return parser
+
+
+def _add_actions(user: argparse.ArgumentParser) -> None:
+    actions = user.add_subparsers(dest="action", required=True, metavar="ACTION")
+    add = actions.add_parser("add", help="an administrator or, with --site, a webmaster")
+    add.add_argument("--site", action="append", default=[], metavar="HOST", help="may be repeated")
+    password = actions.add_parser("password", help="give a user a new one")
+    remove = actions.add_parser("remove", help="and end their sessions")
+    listing = actions.add_parser("list", help="with their sites")
+    listing.add_argument("--json", action="store_true", help="print JSON")
+    for sub in (add, password, remove):
+        sub.add_argument("name", metavar="NAME")
+    for sub in (add, password):
+        sub.add_argument("--password-stdin", action="store_true", help="read it from a pipe")
+    for sub in (add, password, remove, listing):
+        sub.add_argument("--data", metavar="FOLDER", default=argparse.SUPPRESS, help=_DATA_HELP)
 
 
 def _with_own_links(argv: Sequence[str]) -> list[str]:

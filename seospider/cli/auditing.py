@@ -1,15 +1,13 @@
-"""`seospider audit` and `queries`."""
+"""`seospider audit`."""
 
 from argparse import Namespace
 from collections.abc import Iterator
-from dataclasses import asdict
 
 from seospider.audit.audit import Audit
 from seospider.audit.comparison import read_earlier
 from seospider.audit.findings import Change
 from seospider.audit.inspector import Inspector
 from seospider.audit.notices import notices
-from seospider.audit.queries import Query
 from seospider.audit.report import render_report
 from seospider.audit.rows import EXAMPLES, Row, open_rows
 from seospider.audit.tables import write_findings
@@ -17,9 +15,8 @@ from seospider.audit.wording import Language, words
 from seospider.cli.output import writing_to
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
-from seospider.core.terminal import BOLD, DIM, say, styled, to_json
+from seospider.core.terminal import BOLD, DIM, styled, to_json
 from seospider.core.urls import readable, site_of
-from seospider.search.pins import PINS
 
 SITES_NAMED, LONGEST_EVIDENCE = 5, 110
 
@@ -87,39 +84,3 @@ def _line(row: Row, language: Language) -> str:
         return line
     example = readable(pages[0]) + " …" * bool(pages[1:])
     return f"{line}\n    {_counted(len(pages), 'page', language)}: {styled(example)}"
-
-
-def run_queries(folder: DataFolder, options: Namespace) -> None:
-    inspector = Inspector(folder.path)
-    lists = {
-        "top_queries": inspector.queries(),
-        "fruitless_queries": inspector.queries(fruitless=True),
-        "partial_queries": inspector.queries(partial=True),
-        "unclicked_queries": inspector.queries(unclicked=True),
-        "assistant_queries": inspector.queries(assistants=True),
-    }
-    if options.json:
-        print(to_json({name: [*map(asdict, queries)] for name, queries in lists.items()}, indent=2))
-        return
-    top, *failed, assisted = lists.values()
-    if not (top or assisted):
-        say(f"No searches have been logged in {folder.path}.")
-    headings = (
-        "Top queries",
-        "Found nothing",
-        "Found no page with all the words",
-        "Got no click",
-        "Asked by assistants",
-    )
-    for heading, queries in zip(headings, lists.values(), strict=True):
-        _print_queries(heading, queries)
-    if any(failed):
-        print()
-        say(f"To put a page first for one, add `QUERY = URL` to {folder.path / PINS}.")
-
-
-def _print_queries(heading: str, queries: list[Query]) -> None:
-    if queries:
-        print(styled(heading, BOLD))
-    for query in queries:
-        print(f"{query.searches:>8,}  {styled(query.query)}")

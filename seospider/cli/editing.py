@@ -13,8 +13,10 @@ from seospider.admin.removing import remove
 from seospider.admin.restoring import restore
 from seospider.admin.submitting import submit
 from seospider.admin.undoing import removals, undo
+from seospider.core import journal
 from seospider.core.audience import Audience
 from seospider.core.folder import DataFolder
+from seospider.core.journal import Action
 from seospider.core.terminal import complain, counted, say, styled, to_json
 from seospider.core.urls import readable
 from seospider.index.opening import open_index
@@ -72,12 +74,11 @@ def _warn(state: IndexState) -> None:
 def run_remove(folder: DataFolder, options: Namespace) -> int:
     if options.undo:
         return _report(undo(folder, options.urls), "Put back {}.", "page")
-    removal = remove(folder, options.urls, prefix=options.prefix)
+    removal = remove(folder, options.urls, prefix=options.prefix, reason=options.reason)
     several = f", at {removal.addresses:,} addresses" if removal.addresses > removal.pages else ""
     outcome = Outcome(removal.pages, removal.problems, removal.notes)
     status = _report(outcome, f"Removed {{}}{several}.", "page")
-    went = [url for url, ruling in removal.files.items() if ruling.audience is Audience.NOBODY]
-    _list("Files that went too:", went)
+    _list("Files that went too:", removal.files_gone)
     _list(
         "Files that stay, since another page links to them:",
         [
@@ -105,6 +106,7 @@ def run_removals(folder: DataFolder, options: Namespace) -> None:
         return
     for one in listed:
         when = f"{one['at']} by {one['by']}" if one["at"] else "date unknown"
+        when += f": {one['reason']}" * bool(one["reason"])
         say(f"{readable(one['url'])}{' and all under it' * one['prefix']}, {when}")
         for label, name in (
             ("also at", "addresses"),
@@ -148,6 +150,7 @@ def run_restore(folder: DataFolder, options: Namespace) -> None:
 
 def run_reindex(folder: DataFolder, _: Namespace) -> int:
     problems = reindex(folder)
+    journal.record(folder, Action.REINDEX)
     state = index_state(folder)
     _warn(state)
     return _report(Outcome(state.pages or 0, problems), "Rebuilt the index: {}.", "page")

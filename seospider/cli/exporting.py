@@ -6,10 +6,10 @@ from pathlib import Path
 from seospider.admin.exports import CHANGE_COLUMNS, LINK_COLUMNS, PAGE_COLUMNS, File
 from seospider.admin.outsiders import nothing_for_outsiders
 from seospider.audit.inspector import Inspector
-from seospider.audit.tables import write_csv
 from seospider.cli.output import writing_to
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
+from seospider.core.spreadsheets import write_csv
 from seospider.core.terminal import complain, say, to_json
 
 

@@ -34,6 +34,15 @@ def write_whole(path: Path, content: bytes) -> None:
     fsync(path.parent)
 
 
+def create_for_owner(path: Path, mode: int) -> None:
+    """An empty file, unless there is one. Root gives it to the folder's owner."""
+    with suppress(FileExistsError):
+        path.touch(mode, exist_ok=False)
+        if os.geteuid() == 0:
+            folder = path.parent.stat()
+            os.chown(path, folder.st_uid, folder.st_gid)
+
+
 def read_settled(path: Path, read: Callable[[Path, object], _T]) -> _T | None:
     """What `read` makes of the file and its version, once nobody is saving it. None if missing."""
     while version := version_of(path):

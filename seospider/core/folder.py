@@ -59,6 +59,24 @@ class DataFolder:
         return self.path / "removals.jsonl"
 
     @property
+    def journal(self) -> Path:
+        return self.path / "journal.jsonl"
+
+    @property
+    def users(self) -> Path:
+        return self.path / "users.sqlite"
+
+    @property
+    def edit_lock(self) -> Path:
+        """Held while the console changes one of the owner's files."""
+        return self.path / "edit.lock"
+
+    @property
+    def audits(self) -> Path:
+        """The console's latest audit of each site."""
+        return self.path / "audits"
+
+    @property
     def watchwords(self) -> Path:
         return self.path / "watchwords.txt"
 

@@ -22,8 +22,12 @@ def entries(path: Path) -> Iterator[tuple[int, str]]:
         from seospider.core.text_files import read_lines  # most searches need no decoder
 
         for number, line in enumerate(read_lines(path), start=1):
-            if entry := re.sub(r"(?:^|\s)[#＃].*", "", line).strip():
+            if entry := entry_in(line):
                 yield number, entry
+
+
+def entry_in(line: str) -> str:
+    return re.sub(r"(?:^|\s)[#＃].*", "", line).strip()
 
 
 @dataclass(frozen=True, slots=True)

@@ -103,6 +103,12 @@ class SiteConfigs:
         """The way to the key's table through the file's, or to where a new one would stand."""
         return self._tables[key].names if key in self._tables else (key,)
 
+    def setting(self, key: str, name: str) -> Any:
+        """What this very key says, or None."""
+        if name in AccessRule._fields:
+            return getattr(self.access_rules.get(key), name, None)
+        return self._tables[key].values.get(name) if key in self._tables else None
+
     def for_url(self, url: str, *, https_only: bool = False) -> SiteConfig:
         """`https_only` says that the URL's site is crawled over https, so http gets no headers."""
         values: dict[str, Any] = {}
@@ -158,6 +164,11 @@ def own_site_key(site: str) -> str:
 def indexed_keys_of(url: str) -> tuple[str, ...]:
     site = urls.site_of(url)
     return (*keys_of(url), *map(own_site_key, dict.fromkeys((site, urls.bare(site)))))
+
+
+def key_for(url: str) -> str:
+    """The key that names just this site, or this part of it."""
+    return (urls.site_of(url), *sections_of(url))[-1]
 
 
 def keys_of(url: str) -> tuple[str, ...]:

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from seospider.core.errors import InputError
-from seospider.core.files import write_whole
 from seospider.core.genre import CATEGORIES
 from seospider.core.page import label
 from seospider.core.selectors import to_xpath
@@ -19,10 +18,11 @@ from seospider.core.site_config import (
     AccessRule,
     SiteConfigs,
     SiteTable,
+    key_for,
     sections_of,
 )
 from seospider.core.text_files import read_lines
-from seospider.core.urls import has_scheme, site_of, typed_address
+from seospider.core.urls import has_scheme, typed_address
 
 MOST_BOOST = 1_000
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -149,7 +149,10 @@ class _MistakeError(Exception):
 
 
 def read_sites(path: Path) -> SiteConfigs:
-    lines = read_lines(path)
+    return parse_sites(path, read_lines(path))
+
+
+def parse_sites(path: Path, lines: list[str]) -> SiteConfigs:
     tables: dict[str, SiteTable] = {}
     try:
         for names, given in _tables(tomllib.loads("\n".join(lines)), ()):
@@ -163,17 +166,23 @@ def read_sites(path: Path) -> SiteConfigs:
     return SiteConfigs(tables)
 
 
-def switch_on(path: Path, configs: SiteConfigs, settings: Iterable[tuple[str, str]]) -> None:
-    """Set each key's setting to true in the file, whose comments and order stay."""
+def with_settings(
+    lines: list[str], configs: SiteConfigs, settings: Iterable[tuple[str, str, object]]
+) -> list[str]:
+    """The file with each key's setting at a value, or unset by None. Comments and order stay."""
     import tomlkit  # slow to import, and seldom needed
 
-    document = tomlkit.parse("\n".join(read_lines(path)))
-    for key, name in settings:
+    document = tomlkit.parse("".join(f"{line}\n" for line in lines))
+    for key, name, value in settings:
         table: Any = document
         for step in configs.names_of(key):
             table = table.setdefault(step, tomlkit.table())
-        table[name] = True
-    write_whole(path, tomlkit.dumps(document).encode())
+        spelt = next((one for one in table if one.lower() == name), name)
+        if value is None:
+            table.pop(spelt, None)
+        else:
+            table[spelt] = value
+    return tomlkit.dumps(document).rstrip().split("\n")
 
 
 def _tables(table: dict[str, Any], names: Names) -> Iterator[tuple[Names, dict[str, Any]]]:
@@ -202,8 +211,7 @@ def _table(names: Names, given: dict[str, Any]) -> tuple[str, SiteTable]:
         )
     except InputError as error:
         raise _MistakeError(names, str(error)) from None
-    sections = sections_of(url)
-    if "*" in url or (wildcard and sections):
+    if "*" in url or (wildcard and sections_of(url)):
         raise _MistakeError(names, f"in {typed}, * can only stand before a domain with no path")
     values = {}
     for name, value in given.items():
@@ -216,8 +224,7 @@ def _table(names: Names, given: dict[str, Any]) -> tuple[str, SiteTable]:
     public = values.pop("public", False if "headers" in values else None)
     said = values.pop("hide", None), values.pop("internal", None), public
     access = AccessRule(*said, bool(wildcard)) if said != (None, None, None) else None
-    key = sections[-1] if sections else site_of(url)
-    return key, SiteTable(values, scheme, bool(wildcard), access, names)
+    return key_for(url), SiteTable(values, scheme, bool(wildcard), access, names)
 
 
 def _converter(name: str) -> Callable[[object], Any]:

@@ -1,12 +1,23 @@
-"""Text for a spreadsheet, which must not take it for a formula."""
+"""CSV that Excel opens correctly, and in which no cell can run as a formula."""
 
+import csv
 import json
 import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TextIO
 
 from seospider.core.text import tidy
 
 LONGEST_CELL = 32_000  # characters; Excel breaks the row at 32,767
 _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
+
+
+def write_csv(file: TextIO, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    file.write("\ufeff")  # without it, Excel reads Chinese in the system's own encoding
+    # All quoted, or an Excel that splits at semicolons would start a new cell inside one.
+    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+    writer.writerow(columns)
+    writer.writerows([cell(row[column]) for column in columns] for row in rows)
 
 
 def cell(value: object) -> object:

@@ -22,7 +22,7 @@ from seospider.crawl.job import Job
 from seospider.crawl.logfile import logger, logging_to
 from seospider.crawl.loop import CrawlLoop
 from seospider.crawl.remembering import Memory
-from seospider.crawl.seeds import first_seeds
+from seospider.crawl.seeds import first_seeds, record_seeds
 from seospider.crawl.summary import Summary, summarise
 from seospider.crawl.transcriber import Transcriber
 from seospider.crawl.upkeep import find_due
@@ -91,7 +91,9 @@ class Run:
             self.store.sites.note_peaks(self._started)
             self.loop = CrawlLoop(self.store, policy)
             self.transcriber = Transcriber(self.store, policy.ocr_seconds, self._publish)
+            known = self.store.seeds.typed()
             self._inject(lambda: job.examples or first_seeds(self.store, job))
+            record_seeds(folder, known, self.store.seeds.typed())
             self.loop.prepare(self._started, refresh=job.refresh, in_full=job.wants_items)
             if job.revisits:
                 self._find_due()

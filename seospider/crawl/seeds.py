@@ -1,8 +1,12 @@
 """Which seeds a crawl starts from."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
+from seospider.core import journal
 from seospider.core.errors import InputError
+from seospider.core.folder import DataFolder
+from seospider.core.journal import Action
 from seospider.core.urls import site_of
 from seospider.crawl.job import Job
 from seospider.frontier.scope import Scope
@@ -21,6 +25,13 @@ def first_seeds(store: Store, job: Job) -> list[Seed]:
     if job.seeds and not job.revisits:
         return [seed for seed in remembered if seed.url in given or _awaits_a_crawl(store, seed)]
     return remembered
+
+
+def record_seeds(folder: DataFolder, before: Iterable[Seed], after: Iterable[Seed]) -> None:
+    """Journal those that are new or have new rules."""
+    rules = {seed.url: seed.rules for seed in before}
+    if urls := [seed.url for seed in after if rules.get(seed.url) != seed.rules]:
+        journal.record(folder, Action.SEED, urls, sites=map(site_of, urls))
 
 
 def _with_their_rules(store: Store, job: Job) -> list[Seed]:

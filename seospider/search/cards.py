@@ -62,11 +62,10 @@ def parse_cards(path: Path) -> ParsedList[ListedCard]:
         lines = read_lines(path)
     except InputError as error:
         return ParsedList(path, {}, [f"{error} Searches go on without it."])
-    starts = sorted({0, *(n for n, line in enumerate(lines) if _OPENING.match(line))})
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+    for start, end in card_spans(lines):
         try:
-            if table := _table("\n" * start + "\n".join(lines[start:end])):
-                parsed.lines[start + 1] = _card(table)
+            if table := table_in("\n" * start + "\n".join(lines[start:end])):
+                parsed.lines[start + 1] = card_in(table)
         except InputError as error:
             parsed.mistakes.append(
                 f"{path}, the card at line {start + 1}: {str(error).rstrip('.')}. "
@@ -75,7 +74,13 @@ def parse_cards(path: Path) -> ParsedList[ListedCard]:
     return parsed
 
 
-def _table(text: str) -> dict[str, Any]:
+def card_spans(lines: list[str]) -> Iterable[tuple[int, int]]:
+    """Of each card's lines, and of any before the first."""
+    starts = sorted({0, *(n for n, line in enumerate(lines) if _OPENING.match(line))})
+    return zip(starts, [*starts[1:], len(lines)], strict=True)
+
+
+def table_in(text: str) -> dict[str, Any]:
     try:
         whole = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -87,7 +92,7 @@ def _table(text: str) -> dict[str, Any]:
     return dict(whole["card"][0]) if whole and whole["card"] else {}
 
 
-def _card(table: dict[str, Any]) -> ListedCard:
+def card_in(table: dict[str, Any]) -> ListedCard:
     def text_of(name: str, value: object) -> str:
         if not isinstance(value, str):
             raise InputError(f"{name} must be text in quotes, not {value!r}")

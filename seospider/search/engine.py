@@ -21,6 +21,7 @@ from seospider.search.live import LiveSearcher
 from seospider.search.log import SearchLog
 from seospider.search.results import Facets, Passage, Results, TextSnapshot
 from seospider.search.searcher import Searcher
+from seospider.store.daily import Asker
 
 MOST_COMPLETIONS = MOST_PASSAGES = 50
 FEWEST_SOURCES = 10  # hits, whose passages are compared
@@ -62,7 +63,7 @@ class SearchEngine:
         check_type("private", private, bool, "True or False")
         self._folder = folder = DataFolder.at(data)
         self._audience = Audience.OWNER if private else Audience.PUBLIC
-        self._is_assistant = False
+        self._asker = Asker.PROGRAM
         ensure_current(folder)
         self._live: LiveSearcher | None = LiveSearcher(folder)
         self._use(lambda _: None)
@@ -70,16 +71,16 @@ class SearchEngine:
         wanted = is_on(folder.settings(), "SEARCH_LOG") and not self._is_stateless
         self._log = SearchLog(folder) if log and wanted else None
 
-    def shown_to(self, audience: str | Audience, *, assistant: bool = False) -> Self:
-        """The same engine, as it answers "public", "internal" or "owner". An `assistant`'s searches
-        are logged apart from those of visitors.
+    def shown_to(self, audience: str | Audience, *, asker: str = "program") -> Self:
+        """The same engine, as it answers "public", "internal" or "owner". The log counts its
+        searches as those of a "visitor", a "program" or an "assistant".
 
         The two share their caches and their log, and only this one need be closed.
         """
         if self._live:
             self._live.follow_rules()
         view = copy.copy(self)
-        view._audience, view._is_assistant = Audience.of_viewer(audience), assistant
+        view._audience, view._asker = Audience.of_viewer(audience), Asker.named(asker)
         return view
 
     @property
@@ -92,10 +93,8 @@ class SearchEngine:
     ) -> Results:
         request = Request.of(query, page=page, per_page=per_page, **options)
         results = self._use(lambda searcher: searcher.search(request))
-        if self._log and self._is_assistant:
-            self._log.assisted(request, results.total, results.full_matches)
-        elif self._log:
-            self._log.searched(request, results)
+        if self._log:
+            self._log.searched(self._asker, request, results, self.has_pages)
         return results
 
     def passages(self, query: str, limit: int = 5, **options: Unpack[Options]) -> list[Passage]:
@@ -106,7 +105,8 @@ class SearchEngine:
         request = Request.of(query, per_page=max(limit, FEWEST_SOURCES), **options)
         passages, search = self._use(lambda searcher: searcher.passages(request, limit))
         if self._log:
-            self._log.assisted(request, search.total, search.full_matches)
+            found = Results(query, search.total, 1, limit, [], full_matches=search.full_matches)
+            self._log.searched(Asker.ASSISTANT, request, found, self.has_pages)
         return passages
 
     def has_pages(self, site: str | None = None) -> bool:
@@ -156,6 +156,10 @@ class SearchEngine:
         listed = [*sites]
         return self._use(lambda searcher: {site: searcher.name_of(site) for site in listed})
 
+    def title_of(self, url: str) -> str:
+        """Of a hit, or "" if the page is none."""
+        return (document.title or url) if (document := self._document(url)) else ""
+
     def snapshot(self, url: str, query: str = "") -> TextSnapshot | None:
         """The text of a hit as it was indexed, unless the page says noarchive."""
         document = self._document(url)
@@ -177,10 +181,11 @@ class SearchEngine:
         indexed. With `forbidden=False`, a page that robots.txt forbids counts as not indexed."""
         check_type("query", query, str | None, "a string")
         document = self._document(url)
-        indexed = document is not None and (forbidden or not document.forbidden)
-        if indexed and self._log:
-            self._log.clicked(url, query)
-        return indexed
+        if document is None or (document.forbidden and not forbidden):
+            return False
+        if self._log:
+            self._log.clicked(self._asker, document.url, query)
+        return True
 
     @property
     def needs_reindex(self) -> bool:

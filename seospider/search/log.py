@@ -19,12 +19,13 @@ from seospider.core.folder import DataFolder
 from seospider.core.personal_data import Mask
 from seospider.core.terminal import complain
 from seospider.core.text import tidy
+from seospider.core.urls import bare, site_of
 from seospider.index.query.request import Request
 from seospider.search.results import Results
+from seospider.store.daily import Asker, Daily, Event
 from seospider.store.opening import copy_database
 from seospider.store.searches import (
     Asked,
-    Assisted,
     Click,
     Interest,
     Searches,
@@ -104,8 +105,8 @@ class LoggedSearches:
         """The most recent last."""
         return self._read(Searches.queries) or []
 
-    def assistants_queries(self) -> list[Asked]:
-        return self._read(Searches.assistants_queries) or []
+    def daily(self, read: Callable[[Daily], _T]) -> _T | None:
+        return self._read(lambda searches: read(searches.daily))
 
 
 class SearchLog:
@@ -115,37 +116,36 @@ class SearchLog:
         self._folder = folder
         self._lock, self._writing = threading.Lock(), threading.Lock()
         self._interests: defaultdict[str, float] = defaultdict(float)
-        self._queries: list[Asked | Click] = []
+        self._events: list[Asked | Click | Event] = []
         self._shown_for = LRUCache[str, str](URLS_REMEMBERED)  # the latest query, by URL
         self._timer: threading.Timer | None = None
 
-    def searched(self, request: Request, results: Results) -> None:
-        query = _as_logged(request.query)
-        found = (0, 0) if results.corrected else (results.total, results.full_matches)
-        if not (results.total or request.sites):  # a visitor's own filter is no fault of the site's
-            found = (results.unfiltered, results.unfiltered)
+    def searched(
+        self, asker: Asker, request: Request, results: Results, is_indexed: Callable[[str], bool]
+    ) -> None:
+        """Anyone can make up a site, so only one that `is_indexed` gets counts by day."""
+        if not (query := _as_logged(request.query)):
+            return
+        site, found = _site_of(query, request), (results.total, results.full_matches)
+        counted = site if site and (results.total or is_indexed(site)) else ""
+        if not results.total:  # a card is an answer, and a visitor's own filter is no site's fault
+            found = (len(results.cards) or results.unfiltered * (not request.sites),) * 2
+        is_shown = asker is not Asker.ASSISTANT  # which chooses no hit, and shows none to anyone
         with self._lock:
-            for hit in results.hits if query and results.page <= PAGES_LOGGED else ():
+            for hit in results.hits if is_shown and results.page <= PAGES_LOGGED else ():
                 self._interests[hit.url] += SHOWN
                 self._shown_for[hit.url] = query
-            if results.page == 1 and query:
-                self._queries.append(Asked(query, _site_of(query, request), 1, *found, 1))
+            if results.page == 1:
+                self._events.append(Event(asker, counted, query, *found))
+                self._events += [Asked(query, site, 1, *found, 1)] * is_shown
             self._flush_soon()
 
-    def assisted(self, request: Request, total: int, full_matches: int) -> None:
-        """An assistant's search. It chooses no hit, and shows none to anyone."""
-        if query := _as_logged(request.query):
-            with self._lock:
-                self._queries.append(
-                    Assisted(query, _site_of(query, request), 1, total, full_matches, 1)
-                )
-                self._flush_soon()
-
-    def clicked(self, url: str, query: str | None) -> None:
+    def clicked(self, asker: Asker, url: str, query: str | None) -> None:
         """Without a query, the click goes to the last one that showed the page."""
         with self._lock:
             self._interests[url] += CLICKED
-            self._queries.append(Click(_as_logged(query or self._shown_for.get(url, ""))))
+            query = _as_logged(query or self._shown_for.get(url, ""))
+            self._events += Click(query), Event(asker, bare(site_of(url)), query, url=url)
             self._flush_soon()
 
     def _flush_soon(self) -> None:
@@ -160,11 +160,11 @@ class SearchLog:
                 if self._timer is None:
                     return
                 self._timer.cancel()
-                interests, queries = self._interests, self._queries
-                self._interests, self._queries, self._timer = defaultdict(float), [], None
+                interests, events = self._interests, self._events
+                self._interests, self._events, self._timer = defaultdict(float), [], None
 
             def write(searches: Searches) -> bool:
-                searches.add(interests, queries, time.time())
+                searches.add(interests, events, time.time())
                 return True
 
             with suppress(sqlite3.Error):  # on a read-only or full disk, searching goes on

@@ -26,7 +26,7 @@ class OwnersLists(NamedTuple):
     @classmethod
     def read(cls, folder: DataFolder, *, log: bool = True) -> Self:
         pins, cards = parse_pins(folder.path / PINS), parse_cards(folder.path / CARDS)
-        hot, blocked = (parse_list(folder.path / name, _phrases) for name in (HOT, BLOCKED))
+        hot, blocked = (parse_list(folder.path / name, parse_phrases) for name in (HOT, BLOCKED))
         files = pins, cards, hot, blocked
         for parsed in files if log else ():
             parsed.log_mistakes()
@@ -49,7 +49,7 @@ def files_of_lists(folder: DataFolder) -> list[Path]:
     return [folder.path / name for name in (PINS, CARDS, HOT, BLOCKED)]
 
 
-def _phrases(line: str) -> list[str]:
+def parse_phrases(line: str) -> list[str]:
     phrases = [*filter(None, map(tidy, line.translate(_SEPARATORS).split(",")))]
     if max(map(len, phrases), default=0) > MAX_QUERY_LENGTH:
         raise InputError(f"a search has at most {MAX_QUERY_LENGTH} characters")

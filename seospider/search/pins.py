@@ -47,10 +47,10 @@ class Pins:
 
 
 def parse_pins(path: Path) -> ParsedList[Pin]:
-    return parse_list(path, _pin)
+    return parse_list(path, parse_pin)
 
 
-def _pin(line: str) -> Pin:
+def parse_pin(line: str) -> Pin:
     typed, address = (part.strip() for part in (*re.split("[=＝]", line, maxsplit=1), "")[:2])
     queries = [query for query in re.split("[,，、;；]", typed) if _key_of(query)]
     if not queries or not re.fullmatch(r"\S*[.:．。]\S+", address):

@@ -27,6 +27,7 @@ class Takedown(NamedTuple):
     # When `submit` ended it, or excused this page from its section's. What was fetched before then
     # must still never come back.
     lifted: float | None = None
+    reason: str = ""
 
 
 class RemovedPage(NamedTuple):

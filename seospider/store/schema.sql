@@ -151,6 +151,7 @@ CREATE TABLE removals (
     at         REAL,
     user       TEXT,
     lifted     REAL,
+    reason     TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (is_prefix, address)
 ) WITHOUT ROWID;
 CREATE INDEX removals_by_digest ON removals (digest);

@@ -1,13 +1,14 @@
 """The search log: a SQLite file of its own, so that a search never waits on a crawl.
 
-It holds totals for each page and each query, and nothing about who searched. Reading never writes,
-so it works on a read-only folder. A file in the first format, which has only each query's searches
-and hits, is read as it is and migrated by the first write.
+It holds totals for each page and each query, counts by day, and nothing about who searched. Reading
+never writes, so it works on a read-only folder. A file in the first format, which has only each
+query's searches and hits, is read as it is and migrated by the first write.
 """
 
 import sqlite3
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,26 +16,22 @@ import msgspec
 
 from seospider.core.urls import site_of, typed_address
 from seospider.index.query.syntax import AtomKind, parse
+from seospider.store.daily import Asker, Daily, Event, Selection
 from seospider.store.database import Database
 
 MOST_ROWS = 50_000  # in each table; the least recently used go first
 HALF_LIFE = 7 * 86400  # seconds
 CLOCK_SKEW = 3600  # seconds; a date further ahead than this came from a wrong clock
 BUSY_SECONDS = 1
-_VISITORS, _ASSISTANTS = _QUERY_TABLES = "queries", "assistants_queries"
-_SCHEMA = (
-    "CREATE TABLE IF NOT EXISTS interest (url TEXT NOT NULL UNIQUE, level REAL, at REAL);\n"
-    + "".join(
-        f"""CREATE TABLE IF NOT EXISTS {table} (
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS interest (url TEXT NOT NULL UNIQUE, level REAL, at REAL);
+CREATE TABLE IF NOT EXISTS queries (
     query TEXT NOT NULL, site TEXT NOT NULL,
     searches INTEGER, hits INTEGER, full_matches INTEGER, unclicked INTEGER,
     UNIQUE (query, site)
 );
 """
-        for table in _QUERY_TABLES
-    )
-)
-_ADD_QUERY = "REPLACE INTO {} VALUES (?, ?, ?, ?, ?, ?)"
+_ADD_QUERY = "REPLACE INTO queries VALUES (?, ?, ?, ?, ?, ?)"
 # The first format's, read as an `Asked`. It had no clicks, but a search with no hit had none.
 _FIRST_COLUMNS = "query, '', searches, hits, hits, searches * (hits = 0)"
 _INTERESTS = list[tuple[str, float, float]]
@@ -59,10 +56,6 @@ class Asked(NamedTuple):
     hits: int  # the last time
     full_matches: int  # of those hits
     unclicked: int  # the searches since one of its hits was last chosen
-
-
-class Assisted(Asked):
-    """Asked by an assistant."""
 
 
 class Click(NamedTuple):
@@ -91,9 +84,11 @@ class Searches:
 
     def __init__(self, path: Path) -> None:
         self._db = Database(path, BUSY_SECONDS)
-        self.close = self._db.close
+        self.daily, self.close = Daily(self._db), self._db.close
 
-    def add(self, interests: Mapping[str, float], events: list[Asked | Click], now: float) -> None:
+    def add(
+        self, interests: Mapping[str, float], events: list[Asked | Click | Event], now: float
+    ) -> None:
         db = self._db
         db.execute("PRAGMA synchronous = NORMAL")
         with db.transaction():
@@ -105,21 +100,21 @@ class Searches:
             for event in events:
                 if isinstance(event, Click):
                     db.execute("UPDATE queries SET unclicked = 0 WHERE query = ?", event)
-                else:
+                elif isinstance(event, Asked):
                     self._add_search(event)
+            self.daily.add((event for event in events if isinstance(event, Event)), now)
             # REPLACE renumbers, so rowids are in order of use.
-            for table in ("interest", *_QUERY_TABLES):
+            for table in ("interest", "queries"):
                 oldest = f"SELECT rowid FROM {table} ORDER BY rowid DESC LIMIT 1 OFFSET ?"
                 db.execute(f"DELETE FROM {table} WHERE rowid <= ({oldest})", (MOST_ROWS,))
 
     def _add_search(self, asked: Asked) -> None:
-        table = _ASSISTANTS if isinstance(asked, Assisted) else _VISITORS
-        sql = f"SELECT total(searches), total(unclicked) FROM {table} WHERE query = ? AND site = ?"
+        sql = "SELECT total(searches), total(unclicked) FROM queries WHERE query = ? AND site = ?"
         searches, unclicked = map(int, self._db.execute(sql, asked[:2]).fetchone())
         total = asked._replace(
             searches=searches + asked.searches, unclicked=unclicked + asked.unclicked
         )
-        self._db.execute(_ADD_QUERY.format(table), total)
+        self._db.execute(_ADD_QUERY, total)
 
     def _migrate(self) -> None:
         carried = []
@@ -127,7 +122,7 @@ class Searches:
             carried = self.queries()
             self._db.execute("DROP TABLE queries")
         self._db.run_script(_SCHEMA)
-        self._db.executemany(_ADD_QUERY.format(_VISITORS), carried)
+        self._db.executemany(_ADD_QUERY, carried)
 
     def _is_first_format(self) -> bool:
         columns = self._db.column("SELECT name FROM pragma_table_info('queries')")
@@ -155,14 +150,6 @@ class Searches:
         asked = msgspec.convert(rows, list[Asked])
         return [a._replace(site=site_searched(a.query)) for a in asked] if first_format else asked
 
-    def assistants_queries(self) -> list[Asked]:
-        with self._db.transaction(writing=False):
-            has_table = self._db.value(
-                "SELECT count(*) FROM sqlite_schema WHERE name = ?", _ASSISTANTS
-            )
-            rows = self._rows(f"SELECT * FROM {_ASSISTANTS} ORDER BY rowid") if has_table else []
-        return msgspec.convert(rows, list[Asked])
-
     def damage(self) -> str | None:
         """What is wrong with the file's content, if anything. It reads all of it."""
         try:
@@ -170,7 +157,11 @@ class Searches:
                 return str(verdict)
             msgspec.convert(self._rows("SELECT url, level, at FROM interest"), _INTERESTS)
             self.queries()
-            self.assistants_queries()
+            daily = self.daily
+            for asker, read in product(
+                Asker, (daily.days, daily.sites, daily.queries, daily.pages)
+            ):
+                read(Selection(asker=asker))
         except (sqlite3.Error, ValueError) as error:
             if not suggests_damage(error):
                 raise

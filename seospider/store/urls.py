@@ -396,6 +396,16 @@ class Urls:
         )
         return {reason: counts[reason] for reason in Reason if reason in counts}
 
+    def progress_since(self, start: float) -> dict[str, tuple[int, int]]:
+        """By site, how many URLs have been fetched since then, and how many are waiting."""
+        rows = self._db.execute(
+            "SELECT name, count(CASE WHEN fetched_at >= ?1 THEN 1 END), sum(class = 'waiting')"
+            " FROM urls JOIN sites ON sites.id = site WHERE fetched_at >= ?1 OR class = 'waiting'"
+            " GROUP BY site",
+            (start,),
+        )
+        return {site: (fetched, waiting) for site, fetched, waiting in rows}
+
     def count_by_class(self) -> dict[UrlClass, int]:
         counts = dict.fromkeys(UrlClass, 0)
         for reason, count in self.count_by_reason().items():

@@ -67,6 +67,7 @@ def serve(
     is_stopping: Callable[[], bool],
     prefix: str = "",
     threads: int = THREADS,
+    largest_body: int = LARGEST_REQUEST,
 ) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every short wait
     sockets: dict[int, Any] = {}
@@ -80,7 +81,7 @@ def serve(
         connection_limit=CONNECTIONS,
         threads=pool.threads,
         max_request_header_size=LARGEST_REQUEST,
-        max_request_body_size=LARGEST_REQUEST,
+        max_request_body_size=largest_body,
         channel_request_lookahead=1,  # without it, waitress does not notice that a client has left
         log_socket_errors=False,
         clear_untrusted_proxy_headers=False,  # the application judges them, in `visitors.py`

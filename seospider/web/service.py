@@ -27,6 +27,7 @@ from seospider.frontier.scope import Scope
 from seospider.search.engine import Options, SearchEngine
 from seospider.search.results import Facets, Passage, Results
 from seospider.store import Store
+from seospider.store.daily import Asker
 from seospider.store.failures import explaining_failures
 from seospider.web.branding import Branding
 from seospider.web.form import SearchForm
@@ -36,6 +37,7 @@ from seospider.web.visitors import Visitor, identify, take_public_address
 
 SEEDS_FRESH_FOR = 60  # seconds
 _ORIGIN = re.compile(r"https?://[^\s/?#@*]+/?|\*", re.IGNORECASE)
+_CRAWLER = re.compile(r"bot[/;)-]|spider|crawler", re.IGNORECASE)  # as they name themselves
 _WHOLE_PAGE = ("document", None)  # values of Sec-Fetch-Dest, which some browsers do not send
 _VISITOR = "seospider.visitor"  # a key of the WSGI environment
 
@@ -148,7 +150,8 @@ class Service:
         is_internal = _visitor().is_insider and not self._is_for_a_foreign_page()
         if not _visitor().is_insider:
             _log_if_closed(self._folder)
-        return self.engine().shown_to(Audience.INTERNAL if is_internal else Audience.PUBLIC)
+        audience = Audience.INTERNAL if is_internal else Audience.PUBLIC
+        return self.engine().shown_to(audience, asker=_asker())
 
     def _is_for_a_foreign_page(self) -> bool:
         """Any page that an insider opens can send requests from the insider's address."""
@@ -184,6 +187,14 @@ class Service:
 
 def _visitor() -> Visitor:
     return cast("Visitor", request.environ[_VISITOR])
+
+
+def _asker() -> Asker:
+    """The API has visitors too, when a page's script calls it."""
+    sent = request.environ.get
+    is_a_page = request.blueprint != "api" or sent("HTTP_ORIGIN") or sent("HTTP_SEC_FETCH_SITE")
+    is_a_person = is_a_page and not _CRAWLER.search(sent("HTTP_USER_AGENT", ""))
+    return Asker.VISITOR if is_a_person else Asker.PROGRAM
 
 
 @ttl_cache(ttl=SEEDS_FRESH_FOR)

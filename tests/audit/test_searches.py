@@ -167,10 +167,11 @@ def test_the_frequent_searches_that_need_a_pin_are_pointed_out(two_sites, folder
     client.get(page.css(".hits h2 a::attr(href)").get())
     engine.close()
     lists = json.loads(run("queries", "--json").out)
-    assert {name: [one["query"] for one in lists[name]] for name in [*lists][1:]} == {
+    assert {name: [one["query"] for one in lists[name]] for name in [*lists][1:6]} == {
         "fruitless_queries": ["恐龙"],
         "partial_queries": ["鳄鱼 门票"],
         "unclicked_queries": ["鳄鱼 site:b.cn", "鳄鱼 门票"],
+        "program_queries": ["鳄鱼 site:a.cn"],
         "assistant_queries": [],
     }
     assert "pins.txt" in run("queries").out

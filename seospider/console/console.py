@@ -1,0 +1,96 @@
+"""What one console serves: a data folder, its engine, and its work in the background."""
+
+import subprocess
+import sys
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from ipaddress import ip_network
+from typing import cast
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from flask import Flask, current_app
+
+from seospider.admin.accounts import User
+from seospider.admin.lookup import choose_sites
+from seospider.console.auditor import Auditor
+from seospider.core.audience import Audience
+from seospider.core.errors import SeospiderError
+from seospider.core.folder import DataFolder
+from seospider.core.perimeter import Perimeter
+from seospider.core.watching import Watched
+from seospider.indexer.opening import open_store
+from seospider.search.engine import SearchEngine
+from seospider.web.branding import Branding
+from seospider.web.visitors import identify, take_public_address
+
+VISITOR = "seospider.visitor"  # a key of the WSGI environment
+_THIS_MACHINE = ip_network("127.0.0.1"), ip_network("::1")
+
+
+class Console:
+    def __init__(self, folder: DataFolder) -> None:
+        self.folder, self.auditor = folder, Auditor(folder)
+        self.branding = Branding.of(folder, folder.settings())
+        self._perimeter = Watched(self._read_perimeter, folder.settings_file)
+        self._lock = threading.Lock()
+        self._engine: SearchEngine | None = None
+        self._crawl: subprocess.Popen[bytes] | None = None
+
+    def _read_perimeter(self) -> Perimeter:
+        given = Perimeter.of(self.folder.settings())
+        return replace(given, internal_networks=(*given.internal_networks, *_THIS_MACHINE))
+
+    def attach(self, app: Flask) -> None:
+        app.extensions["seospider"] = self
+        answer = app.wsgi_app
+
+        def receive(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+            visitor = identify(environ, self._perimeter.value())
+            environ = environ | {VISITOR: visitor}
+            if visitor.is_behind_trusted_proxy:
+                take_public_address(environ)
+            return answer(environ, start_response)
+
+        app.wsgi_app = receive  # type: ignore[method-assign]
+
+    @staticmethod
+    def of(app: Flask = current_app) -> "Console":
+        return cast("Console", app.extensions["seospider"])
+
+    def view(self) -> SearchEngine:
+        """It finds what an insider finds, so nothing that was fetched with a site's `headers`."""
+        with self._lock:
+            self._engine = self._engine or SearchEngine(self.folder.path, log=False)
+        return self._engine.shown_to(Audience.INTERNAL)
+
+    def all_sites(self) -> list[str]:
+        if not self.folder.store.exists():
+            return []
+        with open_store(self.folder) as store:
+            return choose_sites(store, None)
+
+    def sites_of(self, user: User) -> dict[str, str]:
+        """With their names, where those are known."""
+        sites = [*filter(user.owns, self.all_sites())]
+        with suppress(SeospiderError):  # there is no index yet, or it cannot be reached
+            return self.view().site_names(sites)
+        return dict.fromkeys(sites, "")
+
+    def crawl_what_is_queued(self) -> None:
+        """A crawl that is running already takes it up, and then this one ends at once."""
+        command = ["-P", "-m", "seospider", "--data", str(self.folder.path), "crawl", "batch"]
+        with self._lock:
+            if self._crawl is None or self._crawl.poll() is not None:
+                self._crawl = subprocess.Popen(
+                    [sys.executable, *command], cwd="/", stdin=subprocess.DEVNULL, stdout=2
+                )
+
+    def close(self) -> None:
+        self.auditor.close()
+        if self._crawl:
+            self._crawl.terminate()  # the next crawl carries on
+            self._crawl.wait()
+        if self._engine:
+            self._engine.close()
