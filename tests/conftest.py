@@ -27,6 +27,7 @@ settings.load_profile("seeded")
 SLOW_FIXTURES = {"cli", "browser", "redis_server"}
 SLOW_FOLDERS = (
     "tests/commands/",
+    "tests/console/",
     "tests/fetch/",
     "tests/ingest/convergence/",
     "tests/indexer/upgrade/",

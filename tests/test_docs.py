@@ -110,7 +110,7 @@ def test_the_examples_run(cli, serve, folder, monkeypatch, tmp_path):
     assert len(lines) > 15
     for line in lines:
         words = shlex.split(re.sub(r"(https://)?example\.cn", site.origin, line))
-        if words[0] == "serve" or "REDIS_URL" in line:  # these never end, and have their own tests
+        if words[0] in ("serve", "console", "user") or "REDIS_URL" in line:  # tested elsewhere
             parse_arguments(words)
         elif words[0] == "crawl":
             cli.run(*words, cwd=home)

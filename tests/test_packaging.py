@@ -42,5 +42,7 @@ def test_the_demo_prints_its_searches_and_how_to_serve_them(tmp_path):
         "奖学金申请办法",
         "关于大学生创新训",
         "结题报告填写说明",
+        "张三",
+        "选课与退课",
     ]
     assert "seospider --data samples serve" in demo.stdout

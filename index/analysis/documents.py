@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 
 from seospider.core.personal_data import ungrouped
 from seospider.core.text import fold, tokens
@@ -36,7 +37,10 @@ def analyse(document: Document, segmenter: Segmenter = STANDARD) -> Analysed:
         for zone, fields in ZONES.items()
     }
     title, content = folded[Zone.TITLE], folded[Zone.CONTENT]
-    if document.words is not None:
+    if not document.text and document.fields:  # a record, whose fields are all that it says
+        folded[Zone.CONTENT] = fold(apart(*chain(*document.fields)))
+        words = without_stop_words(segmenter.cut(folded[Zone.CONTENT]))
+    elif document.words is not None:
         words = [word for word in document.words if word.strip()]
         # Queries are still cut by jieba, so a word that it would not cut from the text has to be
         # found by its characters. They are indexed as side text, which adds no second bonus.

@@ -32,7 +32,7 @@ from seospider.store.states import Reason
 from seospider.store.urls import NO_PATH, Url
 
 IMPORT_BATCH = 500  # rows a transaction, so that a running crawl never waits long
-READER = "1"  # change it with what `record_of` makes of a row, so that every row is read again
+READER = "2"  # change it with what `record_of` makes of a row, so that every row is read again
 
 
 @dataclass(slots=True)

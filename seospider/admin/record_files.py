@@ -7,7 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from seospider.admin.records import URL_COLUMNS, is_a_url_column
+from seospider.admin.records import (
+    URL_COLUMNS,
+    decides_a_records_fate,
+    is_a_title_column,
+    is_a_url_column,
+)
 from seospider.core.errors import InputError
 from seospider.core.page import MAX_TEXT
 from seospider.core.text_files import lines_of
@@ -15,6 +20,7 @@ from seospider.core.text_files import lines_of
 TITLE_ROWS = 10  # that may stand above a table's header
 _ZIP, _OLE = b"PK\3\4", b"\xd0\xcf\x11\xe0"
 _NO_HEADER = f"no row names the columns, of which one must be {' or '.join(URL_COLUMNS[:3])}"
+_NULLS = ("NULL", "\\N")  # as databases dump an empty value
 _ROUNDED = re.compile(r"\d(?:\.\d+)?E\+\d\d")
 _AS_TEXT = re.compile(r'="([^"]*)"')  # how programs keep a spreadsheet from dropping a leading 0
 
@@ -87,7 +93,7 @@ def _of_workbook(content: bytes, name: str, note: Callable[[str], None]) -> Iter
 
     try:
         with damaged_on_error():
-            sheets = [*xlsx.tables(Package(content), is_a_link=is_a_url_column)]
+            sheets = [*xlsx.tables(Package(content), is_a_url_column, decides_a_records_fate)]
     except UnreadableError as error:
         raise InputError(f"{name} cannot be read as .xlsx, since it is {error}.") from None
     listed = [one for one in sheets if any(map(_is_a_header, one.rows.values()))]
@@ -95,7 +101,17 @@ def _of_workbook(content: bytes, name: str, note: Callable[[str], None]) -> Iter
         raise InputError(f"In {name}, {_NO_HEADER}.")
     for sheet in sheets:
         if not any(sheet is one for one in listed):
-            note(f"The sheet {sheet.name} is left out, since {_NO_HEADER}.")
+            opening = islice(sheet.rows.values(), 0 if sheet.is_hidden else 2)
+            if any(row[1:] and any(map(is_a_title_column, row)) for row in opening):
+                raise InputError(
+                    f"In {name}, the sheet {sheet.name} has no column of addresses. Name one 网址."
+                )
+            if not sheet.is_hidden:
+                note(f"The sheet {sheet.name} is left out, since {_NO_HEADER}.")
+        elif sheet.is_hidden:
+            raise InputError(
+                f"In {name}, the sheet {sheet.name} is hidden. Show it to import it, or delete it."
+            )
         elif sheet.hidden_rows:
             raise InputError(
                 f"In {name}, row {min(sheet.hidden_rows)} of {sheet.name} is hidden, perhaps by a "
@@ -115,7 +131,7 @@ def _of_table(rows: Iterable[tuple[str, Sequence[str]]]) -> Iterator[Row]:
     """Printed tables repeat their header, and a name that several columns have makes a list."""
     header: list[str] = []
     for place, raw in rows:
-        cells = [cell.strip() for cell in raw]
+        cells = ["" if cell in _NULLS else cell.strip() for cell in raw]
         if not header and _is_a_header(cells):
             header = cells
         elif header and any(cells) and cells != header:

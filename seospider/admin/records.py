@@ -1,5 +1,6 @@
 """What a row of an import says: a page at an address, or that one has gone."""
 
+import re
 from collections.abc import Iterator, Mapping
 from datetime import date, datetime
 from functools import lru_cache
@@ -13,7 +14,7 @@ from seospider.core.labels import labelled
 from seospider.core.page import MAX_TEXT, Page, PageType, TextBlock, label
 from seospider.core.spreadsheets import unguarded
 from seospider.core.text import fold, tidy
-from seospider.core.urls import path_of, typed_address
+from seospider.core.urls import has_scheme, path_of, typed_address
 
 MAX_FIELD, MAX_FIELDS = 5_000, 500  # characters of one value; values in one record
 URL_COLUMNS = (
@@ -28,24 +29,35 @@ URL_COLUMNS = (
     "主页",
     "link",
 )
-# Our name for a column, then what offices call it. The first that a row has is taken.
+_TITLE_COLUMNS = ("title", "标题", "事项名称", "名称", "姓名", "name")
+_AUDIENCE_COLUMNS = ("audience", "可见范围", "公开范围", "是否公开")
+_DELETED_COLUMNS = ("deleted", "is_deleted", "删除", "已删除", "是否删除")
+# Our name for a column, then what offices call it. The first that a row fills is taken.
 _NAMES = (
     URL_COLUMNS,
-    ("title", "标题", "事项名称", "名称", "姓名", "name"),
+    _TITLE_COLUMNS,
     ("text", "正文"),
     ("keywords", "关键词", "关键字"),
     ("published", "发布日期", "发布时间"),
     ("column", "栏目"),
     ("category", "分类"),
-    *((name,) for name in "description site_name page_type audience fields deleted".split()),
+    _AUDIENCE_COLUMNS,
+    _DELETED_COLUMNS,
+    *((name,) for name in "description site_name page_type fields".split()),
 )
 _OF_AN_EXPORT = ("status", "depth")  # both of which it always has
 _AUDIENCES = {str(one): one for one in Audience} | {
-    "公开": Audience.PUBLIC,
-    "内部": Audience.INTERNAL,
+    word: audience
+    for audience, words in (
+        (Audience.PUBLIC, "公开 是"),
+        (Audience.INTERNAL, "内部 内网 校内"),
+        (Audience.OWNER, "不公开 否 private"),
+    )
+    for word in words.split()
 }
 _CATEGORIES = {one: one for one in CATEGORIES} | {name: one for one, name in CHINESE_NAMES.items()}
-_YES, _NO = ("true", "1", "yes", "y", "t", "是"), ("", "false", "0", "no", "n", "f", "否")
+_YES, _NO = "true 1 1.0 yes y t 是".split(), ["", *"false 0 0.0 no n f 否".split()]
+_HOST_FIRST = re.compile(r"(?://)?(?:[\w-]+(?:[.:][\w-]+)+|localhost)(?:[/?#]|$)")
 _T = TypeVar("_T")
 
 
@@ -64,24 +76,40 @@ def is_a_url_column(name: str) -> bool:
     return len(name) < 20 and _plain(name) in URL_COLUMNS
 
 
-@lru_cache(maxsize=256)  # the rows of one file have the same
-def _ours(names: tuple[str, ...]) -> dict[str, str]:
-    """For each column that we know, by our name, the row's."""
+def is_a_title_column(name: str) -> bool:
+    return len(name) < 20 and _plain(name) in _TITLE_COLUMNS
+
+
+def decides_a_records_fate(name: str) -> bool:
+    """Whether a column says where it is, who sees it or that it has gone."""
+    return len(name) < 20 and _plain(name) in (*URL_COLUMNS, *_AUDIENCE_COLUMNS, *_DELETED_COLUMNS)
+
+
+def _ours(row: Mapping[str, object]) -> dict[str, str]:
+    """For each column that we know and the row fills, by our name, the row's."""
+    return _named(tuple(name for name, value in row.items() if value not in ("", None)))
+
+
+@lru_cache(maxsize=256)  # the rows of one file have much the same
+def _named(names: tuple[str, ...]) -> dict[str, str]:
     given = {_plain(name): name for name in reversed(names)}
-    return {each[0]: given[one] for each in _NAMES for one in reversed(each) if one in given}
+    ours = {each[0]: given[one] for each in _NAMES for one in reversed(each) if one in given}
+    if "text" not in ours and (person := given.get("姓名") or given.get("name")):
+        ours["title"] = person  # in a directory, `title` is the person's job
+    return ours
 
 
 def fragment_of(row: object) -> str:
     """What follows # in the address of a good row."""
     assert isinstance(row, Mapping)
-    return str(row[_ours(tuple(row))["url"]]).partition("#")[2]
+    return str(row[_ours(row)["url"]]).partition("#")[2]
 
 
 def record_of(row: object) -> Record:
     if not isinstance(row, Mapping) or not all(isinstance(name, str) for name in row):
         raise InputError('expected an object: {"url": …, "title": …, "text": …}')
-    rest, ours = dict(row), _ours(tuple(row))
-    if rest.keys() >= {*_OF_AN_EXPORT}:
+    rest, ours = dict(row), _ours(row)
+    if is_exported := rest.keys() >= {*_OF_AN_EXPORT}:
         rest = {name: unguarded(value) for name, value in rest.items()}
         for name in (*_OF_AN_EXPORT, "changed_at"):
             rest.pop(name, None)
@@ -102,14 +130,15 @@ def record_of(row: object) -> Record:
     address = _address(take("url"))
     if _is_true(take("deleted")):
         return Record(address, None, Audience.NOBODY)
-    if not ours.keys() & {"title", "text"}:
+    title, text = label(take("title")), take("text")
+    if not (title or text.strip() or is_exported):
         raise InputError('it needs a "title" or a "text"')
-    if len(text := take("text")) > MAX_TEXT:
+    if len(text) > MAX_TEXT:
         raise InputError(f'"text" is longer than {MAX_TEXT:,} characters')
     usual = PageType.HOME if path_of(address) == "/" else PageType.CONTENT
-    audience = choose("audience", _AUDIENCES)
+    audience = _audience(take("audience"))
     page = Page(
-        title=label(take("title")),
+        title=title,
         blocks=tuple(map(TextBlock, filter(None, map(tidy, text.splitlines())))),
         keywords=label(take("keywords")),
         description=label(take("description")),
@@ -120,15 +149,22 @@ def record_of(row: object) -> Record:
         column=label(take("column")),
         **_fields(rest, ours.get("fields", "")),
     )
-    return Record(address, labelled(page), Audience.PUBLIC if audience is None else audience)
+    return Record(address, labelled(page), audience)
 
 
 def _address(typed: str) -> str:
     if not typed.strip():
         raise InputError('it needs a "url"')
-    if not {*".:/"} & {*fold(typed).replace("。", ".")}:  # such as 暂无, which could name a host
+    # 暂无 and N/A could name hosts.
+    if not (has_scheme(typed) or _HOST_FIRST.match(fold(typed).strip().replace("。", "."))):
         raise InputError(f"{typed[:50]!r} is not a web address")
     return typed_address(typed)
+
+
+def _audience(typed: str) -> Audience:
+    if (audience := _AUDIENCES.get(fold(typed).strip() or "public")) is None:
+        raise InputError(f'"audience" must be public, internal or owner, not {typed[:50]!r}')
+    return audience
 
 
 def _is_true(typed: str) -> bool:

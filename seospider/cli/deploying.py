@@ -46,7 +46,8 @@ def run_deploy(folder: DataFolder, options: Namespace) -> None:
         options.processes,
         Path(options.certificate or f"/etc/ssl/certs/{domain}.pem").expanduser().absolute(),
         Path(options.key or f"/etc/ssl/private/{domain}.key").expanduser().absolute(),
-        Perimeter.of(folder.settings()).trusted_proxies,
+        Perimeter.of(folder.settings()),
+        options.console,
     )
     if not folder.path.is_dir():
         advise(f"The data folder {folder.path} does not exist yet. Name another with --data.")
@@ -60,14 +61,17 @@ def run_deploy(folder: DataFolder, options: Namespace) -> None:
         with writing_to(str(output / name)) as file:
             file.write(text)
     name, place, user = deployment.name, shlex.quote(str(output)), deployment.user
-    say(f"Wrote three units and an nginx site in {output}. To install them, as root:")
+    console = f" {name}-console.service" if options.console else ""
+    say(f"Wrote the units and an nginx site in {output}. To install them, as root:")
     print(f"""
   id {user} || useradd --system {user}
   chown -R {user}: {shlex.quote(str(folder.path))}
   cp {place}/{name}-*.service {place}/{name}-crawl.timer /etc/systemd/system/
   systemctl daemon-reload
-  systemctl enable --now {name}-serve.service {name}-crawl.timer
+  systemctl enable --now {name}-serve.service {name}-crawl.timer{console}
   cp {place}/{name}.conf /etc/nginx/conf.d/
   nginx -t && systemctl reload nginx
 """)
     say(f"nginx needs the certificate {deployment.certificate} and its key {deployment.key}.")
+    if options.console:
+        say(f"The console will be at https://{domain}:{options.console}/.")

@@ -13,7 +13,7 @@ from collections.abc import Collection, Mapping
 
 from seospider.core.page import Page, PageType
 from seospider.core.text import fingerprint
-from seospider.core.urls import key, site_of
+from seospider.core.urls import key, path_of, site_of
 from seospider.indexer.digests import digest_of, normalised, words_digest
 from seospider.indexer.side_text import attachments, side_text
 from seospider.indexer.templates import OwnPages
@@ -62,12 +62,12 @@ def _signature(store: Store, pages: OwnPages, url: Url) -> Signature | None:
     )
 
 
-def _variant(store: Store, pages: OwnPages, id_: int) -> int:
+def _variant(store: Store, pages: OwnPages, id_: int, *, is_a_home: bool) -> int:
     """A digest of all that the page says: its text read strictly, its side text and its files."""
     page = store.pages.get(id_)
     if page is None:  # it has gone since it was signed, and its signature will follow
         return fingerprint(str(id_))
-    if page.page_type is PageType.HOME:  # what is beside its text is news, which moves on
+    if is_a_home or page.page_type is PageType.HOME:  # beside its text is news, which moves on
         return digest_of(page)
     url = store.urls.by_id(id_)
     links, template = store.links.on_page(url.id), pages.template_of(url, page)
@@ -100,8 +100,13 @@ def _read_variants(store: Store, digests: list[int]) -> None:
     """The store is not locked while the pages are read."""
     with store.transaction(writing=False):
         pages, compared_at = OwnPages(store), store.note("compared at")
-        lacking = (_lacking_variants(store.duplicates.with_digest(digest)) for digest in digests)
-        variants = {id_: _variant(store, pages, id_) for ids in lacking for id_ in ids}
+        variants = {}
+        for same_words in map(store.duplicates.with_digest, digests):
+            lacking = _lacking_variants(same_words)
+            # A home page's other addresses are judged as it is, whatever they look like.
+            is_a_home = any(path_of(page.url) == "/" for page in same_words)
+            for id_ in (page.id for page in same_words) if lacking and is_a_home else lacking:
+                variants[id_] = _variant(store, pages, id_, is_a_home=is_a_home)
     with store.transaction():
         if store.note("compared at") == compared_at:  # or a newer version may have been signed
             store.duplicates.set_variants(variants)

@@ -6,7 +6,7 @@ from dataclasses import fields
 from itertools import islice
 from operator import attrgetter
 
-from seospider.core.page import fields_by_name
+from seospider.core.page import fields_by_name, joined
 from seospider.core.urls import path_of
 from seospider.core.vocabulary import pattern
 from seospider.index.backend import Description, IndexReader, Key
@@ -24,6 +24,7 @@ from seospider.search.tables import Laid
 
 MOST_PICTURES = 6
 MOST_DUPLICATES = 20
+FIELDS_SHOWN, LONGEST_FIELD = 12, 120
 # An attribute of `Hit` that `Features` has too is copied from it, unless `_hit` says otherwise.
 _COPIED = [
     f.name for f in fields(Hit) if hasattr(Features, f.name) and f.name not in ("title", "fields")
@@ -108,7 +109,11 @@ class Presenter:
         return Hit(
             **dict(zip(_COPIED, _copied(page), strict=True)),
             title=title.text,
-            fields=fields_by_name(page.fields, page.lists),
+            fields=(named := fields_by_name(page.fields, page.lists)),
+            fields_html={
+                name: self._marker.whole(_shortened(joined(values))).html()
+                for name, values in islice(named.items(), FIELDS_SHOWN)
+            },
             snippet=snippet.text,
             score=ranked.score,
             parts={} if described.parts is None else described.parts | ranked.signals,
@@ -120,3 +125,7 @@ class Presenter:
             pinned="pinned" in ranked.signals,
             missing=self._coverage.missing(ranked.met),
         )
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_FIELD else f"{text[: LONGEST_FIELD - 1]}…"

@@ -58,7 +58,7 @@ class Offers:
             (self._reader.narrowed(_on(sites)), 8 * TRIES) if sites else (self._reader, TRIES)
         )
         asked = 2 * limit if self._lists.blocked else limit
-        return self._allowed(Completer(reader, self._decoder, tries).complete(prefix, asked), limit)
+        return self.allowed(Completer(reader, self._decoder, tries).complete(prefix, asked), limit)
 
     def related(self, search: Search) -> list[str]:
         """With no hits, the query without its operators if pages say that, and the hot searches."""
@@ -72,16 +72,16 @@ class Offers:
         if search.total:
             forms = chain(*intent.forms) if intent.forms else _words_of(request.query).split()
             words = [word for word in forms if word[1:]]
-            return self._allowed(related_to(request.query, words, search.leading))
+            return self.allowed(related_to(request.query, words, search.leading))
         plain = _words_of(request.query)
         looser = self._with_hits([plain] if plain != request.query else [], request.sites)
-        return self._allowed(chain(looser, self.hot(request.sites)))
+        return self.allowed(chain(looser, self.hot(request.sites)))
 
     def hot(self, sites: tuple[str, ...]) -> list[str]:
         """The owner's that lead somewhere, or else the names of the most prominent guides."""
         if (hot := self._hot.get(sites)) is None:
-            hot = self._allowed(self._with_hits(self._lists.hot, sites))
-            hot = hot or self._allowed(prominent_services(self._reader, _on(sites)))
+            hot = self.allowed(self._with_hits(self._lists.hot, sites))
+            hot = hot or self.allowed(prominent_services(self._reader, _on(sites)))
             if len(self._hot) < SCOPES_KEPT:
                 self._hot[sites] = hot
         return [*hot]
@@ -93,7 +93,7 @@ class Offers:
             if self.cards(request) or self._reader.count(full):
                 yield request.query
 
-    def _allowed(self, texts: Iterable[str], limit: int = MOST_SEARCHES) -> list[str]:
+    def allowed(self, texts: Iterable[str], limit: int = MOST_SEARCHES) -> list[str]:
         return [*islice(filter(self._lists.allows, _unique(texts)), limit)]
 
 

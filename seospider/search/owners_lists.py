@@ -1,5 +1,7 @@
 """The files by which the owner steers what visitors are shown and offered."""
 
+import re
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -8,11 +10,13 @@ from seospider.core.folder import DataFolder
 from seospider.core.lists import parse_list
 from seospider.core.text import fold, tidy
 from seospider.core.titles import letters
+from seospider.index.analysis.words import HAN
 from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.search.cards import CARDS, ListedCard, parse_cards
 from seospider.search.pins import PINS, Pins, parse_pins
 
 HOT, BLOCKED = "hot.txt", "blocked.txt"
+_BETWEEN_WORDS = re.compile(f",|(?<=[{HAN}]{{2}}) (?=[{HAN}]{{2}})")  # not a space within English
 _SEPARATORS = str.maketrans(dict.fromkeys("，、;；|\t", ","))
 
 
@@ -30,7 +34,10 @@ class OwnersLists(NamedTuple):
         files = pins, cards, hot, blocked
         for parsed in files if log else ():
             parsed.log_mistakes()
-        words = (letters(fold(word)) for line in blocked.lines.values() for word in line)
+        words = (
+            letters(fold(word))
+            for word in _BETWEEN_WORDS.split(",".join(chain(*blocked.lines.values())))
+        )
         return cls(
             Pins.of_lines(pins.lines),
             tuple(cards.lines.values()),

@@ -11,7 +11,7 @@ from seospider.core.vocabulary import pattern
 from seospider.index.analysis.words import HAN, STANDARD, stop_words
 from seospider.index.backend import IndexReader, Order
 from seospider.index.features import Features
-from seospider.index.query.conditions import WAS_READ, Condition, Equals, all_of
+from seospider.index.query.conditions import EVERYTHING, WAS_READ, Condition, Equals, all_of
 
 TITLES_READ = 60
 CLOSE = 8  # pages, whose names are offered even if they have none of the words
@@ -49,11 +49,15 @@ def _is_telling(word: str) -> bool:
     return bool(_WORD.fullmatch(word)) and word not in stop_words() and not _FILLER.fullmatch(word)
 
 
-def prominent_services(reader: IndexReader, among: Condition) -> Iterator[str]:
-    """The names of the guides that the sites link to most."""
-    guides = all_of(Equals("genre", Genre.SERVICE.value), WAS_READ, among)
-    pages = reader.features(reader.select(guides, Order.PRIOR, TITLES_READ))
-    return (page.title for page in pages if _is_a_name(page.title))
+def prominent_services(reader: IndexReader, among: Condition) -> list[str]:
+    """The names of the guides that the sites link to most or, with no guides, of any pages."""
+    for kind in (Equals("genre", Genre.SERVICE.value), EVERYTHING):
+        pages = reader.features(
+            reader.select(all_of(kind, WAS_READ, among), Order.PRIOR, TITLES_READ)
+        )
+        if names := [page.title for page in pages if _is_a_name(page.title)]:
+            return names
+    return []
 
 
 @lru_cache(maxsize=8_192)

@@ -27,12 +27,15 @@ class Hit:
     category: str  # service, notice, news, policy, person or other
     column: str  # the section of its site
     fields: Fields  # further names and values, such as 文号
+    fields_html: dict[str, str]  # the first few, shortened, escaped and marked
     pinned: bool  # `pins.txt` put it first
     missing: tuple[str, ...]  # the query's words that the page lacks
 
     def repeats_fields(self) -> bool:
-        """Whether its snippet is taken from its fields."""
-        return self.snippet.startswith(tuple(f"{name}：" for name in self.fields))
+        """Whether its snippet is taken from its fields, and `fields_html` has all of those."""
+        shown = self.fields_html
+        is_whole = len(shown) == len(self.fields) and all(v[-1:] != "…" for v in shown.values())
+        return is_whole and self.snippet.startswith(tuple(f"{name}：" for name in self.fields))
 
 
 @dataclass(frozen=True, slots=True)

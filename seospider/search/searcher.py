@@ -67,6 +67,7 @@ class Searcher:
             suggestion=suggestion,
             corrected=results.query != request.query,
             unfiltered=unfiltered,
+            synonyms=tuple(self.offers.allowed(results.synonyms, len(results.synonyms))),
             facets=results.facets and masked_facets(results.facets, self._mask),
             withheld=bool(self._mask.numbers_in(request.query)),
             cards=self.offers.cards(request, results.query) if request.page == 1 else [],

@@ -13,7 +13,7 @@ from seospider.index.query.syntax import MAX_QUERY_LENGTH
 from seospider.web import display, navigation
 from seospider.web.advanced import boxes_for, composed
 from seospider.web.failures import failure
-from seospider.web.form import SearchForm, text
+from seospider.web.form import SearchForm
 from seospider.web.menus import menus, site_labels, tabs, type_name
 from seospider.web.parameters import parameters
 from seospider.web.phrases import LANGUAGES, chosen_language, language, say
@@ -73,6 +73,7 @@ def advanced() -> str | BaseResponse:
     return render_template(
         "advanced.html",
         form=form,
+        scope=scope_of(service, form),
         words=boxes_for(form.q),
         sites=site_labels(service.view(), [*facets.sites, *form.site]),
         categories=[(one, say(f"category_{one or 'any'}")) for one in ("", *categories)],
@@ -82,8 +83,11 @@ def advanced() -> str | BaseResponse:
 
 @blueprint.get("/snapshot")
 def snapshot() -> str | Response:
-    if found := Service.of().view().snapshot(request.args.get("url", ""), text(parameters(), "q")):
-        return render_template("snapshot.html", snapshot=found)
+    service = Service.of()
+    form = service.read_form()
+    if found := service.view().snapshot(request.args.get("url", ""), form.q):
+        scope = scope_of(service, form)
+        return render_template("snapshot.html", snapshot=found, form=form, scope=scope)
     return failure(404, "no_snapshot")
 
 

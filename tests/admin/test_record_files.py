@@ -96,3 +96,42 @@ def test_rows_that_a_filter_hides_are_not_taken_for_deleted(load):
 def test_a_damaged_or_older_workbook_is_named(load, start):
     with pytest.raises(InputError, match="xlsx"):
         load(start + b"\0" * 100)
+
+
+def test_a_hidden_column_still_says_who_sees_a_record_and_whether_it_has_gone(folder, load):
+    book = Workbook()
+    for row in (
+        ["url", "title", "可见范围", "删除"],
+        ["a.cn/1", "甲", "校内"],
+        ["a.cn/2", "乙", "", "是"],
+    ):
+        book.active.append(row)
+    book.active.column_dimensions.group("C", "D", hidden=True)
+    assert [title for _, title, *_ in load(book)] == ["甲"]
+    assert [*Inspector(folder.path).pages(public=True)] == []
+
+
+def test_a_sheet_of_records_is_never_passed_over(load):
+    book = workbook()
+    other = book.create_sheet("化学学院")
+    other.append(["姓名", "主页地址"])
+    with pytest.raises(InputError, match="化学学院 has no column of addresses"):
+        load(book)
+    other["B1"], other.sheet_state = "网址", "hidden"
+    with pytest.raises(InputError, match="化学学院 is hidden"):
+        load(book)
+
+
+@pytest.mark.parametrize("row", ["a.cn/1,甲,interal", "a.cn/1,,", "N/A,甲,", "无.,甲,"])
+def test_a_row_that_cannot_be_meant_is_refused(folder, tmp_path, row):
+    (path := tmp_path / "a.csv").write_text(f"url,title,audience\n{row}")
+    done = import_records(path, folder.path)
+    assert (done.added, len(done.problems)) == (0, 1)
+
+
+def test_a_directory_names_its_people_whichever_columns_they_fill(load):
+    rows = "网址,个人主页,name,title\n,http://a.cn/1,张三,教授\nhttp://a.cn/2,NULL,李四,\\N"
+    assert [record[:3] for record in load(rows.encode())] == [
+        ("http://a.cn/1", "张三", {"title": "教授"}),
+        ("http://a.cn/2", "李四", {}),
+    ]

@@ -5,7 +5,7 @@ from io import BytesIO
 
 import pytest
 
-from seospider import Inspector
+from seospider import Inspector, SearchEngine
 from seospider.pipelines.extract import ocr
 from seospider.store import Store
 from tests.conftest import ROOT
@@ -56,10 +56,9 @@ def test_scans_and_pictures_are_read_once_and_stay_read(cli, serve, folder, foun
     assert not {"/photo.png", "/private/b.png"} & {*site.fetched}
 
     def check():
-        assert sorted(found('"送交研究生院" "麒麟"')) == [
-            f"{site.url}a.pdf",
-            f"{site.url}again.pdf",
-        ]
+        with SearchEngine(folder.path) as engine:
+            [hit] = engine.search('"送交研究生院" "麒麟"').hits
+        assert {hit.url, *hit.duplicates} == {f"{site.url}a.pdf", f"{site.url}again.pdf"}
         assert found("凤凰楼") == [f"{site.url}notice"]
         assert Inspector(folder.path).status()["reasons"]["unreadable"] == 1
 

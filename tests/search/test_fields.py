@@ -119,3 +119,12 @@ def test_the_search_page_shows_them_and_filters_by_them(engine, folder, paramete
     assert page.css("cite::text").getall() == ["学工部 › 规章"]
     assert page.css("a.clear::attr(href)").get() == f"/?q={quote('奖学金')}"
     assert client.get(f"/api/search?q=奖学金&{parameter}").json["facets"]["columns"] == {"规章": 1}
+
+
+def test_a_record_is_found_by_the_names_and_values_of_its_fields(engine_of):
+    fields = (("部门", "物理学院"), ("职称", "教授"), ("电话", "<8001>"))
+    news = {"title": "学术报告", "text": "物理学院请来一位教授。" + "报告很精彩。" * 20}
+    engine = engine_of(person={"title": "张三", "text": "", "fields": fields}, news=news)
+    hit = engine.search("张三电话 8001").hits[0]
+    assert (hit.missing, hit.fields_html["电话"]) == ((), "&lt;<mark>8001</mark>&gt;")
+    assert engine.search("物理学院教授").hits[0].title == "张三"

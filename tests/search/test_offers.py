@@ -103,3 +103,14 @@ def test_a_blocked_word_is_never_offered_but_is_still_found(engine, folder):
 def test_completions_keep_to_the_chosen_sites(engine):
     assert engine.complete("选", site="lib.a.cn") == ["选书", "选书活动"]
     assert engine.complete("xuanke", site=["lib.a.cn", "b.cn"]) == []
+
+
+def test_blocked_words_may_share_a_line_and_are_not_named_as_synonyms(engine, folder):
+    write(folder, "synonyms.txt", "抢课 = 选课")
+    assert engine.search("抢课").synonyms == ("选课",)
+    write(folder, "blocked.txt", "选书 选课")
+    assert (engine.search("抢课").synonyms, engine.complete("选")) == ((), [])
+
+
+def test_a_site_with_no_guides_still_has_something_to_try(engine):
+    assert engine.search("鳄鱼", site="lib.a.cn", related=True).related == ["选书活动"]

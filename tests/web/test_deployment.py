@@ -19,6 +19,7 @@ import lxml.html
 import pytest
 import trustme
 
+from seospider.admin.accounts import Accounts
 from seospider.core.folder import DataFolder
 from tests.waiting import wait_for
 from tests.web.test_visitors import FOR, PAGES
@@ -46,18 +47,21 @@ def free_port():
 
 
 def test_systemd_takes_the_units_and_finds_them_hardened(run, tmp_path):
-    run("deploy", "--output", tmp_path / "out")
+    run("deploy", "--console", "--output", tmp_path / "out")
     analyze, units = program("systemd-analyze"), sorted((tmp_path / "out").glob("*-*"))
     verified = subprocess.run([analyze, "verify", *units], capture_output=True, text=True)
-    assert (len(units), verified.returncode, verified.stderr) == (3, 0, "")
+    assert (len(units), verified.returncode, verified.stderr) == (4, 0, "")
     for unit in (tmp_path / "out").glob("*.service"):
         assert "User=root" not in unit.read_text()
         scoring = [analyze, "security", "--offline=true", "--threshold=35", unit]
         assert subprocess.run(scoring, capture_output=True).returncode == 0
-    assert (tmp_path / "out/seospider.conf").read_text() in run("deploy").out
+    assert (tmp_path / "out/seospider.conf").read_text() in run("deploy", "--console").out
+    assert "console" not in run("deploy").out.replace(str(tmp_path), "")
 
 
-@pytest.mark.parametrize("option", ["--domain=a.cn;}", "--user=a b", "--key=/a$b", "--port=80"])
+@pytest.mark.parametrize(
+    "option", ["--domain=a.cn;}", "--user=a b", "--key=/a$b", "--port=80", "--console=443"]
+)
 def test_what_would_be_read_as_syntax_is_refused(run, option):
     assert run("deploy", option, status=1).out == ""
 
@@ -93,22 +97,24 @@ def addresses_in(page):
 def deployed(run, cli, folder, imported, tmp_path, request):
     """Starts the command in the unit that `deploy` writes, and nginx with its site."""
 
-    def start(settings=NETWORKS, path="", edit=str):
+    def start(settings=NETWORKS, path="", edit=str, console=False):
         imported({"url": "http://a.cn/1", "title": "firewall", "text": "rules"}, *PAGES)
         folder.sites_file.write_text('["nw.example.cn"]\ninternal = true')
         folder.settings_file.write_text(settings)
         authority, pem = trustme.CA(), tmp_path / "a b.pem"
         port, plain, secure = (free_port() for _ in range(3))
+        port -= console  # which listens on the next
         authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
         options = ["--domain=127.0.0.1", f"--path={path}", f"--port={port}", "--output", tmp_path]
+        options += [f"--console={(inner := free_port())}"] * console
         run("deploy", *options, "--certificate", pem, "--key", pem)
 
-        unit = (tmp_path / "seospider-serve.service").read_text()
+        unit = (tmp_path / f"seospider-{'console' if console else 'serve'}.service").read_text()
         command = shlex.split(re.search("ExecStart=(.*)", unit)[1].replace("%%", "%"))
         cli.start(*command[command.index("--data") :]).stdout.readline()
         site = re.sub(r" *listen \[.*\n", "", edit((tmp_path / "seospider.conf").read_text()))
-        site = site.replace("listen 80", f"listen 127.0.0.1:{plain}")
-        site = site.replace("listen 443", f"listen 127.0.0.1:{secure}")
+        ports = {"80": plain, "443": secure, str(inner): inner}
+        site = re.sub(r"listen (\d+)", lambda given: f"listen 127.0.0.1:{ports[given[1]]}", site)
         places = "".join(
             f"{kind}_temp_path .;" for kind in "client_body proxy fastcgi uwsgi scgi".split()
         )
@@ -121,7 +127,7 @@ def deployed(run, cli, folder, imported, tmp_path, request):
         request.addfinalizer(lambda: (nginx.terminate(), nginx.wait()))
         wait_for(lambda: (tmp_path / "pid").exists() or nginx.poll())
         authority.configure_trust(trust := ssl.create_default_context())
-        return Nginx(plain, secure, trust)
+        return Nginx(plain, inner if console else secure, trust)
 
     return start
 
@@ -213,3 +219,24 @@ def test_a_flood_is_refused_whatever_it_forges_and_others_are_answered(deployed,
         assert [ask(0, one) for one in ("/?q=a", "//?q=a", "/api//%73earch?q=a")] == [429] * 3
         assert ask(0, "/api/complete?q=f") == ask(0, "/static/search.css") == 200
         assert get(visitor, "/?q=firewall", {FOR: "9.9.9.9"})[0] == 200
+
+
+def test_the_console_is_behind_tls_and_only_for_insiders(deployed, folder):
+    nginx = deployed(console=True)
+    with Accounts(folder) as accounts:
+        accounts.add("editor", "12345678")
+    for source, headers in ((OUTSIDER, {}), (UNLISTED, {FOR: "202.113.16.1"})):
+        with nginx.connect(source) as connection:
+            assert get(connection, "/login", headers)[0] == 403
+    with nginx.connect(INSIDER) as connection:
+        connection.request("GET", "/login")
+        cookie = (answer := connection.getresponse()).getheader("Set-Cookie")
+        [token] = lxml.html.fromstring(answer.read()).xpath("//*[@name='csrf_token']/@value")
+        headers = {
+            "Cookie": cookie.partition(";")[0],
+            "Referer": f"https://127.0.0.1:{nginx.secure}/login",
+            "Content-Type": "application/x-www-form-urlencoded",
+        }
+        form = f"csrf_token={token}&name=editor&password=12345678"
+        connection.request("POST", "/login", form, headers)
+        assert (connection.getresponse().status, "Secure" in cookie) == (303, True)

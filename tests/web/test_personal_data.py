@@ -98,7 +98,7 @@ def labelled(backend, imported, folder):
     fields = {"卡号": IN_A_FIELD, "备注": ZEROED, "订单号": ORDER}
     imported({"url": URL, "title": f"补助{OLD_ID}", "text": text, "fields": fields})
     imported(
-        {"url": "http://a.cn/2", "title": "其他", "text": prose(1), "fields": {"卡号": "9" * 16}}
+        {"url": "http://a.cn/2", "title": "其他", "text": prose(1), "fields": {"卡号": "9876" * 4}}
     )
     return create_app(folder.path).test_client()
 
@@ -108,7 +108,7 @@ def test_no_answer_shows_a_number_that_has_a_label(labelled):
     for path in [*paths, "/api/search?q=其他"]:
         shown = labelled.get(path).text
         assert "*******" in shown
-        assert [n for n in (OLD_ID, ZEROED, IN_A_FIELD, "9" * 16) if n[4:12] in shown] == []
+        assert [n for n in (OLD_ID, ZEROED, IN_A_FIELD, "9876" * 4) if n[4:12] in shown] == []
 
 
 @pytest.mark.parametrize("number", [OLD_ID, ZEROED, IN_A_FIELD])

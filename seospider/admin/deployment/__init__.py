@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from seospider.admin.exports import File
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
-from seospider.core.networks import Network
+from seospider.core.perimeter import Perimeter
 from seospider.core.setup import paths_to_read
 
 SPARE_USER = "seospider"  # in place of root, as whom nothing should run
@@ -24,6 +24,7 @@ _FILES = {
     "{}-serve.service": "serve.service",
     "{}-crawl.service": "crawl.service",
     "{}-crawl.timer": "crawl.timer",
+    "{}-console.service": "console.service",
     "{}.conf": "nginx.conf",
 }
 
@@ -39,7 +40,8 @@ class Deployment:
     processes: int
     certificate: Path
     key: Path
-    trusted_proxies: tuple[Network, ...]
+    perimeter: Perimeter
+    console_port: int | None  # nginx's. The console itself has the port after `port`.
 
     def __post_init__(self) -> None:
         for option in ("name", "user", "domain"):
@@ -49,6 +51,9 @@ class Deployment:
                 )
         if not 1024 <= self.port < 2**16:
             raise InputError(f"--port must be from 1024 to 65535, not {self.port}.")
+        taken = (80, 443, self.port, self.port + 1)
+        if (port := self.console_port) is not None and (port in taken or not 0 < port < 2**16):
+            raise InputError(f"--console takes a port other than {', '.join(map(str, taken))}.")
         for path in (self.folder.path, sys.executable, self.certificate, self.key):
             if _UNWRITABLE.search(str(path)):
                 raise InputError(
@@ -76,6 +81,7 @@ class Deployment:
         return [
             File(name.format(self.name), environment.get_template(template).render(values))
             for name, template in _FILES.items()
+            if self.console_port or template != "console.service"
         ]
 
 

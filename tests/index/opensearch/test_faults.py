@@ -126,7 +126,7 @@ def test_requests_shrink_to_the_limit_and_a_page_beyond_it_is_shortened(owner_of
     owner.add(*(f"a.cn/{n}" for n in range(600)))
     printed = owner.add("a.cn/long", text=f"鳄鱼。{prose(0, 12_000)}")
     assert "Only the start of 1 very long page" in printed
-    assert "2 very long" in owner.add("a.cn/form", fields={n: prose(n) for n in range(3_000)})
+    assert "2 very long" in owner.add("a.cn/form", fields={n: prose(n, 40) for n in range(450)})
     assert (len(owner.finds()), owner.finds("鳄鱼")) == (602, ["a.cn/long"])
 
 

@@ -277,7 +277,7 @@ def test_a_facet_counts_a_value_that_is_rare_on_one_shard(owner_of):
     )
     with SearchEngine(folder.path) as engine:
         counted = engine.facets("通知").columns
-    assert counted == dict(Counter(sorted(columns)).most_common(20))
+    assert counted == Counter(columns)
 
 
 def test_the_rules_of_the_folder_that_crawls_hold_on_every_server(owner_of, east, west):

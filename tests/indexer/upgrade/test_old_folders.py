@@ -37,9 +37,10 @@ def answers(tmp_path, request):
 def assert_whole(folder, answers):
     with SearchEngine(folder.path, log=False) as engine:
         for query, hits in answers["hits"].items():
-            assert {hit.url: list(hit.duplicates) for hit in engine.search(query).hits} == {
-                hit["url"]: hit["duplicates"] for hit in hits
-            }
+            then = {hit["url"]: hit["duplicates"] for hit in hits}
+            now = engine.search(query).hits  # which also has what later synonyms find
+            as_typed = (hit for hit in now if hit.url in then or "synonyms" not in hit.parts)
+            assert {hit.url: list(hit.duplicates) for hit in as_typed} == then
     inspector = Inspector(folder.path)
     exported = list(inspector.pages())
     changes = inspector.pages(changed_since="2000-01-01")

@@ -1,7 +1,7 @@
 """An .xlsx, read a row at a time, so that neither its size nor its empty cells cost memory."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import lru_cache
 from itertools import chain, islice
 from string import digits
@@ -33,22 +33,29 @@ class Table(NamedTuple):
     rows: dict[int, list[str]]  # by number
     hidden_rows: set[int]  # those with something in them
     has_hidden_columns: bool
+    is_hidden: bool
 
 
 def blocks(package: Package, *, with_hidden: bool) -> Iterator[TextBlock]:
     markup = Markup(with_hidden=with_hidden)
     for number, name, path, grid in _sheets(package, with_hidden):
-        floating = chain(grid.notes(package, path, markup), markup.drawn(package, path))
-        yield from sheet(number, name, (row for _, row in grid.rows(package, path)), floating)
+        if with_hidden or not grid.is_hidden:
+            floating = chain(grid.notes(package, path, markup), markup.drawn(package, path))
+            rows = (row for _, row in grid.rows(package, path, grid.hidden_columns))
+            yield from sheet(number, name, rows, floating)
 
 
-def tables(package: Package, *, is_a_link: Callable[[str], bool]) -> Iterator[Table]:
+def tables(
+    package: Package, is_a_link: Callable[[str], bool], is_needed: Callable[[str], bool]
+) -> Iterator[Table]:
     """Each row of a merged cell has its text. Under a name that `is_a_link`, a cell is the address
-    that it links to."""
+    that it links to. A hidden column is left out unless its name `is_needed`."""
     for _, name, path, grid in _sheets(package, with_hidden=False):
-        rows = {n: {c: text for c, text in row if text} for n, row in grid.rows(package, path)}
+        rows = {n: {c: text for c, text in row if text} for n, row in grid.rows(package, path, ())}
+        names = [pair for row in islice(rows.values(), 20) for pair in row.items()]
+        left_out = grid.hidden_columns - {column for column, text in names if is_needed(text)}
+        linking = {column for column, text in names if is_a_link(text)}
         targets = package.outside_links(path)
-        linking = {c for row in islice(rows.values(), 20) for c in row if is_a_link(row[c])}
         for kind, reference, link, place in grid.ranges:
             (top, column), (bottom, _) = (_place(reference.split(":")[end]) for end in (0, -1))
             if kind == "mergeCell":
@@ -57,8 +64,12 @@ def tables(package: Package, *, is_a_link: Callable[[str], bool]) -> Iterator[Ta
                 text = targets.get(link) if column in linking else None
             for number in range(top, min(bottom, top + len(rows)) + 1) if text else ():
                 rows.get(number, {})[column] = f"{text}#{place}" if place else str(text)
-        cells = {n: [row.get(c, "") for c in range(max(row) + 1)] for n, row in rows.items() if row}
-        yield Table(name, cells, grid.hidden_data, bool(grid.hidden_columns))
+        cells = {
+            number: ["" if c in left_out else row.get(c, "") for c in range(max(row) + 1)]
+            for number, row in rows.items()
+            if row
+        }
+        yield Table(name, cells, grid.hidden_data, bool(left_out), grid.is_hidden)
 
 
 def _sheets(package: Package, with_hidden: bool) -> Iterator[tuple[int, str, str, "_Grid"]]:
@@ -68,21 +79,26 @@ def _sheets(package: Package, with_hidden: bool) -> Iterator[tuple[int, str, str
     cells = _Cells(package, main, from_1904, with_hidden)
     paths = {link.id: link.target for link in package.relationships(main)}
     for number, entry in enumerate(root.iterfind("{*}sheets/{*}sheet")):
-        is_read = with_hidden or entry.get("state", "visible") == "visible"
-        if is_read and (path := paths.get(attribute(entry, "id"))):
-            yield number, entry.get("name", ""), path, _Grid(cells, with_hidden)
+        if path := paths.get(attribute(entry, "id")):
+            is_hidden = entry.get("state", "visible") != "visible"
+            yield number, entry.get("name", ""), path, _Grid(cells, with_hidden, is_hidden)
 
 
 class _Grid:
     """One sheet. Which of its rows and columns are hidden is learnt as its rows are read."""
 
-    def __init__(self, cells: "_Cells", with_hidden: bool) -> None:
-        self._cells, self._with_hidden = cells, with_hidden
+    def __init__(self, cells: "_Cells", with_hidden: bool, is_hidden: bool) -> None:
+        self._cells, self._with_hidden, self.is_hidden = cells, with_hidden, is_hidden
         self._hidden_rows, self.hidden_columns = set[int](), Columns()
         self.hidden_data = set[int]()  # the hidden rows that are not empty
         self.ranges: list[tuple[str, ...]] = []  # of merged and linked cells
 
-    def rows(self, package: Package, path: str) -> Iterator[tuple[int, Iterator[tuple[int, str]]]]:
+    def rows(
+        self,
+        package: Package,
+        path: str,
+        left_out: Container[int],
+    ) -> Iterator[tuple[int, Iterator[tuple[int, str]]]]:
         number = 0
         settings = () if self._with_hidden else ("sheetFormatPr", "col")
         for element in outermost(package.open(path), "row", *_RANGES, *settings):
@@ -93,7 +109,7 @@ class _Grid:
                     self._hidden_rows.add(number)
                     self.hidden_data.update([number] * any(map(len, element)))
                 else:
-                    yield number, self._row(element)
+                    yield number, self._row(element, left_out)
             elif name in _RANGES:
                 said = (attribute(element, one) for one in ("ref", "id", "location"))
                 self.ranges.append((name, *said))
@@ -107,11 +123,11 @@ class _Grid:
             elif is_zero(element.get("defaultColWidth")):
                 self.hidden_columns.hide(0, LAST_COLUMN)
 
-    def _row(self, row: Element) -> Iterator[tuple[int, str]]:
+    def _row(self, row: Element, left_out: Container[int]) -> Iterator[tuple[int, str]]:
         column = -1
         for cell in row:
             column = max(_column(cell.get("r", "").rstrip(digits)), column + 1)
-            if column not in self.hidden_columns:
+            if column not in left_out:
                 yield column, self._cells.text(cell)
 
     def notes(self, package: Package, path: str, markup: Markup) -> Iterator[TextBlock]:
