@@ -1,26 +1,24 @@
 """A whole audit: the findings in order of urgency, and the figures that put them in context."""
 
+import math
 import time
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from seospider.admin.reports import iso
-from seospider.audit.checks import duplicates, emptiness, links, references, sites, upkeep
-from seospider.audit.checks.compliance import Watchwords
-from seospider.audit.checks.pages import PageChecks
-from seospider.audit.comparison import Comparison, Earlier, compare
-from seospider.audit.findings import Change, Finding, FindingKind
+from seospider.audit.checker import Checker
+from seospider.audit.checks import links
+from seospider.audit.comparison import Comparison, Earlier
+from seospider.audit.findings import MOST_RELATED, Change, Finding, FindingKind
 from seospider.audit.overview import Overview, overview_of
-from seospider.audit.reading import Outline, outline_of, subjects
-from seospider.audit.recheck import Recheck
 from seospider.audit.rows import Row, in_rows
 from seospider.audit.survey import Survey
 from seospider.audit.unfetched import LinkCounts, believable, count_links, find_unfetched
 from seospider.audit.wording import Language
+from seospider.core.audience import Audience
 from seospider.core.folder import DataFolder
-from seospider.core.page import PageType
-from seospider.core.urls import site_of
 from seospider.indexer.opening import open_store
 from seospider.store.states import Reason
 
@@ -37,6 +35,8 @@ class Audit:
     links: LinkCounts = field(default_factory=LinkCounts)
     unread_snapshots: int = 0  # pages whose tags could not be checked
     comparison: Comparison | None = None
+    incoming: list[Finding] = field(default_factory=list)  # the links that other sites should mend
+    terms: dict[FindingKind, str] = field(default_factory=dict)  # see `Comparer`
 
     @property
     def partial(self) -> bool:
@@ -45,16 +45,21 @@ class Audit:
     @property
     def findings(self) -> list[Finding]:
         """The most urgent first. After a comparison, those that have been fixed come last."""
+        return [one for one in self.listed if one.change is not Change.UNCHECKED]
+
+    @property
+    def listed(self) -> list[Finding]:
+        """With the earlier findings that could not be looked for."""
         return [finding for row in self.rows for finding in row.findings]
 
     @property
     def counts(self) -> Counter[FindingKind]:
-        return Counter(one.kind for one in self.findings if one.change is not Change.FIXED)
+        return Counter(one.kind for one in self.findings if one.is_open)
 
     @property
     def changes(self) -> dict[Change, int]:
         found = Counter(one.change for one in self.findings)
-        return {change: found[change] for change in Change}
+        return {change: found[change] for change in (Change.NEW, Change.SAME, Change.FIXED)}
 
     def as_dict(self, language: Language = "en") -> dict[str, Any]:
         return {
@@ -70,6 +75,9 @@ class Audit:
             "comparison": self.comparison and asdict(self.comparison) | self.changes,
             "counts": self.counts,
             "findings": [finding.as_dict(language) for finding in self.findings],
+            "unchecked": [f.as_dict(language) for f in self.listed if f.change is Change.UNCHECKED],
+            "links_from_other_sites": [finding.as_dict(language) for finding in self.incoming],
+            "terms": self.terms,
             **asdict(self.overview),
         }
 
@@ -79,72 +87,75 @@ def run_audit(
     site: str | None = None,
     agent: str | None = None,
     earlier: Earlier | None = None,
+    *,
+    links_checked_since: float = math.inf,
 ) -> Audit:
     with open_store(folder) as store, store.transaction(writing=False):
         survey = Survey(folder, store, site)
-        watchwords = Watchwords(folder.watchwords, survey.mask)
-        findings, outlines = _check_pages(survey, PageChecks(survey, watchwords))
+        checker = Checker(survey, agent, earlier)
+        outlines = checker.check_pages()
         unfetched = find_unfetched(survey, outlines)
         checks = believable(survey.checks, unfetched)
-        findings += sites.missed(survey)
-        unreadable = {site_of(one.url) for one in findings if one.kind in sites.UNREADABLE_SITE}
-        findings += (
-            *sites.closed_pages(survey),
-            *sites.blocked_pages(survey, agent),
-            *sites.spider_traps(survey),
-            *sites.hard_to_reach(survey),
-            *links.dead_links(survey, {*unreadable, *store.sites.outages()}),
-            *links.dead_when_checked(survey, unfetched, checks),
-            *links.redirects(survey),
+        down = checker.check_sites()
+        read = {one.url.url for one in outlines if one.tags or not one.page_type}
+        checker.take(
+            links.dead_links(survey, down),
+            links.dead_when_checked(survey, unfetched, checks, links_checked_since),
+            links.redirects(survey),
+            links.working(survey),
+            links.unlinked(survey, checker.comparer.before, unfetched, read),
         )
-        # Where two checks find one thing, as with a list that is both empty and scripted.
-        findings, comparison = [*{(one.kind, one.url): one for one in findings}.values()], None
-        if earlier:
-            read = {one.url.url: one for one in outlines}
-            recheck = Recheck(
-                survey, read, unreadable, unfetched, checks, watchwords, agent, earlier
-            )
-            findings, comparison = compare(findings, earlier, recheck.can_tell)
+        findings, incoming = _by_who_can_mend(survey, checker.found.values())
+        compared, comparison = checker.comparer.compare(findings, down)
         visits = [url.fetched_at for url in survey.urls if url.fetched_at]
+        indexed = [one for one in outlines if one.url.reason is not Reason.NOINDEX]
         return Audit(
             survey.sites,
             agent,
             survey.unfetched.total(),
-            in_rows(_finished(survey, finding) for finding in findings),
-            overview_of(survey, outlines, of_one_site=site is not None),
+            in_rows(_finished(survey, one) for one in (compared if earlier else findings)),
+            overview_of(survey, indexed, of_one_site=site is not None),
             iso(time.time()),
             (iso(min(visits, default=None)), iso(max(visits, default=None))),
             count_links(checks, unfetched),
-            sum(
-                bool(o.page_type and not o.tags) for o in outlines if o.url.reason is Reason.INDEXED
-            ),
-            comparison,
+            sum(url.url not in read for url in survey.having(Reason.INDEXED)),
+            comparison if earlier else None,
+            incoming,
+            {kind: one for kind, one in checker.terms.items() if one},
         )
 
 
-def _check_pages(survey: Survey, page_checks: PageChecks) -> tuple[list[Finding], list[Outline]]:
-    findings, outlines, rows = list[Finding](), list[Outline](), dict[int, upkeep.Rows]()
-    comparable, sparse = list[Outline](), list[Finding]()
-    for subject in subjects(survey):
-        findings += page_checks.findings(subject)
-        outlines.append(outline_of(subject))
-        if subject.url.reason is Reason.INDEXED and not survey.is_in_a_trap(subject.url):
-            comparable.append(outlines[-1])
-            sparse += emptiness.lack_of_text(survey, subject)
-            if subject.is_html and subject.page.page_type is not PageType.CONTENT:
-                rows[subject.url.id] = upkeep.rows_of(subject)
-    findings += (
-        *emptiness.with_nothing_to_show(sparse, outlines),
-        *duplicates.copies(survey, comparable),
-        *duplicates.repeated_labels(survey, comparable),
-        *duplicates.canonical_conflicts(survey, comparable),
-        *references.bad_references(survey, comparable),
-        *upkeep.stale_pages(survey, comparable, rows),
-    )
-    return findings, outlines
+def _by_who_can_mend(
+    survey: Survey, findings: Iterable[Finding]
+) -> tuple[list[Finding], list[Finding]]:
+    """What the audited sites can edit, and the links to them that other sites have got wrong."""
+
+    def on(finding: Finding, pages: Iterable[str]) -> list[Finding]:
+        kept = tuple(pages)
+        is_of_links = finding.related == finding.linked_from[:MOST_RELATED]
+        related = kept[:MOST_RELATED] if is_of_links else finding.related
+        return [replace(finding, linked_from=kept, related=related)] * bool(kept)
+
+    def is_public_elsewhere(page: str) -> bool:
+        url = None if survey.covers(page) else survey.get(page)
+        return bool(url and survey.audiences.own(url).audience > Audience.OWNER)
+
+    ours, theirs = list[Finding](), list[Finding]()
+    for one in findings:
+        if all(map(survey.covers, one.linked_from)):
+            ours.append(one)
+            continue
+        ours += on(one, filter(survey.covers, one.linked_from))
+        theirs += on(one, filter(is_public_elsewhere, one.linked_from)) * survey.covers(one.url)
+    return ours, theirs
 
 
 def _finished(survey: Survey, finding: Finding) -> Finding:
     """A report is passed around, so no evidence may repeat the personal data in a title."""
-    facts = tuple(tuple(map(survey.mask.over, one)) for one in finding.facts)
-    return replace(finding, facts=facts, importance=survey.importance_of(finding.pages))
+    url = None if finding.checked_at else survey.get(finding.url)
+    return replace(
+        finding,
+        facts=tuple(tuple(map(survey.mask.over, one)) for one in finding.facts),
+        importance=survey.importance_of(finding.pages),
+        checked_at=finding.checked_at or (url and (url.fetched_at or url.first_seen)) or None,
+    )

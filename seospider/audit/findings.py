@@ -1,6 +1,8 @@
-"""A finding: its kind, its evidence, and the pages to edit."""
+"""What a check says: a finding, with its kind, its evidence and the pages to edit, or all well."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -64,9 +66,9 @@ class FindingKind(StrEnum):
         return Severity(table("kinds")[self]["severity"])
 
     @property
-    def urgency(self) -> tuple[int, int]:
-        """The most urgent is the lowest."""
-        return list(Severity).index(self.severity), -table("kinds")[self].get("precedence", 0)
+    def is_of_a_page(self) -> bool:
+        """Rather than of a link or a site."""
+        return not table("kinds")[self].get("of_an_address")
 
     @property
     def phrases(self) -> dict[str, dict[str, Any]]:
@@ -77,12 +79,29 @@ class FindingKind(StrEnum):
         return Wording(*(table("kinds")[self][part][language] for part in Wording._fields))
 
 
+class Group(NamedTuple):
+    """The findings that share a heading and its advice."""
+
+    kind: FindingKind
+    severity: Severity
+
+    @property
+    def urgency(self) -> tuple[int, int]:
+        """The most urgent is the lowest."""
+        return list(Severity).index(self.severity), -table("kinds")[self.kind].get("precedence", 0)
+
+    def wording(self, language: Language = "en") -> Wording:
+        own = table("kinds")[self.kind].get(self.severity, {})
+        return self.kind.wording(language)._replace(**{k: v[language] for k, v in own.items()})
+
+
 class Change(StrEnum):
     """Since an earlier audit."""
 
     NEW = "new"
     SAME = "same"
     FIXED = "fixed"
+    UNCHECKED = "unchecked"
 
 
 # One sentence of evidence: the name of a phrase of the kind's, then the values for its braces.
@@ -102,6 +121,26 @@ class Finding:
     linked_from: tuple[str, ...] = ()  # every one, where it is the links that need mending
     importance: float = 0.0  # the number of its `pages`, plus their PageRank
     change: Change | None = None
+    subject: str = ""  # what tells it from others of its kind on one page
+    grade: Severity | None = None  # if its evidence gives it another severity than its kind's
+    checked_at: float | None = None  # when that evidence was fetched
+
+    @property
+    def identity(self) -> tuple[FindingKind, str, str]:
+        return self.kind, self.url, self.subject
+
+    @property
+    def severity(self) -> Severity:
+        return self.grade or self.kind.severity
+
+    @property
+    def group(self) -> Group:
+        return Group(self.kind, self.severity)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether this audit has found it."""
+        return self.change not in (Change.FIXED, Change.UNCHECKED)
 
     @property
     def pages(self) -> tuple[str, ...]:
@@ -121,13 +160,34 @@ class Finding:
     def as_dict(self, language: Language = "en") -> dict[str, Any]:
         return {
             "kind": self.kind,
-            "severity": self.kind.severity,
+            "severity": self.severity,
             "url": self.url,
             "evidence": self.evidence(language),
             "related": self.related,
-            "advice": self.kind.wording(language).advice,
+            "advice": self.group.wording(language).advice,
             "page_count": len(self.pages),
             "pages": self.pages,
             **({"change": self.change} if self.change else {}),
+            **({"subject": self.subject} if self.subject else {}),
+            "checked_at": self.checked_at
+            and datetime.fromtimestamp(self.checked_at).astimezone().isoformat(),
             "facts": self.facts,
         }
+
+
+class Well(NamedTuple):
+    """A check has looked at a URL for one kind of fault."""
+
+    kind: FindingKind
+    url: str
+    doubts: Callable[[Finding], object] = lambda _: (
+        False
+    )  # whether this one may only be out of sight
+    at: float | None = None  # when what it looked at was fetched, if that is not the URL's page
+
+
+Verdict = Finding | Well
+
+
+def verdict(kind: FindingKind, url: str, facts: Iterable[Fact]) -> Verdict:
+    return Finding(kind, url, found) if (found := tuple(facts)) else Well(kind, url)

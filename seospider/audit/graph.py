@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from seospider.core.arrays import Ints, count_up
+from seospider.frontier.order import UNLINKED
 from seospider.store import Store
 from seospider.store.states import Reason
 from seospider.store.urls import Url
@@ -14,16 +15,17 @@ UNREACHED = -1
 
 
 class Graph:
-    def __init__(self, store: Store, urls: Mapping[int, Url]) -> None:
-        links = np.fromiter(chain.from_iterable(store.links.pairs()), np.int32).reshape(-1, 2)
+    def __init__(self, store: Store, sites: Iterable[str], urls: Iterable[Url]) -> None:
+        """Of the links on the sites, whose URLs these are."""
+        links = np.fromiter(chain.from_iterable(store.links.pairs(sites)), np.int32).reshape(-1, 2)
         self._sources, self._targets = links.T  # sorted by source
-        self._size = max(urls, default=0) + 1
-        self._urls = urls
+        self._urls = {url.id: url for url in urls}
+        self._size = max(max(self._urls, default=0), int(links.max(initial=0))) + 1
         self._counts = np.bincount(self._sources, minlength=self._size)
         self._firsts = self._counts.cumsum() - self._counts
 
-    def clicks(self, starts: Iterable[int]) -> Ints:
-        """By id. A redirect is no click."""
+    def clicks(self, starts: Mapping[int, int]) -> Ints:
+        """By id, given the clicks that it takes to get to some. A redirect is no click."""
         redirects = np.zeros(self._size, dtype=bool)
         redirects[[url.id for url in self._urls.values() if url.reason is Reason.REDIRECT]] = True
         clicks = np.full(self._size, UNREACHED)
@@ -34,19 +36,16 @@ class Graph:
             clicks[reached] = depth
             return reached
 
-        level, depth = np.fromiter(starts, np.int64), 0
-        clicks[level] = depth
-        while len(level):
-            hop = level
+        level, depth = np.zeros(0, np.int64), 0
+        while len(level) or any(at >= depth for at in starts.values() if at < UNLINKED):
+            more = [id_ for id_, at in starts.items() if at == depth and clicks[id_] == UNREACHED]
+            clicks[more] = depth
+            hop = level = np.concatenate([level, np.array(more, np.int64)])
             while len(hop := reach(hop[redirects[hop]], depth)):
                 level = np.concatenate([level, hop])
             depth += 1
             level = reach(level, depth)
         return clicks
-
-    def targets_of(self, sources: Iterable[int]) -> set[int]:
-        linking = np.isin(self._sources, np.fromiter(sources, np.int64))
-        return set(np.unique(self._targets[linking]).tolist())
 
     def flows(self, sections: Mapping[int, str]) -> dict[tuple[str, str], float]:
         """The rank that links carry from section to section, each page dividing its own evenly."""

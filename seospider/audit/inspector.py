@@ -1,6 +1,8 @@
 """Asking the store questions from Python."""
 
+import math
 import os
+import time
 from collections.abc import Iterator
 from datetime import date
 from itertools import compress
@@ -28,7 +30,7 @@ class Inspector:
     """What `status`, `inspect`, `audit`, `queries` and `export` print, as data."""
 
     def __init__(self, data: AnyPath | None = None) -> None:
-        self._folder = DataFolder.at(data)
+        self._folder, self._links_checked = DataFolder.at(data), math.inf
 
     def status(self) -> Report:
         return reports.status(self._folder)
@@ -45,6 +47,7 @@ class Inspector:
         """Ask for what the pages load or link to and no crawl fetches. Audits use the answers."""
         from seospider.audit.link_check import check_links
 
+        self._links_checked = time.time()
         check_links(self._folder, site, outside=outside)
 
     def audit(
@@ -52,7 +55,9 @@ class Inspector:
     ) -> Audit:
         """`compare` is a file with what an earlier audit's `as_dict` gave, as JSON."""
         earlier = None if compare is None else read_earlier(Path(compare))
-        return run_audit(self._folder, site, agent, earlier)
+        return run_audit(
+            self._folder, site, agent, earlier, links_checked_since=self._links_checked
+        )
 
     def audit_report(
         self,

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from seospider.audit.client import Client
 from seospider.audit.guest import DomainClock, Guest, RestingError
-from seospider.audit.reading import outline_of, subjects
+from seospider.audit.reading import outline_of, sandbox_for, subjects
 from seospider.audit.survey import Survey
 from seospider.audit.tags import Use
 from seospider.audit.unfetched import Unfetched, find_unfetched
@@ -56,7 +56,8 @@ def check_links(folder: DataFolder, site: str | None, *, outside: bool) -> None:
             ) from None
         with store.transaction(writing=False):
             survey = Survey(folder, store, site)
-            unfetched = find_unfetched(survey, map(outline_of, subjects(survey)))
+            with sandbox_for(survey) as sandbox:
+                unfetched = find_unfetched(survey, map(outline_of, subjects(survey, sandbox)))
         checks = held.enter_context(closing(Checks(folder.checks, writing=True)))
         if site is None:
             checks.forget([*survey.checks.keys() - unfetched.keys()])

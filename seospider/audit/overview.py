@@ -39,13 +39,12 @@ class Overview:
 
 
 def overview_of(survey: Survey, outlines: Sequence[Outline], *, of_one_site: bool) -> Overview:
-    store, urls = survey.store, survey.urls if of_one_site else survey.current
-    reasons = Counter(
-        Reason.DUPLICATE
-        if url.reason is Reason.INDEXED and survey.original_of(url) is not url
-        else url.reason
-        for url in urls
+    store, everywhere = survey.store, Counter(survey.store.urls.count_by_reason())
+    reasons = Counter(url.reason for url in survey.urls) if of_one_site else everywhere.copy()
+    copies = sum(
+        store.duplicates.head_of(url.id) != url.id for url in survey.having(Reason.INDEXED)
     )
+    reasons = reasons - Counter({Reason.INDEXED: copies}) + Counter({Reason.DUPLICATE: copies})
     clicks = Counter(int(survey.clicks[url.id]) for url in survey.having(Reason.INDEXED))
     asked = LoggedSearches(survey.folder).queries()
     asked = [search._replace(query=survey.mask.over(search.query)) for search in asked]
@@ -66,7 +65,7 @@ def overview_of(survey: Survey, outlines: Sequence[Outline], *, of_one_site: boo
         },
         top_queries=commonest(queries),
         fruitless_queries=commonest(queries, wanted=lambda query: query.is_fruitless),
-        urls_elsewhere=len(survey.current) - len(urls),
+        urls_elsewhere=everywhere.total() - reasons.total(),
     )
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from seospider.audit.findings import Change, Finding, FindingKind
+from seospider.audit.findings import Change, Finding, Group
 from seospider.audit.wording import Language
 from seospider.core.urls import site_of
 
@@ -13,7 +13,9 @@ EXAMPLES = 3  # rows of each kind in a summary
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    findings: tuple[Finding, ...]  # of one kind, site, cause and change; the most important first
+    findings: tuple[
+        Finding, ...
+    ]  # of one group and change, with one cause; the most important first
 
     @property
     def first(self) -> Finding:
@@ -22,6 +24,11 @@ class Row:
     @property
     def is_shared(self) -> bool:
         return len(self.findings) > 1
+
+    @property
+    def subject(self) -> str:
+        """What it is about: a URL, a site's template, or where hidden links lead."""
+        return self.first.subject or (site_of(self.first.url) if self.is_shared else self.first.url)
 
     @property
     def pages(self) -> tuple[str, ...]:
@@ -33,36 +40,36 @@ class Row:
 
     def evidence(self, language: Language) -> str:
         first = self.first
-        return (replace(first, facts=first.cause) if self.is_shared else first).evidence(language)
+        is_cut = self.is_shared and not first.subject
+        return (replace(first, facts=first.cause) if is_cut else first).evidence(language)
 
 
 def in_rows(findings: Iterable[Finding]) -> list[Row]:
     """The most urgent kinds first. Among equals, what touches the most pages and PageRank."""
-    groups = defaultdict(list)
-    for one in sorted(findings, key=lambda one: (-one.importance, one.url)):
-        groups[one.kind, one.change, site_of(one.url), one.cause or one.url].append(one)
-    rows, touched = [Row(tuple(group)) for group in groups.values()], Counter[FindingKind]()
+    groups, gravest = defaultdict(list), lambda one: (one.group.urgency, -one.importance, one.url)
+    for one in sorted(findings, key=gravest):
+        cause = one.subject or (site_of(one.url), one.severity, one.cause or one.url)
+        groups[one.kind, one.change, cause].append(one)
+    rows, touched = [Row(tuple(group)) for group in groups.values()], Counter[Group]()
     for row in rows:
-        touched[row.first.kind] += 0 if row.first.change is Change.FIXED else round(row.importance)
+        touched[row.first.group] += round(row.importance) * row.first.is_open
 
     def place(row: Row) -> tuple[object, ...]:
-        kind, is_fixed = row.first.kind, row.first.change is Change.FIXED
-        return (
-            is_fixed,
-            kind.urgency,
-            -touched[kind],
-            kind,
-            -round(row.importance, 3),
-            row.first.url,
-        )
+        first, group = row.first, row.first.group
+        state = not first.is_open, first.change is Change.UNCHECKED
+        return state, group.urgency, -touched[group], group, -round(row.importance, 3), first.url
 
     return sorted(rows, key=place)
 
 
-def open_rows(rows: Iterable[Row]) -> dict[FindingKind, list[Row]]:
-    """Those that have not been fixed, by kind."""
-    by_kind = defaultdict(list)
+def open_rows(rows: Iterable[Row]) -> dict[Group, list[Row]]:
+    """Those that this audit has found."""
+    grouped = defaultdict(list)
     for row in rows:
-        if row.first.change is not Change.FIXED:
-            by_kind[row.first.kind].append(row)
-    return dict(by_kind)
+        if row.first.is_open:
+            grouped[row.first.group].append(row)
+    return dict(grouped)
+
+
+def count_in(rows: Iterable[Row]) -> int:
+    return sum(len(row.findings) for row in rows)

@@ -1,29 +1,35 @@
-"""What every check needs to know of the sites being audited, read once."""
+"""What every check needs to know of the sites being audited. Others are read only as needed."""
 
+import time
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import closing
-from functools import cached_property
+from contextlib import closing, suppress
+from functools import cache
+
+from zstandard import ZstdError
 
 from seospider.admin.lookup import choose_sites
 from seospider.audit.findings import MOST_RELATED
 from seospider.audit.graph import Graph
 from seospider.core.audience import Audience
 from seospider.core.configuration import DEFAULTS, check_values
+from seospider.core.decoding import decode
 from seospider.core.folder import DataFolder
 from seospider.core.personal_data import Mask, NumberKind
 from seospider.core.urls import key, path_of, site_of
 from seospider.frontier import traps
 from seospider.frontier.scope import Scope
-from seospider.indexer.audiences import Audiences, rules_in_force
+from seospider.indexer.audiences import Audiences, last_good_rules
+from seospider.indexer.duplicates import defers
 from seospider.indexer.templates import OwnPages
 from seospider.store import Store
 from seospider.store.checks import Checks
-from seospider.store.states import Reason
+from seospider.store.states import LEADS_ON, Reason
 from seospider.store.urls import Url
 
 # A site with URLs in these states has pages whose links nobody has seen, and not by choice.
 _UNFINISHED = (Reason.NEW, Reason.RETRY, Reason.OVER_BUDGET, Reason.TOO_DEEP, Reason.OFF_TOPIC)
+_ANSWERED = (*LEADS_ON, Reason.GONE, Reason.REDIRECT, Reason.UNREADABLE, Reason.NOT_A_DOCUMENT)
 
 
 class Survey:
@@ -36,27 +42,28 @@ class Survey:
             self.checks = checks.all()
         self.pages, self.scope = OwnPages(store), Scope(store.seeds.all())
         self.crawled, self._audited = frozenset(choose_sites(store, None)), frozenset(self.sites)
-        self.all = {url.id: url for url in store.urls.all()}
-        self._by_key = {url.url: url for url in self.all.values()}
-        self.current = sorted(
-            (u for u in self.all.values() if not u.is_history), key=lambda u: u.url
-        )
-        self.urls = [url for url in self.current if self.covers(url.url)]
+        self.audiences = Audiences(store, last_good_rules(folder, store))
+        own = [url for name in self.sites for url in store.urls.of_site(name, Reason)]
+        self.urls = sorted((url for url in own if not url.is_history), key=lambda url: url.url)
+        self.linked = set(store.links.targets_of(url.id for url in self.urls))
+        outside = store.urls.among(self.linked - {url.id for url in own})
+        known = (*own, *(hop for url in outside for hop in store.urls.hops(url)))
+        self._by_key = {url.url: url for url in known}
+        # The sites' own URLs, and those that they lead to.
+        self.current = [url for _, url in sorted(self._by_key.items()) if not url.is_history]
+        self.by_id, self.original_of = cache(store.urls.by_id), cache(self._original_of)
         self.unfetched = Counter(site_of(url.url) for url in self.urls if url.reason in _UNFINISHED)
-        self.graph = Graph(store, self.all)
-        self.clicks = self.graph.clicks(url.id for url in map(self.get, self._ways_in()) if url)
+        self.graph = Graph(store, self.sites, own)
+        starts = {url.id: 0 for url in map(self.get, self._ways_in()) if url}
+        self.clicks = self.graph.clicks(store.links.entrances(self.sites) | starts)
         self._traps = {trap_of(url) for url in self.having(Reason.TRAP)}
         self._trap_shapes = {(site_of(u.url), traps.shape(u.url)) for u in self.having(Reason.TRAP)}
 
     def _ways_in(self) -> set[str]:
         """A submitted page is no way in for a visitor, unless its site has no other."""
-        seeds = self.store.seeds.all()
+        seeds = [seed for seed in self.store.seeds.all() if self.covers(seed.url)]
         entered = {site_of(seed.url) for seed in seeds if not seed.submitted}
-        starts = (
-            s.url
-            for s in seeds
-            if not s.submitted or site_of(s.url) not in entered or path_of(s.url) == "/"
-        )
+        starts = (s.url for s in seeds if not s.submitted or site_of(s.url) not in entered)
         homes = (f"{scheme}://{site}/" for site in self.sites for scheme in ("http", "https"))
         return {*starts, *homes}
 
@@ -73,28 +80,39 @@ class Survey:
 
     def is_public(self, url: Url) -> bool:
         """It needs no cookie, or the owner lets visitors search it."""
-        return not url.is_private or self._audiences.own(url).audience > Audience.OWNER
-
-    @cached_property
-    def _audiences(self) -> Audiences:
-        return Audiences(self.store, rules_in_force(self.folder, self.store))
+        return not url.is_private or self.audiences.own(url).audience > Audience.OWNER
 
     def get(self, address: str) -> Url | None:
-        return self._by_key.get(key(address))
+        return self._by_key.get(key(address)) or self.store.urls.get(address)
 
     def having(self, *reasons: Reason) -> list[Url]:
         return [url for url in self.urls if url.reason in reasons]
 
+    def read_at(self, address: str) -> float | None:
+        """When the copy that we hold was fetched, unless it is no whole and present one."""
+        url = self.get(address)
+        if url and url.reason is Reason.IMPORTED:
+            return time.time()
+        visits = url and url.reason in _ANSWERED and self.store.schedule.get(url.id)
+        is_in_doubt = not visits or visits.pending_since is not None or visits.truncated
+        return None if not url or is_in_doubt or url.failure else url.fetched_at
+
+    def source_of(self, url: Url) -> str:
+        """All of a page's markup, with its comments and its scripts."""
+        with suppress(ZstdError):
+            if snapshot := self.store.pages.snapshot(url.id):
+                return decode(snapshot.body, snapshot.content_type, url.address)[1]
+        return ""
+
     def sources(self, url: Url) -> list[Url]:
         """All that links or redirects to it, the nearest a seed first."""
-        sources = (self.all[link.source] for link in self.store.links.into(url.id))
+        sources = (self.by_id(link.source) for link in self.store.links.into(url.id))
         return [source for source in sources if not source.is_history]
 
     def linking(self, url: Url) -> tuple[str, ...]:
         """A few of the pages and sitemaps that name it."""
-        sources = (
-            self.all[link.source].url for link in self.store.links.into(url.id, MOST_RELATED)
-        )
+        links = self.store.links.into(url.id, MOST_RELATED)
+        sources = (self.by_id(link.source).url for link in links)
         return (*sources, *filter(None, [self.store.mentions.listing(url.url)]))[:MOST_RELATED]
 
     def importance_of(self, pages: Iterable[str]) -> float:
@@ -109,8 +127,25 @@ class Survey:
             self._traps and (site_of(url.url), traps.shape(url.url)) in self._trap_shapes
         )
 
-    def original_of(self, url: Url) -> Url:
-        return self.all[self.store.duplicates.head_of(url.id)]
+    def _original_of(self, url: Url) -> Url:
+        if (head := self.store.duplicates.head_of(url.id)) != url.id:
+            return self.original_of(self.by_id(head))
+        copies = self.store.urls.among(self.store.duplicates.of(head))
+        return self.original_among([url, *copies]) if copies else url
+
+    def original_among(self, copies: list[Url]) -> Url:
+        """The one to keep: a seed, or else the one on the first's site that has the most links."""
+
+        def claim(url: Url) -> tuple[int, ...]:
+            page, seed = self.store.pages.get(url.id), self.scope.seeds.get(url.url)
+            return (
+                not (page and defers(url, page)),
+                bool(seed and not seed.submitted) or path_of(url.url) == "/",
+                site_of(url.url) == site_of(copies[0].url),
+                self.store.links.count_into(url.id),
+            )
+
+        return max(copies, key=claim)
 
 
 def trap_of(url: Url) -> tuple[str, str]:

@@ -5,15 +5,29 @@ from itertools import accumulate
 from typing import TextIO
 
 from seospider.audit.audit import Audit
-from seospider.audit.wording import Language
+from seospider.audit.findings import Finding
+from seospider.audit.wording import Language, words
 from seospider.core.spreadsheets import LONGEST_CELL, write_csv
 
 _COLUMNS = ("kind", "severity", "url", "evidence", "related", "advice", "page_count", "pages")
 
 
 def write_findings(file: TextIO, audit: Audit, language: Language) -> None:
-    rows = (one.as_dict(language) | {"pages": _fitted(one.pages)} for one in audit.findings)
-    write_csv(file, (*_COLUMNS, "change") if audit.comparison else _COLUMNS, rows)
+    wording = words(language)
+    columns = {
+        name: wording["csv"][name] for name in (*_COLUMNS, *["change"] * bool(audit.comparison))
+    }
+
+    def row(finding: Finding) -> dict[str, object]:
+        cells = finding.as_dict(language) | {"pages": _fitted(finding.pages)}
+        if language != "en":
+            cells["kind"] = finding.group.wording(language).name
+            cells |= {
+                name: wording[name].get(str(cells.get(name))) for name in ("severity", "change")
+            }
+        return {heading: cells[name] for name, heading in columns.items()}
+
+    write_csv(file, [*columns.values()], map(row, audit.listed))
 
 
 def _fitted(urls: Sequence[str]) -> Sequence[str]:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from enum import StrEnum
 from functools import lru_cache
@@ -14,16 +14,18 @@ from urllib.parse import unquote
 from lxml import etree
 
 from seospider.core.decoding import decode
+from seospider.core.domains import domain_of
 from seospider.core.page import MAX_LINKS, label
 from seospider.core.personal_data import NumberKind, find_numbers
 from seospider.core.site_config import DEFAULT_CONFIG
-from seospider.core.urls import key
-from seospider.pipelines.extract.html.hidden import unreachable_prose
+from seospider.core.urls import key, site_of
+from seospider.pipelines.extract.html.hidden import unseen_prose
 from seospider.pipelines.extract.html.layout import Layout
 from seospider.pipelines.extract.html.links import Resolver, anchor_text, base_of
 from seospider.pipelines.extract.html.parsing import Element, Tree, parse
-from seospider.pipelines.extract.html.planted import PlantedLinks, is_style_sheet
 from seospider.pipelines.extract.html.rules import Selection
+from seospider.pipelines.extract.html.styles import Hiding
+from seospider.pipelines.extract.html.visibility import Visibility, around, is_style_sheet
 from seospider.pipelines.extract.html.walker import lay_out
 from seospider.store.checks import Checks
 from seospider.store.pages import Snapshot
@@ -32,6 +34,10 @@ _LAZY_SOURCES = ("data-src", "data-original", "src")
 _NEVER_SHOWN = ("noscript", "template", "textarea")
 # What scripts use for a link that leads nowhere, and what browsers or applications read.
 _NO_PLACE = re.compile(r"(?:\W*|top|none|null|void.*|javascript.*|0|[!/?:].*|.*=.*)", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.DOTALL)
+_MEDIA = re.compile(
+    r"""["'=]([^"'=\s<>]{1,300}\.(?:jpe?g|png|gif|webp|mp[34]|flv|swf|pdf))\b""", re.I
+)
 _PLACES = etree.XPath("//@id | //a/@name")
 _FILLED_IN = etree.XPath("//textarea/text() | //input[not(@type = 'hidden')]/@value | //@title")
 
@@ -55,6 +61,16 @@ _USES = {
 }
 
 
+class HiddenLink(NamedTuple):
+    text: str
+    url: str
+    domain: str
+    block: int  # the same for the links that are hidden together
+    is_concealed: (
+        bool  # off the screen, unreadable or hidden by a script of its own: not just closed
+    )
+
+
 class Tags(NamedTuple):
     h1s: int
     has_viewport: bool
@@ -66,8 +82,12 @@ class Tags(NamedTuple):
     json_ld_faults: list[str]  # "" for bad syntax, or else the keyword that is missing
     places: str  # what a fragment can name, each on a line of its own
     fragments: list[tuple[str, str]]  # the key of each link's page, and the place that it names
-    planted: list[tuple[str, str]]  # the text and the address of hidden links to other sites
-    hidden: list[tuple[str, bool]]  # see `unreachable_prose`
+    hidden_links: list[HiddenLink]  # to other domains
+    shown_domains: frozenset[str]  # of its other links to those
+    lacks_sheets: bool  # which may hide more
+    prose: list[tuple[str, bool]]  # see `unseen_prose`
+    has_scripts: bool
+    media: frozenset[str]  # the pictures, videos and documents that it names, also in scripts
     ids_in_markup: list[str]  # resident ID numbers that are published, though not as text
 
 
@@ -100,6 +120,7 @@ def read_tags(url: str, snapshot: Snapshot, checks_file: Path) -> Tags | None:
         if (href := link.get("href")) and (address := resolve(href))
     ]
     metas, layout = list(tree.all("meta")), lay_out(tree, Selection(root, DEFAULT_CONFIG))
+    hidden_links, shown = _outside_links(root, seen := Visibility(tree, sheets), resolve, url)
     return Tags(
         h1s=sum(map(_is_a_heading, root.iter("h1"))),
         has_viewport=any(meta.get("name", "").strip().lower() == "viewport" for meta in metas),
@@ -120,20 +141,50 @@ def read_tags(url: str, snapshot: Snapshot, checks_file: Path) -> Tags | None:
             for href, place in dict.fromkeys(_fragments(root))
             if (page := resolve(href) if href else url)
         ],
-        planted=[
-            (anchor_text(link), resolve(link.attrib["href"]) or "")
-            for links in PlantedLinks(tree, url, sheets).find().values()
-            for link in links
-        ],
-        hidden=list(unreachable_prose(tree, layout)),
-        ids_in_markup=_ids_in_markup(root, layout),
+        hidden_links=hidden_links,
+        shown_domains=frozenset(shown),
+        lacks_sheets=seen.lacks_sheets,
+        prose=list(unseen_prose(layout)),
+        has_scripts=seen.widgets.has_scripts,
+        media=frozenset(_MEDIA.findall(html)),
+        ids_in_markup=_ids_in_markup(root, layout, html),
     )
 
 
-def _ids_in_markup(root: Element, layout: Layout) -> list[str]:
+def _outside_links(
+    root: Element, seen: Visibility, resolve: Callable[[str], str | None], url: str
+) -> tuple[list[HiddenLink], set[str]]:
+    """Those that are hidden, and the domains of the others."""
+    hidden, shown, blocks = list[HiddenLink](), set[str](), dict[Element, int]()
+    for link in islice(root.iter("a"), MAX_LINKS):
+        address = "//" in (href := link.get("href", "")) and not _is_inert(link) and resolve(href)
+        if not address or (domain := domain_of(site_of(address))) == domain_of(site_of(url)):
+            continue
+        if not (boxes := [*filter(seen.hiding, around(link))]):
+            shown.add(domain)
+            continue
+        text = anchor_text(link)
+        is_text = bool(text) and link.find(".//img") is None
+        is_concealed = is_text and any(_conceals(seen, box) for box in boxes)
+        # Links that are hidden one by one still stand together.
+        outward = (boxes[0], *boxes[0].iterancestors())
+        block = next((one for one in outward if [*islice(one.iter("a"), 1, 2)]), link)
+        hidden.append(
+            HiddenLink(text, address, domain, blocks.setdefault(block, len(blocks)), is_concealed)
+        )
+    return hidden, shown
+
+
+def _conceals(seen: Visibility, box: Element) -> bool:
+    if seen.hiding(box) is Hiding.CLOSED:
+        return box in seen.widgets.hidden_by_script
+    return not (seen.is_shown_by_a_rule(box) or seen.may_show_after_all(box))
+
+
+def _ids_in_markup(root: Element, layout: Layout, html: str) -> list[str]:
     """Only these are looked for there, as programs' own long numbers often pass for cards."""
     hidden = (text for box in layout.hidden for text in box.itertext())
-    text = "|".join([*_FILLED_IN(root), *hidden])
+    text = "|".join([*_FILLED_IN(root), *hidden, *_COMMENT.findall(html)])
     return [number.digits for number in find_numbers(text, [NumberKind.ID])]
 
 

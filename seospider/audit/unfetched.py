@@ -1,5 +1,6 @@
 """What the audited pages link to or load, and no crawl asks for."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -14,8 +15,10 @@ from seospider.store.checks import Check, Result
 from seospider.store.states import Reason
 
 _NEVER_QUEUED = (Reason.NOT_A_PAGE, Reason.NOFOLLOW, Reason.OUT_OF_SCOPE, Reason.DROPPED)
-# A script of Cloudflare's turns these back into mail addresses.
-_STAND_INS = ("/cdn-cgi/l/email-protection",)
+# Scripts put addresses in the place of these: a template's {{item.url}}, and Cloudflare's for mail.
+_STAND_IN = re.compile(
+    r"(?:\{|%7B){2}|\$(?:\{|%7B)|%3C%(?!\w\w)|%3C%25|^/cdn-cgi/l/email-protection"
+)
 
 
 class Unfetched(NamedTuple):
@@ -34,20 +37,19 @@ class LinkCounts(NamedTuple):
 
 
 def is_a_link(address: str) -> bool:
-    return not path_of(address).startswith(_STAND_INS)
+    return not _STAND_IN.search(path_of(address))
 
 
 def find_unfetched(survey: Survey, outlines: Iterable[Outline]) -> dict[str, Unfetched]:
-    found: dict[str, Unfetched] = {}
+    found, store = dict[str, Unfetched](), survey.store
     for outline in outlines:
         for address, use in outline.tags.resources.items() if outline.tags else ():
             if address not in found:
                 is_own = survey.is_ours(address) or _share_a_domain(address, outline.url.url)
                 found[address] = Unfetched(None if use is Use.FRAME else use, is_own, [])
             found[address].loaded_by.append(outline.url.url)
-    linked = survey.graph.targets_of(url.id for url in survey.urls)
     for url in survey.current:
-        if url.id in linked and url.url not in found and not survey.store.links.is_guess(url.id):
+        if url.id in survey.linked and url.url not in found and not store.links.is_guess(url.id):
             found[url.url] = Unfetched(None, survey.is_ours(url.url), [])
     return {address: one for address, one in found.items() if _is_left_to_us(survey, address)}
 

@@ -115,6 +115,7 @@ def make_parser() -> argparse.ArgumentParser:
         audit.add_argument(
             f"--{suffix}", nargs="?", const="-", metavar="FILE", help=f"write {suffix.upper()}"
         )
+    audit.add_argument("--per-site", metavar="FOLDER", help="write each site's own report there")
     audit.add_argument("--lang", choices=("en", "zh"), default="en", help="of the findings")
     audit.add_argument(
         "--check-links",

@@ -13,8 +13,9 @@ import msgspec
 
 from seospider.audit.audit import Audit, run_audit
 from seospider.audit.comparison import read_earlier
-from seospider.audit.findings import Change, Finding, FindingKind, Severity
+from seospider.audit.findings import Change, Finding, Group, Severity
 from seospider.audit.report import render_report
+from seospider.audit.rows import count_in, open_rows
 from seospider.audit.tables import write_findings
 from seospider.audit.wording import Language
 from seospider.core.errors import InputError
@@ -30,7 +31,7 @@ logger = logging.getLogger("seospider.console")
 class Summary(msgspec.Struct):
     audited_at: str | None
     compared_with: str | None  # the time of the audit before
-    counts: dict[FindingKind, int]
+    counts: list[tuple[Group, int]]
     severities: dict[Severity, int]
     changes: dict[Change, int]
     new: list[Finding]
@@ -78,8 +79,8 @@ class Auditor:
         summary = Summary(
             audit.audited_at,
             audit.comparison.audited_at if audit.comparison else None,
-            dict(audit.counts),
-            dict(Counter(kind.severity for kind in audit.counts.elements())),
+            [(group, count_in(rows)) for group, rows in open_rows(audit.rows).items()],
+            dict(Counter(one.severity for one in audit.findings if one.is_open)),
             audit.changes,
             [one for one in audit.findings if one.change is Change.NEW][:MOST_NEW],
         )

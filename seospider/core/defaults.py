@@ -119,6 +119,8 @@ PUBLIC_NUMBERS: list[str] = []
 # Days without a new item after which a home page, and a column, is reported as stale.
 STALE_HOME_DAYS = 90
 STALE_COLUMN_DAYS = 365
+# Outside domains that you link to on purpose, so that hidden links to them are not reported.
+KNOWN_DOMAINS: list[str] = []
 
 # Cluster
 

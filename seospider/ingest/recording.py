@@ -91,11 +91,14 @@ class Recording:
         if edited:
             store.novelty.forget(url.id)
         if url.reason is Reason.INDEXED and page:
+            store.save_page(url.id, page)
+        elif before.has_page or before.url.reason is Reason.NOINDEX:
+            store.pages.purge(url.id)
+        # A page that is not for search is still public, so the audit has to look at it.
+        is_audited = url.reason is Reason.NOINDEX and not url.is_private
+        if page and (url.reason is Reason.INDEXED or is_audited):
             snapshot = Snapshot(result.response.content_type, result.response.body)
             store.pages.save_snapshot(url.id, snapshot, result.compressed_body)
-            store.save_page(url.id, page)
-        elif before.has_page:
-            store.pages.purge(url.id)
         if page and (url.reason in LEADS_ON or url.reason is Reason.COMPONENT_ERROR):
             counts = self._take_page(url, page, now, judging=edited or not again)
         else:

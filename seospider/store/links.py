@@ -21,6 +21,7 @@ _WITH_REDIRECTS = (
 )
 _HOLDING = f"(region != {Region.NAVIGATION.value} OR kind = {LinkKind.EMBEDDED.value})"
 _ON_PAGES = f"chunk IN (SELECT chunk FROM page_chunks WHERE source {AMONG})"
+_OF_SITES = f"SELECT id FROM urls WHERE site IN (SELECT id FROM sites WHERE name {AMONG})"
 _REGIONS, _KINDS = tuple(Region), tuple(LinkKind)
 
 
@@ -306,8 +307,30 @@ class Links:
         )
         return ((a, b, text, n, Region(region), bool(no)) for a, b, text, n, region, no in rows)
 
-    def pairs(self) -> Iterator[tuple[int, int]]:
-        return self._db.execute("SELECT source, target FROM links ORDER BY source, start, place")
+    def pairs(self, sites: Iterable[str]) -> Iterator[tuple[int, int]]:
+        """The source and the target of each link on these sites, in order of source."""
+        return self._db.execute(
+            f"SELECT source, target FROM links WHERE source IN ({_OF_SITES}) ORDER BY source",
+            (json_list(sites),),
+        )
+
+    def entrances(self, sites: Iterable[str]) -> dict[int, int]:
+        """Their URLs that other sites link to, each with its depth by way of the best such link."""
+        rows = self._db.execute(
+            "SELECT target, min(depth + (reason != 'redirect')) FROM chunk_links"
+            " CROSS JOIN page_chunks USING (chunk) CROSS JOIN urls ON id = source"
+            f" WHERE target IN ({_OF_SITES}) AND source NOT IN ({_OF_SITES}) GROUP BY target",
+            (json_list(sites),) * 2,
+        )
+        return dict(rows)
+
+    def one_page_of_each_chunk(self, sites: Iterable[str]) -> list[int]:
+        """Pages that link to these sites, but only one of those that share a menu."""
+        return self._db.column(
+            "SELECT DISTINCT (SELECT min(source) FROM page_chunks WHERE chunk = linking.chunk)"
+            f" FROM chunk_links AS linking WHERE target IN ({_OF_SITES}) ORDER BY 1",
+            json_list(sites),
+        )
 
     def voters(self) -> Iterator[tuple[int, int]]:
         """Each fetched page, with each of its chunks."""

@@ -139,7 +139,7 @@ class Pages:
         self._db.execute("DELETE FROM snapshots WHERE id = ?", (id_,))
 
     def with_snapshots(self) -> list[int]:
-        return self._db.column("SELECT id FROM snapshots ORDER BY id")
+        return self._db.column("SELECT id FROM snapshots JOIN pages USING (id) ORDER BY id")
 
     def revise(self, ids: Iterable[int]) -> None:
         """Have the index look at these pages again."""

@@ -66,6 +66,9 @@ class Sites:
     def names(self) -> list[str]:
         return self._db.column("SELECT name FROM sites ORDER BY id")
 
+    def containing(self, domain: str) -> list[str]:
+        return self._db.column("SELECT name FROM sites WHERE instr(name, ?)", domain)
+
     def record(self, name: str) -> SiteRecord:
         row = self._db.execute(f"SELECT {_RECORD} FROM sites WHERE name = ?", (name,)).fetchone()
         return SiteRecord(*row or ())

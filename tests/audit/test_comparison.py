@@ -32,8 +32,8 @@ def test_every_format_marks_what_is_new_fixed_and_the_same(earlier, simulation, 
     assert changes(run, file) == expected
     table = run("audit", "--csv", "--lang", "zh", "--compare", file).out
     rows = list(csv.DictReader(io.StringIO(table.lstrip("\ufeff"))))
-    assert {row["url"].removeprefix(A): row["change"] for row in rows} == expected
-    assert rows[-1]["evidence"] == "返回：HTTP 404。"
+    assert {row["状态"] for row in rows} == {"已修复", "仍存在", "新增"}
+    assert rows[-1]["依据"] == "返回：HTTP 404。"
     summary = run("audit", "--compare", file).out
     assert (summary.startswith("2 findings"), f"[fixed] {A}/fixed" in summary) == (True, True)
     assert "1 new, 1 the same and 1 fixed" in run("audit", "--html", "--compare", file).out
@@ -76,7 +76,10 @@ def test_a_page_that_is_only_no_longer_read_is_not_fixed(crawled, simulation, ru
     run("remove", f"{A}/removed")
     audit = json.loads(run("audit", "--json", "--compare", file).out)
     assert [one["url"] for one in audit["findings"] if one["change"] == "fixed"] == [f"{A}/deleted"]
-    assert audit["comparison"]["undecided"] == 2
+    assert [one["url"] for one in audit["unchecked"]] == [f"{A}/removed"]
+    assert {"url": f"{A}/hidden", "kind": "personal-data", "change": "same"}.items() <= (
+        audit["findings"][0].items()
+    )
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ FAULTS = {
     "/trap?m=0": calendar,
     "/slow": Reply(good("慢"), seconds=3),
     "/stuffed": good("堆砌", f"{prose(1)}<p>{'便宜机票，特价机票，' * 20}"),
-    "/hidden": good("隐藏", f'{prose(2)}<p style="display:none">{prose(3, 2)}</p>'),
+    "/hidden": good("隐藏", f'{prose(2)}<p style="display:none">{"便宜机票 " * 9}</p>'),
 }
 UNLINKED = {
     "/robots.txt": "User-agent: *\nDisallow: /private\n\nUser-agent: Baiduspider\nDisallow: /long",
@@ -176,9 +176,7 @@ def test_json_and_csv_hold_every_finding(crawled, folder, capsys, tmp_path):
     content = (tmp_path / "a.csv").read_bytes()
     assert content.startswith(b"\xef\xbb\xbf")
     rows = list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
-    assert [(r["kind"], r["url"], r["evidence"]) for r in rows] == [
-        (f["kind"], f["url"], f["evidence"]) for f in findings
-    ]
+    assert [(r["网址"], r["依据"]) for r in rows] == [(f["url"], f["evidence"]) for f in findings]
     assert len(rows) == 3
 
 

@@ -74,10 +74,10 @@ WIDGETS = [
     "<style>.more{display:none}</style><div><h3>新闻媒体</h3><div class=more>LINK</div></div>",
 ]
 HARMLESS = [
-    f'<div><p>友情链接</p><hr><i></i><b></b><p style="display:none">{LINK}</p></div>',
-    f'<div><span>友情链接</span><i class="arrow"></i><p style="display:none">{LINK}</p></div>',
-    f'<div><p style="display:none">{LINK}</p><h4>友情链接</h4></div>',
-    f'<table><tr><td>新闻媒体<tr><td><p style="display:none">{LINK}</p></table>',
+    f'<div><p>友情链接</p><hr><i></i><b></b><p style="display:none">{PARTNER}</p></div>',
+    f'<div><span>友情链接</span><i class="arrow"></i><p style="display:none">{PARTNER}</p></div>',
+    f'<div><p style="display:none">{PARTNER}</p><h4>友情链接</h4></div>',
+    f'<table><tr><td>新闻媒体<tr><td><p style="display:none">{PARTNER}</p></table>',
     '<div style="font-size:0"><a href="//b.example/"><img src="b.png" alt="伙伴"></a></div>',
     '<div style="display:none"><a href="https://www.cnzz.com/">站长统计</a></div>',
     '<p style="position:absolute;left:-9999px">欢迎进入本站，盲人用户请按快捷键使用导盲模式。</p>',
@@ -94,24 +94,33 @@ def pages_with(footers):
     return {f"/{n}": good(f"文章{n}", footer=one + SCRIPT) for n, one in enumerate(footers)}
 
 
+def grades(audited, footers):
+    found = (one for one in audited(pages_with(footers)).findings if one.kind == "hidden-text")
+    return sorted({(one.url.removeprefix(A), str(one.severity)) for one in found})
+
+
+def hidden(*links):
+    anchors = "".join(f'<a href="http://{host}/">{text}</a>' for host, text in links)
+    return f'<div class="footer-nav" style="display:none">{anchors}</div>'
+
+
 def test_planted_links_are_reported_and_not_indexed(audited, found):
     pages = pages_with([*PLANTED, *REPORTED_ONLY])
     audit = audited(pages)
     assert kinds_and_paths(audit) == sorted(("hidden-text", path) for path in pages)
-    assert {one.evidence() for one in audit.findings} == {
-        "Visitors cannot see the link “便宜机票” to http://spam.example/"
-    }
+    assert {(one.severity, one.subject) for one in audit.findings} == {("high", "spam.example")}
+    assert len(audit.rows) == 1
     hits = found("便宜机票")
     assert not {f"{A}/{n}" for n in range(len(PLANTED))}.intersection(hits)
 
 
-def test_tabs_and_menus_are_indexed_and_not_reported(audited, found):
+def test_tabs_and_menus_are_indexed_and_not_accused(audited, found):
     marks = [prose(n, 1)[:8] for n in range(len(WIDGETS))]
     filled = [
         one.replace("LINK", PARTNER.format(mark)).replace("TEXT", TEXT.format(mark))
         for one, mark in zip(WIDGETS, marks, strict=True)
     ]
-    assert kinds_and_paths(audited(pages_with([*filled, *HARMLESS]))) == []
+    assert [path for path, grade in grades(audited, [*filled, *HARMLESS]) if grade == "high"] == []
     assert [n for n, mark in enumerate(marks) if f"{A}/{n}" not in found(f'"{mark}"')] == []
 
 
@@ -140,3 +149,36 @@ def test_a_gamblers_link_is_reported_even_where_a_menu_might_be(audited):
     assert kinds_and_paths(audited(pages_with(footers))) == [
         ("hidden-text", f"/{n}") for n in (0, 1)
     ]
+
+
+def test_a_links_severity_follows_from_where_it_leads_and_what_stands_with_it(audited):
+    headline = "我校团队在量子计算领域取得重要进展"
+    cases = [
+        (hidden(*((f"site{n}.example", f"某某信息网{n}") for n in range(20))), "high"),
+        (hidden(("loan.example", "小额贷款")), "high"),
+        (hidden(("unknown.example", "合作单位")), "medium"),
+        (hidden(*((f"paper{n}.example", headline) for n in range(20))), "low"),
+        (hidden(("www.chsi.com.cn", "学信网"), ("www.hanweb.com", "Produced By 大汉")), "low"),
+        (hidden(("www.seen.example", "合作单位")), "low"),
+    ]
+    footers = [*(footer for footer, _ in cases), '<a href="http://seen.example/">合作单位</a>']
+    assert grades(audited, footers) == [(f"/{n}", grade) for n, (_, grade) in enumerate(cases)]
+
+
+def test_a_domain_that_another_site_shows_or_the_owner_knows_is_no_suspect(
+    crawled, simulation, inspector, folder
+):
+    crawled({"/": good("首页", footer=hidden(("seen.example", "伙伴"), ("own.example", "伙伴")))})
+    simulation.site("http://b.cn", {"/": good("乙", links=["http://seen.example/a"])})
+    simulation.crawl("http://b.cn")
+    folder.settings_file.write_text('KNOWN_DOMAINS = ["https://www.own.example/"]')
+    [finding] = inspector.audit("a.cn").findings
+    assert (finding.subject, finding.severity) == ("seen.example", "low")
+
+
+def test_a_link_that_has_appeared_since_the_last_crawl_is_graver(crawled, simulation, inspector):
+    site = crawled({"/": good("首页", footer=hidden(("old.example", "伙伴")))})
+    site.pages["/"] = good("首页", footer=hidden(("old.example", "伙伴"), ("new.example", "伙伴")))
+    simulation.incremental(refresh=True)
+    found = {one.subject: one.severity for one in inspector.audit().findings}
+    assert found == {"old.example": "medium", "new.example": "high"}

@@ -1,5 +1,6 @@
 import json
 import signal
+from datetime import date
 from itertools import pairwise
 
 import pytest
@@ -37,7 +38,8 @@ def start(serve, simulation, folder):
 
 def dead(inspector, site):
     findings = (one for one in inspector.audit().findings if one.kind == "dead-link")
-    return {one.url.removeprefix(site.origin): one.evidence() for one in findings}
+    dated = f" That was at the link check of {date.today()}."
+    return {f.url.removeprefix(site.origin): f.evidence().removesuffix(dated) for f in findings}
 
 
 def test_it_finds_what_no_crawl_asks_for_and_keeps_the_answers(start, inspector, run):
@@ -210,3 +212,12 @@ def test_the_sites_of_one_domain_share_a_delay(start, serve, inspector):
     inspector.check_links(outside=True)
     times = [one.seen[0].at for one in others]
     assert max(times) - min(times) > 0.3  # seven turns of a quarter of the delay, less any lag
+
+
+def test_an_earlier_checks_answer_has_its_date_and_only_a_new_one_can_fix_it(start, run, tmp_path):
+    site = start(pictures("/a.png"), {})
+    (file := tmp_path / "last.json").write_text(run("audit", "--check-links", "--json").out)
+    assert "link check of" not in file.read_text()
+    site.pages["/a.png"] = Reply(b"\x89PNG", headers={"Content-Type": "image/png"})
+    assert f"link check of {date.today()}" in run("audit", "--compare", file).out
+    assert f"[fixed] {site.url}a.png" in run("audit", "--check-links", "--compare", file).out

@@ -128,3 +128,18 @@ def test_every_text_is_readable(opened, scheme):
     is_light = page.evaluate("getComputedStyle(document.body).backgroundColor").startswith("rgb(24")
     assert is_light == (scheme == "light")
     assert page.evaluate(LEAST_CONTRAST) >= 4.5  # WCAG's level AA
+
+
+def test_a_filtered_report_prints_only_that_and_says_so(opened):
+    pages = (*(f"http://s1.cn/{n}" for n in range(9)), "http://s2.cn/")
+    page = opened(audit_of(dead_links(30, pages), ["s1.cn", "s2.cn"]))
+    page.click("#findings button:text('Next')")
+    assert page.evaluate("document.querySelector('#findings').getBoundingClientRect().top") > -1
+    page.select_option("[name=site]", "s1.cn")
+    page.type("[name=q]", "a.cn/29")
+    sheets = pypdfium2.PdfDocument(page.pdf())
+    printed = " ".join(sheet.get_textpage().get_text_range() for sheet in sheets)
+    assert "Filtered by: a.cn/29 · s1.cn" in printed and "1 of 30 findings" in printed
+    assert ("http://s1.cn/8" in printed, "s2.cn" in printed) == (True, False)
+    page.go_back()
+    assert [page.input_value(f"[name={name}]") for name in ("q", "site")] == ["", "s1.cn"]

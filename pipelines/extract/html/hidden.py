@@ -84,14 +84,10 @@ def read_hidden(tree: Tree, layout: Layout, visible: int) -> HiddenProse:
     return HiddenProse(article, [line for box in tabs for line in _lines(box, _NOT_PROSE - {"a"})])
 
 
-def unreachable_prose(tree: Tree, layout: Layout) -> Iterator[tuple[str, bool]]:
-    """Each passage that no control shows, and whether it is surely prose that no script can."""
-    widgets = Widgets(tree)
+def unseen_prose(layout: Layout) -> Iterator[tuple[str, bool]]:
+    """Each hidden passage, and whether it is off the screen or unreadable, rather than closed."""
     for box, text in _passages(layout):
-        if len(text.encode()) < _ARTICLE and any(wording_of(one).label for one in text.split("\n")):
-            continue  # a byline that the template has switched off
-        if _is_concealed(box):
-            if not (is_named_as_a_widget(box) or _FOR_SCREEN_READERS.search(text)):
-                yield text, True
-        elif not widgets.can_open(box):
-            yield text, not widgets.has_scripts and bool(SENTENCE.search(text))
+        is_short = len(text.encode()) < _ARTICLE
+        is_a_byline = is_short and any(wording_of(one).label for one in text.split("\n"))
+        if not (is_a_byline or _FOR_SCREEN_READERS.search(text)):
+            yield text, _is_concealed(box)

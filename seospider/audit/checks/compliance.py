@@ -22,6 +22,9 @@ _SERIAL_NUMBERS = re.compile("[学學考编編证證工][号號]")
 _MOBILES = re.compile(
     f"手[机機]|mobile|{_SERIAL_NUMBERS.pattern}.{{0,30}}[电電][话話]", re.IGNORECASE
 )
+_PAYEE = re.compile(
+    r"(?:户名|[开账]户名称|收款[单人方]位?|单位名称)\W*.{0,30}?(?:大学|学[院校]|公司|中心|[基协]金?会|[局厅])"
+)
 _WITHIN_A_WORD = re.compile(f"[{LETTERS}]{{2}}|[0-9]{{2}}")
 
 
@@ -57,6 +60,12 @@ def personal_data(page: Page, tags: Tags | None, mask: Mask) -> Iterator[Fact]:
     yield from _counted(unseen.values(), hidden, "hidden_")
 
 
+def is_a_bodys_account(page: Page, facts: Collection[Fact]) -> bool:
+    """Whether all that it has is the account or two into which it asks people to pay."""
+    is_little = all(kind == NumberKind.CARD and count in ("1", "2") for kind, count, _ in facts)
+    return is_little and bool(_PAYEE.search(page.text))
+
+
 def _counted(numbers: Collection[Number], text: str, prefix: str) -> Iterator[Fact]:
     for kind in (NumberKind.ID, NumberKind.CARD, NumberKind.MOBILE):
         found = [number for number in numbers if number.kind is kind]
@@ -80,8 +89,9 @@ class Watchwords:
         self._entries, self._mask = [*listed.values()], mask
         self._automaton = AhoCorasick(listed)
 
-    def __contains__(self, entry: str) -> bool:
-        return entry in self._entries
+    @property
+    def listed(self) -> list[str]:
+        return self._entries
 
     def check(self, page: Page) -> Iterator[Fact]:
         if not self._entries:

@@ -4,19 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from seospider.audit.findings import Fact, fact
+from seospider.audit.findings import Fact, Finding, FindingKind, Severity, Verdict, Well, fact
 from seospider.audit.reading import Subject
 from seospider.audit.survey import Survey
+from seospider.audit.tags import Tags
 from seospider.core.page import Page
 from seospider.core.text import fold
 from seospider.index.analysis.words import cut, without_stop_words
+from seospider.pipelines.extract.html.layout import SENTENCE
+from seospider.pipelines.extract.html.planted import advertises
 
 # (times, share of the words) from which one word may be stuffing.
 STUFFED_TEXT, STUFFED_LABEL = (15, 0.15), (6, 0.3)
 STUFFED_PART = 0.1  # of the page
 NEW_CONTEXTS = 1 / 3  # at most this share of a stuffed word's uses have new neighbours
 VARIANTS = 30  # short phrases around one word; a department has fewer courses than this
-LINKS_NAMED, EXCERPT = 3, 120
+EXCERPT = 120  # characters
 _PHRASE = re.compile(r"\w+")
 
 
@@ -71,15 +74,23 @@ def _dominant_word(text: str, least: int, share: float) -> tuple[str, int] | Non
     return next((one for one in commonest if one[1] >= max(least, share * len(words))), None)
 
 
-def hidden_text(survey: Survey, subject: Subject) -> Iterator[Fact]:
-    if not (tags := subject.tags):
-        return
-    planted = [link for link in tags.planted if not survey.is_ours(link[1])]
-    yield from (fact("link", *link) for link in planted[:LINKS_NAMED])
-    if more := len(planted[LINKS_NAMED:]):
-        yield fact("more", more)
-    for text, is_certain in tags.hidden:
-        is_read = "".join(text.split())[:EXCERPT] in "".join(subject.whole.text.split())
-        if not is_read and (is_certain or _dominant_word(text, *STUFFED_LABEL)):
-            yield fact("prose", survey.mask.over(" ".join(text.split()))[:EXCERPT])
-            return
+def hidden_prose(survey: Survey, subject: Subject, tags: Tags) -> Iterator[Verdict]:
+    """What is only closed counts if it is stuffed, or if there is no script that could open it."""
+    kind, url, found = FindingKind.HIDDEN_TEXT, subject.url.url, []
+    read = "".join(subject.whole.text.split())
+    for text, is_concealed in tags.prose:
+        if "".join(text.split())[:EXCERPT] in read:
+            continue
+        if _dominant_word(text, *STUFFED_LABEL) or (is_concealed and advertises(text)):
+            found.append((Severity.HIGH, text))
+        elif is_concealed or (not tags.has_scripts and SENTENCE.search(text)):
+            found.append((Severity.MEDIUM if is_concealed else Severity.LOW, text))
+    for grade, text in sorted(found, key=lambda pair: list(Severity).index(pair[0]))[:1]:
+        excerpt = survey.mask.over(" ".join(text.split()))[:EXCERPT]
+        yield Finding(kind, url, (fact("prose", excerpt),), grade=grade)
+
+    def may_still_be_there(earlier: Finding) -> bool:
+        hidden = survey.mask.over(" ".join(" ".join(text for text, _ in tags.prose).split()))
+        return bool(earlier.subject) or any(one[-1] in hidden for one in earlier.facts)
+
+    yield Well(kind, url, may_still_be_there)

@@ -1,16 +1,19 @@
 """Links that are dead, or that go a long way round. Each finding names the pages that have them."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import math
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+from datetime import date
 
-from seospider.audit.findings import MOST_RELATED, Fact, Finding, FindingKind, fact
+from seospider.audit.findings import MOST_RELATED, Fact, Finding, FindingKind, Verdict, Well, fact
 from seospider.audit.survey import Survey
 from seospider.audit.unfetched import Unfetched, is_a_link
 from seospider.core.urls import site_of
 from seospider.ingest.verdict import NOT_HTTP
 from seospider.store.checks import Check, Result
-from seospider.store.states import READ, Reason
+from seospider.store.states import LEADS_ON, READ, Reason
 from seospider.store.urls import TO_A_WALL, Url
 
+_WORKING = (*LEADS_ON, Reason.UNREADABLE, Reason.NOT_A_DOCUMENT)
 _TURNED_AWAY = (Reason.CAPTCHA, Reason.LOGIN, TO_A_WALL, "HTTP 401")  # where a visitor gets through
 
 
@@ -33,11 +36,10 @@ def _pages_leading_to(survey: Survey, url: Url) -> tuple[list[str], str | None]:
 
 
 def _at_fault(
-    survey: Survey, kind: FindingKind, url: str, pages: Iterable[str], *facts: Fact
+    kind: FindingKind, url: str, pages: Iterable[str], *facts: Fact, at: float | None = None
 ) -> Iterator[Finding]:
-    """An address on another site is a finding only for the audited pages that link to it."""
-    if ours := tuple(pages if survey.covers(url) else filter(survey.covers, pages)):
-        yield Finding(kind, url, facts, ours[:MOST_RELATED], ours)
+    if linking := tuple(pages):
+        yield Finding(kind, url, facts, linking[:MOST_RELATED], linking, checked_at=at)
 
 
 def _failure_of(url: Url) -> list[Fact]:
@@ -57,20 +59,24 @@ def dead_links(survey: Survey, unreadable_sites: Collection[str]) -> Iterator[Fi
         if (facts := _failure_of(url)) and is_a_link(url.url) and not excused:
             pages, through = _pages_leading_to(survey, url)
             facts += [fact("through", through)] if through else []
-            yield from _at_fault(survey, FindingKind.DEAD_LINK, url.url, pages, *facts)
+            yield from _at_fault(FindingKind.DEAD_LINK, url.url, pages, *facts)
 
 
 def dead_when_checked(
-    survey: Survey, unfetched: Mapping[str, Unfetched], checks: Mapping[str, Check]
-) -> Iterator[Finding]:
+    survey: Survey, unfetched: Mapping[str, Unfetched], checks: Mapping[str, Check], since: float
+) -> Iterator[Verdict]:
+    """An answer from before `since` is given with its date."""
     for address, (use, _, loaded_by) in unfetched.items():
-        if (check := checks.get(address)) and check.result is Result.DEAD:
+        if (check := checks.get(address)) and check.result is Result.ALIVE:
+            yield Well(FindingKind.DEAD_LINK, address, at=check.at)
+        elif check and check.result is Result.DEAD:
             url = survey.get(address)
             linking, through = _pages_leading_to(survey, url) if url else ([], None)
             facts = [fact("gives", check.trouble), *([fact(use)] if use else [])]
             facts += [fact("through", through)] if through else []
+            facts += [fact("dated", date.fromtimestamp(check.at))] * (check.at < since)
             pages = dict.fromkeys([*loaded_by, *linking])
-            yield from _at_fault(survey, FindingKind.DEAD_LINK, address, pages, *facts)
+            yield from _at_fault(FindingKind.DEAD_LINK, address, pages, *facts, at=check.at)
 
 
 def redirects(survey: Survey) -> Iterator[Finding]:
@@ -93,4 +99,33 @@ def redirects(survey: Survey) -> Iterator[Finding]:
                 one.url for one in survey.sources(start) if one.reason is not Reason.REDIRECT
             )
             evidence = fact("target", end.url)
-            yield from _at_fault(survey, FindingKind.REDIRECTED_LINK, start.url, linking, evidence)
+            yield from _at_fault(FindingKind.REDIRECTED_LINK, start.url, linking, evidence)
+
+
+def working(survey: Survey) -> Iterator[Well]:
+    """The addresses that lead to a page."""
+    for url in (url for url in survey.current if url.reason in (*_WORKING, Reason.REDIRECT)):
+        *hops, end = survey.store.urls.hops(url)
+        if end.reason in _WORKING and not end.failure:
+            kinds = (FindingKind.DEAD_LINK, FindingKind.REDIRECT_CHAIN, FindingKind.REDIRECTED_LINK)
+            yield from (Well(kind, url.url) for kind in kinds[: max(3 - len(hops), 1)])
+
+
+def unlinked(
+    survey: Survey, earlier: Iterable[Finding], unfetched: Container[str], read: Container[str]
+) -> Iterator[Well]:
+    """The links that have been taken off all the pages that had them, given the pages `read`."""
+
+    def has_lost_it(page: str) -> bool:
+        if (url := survey.get(page)) is None:  # a sitemap, or a page that the site has dropped
+            return survey.is_complete(page) and not survey.is_kept_out(page)
+        return bool(survey.read_at(page)) and (page in read or url.reason not in READ)
+
+    for old in earlier:
+        url = survey.get(old.url)
+        is_named = url and any(map(survey.covers, _pages_leading_to(survey, url)[0]))
+        is_hidden_from_us = old.url in unfetched or survey.is_kept_out(old.url)
+        if old.linked_from and not (is_named or is_hidden_from_us):
+            yield Well(
+                old.kind, old.url, lambda old: not all(map(has_lost_it, old.pages)), math.inf
+            )

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from seospider.audit.checks.duplicates import NOT_INDEXABLE
-from seospider.audit.findings import Fact, Finding, FindingKind, fact
+from seospider.audit.findings import Fact, Finding, FindingKind, Verdict, Well, fact
 from seospider.audit.reading import Outline
 from seospider.audit.survey import Survey
 from seospider.audit.tags import Tags, has_place
@@ -15,13 +16,22 @@ MOST_NAMED = 5
 _LANGUAGE_TAG = re.compile(r"([a-z]{2})(?:-[a-z]{4})?(?:-([a-z]{2}))?")
 
 
-def bad_references(survey: Survey, outlines: Sequence[Outline]) -> Iterator[Finding]:
+def bad_references(survey: Survey, outlines: Sequence[Outline]) -> Iterator[Verdict]:
     tags = {one.url.url: one.tags for one in outlines if one.tags}
     checks = {FindingKind.DEAD_FRAGMENT: dead_fragments, FindingKind.HREFLANG: bad_hreflang}
     for url in tags:
         for kind, check in checks.items():
             if facts := tuple(dict.fromkeys(check(survey, url, tags)))[:MOST_NAMED]:
                 yield Finding(kind, url, facts)
+            else:
+                yield Well(kind, url, partial(_names_unread_pages, survey, tags, url))
+
+
+def _names_unread_pages(survey: Survey, tags: Mapping[str, Tags], url: str, old: Finding) -> bool:
+    named = dict(tags[url].fragments if old.kind is FindingKind.DEAD_FRAGMENT else ())
+    named |= {page: code for code, page in tags[url].alternates}
+    ends = (survey.store.urls.hops(known)[-1].url for known in map(survey.get, named) if known)
+    return any(survey.is_ours(end) and end not in tags for end in ends)
 
 
 def dead_fragments(survey: Survey, url: str, tags: Mapping[str, Tags]) -> Iterator[Fact]:

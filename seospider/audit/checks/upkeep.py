@@ -7,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from seospider.admin.warnings import pages_of_list
-from seospider.audit.findings import Finding, FindingKind, fact
+from seospider.audit.findings import Finding, FindingKind, Verdict, Well, fact
 from seospider.audit.reading import Outline, Subject
 from seospider.audit.survey import Survey
 from seospider.core.page import PageType, Region
@@ -19,6 +19,9 @@ from seospider.store.urls import Url
 FEWEST_DATES = 2  # on a home page; one alone may be the day that the school was founded
 _MONTH = re.compile(r"(?<!\d)(20\d\d) ?[-/.年] ?(0?[1-9]|1[0-2])(?!\d)")
 _CLOCK = re.compile(r"今[天日]|现在|当前|星期|周[一二三四五六日]|\d:\d\d:\d\d|day\b")
+_ARCHIVED = re.compile(
+    r"已[归存]档|[（(\[【][归存]档|归档专题|停止更新|已停更|\barchived?\b", re.IGNORECASE
+)
 _YEARLESS = re.compile(r"(?<![\d\-/.:年])(?:0[1-9]|1[0-2])[-/.月](?:[0-2]\d|3[01])(?![\d\-/.:])")
 
 
@@ -61,7 +64,7 @@ def _fetched_on(url: Url) -> date:
 
 def stale_pages(
     survey: Survey, outlines: Sequence[Outline], rows: Mapping[int, Rows]
-) -> Iterator[Finding]:
+) -> Iterator[Verdict]:
     """A list's later pages are older, so all its pages are judged together."""
     published, told = {one.url.id: one.published for one in outlines}, set[object]()
     lists = (one for one in outlines if one.url.id in rows and not one.url.failure)
@@ -70,26 +73,26 @@ def stale_pages(
         if first.id in told or not (is_home or outline.column):
             continue
         column, paged = "" if is_home else outline.column, pages_of_list(survey.store, first)[0]
+        kind = FindingKind.STALE_COLUMN if column else FindingKind.STALE_HOME
         urls = [url for url in paged if url.id in rows]
         told.update(url.id for url in urls)
         known = {url: _dates_of(survey, url, rows[url.id], published) for url in urls}
         dates = [day for each, _ in known.values() for day in each]
-        if not known[first][1] or len(dates) < (1 if column else FEWEST_DATES):
-            continue
-        days = (_fetched_on(first) - max(dates)).days
-        item = site_of(first.url), column, max(dates) if column else None  # lists have aliases
-        if item not in told and days > int(
-            survey.settings["STALE_COLUMN_DAYS" if column else "STALE_HOME_DAYS"]
-        ):
-            told.add(item)
-            kind = FindingKind.STALE_COLUMN if column else FindingKind.STALE_HOME
-            yield Finding(kind, first.url, (fact("newest", max(dates), days, column),))
+        days = (_fetched_on(first) - max(dates, default=date.min)).days
+        limit = int(survey.settings["STALE_COLUMN_DAYS" if column else "STALE_HOME_DAYS"])
+        if days <= limit or _ARCHIVED.search(f"{column} {outline.html_title}" * bool(column)):
+            yield from (Well(kind, url.url) for url in urls)
+        elif known[first][1] and len(dates) >= (1 if column else FEWEST_DATES):
+            item = site_of(first.url), column, max(dates) if column else None  # lists have aliases
+            if item not in told:
+                told.add(item)
+                yield Finding(kind, first.url, (fact("newest", max(dates), days, column),))
 
 
 def _dates_of(survey: Survey, url: Url, rows: Rows, published: Mapping[int, date | None]) -> Rows:
     """With those of the pages that it links to, which settle what its own rows leave open."""
     links = survey.store.links.out_of(url.id)
-    targets = {survey.all[e.target] for e in links if e.region is Region.CONTENT and not e.kind}
+    targets = {survey.by_id(e.target) for e in links if e.region is Region.CONTENT and not e.kind}
     dates = {one: published.get(one.id) or _day_in(one.url) for one in targets}
     unseen = [one for one, day in dates.items() if not day and one.reason is not Reason.INDEXED]
     linked = [day for day in dates.values() if day]

@@ -14,7 +14,6 @@ from seospider.audit.audit import Audit
 from seospider.audit.findings import Finding
 from seospider.audit.rows import Row
 from seospider.audit.wording import Language
-from seospider.core.urls import site_of
 
 
 def _own_part(finding: Finding) -> Finding:
@@ -26,7 +25,7 @@ class Listings:
         self._language = language
         self._texts: dict[str, int] = defaultdict(count().__next__)
         self._lists: dict[tuple[int, ...], int] = defaultdict(count().__next__)
-        self._kinds = [*dict.fromkeys(row.first.kind for row in audit.rows)]
+        self._kinds = [*dict.fromkeys(row.first.group for row in audit.rows)]
         self._rows = [*map(self._packed, audit.rows)]
 
         weights = audit.overview.site_weights
@@ -43,12 +42,16 @@ class Listings:
     def _packed(self, row: Row) -> list[object]:
         """In the order in which report.js unpacks it."""
         first, language = row.first, self._language
-        particular = row.is_shared and any(one.facts != one.cause for one in row.findings)
+        particular = (
+            row.is_shared
+            and not first.subject
+            and any(one.facts != one.cause for one in row.findings)
+        )
         return [
-            self._kinds.index(first.kind),
+            self._kinds.index(first.group),
             first.change or "",
             len(row.findings),
-            self._texts[site_of(first.url) if row.is_shared else first.url],
+            self._texts[row.subject],
             self._texts[row.evidence(language)],
             self._list(row.pages),
             self._list(_own_part(one).evidence(language) for one in row.findings if particular),
@@ -58,7 +61,7 @@ class Listings:
 
     def as_dict(self) -> dict[str, Any]:
         return {
-            "kinds": [(k, k.wording(self._language).name, k.severity) for k in self._kinds],
+            "kinds": [(k.kind, k.wording(self._language).name, k.severity) for k in self._kinds],
             "texts": [*self._texts],
             "lists": [*self._lists],
             "rows": self._rows,

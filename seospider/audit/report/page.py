@@ -11,9 +11,9 @@ from seospider.audit.notices import day_of, notices
 from seospider.audit.overview import HOME, OTHER
 from seospider.audit.report import charts
 from seospider.audit.report.listings import Listings
-from seospider.audit.rows import EXAMPLES, open_rows
+from seospider.audit.rows import EXAMPLES, count_in, open_rows
 from seospider.audit.wording import Language, words
-from seospider.core.urls import readable, site_of
+from seospider.core.urls import readable
 
 SITES_A_PAGE = 10
 _HERE = Path(__file__).parent
@@ -34,7 +34,6 @@ def render_report(audit: Audit, language: Language = "en") -> str:
         "percent": charts.percent,
         "day": day_of,
         "readable": readable,
-        "site_of": site_of,
     }
     style, script, listings = _read("report.css"), _read("report.js"), Listings(audit, language)
     spoken = wording["page"] | wording["related"] | wording["severity"] | wording["change"]
@@ -44,6 +43,7 @@ def render_report(audit: Audit, language: Language = "en") -> str:
         counts=audit.counts,
         notices=[*notices(audit, language)],
         open_rows=open_rows(audit.rows),
+        count_in=count_in,
         menus=_menus(audit, language),
         listings=listings,
         data=listings.as_dict() | {"words": spoken, "sitesAPage": SITES_A_PAGE},

@@ -1,7 +1,7 @@
 // Filters, sorts and pages the embedded lists. The address holds all that the reader has chosen,
 // and the page is drawn from that alone. No text from the lists passes through HTML.
 const data = JSON.parse(document.getElementById("data").textContent);
-const ROWS_A_PAGE = 25, PAGES_LISTED = 50, ROWS_PRINTED = 200, PAGES_PRINTED = 3;
+const ROWS_A_PAGE = 25, PAGES_LISTED = 50, ROWS_PRINTED = 200, PAGES_PRINTED = 20;
 
 const rows = data.rows.map(([kind, change, count, subject, evidence, pages, notes, related, importance]) => {
   const [id, name, severity] = data.kinds[kind];
@@ -37,11 +37,11 @@ function link(number) {
 
 const chosen = () => new URLSearchParams(location.hash.slice(1));
 
-// Typing replaces the present entry of the history, so that Back does not undo one letter at a time.
-function choose(changes, typing = false) {
+// Typing on in one box replaces the present entry of the history, so that Back undoes all of it.
+function choose(changes, box = null) {
   const state = chosen();
   for (const [name, value] of Object.entries(changes)) value ? state.set(name, value) : state.delete(name);
-  history[typing ? "replaceState" : "pushState"](null, "", `#${state}`);
+  history[box && history.state?.box === box ? "replaceState" : "pushState"]({box}, "", `#${state}`);
   draw();
 }
 
@@ -96,9 +96,13 @@ function paginate(area, items, size) {
   const start = (page - 1) * size, shown = items.slice(start, start + size);
   area.querySelector("output").textContent =
     items.length ? say("range", start + 1, start + shown.length, items.length) : say("no_match");
-  Object.assign(field, {value: page, max: pages, onchange: () => choose({[field.name]: field.value})});
-  Object.assign(previous, {disabled: page === 1, onclick: () => choose({[field.name]: page - 1})});
-  Object.assign(next, {disabled: page >= pages, onclick: () => choose({[field.name]: page + 1})});
+  function turnTo(number) {
+    choose({[field.name]: number});
+    if (area.getBoundingClientRect().top < 0) area.scrollIntoView();
+  }
+  Object.assign(field, {value: page, max: pages, onchange: () => turnTo(field.value)});
+  Object.assign(previous, {disabled: page === 1, onclick: () => turnTo(page - 1)});
+  Object.assign(next, {disabled: page >= pages, onclick: () => turnTo(page + 1)});
   pager.hidden = pages < 2;
   return shown;
 }
@@ -111,12 +115,18 @@ const ORDERS = new Map(Object.entries({
   importance: (a, b) => b.importance - a.importance,
 }));
 
+// With only the pages that one site can edit.
+function onSite(row, site) {
+  const isKept = (_, place) => siteOf(row.pages[place]) === site, pages = row.pages.filter(isKept);
+  return {...row, pages, notes: row.notes.filter(isKept), count: Math.min(row.count, pages.length)};
+}
+
 function chosenRows(state) {
   const wanted = readable(state.get("q") ?? "").trim().toLowerCase(), site = state.get("site");
   const has = number => searchable[number].includes(wanted);
-  const kept = rows.filter(row =>
+  const kept = (site ? rows.map(row => onSite(row, site)) : rows).filter(row =>
     ["kind", "severity", "change"].every(name => !state.get(name) || state.get(name) === row[name])
-    && (!site || [row.subject, ...row.pages].some(number => siteOf(number) === site))
+    && row.count
     && (`${row.kind} ${row.name}`.toLowerCase().includes(wanted)
       || [[row.subject, row.evidence], row.pages, row.notes, row.related].some(list => list.some(has))));
   const sort = state.get("sort") ?? "kind";
@@ -132,11 +142,15 @@ function firstOfEachKind(kept) {
 function drawFindings(area, state, printing) {
   const kept = chosenRows(state), onScreen = paginate(area, kept, ROWS_A_PAGE);
   const shown = printing ? firstOfEachKind(kept) : onScreen;
-  const total = some => some.reduce((sum, row) => sum + row.count, 0);
+  const all = rows.reduce((sum, row) => sum + row.count, 0);
+  const printed = shown.reduce((sum, row) => sum + Math.min(row.count, PAGES_PRINTED), 0);
+  const filters = [...area.querySelectorAll(".filters > *")].filter(control => control.value)
+    .map(control => control.selectedOptions?.[0].text ?? control.value);
+  document.body.classList.toggle("filtered", filters.length > 0);
   area.querySelector("tbody").replaceChildren(...shown.map(row => findingRow(row, printing)));
-  document.getElementById("print-note").textContent = total(shown) === total(rows)
-    ? say("printed_all", total(rows))
-    : say("printed_some", total(shown), total(rows), total(rows) - total(shown));
+  document.getElementById("print-note").textContent =
+    (filters.length ? `${data.words.filtered}${filters.join(" · ")}. ` : "")
+    + (printed === all ? say("printed_all", all) : say("printed_some", printed, all, all - printed));
   const sort = state.get("sort") ?? "kind";
   for (const heading of area.querySelectorAll("th")) {
     const name = heading.dataset.sort, isText = name === "kind" || name === "url";
@@ -166,7 +180,7 @@ function draw(printing = false) {
 
 for (const control of controls) {
   const page = control.name === "sites" ? "sites-page" : "page";
-  control.oninput = () => choose({[control.name]: control.value, [page]: ""}, control.type === "search");
+  control.oninput = () => choose({[control.name]: control.value, [page]: ""}, control.type === "search" ? control.name : null);
 }
 for (const kind of document.querySelectorAll(".priorities h3 a")) kind.onclick = () => findings.scrollIntoView();
 for (const event of ["hashchange", "pageshow", "afterprint"]) addEventListener(event, () => draw());
