@@ -9,6 +9,7 @@ from seospider.admin.editing import ConflictError, editing, lines_in, record_edi
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.text import fingerprint
+from seospider.core.toml_editing import set_value
 from seospider.search.cards import CARDS, ListedCard, card_in, card_spans, table_in
 
 
@@ -75,12 +76,6 @@ def _with_values(text: str, values: Mapping[str, Any]) -> str:
     document: Any = tomlkit.parse(f"{text}\n")
     table = document["card"][0]
     for name, value in values.items():
-        if not value:
-            table.pop(name, None)
-        elif table.get(name) != value:
-            if isinstance(value, dict):
-                table.pop(name, None)
-                (inline := tomlkit.inline_table()).update(value)
-                value = inline
-            table[name] = value
+        if table.get(name) != (value or None):
+            set_value(table, name, value or None)
     return tomlkit.dumps(document).strip()

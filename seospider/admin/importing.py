@@ -99,6 +99,7 @@ class Importer:
     ) -> None:
         """It changes only the sites that its user `owns`."""
         self._folder, self._source, self._report, self._owns = folder, tidy(source), report, owns
+        self._intranet: dict[str, bool] = {}  # by site
         self._sites: set[str] = set()  # that it has changed
         self._firsts: dict[str, tuple[str, int, str]] = {}  # by key: place, digest and fragment
         self._is_whole = False  # whether the rows are all that the source has
@@ -183,6 +184,8 @@ class Importer:
             raise InputError(f"it would replace {_within(place)}, since what follows # is ignored")
         if self._is_whole and digest != its_digest:
             raise InputError(f"it has the address of {_within(place)}. Each record needs its own")
+        if digest != its_digest:
+            self._report.notes.append(f"{row.place}: it replaces {_within(place)}, by its address.")
         return first is own
 
     def _apply(self, record: Record, digest: int, *, is_first: bool) -> None:
@@ -228,6 +231,10 @@ class Importer:
         store.pages.drop_snapshot(id_)
         store.schedule.drop(id_)
         store.pages.save(id_, page)
+        if (site := site_of(record.address)) not in self._intranet:
+            self._intranet[site] = store.urls.is_on_intranet(site)
+        if self._intranet[site]:  # it is open to the world only when its site's pages are
+            store.urls.set_intranet(store.urls.by_id(id_), intranet=True)
         url, audience = store.urls.by_id(id_), record.audience
         # What this folder's own rules restrict as much is left to them, so that it follows them.
         # Such a row has no digest, so that the next import judges it again.

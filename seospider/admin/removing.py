@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 
+from seospider.admin.columns import articles_on
 from seospider.admin.lookup import address_meant, twins_of
 from seospider.core import journal
 from seospider.core.audience import Audience, Ruling
@@ -46,6 +47,7 @@ class Removal:
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     duplicates: list[str] = field(default_factory=list)  # that are still in the index
+    listed: list[str] = field(default_factory=list)  # articles of a section that lie outside it
     # By the title of each removed page, the other pages that quote it.
     quoting: dict[str, list[str]] = field(default_factory=dict)
 
@@ -63,12 +65,14 @@ def remove(
     typed: Sequence[str],
     *,
     prefix: bool = False,
+    also: Sequence[str] = (),
     reason: str = "",
     preview: bool = False,
 ) -> Removal:
     """Take pages, or whole sections, out of the index, with the files that only they link to.
 
-    A `preview` tells all that would happen, and changes nothing.
+    The pages in `also` go in the same step. A `preview` tells what would happen,
+    and changes nothing.
     """
     removal, reason = Removal(), tidy(reason)
     form = Takedown("", prefix, at=time.time(), user=journal.actor().name, reason=reason)
@@ -77,12 +81,12 @@ def remove(
         update_duplicates(store)  # so that those of newly fetched pages are known
         with suppress(_PreviewError):
             with changing_takedowns(store, folder):
-                done = _remove_each(store, typed, form, removal)
+                done = [url + "*" * prefix for url in _remove_each(store, typed, form, removal)]
+                done += _remove_each(store, also, form._replace(is_prefix=False), removal)
                 if preview:
                     raise _PreviewError
             if done:
-                shown = (url + "*" * prefix for url in done)
-                journal.record(folder, Action.REMOVE, shown, reason, map(site_of, done))
+                journal.record(folder, Action.REMOVE, done, reason, map(site_of, done))
             sync.sync_change(folder)
     sites = {bare(site_of(address)) for address in removal.asked}
     for site in _indexed_by_others(folder, sites):
@@ -116,6 +120,7 @@ def _remove_each(store: Store, typed: Sequence[str], form: Takedown, removal: Re
             removal.problems.append(str(error))
     duplicates = filter(None, map(store.urls.get, dict.fromkeys(removal.duplicates)))
     removal.duplicates = [url.url for url in duplicates if _is_hit(store, url)]
+    removal.listed = [url for url in removal.listed if url not in removal.urls]
     return done
 
 
@@ -208,6 +213,7 @@ def _remove_section(store: Store, asked: Takedown, removal: Removal) -> None:
     hits = [url for url in urls if _is_hit(store, url)]
     removal.pages += len({store.duplicates.head_of(url.id) for url in hits})
     removal.addresses += len(hits)
+    removal.listed += (url.url for url in articles_on(store, hits))
     if not hits:
         removal.notes.append(
             f"Nothing under {readable(prefix)} was in the index. It will be kept out."

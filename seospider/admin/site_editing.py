@@ -14,6 +14,11 @@ from seospider.indexer.opening import open_store
 Value = str | bool | None  # None is unset
 
 
+def described(key: str, name: str, value: Value) -> str:
+    """As the journal has it."""
+    return "" if value is None else f"{readable(key)} {name} = {to_json(value)}"
+
+
 def set_rule(
     folder: DataFolder, key: str, name: Literal["name", "hide", "internal"], old: Value, new: Value
 ) -> None:
@@ -33,10 +38,7 @@ def set_rule(
                     changes += ((typed, setting, v) for setting, v in said if v is not None)
         lines[:] = with_settings(lines, configs, [*changes, (key, name, new)])
         parse_sites(path, lines)
-    old_line, new_line = (
-        "" if value is None else f"{readable(key)} {name} = {to_json(value)}"
-        for value in (old, new)
-    )
+    old_line, new_line = described(key, name, old), described(key, name, new)
     record_edit(folder, path.name, old_line, new_line, [key.partition("/")[0]])
     if name != "name":
         sync.sync_change(folder)

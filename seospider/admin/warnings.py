@@ -16,7 +16,6 @@ from seospider.core.site_config import SiteConfigs, sections_of, sites_under
 from seospider.core.terminal import counted
 from seospider.core.urls import bare, readable, site_of
 from seospider.frontier.scope import Scope
-from seospider.indexer.opening import open_store
 from seospider.ingest.outages.health import OUTAGE_LIMIT
 from seospider.store import Store
 from seospider.store.seeds import Seed
@@ -223,12 +222,6 @@ def _unused_keys(folder: DataFolder, store: Store, scope: Scope) -> Iterator[Cra
         yield CrawlWarning(
             WarningKind.UNUSED_RULE, f"http://{key.partition('/')[0]}/", key, message
         )
-
-
-def idle_restrictions(folder: DataFolder) -> list[str]:
-    """The keys that close a path under which nothing is known."""
-    with open_store(folder) as store:
-        return [warning.evidence for warning in _idle_restrictions(store, folder.site_configs())]
 
 
 def _idle_restrictions(store: Store, configs: SiteConfigs) -> Iterator[CrawlWarning]:

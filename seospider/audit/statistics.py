@@ -1,9 +1,9 @@
 """How search was used over some days: what `seospider queries` and the console report."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
-from typing import TextIO
+from typing import Any, TextIO
 
 from seospider.admin.dates import parse_date
 from seospider.admin.lookup import choose_sites
@@ -83,12 +83,19 @@ def logged_names(sites: Iterable[str], crawled: Collection[str]) -> set[str]:
     return (names(ours) - names(others)) | ({""} if ours and not others else set())
 
 
-def write_statistics(file: TextIO, folder: DataFolder, chosen: Selection) -> None:
-    rows = (dict(zip(_COLUMNS, row, strict=True)) for row in _rows(folder, chosen))
-    write_csv(file, _COLUMNS, rows)
+def write_statistics(
+    file: TextIO, folder: DataFolder, chosen: Selection, named: Callable[[str], str] = str
+) -> None:
+    """`named` translates the headings and the kinds of row."""
+    columns = [*map(named, _COLUMNS)]
+    rows = (
+        (named(kind), named(str(name)) if kind == "total" else name, *counts)
+        for kind, name, *counts in _rows(folder, chosen)
+    )
+    write_csv(file, columns, (dict(zip(columns, row, strict=True)) for row in rows))
 
 
-def _rows(folder: DataFolder, chosen: Selection) -> Iterator[tuple[object, ...]]:
+def _rows(folder: DataFolder, chosen: Selection) -> Iterator[tuple[Any, ...]]:
     by_asker = {asker: Statistics.read(folder, chosen._replace(asker=asker)) for asker in Asker}
     for asker, counts in by_asker.items():
         yield "total", f"{asker}s", *map(counts.total, _COLUMNS[2:])

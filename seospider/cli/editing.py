@@ -87,6 +87,7 @@ def run_remove(folder: DataFolder, options: Namespace) -> int:
             if ruling.audience is not Audience.NOBODY
         ],
     )
+    _list("Articles on its lists that lie elsewhere, and stay:", removal.listed)
     _list("Copies that are still in the index:", removal.duplicates)
     for title, urls in removal.quoting.items():
         _list(f"Pages that still quote “{title}”:", urls)

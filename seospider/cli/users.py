@@ -7,11 +7,13 @@ from getpass import getpass
 import msgspec
 
 from seospider.admin.accounts import Accounts, User
+from seospider.admin.lookup import choose_sites
 from seospider.core import journal
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.terminal import say, to_json
 from seospider.core.urls import readable
+from seospider.indexer.opening import open_store
 
 SUBJECTS_SHOWN = 5  # of one entry; --json has them all
 
@@ -24,6 +26,7 @@ def run_user(folder: DataFolder, options: Namespace) -> None:
             accounts.checked(options.name, options.site)
             user = accounts.add(options.name, _password(options), options.site)
             say(f"Added {_described(user)}.")
+            _point_out_unknown_sites(folder, user)
         elif options.action == "remove":
             accounts.remove(options.name)
             say(f"Removed {options.name}, whose sessions have ended.")
@@ -35,6 +38,15 @@ def run_user(folder: DataFolder, options: Namespace) -> None:
         else:
             for line in [*map(_described, accounts.users())] or ["There are no users."]:
                 say(line)
+
+
+def _point_out_unknown_sites(folder: DataFolder, user: User) -> None:
+    if folder.store.exists():
+        with open_store(folder) as store:
+            known = choose_sites(store, None)
+        for site in user.sites:
+            if not any(map(User(user.name, (site,)).owns, known)):
+                say(f"{site} has not been crawled. Check its spelling.")
 
 
 def _described(user: User) -> str:

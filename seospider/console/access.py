@@ -39,6 +39,11 @@ def user() -> User:
     return cast("User", g.user)
 
 
+def webmasters() -> set[str]:
+    with Accounts(Console.of().folder) as accounts:
+        return {one.name for one in accounts.users() if not one.is_administrator}
+
+
 def require_administrator() -> None:
     if not user().is_administrator:
         abort(403)

@@ -34,6 +34,7 @@ class Summary(msgspec.Struct):
     counts: list[tuple[Group, int]]
     severities: dict[Severity, int]
     changes: dict[Change, int]
+    unchecked: int
     new: list[Finding]
 
 
@@ -82,6 +83,7 @@ class Auditor:
             [(group, count_in(rows)) for group, rows in open_rows(audit.rows).items()],
             dict(Counter(one.severity for one in audit.findings if one.is_open)),
             audit.changes,
+            audit.comparison.undecided if audit.comparison else 0,
             [one for one in audit.findings if one.change is Change.NEW][:MOST_NEW],
         )
         files["summary.json"] = msgspec.json.encode(summary)

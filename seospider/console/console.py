@@ -1,7 +1,5 @@
 """What one console serves: a data folder, its engine, and its work in the background."""
 
-import subprocess
-import sys
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,6 +13,7 @@ from flask import Flask, current_app
 from seospider.admin.accounts import User
 from seospider.admin.lookup import choose_sites
 from seospider.console.auditor import Auditor
+from seospider.console.crawler import Crawler
 from seospider.core.audience import Audience
 from seospider.core.errors import SeospiderError
 from seospider.core.folder import DataFolder
@@ -31,12 +30,11 @@ _THIS_MACHINE = ip_network("127.0.0.1"), ip_network("::1")
 
 class Console:
     def __init__(self, folder: DataFolder) -> None:
-        self.folder, self.auditor = folder, Auditor(folder)
+        self.folder, self.auditor, self.crawler = folder, Auditor(folder), Crawler(folder)
         self.branding = Branding.of(folder, folder.settings())
         self._perimeter = Watched(self._read_perimeter, folder.settings_file)
         self._lock = threading.Lock()
         self._engine: SearchEngine | None = None
-        self._crawl: subprocess.Popen[bytes] | None = None
 
     def _read_perimeter(self) -> Perimeter:
         given = Perimeter.of(self.folder.settings())
@@ -78,19 +76,8 @@ class Console:
             return self.view().site_names(sites)
         return dict.fromkeys(sites, "")
 
-    def crawl_what_is_queued(self) -> None:
-        """A crawl that is running already takes it up, and then this one ends at once."""
-        command = ["-P", "-m", "seospider", "--data", str(self.folder.path), "crawl", "batch"]
-        with self._lock:
-            if self._crawl is None or self._crawl.poll() is not None:
-                self._crawl = subprocess.Popen(
-                    [sys.executable, *command], cwd="/", stdin=subprocess.DEVNULL, stdout=2
-                )
-
     def close(self) -> None:
         self.auditor.close()
-        if self._crawl:
-            self._crawl.terminate()  # the next crawl carries on
-            self._crawl.wait()
+        self.crawler.close()
         if self._engine:
             self._engine.close()

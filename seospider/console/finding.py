@@ -14,6 +14,7 @@ from seospider.console.pages import page, typed
 from seospider.console.wording import language
 from seospider.core.errors import InputError
 from seospider.core.urls import site_of, typed_address
+from seospider.index.query.request import MAX_PER_PAGE
 
 PER_PAGE = 50
 _ADDRESS = re.compile(r"https?://\S+|[a-z0-9-]+(?:\.[a-z0-9-]+)+(?::\d+)?/\S*", re.IGNORECASE)
@@ -35,7 +36,8 @@ def find() -> BaseResponse:
     if not query:
         return page("find.html", sites=sites, results=None)
     view, number = console.view(), request.args.get("page", 1, type=int)
-    results = view.search(query, number, PER_PAGE, site=chosen, parts=False, related=True)
+    size = MAX_PER_PAGE if typed("chosen") else PER_PAGE  # a takedown by name needs them all
+    results = view.search(query, number, size, site=chosen, parts=False, related=True)
     return page(
         "find.html",
         sites=sites,

@@ -1,23 +1,27 @@
 """Adding a site, its name and its closed paths, fetching a page now, and uploading records."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from flask import Blueprint, abort, request, url_for
 from werkzeug import Response as BaseResponse
 
+from seospider.admin.columns import coverage, section_meant
+from seospider.admin.dropping import drop
 from seospider.admin.importing import Imported, Importer, RefusedImportError, rows_of_file
 from seospider.admin.lookup import address_to_fetch
-from seospider.admin.site_editing import set_rule
+from seospider.admin.site_editing import described, set_rule
 from seospider.admin.submitting import check_not_removed, check_within_the_crawl, submit
-from seospider.admin.warnings import idle_restrictions
-from seospider.console.access import own_address, own_site, require_administrator, user
+from seospider.console.access import own_address, own_site, require_administrator, user, webmasters
 from seospider.console.console import Console
 from seospider.console.pages import GET_AND_POST, page, problem, submitted, typed
 from seospider.console.wording import say
+from seospider.core import journal
 from seospider.core.errors import InputError
 from seospider.core.site_config import key_for, keys_of, names_site_of, sites_under
-from seospider.core.urls import bare, origin_of, site_of, typed_address
+from seospider.core.urls import bare, origin_of, site_of
+from seospider.indexer.opening import open_store
 from seospider.ingest.seeds import parse_seed
 from seospider.store.seeds import Rules
 
@@ -36,7 +40,7 @@ def listed() -> BaseResponse:
         address = parse_seed(typed("url"), Rules()).url
         check_not_removed(console.folder, address)
         submit(console.folder, [address], as_starts=True)
-        console.crawl_what_is_queued()
+        console.crawler.start()
         if name := typed("name"):
             set_rule(console.folder, site_of(address), "name", None, name)
         return say("sites.added", site_of(address))
@@ -47,7 +51,8 @@ def listed() -> BaseResponse:
 @blueprint.route("/sites/<site>", methods=GET_AND_POST)
 def settings(site: str) -> BaseResponse:
     console, site = Console.of(), own_site(site)
-    if done := submitted(lambda: _change(site)):
+    then = url_for("sites.listed") if typed("action") == "drop" else ""
+    if done := submitted(lambda: _change(site), then):
         return done
     configs = console.folder.site_configs()
     return page(
@@ -56,18 +61,36 @@ def settings(site: str) -> BaseResponse:
         name=console.sites_of(user())[site],
         given_name=configs.setting(site, "name") or "",
         is_opened=configs.setting(site, "internal") is False,
-        rules=[*_rules_of(site)],
-        idle=idle_restrictions(console.folder),
+        rules=(rules := [*_rules_of(site)]),
+        covered=coverage(console.folder, site, (key for key, *_ in rules)),
     )
 
 
 def _rules_of(site: str) -> Iterator[tuple[str, str, bool]]:
     """Each key that closes some of it, how, and whether that is this site's to lift."""
-    home = f"http://{site}/"
+    home, locked = f"http://{site}/", _is_beyond_the_user()
     for key, rule in Console.of().folder.site_configs().access_rules.items():
         if key in keys_of(home) or ("/" in key and names_site_of(key, home)):
             is_own = names_site_of(key, home) and _may_change(key)
-            yield from ((key, how, is_own) for how in _RESTRICTIONS if getattr(rule, how))
+            yield from (
+                (key, how, is_own and not locked(key, how))
+                for how in _RESTRICTIONS
+                if getattr(rule, how)
+            )
+
+
+def _is_beyond_the_user() -> Callable[[str, str], bool]:
+    """A webmaster can lift only the restrictions that a webmaster has made."""
+    if user().is_administrator:
+        return lambda *_: False
+    edits = (one for one in journal.entries(Console.of().folder) if one.subjects == ["sites.toml"])
+    authors = {
+        line[2:]: one.user * line.startswith("+")
+        for one in edits
+        for line in one.detail.split("\n")
+    }
+    names = webmasters()
+    return lambda key, how: authors.get(described(key, how, True)) not in names
 
 
 def _may_change(key: str) -> bool:
@@ -89,7 +112,14 @@ def _change(site: str) -> str:
         was = folder.site_configs().setting(key, how)
         set_rule(folder, key, how, was, True)
     elif action == "lift" and how:
+        if _is_beyond_the_user()(key, how):
+            abort(403)
         set_rule(folder, key, how, True, None)
+    elif action == "drop":
+        require_administrator()
+        if bare(typed("sure")) != bare(site):
+            raise InputError("To drop the site, type its address.")
+        drop(folder, site)
     elif action in ("open", "unopen"):
         require_administrator()
         old, new = (None, False) if action == "open" else (False, None)
@@ -104,7 +134,7 @@ def _key_in(site: str, given: str) -> str:
     if not given:
         raise InputError("Fill in every box.")
     is_an_address = "://" in given or bare(given).startswith(bare(site))
-    address = typed_address(given if is_an_address else f"{site}/{given.lstrip('/／')}")
+    address = section_meant(given if is_an_address else f"{site}/{given.lstrip('/／')}")
     if bare(origin_of(address)) != bare(site):
         raise InputError(f"That address is not on {site}.")
     key = key_for(address)
@@ -120,7 +150,7 @@ def fetch() -> BaseResponse:
         check_not_removed(console.folder, address)
         check_within_the_crawl(console.folder, address)
         submit(console.folder, [address])
-        console.crawl_what_is_queued()
+        console.crawler.start()
         return say("sites.queued")
 
     return submitted(queue, url_for("finding.story", url=typed("url"))) or page("fetch.html")
@@ -134,7 +164,10 @@ def records() -> BaseResponse:
         if not (file := request.files.get("file")) or not typed("source"):
             raise InputError("Fill in every box.")
         importer = Importer(Console.of().folder, typed("source"), report, user().owns)
-        rows = rows_of_file(file.filename or "", file.read(), report)
+        if not (rows := [*rows_of_file(file.filename or "", file.read(), report)]) and not typed(
+            "force"
+        ):
+            raise InputError("The file has no records.")
         try:
             importer.run(rows, replace=bool(typed("replace")), force=bool(typed("force")))
         except RefusedImportError:
@@ -145,4 +178,15 @@ def records() -> BaseResponse:
             problem(message)
 
     finished = list[Imported]()
-    return submitted(upload) or page("records.html", report=finished[0] if finished else None)
+    return submitted(upload) or page(
+        "records.html", report=finished[0] if finished else None, sources=_own_sources()
+    )
+
+
+def _own_sources() -> Counter[str]:
+    sizes, folder = Counter[str](), Console.of().folder
+    if folder.store.exists():
+        with open_store(folder) as store:
+            for source, site, count in store.records.sources():
+                sizes.update({source: count} if user().owns(site) else {})
+    return sizes

@@ -13,6 +13,7 @@ from seospider.audit.statistics import Statistics, logged_names, write_statistic
 from seospider.console.access import own_site, user
 from seospider.console.console import Console
 from seospider.console.pages import page, typed
+from seospider.console.wording import say
 from seospider.core.urls import bare
 from seospider.search.log import LoggedSearches
 from seospider.store.daily import Asker, Day, Selection
@@ -96,7 +97,7 @@ def _by_month(days: list[Day]) -> dict[str, Bar]:
 @blueprint.get("/statistics.csv")
 def table() -> Response:
     chosen, text = _month(), io.StringIO()
-    write_statistics(text, Console.of().folder, chosen)
+    write_statistics(text, Console.of().folder, chosen, lambda name: say(f"csv.{name}"))
     response = Response(text.getvalue(), mimetype="text/csv")
     name = f"searches-{chosen.since:%Y-%m}.csv"
     response.headers.set("Content-Disposition", "attachment", filename=name)

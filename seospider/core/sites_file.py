@@ -172,16 +172,14 @@ def with_settings(
     """The file with each key's setting at a value, or unset by None. Comments and order stay."""
     import tomlkit  # slow to import, and seldom needed
 
+    from seospider.core.toml_editing import set_value
+
     document = tomlkit.parse("".join(f"{line}\n" for line in lines))
     for key, name, value in settings:
         table: Any = document
         for step in configs.names_of(key):
             table = table.setdefault(step, tomlkit.table())
-        spelt = next((one for one in table if one.lower() == name), name)
-        if value is None:
-            table.pop(spelt, None)
-        else:
-            table[spelt] = value
+        set_value(table, next((one for one in table if one.lower() == name), name), value)
     return tomlkit.dumps(document).rstrip().split("\n")
 
 

@@ -60,6 +60,13 @@ class Records:
     def count(self, source: str) -> int:
         return int(self._db.value(f"SELECT count(*) FROM {_IN_FORCE} AND source = ?", source))
 
+    def sources(self) -> list[tuple[str, str, int]]:
+        """Each named source, with each of its sites and the number of its records there."""
+        return self._db.execute(
+            "SELECT source, name, count(*) FROM records CROSS JOIN urls USING (id)"
+            " CROSS JOIN sites ON sites.id = site WHERE source != '' GROUP BY 1, 2"
+        ).fetchall()
+
     def overlay(self, id_: int) -> Overlay | None:
         encoded = self._db.value("SELECT overlay FROM records WHERE id = ?", id_)
         return None if encoded is None else _OVERLAY.decode(encoded)

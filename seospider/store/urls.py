@@ -335,6 +335,11 @@ class Urls:
             (url.status, url.seconds, url.fetched_at, url.rank, url.mode, url.intranet, url.id),
         )
 
+    def is_on_intranet(self, site: str) -> bool:
+        """Whether any of it was fetched from a private address."""
+        sql = f"SELECT 1 FROM urls WHERE {OF_SITE} AND intranet AND reason != 'imported'"
+        return bool(self._db.value(sql, site))
+
     def has_fetched(self, origin: str) -> bool:
         sql = "SELECT 1 FROM urls WHERE url >= ?1 || '/' AND url < ?1 || '0' AND status NOT NULL"
         return bool(self._db.value(sql, origin))

@@ -9,6 +9,7 @@ from seospider.console import create_console
 from seospider.console.console import Console
 from seospider.core.folder import DataFolder
 from seospider.core.urls import site_of
+from tests.audit.test_compliance import column
 from tests.conftest import Cli
 from tests.sites import Reply, Site, html, prose, redirect
 
@@ -29,12 +30,17 @@ def group(tmp_path_factory):
         "/notice.html": html("奖学金公示", f"王小明获得奖学金。{prose(2)}", links=["/list.txt"]),
         "/water.html": html("停水通知", prose(4, 12)),
         "/staff/duty.html": html("值班安排"),
+        "/staff/index.html": column(
+            "内部通知",
+            [(f"/2024/{n}.html", f"关于第{n}次内部会议的通知", "2024-03-05") for n in range(6)],
+        ),
         "/markup.html": html(f"转义{MARKUP}", f"转义{MARKUP}{prose(5)}"),
         "/moved.html": redirect(f"{theirs.url}plan.html"),
         "/oa/echo.html": html(f"回显{SECRET}", f"回显{SECRET}{prose(6)}"),
     }
     ours = Site(
         pages
+        | {f"/2024/{n}.html": html(f"第{n}次内部会议") for n in range(6)}
         | {
             "/": html("文学院", links=pages),
             "/list.txt": Reply(f"获奖名单\n{prose(3)}", headers={"Content-Type": "text/plain"}),

@@ -110,7 +110,7 @@ def test_from_a_search_that_found_nothing_to_a_synonym_a_pin_and_a_card(screen, 
     screen.open("统计月报")
     with screen.page.expect_download() as download:
         screen.page.get_by_text("导出 CSV").click()
-    assert '"query","鸵鸟","2","2","0"' in download.value.path().read_text()
+    assert '"搜索词","鸵鸟","2","2","0"' in download.value.path().read_text()
     screen.page.emulate_media(media="print")
     assert screen.page.is_visible(".chart") and not screen.page.is_visible("nav")
 

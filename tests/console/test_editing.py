@@ -140,3 +140,47 @@ def test_an_empty_folder_gets_its_first_site(group, tmp_path):
     person.post("/sites", url=group.theirs.url, name="理学院")
     wait_for(lambda: "plan.html" in person.get("/find?q=鳄鱼").text, 60)
     Console.of(app).close()
+
+
+def test_a_columns_address_stands_for_its_folder_and_its_articles_are_named(group, editor, found):
+    site, first = site_of(group.ours.url), f"{group.ours.url}staff/index.html"
+    preview = Selector(editor.post("/takedowns/new", url=first, section="1").text)
+    articles = preview.css("[name=also][checked]::attr(value)").getall()
+    assert len(articles) == 6
+    editor.post(f"/sites/{site}", action="close", path=first, how="hide")
+    assert found("值班安排") == [] and "有 6 篇文章" in editor.get(f"/sites/{site}").text
+    editor.take_down(first, section="1", also=articles)
+    assert found('intitle:"内部会议"') == []
+
+
+def test_every_page_with_a_name_goes_in_one_step_and_returns_in_one(imported, editor, found):
+    imported(*({"url": f"http://a.cn/{n}", "text": f"欧阳锋第{n}名"} for n in range(70)))
+    chosen = Selector(editor.get("/find?exactly=欧阳锋", follow_redirects=True).text)
+    editor.take_down(*chosen.css("[checked]::attr(value)").getall())
+    assert found("欧阳锋") == []
+    undoing = Selector(editor.get("/takedowns").text).css(".entries > li > form [name=url]")
+    editor.post("/takedowns", url=undoing.attrib["value"])
+    assert len(found("欧阳锋")) == 70
+
+
+def test_the_comment_beside_a_value_outlasts_it(group, editor, folder):
+    site = site_of(group.ours.url)
+    folder.sites_file.write_text(f'["{site}/staff"]\nhide = true  # 人事处要求')
+    editor.post(f"/sites/{site}", action="lift", key=f"{site}/staff", how="hide")
+    (cards := folder.path / "cards.toml").write_text(
+        '[[card]]\nqueries = "甲"\ntitle = "甲"\nuntil = 2099-01-01  # 秋季\n'
+        'links = { "旧" = "http://a.cn/" }  # 教务处'
+    )
+    form = {"queries": "甲", "title": "甲", "label": "新", "link": "http://b.cn/"}
+    editor.post("/cards/edit", version=written_cards(folder)[0].version, **form)
+    saved = folder.sites_file.read_text() + cards.read_text()
+    assert [word in saved for word in ("人事处", "秋季", "教务处", "b.cn", "hide")] == [
+        True
+    ] * 4 + [False]
+
+
+def test_rows_that_share_an_address_are_pointed_out_and_a_site_can_be_dropped(editor, found):
+    file = (io.BytesIO("网址,姓名\na.cn/1,端木甲\na.cn/1,端木乙".encode()), "a.csv")
+    assert "第 3 行：网址与第 2 行相同" in editor.post("/records", source="教师", file=file).text
+    editor.post("/sites/a.cn", action="drop", sure="a.cn")
+    assert found("端木乙") == []

@@ -5,6 +5,7 @@ from html import unescape
 
 import pytest
 
+from seospider import SearchEngine
 from seospider.admin.card_editing import written_cards
 from seospider.console.console import Console
 from seospider.core import journal
@@ -55,6 +56,7 @@ ROUTES = [
     ("/sites/{ours}", {"action": "close", "path": "http://{theirs}/a", "how": "hide"}, 400, 400),
     ("/sites/{ours}", {"action": "open"}, 403, 303),
     ("/sites/{ours}", {"action": "close", "path": "staff", "how": "hide"}, 303, 303),
+    ("/sites/{ours}", {"action": "drop", "sure": "a.cn"}, 403, 400),
     ("/fetch", None, 200, 200),
     ("/fetch", {"url": "{theirs}/plan.html"}, 403, 303),
     ("/fetch", {"url": "{ours}/notice.html"}, 303, 303),
@@ -189,3 +191,24 @@ def test_a_rule_that_would_reach_a_subdomain_is_an_administrators(app, imported,
     assert person.post("/sites/a.cn", path="/", **closing).status_code == 400
     assert person.post("/sites/a.cn", path="/1", **closing).status_code == 303
     assert "lib.a.cn" not in person.get("/find?q=页").text
+
+
+def test_a_webmaster_lifts_only_a_webmasters_rule(group, editor, webmaster):
+    path = f"/sites/{(site := site_of(group.ours.url))}"
+    editor.post(path, action="close", path="/staff", how="hide")
+    webmaster.post(path, action="close", path="/staff", how="hide")
+    webmaster.post(path, action="close", path="/staff", how="internal")
+    lifted = (
+        webmaster.post(path, action="lift", key=f"{site}/staff", how=how)
+        for how in ("hide", "internal")
+    )
+    assert [answer.status_code for answer in lifted] == [403, 303]
+
+
+def test_a_record_is_no_more_public_than_its_site(group, editor, webmaster, folder):
+    file = (io.BytesIO(f"网址,姓名,可见范围\n{group.ours.url}p,欧阳锋,公开".encode()), "a.csv")
+    webmaster.post("/records", source="教师", file=file)
+    with SearchEngine(folder.path, private=False) as engine:
+        assert engine.search("欧阳锋").total == 0
+        editor.post(f"/sites/{site_of(group.ours.url)}", action="open")
+        assert engine.search("欧阳锋").total == 1
