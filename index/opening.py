@@ -5,13 +5,16 @@ from importlib.util import find_spec
 from seospider.core.errors import InputError
 from seospider.core.folder import DataFolder
 from seospider.core.lists import entries
+from seospider.index.analysis.words import use_library
 from seospider.index.backend import Backend
 from seospider.index.whoosh.index import WhooshIndex
 
 
 def open_index(folder: DataFolder) -> Backend:
     """The folder's index, which need not exist yet. Nothing is read or written until it is used."""
-    if not folder.settings().get("OPENSEARCH_URL"):
+    if "SEGMENTER" in (settings := folder.settings()):  # all that cuts words opens an index
+        use_library(settings["SEGMENTER"])
+    if not settings.get("OPENSEARCH_URL"):
         return WhooshIndex(folder)
     if not find_spec("opensearchpy"):
         raise InputError(

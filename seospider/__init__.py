@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from seospider.search.engine import SearchEngine
     from seospider.search.results import Hit, Passage, Results
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
+DATA_FORMAT = 4  # a new one needs a migration, and a new version
 __all__ = [
     "Hit",
     "InputError",

@@ -7,7 +7,9 @@ from importlib.util import find_spec
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
+from warnings import catch_warnings
 
+from seospider.core.errors import InputError
 from seospider.core.long_numbers import LONG_NUMBER
 from seospider.core.number_labels import LABELS
 from seospider.core.text import LETTERS, fingerprint, fold, folding_rules
@@ -35,37 +37,71 @@ class UserWord(NamedTuple):
     frequency: int | None = None  # without one, just enough for it to be cut whole
 
 
+_Cutter = Callable[[str, bool], list[str]]  # of a run of Chinese, and whether to guess at new words
+_library = "rjieba"
+
+
+def use_library(name: object) -> None:
+    """Follow the SEGMENTER setting. It holds for the whole process, since the two cut alike."""
+    global _library
+    if name not in ("rjieba", "jieba"):
+        raise InputError(f'SEGMENTER must be "rjieba" or "jieba", not {name!r}.')
+    _library = str(name)
+
+
+def _load(library: str, user_words: tuple[UserWord, ...]) -> _Cutter:
+    """Importing either library loads a dictionary, which most commands never need."""
+    if library == "jieba":
+        return _load_jieba(user_words)
+    import rjieba  # jieba in Rust. It differs on ASCII, so it is given only runs of Chinese.
+
+    tokenizer = rjieba.Jieba() if user_words else rjieba
+    for word, frequency in user_words:
+        tokenizer.add_word(word, frequency, None)
+    cut: _Cutter = tokenizer.cut
+    # To jieba, a frequency of 0 also forbids guessing the word.
+    if banned := {word for word, frequency in user_words if frequency == 0}:
+        return lambda run, guess: [p for w in cut(run, guess) for p in (w if w in banned else [w])]
+    return cut
+
+
+def _load_jieba(user_words: tuple[UserWord, ...]) -> _Cutter:
+    with catch_warnings(action="ignore"):  # about pkg_resources
+        import jieba
+
+    tokenizer = jieba.Tokenizer()
+    # Left to itself, it would load a cache from /tmp, where any user can put one.
+    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    tokenizer.initialized = True
+    for word, frequency in user_words:
+        tokenizer.add_word(word, frequency)
+    return lambda run, guess: tokenizer.lcut(run, HMM=guess)
+
+
 class Segmenter:
     """jieba's dictionary with the user's words added. Get one from `segmenter_for`."""
 
     def __init__(self, user_words: tuple[UserWord, ...]) -> None:
         self.user_words = user_words
-        self._cut_chinese: Callable[..., list[str]] | None = None
+        self._loaded: dict[str, _Cutter] = {}  # by library
 
     @cached_property
     def edition(self) -> int:
         """A fingerprint of how it cuts. Words cut earlier are reused only if it matches."""
         return fingerprint(str(analysis_fingerprint()), repr(self.user_words))
 
-    def _load(self) -> Callable[..., list[str]]:
-        # rjieba is jieba's algorithm and dictionary in Rust. It differs on ASCII, so it only
-        # sees Chinese runs. Importing it loads the dictionary, which most commands never need.
-        import rjieba
-
-        jieba = rjieba.Jieba() if self.user_words else rjieba
-        for word, frequency in self.user_words:
-            jieba.add_word(word, frequency, None)
-        cut_chinese: Callable[..., list[str]] = jieba.cut
-        self._cut_chinese = cut_chinese
-        return cut_chinese
+    def _cutter(self) -> _Cutter:
+        if _library not in self._loaded:
+            self._loaded[_library] = _load(_library, self.user_words)
+        return self._loaded[_library]
 
     def cut(self, folded: str) -> list[str]:
         """The words of folded text, in order, without its punctuation."""
-        cut_chinese = self._cut_chinese or self._load()
+        cut_chinese = self._cutter()
         words: list[str] = []
         for chinese, other in _RUN.findall(folded):
             if chinese:
-                words += cut_chinese(chinese)
+                words += cut_chinese(chinese, True)
             else:
                 words.append(stem(other))
         return words
@@ -84,7 +120,7 @@ class Segmenter:
 
     def dictionary_words(self, chinese: str) -> list[str]:
         """A cut that makes up no words: what the dictionary lacks is left as single characters."""
-        return (self._cut_chinese or self._load())(chinese, hmm=False)
+        return self._cutter()(chinese, False)
 
 
 segmenter_for = lru_cache(maxsize=2)(Segmenter)

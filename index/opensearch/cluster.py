@@ -191,6 +191,7 @@ def _connection(node: Node, settings: Settings) -> Json:
         context = ssl.create_default_context(cafile=settings.ca_file)
     except OSError:
         raise InputError(f"{settings.ca_file} holds no certificate in PEM format.") from None
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT  # by which Python 3.13 refuses home-made CAs
     if not settings.ca_file:
         context.load_verify_locations(certifi.where())
     return connection | {"port": url.port or 443, "use_ssl": True, "ssl_context": context}

@@ -7,7 +7,7 @@ from importlib import import_module
 from itertools import zip_longest
 from pathlib import Path
 
-from seospider import __version__
+from seospider import DATA_FORMAT, __version__
 from seospider.core.folder import DataFolder
 
 MOST_PROCESSES = 64
@@ -37,7 +37,8 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="seospider", description="A self-hosted search engine for Chinese websites."
     )
-    parser.add_argument("--version", action="version", version=f"seospider {__version__}")
+    version = f"seospider {__version__} (data format {DATA_FORMAT})"
+    parser.add_argument("--version", action="version", version=version)
     parser.add_argument("--data", metavar="FOLDER", help=_DATA_HELP)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 

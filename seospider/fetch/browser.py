@@ -7,6 +7,7 @@ pipe, so nothing listens on a port, and both exit when the crawl's end of the pi
 
 import asyncio
 import os
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -21,6 +22,7 @@ START_SECONDS = 60  # a cold start on a small, busy machine
 CLOSE_SECONDS = 10  # closing takes well under one, unless the browser is stuck
 PATIENCE = 2 / 3  # of RENDER_TIMEOUT; the rest is for reading a page that never goes quiet
 STEPS = 40  # times RENDER_TIMEOUT for all the pages of one list: 20 minutes by default
+_NO_SANDBOX = re.compile("No usable sandbox|sandboxing failed|SUID sandbox|new namespace")
 # What Playwright does not hand to us (WebSocket, WebRTC, preconnect) has nowhere to go.
 _NO_NETWORK = (
     "--host-resolver-rules=MAP * ~NOTFOUND",  # which takes in numeric addresses too
@@ -94,7 +96,7 @@ class Chromium:
                 try:
                     self._browser = await self._launch()
                 except Exception as error:  # noqa: BLE001 - Playwright's are not all typed
-                    self._broken = f"{self._executable} did not start ({_first_line(error)})"
+                    self._broken = f"{self._executable} did not start ({_why_not(error)})"
             if self._browser is None:
                 raise RefusedError(self._broken)
             return self._browser
@@ -124,6 +126,16 @@ class Chromium:
         if playwright:
             with suppress(Exception):
                 await asyncio.wait_for(playwright.stop(), CLOSE_SECONDS)
+
+
+def _why_not(error: BaseException) -> str:
+    """Playwright's first line says only that the browser has closed. The cause is in its log."""
+    if not _NO_SANDBOX.search(str(error)):
+        return _first_line(error)
+    return (
+        "it cannot build its sandbox. Allow unprivileged user namespaces, as with "
+        "`sysctl user.max_user_namespaces=15000`, or install the chromium-sandbox package"
+    )
 
 
 def _first_line(error: BaseException) -> str:

@@ -21,7 +21,7 @@ from seospider.crawl.remembering import Memory
 from seospider.crawl.run import Run
 from seospider.fetch.conversion import to_request
 from seospider.index.analysis.dictionaries import read_user_words
-from seospider.index.analysis.words import segmenter_for
+from seospider.index.analysis.words import segmenter_for, use_library
 from seospider.ingest.verdict import is_to_be_indexed
 from seospider.pipelines.item import PageItem
 from seospider.spiders import subclasses
@@ -82,6 +82,7 @@ class FrontierSpider(TaskSpider):
         job = replace(job, wants_items=bool(wants_items))
         for problem in job.bad_seeds:
             complain(f"skipped {problem}")
+        use_library(settings["SEGMENTER"])
         self.segmenter = segmenter_for(read_user_words(folder))
         self._redis = connect(settings) if settings["REDIS_URL"] else None
         if self._redis:

@@ -9,7 +9,7 @@ from seospider.cluster.transport import check, connect
 from seospider.cluster.worker import WorkerLink
 from seospider.core.errors import InputError
 from seospider.core.fetching import FetchResult, Task
-from seospider.index.analysis.words import segmenter_for
+from seospider.index.analysis.words import segmenter_for, use_library
 from seospider.spiders.base import TaskSpider
 from seospider.spiders.sharing import adopt_settings, coordinators_class
 
@@ -54,6 +54,7 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
         if not self.worker_config:
             check(server)
         self.setup_redis(self.crawler)
+        use_library(self.settings["SEGMENTER"])
         self.segmenter = segmenter_for(self.worker_config.user_words if self.worker_config else ())
         self._link = WorkerLink(self, self.server, self.worker_config, self.wake, self._leave)
 

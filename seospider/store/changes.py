@@ -30,7 +30,8 @@ class Changes:
         )
         self._db.executemany(
             "INSERT INTO changes (id, url, digest, at, was_public) VALUES (?1, ?2, ?3, ?4, ?5)"
-            " ON CONFLICT DO UPDATE SET id = ?1, digest = ?3, at = iif(digest IS ?3, at, ?4),"
+            " ON CONFLICT (url) DO UPDATE SET id = ?1, digest = ?3,"
+            " at = CASE WHEN digest IS ?3 THEN at ELSE ?4 END,"
             " was_public = was_public OR ?5 WHERE (id, digest) IS NOT (?1, ?3) OR ?5 > was_public",
             (row for row in rows if row[1]),
         )

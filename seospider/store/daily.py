@@ -166,7 +166,7 @@ class Daily:
         return self._select(list[PageCount], sql, chosen, "url ORDER BY 2 DESC, url")
 
     def _select(self, kind: type[list[_T]], sql: str, chosen: Selection, group: str) -> list[_T]:
-        if not self._db.value("SELECT count(*) FROM sqlite_schema WHERE name = 'days'"):
+        if not self._db.value("SELECT count(*) FROM sqlite_master WHERE name = 'days'"):
             return []
         since, until, sites, asker = chosen
         parameters = (str(since), str(until), asker, sites is None, json_list(sites or ()))

@@ -30,7 +30,7 @@ class Database:
         )
         self.execute = self._connection.execute
         self.executemany = self._connection.executemany
-        self.close = self._connection.close
+        self.backup, self.close = self._connection.backup, self._connection.close
 
     def value(self, sql: str, *parameters: object) -> Any:
         """The first column of the first row, or None."""

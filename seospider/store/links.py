@@ -142,8 +142,8 @@ class Links:
         """Takes the chunks by fingerprint, and returns their ids in the same way."""
         if not chunks:
             return {}
-        sql = "INSERT INTO chunks (fingerprint) SELECT value FROM json_each(?)"
-        ids = dict(self._db.execute(f"{sql} RETURNING fingerprint, id", (json_list(chunks),)))
+        sql = "INSERT INTO chunks (fingerprint) VALUES (?)"
+        ids = {print_: self._db.execute(sql, (print_,)).lastrowid or 0 for print_ in chunks}
         self._db.executemany(  # SQLite's driver is slow to convert an enum or a bool
             "INSERT INTO chunk_links VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (
@@ -159,11 +159,12 @@ class Links:
     def _drop_unused(self, chunks: set[int]) -> None:
         if chunks:
             unused = self._db.column(
-                f"DELETE FROM chunks WHERE id {AMONG}"
-                " AND NOT EXISTS (SELECT 1 FROM page_chunks WHERE chunk = id) RETURNING id",
+                f"SELECT id FROM chunks WHERE id {AMONG}"
+                " AND NOT EXISTS (SELECT 1 FROM page_chunks WHERE chunk = id)",
                 json_list(chunks),
             )
-            self._db.execute(f"DELETE FROM chunk_links WHERE chunk {AMONG}", (json_list(unused),))
+            for rows in ("chunks WHERE id", "chunk_links WHERE chunk"):
+                self._db.execute(f"DELETE FROM {rows} {AMONG}", (json_list(unused),))
 
     def improvable(
         self, chunks: Iterable[int], depth: int, unreached: Iterable[Reason], *, suspect: bool

@@ -11,7 +11,7 @@ from seospider.core.errors import DataFolderError, SeospiderError
 from seospider.store.database import AMONG, DAMAGE, Database, json_list, result_code
 from seospider.store.migrations import FORMAT, UPGRADING, migrate
 
-OLDEST_SQLITE = (3, 35)  # for RETURNING and DROP COLUMN
+OLDEST_SQLITE = (3, 26)  # RHEL 8's, which has no RETURNING, iif, DROP COLUMN or VACUUM INTO
 BRIEFLY = 1  # seconds to wait for a lock, where a prompt error is better than a long wait
 
 
@@ -58,8 +58,10 @@ def copy_database(source: Path, destination: Path) -> None:
         db = Database(f"{source.as_uri()}?mode=rw")  # a read-only one would leave an empty log
     else:
         db = _open_untouched(source)  # a writable one would move the log into the file on closing
-    with closing(db):
-        db.execute("VACUUM INTO ?", (str(destination),))
+    with closing(db), closing(sqlite3.connect(destination, isolation_level=None)) as copy:
+        db.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")  # so that it is one file
+        copy.execute("VACUUM")  # its free pages may hold what has been deleted
 
 
 def overwrite_database(path: Path, source: Path) -> None:

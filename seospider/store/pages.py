@@ -72,7 +72,7 @@ class Pages:
         matches = msgspec.json.encode(page.matches).decode() if page.matches else None
         changed = self._db.execute(
             "INSERT INTO pages VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, nullif(?8, ''))"
-            " ON CONFLICT DO UPDATE SET url_hash = ?3, page = ?4, paging = ?5, matches = ?6,"
+            " ON CONFLICT (id) DO UPDATE SET url_hash = ?3, page = ?4, paging = ?5, matches = ?6,"
             " rules = ?7, cut = excluded.cut WHERE page != ?4",
             (id_, site, url_hash, self._compress(encoded), paging, matches, page.rules, page.cut),
         ).rowcount
@@ -81,7 +81,7 @@ class Pages:
 
     def follow_key(self, id_: int, key: str) -> None:
         """For a URL whose key has changed."""
-        sql = "UPDATE pages SET url_hash = iif(url_hash NOT NULL, ?, NULL) WHERE id = ?"
+        sql = "UPDATE pages SET url_hash = CASE WHEN url_hash NOT NULL THEN ? END WHERE id = ?"
         if self._db.execute(sql, (fingerprint(key), id_)).rowcount:
             self.revise([id_])
 
@@ -130,7 +130,7 @@ class Pages:
         """`compressed` is its body in zstd, if that is at hand."""
         packed = compressed or self._compress(snapshot.body)
         self._db.execute(
-            "INSERT INTO snapshots VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE"
+            "INSERT INTO snapshots VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE"
             " SET content_type = ?2, body = ?3 WHERE content_type != ?2 OR body != ?3",
             (id_, snapshot.content_type, packed),
         )

@@ -123,7 +123,8 @@ class Removals:
         self._db.execute("REPLACE INTO removed_pages VALUES (?, ?)", (removed.url.id, packed))
 
     def take_kept(self, id_: int) -> RemovedPage | None:
-        packed = self._db.column("DELETE FROM removed_pages WHERE id = ? RETURNING page", id_)
+        packed = self._db.column("SELECT page FROM removed_pages WHERE id = ?", id_)
+        self._db.execute("DELETE FROM removed_pages WHERE id = ?", (id_,))
         return (
             msgspec.json.decode(zstandard.decompress(packed[0]), type=RemovedPage)
             if packed

@@ -11,7 +11,8 @@ from seospider.core.urls import site_of
 from seospider.store.database import AMONG, Database, json_list
 
 _UNREAD = (
-    "scans LEFT JOIN transcripts USING (digest) WHERE iif(digest IS NULL, due NOT NULL, NOT done)"
+    "scans LEFT JOIN transcripts USING (digest)"
+    " WHERE CASE WHEN digest IS NULL THEN due NOT NULL ELSE NOT done END"
 )
 RECHECK = 30 * 86400  # seconds after which a picture is fetched again, though its page is unchanged
 
@@ -34,7 +35,7 @@ class Scans:
         """An address that another page has too is not fetched again."""
         self._db.executemany(
             "INSERT OR IGNORE INTO scans (page, address, filetype, digest, target, site, due)"
-            " SELECT ?1, ?2, ?3, max(digest), ?2, ?4, iif(max(digest) IS NULL, 0, NULL)"
+            " SELECT ?1, ?2, ?3, max(digest), ?2, ?4, CASE WHEN max(digest) IS NULL THEN 0 END"
             " FROM (SELECT digest FROM scans WHERE address = ?2 AND digest NOT NULL LIMIT 1)",
             ((page, address, filetype, site_of(address)) for address in addresses),
         )
@@ -60,7 +61,7 @@ class Scans:
     def try_again(self, target: str, moved_to: str, due: float | None, most_tries: int) -> None:
         """With no `due`, or after `most_tries`, it is given up until its page changes."""
         self._db.execute(
-            "UPDATE scans SET target = ?, site = ?, due = iif(tries < ?, ?, NULL),"
+            "UPDATE scans SET target = ?, site = ?, due = CASE WHEN tries < ? THEN ? END,"
             " tries = tries + 1 WHERE site = ? AND due NOT NULL AND target = ?",
             (moved_to, site_of(moved_to), most_tries, due, site_of(target), target),
         )
@@ -69,7 +70,7 @@ class Scans:
         """Returns its digest. A file is fetched again as a page, and not from here."""
         digest = digest_of(body)
         wanted = self._db.execute(
-            "UPDATE scans SET digest = ?, due = iif(filetype = 'html', ?, NULL), tries = 0"
+            "UPDATE scans SET digest = ?, due = CASE filetype WHEN 'html' THEN ? END, tries = 0"
             " WHERE address IN"
             " (SELECT address FROM scans WHERE site = ? AND due NOT NULL AND target = ?)",
             (digest, now + RECHECK, site_of(target), target),
@@ -85,11 +86,10 @@ class Scans:
 
     def forget(self, target: str) -> list[int]:
         """Drop what was read in a picture. Returns the pages that had it."""
-        return self._db.column(
-            "UPDATE scans SET digest = NULL, due = NULL"
-            " WHERE ?1 IN (address, target) AND filetype = 'html' RETURNING page",
-            target,
-        )
+        where = "WHERE ?1 IN (address, target) AND filetype = 'html'"
+        pages = self._db.column(f"SELECT page FROM scans {where}", target)
+        self._db.execute(f"UPDATE scans SET digest = NULL, due = NULL {where}", (target,))
+        return pages
 
     def has_unread(self) -> bool:
         return bool(self._db.value("SELECT 1 FROM unread_files"))

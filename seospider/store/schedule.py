@@ -60,7 +60,8 @@ class Schedule:
     def save(self, id_: int, recrawl: RecrawlState) -> None:
         self._db.execute(
             "INSERT INTO schedule SELECT id, site, ?2, ?3, ?4, ?5 FROM urls WHERE id = ?1"
-            " ON CONFLICT DO UPDATE SET next_visit = ?2, interest = ?3, pending = ?4, state = ?5",
+            " ON CONFLICT (id) DO UPDATE"
+            " SET next_visit = ?2, interest = ?3, pending = ?4, state = ?5",
             (
                 id_,
                 recrawl.next_visit,

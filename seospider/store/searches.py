@@ -129,7 +129,7 @@ class Searches:
         return columns == ["query", "searches", "hits"]
 
     def _rows(self, sql: str, *parameters: object) -> list[object]:
-        has_tables = self._db.value("SELECT count(*) FROM sqlite_schema")
+        has_tables = self._db.value("SELECT count(*) FROM sqlite_master")
         return self._db.execute(sql, parameters).fetchall() if has_tables else []
 
     def interest(self, url: str) -> Interest:

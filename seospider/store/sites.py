@@ -59,9 +59,8 @@ class Sites:
 
     def id_of(self, name: str) -> int:
         found = self._db.value("SELECT id FROM sites WHERE name = ?", name)
-        return int(
-            found or self._db.value("INSERT INTO sites (name) VALUES (?) RETURNING id", name)
-        )
+        sql = "INSERT INTO sites (name) VALUES (?)"
+        return int(found or self._db.execute(sql, (name,)).lastrowid or 0)
 
     def names(self) -> list[str]:
         return self._db.column("SELECT name FROM sites ORDER BY id")
@@ -137,7 +136,7 @@ class Sites:
         """A peak stands for as long as its site stays near it, and for a week more."""
         self._db.execute(
             "UPDATE sites SET peak_at = ?1,"
-            " peak = iif(searchable >= ?2 * peak, max(peak, searchable), searchable)"
+            " peak = max(searchable, peak * (searchable >= ?2 * peak))"
             " WHERE (searchable OR peak) AND (searchable >= ?2 * peak OR abs(?1 - peak_at) > ?3)",
             (now, NEAR_PEAK, PEAK_LIFETIME),
         )

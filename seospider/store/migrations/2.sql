@@ -1,5 +1,37 @@
 -- From format 1 to format 2.
 
+-- `urls` loses `listed_in`. SQLite 3.26 cannot drop a column, so the table is made again.
+CREATE TEMP TABLE old_urls AS SELECT * FROM urls;
+DROP TABLE urls;
+CREATE TABLE urls (
+    id          INTEGER PRIMARY KEY,
+    url         TEXT NOT NULL UNIQUE,
+    address     TEXT,
+    site        INTEGER NOT NULL REFERENCES sites,
+    class       TEXT NOT NULL,
+    reason      TEXT NOT NULL,
+    detail      TEXT NOT NULL DEFAULT '',
+    depth       INTEGER NOT NULL,
+    found_on    INTEGER REFERENCES urls,
+    modified    REAL,
+    value       REAL NOT NULL DEFAULT 0,
+    priority    REAL NOT NULL DEFAULT 0,
+    strayed     INTEGER NOT NULL DEFAULT 0,
+    family      TEXT,
+    first_seen  REAL NOT NULL,
+    due         REAL NOT NULL DEFAULT 0,
+    attempts    INTEGER NOT NULL DEFAULT 0,
+    status      INTEGER,
+    fetched_at  REAL,
+    seconds     REAL,
+    rank        REAL
+);
+INSERT INTO urls SELECT id, url, address, site, class, reason, detail, depth, found_on, modified, value,
+    priority, strayed, family, first_seen, due, attempts, status, fetched_at, seconds, rank FROM old_urls;
+CREATE INDEX queue ON urls (site, priority DESC) WHERE class = 'waiting';
+CREATE INDEX redirects ON urls (detail) WHERE reason = 'redirect';
+CREATE INDEX urls_by_site ON urls (site, reason);
+
 ALTER TABLE sites ADD COLUMN down_since REAL;
 ALTER TABLE sites ADD COLUMN trouble TEXT NOT NULL DEFAULT '';
 ALTER TABLE sites ADD COLUMN refreshing INTEGER NOT NULL DEFAULT 0;
@@ -32,13 +64,14 @@ CREATE TABLE mentions (
     PRIMARY KEY (source, target, kind)
 ) WITHOUT ROWID;
 CREATE INDEX mentions_by_target ON mentions (target);
-INSERT INTO mentions SELECT feeds.url, urls.url, 'entry' FROM urls JOIN feeds ON feeds.id = listed_in;
+INSERT INTO mentions SELECT feeds.url, urls.url, 'entry'
+    FROM old_urls AS urls JOIN feeds ON feeds.id = listed_in;
+DROP TABLE old_urls;
 INSERT INTO mentions SELECT page.url, form.url, 'form'
     FROM urls AS form JOIN urls AS page ON page.id = form.found_on
     WHERE form.reason = 'behind a form';
 -- What named each feed was not kept, so its own origin stands in until that is read again.
 INSERT INTO mentions SELECT substr(url, 1, instr(url, '/') + 1) || site, url, 'feed' FROM feeds;
-ALTER TABLE urls DROP COLUMN listed_in;
 
 -- Format 1 left out changes that it took for counters, so a 304 would vouch for the wrong text.
 UPDATE feeds SET etag = '', last_modified = '', digest = 0;
@@ -54,7 +87,7 @@ CREATE TABLE removals (
 CREATE INDEX removals_by_digest ON removals (digest);
 INSERT OR IGNORE INTO removals
     SELECT address, false, address, NULL FROM (
-        SELECT iif(rest LIKE 'www.%', substr(rest, 5), rest) AS address
+        SELECT CASE WHEN rest LIKE 'www.%' THEN substr(rest, 5) ELSE rest END AS address
         FROM (SELECT substr(url, instr(url, '/') + 2) AS rest FROM urls WHERE reason = 'removed')
     );
 -- A removed page keeps its links now, so that what was found through it stays reachable.
