@@ -9,14 +9,14 @@ from seospider.core.spreadsheets import cell
 
 
 class CsvItemExporter(exporters.CsvItemExporter):
-    """No cell is a formula, and a dict is written as JSON."""
+    """A CSV exporter that keeps cells from running as formulas, and writes dicts as JSON."""
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         return cell(super().serialize_field(field, name, value))
 
 
 class XmlItemExporter(exporters.XmlItemExporter):
-    """The keys of a page's `fields` are text, since few would be valid as tags."""
+    """An XML exporter that writes the keys of `fields` as text, since few are valid tags."""
 
     def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
         value = super().serialize_field(field, name, value)

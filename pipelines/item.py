@@ -27,7 +27,7 @@ from seospider.core.text import fold, tidy
 class PageItem(Item):
     """Every field but `url` can be changed. The strip stage fills them in."""
 
-    # Declared as a dict, because one of them has the name under which Scrapy keeps them all.
+    # Declared as a dict, because the field named `fields` clashes with Scrapy's attribute.
     fields = {  # noqa: RUF012
         "url": Field(),
         "title": Field(),
@@ -40,7 +40,7 @@ class PageItem(Item):
         "aside": Field(),  # the rest of what a visitor can read
         "keywords": Field(),
         "description": Field(),
-        "words": Field(),  # of the text, as they will be indexed; from the segment stage on
+        "words": Field(),  # the text's words as they will be indexed, set by the segment stage
     }
 
     _result: FetchResult | None = None
@@ -63,18 +63,18 @@ class PageItem(Item):
         return f"PageItem({', '.join(f'{k}={abridged.repr(v)}' for k, v in self.items())})"
 
     def fill(self, result: FetchResult) -> None:
-        """Take on `result`, and show what has been read from it."""
+        """Attach `result`, and set the fields from its page."""
         self._result = result
         if result.page:
             self.update(values_of(result.page))
 
     def keep(self, result: FetchResult) -> None:
-        """Take on `result`, and leave the fields as they are."""
+        """Attach `result`, and leave the fields as they are."""
         self._result = result
 
 
 def result_of(item: object) -> FetchResult | None:
-    """The fetch behind a page's item. None for any other item, which our stages let by."""
+    """The fetch behind a page's item. None for any other item, which our stages pass on."""
     return item._result if isinstance(item, PageItem) else None
 
 
@@ -108,7 +108,7 @@ def with_words(page: Page, words: object) -> Page:
 
 
 def keeping_changes(page: Page, earlier: Page) -> Page:
-    """A page that has been read again, with what the user's components made of it `earlier`."""
+    """A page that was read again, with the changes that user components made to `earlier`."""
     names = earlier.overridden - {"text", "aside"}
     if names != earlier.overridden:
         names |= {"blocks", "images"}
@@ -130,7 +130,7 @@ def _with_value(page: Page, name: str, value: object) -> Page:
 
 
 def _blocks_with(page: Page, text: str, *, aside: bool) -> tuple[TextBlock, ...]:
-    """A line that was there before keeps its emphasis and its words."""
+    """The page's blocks with new text. An unchanged line keeps its emphasis and its words."""
     known = {block.text: block for block in page.blocks if (block.role is Role.ASIDE) == aside}
     others = [block for block in page.blocks if (block.role is Role.ASIDE) != aside]
     role = Role.ASIDE if aside else Role.CONTENT
@@ -140,7 +140,7 @@ def _blocks_with(page: Page, text: str, *, aside: bool) -> tuple[TextBlock, ...]
 
 
 def _labels_after_edit(page: Page, blocks: tuple[TextBlock, ...]) -> dict[str, Any]:
-    """Anchors and captions are indexed by themselves too, so what was taken out must leave them."""
+    """Blank the anchors and captions whose text was removed, as they are indexed separately."""
     gone = "\n".join({block.text for block in page.blocks} - {block.text for block in blocks})
     left = "\n".join(block.text for block in blocks if block.origin is Origin.USER)
 
@@ -169,7 +169,7 @@ def _moment(value: Any) -> datetime | None:
     moment = value if isinstance(value, date) else datetime.fromisoformat(value)
     if not isinstance(moment, datetime):
         return datetime.combine(moment, time())
-    return moment.replace(tzinfo=None)  # like every other, it is the time as it was written
+    return moment.replace(tzinfo=None)  # all dates are naive, in the time as it was written
 
 
 def _fields(value: object) -> tuple[tuple[str, str], ...]:

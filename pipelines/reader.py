@@ -1,4 +1,4 @@
-"""A reading process's job. It imports no Scrapy, so that such a process starts quickly."""
+"""The job that a reader process runs. It imports no Scrapy, so that the process starts quickly."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ _FOUND = msgspec.msgpack.Decoder(tuple[Page | None, Listing | None, Failure | No
 
 
 def read_all(results: Sequence[FetchResult]) -> list[bytes]:
-    """What each holds, for `with_findings`. Snapshots are compressed here, to spare the crawl."""
+    """Read each response, for `with_findings`. Snapshots are compressed here, off the crawl."""
     read, compress = [*map(strip_noise, results)], zstandard.ZstdCompressor().compress
     bodies = [compress(result.response.body) if result.page else b"" for result in read]
     return [

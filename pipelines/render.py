@@ -58,7 +58,7 @@ def _wants_browser(result: FetchResult) -> bool:
 
 
 class Render(Stage):
-    """A page that cannot be rendered goes on as it came, with the reason."""
+    """Renders pages in a browser. One that fails is passed on unchanged, with the reason."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -126,7 +126,7 @@ class Render(Stage):
         return self._chromium
 
     async def _download(self, request: Request) -> Response:
-        """With the crawl's headers, proxy and decompression, but not in its per-site queues."""
+        """Fetch with the crawl's headers, proxy and decompression, but outside its queues."""
         middlewares = self._crawler.engine.downloader.middleware
         response = await middlewares.download_async(self._handler.download_request, request)
         if not isinstance(response, Response):

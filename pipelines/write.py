@@ -19,7 +19,7 @@ from seospider.pipelines.stopwords import remove_stop_words
 
 class Write(Stage):
     def process_item(self, item: object) -> object:
-        """Feeds get the page as it is stored."""
+        """Store the page, and return it as stored, for Scrapy's feed exports."""
         if item is None:
             raise ValueError("a pipeline's process_item did not return the item")
         spider = self._spider

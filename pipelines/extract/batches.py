@@ -24,7 +24,7 @@ class Batches(Generic[_In, _Out]):
         self._senders: set[asyncio.Task[None]] = set()
 
     async def call(self, job: _In) -> _Out:
-        """If its batch fails, it is run alone, so that no job is blamed for another's fault."""
+        """Run a job in a batch. If that fails, run it alone, so only a faulty job is blamed."""
         outcome = asyncio.Future[list[_Out]]()
         self._waiting.append((job, outcome))
         self._senders = {sender for sender in self._senders if not sender.done()}
@@ -34,7 +34,7 @@ class Batches(Generic[_In, _Out]):
         return value
 
     async def call_alone(self, job: _In) -> _Out:
-        """For a job that may be slow, and should hold up no other."""
+        """Run a job outside any batch, because it may be slow and should hold up no other."""
         [value] = await self._sandbox.call(self._function, [job])
         return value
 

@@ -27,8 +27,8 @@ _ENTRY = re.compile(rf"<(?P<prefix>\w+:)?(?P<name>url|sitemap|item|entry){_ATTRI
 _ELEMENT = re.compile(rf"<(?P<prefix>\w+:)?(?P<name>\w+){_ATTRIBUTES}(?P<text>[^<]*+(?=</))?")
 _ATTRIBUTE = re.compile(r"""(?<![\w:])([\w:]++)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _ENTITY = re.compile(r"&(?:\w{1,32}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")  # not the &copy of &copy=1
-_OWN_ENTITY = re.compile(r"[^?]*&\w+;")  # one that the feed declares, which is never expanded
-_QUOTING = ("description", "content", "encoded", "summary", "source")  # other pages' links are here
+_OWN_ENTITY = re.compile(r"[^?]*&\w+;")  # an entity that the feed declares; never expanded
+_QUOTING = ("description", "content", "encoded", "summary", "source")  # these may hold other links
 _DATES = ("lastmod", "updated", "pubDate", "published", "date")
 
 
@@ -100,7 +100,7 @@ def _rebased(base: str, element: re.Match[str]) -> str:
 
 
 def _address(children: list[re.Match[str]], prefix: str | None, base: str) -> str | None:
-    """Of a sitemap's entry, `image:loc` is a picture and `xhtml:link` a translation."""
+    """An entry's URL. A sitemap's `image:loc` (a picture) and `xhtml:link` are passed over."""
     for child in children:
         if child["name"] in ("loc", "link") and child["prefix"] in (prefix, "atom:"):
             attributes = _attributes(child)

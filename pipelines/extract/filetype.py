@@ -23,7 +23,7 @@ ZIP = b"PK\x03\x04"
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _HEAD = 8192  # bytes looked at: room for the blank lines and comments that open a page
 _PDF_SLACK = 1024  # bytes of rubbish that PDF viewers allow at either end
-_CONTROL_SHARE = 0.02  # of text at most; compressed data has five times that
+_CONTROL_SHARE = 0.02  # the most control characters in text; compressed data has 5 times more
 
 
 class Format(Enum):
@@ -98,7 +98,7 @@ def unpadded(body: bytes) -> bytes:
 
 
 def format_of(body: bytes, content_type: str) -> Format:
-    """Raises `NotADocumentError` for anything that we do not read."""
+    """The format of a body. Raises `NotADocumentError` for anything that we do not read."""
     file = unpadded(body)
     label = content_type.partition(";")[0].strip().lower()
     if not file:
@@ -134,7 +134,7 @@ def _of_zip(file: bytes) -> Format | None:
         if "[Content_Types].xml" in package:
             folders = (member.name.partition("/")[0].lower() for member in package.members())
             return next(filter(None, map(_OFFICE_FOLDERS.get, folders)), None)
-        if "mimetype" in package:  # as has an EPUB
+        if "mimetype" in package:  # OpenDocument or EPUB
             return _OPENDOCUMENT.get(package.read("mimetype").strip())
         return None if any(path in package for path in _PROGRAM_MANIFESTS) else Format.ZIP
 

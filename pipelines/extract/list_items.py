@@ -5,7 +5,7 @@ from collections.abc import Callable
 from seospider.core import numerals
 from seospider.core.page import Form, Shape
 
-# By the names that CSS has for them. Any other list is numbered in digits.
+# Label formats, by their CSS list-style names. Any other list is numbered in digits.
 _LABELS: dict[str, Callable[[int], str]] = {
     **dict.fromkeys(["none", "disc", "circle", "square", "bullet"], lambda _: ""),
     **dict.fromkeys(["lower-alpha", "lower-latin"], lambda n: f"{numerals.letter(n).lower()}. "),

@@ -41,7 +41,7 @@ def check() -> None:
 
 
 def read_sheet(body: bytes, number: int) -> list[str] | None:
-    """Its lines, or None if the file has no such sheet. One that is damaged has no lines."""
+    """The lines of a sheet, or None if the file has no such sheet. A damaged one has no lines."""
     engine, sheet = _engine(), None
     with closing(_sheets(unpadded(body))) as sheets:
         with skipped_on_error():
@@ -82,7 +82,7 @@ def _drawn(page: Any) -> "Image":
 
 
 def _strips(file: bytes) -> Iterator[Sheet]:
-    """A long poster is cut between lines of its text, or it would be shrunk past reading."""
+    """A picture in strips, cut between lines of text, as a long poster would shrink too far."""
     from PIL import Image, ImageOps
 
     upright = ImageOps.exif_transpose(Image.open(BytesIO(file))).convert("RGBA")
@@ -103,7 +103,7 @@ def _strips(file: bytes) -> Iterator[Sheet]:
 
 
 def _lines(found: Any) -> list[str]:
-    """rapidocr gives a box for each stretch of text, by its corners from the top left."""
+    """Lines from rapidocr's boxes of text, whose corners are listed from the top left."""
     if not getattr(found, "txts", None):
         return []
     corners = found.boxes

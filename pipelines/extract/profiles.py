@@ -1,4 +1,4 @@
-"""The forms in which content management systems write lists and players, from `profiles.toml`."""
+"""Profiles of the markup that content management systems write, from `profiles.toml`."""
 
 import re
 import tomllib
@@ -8,8 +8,8 @@ from itertools import islice
 
 import msgspec
 
-MOST_PAGERS = 10  # of one form on one page
-MOST_LIST_PAGES = 2_000  # that one pager may stand for
+MOST_PAGERS = 10  # of one profile on one page
+MOST_LIST_PAGES = 2_000  # the most pages that one pager may stand for
 
 
 class Pager(msgspec.Struct):
@@ -29,7 +29,7 @@ class Pager(msgspec.Struct):
         return [found.groupdict() | rest for found in calls]
 
     def pages(self, code: str, url: str = "") -> Iterator[str]:
-        """Relative addresses: on a list's first page all others, on those itself and the next."""
+        """Relative URLs: from page one all the others, from a later page itself and the next."""
         for call in self.calls(code):
             name, extension, count = call["name"], call["extension"], int(call["count"])
             if own := re.search(rf"/{re.escape(name)}_(\d{{1,9}})\.{extension}$", url):

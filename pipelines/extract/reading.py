@@ -34,7 +34,7 @@ _NAMES_SHARE = 0.05  # of the text, kept for the names of members that there is 
 
 
 def read(body: bytes, url: str, content_type: str, config: SiteConfig = DEFAULT_CONFIG) -> Page:
-    """What a reader sees. Raises `UnreadableError` or `NotADocumentError` if there is no page."""
+    """Read the visible content, or raise `UnreadableError` or `NotADocumentError`."""
     reader = _Reader(url, url, _Budget(MAX_UNPACKED, MAX_MEMBERS), MAX_TEXT)
     return reader.page(body, content_type, config)
 
@@ -56,7 +56,7 @@ def is_a_file(page: Page, body: bytes, url: str, content_type: str) -> bool:
 
 @dataclass(slots=True)
 class _Budget:
-    """What is left for a download and all the files inside it."""
+    """The limits that remain for a download and all the files inside it."""
 
     unpacked: int
     members: int
@@ -65,7 +65,7 @@ class _Budget:
 @dataclass(frozen=True, slots=True)
 class _Reader:
     url: str
-    name: str  # of the file in a zip, or else the address
+    name: str  # the file's name in a zip, or else its URL
     budget: _Budget
     room: int  # characters
     depth: int = 0
@@ -99,7 +99,7 @@ class _Reader:
         return self._filled(page, page.blocks)
 
     def _as_offered(self, page: Page, html: bytes, content_type: str) -> Page:
-        """As a file of its type, unless it is a login form or the like in the file's place."""
+        """The page as the file type it was served as, unless it is a login form or the like."""
         filetype = office_html.filetype(html, content_type, self.name)
         if filetype == "html" or page.obstacle or page.redirect or not page.blocks:
             return page
@@ -164,7 +164,7 @@ class _Reader:
         return replace(page, blocks=tuple(kept), cut="; ".join(filter(None, cuts)))
 
     def _member(self, member: Member, room: int) -> Iterator[TextBlock]:
-        """Its name, and its text if that can be read."""
+        """The name of a file inside another, and its text if that can be read."""
         if name := label(member.name):
             yield TextBlock(name, Role.HEADING)
         if archive.is_media(member):

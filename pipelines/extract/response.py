@@ -29,7 +29,7 @@ def strip_noise(result: FetchResult) -> FetchResult:
     response, url = result.response, result.task.address
     if result.task.purpose is Purpose.FEED or is_feed(response.body):
         return replace(result, listing=read_feed(response.body, url, response.content_type))
-    if is_datastore(response.body):  # like a feed it is no hit, but its rows are links
+    if is_datastore(response.body):  # not searchable, like a feed, but its rows are links
         encoding, xml = decode(response.body, response.content_type, url)
         return replace(result, listing=Listing(), page=read_datastore(xml, url, encoding))
     try:
@@ -62,7 +62,7 @@ def _completed(page: Page, result: FetchResult) -> Page:
 
 
 def _file_name(disposition: str, url: str) -> str:
-    """Servers give it as the standard says, or as in mail, or in UTF-8 or GBK, escaped or raw."""
+    """The name in Content-Disposition: standard, MIME-encoded, or raw or escaped UTF-8 or GBK."""
     if not disposition:
         return ""
     last = disposition.rpartition("filename*")[2]  # which overrules a plain `filename` before it

@@ -62,7 +62,7 @@ class Sandbox:
         return cls(size, seconds, int(settings["READ_MEMORY_MB"]) * 2**20, patience)
 
     def submit(self, function: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> Future[_T]:
-        """What `function` returns in a child, or what it raises.
+        """Queue a call in a child. The future holds what `function` returns or raises.
 
         A child keeps its last function, so one that carries much data is sent to it only once.
         """
@@ -77,7 +77,7 @@ class Sandbox:
         return await asyncio.wrap_future(self.submit(function, *args, **kwargs))
 
     def stop(self) -> None:
-        """Waits for any job that has not been cancelled."""
+        """End the children, after waiting for any job that has not been cancelled."""
         jobs, threads = self._jobs, self._threads
         self._jobs, self._threads = SimpleQueue(), []
         for _ in threads:
@@ -114,7 +114,7 @@ class Sandbox:
             self._idle.put(child)
 
     def _free_child(self) -> "_Child":
-        """One that has died is replaced, and no further job is blamed for that."""
+        """An idle child, or a new one. A dead child is replaced, so that no job is blamed."""
         with suppress(Empty):
             if child := self._idle.get(timeout=self._patience):
                 if child.is_alive():
@@ -152,7 +152,7 @@ class _Child:
             raised, value = pickle.loads(_receive(replies))
         except (EOFError, ConnectionError):
             raise self._cause_of_death() from None
-        # Its heap stays at the limit, so its next job would fail.
+        # The child's heap stays at the limit, so its next job would fail.
         if isinstance(value, MemoryError):
             raise OverLimitError("ran out of memory")
         return raised, value
@@ -169,7 +169,7 @@ class _Child:
         return ChildError(f"crashed with status {status}")
 
     def end(self) -> None:
-        with suppress(BrokenPipeError), self._process:  # which closes its pipes, and waits for it
+        with suppress(BrokenPipeError), self._process:  # leaving Popen closes the pipes and waits
             self.kill()
 
 
@@ -194,7 +194,7 @@ def _follow(parent: int) -> None:
 
 
 def _load(pickled: bytes, memory: int) -> Any:
-    """The limits are for a function's jobs, so they leave out what it takes to load."""
+    """Unpickle a function, then set the memory limit, so that its imports do not count."""
     if not (memory and sys.platform == "linux"):
         return pickle.loads(pickled)
     most = resource.getrlimit(resource.RLIMIT_DATA)[1]

@@ -1,4 +1,4 @@
-"""Why some bytes give no page."""
+"""The errors for bytes that cannot be read as a page, and ways to skip damaged parts."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -32,7 +32,7 @@ def encrypted() -> UnreadableError:
 
 @contextmanager
 def damaged_on_error() -> Iterator[None]:
-    """A parser fed a broken file may raise anything, and a Rust panic is not an `Exception`."""
+    """Report whatever a parser raises as damage, even a Rust panic, which is no `Exception`."""
     try:
         yield
     except (UnreadableError, MemoryError, ImportError, KeyboardInterrupt, SystemExit):
@@ -44,7 +44,7 @@ def damaged_on_error() -> Iterator[None]:
 
 @contextmanager
 def skipped_on_error() -> Iterator[None]:
-    """For a part that a file can do without."""
+    """Ignore damage in a part that the file can do without."""
     with suppress(UnreadableError), damaged_on_error():
         yield
 

@@ -1,1 +1,1 @@
-"""What every part shares: errors, URLs, text, records and the data folder. It imports no other."""
+"""Shared errors, URLs, text, records and the data folder. Imports no other part of seospider."""

@@ -12,7 +12,7 @@ from seospider.core.site_config import AccessRule, keys_of, names_site_of
 
 
 class Audience(IntEnum):
-    """Who may see a page. Each takes in those before it."""
+    """Who may see a page. Each audience includes those before it."""
 
     NOBODY = 0
     OWNER = 1
@@ -24,7 +24,7 @@ class Audience(IntEnum):
 
     @classmethod
     def of_viewer(cls, name: object) -> "Audience":
-        """A viewer sees the pages of this audience and of every wider one."""
+        """Parse a viewer's audience. They see its pages and those of every wider one."""
         for audience in (cls.PUBLIC, cls.INTERNAL, cls.OWNER):
             if name in (audience, str(audience)):
                 return audience
@@ -42,8 +42,11 @@ _UNRESTRICTED = Ruling(Audience.PUBLIC, "nothing restricts it")
 
 
 def own_audience(rules: AccessRules, url: str, *, with_headers: bool, intranet: bool) -> Ruling:
-    """The most specific key decides each setting. A value that shows pages to more people reaches
-    only the site that its key names, while one that restricts them also reaches subdomains."""
+    """A URL's audience by `sites.toml` and how it was fetched.
+
+    The most specific key decides each setting. A value that shows pages to more people reaches
+    only the site that its key names, while one that restricts them also reaches subdomains.
+    """
     hiding = opened = internal = external = ""  # the keys that decide
     for key in keys_of(url) if rules else ():
         if rule := rules.get(key):

@@ -13,7 +13,7 @@ _SOUND = re.compile(r"path=/.*|max-age=-?\d{1,18}|expires=.+|secure", re.IGNOREC
 
 
 def _tidied(set_cookie: str) -> str:
-    """Without the attributes that a browser would ignore, for which `http.cookiejar` drops it."""
+    """A Set-Cookie less the attributes that browsers ignore but `http.cookiejar` rejects."""
     pair, *attributes = map(str.strip, set_cookie.split(";"))
     return "; ".join([pair, *filter(_SOUND.fullmatch, attributes)])
 

@@ -51,12 +51,12 @@ def proves_its_end(body: bytes) -> bool:
 
 
 def has_closed_its_body(html: bytes) -> bool:
-    """If so, whatever the page lacks is not text."""
+    """Whether the page has closed its <body>, in which case no text can be missing."""
     return _is_closed(html.lower(), b"body")
 
 
 def _file_has_ended(body: bytes) -> bool | None:
-    """Any padding may follow the mark, but no further part of the file.
+    """Whether a PDF or a zip has its end mark, with only padding after it. None for others.
 
     A PDF that was edited or laid out for the web has earlier marks, as has a zip that holds a zip.
     """
@@ -82,7 +82,7 @@ def _markup_has_ended(body: bytes) -> bool | None:
 
 
 def _is_closed(body: bytes, tag: bytes) -> bool:
-    """Tags are counted, because a page may include a header that is a whole document itself."""
+    """Whether every such tag is closed. A page may include a header that is a whole document."""
     return body.count(b"</" + tag) >= max(body.count(b"<" + tag), 1)
 
 
@@ -93,7 +93,7 @@ class Unpacked(NamedTuple):
 
 
 def unpack_gzip(body: bytes, limit: int) -> Unpacked | None:
-    """None unless it is a single, valid gzip stream that holds no more than `limit` bytes.
+    """Unpack a single, valid gzip stream of at most `limit` bytes, or else return None.
 
     The checksum is not asked for, since old PHP scripts leave it out and browsers do not mind.
     """

@@ -34,7 +34,7 @@ class RemoteIndexError(SeospiderError):
 
 
 class IndexUnavailableError(RemoteIndexError):
-    """They are down, busy or lacking part of the index, so a later try may succeed."""
+    """The remote machines are down, busy or lack part of the index. A retry may succeed."""
 
 
 class StaleReaderError(IndexUnavailableError):

@@ -10,7 +10,7 @@ from seospider.core.site_config import DEFAULT_CONFIG, SiteConfig
 
 OTHER_ARCHIVE = "archive: only a .zip is opened"
 
-CUT_SHORT = "the answer broke off just before its end"  # the failure that a truncated one may be
+CUT_SHORT = "the answer broke off just before its end"  # the failure for a truncated body
 
 
 class Purpose(StrEnum):
@@ -38,7 +38,7 @@ class Task:
     purpose: Purpose
     subject: str  # a page's key, a feed's address, or the origin whose robots.txt this is
     address: str
-    etag: str = ""  # with `last_modified`, of the version that we hold
+    etag: str = ""  # with `last_modified`, the validators of the stored version
     last_modified: str = ""
     permit: Permit = Permit()
     delay: float = 0.0  # seconds that its site is given between requests
@@ -58,7 +58,7 @@ class Failure(StrEnum):
     UNREADABLE = "unreadable"
     NOT_A_DOCUMENT = "not a document"
     FILTERED = "filtered"  # a user's pipeline, middleware or spider turned it down
-    COMPONENT_ERROR = "component error"  # one of those failed on it
+    COMPONENT_ERROR = "component error"  # such a component raised an error
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""A file's title. Each of its names is often stale or a placeholder, so they vote."""
+"""Choosing a file's title by a vote among its names, as each is often stale or a placeholder."""
 
 import re
 from itertools import islice
@@ -31,7 +31,7 @@ def useful(title: str) -> str:
 
 
 def agreed_title(file: Page, link: str, name: str) -> tuple[str, Source]:
-    """The link's text, the file's name, its heading or its title property.
+    """Choose a title from the link's text, the file's name, its heading and its title property.
 
     The one that most of the others confirm wins, and of those the fullest. If none is confirmed,
     they count in that order.

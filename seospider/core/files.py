@@ -21,7 +21,7 @@ def fsync(path: Path) -> None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """A reader, also after a power cut, finds the old content or the new, with the same rights."""
+    """Replace a file atomically and durably, keeping its owner and permissions."""
     staged = path.with_suffix(".staged")
     with staged.open("wb") as file:
         with suppress(FileNotFoundError, PermissionError):
@@ -35,7 +35,7 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def create_for_owner(path: Path, mode: int) -> None:
-    """An empty file, unless there is one. Root gives it to the folder's owner."""
+    """Create an empty file unless it exists. Run as root, give it to the folder's owner."""
     with suppress(FileExistsError):
         path.touch(mode, exist_ok=False)
         if os.geteuid() == 0:

@@ -30,7 +30,7 @@ class DataFolder:
 
     @property
     def left_behind(self) -> Path:
-        """The names of the indexes on OpenSearch that it has stopped writing to."""
+        """The names of the OpenSearch indexes that the folder has stopped writing to."""
         return self.path / "left-on-opensearch.txt"
 
     @property

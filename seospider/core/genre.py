@@ -14,7 +14,7 @@ class Genre(StrEnum):
 
 
 def category_of(genre: str) -> str:
-    """What users are told. To them a tender is a notice."""
+    """The category that users see for a genre. To them a tender is a notice."""
     return Genre.NOTICE.value if genre == Genre.TENDER else genre
 
 

@@ -37,7 +37,7 @@ class Action(StrEnum):
 
 class Actor(NamedTuple):
     name: str
-    address: str | None = None  # from which they used the console
+    address: str | None = None  # the IP address from which they used the console
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -47,7 +47,7 @@ class Entry(msgspec.Struct, frozen=True):
     action: Action
     subjects: list[str]  # URLs, or the name of a file or a user
     detail: str
-    sites: list[str]  # those that it concerns; none if it is the whole folder
+    sites: list[str]  # the sites concerned; empty if it is the whole folder
 
 
 _actor = ContextVar[Actor]("actor")
@@ -78,7 +78,7 @@ def record(
     detail: str = "",
     sites: Iterable[str] = (),
 ) -> None:
-    """The change has been made, so a journal that cannot be written is only complained of."""
+    """Append an entry. The change is already made, so a failure to write only warns."""
     now = datetime.now().astimezone().replace(microsecond=0)
     line = msgspec.json.encode(Entry(now, *actor(), action, [*subjects], detail, sorted({*sites})))
     try:
@@ -93,7 +93,7 @@ def record(
 
 
 def entries(folder: DataFolder) -> Iterator[Entry]:
-    """The earliest first. A line that a crash has cut short is skipped."""
+    """The journal's entries, earliest first. A line that a crash has cut short is skipped."""
     with suppress(FileNotFoundError), folder.journal.open("rb") as file:
         for line in file:
             with suppress(msgspec.DecodeError, UnicodeDecodeError):

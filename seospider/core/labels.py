@@ -44,11 +44,11 @@ _POSITIONS = {
 
 
 class Wording(NamedTuple):
-    """What a line's words make of it."""
+    """The label that a line's wording suggests, and where that label applies."""
 
     label: Label
-    positions: Collection[Position]  # in a text, where that label holds
-    weighs: bool = False  # when the main text of an HTML page is chosen
+    positions: Collection[Position]  # the positions in a text at which the label holds
+    weighs: bool = False  # whether it counts in choosing an HTML page's main text
 
     def at(self, position: Position) -> Label:
         return self.label if position in self.positions else Label.CONTENT
@@ -106,7 +106,7 @@ def _wording_of(line: str) -> Wording:
 
 @lru_cache(maxsize=5_000)
 def _rules_cued_by(found: frozenset[str]) -> list[_Rule]:
-    """A cue may lie within a longer one that was found, as 版 does in 版权."""
+    """The rules with a cue in `found`, even within a longer one, as 版 is in 版权."""
     words = " ".join(found)
     return [rule for rule in _RULES if any(cue in words for cue in rule.cues)]
 
@@ -134,7 +134,7 @@ def labels_in(lines: Sequence[str], title: str) -> list[Label]:
 
 
 def labelled(page: Page) -> Page:
-    """With a label on each block that has none, as those of a file or of imported text do."""
+    """The page with a label on every block. Those of files and imported text come with none."""
     if all(block.label is not None for block in page.blocks):
         return page
     main = [block.text for block in page.content]
@@ -158,11 +158,11 @@ def kind_of_content(role: Role, form: Form | None) -> Label:
 
 
 def is_boilerplate(label: Label | None, *, strict: bool = True) -> bool:
-    """A `CREDIT`, which may also be content, counts only if not `strict`."""
+    """Whether a label is boilerplate. `CREDIT` may be content, so counts only if not `strict`."""
     return label is not None and label >= (Label.BYLINE if strict else Label.CREDIT)
 
 
 def own_lines(page: Page, *, strict: bool = True) -> list[str]:
-    """The lines of its main text that are no boilerplate."""
+    """The lines of a page's main text that are not boilerplate."""
     main = labelled(page).content
     return [block.text for block in main if not is_boilerplate(block.label, strict=strict)]

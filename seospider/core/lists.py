@@ -33,8 +33,8 @@ def entry_in(line: str) -> str:
 @dataclass(frozen=True, slots=True)
 class ParsedList(Generic[_T]):
     path: Path
-    lines: dict[int, _T]  # the good ones, by number
-    mistakes: list[str]  # a message for each of the others
+    lines: dict[int, _T]  # the valid entries, by line number
+    mistakes: list[str]  # a message for each invalid line
 
     def log_mistakes(self) -> None:
         for message in self.mistakes:
@@ -42,7 +42,7 @@ class ParsedList(Generic[_T]):
 
 
 def parse_list(path: Path, parse: Callable[[str], _T]) -> ParsedList[_T]:
-    """A line on which `parse` raises `InputError` is left out, and the rest still apply."""
+    """Parse a list file. A line on which `parse` raises `InputError` is skipped and noted."""
     lines, mistakes = {}, []
     try:
         for number, entry in entries(path):
@@ -60,5 +60,5 @@ def parse_list(path: Path, parse: Callable[[str], _T]) -> ParsedList[_T]:
 
 @lru_cache(maxsize=1024)
 def _log_once(message: str, _version: object) -> None:
-    """A process may open several searchers, and each of them reads the file."""
+    """Log once per file version, though each searcher in a process reads the file."""
     logger.warning("%s", message)

@@ -1,4 +1,4 @@
-"""Locks that leave no trace. They exclude `filelock`'s, which creates and truncates its files."""
+"""File locks that write nothing, unlike `filelock`'s, with which they are mutually exclusive."""
 
 import fcntl
 import os

@@ -4,8 +4,8 @@ import re
 from collections.abc import Container, Iterator
 from decimal import Decimal
 
-GAP, X = "[ \n\u3000\u2010-\u2015－-]", "[XxＸｘ×Ⅹⅹ]"  # between groups of digits; an ID's last
-# Of 15 digits or more, as in an old ID number.
+GAP, X = "[ \n\u3000\u2010-\u2015－-]", "[XxＸｘ×Ⅹⅹ]"  # a gap between digits; an ID's final X
+# The shapes of numbers with 15 digits or more, the length of an old ID number.
 _SHAPES = (
     r"\d{14,29}",
     r"\.\d{1,14}[Ee]\+?1[4-9]",  # a numeric cell: 1.20101E+17
@@ -27,7 +27,7 @@ _GROUP = re.compile(rf"\d+(?:\.\d+[Ee]\+?\d+)?{_END}")
 
 
 def digits_of(written: str) -> str:
-    """In ASCII, with no separators, and with an ID's X in lower case."""
+    """A number's digits in ASCII, with no separators, and with an ID's X in lower case."""
     if written.isascii() and written.isdecimal():
         return written
     if re.fullmatch(r"\d\.\d+[Ee]\+?\d\d", written):
@@ -40,7 +40,7 @@ def has_a_long_number(text: str) -> bool:
 
 
 def occurrences(numbers: Container[str], text: str) -> Iterator[tuple[str, int, int]]:
-    """The digits, start and end of each, however it is grouped and whatever figures adjoin it."""
+    """The digits, start and end of each of `numbers` in the text, however grouped or adjoined."""
     done = 0
     for ahead in _DIGITS_AHEAD.finditer(text):
         if (start := ahead.start()) < done:

@@ -21,7 +21,7 @@ class _Marker(NamedTuple):
         return "-" if self.number is None else f"{self.number}{self.delimiter}"
 
     def followed_by(self, number: int | None) -> "_Marker":
-        """Markdown counts on from a list's first number, until the delimiter changes."""
+        """The next item's marker. Markdown renumbers a list, unless the delimiter changes."""
         if self.number is None or number == self.number + 1:
             return _Marker(number, self.delimiter)
         return _Marker(number, ")" if self.delimiter == "." else ".")
@@ -44,7 +44,7 @@ def _form_of(block: TextBlock) -> Form:
 
 
 def _led(block: TextBlock) -> str:
-    """With its label, unless the author has typed that too."""
+    """A block's text with its list label in front, unless the author has typed that too."""
     lead = _form_of(block).lead
     return lead + block.text.removeprefix(lead)
 
@@ -58,7 +58,7 @@ def _paragraphs(blocks: list[TextBlock]) -> str:
 
 
 def _headings(blocks: list[TextBlock]) -> str:
-    """The title is not among them, so one of unknown level is of the second."""
+    """Markdown headings. Level 1 is for the title, so an unknown level becomes 2."""
     return "\n\n".join(f"{'#' * (_form_of(b).level or 2)} {_escaped(_led(b))}" for b in blocks)
 
 
@@ -69,7 +69,7 @@ def _code(blocks: list[TextBlock]) -> str:
 
 
 def _list(blocks: list[TextBlock]) -> str:
-    lines, markers = list[str](), list[_Marker]()  # the last at each depth, down to the last item's
+    lines, markers = list[str](), list[_Marker]()  # the latest marker at each open depth
     for block in blocks:
         shape, level, number, *_ = _form_of(block)
         if shape is Shape.MORE_OF_ITEM:
@@ -90,7 +90,7 @@ def _table(blocks: list[TextBlock]) -> str:
 
 
 def table_of(lines_of_rows: list[Form]) -> str:
-    """Markdown needs a heading row, so the first is taken for one."""
+    """A Markdown table. Markdown needs a header row, so the first row serves as one."""
     head, *body = rows = [*_rows(lines_of_rows)]
     width = max(map(len, rows))
     lines = [[*map(_escaped, head), *[""] * (width - len(head))], ["---"] * width]

@@ -19,7 +19,7 @@ from seospider.core.page import Origin, Page, Role, Shape, TextBlock
 LABELS = Path(__file__).with_suffix(".toml")
 _CELL = re.compile(rf"(?:{LONG_NUMBER.pattern}|[^\s|,])+")
 _SENTENCE_END = re.compile("[。！？]")
-_BEFORE_A_NUMBER = re.compile(r"[号號码碼为是\W_]{0,8}")  # and after its own label
+_BEFORE_A_NUMBER = re.compile(r"[号號码碼为是\W_]{0,8}")  # between a label and its number
 _AFTER_A_HEADER = re.compile(r"[号號码碼]*(?:如下)?\W*(?:[(（].*[)）]\W*)?")
 _SAYS_NUMBER = re.compile(
     "[号號码碼a-zA-Z]"
@@ -34,7 +34,7 @@ _BANK = re.compile(r"[开開]\s?[户戶]|[银銀]\s?行")
 _PERSON = re.compile(r"姓\s?名|持卡人|(?:收款人|[户戶]名)\W++(?:[开開]|(?!\w{4}))")
 _REACH = 50  # characters from a label to its number, or from one of its numbers to the next
 _JOINED = 3  # characters between two labels of one number, as in 身份证号或学号
-_LONGEST_HEADER = 30  # characters in a cell of one
+_LONGEST_HEADER = 30  # characters in a header cell
 _MOST_NOTES = 2  # lines of prose between two rows of a table
 _OTHER = "other"  # the kind of a number that anyone may see
 
@@ -58,7 +58,7 @@ def _patterns() -> _Patterns:
 
 
 def may_be_a_label(block: TextBlock) -> bool:
-    """Whether the numbers of its page might be judged differently without it."""
+    """Whether the page's numbers might be judged differently without this block."""
     text = block.text
     return _is_of_a_row(block) or bool(_patterns().personal.search(text) or _ACCOUNT.search(text))
 
@@ -69,7 +69,7 @@ def names_another_number(name: str) -> bool:
 
 
 def labelled_on(page: Page) -> dict[str, str]:
-    """The digits of each number that has a label anywhere on the page, and "id" or "card"."""
+    """The kind, "id" or "card", of each labelled number on the page, by its digits."""
     texts = [page.title, page.html_title, page.keywords, page.description, page.site_name]
     texts += page.column, *(image.label for image in page.images)
     texts += (f"{name}：{value}" for name, value in page.fields)
@@ -94,7 +94,7 @@ def labelled_numbers(text: str) -> dict[str, str]:
 
 
 def _accounts_as_cards(text: str, before: str = "") -> str:
-    """With 卡号 for each 账号 that is a person's. `before` is the text that leads up to it."""
+    """The text with 卡号 for each 账号 that is a person's. `before` is the preceding text."""
 
     def named(account: re.Match[str]) -> str:
         around = account.string[max(account.start() - _REACH, 0) : account.end() + _REACH]
@@ -122,7 +122,7 @@ def _rows(blocks: Iterable[TextBlock]) -> list[tuple[int | None, list[str]]]:
 
 
 def _in_content(blocks: Iterable[TextBlock]) -> dict[str, str]:
-    """A row under a header is judged by its cells, and everything else as plain text."""
+    """The labelled numbers in content. Rows under a header go by column, the rest as text."""
     found, lines, columns = dict[str, str](), list[str](), dict[int, str]()
     last_table, before = None, ""
     for table, cells in _rows(blocks):
@@ -234,7 +234,7 @@ def _under_header_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _personal_columns(cells: list[str]) -> dict[int, str]:
-    """A line may only mention a label, as 考生凭身份证入场 and 校园卡号查询 do."""
+    """The kind of each personal column in a header. A mention (考生凭身份证入场) is no header."""
     columns = {}
     for at, cell in enumerate(cells):
         if (label := _label_of(cell)) and label.lastgroup != _OTHER:
@@ -246,7 +246,10 @@ def _personal_columns(cells: list[str]) -> dict[int, str]:
 
 
 def _in_line(line: re.Match[str], columns: dict[int, str], width: int) -> Iterator[tuple[int, str]]:
-    """Empty cells move a number to the left of its header, and spaces in cells to the right."""
+    """The start and kind of a line's personal numbers.
+
+    Empty cells move a number to the left of its header, and spaces in cells to the right.
+    """
     cells = [*_CELL.finditer(line.string, *line.span())]
     numbers = {
         at: found

@@ -23,18 +23,18 @@ _ROMAN = {
 
 
 def chinese_digits(digits: str) -> str:
-    """二〇二四"""
+    """Digit by digit: 2024 is 二〇二四."""
     return digits.translate(_DIGITS)
 
 
 def chinese(number: int) -> str:
-    """十二, 一百零五"""
+    """A number in Chinese: 12 is 十二, and 105 is 一百零五."""
     spelt = _in_full(number)
     return spelt[1:] if spelt.startswith("一十") else spelt
 
 
 def financial(number: int) -> str:
-    """壹拾贰"""
+    """A number in financial numerals: 12 is 壹拾贰."""
     return _in_full(number).translate(_FINANCIAL)
 
 

@@ -84,7 +84,7 @@ class Obstacle(StrEnum):
     LOGIN = "login"
     CAPTCHA = "captcha"
     JAVASCRIPT = "needs JavaScript"
-    GONE = "gone"  # a 200 that only says so
+    GONE = "gone"  # a soft 404: status 200, but the text says that the page is gone
 
 
 class Shape(IntEnum):
@@ -102,14 +102,14 @@ class Form(NamedTuple):
 
     shape: Shape
     level: int = 0  # of a heading or an item, from 1
-    number: int | None = None  # of an item in a numbered list, of a row's table, or of a listing
+    number: int | None = None  # an item's number, or an id for a row's table or a block of code
     cells: tuple[str, ...] = ()
     lead: str = ""  # an item's label that is not its `number`, such as b.
     verbatim: str = ""  # a line of code with its own spacing, if its text has lost that
 
     @classmethod
     def row(cls, texts: Mapping[int, str], table: int, *, continued: bool = False) -> "Form":
-        """From the texts of its cells, by column. Any beyond the last column join that one."""
+        """A row, from its cells' texts by column. Cells past `MAX_COLUMNS` join the last."""
         cells = [""] * min(max(texts, default=0) + 1, MAX_COLUMNS)
         for column, text in texts.items():
             place = min(column, MAX_COLUMNS - 1)
@@ -198,8 +198,8 @@ class Paging(NamedTuple):
     items: int = 0  # as stated; 0 if it does not say
     pages: int = 0
     pages_read: int = 1
-    scripted: Scripted = Scripted.NOTHING  # and was not seen
-    trouble: str = ""  # why a browser did not see it
+    scripted: Scripted = Scripted.NOTHING  # what scripts hold that has not been seen
+    trouble: str = ""  # why a browser did not see that
     partial: bool = False  # the links that it had before are still on its later pages
 
 
@@ -225,19 +225,19 @@ class Page:
     redirect: str | None = None  # where it sends a browser, having no content of its own
     obstacle: Obstacle | None = None
     rendered: bool = False  # it came as an empty shell, and was read from a browser
-    edition: int = 0  # of the dictionary that its words were cut with
+    edition: int = 0  # the version of the dictionary that its words were cut with
     robots: frozenset[str] = frozenset()  # noindex, nofollow, noarchive
     html_title: str = ""  # the whole <title>
-    file_name: str = ""  # that it was served under, in Content-Disposition
+    file_name: str = ""  # the name in its Content-Disposition header
     images: tuple[Image, ...] = ()  # the first in the content, those with a label first
     scans: tuple[str, ...] = ()  # addresses of what only OCR can read: its pictures, or itself
-    encoding: str = "utf-8"  # that its bytes were read in
+    encoding: str = "utf-8"  # the encoding that its bytes were decoded with
     site_name: str = ""  # what its site is called
     column: str = ""  # the section of its site that it stands in
     fields: tuple[tuple[str, str], ...] = ()  # further names and values, such as 文号
-    lists: tuple[str, ...] = ()  # the names among them that have a list of values
+    lists: tuple[str, ...] = ()  # the names in `fields` that have a list of values
     category: str = ""  # if its record gives one
-    heading: str = ""  # what stands over its text, in case the title proves to be its site's
+    heading: str = ""  # a fallback title, in case `title` proves to be the site's name
     sources: Sources = NO_SOURCES
     rules: int = 0  # a fingerprint of the selectors that it was read with
     matches: tuple[Match, ...] = ()
@@ -272,7 +272,7 @@ def label(text: str) -> str:
 
 
 def fields_from(given: Mapping[object, object]) -> tuple[tuple[str, str], ...]:
-    """A list of values is joined with spaces, and an empty value is left out."""
+    """Fields as pairs of strings. A list is joined with spaces, and an empty value is dropped."""
     texts = {
         name: " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
         for name, value in given.items()

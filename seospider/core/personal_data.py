@@ -103,14 +103,14 @@ def _is_id(digits: str) -> bool:
 
 
 def _is_card(digits: str) -> bool:
-    """By its issuer's prefix and Luhn's check."""
+    """Whether the digits are a bank card's, by the issuer's prefix and the Luhn check."""
     if not (_SHORTEST_CARD <= len(digits) <= _LONGEST and _CARD.fullmatch(digits)):
         return False
     doubled = (int(char) << place % 2 for place, char in enumerate(reversed(digits)))
     return sum(sum(divmod(value, 10)) for value in doubled) % 10 == 0
 
 
-# From the public. A mobile number may be a contact.
+# The kinds that are withheld from the public. A mobile number may be a published contact.
 WITHHELD = (NumberKind.ID, NumberKind.CARD, NumberKind.CUT_SHORT)
 
 
@@ -155,7 +155,7 @@ class _Finder:
         ]
 
     def _kind_of(self, digits: str, parts: list[str], start: int) -> NumberKind | None:
-        """Groups of digits may also be the cells of a table, so some need a word beside them."""
+        """A number's kind, if any. Grouped digits may be table cells, so some need a label."""
         is_mobile = _MOBILE.fullmatch(digits.removeprefix("86"))
         if not (is_mobile or _is_card(digits)):
             return None
@@ -177,7 +177,7 @@ class _Finder:
         return NumberKind.CARD if is_card else None
 
     def _is_cut_short(self, digits: str, group: re.Match[str]) -> bool:
-        """A summary ends after so many characters, and the few that are lost can be guessed."""
+        """Whether it is a truncated ID or card, as ends a summary. The rest can be guessed."""
         start, end = group.span()
         ends_a_line = start > 0 and end == len(self._text) and self._is_one_line
         if not (ends_a_line or _ELLIPSIS.match(self._text, end)) or self._is_part_of_more(start):
@@ -193,7 +193,10 @@ class _Finder:
         return bool(_PART_OF_MORE.search(self._text, max(start - 100, 0), start))
 
     def _is_of_a_series(self, digits: str) -> bool:
-        """In a list of payees nearly every number passes the check, and of diplomas one in ten."""
+        """Whether most numbers like this one fail the card check.
+
+        In a list of payees nearly every number passes, and in a list of diplomas one in ten.
+        """
         alike = digits[:6], len(digits)
         return self._alike[alike, False] >= _SERIES * max(self._alike[alike, True], 1)
 
@@ -214,7 +217,7 @@ class _Finder:
 def find_numbers(
     text: str, kinds: Collection[NumberKind] = WITHHELD, labelled: Mapping[str, str] | None = None
 ) -> Iterator[Number]:
-    """`labelled` holds the labelled numbers of the whole page, if the text is a part of one."""
+    """The numbers of these kinds. If the text is part of a page, `labelled` is the page's."""
     numbers: Iterable[Number] = _Finder(text).numbers()
     if labelled := labelled_numbers(text) if labelled is None else labelled:
         numbers = _with_labelled([*numbers], text, labelled)
@@ -222,7 +225,7 @@ def find_numbers(
 
 
 def _with_labelled(numbers: list[Number], text: str, labelled: Mapping[str, str]) -> list[Number]:
-    """A number that has a label in one place is personal wherever else it stands."""
+    """Add each occurrence of a labelled number: a label in one place makes it personal in all."""
     ends, more = [number.end for number in numbers], []
     for digits, start, end in occurrences(labelled, text):
         following = bisect_right(ends, start)
@@ -244,7 +247,7 @@ def _replaced(text: str, replacements: Mapping[Number, str]) -> str:
 
 
 def ungrouped(text: str, labelled: Mapping[str, str] | None = None) -> str:
-    """With each ID or card number as it is indexed: one run of digits, which no piece matches."""
+    """The text with each ID or card number as it is indexed: one token, so no part matches."""
     return _replaced(text, {one: one.indexed for one in find_numbers(text, WITHHELD, labelled)})
 
 

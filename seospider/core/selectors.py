@@ -8,7 +8,7 @@ _TBODY = re.compile(r"\s*>\s*tbody(?=\s*>)|\s+tbody(?=\s+[^>\s])")
 
 
 def to_xpath(selector: str) -> str:
-    """Raises ValueError. A browser shows a tbody in every table, so that step is optional."""
+    """A selector as XPath, or ValueError. Browsers add tbody to tables, so it is optional."""
     try:
         spellings = dict.fromkeys([selector, _TBODY.sub("", selector)])
         return " | ".join(map(HTMLTranslator().css_to_xpath, spellings))

@@ -45,7 +45,7 @@ class Setup:
     proxies: dict[str, str] = field(default_factory=dict)  # by scheme, and "no" for no_proxy
 
     def described(self) -> dict[str, str]:
-        """Each part by the name under which it can be forgotten. No secret is shown."""
+        """A description of each part, by the name that `without` takes. No secret is shown."""
         return dict(self._parts())
 
     def _parts(self) -> Iterator[tuple[str, str]]:
@@ -71,7 +71,7 @@ class Setup:
             yield "proxy", " ".join(f"{scheme}_proxy={url}" for scheme, url in shown.items())
 
     def without(self, names: list[str]) -> Self:
-        """`names` are those of `described`."""
+        """The setup less the parts with these names, which are the keys of `described`."""
 
         def kept(table: dict[str, Any]) -> dict[str, Any]:
             return {name: value for name, value in table.items() if name not in names}
@@ -108,7 +108,7 @@ def read_setup(folder: DataFolder) -> Setup:
 
 
 def write_setup(folder: DataFolder, setup: Setup) -> None:
-    """Call it while holding the crawl's lock. Only the folder's owner may read the file."""
+    """Save the setup, readable only by the folder's owner. Hold the crawl's lock to call this."""
     path = folder.path / SETUP_FILE
     if setup == Setup():
         path.unlink(missing_ok=True)

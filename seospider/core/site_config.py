@@ -84,10 +84,10 @@ class SiteTable:
     scheme: str = ""  # if the key was typed with one
     wildcard: bool = False  # the key was typed as *.example.cn
     access: AccessRule | None = None
-    names: tuple[str, ...] = ()  # the way to it through the file's tables
+    names: tuple[str, ...] = ()  # the path of TOML table names that leads to it
 
     def shares_headers(self, key: str, url: str, *, https_only: bool) -> bool:
-        """Headers stay with the site that the key names, where other settings reach subdomains."""
+        """Whether the key's headers go to a URL. Unlike other settings, they skip subdomains."""
         if url.startswith("http:") and self.scheme != "http" and (https_only or self.scheme):
             return False
         return self.wildcard or names_site_of(key, url)
@@ -100,17 +100,17 @@ class SiteConfigs:
         self.access_rules = {key: one.access for key, one in self._tables.items() if one.access}
 
     def names_of(self, key: str) -> tuple[str, ...]:
-        """The way to the key's table through the file's, or to where a new one would stand."""
+        """The path of TOML table names to the key's table, or to where a new one would go."""
         return self._tables[key].names if key in self._tables else (key,)
 
     def setting(self, key: str, name: str) -> Any:
-        """What this very key says, or None."""
+        """The value that this exact key gives a setting, without inheritance, or None."""
         if name in AccessRule._fields:
             return getattr(self.access_rules.get(key), name, None)
         return self._tables[key].values.get(name) if key in self._tables else None
 
     def for_url(self, url: str, *, https_only: bool = False) -> SiteConfig:
-        """`https_only` says that the URL's site is crawled over https, so http gets no headers."""
+        """The URL's settings. With `https_only` (an https site), http URLs get no headers."""
         values: dict[str, Any] = {}
         for key in keys_of(url) if self._tables else ():
             if table := self._tables.get(key):
@@ -124,7 +124,7 @@ class SiteConfigs:
         return SiteConfig(**values)
 
     def naming_none_of(self, sites: Iterable[str]) -> list[str]:
-        """A key with a path reaches no subdomain and no other port."""
+        """The keys that cover none of the sites. A key with a path covers only its own site."""
         bare = {site.removeprefix("www."): site for site in sites} if self._tables else {}
         hosts = {host for site in bare.values() for host in _hosts_of(site)}
         return [

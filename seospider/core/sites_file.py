@@ -28,7 +28,7 @@ MOST_BOOST = 1_000
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _FRAMING_HEADERS = ("host", "content-length", "transfer-encoding", "connection")
 _WILDCARD = re.compile(r"\s*(?P<scheme>\w+://)?\*?\.")
-# By what a line that is not TOML looks like, what its author probably needs to hear.
+# Hints for a line that is not valid TOML, by a pattern that the line matches.
 _HINTS = {
     "[“”‘’＝，［］【】｛｝]": "It has Chinese punctuation, where TOML needs ASCII.",
     r"^\s*\[[^\"']*$": 'A key goes in quotes: ["example.cn:8080/news/"].',
@@ -38,7 +38,7 @@ _HINTS = {
     r"(?:^|[{,])\s*[^\0-\x7f]+\s*=": 'A name in Chinese goes in quotes: "文号" = "td.number".',
     r"=\s*[^\s\"'{\[]": "Text goes in quotes.",
 }
-Names = tuple[str, ...]  # the way to a value through the file's tables
+Names = tuple[str, ...]  # the path of TOML table names that leads to a value
 
 
 def _switch(value: object) -> bool:
@@ -82,7 +82,7 @@ def _logo(value: object) -> str:
 
 
 def _category(value: object) -> str:
-    """An empty one takes back that of a shorter key."""
+    """Validate a category. An empty one cancels the category of a less specific key."""
     if value not in (*CATEGORIES, ""):
         raise ValueError(f"must be one of {', '.join(CATEGORIES)}, in quotes")
     return str(value)
@@ -95,7 +95,7 @@ def _boost(value: object) -> float:
 
 
 def _selector(value: object) -> str:
-    """An empty one takes back the selector of a shorter key."""
+    """Validate a selector. An empty one cancels the selector of a less specific key."""
     if not isinstance(value, str):
         raise ValueError('must be a CSS selector in quotes, such as "div.title"')
     if value.strip():
@@ -184,7 +184,7 @@ def with_settings(
 
 
 def _tables(table: dict[str, Any], names: Names) -> Iterator[tuple[Names, dict[str, Any]]]:
-    """TOML splits a key that is not in quotes at its dots, so those are joined again."""
+    """Each site's table. TOML splits an unquoted key at its dots, so those are joined again."""
     whole = bool(names) and "." in names[-1]
     own = {}
     for name, value in table.items():
@@ -218,7 +218,7 @@ def _table(names: Names, given: dict[str, Any]) -> tuple[str, SiteTable]:
         except ValueError as error:
             raise _MistakeError((*names, name), f"{name} of {typed} {error}") from None
     scheme = url.partition(":")[0] if has_scheme(typed) else ""
-    # Headers of its own are not covered by the `public` of a less specific key.
+    # A key with its own headers does not inherit `public` from a less specific key.
     public = values.pop("public", False if "headers" in values else None)
     said = values.pop("hide", None), values.pop("internal", None), public
     access = AccessRule(*said, bool(wildcard)) if said != (None, None, None) else None

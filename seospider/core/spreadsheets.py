@@ -35,6 +35,6 @@ def cell(value: object) -> object:
 
 
 def unguarded(value: object) -> object:
-    """What `cell` was given."""
+    """A cell's value without the apostrophe that `cell` puts before a formula."""
     is_guarded = isinstance(value, str) and value[:1] == "'" and _FORMULA.match(value, 1)
     return str(value)[1:] if is_guarded else value

@@ -1,4 +1,4 @@
-"""Writing to a terminal. Text from pages passes through here, so it cannot drive one."""
+"""Writing to a terminal. Text from pages passes through here, to strip its control codes."""
 
 import json
 import os
@@ -34,7 +34,7 @@ def complain(message: str) -> None:
 
 
 def advise(message: str) -> None:
-    """Remark on a setting, now or, if advice is being collected, when its collector sees fit."""
+    """Print advice on a setting, or add it to the list if `collect_advice` has been called."""
     (complain if (collected := _advice.get()) is None else collected.append)(message)
 
 
@@ -49,7 +49,7 @@ def to_json(value: object, indent: int | None = None) -> str:
 
 
 def escaped_json(text: str) -> str:
-    """Without the characters that would steer a terminal or end a line of JavaScript."""
+    """JSON with escapes for characters that would control a terminal or end a JavaScript line."""
     return _UNSAFE_IN_JSON.sub(lambda char: f"\\u{ord(char[0]):04x}", text)
 
 

@@ -114,7 +114,7 @@ def fold(text: str) -> str:
 
 
 def fold_each(lines: Sequence[str]) -> list[str]:
-    """Several times quicker than folding them one by one. A line break in one becomes a space."""
+    """Fold many lines at once, which is several times quicker. Line breaks become spaces."""
     joined = "\n".join([line.replace("\n", " ") for line in lines])
     return fold(joined).split("\n") if lines else []
 

@@ -19,7 +19,7 @@ def read_lines(path: Path) -> list[str]:
 
 
 def read_bytes(path: Path | None) -> bytes:
-    """Of a file, which is gzipped if it is named `.gz`, or else of standard input."""
+    """Read a file, unzipping it if it is named `.gz`. With no path, read standard input."""
     try:
         with _opened(path) as file:
             content = file.read(MAX_FILE_BYTES + 1)
@@ -40,7 +40,7 @@ def _opened(path: Path | None) -> AbstractContextManager[BinaryIO | gzip.GzipFil
 
 
 def lines_of(content: bytes) -> list[str]:
-    """In any encoding that a browser could read."""
+    """The lines of a text file, in any encoding that a browser could read."""
     # The address only tells the detector to expect Chinese, which a short file cannot show.
     _, text = decode(content, "text/plain", "http://file.cn/")
     return re.split(r"\r\n?|\n", text)

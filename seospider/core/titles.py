@@ -38,17 +38,17 @@ _PARENT = re.compile(r"(?:大[学學]|政府|集团|university)$", re.IGNORECASE
 
 
 def letters(text: str) -> str:
-    """For comparing titles, whatever their spaces and punctuation."""
+    """The text in lower case, without spaces or punctuation, for comparing titles."""
     return _PUNCTUATION.sub("", text).lower()
 
 
 def unnumbered(folded: str) -> str:
-    """Its letters, less what tells one edition from another: 招生简章, from 2025年招生简章."""
+    """A title's letters, less what tells editions apart: 2025年招生简章 gives 招生简章."""
     return letters(NUMBERING.sub("", folded))
 
 
 def has_in_order(text: str, characters: str) -> bool:
-    """Whether the text has them all, in that order, with or without others between them."""
+    """Whether the text has all the characters in this order, adjacent or not."""
     place = 0
     for character in characters:
         place = text.find(character, place) + 1
@@ -66,7 +66,7 @@ def looks_like_a_site(text: str) -> bool:
 
 
 def is_parent_body(name: str) -> bool:
-    """Whether it is a body whose units have sites of their own, which may bear its name too."""
+    """Whether it names an organisation whose units have their own sites, which may name it too."""
     return bool(_PARENT.search(name))
 
 
@@ -77,7 +77,7 @@ def is_name_of_a_body(name: str) -> bool:
 
 
 def without_greeting(title: str) -> str:
-    """化学学院, from 欢迎访问化学学院网站！"""
+    """A title less its greeting: 欢迎访问化学学院网站！ gives 化学学院."""
     return _AROUND_A_NAME.sub("", title)
 
 

@@ -7,7 +7,7 @@ from tomlkit.items import Table
 
 
 def set_value(table: Table, name: str, value: Any) -> None:
-    """None takes the key out."""
+    """Set a key's value, or remove the key if the value is None."""
     old: Any = table.item(name) if name in table else None
     if old is not None and (value is None or isinstance(old, Table)):
         del table[name]

@@ -66,7 +66,7 @@ def absolute(href: str, base: str, encoding: str = "utf-8") -> str | None:
 
 
 def without_route(url: str) -> str:
-    """What the server is asked for."""
+    """The URL without its fragment, which is what the server is asked for."""
     return url.partition("#")[0]
 
 
@@ -95,7 +95,7 @@ def without_parameters(url: str, names: Container[str]) -> str:
 
 
 def key(address: str) -> str:
-    """The same for all the ways of escaping one address (RFC 3986, 6.2.2)."""
+    """An address's key, which is the same however it is escaped (RFC 3986, 6.2.2)."""
     return _ESCAPE.sub(_normalise_escape, address) if "%" in address else address
 
 
@@ -151,7 +151,7 @@ def site_of(url: str) -> str:
 
 
 def bare(url: str) -> str:
-    """Without its scheme and `www.`: what a page's usual twins have in common."""
+    """The URL without its scheme and `www.`, in which a page's duplicates usually differ."""
     return url.removeprefix("https://").removeprefix("http://").removeprefix("www.")
 
 
@@ -161,7 +161,7 @@ def host_of(site: str) -> str:
 
 
 def readable(url: str) -> str:
-    """For display: Chinese in place of its escapes, where those are UTF-8."""
+    """The URL for display, with Chinese in place of its escapes where those are UTF-8."""
 
     def unescape(run: re.Match[str]) -> str:
         text = unquote(run[0])

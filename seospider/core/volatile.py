@@ -26,7 +26,7 @@ _DATED = re.compile(
 
 
 def without_ticking(text: str, today: date) -> str:
-    """Less its clocks, counters and adverts. Any other date stays: moving a meeting is news."""
+    """The text less clocks, counters and adverts. Other dates stay: a moved meeting is news."""
     days = (today + timedelta(shift) for shift in (-1, 0, 1))  # the site may be in another zone
     current = {(day.year, day.month, day.day) for day in days}
     text = _STAMP.sub(
@@ -36,7 +36,7 @@ def without_ticking(text: str, today: date) -> str:
 
 
 def with_counts_zeroed(line: str) -> str:
-    """With 0 for the reading of each counter and labelled clock: 第1007位访客 becomes 第0位访客."""
+    """The line with each counter and labelled clock set to 0: 第1007位访客 becomes 第0位访客."""
     return _zeroed(line) if len(line) <= _LONGEST_LINE else line
 
 
@@ -48,15 +48,15 @@ def _zeroed(line: str) -> str:
 
 
 def counts_in(line: str) -> list[str]:
-    """Its counters and labelled clocks, each with its label."""
+    """The counters and labelled clocks in a line, each with its label."""
     return [count[0] for count in _COUNT.finditer(line)]
 
 
 def without_tokens(text: str) -> str:
-    """Less its session ids, request ids and timings."""
+    """The text less its session ids, request ids and timings."""
     return _TOKEN.sub(" ", text)
 
 
 def without_dates(text: str) -> str:
-    """Less its dates, times and page numbers."""
+    """The text less its dates, times and page numbers."""
     return _DATED.sub(" ", text)

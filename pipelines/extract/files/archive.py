@@ -1,4 +1,4 @@
-"""Which files of a .zip its maker meant to put there, and what their names say of them."""
+"""The files in a .zip that are worth reading, and their content types, judged by name."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def is_media(member: Member) -> bool:
 
 
 def content_type(member: Member) -> str:
-    """What a server would label it. As with any label, the bytes come first."""
+    """The Content-Type that the file's name suggests. Sniffing its bytes takes precedence."""
     if not member.name:
         return "text/html"
     return _CONTENT_TYPES.get(member.name.rpartition(".")[2].lower(), "application/x-other")

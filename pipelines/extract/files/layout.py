@@ -1,6 +1,6 @@
 """From pieces of text at known places to the lines of a page, in reading order.
 
-Places decide what makes a line, since a writer may draw one character at a time and in any order.
+Positions decide what makes a line, since a PDF or OFD may draw single characters in any order.
 The order of drawing only tells columns from tables: a line stays with the one above it if it was
 drawn straight after it.
 """
@@ -19,7 +19,7 @@ GUTTER = 1.5  # between cells or columns; justified text is never spread so far
 _SPACE = 0.2  # between words: a little under the space of Times
 _SAME_ROW = 0.5  # between baselines: a superscript is raised by less
 _OVERPRINT = 0.15  # between the copies of a text that is drawn twice to look bold
-# Roughly those of Times, by which gaps are judged without opening the font.
+# Character widths, roughly those of Times, for judging gaps without opening the font.
 _WIDTHS = dict.fromkeys(" fijlrtI.,:;!'|()", 0.33) | dict.fromkeys("mwMW%@", 0.9)
 
 
@@ -31,7 +31,7 @@ class Run(NamedTuple):
     right: float
     baseline: float
     size: float
-    angle: int  # degrees that it is turned by
+    angle: int  # of rotation, in degrees
 
 
 @dataclass(slots=True)
@@ -42,7 +42,7 @@ class _Span:
     left: float
     right: float
     row: int
-    drawn: int  # when its first run was
+    drawn: int  # the place of its first run in the order of drawing
 
 
 @cache
@@ -53,7 +53,7 @@ def width(character: str) -> float:
 
 
 def lines(runs: Iterable[Run]) -> Iterator[str]:
-    """`runs` are in the order of drawing. A slanting watermark comes after the upright text."""
+    """The lines of `runs`, which are in drawing order. Slanting text (a watermark) is last."""
     by_angle = defaultdict(list)
     for run in runs:
         by_angle[run.angle].append(run)
@@ -90,7 +90,7 @@ def _spans(number: int, row: list[tuple[int, Run]]) -> list[_Span]:
 
 
 def _separator(before: Run, after: Run) -> str:
-    """Chinese is set without spaces, so a gap beside it must be a whole character to be one."""
+    """A space or nothing. Chinese has no spaces, so beside it only a full-width gap is one."""
     chinese = WIDE.match(before.text[-1]) or WIDE.match(after.text)
     return " " if after.left - before.right > (0.9 if chinese else _SPACE) * after.size else ""
 

@@ -27,7 +27,7 @@ _SKIPPED = frozenset(
     ]
 )
 _RUN_CONTENT = frozenset(["t", "instrText", "drawing", "pict"])
-_DELETIONS = ("del", "moveFrom")  # tracked ones
+_DELETIONS = ("del", "moveFrom")  # tracked deletions
 # Where an element says that it is hidden: a table's row, a drawing in Word, and one in Excel.
 _HIDING = {
     "tr": "{*}trPr/{*}hidden",
@@ -48,7 +48,7 @@ _DRAWINGS = ("drawing", "diagramData", "chart", "chartUserShapes")
 @dataclass(slots=True)
 class _Paragraph:
     runs: list[tuple[str, bool]] = field(default_factory=list)  # text, and whether it is stressed
-    instruction: str = ""  # of the field that is open
+    instruction: str = ""  # the instruction of the open field
     floating: list[TextBlock] = field(default_factory=list)  # text boxes, which follow it
 
 
@@ -112,7 +112,7 @@ class Markup:
         properties = next((child for child in element if local_name(child) == "pPr"), None)
         style, paragraph = self.styles.apply(Style(), properties), _Paragraph()
         label = self._label(style, properties)
-        if style.heading:  # its type says that it is a heading, and no more
+        if style.heading:  # a heading's bold or italic type is not emphasis
             style = style._replace(bold=False, italic=False)
         self._gather(element, style, paragraph)
         if text := tidy(label + "".join(text for text, _ in paragraph.runs)):
@@ -159,7 +159,7 @@ def _columns(setting: Element | None) -> int:
 
 
 def _item(style: Style, label: str) -> Form | None:
-    """One that is numbered as 第三条 or （一） reads better as a paragraph."""
+    """A paragraph's list item form. None for 第三条 or （一）, which read better as prose."""
     number = re.fullmatch(r"(\d{1,9})\. ?", label)
     if style.list_id in ("", "0") or (label and not number):
         return None
@@ -172,7 +172,7 @@ def _line(texts: Iterable[str]) -> list[TextBlock]:
 
 
 def _shown(element: Element, name: str) -> Iterable[Element]:
-    """Its children. Those of AlternateContent say the same for newer and for older programs."""
+    """An element's children. Those of AlternateContent are equivalent, so one is enough."""
     return element[:1] if name == "AlternateContent" else element
 
 

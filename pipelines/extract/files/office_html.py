@@ -34,18 +34,18 @@ _NO_SIZE = {
     tag: re.compile(rf"(?<![\w-]){size}\s*:\s*[0.]+[a-z]*\s*(?:;|$)")
     for tag, size in (("col", "width"), ("tr", "height"))
 }
-_SELECTOR = re.compile(r"(?:^|,)\s*(\w*\.[\w-]+)\s*(?=,|$)")  # of a class, as Office writes them
+_SELECTOR = re.compile(r"(?:^|,)\s*(\w*\.[\w-]+)\s*(?=,|$)")  # a class selector, as in Office
 
 
 def is_office_html(body: bytes, content_type: str, name: str) -> bool:
-    """Given that it is HTML. `name` is its address, or its name in a zip."""
+    """Whether some HTML is meant to open in Office. `name` is its URL, or its name in a zip."""
     return bool(
         _LABEL.search(content_type) or _NAME.search(name) or _SIGNATURE.search(body[:_HEAD])
     )
 
 
 def filetype(body: bytes, content_type: str, name: str) -> str:
-    """The type that it is offered as. A page that was only written in Office is still "html"."""
+    """The file type that the HTML is served as. A page merely written in Office is "html"."""
     if named := _NAME.search(name):
         return _TYPES_BY_NAME.get(named[1].lower(), named[1].lower())
     for label, kind in _TYPES_BY_LABEL.items():
@@ -71,7 +71,7 @@ def shown(html: str) -> str:
 
 
 def all_blocks(html: str) -> Iterator[TextBlock]:
-    """Its text, hidden or not."""
+    """All the text of the HTML, hidden or not."""
     if (root := parse(html)) is None:
         return
     etree.strip_elements(root, "style", "script", with_tail=False)
@@ -94,7 +94,7 @@ def _hiding_classes(root: Element) -> Iterator[str]:
 
 def _is_hidden(element: Element, classes: set[str]) -> bool:
     tag = str(element.tag)
-    if tag == "xml":  # which holds the author's name
+    if tag == "xml":  # Office puts the author's name there
         return True
     if tag in ("html", "body") or not element.keys():
         return False

@@ -11,7 +11,7 @@ def stream_of(body: bytes, name: str) -> bytes:
 
 
 def with_stream(body: bytes, name: str, content: bytes) -> bytes:
-    """The file with other content, of the same length, in one of its streams."""
+    """A copy of the file with one stream's content replaced. The length must be the same."""
     file = BytesIO(body)
     with OleFileIO(file, write_mode=True) as storage:
         storage.write_stream(name, content)

@@ -1,4 +1,4 @@
-"""OpenDocument files without what they hide, all of which anydoc would read."""
+"""Removing the hidden content of OpenDocument files, which anydoc would otherwise read."""
 
 import re
 from collections.abc import Iterator
@@ -86,7 +86,7 @@ class _Styles:
 
 
 def _verdicts(element: Element) -> Iterator[bool]:
-    """For each of its attributes that can hide it, whether it does."""
+    """For each visibility attribute that an element has, whether its value hides the element."""
     for name, value in element.items():
         if hiding := _HIDING.get(name.rpartition("}")[2]):
             yield bool(hiding.fullmatch(value))
@@ -109,5 +109,5 @@ def _in_hidden_columns(table: Element, styles: _Styles) -> Iterator[Element]:
 
 
 def _own(table: Element, tag: str) -> Iterator[Element]:
-    """Its rows or columns, which may be in groups, but not those of a table in one of its cells."""
+    """A table's rows or columns, even in groups, but not those of a nested table."""
     return (one for one in table.iter(tag) if next(one.iterancestors("{*}table")) is table)

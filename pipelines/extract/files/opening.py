@@ -15,7 +15,7 @@ _OFD_HIDING = re.compile(rb"""\sVisible\s*=\s*["'](?:false|0)["']""")
 
 
 class File(NamedTuple):
-    title: str  # as its properties have it
+    title: str  # from the file's properties
     content: Iterator[TextBlock | Member]  # lazy
     properties: Iterable[str] = ()  # lazy too: the author's name, remarks and the like
 
@@ -56,7 +56,7 @@ def open_package(
 
 
 def open_xml(root: Element, kind: Format, *, with_hidden: bool) -> File:
-    """A file of Office 2003."""
+    """Open an Office 2003 XML file."""
     from seospider.pipelines.extract.files.excel import xml_2003
     from seospider.pipelines.extract.files.word import docx
 

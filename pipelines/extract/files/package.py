@@ -31,7 +31,7 @@ _UNICODE_PATH = 0x7075  # Info-ZIP's extra field: a version, the CRC of the plai
 class Member(NamedTuple):
     """A file inside another."""
 
-    name: str  # empty if a reader sees it as part of the other
+    name: str  # empty if the file is displayed as part of its container
     unpack: Callable[[], bytes]
 
 
@@ -72,7 +72,7 @@ class Package:
         return parse(self.read(path).lstrip())
 
     def repacked(self, changed: Mapping[str, bytes]) -> bytes:
-        """A zip with other content in some parts. Pictures and the like are left empty."""
+        """A copy of the zip with some parts replaced. Pictures and the like are left empty."""
         body, new = BytesIO(), {self._entry(path): part for path, part in changed.items()}
         with ZipFile(body, "w") as archive:
             for path, entry in self._files:
@@ -81,7 +81,7 @@ class Package:
         return body.getvalue()
 
     def locate(self, reference: str, base: str) -> str:
-        """The path that the part `base` means. Some writers omit the slash of an absolute one."""
+        """Resolve a reference made in the part `base`. An absolute one may lack its slash."""
         reference = reference.strip().replace("\\", "/")
         relative = posixpath.join("/", posixpath.dirname(base), reference)
         paths = [posixpath.normpath(path).lstrip("/") for path in (relative, reference)]
@@ -96,7 +96,7 @@ class Package:
         ]
 
     def outside_links(self, part: str) -> dict[str, str]:
-        """By id."""
+        """The targets of a part's external links, by relationship id."""
         links = (link for link in self._links_of(part) if link.get("TargetMode") == "External")
         return {link.get("Id", ""): link.get("Target", "") for link in links}
 
@@ -151,7 +151,7 @@ class Package:
 
 
 def _with_true_flags(body: bytes) -> bytes:
-    """zipfile refuses a whole zip for one name that is flagged as UTF-8 and is not."""
+    """The zip with wrong UTF-8 flags cleared, since zipfile refuses a whole zip for one."""
     mended = bytearray(body)
     for header in re.finditer(b"|".join(_LAYOUTS), body):
         flags, size, name = (header.start() + offset for offset in _LAYOUTS[header[0]])
@@ -168,7 +168,7 @@ def _name_bytes(entry: ZipInfo) -> bytes:
 
 
 def _unicode_name(entry: ZipInfo) -> str | None:
-    """Its name, if the zip says how that is encoded."""
+    """An entry's name, or None if the zip does not say how it is encoded."""
     if entry.flag_bits & _UTF8:
         return entry.orig_filename
     extra, start = entry.extra, 0

@@ -15,11 +15,11 @@ _LABELLED = re.compile(
 
 
 def without_page_number(line: str) -> str:
-    """What else a line of a header or a footer says."""
+    """A line of a header or a footer, less its page number."""
     return "" if _BARE.fullmatch(line) else tidy(_LABELLED.sub(" ", line))
 
 
 def margin_text(blocks: Iterable[TextBlock]) -> Iterator[TextBlock]:
-    """Each line of some headers or footers once, although every section may repeat it."""
+    """The distinct lines of some headers or footers, which every section may repeat."""
     lines = dict.fromkeys(without_page_number(block.text) for block in blocks)
     return map(TextBlock, filter(None, lines))

@@ -26,7 +26,7 @@ _ITEM_START = re.compile(
 
 
 def paragraphs(pages: Iterable[list[str]]) -> Iterator[TextBlock]:
-    """Page numbers are left out, and a running header or footer is given once.
+    """The paragraphs of some pages, less page numbers. A running header or footer comes once.
 
     It reads one page ahead, to tell which lines the next page repeats.
     """
@@ -61,7 +61,7 @@ def _width(line: str) -> int:
 
 
 def _like_running_lines(lines: list[str], full: float) -> set[str]:
-    """Those at either end of a page that are neither the middle nor the end of a paragraph."""
+    """Possible header or footer lines: at either end of a page, short, and ending no sentence."""
     texts = map(without_page_number, lines[:_MARGIN] + lines[-_MARGIN:])
     return {text for text in texts if _width(text) < full and not _SENTENCE_END.search(text)}
 

@@ -37,7 +37,7 @@ def load(body: bytes) -> PdfDocument:
 
 
 def title(document: PdfDocument) -> str:
-    """Some writers put the bytes of GBK there, which PDFium takes for Latin letters."""
+    """The title property. Some writers put GBK there, which PDFium decodes as Latin letters."""
     with suppress(UnicodeError):
         text = str(document.get_metadata_value("Title"))
         return text.encode("latin-1").decode("gb18030") if _UNDECODED.search(text) else text
@@ -50,7 +50,7 @@ def properties(document: PdfDocument) -> Iterator[str]:
 
 
 def blocks(document: PdfDocument, note_scan: Callable[[], None]) -> Iterator[TextBlock]:
-    """`note_scan` is called for each page that only OCR can read.
+    """The paragraphs of a PDF. `note_scan` is called for each page that only OCR can read.
 
     A hyphen at the end of a line may be the word's own, as in self-funded. Unless the page has
     the word whole elsewhere, the text keeps the hyphen, and the whole word is indexed beside it.

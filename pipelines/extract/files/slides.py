@@ -24,12 +24,12 @@ _IS_HIDDEN = 0x4  # a flag
 
 
 def shown_pptx(package: Package, body: bytes) -> bytes:
-    """Hidden shapes go too. A slide's notes are reached through it, and so go with it."""
+    """The file less hidden slides and shapes. Notes are reached by their slide, so go too."""
     main, changed = package.main_part(), dict[str, bytes]()
     root = package.xml(main)
     paths = {link.id: link.target for link in package.relationships(main)}
     for entry in root.findall("{*}sldIdLst/{*}sldId"):
-        # It has two ids. The one with a namespace is the relationship's.
+        # An entry has two ids. The one with a namespace is the relationship's.
         link = next((value for name, value in entry.items() if name.endswith("}id")), "")
         with skipped_on_error():
             if _MAY_HIDE.search(xml := package.read(paths[link])):
@@ -46,12 +46,12 @@ def shown_pptx(package: Package, body: bytes) -> bytes:
 class _Record(NamedTuple):
     type: int
     is_container: bool
-    start: int  # of its data
+    start: int  # the offset of its data
     end: int
 
 
 def shown_ppt(body: bytes) -> bytes:
-    """The text of each hidden slide is overwritten with spaces, so that no offset changes."""
+    """The file with the text of hidden slides overwritten by spaces, so no offset changes."""
     stream = ole.stream_of(body, _STREAM)
     blanked = bytearray(stream)
     for record in _of_hidden_slides(stream):
@@ -62,7 +62,7 @@ def shown_ppt(body: bytes) -> bytes:
 
 
 def _of_hidden_slides(stream: bytes) -> Iterator[_Record]:
-    """A slide's text is in the slide itself, in the presentation's outline and in its notes."""
+    """The records of hidden slides: in the slide, the presentation's outline and the notes."""
     top = [*_records(stream, 0, len(stream))]
     hidden = {one.start: one for one in top if one.type == _SLIDE and _is_hidden(stream, one)}
     if not hidden:

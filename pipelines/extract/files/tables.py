@@ -6,7 +6,7 @@ from seospider.core.page import Form, TextBlock
 
 
 def row(cells: Iterable[Iterable[TextBlock]], table: int) -> Iterator[TextBlock]:
-    """Nothing for an empty row. `table` is a number that tells its table from the next."""
+    """One block for a row, or none if it is empty. `table` tells one table from the next."""
     columns = {at: found for at, cell in enumerate(cells) if (found := [b for b in cell if b.text])}
     if columns:
         texts = {at: " ".join(block.text for block in blocks) for at, blocks in columns.items()}

@@ -10,7 +10,7 @@ Element: TypeAlias = etree._Element
 
 
 def parse(xml: bytes | str) -> Element:
-    """Text has been decoded already, whatever encoding it declares."""
+    """Parse XML. A `str` is taken as already decoded, whatever encoding it declares."""
     parser = etree.XMLParser(
         encoding="utf-8" if isinstance(xml, str) else None,
         resolve_entities=False,
@@ -39,7 +39,7 @@ def outermost(stream: IO[bytes], *names: str) -> Iterator[Element]:
 
 
 def local_name(element: Element) -> str:
-    tag = element.tag  # of an entity reference, it is not a string
+    tag = element.tag  # not a string for an entity reference
     return tag[tag.find("}") + 1 :] if isinstance(tag, str) else ""
 
 
@@ -62,7 +62,7 @@ def count_in(element: Element, name: str, default: int = 1) -> int:
 
 
 def remove(element: Element) -> None:
-    """Take it out of its tree, and leave the text that follows it."""
+    """Remove an element from its tree, but keep the text that follows it."""
     parent, before = element.getparent(), element.getprevious()
     if parent is None:
         return

@@ -39,10 +39,11 @@ from seospider.pipelines.extract.html.page_types import is_home, main_list, page
 from seospider.pipelines.extract.html.parsing import Tree, first
 from seospider.pipelines.extract.html.rules import Selection
 
-# Bytes of prose outside a CMS's box, and times that inside it, from which the box is only a widget.
+# A CMS's box is only a widget if the prose outside it exceeds ELSEWHERE bytes and DWARFS times
+# the prose inside.
 ELSEWHERE, DWARFS = 600, 3
-KIND = 4  # characters
-ABOVE = 150  # bytes between the headline and that box: a subtitle, and buttons
+KIND = 4  # characters in a title so short that it only names a kind of page
+ABOVE = 150  # bytes between the headline and a CMS's box: a subtitle, and buttons
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +102,7 @@ class Article:
         lines, (box, *others) = self.layout.lines, self.layout.bodies
         inside = sum(line.prose for line in lines[box.start : box.stop])
         outside = sum(lines[n].prose for n in self.content.lines if not box.start <= n < box.stop)
-        # On a teacher's page, say, it is one field below many others.
+        # On a teacher's page, say, the CMS's box is one field below many others.
         above = range((self.headline.line or box.start) + 1, box.start)
         said_above = sum(
             lines[n].size - lines[n].linked
@@ -184,7 +185,7 @@ class Article:
         ), credit
 
     def classify(self) -> PageType:
-        """A list's content becomes its rows, and a notice's gains the names of its attachments."""
+        """The page's type. A list's content becomes its rows; a notice's gains attachments."""
         layout, content, line = self.layout, self.content, self.headline.line
         is_guess = self.text_source is Source.PROSE
         rows = None if content.is_thread else main_list(layout, content, line, self._frame)

@@ -19,11 +19,11 @@ from seospider.pipelines.extract.html.layout import HEADINGS, Box, Layout, Line
 MENU_ITEM = 48  # bytes of link text, at most
 MENU_LINE = 3  # links, from which one line is a menu
 LONGEST = 450  # bytes of a line in a footer
-HEADER = 400  # bytes of prose above the trail: a motto, the date and the weather
-FOOTER_LINES = 12  # from the end, where its legal notice is looked for
+HEADER = 400  # bytes of prose above the breadcrumbs: a motto, the date and the weather
+FOOTER_LINES = 12  # lines at the end of a page that are searched for a legal notice
 ENTRY = 18  # bytes of link text in a list: six Chinese characters, more than a menu's item
 BYLINE_GAP = 3  # lines from a headline to its byline, at most
-ITEM_LINES = 5  # of one entry: a picture, a headline, a teaser, a date and a link to the rest
+ITEM_LINES = 5  # lines in a list entry: a picture, a headline, a teaser, a date and a link
 _CONTACT, _CUT_SHORT = (pattern(name, re.IGNORECASE) for name in ("contact", "cut_short"))
 CREDITS = (Label.CREDIT, Label.BYLINE, Label.COUNTER)
 _NAVIGATION = (Label.PAGER, Label.NEIGHBOUR, Label.MENU)
@@ -63,7 +63,7 @@ def label_lines(layout: Layout, trail: Trail, html_title: str) -> set[int]:
 
 
 def _label_under(above: Line, line: Line) -> Label:
-    """For a line whose own words say nothing of it."""
+    """The label of a line whose own wording gives it none, judged by the line above."""
     if above.is_link and _CUT_SHORT.search(line.text[-12:]) and is_under_a_link(line, above):
         return Label.TEASER
     is_a_count = above.label and line.text.isdecimal() and above.label is Label.COUNTER
@@ -87,13 +87,13 @@ def byline_under(lines: list[Line], headline: int | None) -> int | None:
 
 
 def is_doubtful(line: Line) -> bool:
-    """Whether its words make it boilerplate at the ends of a text, and content amid it."""
+    """Whether a line's wording makes it boilerplate at the head of a text but not amid it."""
     wording = wording_of(line.text)
     return bool(wording.at(Position.HEAD)) and not wording.at(Position.MIDDLE)
 
 
 def is_under_a_link(line: Line, above: Line) -> bool:
-    """Whether it shares a small box with the headline of another page above it."""
+    """Whether a line shares a small box with a link above it that is another page's headline."""
     if line.is_link or above.linked < ENTRY:
         return False
     item = _list_of(line)
@@ -152,7 +152,7 @@ def _menus(layout: Layout, names: set[str]) -> Iterator[int]:
 
 @lru_cache(maxsize=5_000)
 def _name_of(text: str) -> str | None:
-    """None for a link to the home page."""
+    """A link's text, normalised for comparison, or None for a link to the home page."""
     return None if HOME.fullmatch(text) else letters(text)
 
 
@@ -165,7 +165,7 @@ def _list_of(line: Line) -> Box:
 
 
 def _column_headings(lines: list[Line], trail: Trail) -> Iterator[int]:
-    """The names of its columns, where they are repeated over a side menu or over the text."""
+    """The lines that repeat a breadcrumb's column name over a side menu or over the text."""
     names = {None, *map(letters, trail.steps)}
     for number in range(trail.lines.stop, len(lines)) if trail.steps else ():
         if lines[number].prose:

@@ -53,7 +53,7 @@ def find_trail(layout: Layout, html_title: str) -> Trail:
 
 
 def _candidates(layout: Layout, html_title: str) -> Iterator[range]:
-    """The surest first: one with a label, one with a name, and one that only looks the part."""
+    """Possible trails, surest first: by a label, then by a class name, then by appearance."""
     lines = layout.lines
     short = [(n, line) for n, line in enumerate(lines) if line.size < LONGEST]
     for number, line in short:
@@ -79,7 +79,7 @@ def _is_named(classes: str) -> bool:
 
 
 def _starts_at_home(layout: Layout, box: Box) -> bool:
-    """Menus borrow the name of a trail for its style. A real one has arrows, or a link home."""
+    """Whether a box has arrows or a link home, unlike a menu that borrows a trail's class."""
     texts = [
         tidy(a.text)
         for a in layout.anchors
@@ -97,7 +97,7 @@ def _around(box: Box, label: int) -> Box | None:
 
 
 def _leads_from_home(line: Line, html_title: str) -> bool:
-    """Without arrows it could be a menu, unless it ends at this page."""
+    """Whether a line is a trail from the home page. Without arrows it must end at this page."""
     if not HOME.match(line.text):
         return False
     first, *rest = _ARROW.split(line.text)
@@ -110,7 +110,7 @@ def _leads_from_home(line: Line, html_title: str) -> bool:
 
 
 def _steps(text: str, anchors: Iterator[str]) -> Iterator[str]:
-    """Each link is a step, even where only a style sheet sets them apart."""
+    """The steps of a trail. Each link is one, even where only a style sheet sets them apart."""
     for anchor in anchors:
         before, found, text = text.partition(anchor) if anchor in text else ("", "", text)
         yield from _unlinked_steps(before)

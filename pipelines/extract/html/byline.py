@@ -37,9 +37,9 @@ _BYLINE = 240  # bytes
 
 class Byline(NamedTuple):
     line: Line
-    under: bool  # the headline
-    after: bool  # the content
-    is_field: bool  # such as 时间： with no credit beside it
+    under: bool  # it is not above the headline
+    after: bool  # it is below the content
+    is_field: bool  # it has a date label, such as 时间：, but no credit
 
 
 def bylines(layout: Layout, content: Content, headline: int | None, head: range) -> list[Byline]:
@@ -98,7 +98,7 @@ def _dates(
 
 
 def _stands_alone(line: Line) -> bool:
-    """Whether it is no sentence, no link, and not the time of an event."""
+    """Whether a line is no sentence, no link, and not the time of an event."""
     return not (line.is_link or re.search("[。，]|时间[:：].*(?:星期|[上下]午)", line.text))
 
 
@@ -107,7 +107,7 @@ def _is_clock(line: Line, content: Content) -> bool:
 
 
 def date_reader(tree: Tree, title: str, url: str | None) -> DateReader:
-    """Hong Kong and Macao write the day before the month."""
+    """A date parser for this page. Hong Kong and Macao write the day before the month."""
     language = tree.root.get("lang", "").lower()
     local = url and host_of(site_of(url)).endswith((".hk", ".mo"))
     day_first = local or language.endswith(("-hk", "-mo", "-gb")) or _TRADITIONAL.search(title)

@@ -39,7 +39,7 @@ _PASSAGES = frozenset("p pre blockquote ul ol li dl dt dd tbody tr th".split())
 @dataclass(frozen=True, slots=True)
 class Content:
     lines: list[int]
-    span: range  # of the box that holds them
+    span: range  # the lines of the box that holds the content
     links: list[int]  # further lines in that box, of links that belong with the content
     parts: dict[Box, Part]  # the part of the page that each box really lies in
     is_thread: bool = False  # in the markup of a forum program
@@ -252,7 +252,7 @@ def _is_echo(lines: list[Line], number: int) -> bool:
 
 
 def find_content(layout: Layout, headline: int | None, frame: Set[int], forum: bool) -> Content:
-    """On a `forum`, comments are content."""
+    """Find the main content among the lines. On a `forum`, comments are content."""
     lines = layout.lines
     parts = _parts(layout, headline, forum)
     noise = _noise(layout, parts, frame, headline)
@@ -282,7 +282,7 @@ def find_content(layout: Layout, headline: int | None, frame: Set[int], forum: b
 
     def is_kept(n: int) -> bool:
         line = lines[n]
-        if line.label is Label.RELATED:  # it goes in a moment, with the links under it
+        if line.label is Label.RELATED:  # removed below, with the links under it
             return True
         if noise[n]:  # a credit between two paragraphs is a field of the text, or a caption
             return n in amid and not (parts[line.box] or n in frame) and is_doubtful(line)
@@ -296,7 +296,7 @@ def find_content(layout: Layout, headline: int | None, frame: Set[int], forum: b
 
 
 def _is_pasted_in(line: Line) -> bool:
-    """Whether a line in an editor's box is boilerplate. There, only its own words can tell."""
+    """Whether a line in a CMS's content box is boilerplate, judged by its wording alone."""
     return line.label not in (Label.CONTENT, Label.RELATED) and wording_of(line.text).weighs
 
 
@@ -305,7 +305,7 @@ def in_bodies(layout: Layout, found: Content, headline: int | None, *, whole: bo
     lines = layout.lines
     numbers = sorted({n for box in layout.bodies for n in range(box.start, box.stop)})
     kept = [n for n in numbers if n != headline and (whole or not _is_pasted_in(lines[n]))]
-    # Editors paste credits and links into it too, which the general reading tells from the text.
+    # Editors paste credits and links into the box too, which `find_content` has left out.
     sizes = [sum(lines[n].size for n in each) for each in (set(found.lines) & set(kept), kept)]
     if not whole and sizes[0] > NEARLY_ALL * sizes[1]:
         kept = [n for n in found.lines if n in numbers]
@@ -319,7 +319,7 @@ def in_bodies(layout: Layout, found: Content, headline: int | None, *, whole: bo
 
 
 def with_attachments(layout: Layout, content: Content, after: int, frame: Set[int]) -> Content:
-    """With the names of the files that are listed below line `after`."""
+    """The content, plus the names of the files that are listed below line `after`."""
     lines, numbers = layout.lines, set(content.lines)
     end = max(after, content.span.stop - 1)
     for anchor in layout.anchors:

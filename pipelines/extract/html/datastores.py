@@ -18,14 +18,14 @@ def is_datastore(body: bytes) -> bool:
 
 
 def read_datastore(xml: str, url: str, encoding: str) -> Page:
-    """A later group of rows, which is served as a document of its own."""
+    """Read a further group of rows, which is served as a document of its own."""
     links = tuple(datastore_links(xml, url, encoding))
     rows = tuple(TextBlock(link.anchor) for link in links if link.anchor)
     return Page(blocks=rows, links=links, page_type=PageType.LIST)
 
 
 def datastore_links(xml: str, base: str, encoding: str) -> Iterator[Link]:
-    """Those of its rows, and then the one to its next group of rows."""
+    """The links in a datastore's rows, and then the link to its next group of rows."""
     for profile in PROFILES.datastores:
         # A group with no rows is past the end, though it may still name a next one.
         if rows := "".join(profile.fragments(xml, profile.row)):

@@ -42,7 +42,7 @@ MAY_HOLD_A_DATE = re.compile(r"\d\d|年")
 
 
 def date_in(text: str, *, labelled: bool = False, day_first: bool | None = None) -> datetime | None:
-    """With no `day_first`, a date such as 03/05/2024 is left unread."""
+    """A date in the text, if any. Without `day_first`, one such as 03/05/2024 is ignored."""
     text = _NUMERAL.sub(_arabic, text).translate(_NARROW)
     patterns = (*_PLAIN, *_BARE) if labelled else _PLAIN
     return next(filter(None, (_moment(one.search(text), day_first) for one in patterns)), None)

@@ -20,7 +20,7 @@ _VIEWERS = [re.compile(pattern) for pattern in _PLAYERS.viewers]
 
 
 def embedded_documents(tree: Tree, html: str, base: str, encoding: str) -> Iterator[str]:
-    """Their addresses. A frame that may hold a page is left to be read as a link."""
+    """The URLs of embedded documents. A frame that may hold a page is left to be a link."""
     hrefs = dict.fromkeys(_played(tree, html), True)  # and whether it can only be a document
     for tag, name in _SOURCES:
         for element in tree.all(tag):
@@ -44,7 +44,7 @@ def _played(tree: Tree, html: str) -> Iterator[str]:
 
 
 def past_viewers(links: Iterable[Link]) -> Iterator[Link]:
-    """A link to a viewer leads to the document that it shows. The viewer says nothing itself."""
+    """The links, with each one to a document viewer pointed at the document that it shows."""
     return (
         link._replace(url=_past_viewer(link.url)) if "?" in link.url else link for link in links
     )

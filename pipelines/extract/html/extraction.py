@@ -67,7 +67,7 @@ def extract_by(
 
 
 def extract_decoded(config: SiteConfig, html: str, url: str | None, encoding: str) -> Page:
-    """`encoding` is the one that it came in, which the queries of its links are sent in."""
+    """Read decoded HTML. `encoding` is its original one, which its links' queries are sent in."""
     root = parse(html)
     if root is None:
         return Page()
@@ -130,7 +130,7 @@ def _page_of(markup: Markup, article: Article) -> Page:
 
 
 def _with_addresses(page: Page, markup: Markup, article: Article, html: str) -> Page:
-    """With all that it links to, shows or redirects to."""
+    """The page with the URLs that it links to, embeds or redirects to."""
     tree, url, layout, content = markup.tree, markup.url, article.layout, article.content
     assert url
     base, encoding = base_of(tree, url, page.encoding), page.encoding

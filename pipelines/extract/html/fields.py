@@ -8,9 +8,9 @@ from typing import NamedTuple
 from seospider.core.page import label
 from seospider.pipelines.extract.html.layout import Line
 
-GAP = 3  # lines between two of its labels, at most
+GAP = 3  # the most lines between two labels of the table
 LONGEST_VALUE = 200  # characters
-# One of these makes it such a table. A byline has only the others.
+# One of the _OFFICIAL labels marks such a table. A byline has only the _OTHER ones.
 _OFFICIAL = "索引号 发文字号 文号 文件编号 发文编号 发文机关 发文机构 发布机构 成文日期 主题分类"
 _OTHER = (
     "标题 名称 信息名称 发布日期 发文日期 公开日期 发布时间 生成日期 实施日期 废止日期 失效日期 "

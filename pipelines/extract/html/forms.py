@@ -17,7 +17,7 @@ _LIST_TYPES = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": 
 
 
 def forms_of(layout: Layout, numbers: list[int], span: range) -> dict[int, Form]:
-    """By line. `span` is that of the box around the content, whose own ancestors do not count."""
+    """The form of each line, by number. Boxes that enclose the whole `span` do not count."""
     forms, tables = dict[int, Form](), dict[Box, None]()
     ordinals = dict(_ordinals(layout))
     for number in numbers:
@@ -84,7 +84,7 @@ def _is_an_item(box: Box, span: range) -> bool:
 
 
 def _is_a_list(box: Box, span: range) -> bool:
-    """Editors indent an item by putting its list straight into another."""
+    """Whether a box is a list. Editors indent an item by nesting one list directly in another."""
     return box.tag in ("ul", "ol") and box.stop - box.start < len(span)
 
 
@@ -115,7 +115,7 @@ def _rows(layout: Layout, table: Box, span: range) -> dict[int, Form]:
 
 
 def _row(row: Box, lines: list[Line], cells: list[tuple[int, Box]], table: int) -> dict[int, Form]:
-    """A row whose cells have one line each has been made one line."""
+    """The forms of a row's lines. `join_row` has already merged a row of one-line cells."""
     if lines[0].box is row and lines[0].cells:
         texts = dict(zip((at for at, _ in cells), filter(None, lines[0].cells), strict=False))
         return {row.start: Form.row(texts, table)}

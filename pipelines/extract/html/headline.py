@@ -50,13 +50,13 @@ def without_site(title: str, site: str = "") -> str:
 
 
 def _opening(title: str) -> str:
-    """The first part, where keywords or a long column name follow the headline."""
+    """The first part of a title, where keywords or a long column name follow the headline."""
     part = SEPARATOR.split(title, maxsplit=1)[0]
     return part if len(part) > SITE_NAME / 2 and not SITE_ENDING.search(part) else title
 
 
 def given_headline(layout: Layout, title: str, source: Source) -> Headline:
-    """For a title that is known. Of the lines that repeat it, the most prominent is its place."""
+    """Locate a title that is already known, at the most prominent line that repeats it."""
     wanted, longest = letters(title), len(title) + SITE_NAME
     places = (
         (_prominence(line) - line.is_link, -number)
@@ -97,7 +97,7 @@ def find_headline(layout: Layout, html_title: str, meta: dict[str, list[str]]) -
         said = letters(line.text)
         adds_words = line.box.tag not in HEADINGS and said not in whole + letters(declared)
         if adds_words and (line.prose or is_only_a_name):
-            continue  # a sentence about it, or 版权所有 and the site's name
+            continue  # a sentence about the title, or 版权所有 and the site's name
         match = max((_similarity(said, title, whole) for title in titles), default=0)
         if match > 0.5 and (score := match * _prominence(line)) > best:
             best, found = score, number
@@ -124,7 +124,7 @@ def _prominence(line: Line) -> float:
 
 
 def headings_over(layout: Layout, start: int, html_title: str) -> Iterator[Headline]:
-    """Those just over the content, the nearest first, in case <title> is not the headline."""
+    """The headings just above the content, nearest first, in case <title> is no headline."""
     # A heading under the first paragraph is a section's.
     opens_with_prose = layout.lines[start].text.endswith("。")
     last = start if opens_with_prose else min(start + 1, len(layout.lines) - 1)

@@ -1,4 +1,4 @@
-"""The pictures in the content, and those that are all of it."""
+"""The images in a page's content, and the scans of a notice that has no other content."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _SIZE = re.compile(r"(?<![\w-])(?:width|height)\W+(\d{1,9}+)(?:\.\d+)?+(?:px)?+(
 
 
 def read_images(layout: Layout, content: Content, base: str, encoding: str) -> tuple[Image, ...]:
-    """The first few, those that say what they show before the others."""
+    """The first few images in the content, those with alt text or a caption first."""
     sources = nsmallest(MAX_IMAGES, _sources(layout, content), key=lambda source: not source[1])
     return tuple(
         Image(url, label[:MAX_LABEL])
@@ -50,11 +50,11 @@ def read_scans(
 
 
 def _sheet_source(image: Element) -> str | None:
-    """None for an icon, or a picture that only leads to another page."""
+    """The URL of a possible scan. None for an icon, or a picture that links to another page."""
     link = next(image.iterancestors("a"), None)
     href = "" if link is None else link.get("href", "")
     if href and not href.startswith(("#", "javascript:")):
-        return href if _PICTURE.search(href) else None  # which is the picture in full size
+        return href if _PICTURE.search(href) else None  # a link to the full-size picture
     sizes = _SIZE.findall(
         " ".join(f"{name} {image.get(name)}" for name in ("width", "height", "style"))
     )

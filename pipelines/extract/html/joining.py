@@ -15,7 +15,7 @@ _CELL = 1_000  # bytes: a longer cell is a column of the page, not part of a row
 
 
 def join_headline(layout: Layout, box: Box, title: str) -> None:
-    """If <br> has broken one. `title` is in letters."""
+    """Rejoin a headline that <br> has broken. `title` has been through `letters`."""
     if not _is_one_headline(lines := layout.lines[box.start :], title):
         return
     text = _BETWEEN_CHINESE.sub("", "\n".join(line.text for line in lines)).replace("\n", " ")
@@ -30,7 +30,7 @@ def join_headline(layout: Layout, box: Box, title: str) -> None:
 def join_row(layout: Layout, row: Box, boxes: int, anchors: int, images: int) -> None:
     """Make one line of a row of data. A row that lays out the page stays as it is.
 
-    The numbers say how many of each the layout had when the row opened.
+    `boxes`, `anchors` and `images` count those that the layout had when the row opened.
     """
     if len(layout.lines) - row.start < 2:
         return

@@ -36,22 +36,22 @@ class Box(Struct, eq=False, gc=False):
 class Line(Struct, gc=False):
     text: str
     size: int  # in UTF-8, where a Chinese character rightly weighs as much as three letters
-    linked: int  # of its size, inside links
-    prose: int  # of its size, outside links, if it is punctuated
+    linked: int  # the bytes inside links
+    prose: int  # the bytes outside links, or 0 if the line is not punctuated
     box: Box
     emphasis: tuple[str, ...] = ()
-    is_link: bool = False  # more than half of it
+    is_link: bool = False  # more than half of the line is link text
     is_alt: bool = False  # the text of an image
     cells: tuple[str, ...] = ()  # of a row of data, the empty ones too
     verbatim: str = ""  # a preformatted line with its spaces, and the blank lines above it
     label: Label = Label.CONTENT  # what it seems to be, once `label_lines` has seen it
     is_certain: bool = False  # the structure of the page bears that label out
-    menu: tuple[TextBlock, ...] | None = None  # if it is empty, and stands for items of a `Menu`
+    menu: tuple[TextBlock, ...] | None = None  # set on the empty lines that stand in for a `Menu`
 
 
 class Cell(NamedTuple):
     box: Box
-    columns: int  # that it spans
+    columns: int  # colspan
     rows: int
 
 
@@ -67,12 +67,12 @@ class Placed(Struct, gc=False):
     line: int | None  # None if it is hidden, or in a `Menu`
     box: Box
     href: str = ""
-    text: str = ""  # that a visitor sees in the link
-    link: Link | None = None  # as last read; a menu's next page most likely has the same
+    text: str = ""  # the visible text of the link
+    link: Link | None = None  # cached, since a menu's link is most likely the same on the next page
 
 
 class Menu(NamedTuple):
-    """An element that has been read by itself, and is shared by the pages that have it."""
+    """A navigation element that is parsed once, and shared by the pages that repeat it."""
 
     items: tuple[TextBlock, ...]
     size: int
@@ -86,7 +86,7 @@ class Layout:
     boxes: list[Box] = field(default_factory=list)  # parents before their children
     anchors: list[Placed] = field(default_factory=list)
     images: list[Placed] = field(default_factory=list)
-    bodies: list[Box] = field(default_factory=list)  # that a rule or a CMS marks as the content
+    bodies: list[Box] = field(default_factory=list)  # marked as content by a rule or a CMS
     hidden: list[Element] = field(default_factory=list)
     clickable: list[Element] = field(default_factory=list)  # with an onclick handler
     rows: dict[Box, list[Row]] = field(default_factory=dict)  # by table

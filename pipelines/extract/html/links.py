@@ -15,7 +15,7 @@ from seospider.pipelines.extract.html.parsing import Element, Tree
 from seospider.pipelines.extract.html.parts import Part
 
 _FEW = 5  # feeds or forms read from one page
-_ANCHOR_NODES = 40  # read for a link's text: one that is never closed holds the rest of the page
+_ANCHOR_NODES = 40  # nodes read for a link's text, as an unclosed link holds the rest of the page
 _LONGEST_CONTROL = 16  # characters: "« Previous page"
 # A host, the root or some steps up, and then a path that no parser would change.
 _PLAIN = re.compile(

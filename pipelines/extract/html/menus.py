@@ -1,7 +1,7 @@
 """Reading a menu once, however many pages repeat it.
 
 A menu is an element that calls itself navigation and holds nothing but links. It can never be a
-page's headline, trail or text, so it is laid out and labelled by itself, and its page has only a
+page's headline, breadcrumbs or text, so it is laid out and labelled by itself, and its page has a
 few empty lines in its place. What it gives depends on its markup alone, so a page reads the same
 whether or not its menus have been seen before.
 """
@@ -19,9 +19,9 @@ from seospider.pipelines.extract.html.layout import HEADINGS, Line, Menu
 from seospider.pipelines.extract.html.parsing import Element
 from seospider.pipelines.extract.html.walker import lay_out_alone
 
-FEWEST_LINES = 3  # fewer may be a trail, and save no time
-# Bytes of markup. The first is for all the menus that are remembered, as trees several times that
-# size. The second bounds the work on one page, whose nested boxes may all call themselves menus.
+FEWEST_LINES = 3  # fewer may be breadcrumbs, and save no time
+# Bytes of markup. REMEMBERED bounds the cache of menus, whose trees take several times that
+# size. PER_PAGE bounds the work on one page, whose nested boxes may all call themselves menus.
 REMEMBERED = PER_PAGE = 2**20
 
 # A single character may be a separator.
@@ -34,7 +34,7 @@ _seen = LRUCache[bytes, tuple[Menu | None, int]](REMEMBERED, getsizeof=lambda en
 
 
 class Menus:
-    """Finds those of one page."""
+    """Finds the menus of one page, through a cache that all pages share."""
 
     def __init__(self) -> None:
         self._room = PER_PAGE

@@ -1,4 +1,4 @@
-"""Pages that stand in the way of the real one. Only a page with next to no text can be one."""
+"""Redirects, logins, captchas and soft 404s. Only a page with next to no text can be one."""
 
 import re
 from dataclasses import replace
@@ -67,7 +67,7 @@ def _says_more_than(page: Page, characters: int) -> bool:
 
 
 def _is_signpost(page: Page) -> bool:
-    """Even one line may be content. A redirect page says that it has moved, or next to nothing."""
+    """Whether a page only says that it has moved, or next to nothing. One line may be content."""
     return len(page.text) <= FEW_WORDS or bool(_MOVING.search(page.text))
 
 
@@ -80,7 +80,7 @@ def _refreshed_to(refresh: re.Match[str], page: Page, base: str, encoding: str) 
 
 
 def with_refresh_header(page: Page, header: str, url: str) -> Page:
-    """The page as it would read if it began with a meta refresh that said the same."""
+    """Apply a Refresh header to the page, as if it were a meta refresh."""
     refresh = _REFRESH.match(header)
     if not refresh or page.filetype not in ("html", "txt") or page.obstacle is Obstacle.GONE:
         return page

@@ -1,4 +1,4 @@
-"""Home, list, topic or content, and the main list of a page that is one."""
+"""Classifying a page as home, list, topic or content, and finding a list page's main list."""
 
 import re
 from collections.abc import Set
@@ -40,7 +40,7 @@ def main_list(
 def _short_list(
     layout: Layout, content: Content, headline: int | None, frame: Set[int]
 ) -> list[int] | None:
-    """A few rows, or none, are known for a list by their pager or by their dates."""
+    """The rows of a list with few or none, which is recognised by its pager or its dates."""
     lines = layout.lines
     prose = sum(lines[n].prose for n in content.lines)
     pagers = [n for n in frame if lines[n].label is Label.PAGER]
@@ -105,14 +105,14 @@ def _is_paged(lines: list[Line], span: range, headline: int | None) -> bool:
 
 
 def _has_byline(lines: list[Line], headline: int | None) -> bool:
-    """A notice may be no more than a picture or an attachment, under a headline and a credit."""
+    """Whether a byline follows the headline, as in a notice that is only a picture or a file."""
     if headline is None or lines[headline].size < ENTRY:
         return False
     return byline_under(lines, headline) is not None
 
 
 def _only_links(layout: Layout, content: Content) -> bool:
-    """A list of entries too short to be told from a menu, with nothing else on the page."""
+    """Whether the content is only links, too short to be told from a menu's."""
     numbers = set(content.lines)
     lines = [layout.lines[n] for n in numbers]
     return (

@@ -1,4 +1,4 @@
-"""How long a list says that it is, and whether a script stands between us and the rest of it."""
+"""The size that a list states, and whether scripts are needed to see the rest of it."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,7 +21,7 @@ from seospider.pipelines.extract.html.parts import (
 from seospider.pipelines.extract.html.scripts import WAITING, click_handlers, code_of, scripts_of
 from seospider.pipelines.extract.profiles import PROFILES
 
-ARTICLE = 600  # bytes of prose, from which even a page with no byline is read as it comes
+ARTICLE = 600  # bytes of prose above which even a page with no byline needs no rendering
 BARE = (150, 400)  # bytes of prose, and of all unlinked text: a breadcrumb and a column's name
 FEW_ROWS = 3
 _ROW = 24  # bytes of a title, at least
@@ -41,7 +41,7 @@ _PAGER_CALL = re.compile(
     r"|\bpag(?:ination|inator|ing|er)\s*\(",
     re.IGNORECASE,
 )
-# Each opens with plain text, which a search finds far sooner than it does one of several choices.
+# Each pattern starts with a literal, which `re` finds far faster than an alternation.
 _FETCHING = [
     re.compile(pattern)
     for pattern in (
@@ -136,7 +136,7 @@ def _has_scripted_rows(layout: Layout, links: Sequence[Link], linked_rows: int) 
     """
     linked = {link.anchor for link in links}
     handled = [element for element, code in click_handlers(layout) if _CALL.search(code)]
-    if linked_rows < FEW_ROWS:  # or else a link to nowhere is just that
+    if linked_rows < FEW_ROWS:  # among real links, a link to nowhere is only a dead link
         handled += (a.element for a in layout.anchors if a.href[:11] in ("javascript:", "#"))
     texts = {anchor_text(element) for element in handled if not _holds_a_link(element)}
     rows = [text for text in texts if len(text.encode()) > _ROW and text not in linked]
@@ -147,7 +147,7 @@ def _has_scripted_rows(layout: Layout, links: Sequence[Link], linked_rows: int) 
 
 
 def _has_dead_rows(layout: Layout, content: Content) -> bool:
-    """Whether it shows dated titles that are no links, which a listener elsewhere may serve."""
+    """Whether the page has dated titles that are not links, which a script may make clickable."""
     rows = (line for line in layout.lines if line.box.tag in ("li", "tr") and not line.linked)
     titles = (line for line in rows if line.size > _ROW and not content.parts[line.box])
     return (
@@ -175,7 +175,7 @@ def _is_address(href: str) -> bool:
 
 
 def _scripted_pager(tree: Tree, layout: Layout, code: str) -> Scripted:
-    """For a list with no link to another page, and no word of its size."""
+    """Whether a script pages a list that has no link to another page and no stated size."""
     for element, handler in click_handlers(layout):
         text = anchor_text(element) or element.get("value", "")
         # A slide show has numbers and arrows too.
@@ -236,12 +236,12 @@ def _scripted_content(
 
 
 def _is_aside(box: Element) -> bool:
-    """As a table of contents is, which a script fills."""
+    """Whether a box lies in a sidebar or the like, as a table of contents that a script fills."""
     return next(box.iterancestors(*PART_TAGS), None) is not None
 
 
 def _is_in_a_cms_body(box: Element) -> bool:
-    """The server fills that, so if it is empty the page is."""
+    """Whether a box is in a CMS's content box. The server fills those, so empty means empty."""
     around = (box, *islice(box.iterancestors(), 3))
     return any(names_a_body(one.get(name, "")) for one in around for name in ("id", "class"))
 

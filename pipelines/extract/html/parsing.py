@@ -16,8 +16,8 @@ BOXES = frozenset(
     "section summary table tbody td th tr ul".split()
 )
 _GATHERED = "base embed form iframe link meta object script select style time title".split()
-# A browser reads on after these, and templates that include whole pages rely on it.
-# Those that do end the page are left, which spares most pages a copy.
+# A browser reads on after </body> and </html>, and templates that include whole pages rely on it.
+# The tags that do end the page are not matched, which spares most pages a copy.
 _EARLY_END = re.compile(rb"</[hHbB](?i:(?:(?<=h)tml|(?<=b)ody)\s*>(?!\s*+(?:</html>\s*+)?\Z))")
 # A browser ends an annotation at the next part of its ruby.
 _OPEN_ANNOTATION = re.compile(rb"<(r[tp])\b[^<>]*+>[^<]*+(?=<r[btp]\b)")
@@ -60,7 +60,7 @@ def parse(html: str) -> Element | None:
 
 
 def _put_footer_rows_last(root: Element) -> None:
-    """That is where they are shown, though HTML 4 has them before the body of their table."""
+    """Move each <tfoot> to the end of its table, where it is shown. HTML 4 puts it earlier."""
     for foot in [*root.iter("tfoot")]:
         if (table := foot.getparent()) is not None and table.tag == "table":
             table.append(foot)

@@ -19,7 +19,7 @@ def _compiled(selector: str) -> etree.XPath:
 
 
 class Selection:
-    """What they select. Where one finds nothing, the page is read as if it had not been given."""
+    """What a site's selectors match on a page. A selector that matches nothing is ignored."""
 
     def __init__(self, root: Element, config: SiteConfig) -> None:
         self._root = root

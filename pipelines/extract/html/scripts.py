@@ -55,7 +55,7 @@ def _destination(code: str, base: str, encoding: str) -> str | None:
 def scripted_links(
     tree: Tree, layout: Layout, url: str, base: str, encoding: str
 ) -> Iterator[Link]:
-    """Those that scripts hold, write or number, and the places that a click or a menu leads to."""
+    """The links that scripts hold, write or imply, and those of click handlers and jump menus."""
     scripts = [script.text or "" for script in tree.all("script")]
     for script in scripts:
         yield from datastore_links(script, base, encoding)
@@ -101,7 +101,7 @@ def _jump_menu_links(tree: Tree, base: str, encoding: str) -> Iterator[Link]:
 
 
 def script_redirect(tree: Tree, base: str, encoding: str) -> str | None:
-    """Where the page sends a browser. Only meaningful if it has no content of its own."""
+    """The URL that a script redirects to. Only meaningful if the page has no content."""
     body = tree.root.find("body")
     code = f"{code_of(tree)};{'' if body is None else body.get('onload', '')}"
     return _destination(code.replace("open", ""), base, encoding)  # a pop-up leaves the page

@@ -44,7 +44,7 @@ _CLASSES, _IDS = (etree.XPath(f"//@{name}", smart_strings=False) for name in ("c
 class Rule(NamedTuple):
     selector: str
     block: str  # its declarations, which are parsed only if they are needed
-    is_conditional: bool  # on the kind or the size of the screen
+    is_conditional: bool  # depends on the kind or the size of the screen
     order: int
 
 
@@ -66,7 +66,7 @@ def read_sheet(css: str, media: str = "") -> Sheet:
 
 @lru_cache(maxsize=200)
 def rules_about(css: str, names: frozenset[str]) -> str:
-    """The sheet without the rules that name only other classes and ids. It is quick to read."""
+    """The sheet less the rules that name only classes and ids outside `names`, to parse faster."""
     kept = []
     for piece in _COMMENT.sub("", css[:LONGEST_SHEET]).split("}"):
         at_rule, brace, prelude = piece.rpartition("{")[0].rpartition("{")
@@ -77,7 +77,7 @@ def rules_about(css: str, names: frozenset[str]) -> str:
 
 
 def hiding_selectors(css: str) -> set[frozenset[str]]:
-    """For each selector that may hide an element, the names that it needs on or above that."""
+    """For each selector that may hide an element, the names needed on it or its ancestors."""
     rules = ((name, rule) for name, each in read_sheet(css).items() for rule in each)
     return {
         # What stands before + or ~ is a sibling, and so is not above the element.
@@ -93,7 +93,7 @@ def _defused(found: re.Match[str]) -> str:
 
 
 def _style_rules(css: str, media: str) -> Iterator[tuple[str, str, bool]]:
-    """Only braces are followed, since parsing a large sheet takes far longer than its page."""
+    """Each rule's selectors, block and `is_conditional`, by braces alone: full parsing is slow."""
     conditions: list[bool | None] = [_is_conditional(media)]  # None within a block that is not read
     for found in _BLOCK_EDGE.finditer(css):
         prelude, block, around = found[1].rpartition(";")[2].strip(), found[3], conditions[-1]
@@ -112,7 +112,7 @@ def _is_conditional(media: str) -> bool:
 
 @lru_cache(maxsize=5_000)
 def _declarations(block: str) -> tuple[tuple[str, str, bool], ...]:
-    """The name and the value of each, and whether it is important."""
+    """The name and value of each relevant declaration, and whether it is !important."""
     last = {
         (one.lower_name, one.important): tinycss2.serialize(one.value).strip()[:100]
         for one in tinycss2.parse_blocks_contents(block)
@@ -128,7 +128,7 @@ def _subject_of(selector: str) -> list[str]:
 
 @lru_cache(maxsize=5_000)
 def _names_needed_by(selector: str) -> frozenset[str]:
-    """Classes and ids that a page must have for the selector to take anything."""
+    """The classes and ids that a page must have for the selector to match anything."""
     return frozenset(() if "\\" in selector else _NAME.findall(_BRACKETED.sub("", selector)))
 
 
@@ -137,7 +137,7 @@ def _names_of(element: Element) -> list[str]:
 
 
 def subjects_for(element: Element) -> list[str]:
-    """The names by which a selector can take it."""
+    """The id, classes, tag and `*` by which a selector can match the element."""
     return [*_names_of(element), str(element.tag), "*"]
 
 
@@ -148,7 +148,7 @@ def _inline(element: Element) -> dict[str, str]:
 
 @lru_cache(maxsize=5_000)
 def _compiled(selector: str) -> tuple[etree.XPath, tuple[int, int, int]] | None:
-    """With its specificity. None if it is for a pseudo-element, or is not understood."""
+    """A selector's XPath and specificity. None for a pseudo-element, or if not understood."""
     try:
         [parsed] = cssselect.parse(selector)
         xpath = cssselect.HTMLTranslator().selector_to_xpath(parsed)
@@ -170,7 +170,7 @@ class Cascade:
         self._styles: dict[Element, str] = {}
 
     def may_hide(self, element: Element) -> bool:
-        """A quick test, which most elements fail."""
+        """Whether any rule might hide the element: a quick test, which most elements fail."""
         selectors = chain.from_iterable(map(self._hiding_selectors, subjects_for(element)))
         return any(self._selects(selector, element) for selector in selectors)
 
@@ -181,7 +181,7 @@ class Cascade:
         return self._hiding[subject]
 
     def _selects(self, selector: str, element: Element) -> bool:
-        """A selector searches the whole page, so first its names are sought above the element."""
+        """Whether a selector matches. XPath searches the whole page, so names are checked first."""
         if element not in self._names_above:
             line = (element, *element.iterancestors())
             self._names_above[element] = set(chain.from_iterable(map(self._names_of, line)))
@@ -189,7 +189,7 @@ class Cascade:
         return bool(may) and element in self._selection(selector)
 
     def style_of(self, element: Element) -> str:
-        """As it is before a visitor does anything, written as an inline style."""
+        """The element's style before a visitor does anything, written as an inline style."""
         if element not in self._styles:
             self._styles[element] = self._cascaded(element)
         return self._styles[element]
@@ -209,7 +209,7 @@ class Cascade:
         return ";".join(f"{name}:{value}" for name, value in style.items())
 
     def other_styles_of(self, element: Element) -> Iterator[str]:
-        """How it may be placed on another screen, under the pointer, or with another class."""
+        """The element's styles on another screen, under the pointer, or with another class."""
         names, inline = _names_of(element), _inline(element)
         for by_name, subjects in ((True, names), (False, [str(element.tag)])):
             for _, rule in self._rules(subjects):
@@ -226,7 +226,7 @@ class Cascade:
                     )
 
     def _rules(self, subjects: list[str]) -> Iterator[tuple[int, Rule]]:
-        """Each with the place of its sheet."""
+        """The rules for these subjects, each with the index of its sheet."""
         for name in subjects:
             if name not in self._by_subject:
                 sheets = enumerate(self._sheets)

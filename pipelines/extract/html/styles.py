@@ -50,7 +50,7 @@ class Hiding(Enum):
 
 
 def style_of(element: Element) -> str:
-    """Its inline style, with what a `font` tag says in the same terms."""
+    """An element's inline style, with a <font> tag's attributes added as CSS."""
     style = element.get("style", "")
     if element.tag == "font":
         if colour := element.get("color"):
@@ -74,7 +74,7 @@ def is_emphatic(style: str) -> bool:
 
 @lru_cache(maxsize=1_000)
 def _effects(style: str) -> tuple[Hiding | None, bool, str]:
-    """How it hides the whole element, whether its type is too small to see, and its colour."""
+    """How a style hides its element, whether its type is too small to see, and its colour."""
     hiding = None
     is_squeezed = (
         _NO_ROOM.search(style) and _CLIPS.search(style) and not _HAS_ROOM_ANYWAY.search(style)
@@ -90,7 +90,7 @@ def _effects(style: str) -> tuple[Hiding | None, bool, str]:
 
 @lru_cache(maxsize=5_000)
 def may_hide(style: str) -> bool:
-    """Alone, or with what other rules say, such as that the background is white too."""
+    """Whether a style may hide text, alone or with other rules, such as a white background."""
     hiding, is_tiny, colour = _effects(style)
     background = _BACKGROUND.search(style)
     lost = ("transparent", _NAMED["white"], background and _colour(background[1]))
@@ -110,7 +110,10 @@ def inline_effects(attribute: str) -> tuple[bool, bool]:
 def hiding_of(
     element: Element, style: str, has_sheets: bool, styled: Callable[[Element], str] = style_of
 ) -> Hiding | None:
-    """`styled` gives the styles of other elements, to which unread sheets may add."""
+    """How `style` hides the element, if it does.
+
+    `styled` gives the styles of other elements, to which unread sheets may add.
+    """
     hiding, is_tiny, colour = _effects(style)
     if hiding or not (is_tiny or colour):
         return hiding

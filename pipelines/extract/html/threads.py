@@ -13,7 +13,7 @@ from itertools import accumulate, islice, pairwise
 
 from seospider.pipelines.extract.html.layout import HEADINGS, Box, Layout, Line
 
-# The name of a post's body, and that of its parent where the first alone is too common.
+# The name of a post's body, and its parent's name where the body's alone is too common.
 # A name is a class, or an id without its number.
 _BODIES = (
     ("#postmessage_", ""),  # Discuz
@@ -116,7 +116,7 @@ def _marked(named: dict[str, list[Box]]) -> list[Box]:
 
 
 def _is_stamp(line: Line) -> bool:
-    """A dated heading is part of a diary or a schedule."""
+    """Whether a line is a post's timestamp. A dated heading belongs to a diary or a schedule."""
     is_label = line.size < _STAMP_SIZE and (line.linked > 0 or line.box.tag not in HEADINGS)
     return is_label and _has_a_stamp(line.text)
 
@@ -164,7 +164,7 @@ def _are_posts(group: list[Box], lines: list[Line], prose: list[int], best: rang
 
 
 def _may_have_posts(layout: Layout) -> bool:
-    """A quick test, which most articles fail: it has a forum's markup, or two times."""
+    """Whether the page has a forum's markup or two timestamps. Most articles fail this quickly."""
     stamps = (line for line in layout.lines if line.size < _STAMP_SIZE and _has_a_stamp(line.text))
     names = " ".join([box.classes + box.id for box in layout.boxes])
     return bool(_BODY_CUE.search(names)) or len([*islice(stamps, 2)]) > 1

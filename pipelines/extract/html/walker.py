@@ -119,7 +119,7 @@ class _Walker:
                 element, tag, children = path.pop()
 
     def _enter(self, element: Element, tag: str) -> bool:
-        """Whether to go into it, which is so if a visitor sees it and it is no menu."""
+        """Start an element. Return whether to descend: true if it is visible and not a menu."""
         if tag in _UNSEEN or (self._dropped and element in self._dropped):
             self._pass_over(element)
             return False
@@ -164,7 +164,7 @@ class _Walker:
         return not _ONE_CLICK_AWAY.search(f"{element.get('role', '')} {element.get('class', '')}")
 
     def _take_menu(self, element: Element) -> bool:
-        """Close the box that has just opened, if it is a menu. Empty lines keep its distance."""
+        """Close the box just opened if it is a menu. Empty lines preserve line distances."""
         layout, box = self._layout, self._box
         if self._link or self._pre or self._body or box.tag in _STRUCTURE or not self._menus:
             return False
@@ -178,7 +178,7 @@ class _Walker:
         return True
 
     def _pass_over(self, element: Element) -> None:
-        """Text that is not seen may still hold links, as a collapsed menu does."""
+        """Collect the links of an element whose text is skipped, such as a collapsed menu."""
         for node in element.iter() if len(element) and element.tag != "svg" else (element,):
             if node.tag in _LINKS:
                 self._place(node, None)
@@ -255,7 +255,7 @@ class _Walker:
         self._box = box.parent or box
 
     def _add(self, text: str) -> None:
-        """Text in a link, or in preformatted lines."""
+        """Add text that is inside a link or a <pre>."""
         if self._link:
             self._link_pieces.append(text)
         if self._pre:
@@ -316,7 +316,7 @@ def _separator(before: str, tag: str, text: str) -> str:
 
 
 def _spaced(line: str) -> str:
-    """Tidy, but for its spaces and tabs."""
+    """The line as `tidy` would clean it, but with its spaces and tabs kept."""
     pieces = _SPACING.split(line.rstrip())
     return "".join(re.sub(r"[^\t]", " ", one) if one.isspace() else tidy(one) for one in pieces)
 
@@ -335,5 +335,5 @@ def lay_out(
 
 
 def lay_out_alone(element: Element) -> Layout:
-    """An element without its page, whose style sheets may put anything behind it."""
+    """Lay out an element apart from its page, assuming that unknown style sheets apply."""
     return _Walker(True, Selection(element, DEFAULT_CONFIG)).walk(element)

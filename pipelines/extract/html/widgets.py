@@ -46,7 +46,7 @@ class Widgets:
 
     @cached_property
     def _hiding_scripts(self) -> dict[Element, list[Element]]:
-        """With the elements that each hides."""
+        """The scripts that only hide something, each with the elements that it hides."""
         found: dict[Element, list[Element]] = {}
         for script in islice((s for s in self._scripts if 0 < len(s.text or "") < MAX_LABEL), 100):
             code = _PADDING.sub("", script.text or "")
@@ -58,7 +58,7 @@ class Widgets:
 
     @cached_property
     def hidden_by_script(self) -> frozenset[Element]:
-        """As the page loads."""
+        """The elements that scripts hide as the page loads."""
         return frozenset(chain.from_iterable(self._hiding_scripts.values()))
 
     @cached_property
@@ -90,7 +90,7 @@ class Widgets:
         )
 
     def _follows_its_switch(self, box: Element, around: list[Element]) -> bool:
-        """As the answer does its question, and a submenu its label."""
+        """Whether the box follows its toggle, as an answer does its question."""
         before = box.getprevious()
         if before is None or not around[1:] or before.tag == "script":
             return False
@@ -112,7 +112,7 @@ class Widgets:
 
 
 def _has_a_label(around: list[Element]) -> bool:
-    """Whether the box, which comes first, is wrapped up with a few words, as a drop-down is."""
+    """Whether the box, `around[0]`, shares a wrapper with a few words, as a drop-down does."""
     for inner, outer in pairwise(around):
         if outer.tag == "footer" or len(outer) > 2 * _NEAR:
             return False
@@ -127,7 +127,7 @@ def _is_a_label(text: str) -> bool:
 
 
 def _unnumbered(name: str) -> str:
-    """A script makes the id of a tab from its number."""
+    """A name less its trailing number, since scripts build a tab's id from its number."""
     return re.sub(r"[\d_-]+$", "", name) or name
 
 

@@ -7,7 +7,7 @@ from seospider.core.file_titles import useful
 from seospider.core.page import Form, Role, TextBlock
 from seospider.core.text import tidy
 
-LAST_COLUMN = 2**14  # of a sheet
+LAST_COLUMN = 2**14  # the most columns that a sheet can have
 
 
 class Columns(set[int]):
@@ -32,7 +32,7 @@ def sheet(
     rows: Iterable[Iterable[tuple[int, str]]],
     floating: Iterable[TextBlock] = (),
 ) -> Iterator[TextBlock]:
-    """A row has the column and the text of each cell.
+    """A sheet's heading and rows. Each of `rows` gives the column and the text of its cells.
 
     `floating` is what lies over the cells, such as text boxes. An empty sheet gives nothing.
     """

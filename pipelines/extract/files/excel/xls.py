@@ -28,7 +28,7 @@ class _Hidden(NamedTuple):
 def blocks(body: bytes, *, with_hidden: bool) -> Iterator[TextBlock]:
     with OleFileIO(BytesIO(body)) as storage:
         stream = storage.openstream("Workbook" if storage.exists("Workbook") else "Book").read()
-    starts = []  # of the worksheets
+    starts = []  # the offsets of the worksheets
     for kind, data in _records(stream, 0):
         if kind == _PASSWORD:
             raise encrypted()
@@ -60,7 +60,7 @@ def _open(stream: bytes) -> xlrd.Book | None:
 
 
 def _hidden_in(cells: xlrd.sheet.Sheet) -> _Hidden:
-    """A filter and a collapsed group mark their rows and columns as hidden too."""
+    """The hidden rows and columns, including those hidden by a filter or a collapsed group."""
     rows = {n for n, row in cells.rowinfo_map.items() if row.hidden or not row.height}
     if cells.default_row_hidden:
         rows |= set(range(cells.nrows)) - cells.rowinfo_map.keys()
@@ -101,7 +101,7 @@ def _rows(
 
 
 def _records(stream: bytes, position: int) -> Iterator[tuple[int, bytes]]:
-    """Those of the workbook or the sheet that begins at `position`, with any charts in it."""
+    """The records of the workbook or sheet that begins at `position`, including its charts."""
     depth = 0
     while position + _HEADER.size <= len(stream):
         kind, size = _HEADER.unpack_from(stream, position)

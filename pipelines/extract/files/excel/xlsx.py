@@ -23,7 +23,7 @@ from seospider.pipelines.extract.files.xml import (
 from seospider.pipelines.extract.unreadable import intact, skipped_on_error
 
 _RANGES = ("mergeCell", "hyperlink")
-_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")  # of a character that XML cannot hold
+_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")  # stands for a character that XML cannot hold
 
 
 class Table(NamedTuple):
@@ -31,7 +31,7 @@ class Table(NamedTuple):
 
     name: str
     rows: dict[int, list[str]]  # by number
-    hidden_rows: set[int]  # those with something in them
+    hidden_rows: set[int]  # only those that are not empty
     has_hidden_columns: bool
     is_hidden: bool
 
@@ -48,8 +48,11 @@ def blocks(package: Package, *, with_hidden: bool) -> Iterator[TextBlock]:
 def tables(
     package: Package, is_a_link: Callable[[str], bool], is_needed: Callable[[str], bool]
 ) -> Iterator[Table]:
-    """Each row of a merged cell has its text. Under a name that `is_a_link`, a cell is the address
-    that it links to. A hidden column is left out unless its name `is_needed`."""
+    """The sheets as data. A merged cell's text is repeated in each of its rows.
+
+    In a column whose header `is_a_link`, a cell gives the address that it links to. A hidden
+    column is left out unless its header `is_needed`.
+    """
     for _, name, path, grid in _sheets(package, with_hidden=False):
         rows = {n: {c: text for c, text in row if text} for n, row in grid.rows(package, path, ())}
         names = [pair for row in islice(rows.values(), 20) for pair in row.items()]
@@ -73,7 +76,7 @@ def tables(
 
 
 def _sheets(package: Package, with_hidden: bool) -> Iterator[tuple[int, str, str, "_Grid"]]:
-    """The number, the name and the path of each."""
+    """The number, name, path and grid of each sheet."""
     root = package.xml(main := package.main_part())
     from_1904 = is_true(attribute(root.find("{*}workbookPr"), "date1904"))
     cells = _Cells(package, main, from_1904, with_hidden)
@@ -91,7 +94,7 @@ class _Grid:
         self._cells, self._with_hidden, self.is_hidden = cells, with_hidden, is_hidden
         self._hidden_rows, self.hidden_columns = set[int](), Columns()
         self.hidden_data = set[int]()  # the hidden rows that are not empty
-        self.ranges: list[tuple[str, ...]] = []  # of merged and linked cells
+        self.ranges: list[tuple[str, ...]] = []  # the ranges of merged and linked cells
 
     def rows(
         self,
@@ -150,13 +153,13 @@ def _place(reference: str) -> tuple[int, int]:
 
 
 def _is_hidden(element: Element, size: str) -> bool:
-    """A filter and a collapsed group mark their rows and columns as hidden too."""
+    """Whether a row or column is hidden. Filters and collapsed groups set `hidden` too."""
     return is_true(element.get("hidden")) or is_zero(element.get(size))
 
 
 @lru_cache(maxsize=1_000)
 def _column(letters: str) -> int:
-    """From 0 for A. A cell may leave it out, and then follows the one before."""
+    """A column's index, from 0 for A. A cell with no letters (-1) follows the one before."""
     return sum((ord(char) - 64) * 26**place for place, char in enumerate(letters[2::-1])) - 1
 
 
@@ -226,7 +229,7 @@ def _formats(package: Package, main: str) -> Iterator[tuple[str, str]]:
 
 
 def _string(item: Element) -> str:
-    """Plain text or runs, without the pinyin over them."""
+    """The text of a string item, plain or in runs, without the pinyin over it."""
     text = ""
     for child in item:
         name = local_name(child)

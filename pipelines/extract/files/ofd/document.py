@@ -74,7 +74,7 @@ def _lines(marks: Iterable[Run | str]) -> list[str]:
 class _Document:
     def __init__(self, package: Package, path: str) -> None:
         self._package, self._path = package, path
-        self._templates: dict[str, list[Run | str]] = {}  # those that have been read, by their ids
+        self._templates: dict[str, list[Run | str]] = {}  # a cache, by template id
 
     def pages(self, note_scan: Callable[[], None]) -> Iterator[Iterator[str]]:
         """For each page, a lazy reader of its lines."""

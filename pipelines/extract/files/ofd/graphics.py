@@ -18,7 +18,7 @@ _PLACEHOLDER = "¤"  # stands for a glyph that has no character
 
 
 class Resources(NamedTuple):
-    """By their ids."""
+    """The resources that pages refer to, by id."""
 
     pictures: Mapping[str, str]  # paths
     composites: Mapping[str, Element]  # groups of objects that are drawn by reference
@@ -38,7 +38,7 @@ class Transform(NamedTuple):
         return self.origin + self.vector(point)
 
     def inside(self, element: Element) -> "Transform":
-        """An object has its own matrix, and its origin at the corner of its boundary."""
+        """The transform inside an object, which has its own matrix and origin (its boundary)."""
         left, top = _numbers(element.get("Boundary", ""), (0, 0))
         a, b, c, d, e, f = _numbers(element.get("CTM", ""), (1, 0, 0, 1, 0, 0))
         origin = self.point(complex(left + e, top + f))
@@ -50,7 +50,7 @@ def is_visible(element: Element) -> bool:
 
 
 def drawn(group: Element, resources: Resources, outer: Transform) -> Iterator[Run | str]:
-    """The text of its objects and the paths of their pictures, in the order of drawing."""
+    """The text and the picture paths of a group's objects, in the order of drawing."""
     for element in filter(is_visible, group):
         name, resource = local_name(element), element.get("ResourceID", "")
         if name == "TextObject":
@@ -103,7 +103,7 @@ def _pieces(code: Element, start: complex, em: complex) -> Iterator[tuple[str, c
 
 
 def _deltas(words: list[str]) -> Iterator[float]:
-    """In the list, "g 3 1.5" is 1.5 three times. The last step serves for any that are missing."""
+    """The steps of a delta list, where "g 3 1.5" is 1.5 three times. The last one repeats."""
     step, rest = 0.0, iter(words)
     for word in rest:
         count = int(next(rest, 0)) if word == "g" else 1

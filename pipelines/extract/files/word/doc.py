@@ -24,7 +24,7 @@ from seospider.pipelines.extract.unreadable import intact, skipped_on_error
 _FLAGS, _STORY_LENGTHS, _HEADER_INDEX, _PIECE_TABLE, _DRAWINGS = 0x0A, 0x4C, 0xF2, 0x1A2, 0x22A
 _STYLESHEET, _RUN_FORMATS, _PARAGRAPH_FORMATS = 0xA2, 0xFA, 0x102
 _USES_TABLE_1 = 0x200  # a flag
-_HEADERS, _COMMENTS, _TEXT_BOXES, _HEADER_TEXT_BOXES = 2, 4, 6, 7  # of the eight stories
+_HEADERS, _COMMENTS, _TEXT_BOXES, _HEADER_TEXT_BOXES = 2, 4, 6, 7  # indexes among the eight stories
 _SEPARATORS = 6  # the header story starts with the rules above notes; then each section has six:
 _HEADER_SLOTS, _FOOTER_SLOTS = (4, 1, 0), (5, 3, 2)  # of its first, odd and even pages
 _ONE_BYTE = 1 << 30  # in a piece's offset: its text is Windows-1252, at half that offset
@@ -56,7 +56,7 @@ def blocks(body: bytes, *, with_hidden: bool) -> Iterator[TextBlock]:
 
 
 def _as_plain_text(field: re.Match[bytes]) -> bytes:
-    """anydoc drops an EQ field. Zero-width spaces keep every offset in the file as it was."""
+    """The text of an EQ field, which anydoc drops, padded to keep the file's offsets."""
     shown = shown_by(field[1].decode("utf-16-le", "replace")).encode("utf-16-le")
     return shown + "\u200b".encode("utf-16-le") * ((len(field[0]) - len(shown)) // 2)
 
@@ -72,7 +72,7 @@ class _File:
         self._pieces = list(self._read_pieces())
 
     def blank_hidden_text(self) -> bytes | None:
-        """Overwrite it with characters of no width. Returns the main stream, if that changed."""
+        """Overwrite hidden text with zero-width characters. Return the main stream if changed."""
         blanked = bytearray(self._document)
         formatting = map(self._structure, (_STYLESHEET, _RUN_FORMATS, _PARAGRAPH_FORMATS))
         for start, end in intact(hidden_spans(self._document, *formatting)):
@@ -99,7 +99,7 @@ class _File:
         return [block for span in wanted for block in self._blocks(*span)]
 
     def wordart(self) -> Iterator[TextBlock]:
-        """Its text is a property of a shape: in the table if that floats, and else in the data."""
+        """The text of WordArt shapes: floating ones are in the Table stream, others in Data."""
         for records in (self._structure(_DRAWINGS), self._data):
             for text in _shape_texts(records):
                 yield TextBlock(text)
@@ -137,7 +137,7 @@ class _File:
 
 
 def _place(offset: int) -> tuple[int, int]:
-    """The bytes in each character of a piece, and where the first is."""
+    """The bytes per character of a piece, and the offset of its first character."""
     return (1, (offset - _ONE_BYTE) // 2) if offset & _ONE_BYTE else (2, offset)
 
 

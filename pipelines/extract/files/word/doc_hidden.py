@@ -16,7 +16,7 @@ _AS_IN_STYLE = 0x80  # with this bit, a switch says whether to reverse what the 
 def hidden_spans(
     document: bytes, stylesheet: bytes, runs: bytes, paragraphs: bytes
 ) -> Iterator[tuple[int, int]]:
-    """Offsets in `document`. `runs` and `paragraphs` list the pages that hold their formatting."""
+    """The hidden ranges of `document`. `runs` and `paragraphs` list its formatting pages."""
     hiding = _hiding_styles(stylesheet)
     bounds, in_hiding_style = [0], [False]
     for start, _, data in sorted(_formatted(document, paragraphs, 13)) if hiding else ():

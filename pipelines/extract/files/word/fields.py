@@ -12,7 +12,7 @@ _SYNTAX = re.compile(r'\\\* ?(?:"[^"]*"|\w+)|\\[a-z]+ ?-?\d*|[(),;○□△◇]'
 
 
 def shown_by(instruction: str) -> str:
-    """Nothing for any other field, whose result is stored after its instruction."""
+    """The text that an EQ field shows. Empty for other fields, which store their result apart."""
     if not (start := _EQUATION.match(instruction)):
         return ""
     return _SYNTAX.sub("", _RUBY.sub("", instruction[start.end() :])).strip()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from seospider.core import numerals
 from seospider.pipelines.extract.files.xml import Element, attribute
 
-_LARGEST = 32_767  # number that Word starts a list at
+_LARGEST = 32_767  # the highest number that Word starts a list at
 _PLACE = re.compile(r"%(\d)")  # in a label's pattern, the count of that level
 
 

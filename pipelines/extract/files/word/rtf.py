@@ -43,7 +43,7 @@ def blocks(body: bytes, *, with_hidden: bool) -> Iterator[TextBlock]:
 
 
 def _shown(rtf: bytes) -> Iterator[bytes]:
-    """Its tokens, less hidden text and tracked deletions. Formatting lasts until a group ends."""
+    """An RTF's tokens, less hidden text and tracked deletions. Formatting ends with its group."""
     groups, position = [frozenset[bytes]()], 0  # the words that hide text in each open group
     while token := _TOKEN.match(rtf, position):
         word, position = token["word"], token.end()
@@ -69,7 +69,7 @@ class _Document:
         self.floating: dict[str, list[TextBlock]] = defaultdict(list)
 
     def without_floating_text(self, rtf: bytes, margin: str = "") -> bytes:
-        """What is cut out goes to `floating`. A text box within a margin belongs to that."""
+        """Move floating text to `floating`. A box in a header or footer stays with that."""
         kept, done = [], 0
         while start := _START.search(rtf, done):
             kept.append(rtf[done : start.start()])
@@ -92,7 +92,7 @@ class _Document:
 
 
 def _prologue(rtf: bytes) -> bytes:
-    """Its start, where the code page and the fonts say how the text is encoded."""
+    """The start of an RTF, where the code page and the fonts say how its text is encoded."""
     if fonts := _FONT_TABLE.search(rtf):
         return rtf[: _group_end(rtf, fonts.end())]
     controls = _CONTROLS.match(rtf)
