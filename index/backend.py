@@ -29,8 +29,8 @@ from seospider.index.query.terms import Term
 
 Key = NewType("Key", int)  # names a document, but only to the reader that returned it
 _T = TypeVar("_T")
-# An answer that is worked out when it is called. A back end on other machines sends all the
-# questions that are open in one request, so ask them all before calling for any answer.
+# A lazy result. A remote back end sends all pending queries in one request, so create every `Later`
+# before calling any.
 Later = Callable[[], _T]
 
 
@@ -76,7 +76,7 @@ class Candidate(Struct, frozen=True, gc=False):
 
 
 class Wanted(NamedTuple):
-    """What is to be said of each hit, beside its `Features`."""
+    """Which details to return for each hit, besides its `Features`."""
 
     duplicates: int = 0  # the most to list
     parts: bool = False
@@ -115,10 +115,10 @@ class Backend(Protocol):
         """`work(reader(today))`, done again if the index changed under it."""
 
     def count_own(self, condition: Condition) -> int:
-        """How many of the documents that this folder wrote meet it. Raises as `reader` does."""
+        """How many of this folder's documents meet the condition. Raises as `reader` does."""
 
     def own_revision(self) -> int:
-        """That of this folder's checkpoint. Raises as `reader` does."""
+        """The revision of this folder's checkpoint. Raises as `reader` does."""
 
     def conflicts(self) -> list[Conflict]: ...
 
@@ -137,7 +137,7 @@ class Backend(Protocol):
         """
 
     def local_checkpoint(self) -> Checkpoint | None:
-        """That of the latest commit, if the data folder itself has it. It only reads.
+        """The latest commit's checkpoint, if it is kept in the data folder. Writes nothing.
 
         Raises `OutdatedIndexError` for an index of an older format, other fields or another
         analysis, `DataFolderError` for one from a newer version, and otherwise as `reader` does.
@@ -199,10 +199,10 @@ class IndexReader(Protocol):
     def checkpoint(self) -> Checkpoint: ...
 
     def prepare(self, terms: Iterable[Term], planning: Callable[[], object], /) -> None:
-        """Be told of a search, to fetch in one go what it will ask for bit by bit.
+        """Announce a search, so that a remote back end can prefetch what it needs in one go.
 
-        `terms` are those that were typed. `planning` may be called to learn the rest, and then
-        gets made-up answers, so it must keep none.
+        `terms` are those that were typed. The back end may call `planning` as a dry run to learn
+        the rest. That run gets placeholder results, so it must cache none.
         """
 
     def match(self, plan: Plan) -> "Matches":
@@ -210,13 +210,13 @@ class IndexReader(Protocol):
         that with the most votes for `plan.loose`, and among equals the lowest canonical rank."""
 
     def count(self, condition: Condition = EVERYTHING) -> int:
-        """How many documents meet it, duplicates included."""
+        """How many documents meet the condition, duplicates included."""
 
     def counts(self, conditions: Sequence[Condition]) -> list[int]:
-        """`count` for each, in one request if the index is on another machine."""
+        """`count` for each condition, in one request if the index is on another machine."""
 
     def select(self, condition: Condition, order: Order, limit: int) -> list[Key]:
-        """The first documents that meet it, duplicates included."""
+        """The first documents that meet the condition, duplicates included."""
 
     def documents(self, keys: Iterable[Key]) -> Iterable[Document]:
         """The stored documents, in the order of `keys`.
@@ -232,7 +232,7 @@ class IndexReader(Protocol):
 
     @property
     def ngrams(self) -> NgramCounts:
-        """Of the titles and main text of the pages that were read."""
+        """The n-gram counts of the titles and main text of the pages that were read."""
 
     def known_terms(self, field: TermField, terms: Iterable[str]) -> list[str]:
         """Those of `terms` that the field has."""
@@ -259,17 +259,17 @@ class Matches(Protocol):
     def top(
         self, limit: int, sort: Sort = "relevance", among: Condition = EVERYTHING
     ) -> Later[list[Candidate]]:
-        """The best or the newest of those that meet `among`, which brings no duplicate back. Ties
-        go by score and then by the URL's fingerprint, whatever the order of indexing."""
+        """The best or newest hits that meet `among`, which is applied after duplicates are
+        collapsed. Ties go by score and then by the URL's fingerprint, not by order of indexing."""
 
     def facets(self, limits: Mapping[str, int]) -> Later[dict[str, dict[str, int]]]:
         """For exact fields that hold one string, up to so many of the commonest non-empty values,
         each with the total that filtering on it gives."""
 
     def meeting(self, keys: Sequence[Key], conditions: Sequence[Condition]) -> Later[Mask]:
-        """A row for each of some candidates, with whether it meets each condition."""
+        """A row for each key, which says whether that page meets each condition."""
 
     def describing(
         self, keys: Sequence[Key], wanted: Wanted
     ) -> Callable[[Sequence[Key]], list[Description]]:
-        """Ask about some candidates. The function gives the answers for any of them."""
+        """Request details of some candidates. The function returned gives those of any subset."""

@@ -104,7 +104,7 @@ class Document:
     archivable: bool = True
     has_personal_data: bool = False  # an ID or a card number stands in one of its `texts`
     labelled: Pairs = ()  # the digits and the kind of each number that its label makes personal
-    lenders: tuple[str, ...] = ()  # URLs of pages that its audience, or words of it, come from
+    lenders: tuple[str, ...] = ()  # URLs of the pages that its audience or text derives from
     images: Pairs = ()  # URL and label
     words: tuple[str, ...] | None = None  # a user's own word list for `text`, in place of jieba's
     precut: str | None = None  # jieba's words for `text`, if known. A shortcut, and never stored.
@@ -128,22 +128,22 @@ class Document:
 
     @property
     def domains(self) -> Annotated[tuple[str, ...], EXACT]:
-        """All that `site:` finds it by: its site, its host and every domain above that."""
+        """Every value by which `site:` finds the page: its site, host and parent domains."""
         return domains_of(self.url)
 
     @property
     def own_keys(self) -> Annotated[tuple[str, ...], EXACT]:
-        """Those by which `sites.toml` can name it."""
+        """The keys by which `sites.toml` can name the page."""
         return indexed_keys_of(self.url)
 
     @property
     def lender_keys(self) -> Annotated[tuple[str, ...], EXACT]:
-        """Those that cover any of its lenders."""
+        """The `sites.toml` keys that cover any of `lenders`."""
         return tuple(dict.fromkeys(key for url in self.lenders for key in _lender_keys(url)))
 
     @property
     def common_lender_keys(self) -> Annotated[tuple[str, ...], EXACT]:
-        """Those that cover all of its lenders."""
+        """The `sites.toml` keys that cover all of `lenders`."""
         keys = [set(_lender_keys(url)) for url in self.lenders]
         return tuple(sorted(set.intersection(*keys))) if keys else ()
 
@@ -183,13 +183,13 @@ class Document:
         return self.archivable and not self.address_only
 
     def texts(self) -> Iterator[str]:
-        """All that it says, which leaves out its address and those of its pictures."""
+        """All the page's text, which leaves out its URL and those of its pictures."""
         yield from (getattr(self, name) for name in _TEXTS)
         yield from (text for pair in self.fields for text in pair)
         yield from (label for _, label in self.images)
 
     def rewritten(self, rewrite: Callable[[str], str]) -> "Document":
-        """With each of its `texts` passed through the function."""
+        """A copy with each of `texts` passed through `rewrite`."""
         texts: dict[str, Any] = {name: rewrite(getattr(self, name)) for name in _TEXTS}
         return replace(
             self,
@@ -224,7 +224,7 @@ class Field(NamedTuple):
     uses: tuple[Zone | Use, ...]
 
     def text(self, document: Document) -> str:
-        """What is searched. Of names and values, that is the values."""
+        """The text that is searched. For a field of names and values, only the values."""
         value = getattr(document, self.name)
         return apart(*(text for _, text in value)) if self.type == Pairs else str(value)
 
@@ -246,7 +246,7 @@ def apart(*texts: str) -> str:
 
 
 def seconds_of(moment: datetime) -> int:
-    """Since 1970. A page states its own local time, so the zone is ignored."""
+    """Seconds since 1970. A page states its own local time, so the time zone is ignored."""
     return (moment.replace(tzinfo=None) - datetime(1970, 1, 1)) // timedelta(seconds=1)
 
 
@@ -268,8 +268,8 @@ _TEXTS = [
     name for name, type_, uses in FIELDS if type_ is str and name in STORED and EXACT not in uses
 ]
 ZONES = {zone: [field for field in FIELDS if zone in field.uses] for zone in Zone}
-# What other pages and the owner's rules decide, and no term depends on. It can change without the
-# page being analysed again.
+# The fields that other pages and the owner's rules decide, and that no term depends on. They can
+# change without the page being analysed again.
 METADATA = tuple(
     name
     for name in ("audience", "lenders", "site_name", "column", "genre", "published")

@@ -1,4 +1,4 @@
-"""The kinds of fact in `facts.toml`, such as a phone number or a fee. A set has a bit each."""
+"""The kinds of fact in `facts.toml`, such as a phone number or a fee. Each kind is one bit."""
 
 import re
 import tomllib
@@ -35,7 +35,7 @@ def facts_asked(folded_query: str) -> int:
 
 
 def facts_written(folded: str) -> Iterator[tuple[int, int]]:
-    """The place of each, with its kind."""
+    """The position of each fact in the text, with the bit of its kind."""
     for pattern, bit in _patterns("written"):
         for found in pattern.finditer(folded):
             yield found.start(), bit

@@ -1,4 +1,4 @@
-"""What ranking a page and showing it as a hit need. It is worked out when the page is indexed."""
+"""The data needed to rank a page and show it as a hit, worked out when the page is indexed."""
 
 from datetime import datetime
 from typing import Self
@@ -13,7 +13,7 @@ from seospider.index.passages import SENTENCE, Passages
 
 
 class Features(Struct, frozen=True, array_like=True, gc=False):
-    """An attribute that `Document` has too is the same as there."""
+    """An attribute that shares its name with one of `Document` has the same value."""
 
     url: str
     site: str
@@ -60,6 +60,6 @@ _SHARED = [name for name in Features.__struct_fields__ if hasattr(Document, name
 
 
 def features_fingerprint() -> int:
-    """It changes with what is stored, so that an index is then rebuilt."""
+    """A number that changes with the stored features' format, which forces a rebuild."""
     fields = (*Features.__struct_fields__, *Passages.__struct_fields__, str(SENTENCE))
     return fingerprint(*fields, facts.SOURCE.read_text("utf-8"))

@@ -31,7 +31,8 @@ def has_come_back(folder: DataFolder, index: Backend) -> bool:
 
 
 def forget_other_index(folder: DataFolder, index: Backend) -> None:
-    """Once `index` has caught up. The other would fall behind, and keep pages that are removed."""
+    """Abandon the other back end's index, which would fall behind and keep removed pages. Call it
+    once `index` has caught up."""
     if not index.is_embedded:
         WhooshIndex(folder).delete()
     elif folder.receipt.exists():

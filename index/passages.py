@@ -46,8 +46,8 @@ class Part(IntEnum):
 
 class Sentence(NamedTuple):
     reach: int  # characters from its start to the end of its section or its row
-    context: int  # how many sentences back that is, or 0 if it has none
-    facts: int  # the set of those in `facts.toml` that it gives
+    context: int  # how many sentences back its heading or header is, or 0 if it has none
+    facts: int  # the kinds in `facts.toml` that it states, as a bit set
     length: int
     part: int
 
@@ -63,7 +63,7 @@ _PROSE = Line.PARAGRAPH, Line.PARAGRAPH
 
 
 def narrowed(folded: str) -> str:
-    """With a stand-in for each character that takes four bytes, so that all take two."""
+    """The text with a stand-in for each four-byte character, so that all take two in UTF-16."""
     return _ASTRAL.sub(lambda found: chr(0xE000 + ord(found[0]) % 0x1900), folded)
 
 
@@ -146,7 +146,7 @@ class Passages(Struct, frozen=True, array_like=True, gc=False):
 
 
 def _sentences(lines: list[str], outline: str | None) -> Iterator[_Row]:
-    """Those of the main text, if there is an outline, or else of side text."""
+    """The sentences of the main text, if there is an outline, or else of side text."""
     section: list[tuple[int, int, Part]] = []  # the length, the context and the part of each
     heading: int | None = None
     header: int | None = None
@@ -173,7 +173,7 @@ def _sentences(lines: list[str], outline: str | None) -> Iterator[_Row]:
 
 
 def _lines(lines: list[str], outline: str) -> list[tuple[str, Line]]:
-    """With a table's header as one line, and with the headings that only their words show."""
+    """Each line and its kind. A table's header is one line, and wording can mark a heading."""
     found: list[tuple[str, Line]] = []
     for line, kind in zip(
         lines, chain(map(_KINDS.__getitem__, outline), repeat(Line.PARAGRAPH)), strict=False

@@ -47,12 +47,12 @@ ADDRESS_ONLY = -0.5
 
 
 def weight_of(term: Term, pages: int, all_pages: int) -> float:
-    """Its shape's weight times its inverse document frequency, given the pages that have it."""
+    """The term's shape weight times its inverse document frequency, if `pages` pages have it."""
     return SHAPE_WEIGHTS[term.shape] * math.log(1 + (all_pages - pages + 0.5) / (pages + 0.5))
 
 
 def synonym_factor(own: float, other: float) -> float:
-    """For the terms of a synonym, given the total weights of the typed word's terms and of its.
+    """The factor on a synonym's terms. `own` is the typed word's weight, `other` the synonym's.
 
     A long synonym must not outweigh the short word that was typed, nor a common one take all the
     weight that slang has for being rare on the pages.
@@ -63,7 +63,7 @@ def synonym_factor(own: float, other: float) -> float:
 def priors_of(
     authority: ArrayLike, site: ArrayLike, age: ArrayLike, is_list: ArrayLike, unread: ArrayLike
 ) -> dict[str, Floats]:
-    """By name, for one page or for many. `age` is in seconds."""
+    """The priors by name, for one page or for many. `age` is in seconds."""
     return {
         "authority": np.multiply(AUTHORITY, authority),
         "site": np.multiply(SITE, site),

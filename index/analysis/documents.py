@@ -58,12 +58,12 @@ def analyse(document: Document, segmenter: Segmenter = STANDARD) -> Analysed:
 
 
 def prose_of(document: Document) -> str:
-    """`Analysed.prose` alone. Its numbers may be spelt differently, but no n-gram has a digit."""
+    """Only `Analysed.prose`. Numbers may be spelt differently, but no n-gram has a digit."""
     return "" if document.address_only else fold(f"{document.title}\n{document.text}")
 
 
 def _with_whole_numbers(document: Document) -> Document:
-    """Or the public could learn a card number that is written in groups, one group at a time."""
+    """Join the digit groups of personal numbers, lest the public probe one group at a time."""
     whole = document.rewritten(partial(ungrouped, labelled=dict(document.labelled)))
     if whole.words is None:
         return whole

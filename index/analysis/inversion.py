@@ -28,7 +28,7 @@ _CODE_POINTS = 0x110000
 
 
 def parts_of(sizes: NDArray[np.integer]) -> Iterator[slice]:
-    """Runs of neighbours whose sizes add up to about `PART`."""
+    """Slices of consecutive items whose sizes add up to about `PART`."""
     starts = run_starts((sizes.cumsum() - sizes) // PART)
     return (slice(*ends) for ends in pairwise([*starts.tolist(), len(sizes)]))
 
@@ -60,7 +60,7 @@ class Occurrences(NamedTuple):
     def of(
         cls, terms: Sequence[str], numbers: NDArray[np.integer], starts: Ints, lengths: Ints
     ) -> "Occurrences":
-        """Given the terms in any order, and the first occurrence and the length of each zone."""
+        """`terms` may be in any order. `starts` has each zone's first occurrence."""
         in_order = sorted(range(len(terms)), key=terms.__getitem__)
         # numpy sorts 16-bit keys by radix, several times faster than wider ones.
         ranks = np.empty(len(terms), np.min_scalar_type(len(terms)))
@@ -73,20 +73,20 @@ class Occurrences(NamedTuple):
         return cls([terms[n] for n in in_order], ranked, found, order)
 
     def titles(self, page_count: int) -> "Occurrences":
-        """Only those in the title, which is each page's first zone."""
+        """The occurrences in titles, which are each page's first zone."""
         firsts = self.found.searchsorted(np.arange(page_count) << 32)
         places = count_up(firsts, self.lengths(page_count, Zone.TITLE)).astype(np.int32)
         return self._replace(order=places[self.numbers[places].argsort(kind="stable")])
 
     def parts(self) -> Iterator["Occurrences"]:
-        """The same, a few terms at a time."""
+        """These occurrences, split into parts of a few terms each."""
         starts = run_starts(self.numbers[self.order])
         bounds = np.append(starts, len(self.order))
         for part in parts_of(np.diff(bounds)):
             yield self._replace(order=self.order[bounds[part.start] : bounds[part.stop]])
 
     def lengths(self, page_count: int, last_zone: Zone = Zone.ADDRESS) -> Ints:
-        """How many terms each page has in the zones up to that one."""
+        """How many terms each page has in the zones up to and including `last_zone`."""
         pages = np.arange(page_count) << 32
         ends = self.found.searchsorted(pages + (last_zone + 1 << ZONE_SHIFT))
         lengths: Ints = ends - self.found.searchsorted(pages)

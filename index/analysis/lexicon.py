@@ -27,11 +27,11 @@ class Lexicon:
     synonyms: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by `key_of`
 
     def key_of(self, phrase: str) -> str:
-        """What stays the same however it is spaced, punctuated or cut."""
+        """A key for the phrase that is the same however it is spaced, punctuated or cut."""
         return "".join([key for _, _, key in _words_of(fold(phrase), self.segmenter)])
 
     def keywords(self, text: str) -> list[Keyword]:
-        """Stop words are among them. Only whole words have synonyms: 北大 is not in 东北大学."""
+        """Stop words are included. Only whole words have synonyms: 北大 is not in 东北大学."""
         words = _words_of(folded := fold(text), self.segmenter)
         keywords, first = [], 0
         while first < len(words):
@@ -53,9 +53,9 @@ class Lexicon:
         return readings[1:]
 
 
-@lru_cache(maxsize=256)  # the steps of one search ask for the same
+@lru_cache(maxsize=256)  # the steps of one search repeat the same call
 def _words_of(folded: str, segmenter: Segmenter) -> list[tuple[int, int, str]]:
-    """The start, the end and the key of each."""
+    """The start, the end and the key of each word."""
     words = ((start, end, folded[start:end]) for start, end in segmenter.spans(folded))
     return [
         (start, end, "".join(segmenter.cut(word)) if word.isascii() else stem(word))

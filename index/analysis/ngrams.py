@@ -18,8 +18,8 @@ _BEFORE_FIRST, _LAST = ord(HAN[0]) - 1, ord(HAN[-1])
 _COUNT_BITS = 63 - 3 * SYMBOL_BITS
 _MOST = 2**_COUNT_BITS - 1
 _FEW = 100  # grams, which take less time to look up than to sort
-# Tables are merged once looking up in each has taken about as long as that would, if the result
-# takes no more than 32 MB.
+# The tables are merged once separate lookups have cost about as much as merging would, provided
+# that the result takes no more than 32 MB.
 _MERGED_IN_A_CALL, _MOST_MERGED = 4_000, 4_000_000  # entries
 _END = np.array([2**63 - 1])  # above every gram, so that no search runs off the table
 
@@ -59,7 +59,7 @@ def ngram_table(folded_texts: Iterable[str]) -> Ints:
 
 
 def merged_table(tables: Sequence[Ints], limit: int | None = None) -> Ints:
-    """Their sum, less the rarest grams if there are more than `limit`."""
+    """The sum of the tables, less the rarest grams if there are more than `limit`."""
     entries = np.sort(np.concatenate([table[:-1] for table in tables]), kind="stable")
     starts = run_starts(entries >> _COUNT_BITS)
     counts = np.minimum(np.add.reduceat(entries & _MOST, starts), _MOST)

@@ -31,7 +31,7 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, terms: Ints, found: Ints, field: str) -> "Tally":
-        """Given occurrences, by term, and the number of each one's term."""
+        """`found` has occurrences sorted by term, and `terms` the term number of each."""
         zones = zones_of(found)
         if len(zones) and zones.max() == Zone.ADDRESS:
             scored = zones != Zone.ADDRESS
@@ -63,7 +63,7 @@ def tally_terms(field: str, occurrences: Occurrences) -> Tally:
 
 
 def pairable(terms: Sequence[str]) -> Mask:
-    """Which of them can be part of a tallied pair."""
+    """Which terms can be part of a tallied pair."""
     return np.array([*map(str.isalnum, terms)], bool)
 
 

@@ -68,7 +68,7 @@ class Target(NamedTuple):
 
 class Batch:
     def __init__(self, target: Target, partition: str, replaces: str, last: Manifest) -> None:
-        """Begin it. `replaces` is for the receipt."""
+        """Begin the batch. `replaces` is recorded in the receipt."""
         self.cluster, self.partition, self.manifest = target.cluster, partition, last
         self._partitions = target.partitions
         self._bulk = Bulk(target.cluster, write_alias_of(partition))
@@ -86,11 +86,11 @@ class Batch:
         return self.manifest
 
     def change(self, **changes: Any) -> None:
-        """The manifest that `finish` writes."""
+        """Change the manifest that `finish` will write."""
         self.manifest = structs.replace(self.manifest, **changes)
 
     def discard_afterwards(self, ids: Iterable[str]) -> None:
-        """Records that only the last manifest needs."""
+        """Have `finish` delete these records, which only the previous manifest needs."""
         self._obsolete += ids
 
     def refresh(self) -> None:
@@ -104,7 +104,7 @@ class Batch:
         self.send(Item(str(id_), TOMBSTONE) for id_ in ids)
 
     def write_pages(self, pages: Sequence[StoredPage], watch: Watcher = lambda *_: None) -> None:
-        """`watch` is shown each group of them just before it is sent."""
+        """`watch` is called with each group of pages just before it is sent."""
 
         def items() -> Iterator[Item]:
             for group in batched(pages, PAGES_AT_ONCE):
@@ -118,7 +118,7 @@ class Batch:
             self.write_pages([self._halved(one) for one in pages if one.document.id in too_large])
 
     def read_pages(self, ids: Iterable[int]) -> Iterator[StoredPage]:
-        """Those that the partition has."""
+        """The stored pages with these ids. Ids that the partition lacks are skipped."""
         for some in batched(map(str, ids), PAGES_AT_ONCE):
             answer = self.cluster.write("POST", f"/{self.partition}/_mget", {"ids": some})
             for record in answer["docs"]:
@@ -132,14 +132,14 @@ class Batch:
         self.send([Item(MANIFEST, {"content": self.manifest})])
 
     def _send(self, items: Iterable[Item]) -> list[str]:
-        """Returns the ids of those that are too large."""
+        """Returns the ids of the items that are too large."""
         superseded, too_large = self._bulk.send(items, self.manifest.version)
         if superseded:
             raise RemoteIndexError(f"Another copy of this folder is writing to {self.partition}.")
         return too_large
 
     def _halved(self, page: StoredPage) -> StoredPage:
-        """One page that the cluster will not take must not hold up all those after it."""
+        """Halve the longest field, so that one oversized page does not hold up the rest."""
         document = page.document
         name = max(_SHORTENABLE, key=lambda name: len(str(getattr(document, name))))
         if not (value := getattr(document, name)):

@@ -81,7 +81,7 @@ class Bulk:
     def _post(
         self, items: list[_Encoded], refusals: Refusals
     ) -> tuple[list[_Encoded], Exception | None]:
-        """Those that are to be tried again, and why."""
+        """Send one request. Returns the items to retry, and the error that turned them away."""
         body = b"".join(item.lines for item in items)
         try:
             # Without `require_alias`, writing to a deleted index would make a new one.

@@ -12,7 +12,7 @@ SITES_AT_ONCE = 5_000
 
 
 class Claims:
-    """As one partition sees them."""
+    """The owners of sites, from the point of view of one partition."""
 
     def __init__(self, cluster: Cluster, partitions: Partitions, partition: str) -> None:
         self._cluster, self._partitions, self._own = cluster, partitions, partition
@@ -20,7 +20,7 @@ class Claims:
     def held_by_others(
         self, sites: Collection[str], replaced: Collection[str] = ()
     ) -> dict[str, str]:
-        """Those of the sites, each with the partition that has it, searched or not."""
+        """Each of `sites` that another folder has, with its partition, searched or not."""
         own = all_of_owner(self._own)
         return dict(self._holders(",-".join([self._partitions.pattern, own, *replaced]), sites))
 

@@ -1,4 +1,4 @@
-"""What is said of each hit: the parts of its score, and its duplicates."""
+"""The details of each hit: the parts of its score, and its duplicates."""
 
 from collections.abc import Mapping, Sequence
 from itertools import compress
@@ -14,7 +14,7 @@ _BY_RANK = [f"signals.{Signal.CANONICAL_RANK}", "values.url"]
 
 
 class Describer:
-    """It asks about all the candidates, so that the answers come with their pages."""
+    """Queries all the candidates at once, in the same request that fetches their pages."""
 
     def __init__(
         self, retrieval: Retrieval, scoring: Scoring, rows: Mapping[Key, Row], wanted: Wanted

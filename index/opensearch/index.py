@@ -52,7 +52,7 @@ class OpenSearchIndex:
         self._rebuild_lock = target.folder.path / "rebuild.lock"
         self._dictionaries, self._session = Dictionaries(target.cluster), os.urandom(4).hex()
         self._reader: OpenSearchReader | None = None
-        self._trusted: OpenSearchReader | None = None  # the same, unless its last use failed
+        self._trusted: OpenSearchReader | None = None  # `_reader`, unless its last use failed
         self._resting_until = 0.0
 
     @classmethod
@@ -145,24 +145,24 @@ class OpenSearchIndex:
                 self._rebuilt.receipt.replace(self._target.receipt)
 
     def _clear_up_last_rebuild(self) -> None:
-        """Call it while holding the lock on rebuilds."""
+        """Finish or discard an interrupted rebuild. Call it while holding the rebuild lock."""
         if (receipt := self._rebuilt.receipt).exists():
             partition = Receipt.read(receipt).partition
             is_searched = self._partitions.existing().get(partition)
-            if is_searched:  # all it lacked was this last step
+            if is_searched:  # the rebuild lacked only this last step
                 receipt.replace(self._target.receipt)
             elif is_searched is not None:
                 self._partitions.delete(partition)
             receipt.unlink(missing_ok=True)
 
     def local_checkpoint(self) -> None:
-        """By the receipt, so that a folder opens while the cluster is away."""
+        """Checks only the receipt, so that a folder opens while the cluster is unreachable."""
         receipt = Receipt.read(self._target.receipt)
         if receipt.marks and receipt.edition != schema.edition():
             raise OutdatedIndexError(f"{receipt.partition} is of another version of seospider.")
 
     def copy_to(self, backup: DataFolder) -> None:
-        """With no marks, so that the copy fills a new partition if it is ever restored."""
+        """Copy the receipt without its marks, so that a restored backup fills a new partition."""
         structs.replace(Receipt.read(self._target.receipt), marks=()).write(backup.receipt)
 
     @contextmanager

@@ -1,8 +1,8 @@
 """The pages that one query found.
 
-The cluster can collapse duplicates only by score. So it returns them all, and is asked beside that
-which page stands for each group. A total counts the groups with a sketch, which is exact up to a
-few thousand.
+The cluster can collapse duplicates only by score. So it returns them all, and a second query asks
+which page represents each group. Totals count groups with a cardinality sketch, which is exact up
+to a few thousand.
 """
 
 from collections import Counter
@@ -24,7 +24,7 @@ from seospider.index.query.request import Sort
 from seospider.index.query.terms import Term
 
 SHARD_VALUES = 500  # more of a facet's values from each shard, so that the counts are whole
-FIRST_GROUPS = 300  # whose pages are chosen before it is known which of them lead
+FIRST_GROUPS = 300  # groups whose representatives are fetched before the top hits are known
 
 _BY_DATE = {"published": {"order": "desc", "missing": "_last"}}
 _GROUP = {"group": {"missing": 0}}
@@ -48,7 +48,7 @@ class Search:
         self._counting: Question | None = None
 
     def aggregate(self, query: Json, aggregations: Json) -> Later[Json]:
-        """All that are asked together take one pass over the pages."""
+        """Aggregations that are requested together take one pass over the pages."""
         if self._counting is None or self._counting.answer is not None:
             self._counting = self.retrieval.open(counting(self.found) | {"aggs": {}})
         question, asked = self._counting, {"filter": query, "aggs": aggregations}
@@ -174,7 +174,7 @@ def _collapsed(bucket: Json) -> int:
 
 
 def _buckets(name: str, limit: int) -> Json:
-    """More than are wanted, since collapsing duplicates can change their order."""
+    """Asks for extra buckets, since collapsing duplicates can change their order."""
     terms = {"field": f"values.{name}", "size": 2 * limit, "shard_size": 2 * limit + SHARD_VALUES}
     return {"terms": terms, "aggs": _GROUPS}
 

@@ -15,7 +15,7 @@ class NewText:
         self._parts: list[Dictionary] = []
 
     def add(self, pages: list[StoredPage], analysed: list[Analysed]) -> None:
-        """Before they are written. A page that is there already adds only the lines it lacked."""
+        """Call it before the pages are written. A page already indexed adds only new lines."""
         documents = [page.document for page in pages]
         held = self._batch.read_pages(document.id for document in documents)
         old = {page.document.id: page.document for page in held if not page.document.address_only}
@@ -32,7 +32,7 @@ class NewText:
         return analyse(added, self._batch.manifest.checkpoint.segmenter)
 
     def write(self) -> None:
-        """As one dictionary, which takes in each earlier one that is not over twice its size."""
+        """Write one dictionary, merged with each earlier one that is at most twice its size."""
         if not any(part.terms for part in self._parts):
             return
         batch, new = self._batch, Dictionary.merged(self._parts)

@@ -66,7 +66,7 @@ class StoredPage(NamedTuple):
 
     @property
     def group(self) -> int | None:
-        """What it shares with its duplicates, and with no page of another store."""
+        """An id that the page shares with its duplicates, and with no page of another store."""
         group = int(self.signals[Signal.GROUP])
         return fingerprint(self.store, str(group)) if group else None
 

@@ -68,7 +68,7 @@ def owner_of(partition: str) -> str:
 
 
 def all_of_owner(partition: str) -> str:
-    """A pattern for it and for the other partitions of its store."""
+    """A wildcard pattern for this partition and the others of the same store."""
     return f"{partition.rpartition('.')[0]}.*"
 
 
@@ -104,7 +104,7 @@ class Partitions:
         return {name: names <= set(held) for name, held in indexes.items() if self.includes(name)}
 
     def manifests(self) -> dict[str, Manifest]:
-        """Of the partitions that are searched."""
+        """The manifests of the partitions that are searched."""
         try:
             answer = self._cluster.search(self._everything, _MANIFESTS)
         except StatusError as error:
@@ -124,7 +124,7 @@ class Partitions:
         return {hit["_index"]: hit["_version"] for hit in answer["hits"]["hits"]}
 
     def manifest(self, partition: str) -> Manifest | None:
-        """Its very latest. None if there is no such partition."""
+        """The latest manifest, from the primary shard. None if there is no such partition."""
         path, asked = f"/{partition}/_mget", {"ids": [MANIFEST]}
         [record] = self._cluster.read("POST", path, asked, preference="_primary")["docs"]
         if "error" in record and record["error"]["type"] != "index_not_found_exception":
@@ -168,7 +168,7 @@ class Partitions:
         return found
 
     def swap_in(self, partition: str, replaced: Collection[str]) -> None:
-        """In one step, have it searched and delete those that it replaces."""
+        """In one step, add the partition to the aliases and delete those that it replaces."""
         pages: Json = {"term": {"kind": schema.PAGE}}
         actions = [
             {"add": {"index": partition, "alias": self.alias, "filter": pages}},

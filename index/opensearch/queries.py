@@ -39,7 +39,7 @@ from seospider.index.query.terms import VOTES_FOR_A_HIT, Shape, Term, title_quor
 
 ALL: Json = {"match_all": {}}
 NONE: Json = {"match_none": {}}
-# A query that has more is so long that its words find its hits.
+# A query with more than these is so long that its words alone find its hits.
 MOST_WEAK_TERMS, MOST_TITLE_CHARACTERS = 96, 160
 _TEXT = (Zone.TITLE, Zone.CONTENT)
 
@@ -129,7 +129,7 @@ def spelling_of(tokens: tuple[str, ...]) -> str:
 
 
 def anywhere(term: Term) -> Json:
-    """The pages that have it in a zone that is scored."""
+    """A query for the pages that have the term in a zone that is scored."""
     if not is_tallied(term.tokens):
         return _phrase(Phrase(term.tokens, MATCHING_ZONES))
     fields = (counts_field(term.field), bonus_field(term.field))

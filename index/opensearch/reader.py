@@ -32,7 +32,7 @@ _TEXT_FOR_A_TITLE = 40  # characters, on a typical site
 
 
 class Dictionaries:
-    """Those that have been downloaded, which one reader leaves to the next."""
+    """A cache of downloaded dictionaries, which successive readers share."""
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster, self._lock = cluster, threading.Lock()
@@ -64,14 +64,14 @@ class OpenSearchReader:
 
     @cached_property
     def checkpoint(self) -> Checkpoint:
-        """The first partition's, with the user dictionaries of them all."""
+        """The first partition's checkpoint, with the user dictionaries of all partitions."""
         checkpoints = [self.manifests[name].checkpoint for name in sorted(self.manifests)]
         words = {entry.word: entry for one in checkpoints for entry in one.user_words}
         in_order = sorted(words.values(), key=lambda entry: (len(entry.word), entry.word))
         return replace(checkpoints[0], user_words=tuple(in_order))
 
     def confirming(self) -> AbstractContextManager[None]:
-        """Raises `StaleReaderError` if there has been a commit since it was made."""
+        """Raises `StaleReaderError` if there has been a commit since this reader was made."""
         return self._retrieval.confirming(
             {name: one.version for name, one in self.manifests.items()}
         )
@@ -96,7 +96,7 @@ class OpenSearchReader:
         return [0 if one == NONE else next(totals) for one in queries]
 
     def _guess(self, condition: Condition) -> int:
-        """A count for a rehearsal. The nearer it is, the less is left to ask afterwards."""
+        """An estimated count for a dry run. The closer it is, the less is left to fetch later."""
         if isinstance(condition, AllOf):
             return min(map(self._guess, condition.conditions), default=_MANY)
         if isinstance(condition, Phrase) and _PAIR.fullmatch(text := "".join(condition.tokens)):

@@ -1,9 +1,9 @@
 """The data folder's own record of its partition.
 
 The index is outside the folder, so a folder that is restored from a backup meets an index that
-holds what its store has never seen. The receipt tells: each batch of writes has a random mark,
-which goes into the receipt and then into the manifest. If the manifest has a mark that the receipt
-lacks, some other copy of the folder wrote it.
+holds what its store has never seen. The receipt detects this: each batch of writes has a random
+mark, which goes into the receipt and then into the manifest. If the manifest has a mark that the
+receipt lacks, some other copy of the folder wrote it.
 """
 
 from collections.abc import Collection
@@ -24,7 +24,7 @@ class Receipt(msgspec.Struct, frozen=True):
 
     @classmethod
     def read(cls, path: Path) -> "Receipt":
-        """A blank one if it is lost, which only costs a rebuild."""
+        """Returns a blank receipt if the file is lost or damaged, which only costs a rebuild."""
         try:
             return msgspec.json.decode(path.read_bytes(), type=cls)
         except (FileNotFoundError, msgspec.DecodeError):
@@ -35,7 +35,7 @@ class Receipt(msgspec.Struct, frozen=True):
 
 
 def leave(folder: DataFolder) -> None:
-    """Note that the folder's partition will hear of no more changes."""
+    """Record that the folder no longer writes to its partition."""
     if (receipt := Receipt.read(folder.receipt)).marks:
         _write_left(folder, {*_left(folder), receipt.partition})
 

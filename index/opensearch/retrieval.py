@@ -28,7 +28,7 @@ PAGES_KEPT = 10_000_000  # characters
 
 @dataclass(eq=False)
 class Question:
-    """Its body can be added to until it is sent."""
+    """One pending search. Its body can be added to until it is sent."""
 
     header: Json
     body: Json
@@ -43,7 +43,7 @@ class _Thread(threading.local):
 
 
 class Retrieval:
-    """It is made anew at each commit, so nothing that it remembers outlives a removal."""
+    """Batches and caches searches. Each commit gets a new one, so no cache outlives a removal."""
 
     def __init__(self, cluster: Cluster, partitions: Partitions, session: str) -> None:
         """Replicas differ slightly in their statistics. One `session` keeps to the same ones, so
@@ -55,7 +55,7 @@ class Retrieval:
         self._pages = LRUCache[Key, tuple[StoredPage, Features]](PAGES_KEPT, _weight_of)
 
     def open(self, body: Json, *, ranked: bool = False) -> Question:
-        """A `ranked` one scores by the lengths of the pages on all the shards."""
+        """Queue a search. If `ranked`, it scores by page lengths across all the shards."""
         options = {"search_type": "dfs_query_then_fetch"} if ranked else {}
         self._thread.open.append(question := Question(self._header | options, body))
         return question
@@ -66,13 +66,13 @@ class Retrieval:
         return question.answer or {}
 
     def ask(self, body: Json, *, ranked: bool = False) -> Later[list[Json]]:
-        """For its hits."""
+        """Queue a search, and return a function that gives its hits."""
         return partial(self._hits, self.open(body, ranked=ranked))
 
     def scores(
         self, keys: Collection[Key], query: Json, *, ranked: bool = False
     ) -> Later[dict[Key, float]]:
-        """Of those of some pages that match."""
+        """The score of each of the pages `keys` that matches the query."""
         if not keys:
             return dict
         hits = self.ask(_among(keys, query, ["key", "_score"]), ranked=ranked)
@@ -111,7 +111,7 @@ class Retrieval:
             self._thread.open, self._thread.unconfirmed = [], None
 
     def rehearse(self, work: Callable[[], object]) -> None:
-        """Have `recall` only note what `work` asks, and then fetch that in one request."""
+        """Dry-run `work`, noting what it asks of `recall`, then fetch that in one request."""
         self._thread.rehearsed = questions = dict[bytes, Question]()
         try:
             work()
@@ -120,7 +120,7 @@ class Retrieval:
         self._keep(questions)
 
     def recall(self, bodies: Sequence[Json]) -> list[Json | None]:
-        """The `hits` of answers that are worth remembering. In a rehearsal, None for a new one."""
+        """The cached `hits` of each search. During `rehearse`, None for one not yet cached."""
         keys = [msgspec.json.encode(body) for body in bodies]
         with self._lock:
             known = {key: entry[0] for key in keys if (entry := self._answers.get(key))}

@@ -38,12 +38,12 @@ _LINEAR = {
 
 
 def counts_field(field: TermField) -> str:
-    """Each term of the title and content, as frequent as its mentions that count."""
+    """The field with each term of the title and content, at its tallied frequency."""
     return f"counts.{field}"
 
 
 def bonus_field(field: TermField) -> str:
-    """Each term that earns a bonus for its zones, as frequent as that is in `BONUS_UNIT`."""
+    """The field with each term's zone bonus as its frequency, in units of `BONUS_UNIT`."""
     return f"bonuses.{field}"
 
 

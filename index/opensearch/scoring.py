@@ -59,7 +59,7 @@ def times_priors(query: Json, now: int) -> Json:
 
 
 class Scoring:
-    """One query's. `count` gives the number of pages that each of some queries matches."""
+    """The scoring of one query. `count` gives how many pages each of several queries matches."""
 
     def __init__(self, plan: Plan, now: int, count: Callable[[list[Json]], Sequence[int]]) -> None:
         self.plan, self.now = plan, now
@@ -94,7 +94,7 @@ class Scoring:
         return summed([_sum_of(plain), *map(self._best_of, self.plan.choices)])
 
     def of(self, matching: Json) -> Json:
-        """The same pages, with their scores."""
+        """A query for the pages of `matching`, with their scores."""
         relevance = {"bool": {"filter": matching, "should": self._relevance}}
         scored = times_priors(relevance, self.now)
         if not self.plan.boosts:
@@ -103,7 +103,7 @@ class Scoring:
         return {"function_score": {"query": scored, "functions": factors, "score_mode": "first"}}
 
     def by_votes(self, matching: Json) -> Json:
-        """The same pages, each scored by how much of the loose text it has."""
+        """A query for the pages of `matching`, scored by how much of the loose text each has."""
         readings = self.plan.loose.readings if self.plan.loose else ()
         queries = [worth(query_for(self.plan.invited), _INVITED)]
         for reading in readings:

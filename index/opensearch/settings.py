@@ -61,7 +61,7 @@ class Settings:
 
 
 def _nodes(given: object) -> tuple[Node, ...]:
-    """A user and a password need only be given with one of them."""
+    """A user and a password that are given with one URL also apply to those that have none."""
     listed = given if isinstance(given, list) else [given]
     nodes = [_node(url) for one in listed for url in _BETWEEN_URLS.split(str(one).strip())]
     shared = next((node.login for node in nodes if node.login), None)

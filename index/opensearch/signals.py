@@ -27,7 +27,7 @@ def stale_ids(cluster: Cluster, partition: str, signals: Signals) -> list[int]:
 
 
 def _queries(signal: Signal, values: Mapping[Any, float]) -> Iterator[Json]:
-    """Each takes the pages in one range of ids or of sites, and holds them against its values."""
+    """A query for each range of ids or sites, which finds its pages that differ from `values`."""
     keys, by = sorted(values), "values.site" if signal is Signal.SITE else "id"
     for start, end in pairwise([*range(0, len(keys) or 1, VALUES_AT_ONCE), None]):
         bounds = {"gte": keys[start] if start else None, "lt": keys[end] if end else None}

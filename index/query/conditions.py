@@ -14,7 +14,7 @@ from seospider.index.query.terms import Term
 
 
 class _Condition(Struct, frozen=True, cache_hash=True):
-    """A search makes, compares and hashes hundreds, which a dataclass is slow to do."""
+    """A struct, since a search makes, compares and hashes hundreds and a dataclass is slow."""
 
 
 class Phrase(_Condition, frozen=True):
@@ -117,7 +117,7 @@ def any_of(*conditions: Condition) -> Condition:
 
 
 def leaves_of(conditions: Iterable[Condition]) -> list[Condition]:
-    """All within them that are not made of other conditions."""
+    """All the nested conditions that are not themselves made of other conditions."""
     leaves, left = [], [*conditions]
     for one in left:
         if type(one) is AllOf or type(one) is AnyOf:

@@ -30,7 +30,7 @@ FAMILIES = {
 
 
 def filters_of(request: Request) -> dict[str, Condition]:
-    """By the field that each one is on."""
+    """The request's filters, keyed by the field that each is on."""
     filters: dict[str, Condition] = {field: Equals(field, value) for field, value in request.exact}
     if ("category", FILES) in request.exact:
         filters["category"] = IS_A_FILE
@@ -44,14 +44,14 @@ def filters_of(request: Request) -> dict[str, Condition]:
 
 
 def visible_to(request: Request) -> Condition:
-    """Unlike a filter, this keeps a page out of every count too."""
+    """The pages that the request may see. Unlike a filter, this applies to every count too."""
     read = [] if request.address_only else [WAS_READ]
     allowed = [] if request.forbidden else [Equals("forbidden", False)]
     return all_of(*read, *allowed)
 
 
 def on_site(typed: str) -> Condition:
-    """It takes a domain, a host and port, or a pasted address with a path."""
+    """`typed` may be a domain, a host and port, or a pasted address with a path."""
     if (url := _parsed(typed)) is None:
         return NOTHING
     host = Equals("domains", url.host)
@@ -59,7 +59,7 @@ def on_site(typed: str) -> Condition:
 
 
 def site_named(typed: str) -> str:
-    """By the text of a `site` filter."""
+    """The host that the text of a `site` filter names, or "" if it is no address."""
     return url.host if (url := _parsed(typed)) else ""
 
 
@@ -71,7 +71,7 @@ def _parsed(typed: str) -> ada_url.URL | None:
 
 
 def on_host(site: str) -> Condition:
-    """With or without www, but with no other subdomain."""
+    """The pages of this host, with or without www, but of no other subdomain."""
     return any_of(Equals("site", site), Equals("site", f"www.{site}"))
 
 

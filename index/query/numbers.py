@@ -21,7 +21,7 @@ def _in_digits() -> dict[str, str]:
 
 
 def _phone_numbers(found: re.Match[str]) -> Iterator[str]:
-    """Whole and in the usual groups, also without an area code."""
+    """A phone number whole and in the usual groups, and also without its area code."""
     digits = re.sub(r"\D", "", found[0])
     if digits[0] == "0":
         yield digits
@@ -39,7 +39,7 @@ def _dates(found: re.Match[str]) -> Iterator[str]:
         yield f"-{month:02}-{day:02}"
 
 
-# Each lacks its last four digits.
+# Both patterns stop before the number's last four digits.
 _MOBILE, _LAND_LINE = r"1[3-9]\d[ -]?\d{4}", r"(?:0\d{2,3}[ -]?)?(?!20[0-3]\d[ -])[2-9]\d{2,3}"
 _MONTH_AND_DAY = r"(?P<month>0?[1-9]|1[0-2]){}(?P<day>[12]\d|3[01]|0?[1-9])"
 _RULES: dict[str, Callable[[re.Match[str]], Iterable[str]]] = {

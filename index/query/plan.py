@@ -30,7 +30,7 @@ Boosts = tuple[tuple[Condition, float], ...]
 
 
 class Choice(NamedTuple):
-    """A page scores by a word or by one of its synonyms, whichever suits it best."""
+    """A query word and its synonyms. A page is scored by whichever suits it best."""
 
     own: tuple[Term, ...]  # no two choices share one
     synonyms: tuple[tuple[Term, ...], ...]  # each to be scaled by `synonym_factor`
@@ -112,7 +112,7 @@ def _choices(text: str, lexicon: Lexicon) -> Iterator[Choice]:
 
 
 def _telling_terms(synonym: str, lexicon: Lexicon) -> Mapping[Term, int]:
-    """Without its single characters, which say nothing of the word that was typed."""
+    """A synonym's terms without its single characters, which say nothing of the typed word."""
     terms = terms_of(synonym, lexicon).items()
     return {term: votes for term, votes in terms if votes or term.shape is not Shape.CHARACTER}
 

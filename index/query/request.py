@@ -12,7 +12,7 @@ from seospider.core.genre import CATEGORIES
 from seospider.index.document import FILTERS, Field, Pairs
 
 MAX_PER_PAGE, MAX_SITES = 1_000, 100
-FILES = "file"  # as a `category`, the files of any
+FILES = "file"  # a `category` that selects the files of every category
 TABS = (*CATEGORIES, FILES)
 Sites = str | Sequence[str] | None
 Sort = Literal["relevance", "date"]
@@ -52,7 +52,7 @@ class Request:
 
     @classmethod
     def of(cls, query: str, **options: Any) -> Self:
-        """From the arguments of `SearchEngine.search`, where a `FILTER` field goes by its name."""
+        """Takes the arguments of `SearchEngine.search`, where a `FILTER` field goes by name."""
         given = [(field, options.pop(name, None)) for name, field in FILTERS.items()]
         exact = tuple(pair for field, value in given for pair in _exact_values(field, value))
         return cls(query, sites=sites_in(options.pop("site", None)), exact=exact, **options)
@@ -83,7 +83,7 @@ class Request:
 
     @property
     def window(self) -> tuple[int, int]:
-        """The place of the first hit that it asks for, and that after the last."""
+        """The offset of the first hit requested, and the offset after the last."""
         return (self.page - 1) * self.per_page, self.page * self.per_page
 
     @property
@@ -92,7 +92,7 @@ class Request:
 
     @property
     def browses(self) -> bool:
-        """Whether it asks for all that its filters let through."""
+        """Whether the query is blank, so that all the pages that pass the filters are hits."""
         return self.is_filtered and not self.query.strip()
 
     def unfiltered(self) -> Self:

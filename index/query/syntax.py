@@ -99,7 +99,8 @@ def parse(typed: str) -> Query:
 
 
 def _group_for(atom: Atom, groups: list[list[Atom]]) -> list[Atom]:
-    """A new group, except that no page has two sites or two types, so those mean "either"."""
+    """The group for the atom: a new one, except that all `site:` atoms share one, as do all
+    `filetype:` atoms. No page has two sites or two types, so they mean "either"."""
     if atom.kind in (AtomKind.SITE, AtomKind.FILETYPE):
         for group in groups:
             if all(other.kind is atom.kind for other in group):

@@ -51,7 +51,7 @@ def terms_of(text: str, lexicon: Lexicon) -> Mapping[Term, int]:
     return _terms_of(text, lexicon.segmenter, lexicon.stop_words)
 
 
-@lru_cache(maxsize=64)  # the steps of one search ask for the same
+@lru_cache(maxsize=64)  # the steps of one search repeat the same call
 def _terms_of(text: str, segmenter: Segmenter, stop_words: frozenset[str]) -> Mapping[Term, int]:
     pieces = fold(text).split()
     words = [word for piece in pieces for word in segmenter.cut(piece)]

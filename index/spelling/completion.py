@@ -65,7 +65,7 @@ class Completer:
         return [typed[:last] + text for text in self._finish_piece(typed[last:], limit)]
 
     def _apart(self, earlier: str, piece: str, limit: int) -> list[str]:
-        """What reads as one with the last piece may still be Chinese or English of its own."""
+        """Complete the last piece alone, if `earlier` may be Chinese or English in itself."""
         if _CHINESE.fullmatch(earlier):
             return self._finish_piece(piece, limit)
         if len(earlier) > 1 and self._converter.is_written(earlier):
@@ -105,7 +105,7 @@ class Completer:
         return [*islice(found, MOST_CONVERSIONS)]
 
     def _finish_last_phrase(self, typed: str, limit: int) -> list[str]:
-        """For pinyin of several phrases that no page has side by side."""
+        """Complete pinyin of several phrases that no page has side by side."""
         for text, _, places in self._convert(typed, Pinyin.UNFINISHED)[:1]:
             *phrases, _ = self._converter.phrases(text)
             folded, cut = Folded(typed), places[len("".join(phrases))]
@@ -198,7 +198,7 @@ def _last_pieces(typed: str) -> list[int]:
 
 
 def _may_be_initials(pieces: list[str]) -> bool:
-    """An input method shows each apart, so a longer piece is English."""
+    """An input method puts spaces between initials, so a longer piece is English."""
     return len(pieces) <= MOST_INITIALS and all(
         any(pattern.fullmatch(piece) for pattern in (INITIAL, SYLLABLE, _CHINESE))
         for piece in pieces
@@ -206,7 +206,7 @@ def _may_be_initials(pieces: list[str]) -> bool:
 
 
 def _shared(first: list[str], second: list[str], limit: int) -> list[str]:
-    """The first lead, and leave up to half of the places to the second."""
+    """Merge two lists. `first` leads, and leaves up to half of the places to `second`."""
     leading = max(limit - len(second), (limit + 1) // 2)
     return _distinct(chain(first[:leading], second, first[leading:]), limit)
 

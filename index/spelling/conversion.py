@@ -50,7 +50,7 @@ class Converter:
         return sorted((one for one in costs if costs[one] < math.inf), key=costs.__getitem__)
 
     def cost_of(self, chinese: str, spellings: tuple[Spelling, ...]) -> float:
-        """All that counts against a text, but for how seldom the site has it."""
+        """The cost of a text, apart from the language model's cost for its rarity on the site."""
         return sum(self._misfits(chinese, spellings)) + WORD_COST * self._count_words(chinese)
 
     def _count_words(self, chinese: str) -> int:
@@ -58,7 +58,7 @@ class Converter:
         return min(len(self._segmenter.dictionary_words(form)) for form in forms)
 
     def fits(self, chinese: str, spellings: tuple[Spelling, ...]) -> bool:
-        """Whether people would spell it so, for a guess that has little else to go on."""
+        """Whether people would spell the text this way. A check for guesses with little support."""
         return max(self._misfits(chinese, spellings)) <= WORST_FIT
 
     def _misfits(self, chinese: str, spellings: tuple[Spelling, ...]) -> Iterator[float]:
@@ -81,7 +81,7 @@ class Converter:
         yield phrase
 
     def is_meaningful(self, phrase: str) -> bool:
-        """Whether a page has it, and as more than characters that happen to be neighbours."""
+        """Whether a page has the phrase, and not just as characters that happen to be adjacent."""
         if len(phrase) == 1:
             is_word = phrase in stop_words()
         else:  # longer runs seldom meet by chance

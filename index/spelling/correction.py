@@ -44,7 +44,7 @@ _CHINESE, _NAME = re.compile(f"[{HAN}]{{2,}}"), pattern("personal_name")
 class Sureness(IntEnum):
     LIKELY = auto()  # worth suggesting
     SAFE = auto()  # to search for in place of a query that finds nothing
-    CERTAIN = auto()  # even in place of one that finds pages with some of its words
+    CERTAIN = auto()  # to search for even if the typed query finds pages with some of its words
 
 
 class Edit(NamedTuple):
@@ -109,7 +109,7 @@ class Corrector:
                     )
 
     def _sureness(self, typed: str, meant: str, place: int) -> Sureness:
-        """Real words and names that the site happens to lack are no reason to search for others."""
+        """How safe an edit is. A real word or name that the site lacks only earns a suggestion."""
         if _NAME.fullmatch(typed):
             return Sureness.LIKELY
         counts, cut = self._decoder.counts, self._lexicon.segmenter.dictionary_words
@@ -137,7 +137,7 @@ class Corrector:
         return min(close, key=lambda text: costs[text] - self._saving(run, text))
 
     def _saving(self, typed: str, meant: str) -> float:
-        """For homophones such as 航 and the 行 of 银行, which only their words show to be so."""
+        """The discount for homophones that only context reveals: 航 and the 行 of 银行."""
         changed = [place for place, character in enumerate(typed) if character != meant[place]]
         places = [place for place in changed if may_sound_alike(typed[place], meant[place])]
         if not places:
@@ -156,7 +156,7 @@ class Corrector:
             yield from self._correct_run(run)
 
     def _correct_run(self, run: Span) -> Iterator[Edit]:
-        """The words as a whole, or else each stretch of pinyin among them and each other word."""
+        """Correct the run as a whole, or else each stretch of pinyin in it and each other word."""
         words = run.words()
         if words != [run] and (edits := self._read_pinyin(run, Pinyin.FULL)):
             yield from edits
@@ -186,7 +186,7 @@ class Corrector:
         )
 
     def _is_suspect(self, span: Span) -> bool:
-        """Whether it has accents, a word that no page has, or syllables in a row that none has."""
+        """Whether the span has accents, or a word or a run of syllables that no page has."""
         words, lexicon = [word.folded for word in span.words()], self._lexicon
         checked = [
             word
@@ -197,7 +197,7 @@ class Corrector:
         ]
         if not checked:
             return False
-        # Names put most syllables on some page, so it is their neighbours that tell.
+        # Names put most syllables on some page, so a syllable is checked with its neighbours.
         if any(all(map(SYLLABLE.fullmatch, pair)) for pair in pairwise(words)):
             checked.append(span.folded)
         elif span.is_syllable:
@@ -259,7 +259,7 @@ class Corrector:
         ]
 
     def _read_phrases(self, span: Span, meant: str, starts: list[int]) -> list[Edit]:
-        """Pinyin for phrases that the pages have, but not side by side."""
+        """Convert pinyin for phrases that the pages have, but not side by side."""
         phrases = [*self._converter.phrases(meant)]
         if max(map(len, phrases)) == 1 or not all(map(self._converter.is_meaningful, phrases)):
             return []

@@ -97,7 +97,7 @@ def saving(typed: str, typed_as: Readings, meant: str, meant_as: Readings) -> fl
 
 @lru_cache(maxsize=2_048)
 def _syllables(spelling: Spelling) -> dict[str, float]:
-    """Those that the letters may stand for, and the cost of each."""
+    """The syllables that the letters may stand for, and the cost of each."""
     letters, costs = spelling.letters, {}
     if spelling.fuzzy:
         costs = dict.fromkeys(sounds().close_to(letters), CLOSE_SOUND)

@@ -37,12 +37,12 @@ class Evidence:
         return self._reader.count(all_of(*self._conditions, Phrase.of(folded, *_ZONES)))
 
     def rough_counts(self, folded: Iterable[str]) -> list[int]:
-        """Quicker, and seldom more."""
+        """Like `count` for each text, but quicker, and occasionally too high."""
         having = (roughly(text, *_ZONES) for text in folded)
         return self._reader.counts([all_of(*self._conditions, one) for one in having])
 
     def _pages_with(self, folded: str) -> Iterator[Features]:
-        """The quick search nearly always gives a page that has the text."""
+        """Pages that may have the text. The first, rough search nearly always finds one."""
         for having in dict.fromkeys((roughly(folded, *_ZONES), Phrase.of(folded, *_ZONES))):
             keys = self._reader.select(
                 all_of(*self._conditions, having), Order.SHORTEST, _PAGES_TRIED
@@ -50,7 +50,7 @@ class Evidence:
             yield from self._reader.features(keys)
 
     def as_written(self, folded: str) -> str | None:
-        """Without any spaces that a page has between Chinese characters, as in a slogan."""
+        """The text as a page wrote it, less any spaces between Chinese characters, or None."""
         for page in self._pages_with(folded):
             passages = page.passages
             title = (0, passages.title_end if page.title else 0)

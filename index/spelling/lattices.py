@@ -36,8 +36,8 @@ class Pinyin(Enum):
 
 
 def of_characters(run: str, words: Sequence[str], counts: NgramCounts) -> Lattice | None:
-    """Chinese text with alternatives wherever it is rare on the site, outside common words, or None
-    if it is nowhere. `words` is the text, cut."""
+    """A lattice with alternatives wherever the text is rare on the site and outside common words,
+    or None if there is no such place. `words` is the text cut into words."""
     length = min(len(run), 3)
     rare = counts.of(ngrams_of(symbols_of(run), length)) < FAMILIAR
     if not rare.any():
@@ -56,7 +56,7 @@ def of_characters(run: str, words: Sequence[str], counts: NgramCounts) -> Lattic
 
 
 def of_pinyin(typed: str, style: Pinyin) -> Lattice:
-    """Pinyin, perhaps among Chinese characters, as `fold_keeping_accents` leaves it."""
+    """A lattice of pinyin, perhaps among Chinese characters, from `fold_keeping_accents`."""
     lattice: list[list[Step]] = [[] for _ in typed]
     reached = {0}
     for place, steps in enumerate(lattice):

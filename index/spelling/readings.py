@@ -16,10 +16,10 @@ from seospider.index.analysis.words import Segmenter
 from seospider.index.spelling.sounds import pypinyin_table, sounds
 from seospider.index.spelling.syllables import Syllable, syllable_of
 
-# One that no word has. Tuned on the even-numbered queries of the typos benchmark.
+# The cost of a reading that no word has. Tuned on the typos benchmark's even-numbered queries.
 RARE_READING = 4.0
-# One that only other words have. It loses to any word that is read as typed, but stays possible,
-# because people misread words and the table has mistakes.
+# The cost of a reading that only other words have. It loses to any word that is read as typed, but
+# stays possible, because people misread words and the table has mistakes.
 MISREADING = 8.0
 
 Readings = dict[Syllable, float]  # of one character, with their costs
@@ -59,7 +59,7 @@ word_table = cache(WordTable)
 
 
 def readings_of(chinese: str, segmenter: Segmenter) -> list[Readings]:
-    """For each character. The text is cut first, so that 执行业务 is not taken to have 行业."""
+    """Each character's readings. The text is cut first, so 执行业务 is not taken to have 行业."""
     return [
         readings
         for word in segmenter.dictionary_words(chinese)
@@ -86,13 +86,13 @@ def _as_listed(word: str) -> Iterator[Readings]:
 
 
 def _in_use(character: str) -> Readings:
-    """Dictionaries also give ancient and regional readings, which no word is typed with."""
+    """The readings in use. Dictionaries also give ancient and regional ones, which nobody types."""
     return {reading: cost for reading, cost in _alone(character).items() if cost < RARE_READING}
 
 
 @lru_cache(maxsize=4_096)
 def _alone(character: str) -> Readings:
-    """Outside the listed words, a second reading is as likely as it is among them."""
+    """The readings outside any listed word. A second reading is as likely as it is in them."""
     usual = sounds().readings(character)
     costs = {letters: 0.0 if usual[letters] else RARE_READING for letters in usual}
     if not all(usual.values()):

@@ -31,7 +31,7 @@ def pypinyin_table(name: str) -> bytes:
 
 
 class Sounds:
-    """Characters are folded ones, so 干 has the readings of 乾 too. Get it from `sounds`."""
+    """The readings of folded characters, so 干 has those of 乾 too. Get it from `sounds`."""
 
     def __init__(self) -> None:
         listed = msgspec.json.decode(pypinyin_table("pinyin"), type=dict[int, str])
@@ -56,14 +56,14 @@ class Sounds:
         return chinese.translate(self._folds)
 
     def unfold(self, folded: str) -> str:
-        """With the characters put back that fold to one of another sound, as in 著名 and 乾隆."""
+        """Restore the characters that fold to one of another sound, as in 著名 and 乾隆."""
         return folded.translate(self._unfolds)
 
     def with_tones(self, character: str) -> list[Syllable]:
         return [*map(syllable_of, self._written.get(character, ()))]
 
     def readings(self, character: str) -> dict[str, bool]:
-        """Each syllable, and whether it is the usual one."""
+        """Each syllable that the character is read as, and whether it is the usual one."""
         return {s: self._characters[s][character] for s, _ in self.with_tones(character)}
 
     def characters(self, syllable: str) -> dict[str, bool]:

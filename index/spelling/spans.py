@@ -35,7 +35,7 @@ class Span(NamedTuple):
 
     @property
     def before(self) -> str:
-        """The Chinese that leads up to it. Only a lone syllable's may be beyond a space."""
+        """The Chinese just before the span. Only for a lone syllable may a space intervene."""
         return self._beside(_BEFORE.findall(self.query[: self.start])[0])
 
     @property
@@ -51,5 +51,5 @@ class Span(NamedTuple):
 
 
 def runs_of(query: str) -> Iterator[Span]:
-    """Each run of words with nothing between them that pinyin does not have."""
+    """Each run of words that are separated only by pinyin's tone digits and separators."""
     return (Span(query, *found.span()) for found in _WORDS.finditer(fold(query)))

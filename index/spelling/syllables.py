@@ -38,5 +38,5 @@ def syllable_of(written: str) -> Syllable:
 
 
 def fold_keeping_accents(text: str) -> str:
-    """Place for place the same as `fold`, but with ü and tone marks."""
+    """Like `fold`, with the same offsets, but keeps ü and tone marks."""
     return "".join(c.lower() if c.lower() in _ACCENTED else fold(c) for c in text)

@@ -32,7 +32,7 @@ def pages_of(bits: Bits) -> Ints:
 
 
 def mask_of(bits: Bits, count: int) -> Mask:
-    """For an index of `count` pages."""
+    """The set as an array of booleans, for an index of `count` pages."""
     packed = np.frombuffer(bits.to_bytes(count // 8 + 1, "little"), np.uint8)
     return np.unpackbits(packed, count=count, bitorder="little").view(bool)
 

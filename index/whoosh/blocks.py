@@ -36,11 +36,11 @@ _TERM_INFO = struct.Struct("!BfIBBfIIqiI")  # Whoosh's fields, then a checksum t
 _COMPRESS_FROM = 160  # bytes; smaller blocks gain less than the call costs
 
 
-Block = tuple[bytes, int]  # and the number of its pages
+Block = tuple[bytes, int]  # the encoded block and its number of pages
 
 
 def size_of(entry: bytes) -> int:
-    """That of a term's block, from its entry in the dictionary."""
+    """The size of a term's block, from the term's entry in the dictionary."""
     return int.from_bytes(entry[-8:-4])
 
 

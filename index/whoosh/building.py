@@ -1,4 +1,4 @@
-"""The three ways in which a segment comes to be. Only the first analyses any text."""
+"""The three ways to build a segment. Only `from_documents` analyses any text."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
@@ -64,7 +64,7 @@ def from_documents(folder: Path, documents: Sequence[Document], segmenter: Segme
 
 
 def with_metadata(folder: Path, segment: Segment, changed: Mapping[int, Document]) -> Segment:
-    """A successor in which some pages, given by number, differ only in their `METADATA`.
+    """A copy of the segment in which some pages, given by number, have new `METADATA`.
 
     It is a whole segment that shares most of its files with the old one. So a commit changes
     everything about a page at once, and there is no older value for a reader to fall back on.
@@ -86,9 +86,9 @@ def with_metadata(folder: Path, segment: Segment, changed: Mapping[int, Document
 
 
 def merged(folder: Path, segments: Sequence[Segment]) -> Segment:
-    """One segment with the live pages of these."""
+    """One segment with the live pages of `segments`."""
     live = np.concatenate([segment.live for segment in segments])
-    numbers = np.where(live, live.cumsum() - 1, -1).astype(np.int32)  # each page's new one
+    numbers = np.where(live, live.cumsum() - 1, -1).astype(np.int32)  # each page's new number
     firsts = np.cumsum([0, *(segment.info.count for segment in segments)])
     rows = np.concatenate([segment.doc_values for segment in segments])[live]
     writer = SegmentWriter(folder, len(rows))

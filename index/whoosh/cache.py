@@ -9,7 +9,7 @@ _V = TypeVar("_V")
 
 
 class Cache(Generic[_V]):
-    """It has two generations. When the younger is full, whatever is only in the older is dropped.
+    """A cache in two generations. When the younger is full, what is only in the older is dropped.
 
     That is nearly as good as dropping what was least recently used, and a hit is one lookup.
     """

@@ -40,7 +40,7 @@ class Columns(NamedTuple):
     entries: NDArray[np.uint32]
 
     def renumbered(self, numbers: NDArray[np.int32]) -> "Columns":
-        """Given each page's new number, or -1 to leave it out."""
+        """`numbers` has each page's new number, or -1 to leave the page out."""
         pages = numbers[self.entries >> VALUE_BITS]
         kept = pages >= 0
         counts = np.add.reduceat(kept, self.counts.cumsum() - self.counts, dtype=np.int64)
@@ -86,11 +86,11 @@ class ColumnFile:
         end = _HEADER.size + self.keys.nbytes + self.offsets.nbytes
         if isal_zlib.crc32(memoryview(content)[_HEADER.size : end]) != checksum:
             raise ChecksumError("the keys of a file of columns")
-        content.madvise(MADV_DONTNEED)  # or that one reading would keep them all in memory
+        content.madvise(MADV_DONTNEED)  # or the checksum's reading would keep them in memory
         self.entries = memoryview(content)[end:].cast("I")
 
     def columns(self, page_count: int) -> Iterator[Columns]:
-        """All that it holds."""
+        """All the file's columns, a few at a time."""
         keys, counts = self.keys[:-1], np.diff(self.offsets[:-1]).astype(np.int64)
         for part in parts_of(counts):
             start, end = self.offsets[[part.start, part.stop]]
@@ -138,8 +138,8 @@ class ColumnReader:
         return entries, lengths
 
     def _find(self, keys: Sequence[int]) -> tuple[Ints, Keys]:
-        """For each key in each file, the place of the nearest that it has, and by how much that is
-        greater. If it is the same key, the difference is the checksum."""
+        """For each key in each file, the position of the first stored key that is not below it, and
+        the difference between the two. If the key is present, that difference is its checksum."""
         wanted = np.array(keys, np.uint64) & ~_CHECKSUM
         places = [file.keys.searchsorted(wanted) for file in self._files]
         nearest = [file.keys.take(at) for file, at in zip(self._files, places, strict=True)]

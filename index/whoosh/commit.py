@@ -35,7 +35,7 @@ def latest_generation(folder: Path) -> int:
 
 
 def read_commit(folder: Path, opened: Iterable[Segment] = ()) -> Commit:
-    """Those of the `opened` segments that it still has are not opened again."""
+    """The latest commit. Segments that are among `opened` are reused, not opened again."""
     known = {segment.info.id: segment for segment in opened if segment.is_on_disk()}
 
     def segment_of(info: SegmentInfo) -> Segment:

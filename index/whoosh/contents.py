@@ -87,7 +87,7 @@ def read_contents(path: Path) -> Contents:
     try:
         return _parse(path, content)
     except DamagedIndexError as error:
-        if not content.endswith(pickle.STOP):  # Whoosh's own end there, without our checksum
+        if not content.endswith(pickle.STOP):  # a file that Whoosh wrote has no checksum
             raise
         raise DamagedIndexError(
             f"The index in {path.parent} was changed by another program, such as a Whoosh writer "

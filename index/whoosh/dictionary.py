@@ -57,7 +57,7 @@ def encode(keys: Sequence[bytes], values: Sequence[bytes], extras: Mapping[str, 
 
 
 def records(content: mmap, count: int) -> Iterator[tuple[bytes, bytes]]:
-    """Its keys and values, in order."""
+    """The dictionary's keys and values, in order."""
     end = len(_HEADER)
     for _ in range(count):
         key_size, value_size = _SIZES.unpack_from(content, end)

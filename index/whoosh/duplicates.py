@@ -24,7 +24,7 @@ class Duplicates:
         self._groups = groups[self._members]
 
     def among(self, bits: Bits) -> "Grouped | None":
-        """None if no two of these pages are duplicates."""
+        """The grouped pages among `bits`, or None if no two of them are duplicates."""
         if (grouped := bits & self._grouped).bit_count() < 2:
             return None
         places = mask_of(grouped, len(self._group_of)).take(self._members).nonzero()[0]
@@ -33,7 +33,7 @@ class Duplicates:
         return Grouped(grouped, self._members.take(places), groups, surplus) if surplus else None
 
     def of(self, page: int) -> Ints | None:
-        """The pages of its group, by canonical rank."""
+        """The pages in the same group as `page`, by canonical rank."""
         if not (group := self._group_of.item(page)):
             return None
         start, end = self._groups.searchsorted([group, group + 1])
@@ -49,13 +49,13 @@ class Grouped(NamedTuple):
     surplus: int  # how many fewer they are once collapsed
 
     def collapsed(self, votes: Ints) -> Bits:
-        """All but one page of each group, which has the most votes and then the lowest rank."""
+        """The pages to drop: all but each group's best, by most votes and then lowest rank."""
         order = ((self.groups << 16) - votes).argsort(kind="stable")
         return self.bits ^ bits_at(np.sort(self.pages.take(order.take(run_starts(self.groups)))))
 
     def repeats(self, values: Ints) -> Ints:
-        """Given rows of a value for every page of the index, each value of one of these that an
-        earlier page of its group has too."""
+        """The facet values that a page shares with an earlier page of its group, once for each
+        repeat. `values` has a row for each field and a column for each page of the index."""
         pairs = np.sort(self.groups << 24 | values.take(self.pages, axis=1), axis=None)
         repeated: Ints = pairs[1:][pairs[1:] == pairs[:-1]] % (1 << 24)
         return repeated

@@ -25,7 +25,7 @@ _INVITED = 10_000  # votes, more than any query has
 
 
 class FacetTable:
-    """The values of some fields, numbered through all of them, so that they are counted at once."""
+    """The values of some fields, numbered in one sequence so that all are counted in one pass."""
 
     def __init__(self, reader: MultiReader, fields: Sequence[str]) -> None:
         distinct = [*map(reader.distinct, fields)]

@@ -31,8 +31,9 @@ from seospider.index.whoosh.multireader import MultiReader
 from seospider.index.whoosh.scoring import voted_for
 from seospider.index.whoosh.terms import Terms, run_of
 
-# More phrases than these are refused if their positions are in more postings than these, which
-# take about a second to read. An index of under 10,000 pages seldom has so many.
+# A query with more than `FEW_PHRASES` phrases is refused if their tokens have more than
+# `MOST_POSTINGS` postings, which take about a second to read. An index of under 10,000 pages seldom
+# has so many.
 FEW_PHRASES, MOST_POSTINGS = 8, 1_000_000
 SETS_KEPT = 32 * 2**20  # bytes
 
@@ -43,11 +44,11 @@ class Matcher:
         self._known = Cache[Bits](SETS_KEPT)
 
     def meeting(self, condition: Condition, among: Bits | None = None) -> Bits:
-        """Those `among` some pages, or all the live ones, that meet it."""
+        """The pages that meet the condition, out of `among` or else of all the live ones."""
         return _WAYS[type(condition)](self, condition, self.reader.live if among is None else among)
 
     def prepare(self, conditions: Sequence[Condition]) -> None:
-        """Read their terms together, and refuse them if that would take too long."""
+        """Read the conditions' terms in one go, and refuse a query that would take too long."""
         runs, long = [], set()
         for leaf in leaves_of(conditions):
             if type(leaf) is Phrase and self._known.get(leaf) is None:

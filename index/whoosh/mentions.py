@@ -33,7 +33,7 @@ def key_of(field: str, tokens: Sequence[str]) -> int:
 
 
 def exact_key(field: str, value: str) -> int:
-    """For a value of an exact field that holds many, and so does not fit in doc values."""
+    """The key for a value of a many-valued exact field, which does not fit in doc values."""
     return _fingerprint(f"exact {field}", value)
 
 

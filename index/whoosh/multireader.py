@@ -81,7 +81,7 @@ class MultiReader:
         return entries.take(kept), [end - start for start, end in pairwise(bounds)]
 
     def having_value(self, field: str, values: Iterable[str]) -> Bits:
-        """The pages that have one of these in an exact field that holds many values."""
+        """The pages that have one of `values` in an exact field that holds many values."""
         with self._decoding:
             entries, _ = self._exact.read([exact_key(field, value) for value in values])
         return bits_at(np.sort(entries >> VALUE_BITS))
@@ -109,7 +109,7 @@ class MultiReader:
         return np.concatenate(found)
 
     def _line_up(self, segment: Segment, tokens: tuple[str, ...], among: Mask) -> Ints:
-        """The rarest token first, since the common ones need not be read if it leaves nothing."""
+        """Starts with the rarest token, since common ones need not be read if nothing is left."""
 
         def occurrences(place: int) -> Ints:
             if (found := self._occurrences.get(key := (segment.info.id, tokens[place]))) is None:

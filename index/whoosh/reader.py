@@ -63,7 +63,7 @@ class WhooshReader:
         return WhooshMatches(self._searched, Scored(plan, relevance, factors, scores), matching)
 
     def _factors(self, boosts: Boosts) -> Floats:
-        """A searcher gives the same boosts with every query."""
+        """Each page's boost. Cached, since a searcher gives the same boosts with every query."""
         if (last := self._boosted) is None or last[0] is not boosts:
             factors = np.ones(self._segments.size)
             for condition, factor in boosts:

@@ -91,7 +91,7 @@ class SegmentWriter:
         return self._info.path(self._folder, suffix)
 
     def write_stored(self, pages: Iterable[Packed]) -> None:
-        """As Whoosh's columns of bytes: the values, their sizes, and a letter for their type."""
+        """Write Whoosh's columns of bytes: the values, their sizes, and a type letter."""
         with self._path(_STORED).open("wb") as stored, self._path(_FEATURES).open("wb") as features:
             sizes = [(stored.write(fields), features.write(rest)) for fields, rest in pages]
             for file, column in zip((stored, features), np.array(sizes, ">u4").T, strict=True):
@@ -143,7 +143,7 @@ class SegmentWriter:
 
 
 def packed(document: Document) -> Packed:
-    """Its stored fields as Whoosh keeps them, and its features in the form quickest to read."""
+    """A document's stored fields as Whoosh keeps them, and its features in a quick format."""
     features = msgspec.msgpack.encode(Features.of(document))
     return isal_zlib.compress(pickle.dumps(document.stored(), 4)), features + trailer_for(features)
 
@@ -153,7 +153,7 @@ def _key(field: str, term: str) -> bytes:
 
 
 def keys_in(field: str) -> tuple[bytes, bytes]:
-    """The field's keys in the dictionary are from the first of these up to the second."""
+    """The half-open range of the field's keys in the dictionary."""
     return _PREFIXES[field], struct.pack("!H", _FIELD_NUMBERS[field] + 1)
 
 
@@ -254,7 +254,7 @@ class Segment:
         return list(folder.glob(self.info.path(folder, ".*").name))
 
     def postings_size(self, token: str) -> int:
-        """In bytes, which tells how common it is."""
+        """The size of the token's postings in bytes, which tells how common the token is."""
         entry = self._entry(_key(TermField.CHARS, token))
         return blocks.size_of(entry) if entry else 0
 
@@ -264,7 +264,7 @@ class Segment:
             return entry
 
     def occurrences(self, token: str) -> Ints:
-        """In the field of characters, in order, each as `page << 32 | position`."""
+        """The token's occurrences in `chars`, in order, each as `page << 32 | position`."""
         if (entry := self._entry(key := _key(TermField.CHARS, token))) is None:
             return np.empty(0, np.int64)
         return blocks.decode(*self.block(key, entry))

@@ -44,7 +44,7 @@ def read_signal(folder: Path, signal: Signal, keys: NDArray[np.int64]) -> NDArra
 
 
 def discard_unusable_signals(folder: Path) -> None:
-    """Delete those that are damaged, so that they are set again, and those no longer in use."""
+    """Delete the signal files that are unused, and damaged ones so that they are set again."""
     usable = {signal_path(folder, s) for s in Signal if _rows(folder, s) is not None}
     for path in set(folder.glob("*.npy")) - usable:
         path.unlink()

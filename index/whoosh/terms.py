@@ -34,7 +34,7 @@ class Mentions(Struct, gc=False):
 
     count: int  # of those pages
     weight: float  # its shape's weight times its inverse document frequency
-    pages: Ints | None  # those that the arrays are for; None if they are for all
+    pages: Ints | None  # the pages that the arrays cover; None if they cover all
     values: NDArray[np.uint16]  # as in its column, or 0
     scores: Scores
     sets: dict[int, Bits]  # by a set of zones, the pages that have it in one of them
@@ -46,7 +46,7 @@ class Mentions(Struct, gc=False):
             np.add.at(totals, self.pages, self.scores)
 
     def at(self, pages: Ints) -> NDArray[np.uint16]:
-        """Their values. It must be on some page."""
+        """The term's values on these pages. The term must occur on at least one page."""
         if self.pages is None:
             return self.values.take(pages)
         places = self.pages.searchsorted(pages)
@@ -105,8 +105,8 @@ class Terms:
         return bits
 
     def saturated(self, values: NDArray[np.uint16], places: Ints) -> Scores:
-        """BM25's measure of the mentions in each value. Its place is its page plus `offset_of` its
-        term."""
+        """BM25's term frequency factor for each value. `places` has each value's page plus the
+        `offset_of` its term."""
         counts = (values & MOST_MENTIONS).astype(np.float32)
         norms = self._norms.take(places)
         norms += counts
@@ -146,5 +146,5 @@ class Terms:
                     count, weight, pages[own].copy(), values[own].copy(), scores[own].copy(), {}
                 )
             held = 6 * size if one.pages is None else 14 * count
-            scored[term] = self._cache.put(term, one, held + size // 4)  # with two sets
+            scored[term] = self._cache.put(term, one, held + size // 4)  # allowing for two bit sets
         return scored

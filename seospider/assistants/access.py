@@ -47,7 +47,7 @@ class Access(NamedTuple):
         return cls(tuple(key.encode() for key in keys), Audience.of_viewer(audience))
 
     def refusal(self, authorization: str | None) -> Refusal | None:
-        """Given the header of a request over HTTP."""
+        """Why a request with this Authorization header is refused, or None if it is allowed."""
         scheme, _, key = (authorization or "").strip().partition(" ")
         if not self.keys:
             return Refusal.OFF
@@ -63,7 +63,7 @@ class Access(NamedTuple):
 
 
 def watched_access(folder: DataFolder) -> Watched[Access]:
-    """A slip in taking a key or an audience away must not leave it in force."""
+    """An invalid settings file falls back to no keys, lest revoked access stay in force."""
     return Watched(
         lambda: Access.of(folder.settings()), folder.settings_file, mistaken=Access.of({})
     )

@@ -22,7 +22,7 @@ Value = str | float | list[str | float] | None
 
 
 class Comparison(Struct):
-    name: str | list[str]  # earlier versions send several, of which any will do
+    name: str | list[str]  # earlier versions of Dify send several, of which any will do
     comparison_operator: str
     value: Value = None
 
@@ -57,7 +57,7 @@ class MetadataCondition(Struct):
         return not self.conditions or combine(one.holds(metadata) for one in self.conditions)
 
     def filters(self) -> dict[str, Any]:
-        """As much of it as the search can apply, so that it is not left to the best hits alone."""
+        """The part of the condition that the search can apply itself, before it takes top hits."""
         filters: dict[str, Any] = {"fields": {}}
         conditions = self.conditions or []
         for one in conditions if self.logical_operator != "or" or not conditions[1:] else ():
@@ -105,7 +105,7 @@ class Retrieval(Struct):
 
 
 def _content(passage: Passage) -> str:
-    """Dify gives its model only this, so the heading goes with it."""
+    """The passage with its heading, since Dify gives its model only the content."""
     has_heading = passage.heading in passage.text
     return passage.text if has_heading else f"{passage.heading}\n\n{passage.text}"
 

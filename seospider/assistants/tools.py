@@ -127,7 +127,7 @@ def _without_html(value: object) -> dict[str, Any]:
 
 
 def serve_http(server: MCPServer[Any], access: Watched[Access], listener: socket.socket) -> None:
-    # A page that rebinds a name has no key, and the SDK's guard against that would refuse a proxy.
+    # A DNS rebinding attack has no API key, and the SDK's guard against one would refuse a proxy.
     unguarded = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     app = server.streamable_http_app(
         streamable_http_path=PATH,

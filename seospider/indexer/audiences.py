@@ -35,7 +35,7 @@ _WHY_A_CEILING = {
 
 
 class Audiences:
-    """Use one for a single view of the store. By default it goes by the rules noted there."""
+    """Who may see each page, in one view of the store. `rules` defaults to those stored there."""
 
     def __init__(
         self, store: Store, rules: AccessRules | None = None, *, by_address: bool = True
@@ -50,7 +50,7 @@ class Audiences:
         return self.by_links(url) if is_file(self._store, url, page) else self.own(url)
 
     def by_links(self, url: Url) -> Ruling:
-        """The audience that it has if it is a file."""
+        """The audience that the URL has if it is a file, which depends on the links to it."""
         if (own := self.own(url)).audience is Audience.NOBODY:
             return own
         widest: tuple[Url, Audience] | None = None
@@ -64,7 +64,8 @@ class Audiences:
         return min([own, *self._when_last_linked(url)], key=lambda ruling: ruling.audience)
 
     def _when_last_linked(self, url: Url) -> Iterator[Ruling]:
-        """Losing its last link must not show a file to more people, nor part it from its page."""
+        """The limits that past links set. Losing its last link must not show a file to more people,
+        nor separate it from its page."""
         for page in self._found_on(url):
             is_removed = self._store.removals.covers(page.url)
             audience = Audience.NOBODY if is_removed else self.own(page).audience
@@ -73,7 +74,7 @@ class Audiences:
             yield Ruling(last, "so it was when a page last linked to it")
 
     def _found_on(self, url: Url) -> Iterator[Url]:
-        """The redirects by which it was found, and then the page."""
+        """The redirects by which the URL was found, and then the page that linked to them."""
         for _ in range(MAX_REDIRECTS):
             if (parent := self._store.urls.parent_of(url)) is None:
                 return
@@ -88,7 +89,7 @@ class Audiences:
         return None
 
     def linkers(self, url: Url, *via: int) -> Iterator[tuple[Url, Audience]]:
-        """The pages that link to it, also by way of redirects."""
+        """The pages that link to the URL, directly or through redirects."""
         for source in self._store.links.sources(url.id):
             linker, audience = self.linker(source)
             if linker.reason is not Reason.REDIRECT:
@@ -115,7 +116,7 @@ def _with_audience(store: Store, own: Callable[[Url], Ruling], id_: int) -> tupl
 
 
 def is_file(store: Store, url: Url, page: Page | None) -> bool:
-    """What is known only by its address counts as one, since links are all that describe it."""
+    """A URL known only by its address counts as a file, since links are all that describe it."""
     if page is None:
         return url.reason in ADDRESS_ONLY or url.reason is Reason.REDIRECT
     if url.reason is Reason.IMPORTED:
@@ -124,13 +125,14 @@ def is_file(store: Store, url: Url, page: Page | None) -> bool:
 
 
 def rules_in_force(folder: DataFolder, store: Store) -> AccessRules:
-    """Those of `sites.toml` or, while there is no such file, the last that it had."""
+    """The rules of `sites.toml` or, while there is no such file, the last that it had."""
     configs = folder.site_configs()
     return store.access.rules() if configs.is_missing else configs.access_rules
 
 
 def last_good_rules(folder: DataFolder, store: Store) -> AccessRules:
-    """For work that must not wait for a mistake to be mended. A crawl or a search names it."""
+    """The rules in force, or the stored ones if `sites.toml` has a mistake. For work that must not
+    wait for a fix; a crawl or a search reports the mistake."""
     with suppress(InputError):
         return rules_in_force(folder, store)
     return store.access.rules()
@@ -151,7 +153,7 @@ def follow_rules(store: Store, folder: DataFolder) -> Change:
 
 
 def change_rules(store: Store, rules: AccessRules) -> Change:
-    """Note them, and revise each page whose audience they change, with all that it links to."""
+    """Store the rules, and revise each page whose audience changes, and all that it links to."""
     before, after = Audiences(store), Audiences(store, rules)
     keys = changed_keys(before.rules, rules)
     steps = {

@@ -55,7 +55,7 @@ def _fullest(titles: list[str]) -> str:
 
 
 def _with(page: Page, name: str, value: Any, source: Source) -> Page:
-    """What the user's own code has set stays."""
+    """The page with one attribute set, unless the user's own code has set it."""
     if not value or name in page.overridden:
         return page
     return replace(page, **{name: value}, sources=page.sources._replace(**{name: source}))
@@ -116,7 +116,7 @@ def _says(whole: str, text: str) -> bool:
 
 
 class _Borrower:
-    """Completes one page, and notes each text that another page has lent to it."""
+    """Completes one page, and records each text that it takes from another page."""
 
     def __init__(self, context: Context, audience: Audience) -> None:
         self._pages, self._labels = context.pages, context.labels
@@ -189,7 +189,7 @@ class _Borrower:
         )
 
     def _column_of_list(self, url: Url) -> str:
-        """That of a list on the same site which has the page among its rows."""
+        """The column of a list page on the same site that has this page among its rows."""
         site = site_of(url.url)
         for source in self._lenders.listing(url.id):
             is_listed = site_of(source.url) == site and self._type_of(source.id) in _LISTS
@@ -201,7 +201,7 @@ class _Borrower:
         return ""
 
     def _title_of_list(self, url: Url, page: Page) -> str:
-        """A list hands on only words that it shows itself, and none that it was lent."""
+        """The list's title, or "" if that comes from links to it and is not in its own text."""
         titled = self._with_own_title(url, page, self._lenders.anchors(url.id))
         is_lent = titled.sources.title is Source.LINKS
         return (
@@ -209,7 +209,8 @@ class _Borrower:
         )
 
     def _names_its_site(self, url: Url, title: str) -> bool:
-        """With or without the name of its parent body, or by another that its pages all bear."""
+        """Whether the title is the site's name, with or without its parent organisation's, or
+        another organisation's name that many of the site's pages have as their title."""
         template = self._pages.of_site(site_of(url.url))
         if title in template.titles and is_name_of_a_body(title):
             return True
@@ -219,7 +220,7 @@ class _Borrower:
         return bool(name) and name in said and (not rest or is_parent_body(rest))
 
     def _with_own_title(self, url: Url, page: Page, anchors: Anchors) -> Page:
-        """A title that is only its site's or its column's gives way, unless links confirm it."""
+        """Replace a title that only names the site or the column, unless links confirm it."""
         if (
             page.page_type is PageType.HOME
             or page.sources.title is Source.RULE

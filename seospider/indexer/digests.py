@@ -34,7 +34,7 @@ _INCIDENTAL = re.compile(r"(?:wbtreeid|from|ref|spm|utm_\w+)=")
 
 
 def words_digest(url: str, page: Page) -> int:
-    """Equal for a page and its reprints. A short page equals only itself at another address."""
+    """A digest that a page shares with its reprints. A short page matches only its own aliases."""
     words = wording(page)
     place = short_place(url) if len(words.replace(" ", "")) < SHORT else ""
     title = pattern("site_suffix").sub("", _title(page, strict=False))
@@ -42,7 +42,7 @@ def words_digest(url: str, page: Page) -> int:
 
 
 def digest_of(page: Page) -> int:
-    """Equal for one page at two addresses of a site. It covers title, text, pictures and fields."""
+    """A digest of title, text, pictures and fields, equal for one page at two URLs of a site."""
     return fingerprint(
         normalised(_title(page, strict=True)),
         wording(page, strict=True),
@@ -52,7 +52,7 @@ def digest_of(page: Page) -> int:
 
 
 def wording(page: Page, *, strict: bool = False) -> str:
-    """The tokens of its text, less boilerplate and differences of space, script or punctuation."""
+    """The page's tokens, less boilerplate and differences of space, script or punctuation."""
     text = "\n".join(_lines(page, strict=strict))
     return normalised(_EMPTY_CELL.sub("¦", text) if strict else text)
 
@@ -65,7 +65,7 @@ def overlap(one: Page, other: Page) -> float:
 
 
 def place_of(url: str) -> str:
-    """The same for the usual names of one page: with or without `www.`, `https` or `index.html`."""
+    """A key that a URL's usual aliases share: with or without `www.`, `https` or `index.html`."""
     return _INDEX_FILE.sub("", url)
 
 
@@ -78,21 +78,21 @@ def short_place(url: str) -> str:
 
 @lru_cache(maxsize=2)  # most pages read the same whether strictly or not
 def normalised(folded_text: str) -> str:
-    """Its tokens, with one spelling for all punctuation."""
+    """The text's tokens, with one spelling for all punctuation."""
     for marks, mark in _MARKS:
         folded_text = marks.sub(mark, folded_text)
     return " ".join(tokens(folded_text)).rstrip(" ,")
 
 
 def _title(page: Page, *, strict: bool) -> str:
-    """Its headline without a reprint's credit, after any correction that only <title> mentions."""
+    """The headline without a reprint's credit, after any correction that only <title> mentions."""
     headline = pattern("sure_reprint" if strict else "likely_reprint").sub("", folded(page.title))
     corrections = CORRECTION.findall(fold(page.html_title))
     return "".join([*(word for word in corrections if word not in headline), headline])
 
 
 def _lines(page: Page, *, strict: bool) -> list[str]:
-    """Its folded content, with any line amid it that was set aside only for resembling a byline."""
+    """The page's folded content, with any line amid it set aside only for resembling a byline."""
     texts: list[str] = []
     asides: list[str] = []
     for block in labelled(page).blocks:

@@ -65,7 +65,7 @@ def document_for(context: Context, url: Url, edition: int) -> Indexable | None:
 
 
 def _unread_page(url: Url, anchors: Sequence[str]) -> Page:
-    """For what could not be read: only its address and its links say anything."""
+    """A stand-in for a page that could not be read, made from its address and its links."""
     extension = next(filter(None, map(FILE_EXTENSION.search, (url.url, *anchors))), None)
     unnamed = "archive" if url.detail == OTHER_ARCHIVE else "html"
     filetype = extension[1].lower() if extension else unnamed
@@ -167,7 +167,7 @@ def _distinct(texts: Iterable[str]) -> str:
 
 
 def _is_a_question(line: str) -> bool:
-    """One that the site asks itself, in the words of its visitors, heads its answer."""
+    """Whether the line is a question, as in an FAQ, where it serves as its answer's heading."""
     return (line.endswith(("？", "?")) and len(line) <= LONGEST_QUESTION) or line.startswith(
         ("问：", "问:")
     )

@@ -3,8 +3,8 @@
 A page that changes is read once, for its signature. The groups follow from the signatures alone,
 so they do not depend on the order in which pages came, changed or went.
 
-A signature's variant is half of the work, and matters only if some site has the same words twice.
-So it is left out until then.
+A signature's variant, a stricter digest, is half of the work and matters only if some site has the
+same words twice. So it is not computed until then.
 """
 
 import math
@@ -31,7 +31,7 @@ def update_duplicates(store: Store) -> None:
 
 
 def defers(url: Url, page: Page) -> bool:
-    """Whether it names another page as canonical."""
+    """Whether the page names another page as canonical."""
     return page.canonical is not None and key(page.canonical) != url.url
 
 
@@ -67,7 +67,7 @@ def _variant(store: Store, pages: OwnPages, id_: int, *, is_a_home: bool) -> int
     page = store.pages.get(id_)
     if page is None:  # it has gone since it was signed, and its signature will follow
         return fingerprint(str(id_))
-    if is_a_home or page.page_type is PageType.HOME:  # beside its text is news, which moves on
+    if is_a_home or page.page_type is PageType.HOME:  # its side text is news, which changes
         return digest_of(page)
     url = store.urls.by_id(id_)
     links, template = store.links.on_page(url.id), pages.template_of(url, page)

@@ -1,4 +1,4 @@
-"""The pages that may lend words to a page: those that link to it, and that all its readers see."""
+"""The pages that may lend text to a page: those that link to it and that all its readers see."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -22,9 +22,9 @@ Anchors = dict[str, Url]  # each text of a link, with a page that has such a lin
 
 
 def relink_repeated(store: Store, source: int, chunks: Sequence[int]) -> None:
-    """For chunks outside its content that a page has gained, and that other pages have too.
+    """Mark link targets for reindexing, when a page gains boilerplate links that others have too.
 
-    Their anchors and their audience are no news to the index if enough of those pages have at
+    The anchors and the audience of such a chunk change nothing if enough of the other pages have at
     least as wide an audience. Only a file then takes anything from one more page, such as a date.
     """
     enough = COMMON + 1  # since one of them may be the target, which lends nothing to itself
@@ -38,13 +38,13 @@ def relink_repeated(store: Store, source: int, chunks: Sequence[int]) -> None:
 
 
 class Lenders:
-    """For pages of one audience."""
+    """Finds the linking pages that may lend text to the pages of one audience."""
 
     def __init__(self, store: Store, audiences: Audiences, audience: Audience) -> None:
         self._store, self._linker, self._audience = store, audiences.linker, audience
 
     def anchors(self, target: int) -> Anchors:
-        """What other pages call this one: the commonest wordings, in alphabetical order."""
+        """The commonest anchor texts of the links to `target`, in alphabetical order."""
         texts = self._store.links.anchors(target)
         counted = COMMON if len(texts) > ANCHORS_KEPT else 1
         lenders = {text: self._first(counted, pages) for text, pages in texts.items()}
@@ -52,19 +52,19 @@ class Lenders:
         return {text: lenders[text][0] for text in sorted(commonest) if lenders[text]}
 
     def holders(self, target: int) -> list[tuple[Url, bool]]:
-        """A few pages that link to it outside their menus, with whether each embeds it."""
+        """A few pages that link to `target` outside their menus, with whether each embeds it."""
         links = self._links(target, listed=False)
         embedding = {link.source for link in links if link.kind == LinkKind.EMBEDDED}
         holders = [(url, url.id in embedding) for url in self._sources(links)]
         return sorted(holders, key=lambda holder: not holder[1])[:PAGES_KEPT]
 
     def listing(self, target: int) -> list[Url]:
-        """A few pages that link to it from their content."""
+        """A few pages that link to `target` from their content."""
         links = self._links(target, listed=True)
         return self._sources(links)[:PAGES_KEPT]
 
     def names_from_outside(self, site: str) -> Anchors:
-        """What other sites call its home page, by how many of them do."""
+        """The anchor texts of links to the site's home page, by how many other sites use each."""
         callers: dict[str, dict[str, Url]] = {}
         for link in self._lending(self._store.links.to_home_from_outside(site)):
             url = self._linker(link.source)[0]
@@ -73,7 +73,7 @@ class Lenders:
         return {name: callers[name][min(callers[name])] for name in names}
 
     def _first(self, count: int, pages: Iterator[int]) -> list[Url]:
-        """The first of the pages that may lend."""
+        """The first `count` of the pages that this audience may see."""
         lenders: dict[int, Url] = {}
         for url, audience in map(self._linker, pages):
             if audience >= self._audience:

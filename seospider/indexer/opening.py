@@ -28,7 +28,7 @@ def open_store(folder: DataFolder, *, create: bool = False) -> Store:
 
 
 def needs_upgrade(folder: DataFolder) -> bool:
-    """It only reads, so it works on a read-only folder. One that is too new is refused."""
+    """Writes nothing, so it works on a read-only folder. Raises for a folder that is too new."""
     state = state_of(folder.store)
     if state is State.CURRENT:
         index = open_index(folder)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from seospider.core.page import Region
 
-DAMPING = 0.85  # Brin and Page's
+DAMPING = 0.85  # the value in Brin and Page's paper
 ITERATIONS = 40  # leaves an error of 0.85 ** 40, under 0.2%
 REGION_WEIGHTS = {Region.CONTENT: 1.0, Region.ASIDE: 0.6, Region.NAVIGATION: 0.2}
 SITE_WIDE_SHARE, SITE_WIDE_PAGES = 0.5, 5  # on over half of a site's pages, and at least five

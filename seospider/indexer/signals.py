@@ -16,7 +16,7 @@ _PUBLISHED, _UNDER_WAY = 1, -1
 
 
 def signals_of(store: Store, urls: Sequence[Url]) -> Signals:
-    """The present values for some pages."""
+    """The present values of the signals for some pages."""
     return {
         Signal.AUTHORITY: {url.id: authority(url.rank) for url in urls if url.rank},
         Signal.SITE: _site_weights(store),
@@ -25,7 +25,7 @@ def signals_of(store: Store, urls: Sequence[Url]) -> Signals:
 
 
 def publish_signals(store: Store, index: Backend) -> None:
-    """The store is not locked while the index is written, so they may change meanwhile."""
+    """The store is not locked while the index is written, so signals may change meanwhile."""
     with index.writer() as writer:
         due = [
             note

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from seospider.core.page import Page, PageType, Source
 from seospider.core.titles import is_name_of_a_body, is_parent_body, parts_of, site_name_in
 
-MOST_TITLES = 0.5  # of a site's titles, which a part of them must be in to be its name
+MOST_TITLES = 0.5  # the share of a site's titles that must contain a name for it to be the site's
 
 
 def name_of_site(home: Page | None, pages: Sequence[Page], called: Sequence[str]) -> str:
@@ -18,7 +18,7 @@ def name_of_site(home: Page | None, pages: Sequence[Page], called: Sequence[str]
     titled = (site_name_in(page.html_title) for page in filter(None, (home, *homes)))
     own = next(filter(None, titled), "") or _common_part(pages)
     names = [name for name in map(site_name_in, called) if is_name_of_a_body(name)]
-    # Its neighbours leave out the parent body, which goes without saying in a group of sites.
+    # Sister sites leave out the name of the parent organisation, which they all share.
     short = (
         name for name in names if own.endswith(name) and is_parent_body(own[: -len(name)].strip())
     )

@@ -127,7 +127,7 @@ def sync_store(
 
 
 def revise_dependents(store: Store, folder: DataFolder, stage: Stage = Stage.FINAL) -> None:
-    """Revise the pages that others' changes affect."""
+    """Revise the pages that are affected by changes to other pages."""
     _follow_files(store, folder)
     _revise_relinked(store, store.links.relinked())
     update_templates(store, stage)
@@ -151,7 +151,7 @@ def index_pages(
 
 
 def _settle_conflicts(store: Store, index: Backend) -> None:
-    """Index the sites that another folder has given up, and forget those that this one has."""
+    """Index the sites that another folder has given up, and forget those this one has given up."""
     if not (lost := {one.site: one.rival for one in index.conflicts() if not one.is_ours}):
         return
     ours = [site for site in store.sites.with_pages() if bare(site) in lost]
@@ -183,7 +183,7 @@ def _catch_up(
 
 @contextmanager
 def _noting_rules(store: Store) -> Iterator[None]:
-    """Once the block has brought the index up to date, that follows the rules noted before it."""
+    """After the block has updated the index, record that it follows the rules from before."""
     rules, revision = store.access.rules(), store.pages.latest_revision()
     yield
     store.access.note_indexed(rules, revision)

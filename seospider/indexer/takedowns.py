@@ -48,7 +48,7 @@ def is_taken_down(store: Store, url: str, page: Page) -> bool:
 
 
 def take_down(store: Store, url: Url) -> None:
-    """Its links stay, without their text, so that the pages behind it can still be reached."""
+    """Remove a page. Its links stay, without their text, so the pages behind it are reachable."""
     pages, edges = store.pages, store.links.out_of(url.id)
     if url.reason in _LEFT_ALONE and not pages.has(url.id):
         return
@@ -63,7 +63,7 @@ def take_down(store: Store, url: Url) -> None:
 
 
 def put_back(store: Store, url: Url) -> None:
-    """As it was when it was taken down, and due for a visit. If nothing was kept, it is queued."""
+    """Restore a page as it was when taken down, due for a visit. If nothing was kept, queue it."""
     if (removed := store.removals.take_kept(url.id)) is None:
         store.urls.set_state(url.id, Reason.NOFOLLOW if url.unlinked_since else Reason.NEW)
         return
@@ -82,7 +82,7 @@ def put_back(store: Store, url: Url) -> None:
 
 
 def withdraw(store: Store, url: Url, *, is_attachment: bool = False) -> None:
-    """Forget what it said. It and its files are shown again only once it has been fetched anew."""
+    """Forget a page's content. It and its files are shown again only once it is fetched anew."""
     awaits_a_link = is_attachment or url.unlinked_since is not None
     store.reset(url, Reason.NOFOLLOW if awaits_a_link else Reason.NEW)
     store.urls.set_ceiling(url.id, Audience.NOBODY)
@@ -90,7 +90,7 @@ def withdraw(store: Store, url: Url, *, is_attachment: bool = False) -> None:
 
 
 def forget_picture(store: Store, address: str) -> bool:
-    """Take what OCR read in it out of the pages that show it. False if none does."""
+    """Remove a picture's OCR text from the pages that show it. False if none does."""
     readers = store.scans.forget(address)
     for id_ in readers:
         retranscribe(store, id_)
@@ -98,7 +98,7 @@ def forget_picture(store: Store, address: str) -> bool:
 
 
 def follow_takedowns(store: Store, folder: DataFolder) -> None:
-    """Carry out the takedowns that only the file knows of, and add to it those that it lacks."""
+    """Carry out the takedowns that only the file has, and add to the file those that it lacks."""
     if set(read_takedowns(folder)) != set(store.removals.all()):
         with changing_takedowns(store, folder):
             pass
@@ -125,7 +125,7 @@ def read_takedowns(folder: DataFolder) -> list[Takedown]:
 
 
 def carry_out(store: Store, takedowns: Sequence[Takedown]) -> None:
-    """Make the takedowns of another store this one's too."""
+    """Apply the takedowns of another store to this one."""
     new = [takedown for takedown in takedowns if store.removals.add(takedown)]
     for takedown in (one for one in new if not one.lifted):
         forget_picture(store, takedown.url)

@@ -40,7 +40,7 @@ GROWTH = 4  # during a crawl, a template is learnt again when its sample has gro
 # because dropping it hides a page that says it, and low for the text around it.
 CONTENT_BAR = (5, 0.5)
 ASIDE_BAR = (3, 0.1)
-TITLE_BAR = (3, 0.02)  # the links to each show whether it is really its title
+TITLE_BAR = (3, 0.02)  # for titles; the links to a page then show whether such a title is its own
 PARAGRAPH = 100  # characters; no breadcrumb or byline is as long
 _PLACE, _TEXT = attrgetter("place"), attrgetter("text")
 _T = TypeVar("_T")
@@ -90,8 +90,8 @@ def _keys(page: Page) -> Iterator[str]:
 def _template_keys(page: Page, template: Template) -> list[str | None]:
     """For each block, its key, or None if it is the page's own.
 
-    That is so of one that a user's component wrote, of a row of a table that has rows of the page's
-    own, and of a heading over text of its own.
+    A block is also the page's own if a user's component wrote it, if it is a row of a table that
+    has rows of the page's own, or if it is a heading over text of the page's own.
     """
     if not (template.aside or template.content):
         return [None] * len(page.blocks)
@@ -180,7 +180,7 @@ def choose_kept_blocks(
 
 
 def _keyed_by_side(page: Page, template: Template) -> tuple[list[str], list[str]]:
-    """The keys of its content's blocks and of the others, with an empty one for each of its own."""
+    """The keys of the content blocks and of the side blocks, with "" for each of the page's own."""
     sides: tuple[list[str], list[str]] = [], []
     aside = Role.ASIDE
     for block, key in zip(page.blocks, _template_keys(page, template), strict=True):
@@ -260,7 +260,7 @@ def _update_site(store: Store, site: str) -> None:
 
 
 def _pages_affected(store: Store, site: str, old: Template, new: Template) -> list[int] | None:
-    """Those that have a block on which the two differ. None stands for all."""
+    """The pages that have a block on which the two templates differ. None stands for all."""
     if old._replace(content=new.content, aside=new.aside) != new:
         return None
     changed = {text for _, text in old.content ^ new.content} | (old.aside ^ new.aside)
@@ -295,7 +295,7 @@ class OwnPages:
         return without_template(page, self.template_of(url, page), kept)
 
     def template_of(self, url: Url, page: Page) -> Template:
-        """Imported pages and files have an empty one."""
+        """The template of the page's site. Imported pages and files have an empty one."""
         if url.reason is Reason.IMPORTED or page.filetype != "html":
             return Template()
         return self.of_site(site_of(url.url))

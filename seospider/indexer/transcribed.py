@@ -15,7 +15,7 @@ def retranscribe(store: Store, id_: int) -> bool:
 
 
 def takes_text(page: Page) -> bool:
-    """What a user's component has made of the text is not added to behind its back."""
+    """Whether OCR text may be added: not to a noindex page, nor to text that user code has set."""
     return "noindex" not in page.robots and "text" not in page.overridden
 
 

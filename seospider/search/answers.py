@@ -28,7 +28,7 @@ KEYWORDS, MOST_KEYWORDS = 1.3, 10  # as a logarithm; the more there are, the les
 LEAD, MOST_LEAD = 5.1, 0.3  # of its page over the best of the others, as a share of the best score
 HEADLINES = -2.05  # if its page is a list or a home page, which only names the answer
 MISSING = -0.25  # the share of the keywords that its page lacks
-NO_FACT = -0.35  # if its first two sentences give none of the kind that is asked for
+NO_FACT = -0.35  # if its first two sentences lack the kind of fact that is asked for
 LENGTH = -0.25  # of its page, as the logarithm of its sentences; in a long one words meet by chance
 LATER = -0.5  # for each better passage that its page has
 
@@ -91,8 +91,8 @@ def _odds(hit: Ranked, choice: Choice, heading: Span | None, intent: Intent) -> 
 
 
 def _extent(page: Passages, choice: Choice, facts: int) -> list[Span]:
-    """Whole sentences, from the chosen one up to the next heading. With room to spare it starts
-    earlier, though not with a line that gives such a fact of something else."""
+    """Whole sentences, from the chosen one up to the next heading. With room to spare the passage
+    starts earlier, but not on another line that states the kind of fact asked for."""
     first = last = choice.sentence
     start = end = choice.start
     is_under_a_header = page.sentence(first - page.sentence(first).context).part == Part.ROW
@@ -116,7 +116,7 @@ def _extent(page: Passages, choice: Choice, facts: int) -> list[Span]:
 
 
 def _starts_well(page: Passages, number: int, start: int) -> bool:
-    """Not within a sentence, nor within a row."""
+    """Whether a passage may start here: not within a sentence, nor within a row."""
     before = page.sentence(number - 1)
     return is_whole(page, start) and not (before.part == Part.ROW and before.reach > before.length)
 

@@ -29,7 +29,7 @@ class ListedCard(NamedTuple):
 def cards_for(
     listed: Iterable[ListedCard], query: str, segmenter: Segmenter
 ) -> Iterator[ListedCard]:
-    """Those with a query all of whose parts this one has as whole words: 候选课程 lacks 选课."""
+    """The cards that list a query whose parts are whole words of `query`: 候选课程 lacks 选课."""
     folded, edges = fold(query), set[int]()
 
     def has(part: str) -> bool:
@@ -42,7 +42,7 @@ def cards_for(
 
 
 def _edges(folded: str, segmenter: Segmenter) -> Iterator[int]:
-    """Of its words. The dictionary has phrases too, such as 住房公积金, which is two."""
+    """The text's word boundaries. A dictionary phrase such as 住房公积金 counts as two words."""
     yield from (0, len(folded))
     for start, end in segmenter.spans(folded):
         yield from (start, end)
@@ -52,7 +52,7 @@ def _edges(folded: str, segmenter: Segmenter) -> Iterator[int]:
 
 
 def parse_cards(path: Path) -> ParsedList[ListedCard]:
-    """Each card is read by itself, so that a mistake costs only its own."""
+    """Each card is parsed by itself, so that a mistake costs only that card."""
     parsed: ParsedList[ListedCard] = ParsedList(path, {}, [])
     if not path.is_file():
         return parsed
@@ -75,7 +75,7 @@ def parse_cards(path: Path) -> ParsedList[ListedCard]:
 
 
 def card_spans(lines: list[str]) -> Iterable[tuple[int, int]]:
-    """Of each card's lines, and of any before the first."""
+    """The range of each card's lines, and of any lines before the first card."""
     starts = sorted({0, *(n for n, line in enumerate(lines) if _OPENING.match(line))})
     return zip(starts, [*starts[1:], len(lines)], strict=True)
 
@@ -116,7 +116,7 @@ def card_in(table: dict[str, Any]) -> ListedCard:
 
 
 def _link(typed: str) -> str:
-    """As a browser would take it, with its fragment."""
+    """The address as a browser would take it, with its fragment."""
     address, mark, fragment = typed.partition("#")
     if not has_scheme(typed) and not re.match(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?]|$)", address):
         raise InputError(f"{typed!r} is not an http or https address")

@@ -15,7 +15,7 @@ from seospider.index.weights import SYNONYM
 from seospider.search.marking import Needle, forms_of
 
 MOST_CLUES = 63  # each has a bit, and one more stands for the facts
-# Times a term's weight in the ranking, where a pair of characters counts for a quarter of one.
+# Factors on a term's ranking weight, in which a pair of characters counts for a quarter of one.
 SHAPE_FACTORS = {Shape.CHARACTER: 0.8, Shape.BIGRAM: 4.0, Shape.WORD: 4.0}
 QUOTED = 100.0  # the weight of a quoted phrase, which is above that of any word
 UNBROKEN = 0.2  # what a run of characters adds to its pairs
@@ -26,12 +26,12 @@ _LONG_RUN = re.compile(f"[{HAN}]{{3,8}}")
 class Clue(Struct, gc=False):
     needles: list[Needle]  # any one of which will do
     weight: float
-    is_telling: bool  # a passage needs one such; stray characters say nothing
+    is_telling: bool  # a passage needs one telling clue; stray characters say nothing
 
 
 class Clues(Struct):
     each: list[Clue]
-    weight: float  # of those that were typed
+    weight: float  # the total of the clues that were typed
     facts: int  # the kinds that the query asks for, as a set
     deputies: bool  # whether 副院长 will do for 院长
 
@@ -64,7 +64,7 @@ def clues_of(
         )
         for term, weight in (others | typed).items()
     ]
-    # Or scattered pairs would do as well as the words: 第四十条 and 第十四条 for 第四十四条.
+    # Otherwise scattered pairs would score like a word: 第四十条 and 第十四条 for 第四十四条.
     for run in dict.fromkeys(runs):
         if _LONG_RUN.fullmatch(run):
             pairs = [typed.get(Term(Shape.BIGRAM, pair), 0) for pair in pairwise(run)]

@@ -37,7 +37,7 @@ _NAME = pattern("personal_name")
 
 class Sought(NamedTuple):
     typed: str
-    met: Condition  # by the pages that have it, or something that stands for it
+    met: Condition  # the pages that have the keyword, or something that stands for it
     in_title: Condition = NOTHING
 
 
@@ -49,7 +49,7 @@ class Coverage:
         self.full = all_of(*(each.met for each in self._weighed))
         self.shares = [0.0] * len(
             wanted
-        )  # of the query, for each keyword, once `enough` has counted
+        )  # each keyword's share of the query, once `enough` has counted
 
     def enough(self, among: Condition) -> Condition:
         """What a hit needs, given that the full matches are looked for `among` some pages."""
@@ -99,7 +99,7 @@ def alternatives_wanted(query: Query, lexicon: Lexicon) -> Iterator[Sought]:
 
 
 def having(folded: str, lexicon: Lexicon) -> Condition:
-    """The pages with all its words. They must stand together if some say too little alone."""
+    """The pages with all the text's words, which must be adjacent if some say too little alone."""
     if folded in ACRONYMS - lexicon.stop_words:
         return Word(folded)
     if len(folded) == 3 and _NAME.fullmatch(

@@ -15,7 +15,7 @@ ALIKE = 0.65  # the share of a title that a shorter one must make up to be an ed
 
 
 class Edition(NamedTuple):
-    """In the order in which they come out."""
+    """One edition of a notice. Editions compare in order of publication."""
 
     years: list[int]  # 2023 and 2024, for the school year 2023-2024
     published: datetime
@@ -66,8 +66,8 @@ def _series(pages: Sequence[Features], asked: set[str]) -> dict[int, list[int]]:
 
 
 def _are_alike(best: str, other: str, asked: set[str]) -> bool:
-    """Editors drop words from year to year, and put a name in front. A word that is added further
-    on, such as 解读 or 递补, makes another notice."""
+    """Whether two titles are editions of one notice. Editors drop words from year to year, and put
+    a name in front. A word added further on, such as 解读 or 递补, makes another notice."""
     if len(other) < ALIKE * len(best) or len(best) < ALIKE * len(other):
         return False
     is_its_title = other.endswith(best) or (other[:1] in best and has_in_order(best, other))

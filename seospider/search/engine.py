@@ -98,8 +98,8 @@ class SearchEngine:
         return results
 
     def passages(self, query: str, limit: int = 5, **options: Unpack[Options]) -> list[Passage]:
-        """The passages that are likeliest to answer it, from any pages. It takes the filters of
-        `search`, and is logged as an assistant's search."""
+        """The passages that are likeliest to answer the query, from any pages. It takes the filters
+        of `search`, and is logged as an assistant's search."""
         _check_limit(limit, MOST_PASSAGES)
         options |= Options(address_only=False, facets=False, parts=False)
         request = Request.of(query, per_page=max(limit, FEWEST_SOURCES), **options)
@@ -110,7 +110,7 @@ class SearchEngine:
         return passages
 
     def has_pages(self, site: str | None = None) -> bool:
-        """Whether its audience may see any page, or any on a site."""
+        """Whether the engine's audience may see any page at all, or any on `site`."""
         check_type("site", site, str | None, "a string")
         return self._use(
             lambda searcher: searcher.reader.count(on_site(site) if site else EVERYTHING) > 0
@@ -148,16 +148,16 @@ class SearchEngine:
         return self._use(lambda searcher: searcher.name_of(site))
 
     def site_logo(self, site: str) -> str:
-        """The name of the file that `sites.toml` gives a site, if any of its pages can be seen."""
+        """The logo's file name from `sites.toml`, if any of the site's pages can be seen."""
         return self._use(lambda searcher: searcher.logo_of(site))
 
     def site_names(self, sites: Iterable[str]) -> dict[str, str]:
-        """`site_name` for each."""
+        """`site_name` for each of the sites."""
         listed = [*sites]
         return self._use(lambda searcher: {site: searcher.name_of(site) for site in listed})
 
     def title_of(self, url: str) -> str:
-        """Of a hit, or "" if the page is none."""
+        """The title of the page at `url`, or "" if a search cannot return that page."""
         return (document.title or url) if (document := self._document(url)) else ""
 
     def snapshot(self, url: str, query: str = "") -> TextSnapshot | None:
@@ -190,7 +190,7 @@ class SearchEngine:
     @property
     def needs_reindex(self) -> bool:
         """Whether `userdict.txt` has changed since the index was built. Until it is built again,
-        queries are cut with the dictionary that its pages were."""
+        queries are cut with the old dictionary, as the indexed pages were."""
         indexed_with = self._use(lambda searcher: searcher.reader.checkpoint.user_words)
         return not self._is_stateless and indexed_with != dictionaries.read_user_words(self._folder)
 

@@ -27,8 +27,8 @@ class Expander:
         self._short_forms = ShortForms(reader)
 
     def lexicon_for(self, text: str, named: Named | None) -> Lexicon:
-        """Its synonyms are the listed ones, other spellings of numbers, and long forms, where
-        some page has them."""
+        """The lexicon for one query. Its synonyms are the listed ones, other spellings of numbers,
+        and long forms, where some page has them."""
         listed, keywords = self._listed, self._listed.keywords(text)
         pairs = [(one.text, other) for one in keywords for other in one.synonyms]
         pairs += respellings(fold(text), listed.segmenter)
@@ -55,7 +55,7 @@ class Expander:
         return Lexicon(listed.segmenter, stop_words, synonyms)
 
     def _objects(self, words: list[str]) -> Iterator[tuple[str, str]]:
-        """What each word is about, if it is a light verb with its object that pages seldom use."""
+        """For each rare word made of a light verb and its object, the object and its synonyms."""
         listed = self._listed
         phrases = [
             word
@@ -69,7 +69,7 @@ class Expander:
                 yield from ((word, one) for one in (word[1:], *listed.synonyms.get(word[1:], ())))
 
     def _may_be_short(self, text: str, keywords: list[Keyword]) -> Iterator[str]:
-        """Its words, and then pairs that may be one word which the dictionary lacks: 公 租房."""
+        """The words, then pairs that may be one word which the dictionary lacks: 公 租房."""
         if len(text) > LONGEST_ABBREVIATED:
             return
         stop_words, words = self._listed.stop_words, [one.text for one in keywords]

@@ -26,7 +26,7 @@ logger = logging.getLogger("seospider.search")
 
 
 class Follower:
-    """One search waits for the work. Any others go on meanwhile, by `withholding.py`."""
+    """One search waits for the update. Others go on meanwhile, filtered by `withholding.py`."""
 
     def __init__(self, folder: DataFolder) -> None:
         self._folder, self._lock = folder, threading.Lock()
@@ -47,7 +47,7 @@ class Follower:
         self._configs, self._due_at = configs, 0.0
 
     def catch_up(self, index: Backend) -> None:
-        """Returns when the index has followed, or sooner if a search need not wait for that."""
+        """Returns when the index follows the rules, or sooner if a search need not wait."""
         due_at = self._due_at
         if due_at is None or time.monotonic() < due_at or not self._lock.acquire(blocking=False):
             return

@@ -98,7 +98,7 @@ class Presenter:
         return [*islice(found.values(), MOST_PICTURES)]
 
     def _is_an_ornament(self, name: str) -> bool:
-        """Unless the query asks for just that."""
+        """Whether the picture is decorative, by its name, and the query does not ask for it."""
         found = _ORNAMENT.findall(name)
         return bool(found) and not self._marker.whole(" ".join(found)).marks
 

@@ -48,19 +48,19 @@ _NUMBER = re.compile(r"\d|第[一二三四五六七八九十]")
 
 class Intent(Struct, frozen=True):
     typed: str  # the query's loose text
-    subject: str  # that, less the words that only steer
-    asked: frozenset[Kind]  # by those words
+    subject: str  # `typed`, less the words that only steer
+    asked: frozenset[Kind]  # the kinds that the steering words ask for
     suggested: frozenset[Kind]
     lexicon: Lexicon  # with the synonyms that this query has on these pages
     wordings: tuple[str, ...]  # the letters of the subject, also with synonyms
-    synonyms: tuple[str, ...]  # those worth a mention, which another spelling of a number is not
+    synonyms: tuple[str, ...]  # those to tell the user of, so not other spellings of numbers
     wanted: tuple[Sought, ...]
     words: tuple[str, ...]  # of the subject, folded, without stop words
     pins: tuple[str, ...]  # the addresses that the owner wants first, in order
-    addressed: tuple[str, ...]  # those that the query is, if it is an address
+    addressed: tuple[str, ...]  # the URLs that the query spells, if it is an address
     is_question: bool
-    genres: tuple[Genre, ...]  # those of the others that it asks for in so many words
-    facts: int  # the kinds that it asks for, as a set
+    genres: tuple[Genre, ...]  # the kinds of page that the query explicitly asks for
+    facts: int  # the kinds of fact that the query asks for, as a bit set
     forms: tuple[tuple[str, ...], ...]  # each of `words`, and its synonyms
     invited: Condition  # the pages that are hits even if they have none of its words
     browsed: Condition | None  # the pages of the kind that it asks for, if it has no subject
@@ -77,17 +77,17 @@ class Intent(Struct, frozen=True):
 
     @property
     def order(self) -> Sort:
-        """Without a subject there is no relevance."""
+        """By date if the query has no subject, since there is then no relevance."""
         return "date" if self.browsed else "relevance"
 
     @property
     def names_a_number(self) -> bool:
-        """Other than a year."""
+        """Whether the query names a number other than a year."""
         return all(_NUMBER.search(YEAR.sub("", wording)) for wording in self.wordings)
 
 
 class Interpreter:
-    """It keeps nothing that it learns from a query, since it may be rehearsing one."""
+    """Reads queries. It caches nothing from one, since a dry run gets placeholder counts."""
 
     def __init__(self, reader: IndexReader, lexicon: Lexicon, pins: Pins, today: date) -> None:
         homes = reader.select(Equals("page_type", PageType.HOME), Order.PRIOR, MOST_HOMES)

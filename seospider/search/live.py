@@ -52,7 +52,7 @@ class LiveSearcher:
         self._indexed: AccessRules = {}
 
     def use(self, work: Callable[[Searcher], _T], viewer: Audience = Audience.OWNER) -> _T:
-        """With the latest searcher, and again if the index changes under it."""
+        """Call `work` with the latest searcher, and again if the index changes meanwhile."""
         configs = self.follow_rules()
         today, indexed = date.today(), self._follower.indexed
         return self._backend().read(
@@ -71,8 +71,8 @@ class LiveSearcher:
         self._follower.wait()
 
     def _backend(self) -> Backend:
-        """When the settings name another index, the old one answers until the folder's pages are
-        in that."""
+        """The index to search. When the settings name another, the old one answers until the new
+        one has the folder's pages."""
         if (configured := self._configured.value()) is not self._index:
             with suppress(SeospiderError):
                 if configured.count_own(EVERYTHING) or not self._has_pages(self._index):
@@ -94,7 +94,7 @@ class LiveSearcher:
         today: date,
     ) -> Searcher:
         with self._lock:
-            # An embedded index may still answer from the commit before the one that followed.
+            # An embedded index may still answer from a commit that predates the new rules.
             if not self._index.is_embedded or reader.checkpoint.revision >= indexed.revision:
                 self._indexed = indexed.rules
             self._searchers = {k: v for k, v in self._searchers.items() if v[0][0] is reader}

@@ -45,7 +45,7 @@ class Marked(Struct, frozen=True, gc=False):
 class Needle(Struct, frozen=True, gc=False):
     """Tokens in a row, with or without white space between them."""
 
-    text: str  # without any
+    text: str  # without white space
     row: Row
     is_chinese: bool  # then no token can be part of a longer one
 
@@ -78,7 +78,7 @@ class Needle(Struct, frozen=True, gc=False):
 
 
 def _splits(text: str, place: int) -> bool:
-    """Whether it is inside a token."""
+    """Whether `place` is inside a token."""
     return 0 < place < len(text) and _KINDS.get(text[place - 1], 0) == _KINDS.get(text[place], 1)
 
 
@@ -94,7 +94,7 @@ def forms_of(term: Term) -> list[Row]:
 
 
 class Marker:
-    """For one query. `votes` holds its unquoted terms and their synonyms."""
+    """Marks one query's matches. `votes` holds its unquoted terms and their synonyms."""
 
     def __init__(self, query: Query, votes: Mapping[Term, int]) -> None:
         atoms = [atom for group in query.required for atom in group]
@@ -117,7 +117,7 @@ class Marker:
         return Marked(text, tuple([folded.original_span(*span) for span in spans]))
 
     def spans(self, folded: str) -> list[Span]:
-        """In order. Matches that touch make one span."""
+        """The spans of the matches, in order. Matches that touch make one span."""
         solid, found = "".join(folded.split()), []
         for needle in self._needles:
             if (text := needle.text) not in solid:

@@ -1,8 +1,8 @@
 """Keeping ID and card numbers from the public, who can neither see them nor search for them.
 
-Whether a query is refused depends on the query alone, so no answer tells what a page has. A
-number that only its label gives away is not refused when it is typed bare. It finds nothing,
-because it is indexed sealed: see `core/personal_data.py`.
+Whether a query is refused depends on the query alone, so no answer tells what a page has. A number
+that only its label shows to be personal is not refused when it is typed bare. It finds nothing,
+because it is indexed in a sealed form: see `core/personal_data.py`.
 """
 
 import re

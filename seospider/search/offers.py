@@ -24,7 +24,7 @@ SCOPES_KEPT = 200
 
 
 class Offers:
-    """For one commit and one audience."""
+    """Cards, completions and suggested searches, for one commit and one audience."""
 
     def __init__(
         self,
@@ -39,7 +39,7 @@ class Offers:
         self._hot: dict[tuple[str, ...], list[str]] = {}
 
     def cards(self, request: Request, meant: str = "") -> list[Card]:
-        """For the query as it was typed or as it was meant. A site's own come first."""
+        """The cards for the query as typed or as corrected. A site's own cards come first."""
         if not self._cards:
             return []
         sites = {bare(site_named(site)): site for site in request.sites}
@@ -61,7 +61,8 @@ class Offers:
         return self.allowed(Completer(reader, self._decoder, tries).complete(prefix, asked), limit)
 
     def related(self, search: Search) -> list[str]:
-        """With no hits, the query without its operators if pages say that, and the hot searches."""
+        """Related searches. With no hits, these are the query without its operators, if pages match
+        that, and the hot searches."""
         request, _, intent, *_ = search.planned
         if request.browses:
             return (
@@ -78,7 +79,7 @@ class Offers:
         return self.allowed(chain(looser, self.hot(request.sites)))
 
     def hot(self, sites: tuple[str, ...]) -> list[str]:
-        """The owner's that lead somewhere, or else the names of the most prominent guides."""
+        """The owner's hot searches that find something, or else the most prominent guides."""
         if (hot := self._hot.get(sites)) is None:
             hot = self.allowed(self._with_hits(self._lists.hot, sites))
             hot = hot or self.allowed(prominent_services(self._reader, _on(sites)))
@@ -102,7 +103,7 @@ def _on(sites: tuple[str, ...]) -> Condition:
 
 
 def _words_of(typed: str) -> str:
-    """All that it asks a page to say."""
+    """The words that the query asks a page to have, without operators or exclusions."""
     query = parse(typed)
     atoms = (atom.text for atom in chain(*query.required) if atom.kind in WORDED)
     return " ".join(filter(None, (query.text, *atoms)))

@@ -1,7 +1,7 @@
 """Choosing the passage of each page that has the most of a query.
 
 All the pages are searched at once, as one array. Each of the query's terms has a bit, so the terms
-that a passage has are one number, and that of a longer passage is the OR of its sentences'.
+that a passage has are one number, and a longer passage's number is the OR of its sentences'.
 """
 
 from codecs import utf_16_le_decode
@@ -19,8 +19,9 @@ from seospider.search.marking import Needle
 
 Bits = NDArray[np.uint64]
 
-# What a clue adds to a passage's worth: for being in it, in it or its context, and in its first
-# sentence, unless the title has it too; and for being in it and in its first sentence in any case.
+# What a clue adds to a passage's score, in order. Unless the title has the clue too: for being in
+# the passage, in the passage or its context, and in its first sentence. In any case: for being in
+# the passage, and in its first sentence.
 WORTH = np.array([0.5, 0.5, 0.3, 0.15, 0.08, 0], np.float32)
 FACT = 0.55  # the weight of a fact of the kind that is asked for, as a share of the query's
 SIDE = 0.8  # side text must have clearly more of the query than the main text
@@ -32,7 +33,7 @@ _NONE = np.zeros(1, np.uint64)
 class Choice(Struct, gc=False):
     """A passage, by its places in the text of its page's `Passages`."""
 
-    sentence: int  # the number of its first
+    sentence: int  # the number of its first sentence
     start: int
     end: int  # of its section or its row
     context: tuple[int, int] | None
@@ -59,7 +60,7 @@ class Found:
         if not clues.deputies:
             bits[:-1] *= np.frombuffer(encoded, "<u2").take(places - 1) != ord(DEPUTY)
         firsts = places.searchsorted(self._bounds)
-        # With one more, of no clue, for a run that ends with the last sentence.
+        # One extra entry, with no clue, serves a run that ends with the last sentence.
         self._own = own = np.bitwise_or.reduceat(bits, firsts)
         own[:-1] *= firsts[1:] > firsts[:-1]
         is_title = sentences["part"] == Part.TITLE.value
@@ -142,7 +143,7 @@ class Found:
     def _exclude(
         self, worth: NDArray[np.float32], first: int, end: int, at: int, length: int
     ) -> None:
-        """The passages of a page that overlap one of them."""
+        """Zero the worth of a page's passages that overlap the one at `at`."""
         places = self._bounds.take(self._starts[first:end])
         ends = places + np.minimum(self._sentences["reach"].take(self._starts[first:end]), length)
         worth[first:end][(places < ends[at - first]) & (ends > places[at - first])] = 0
@@ -171,8 +172,8 @@ class Found:
 
 
 def _find(encoded: bytes, clues: Sequence[Clue]) -> tuple[Ints, Bits]:
-    """Where clues start in the pages' texts, end to end, with the bits of those at each place. The
-    bits end with one more, of none."""
+    """Where clues start in the pages' concatenated texts, with the bits of the clues at each place.
+    The bits end with one extra zero."""
     short: list[tuple[Needle, int]] = []
     long: list[tuple[Needle, int]] = []
     for number, clue in enumerate(clues):
@@ -189,7 +190,7 @@ def _find(encoded: bytes, clues: Sequence[Clue]) -> tuple[Ints, Bits]:
 
 
 def _find_short(encoded: bytes, needles: list[tuple[Needle, int]]) -> tuple[Ints, Bits]:
-    """Chinese characters and pairs of them, all in one pass."""
+    """Find the needles of one or two Chinese characters, all in one pass."""
     numbers = {" ": _SPACE, "\n": _SPACE}  # of the characters; any other is 0
     cells = [
         [numbers.setdefault(one, len(numbers)) for one in needle.text] for needle, _ in needles
@@ -201,7 +202,7 @@ def _find_short(encoded: bytes, needles: list[tuple[Needle, int]]) -> tuple[Ints
     number_of[[*map(ord, numbers)]] = [*numbers.values()]
     text = number_of.take(np.frombuffer(encoded, "<u2"))
     found = text.take(places := (text > 0).nonzero()[0])
-    # White space parts no pair: a list of names has 刘 刚.
+    # White space does not break a pair: a list of names has 刘 刚.
     kept = (found != _SPACE).nonzero()[0]
     places, found = places.take(kept), found.take(kept)
     following = np.zeros_like(found)

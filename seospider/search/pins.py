@@ -31,7 +31,7 @@ def _key_of(query: str) -> str:
 @dataclass(frozen=True, slots=True)
 class Pins:
     _urls: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    lines: Mapping[int, list[str]] = field(default_factory=dict)  # each one's addresses
+    lines: Mapping[int, list[str]] = field(default_factory=dict)  # the addresses on each line
 
     @classmethod
     def of_lines(cls, lines: Mapping[int, Pin]) -> Self:

@@ -25,7 +25,7 @@ from seospider.search.steering import Kind
 LEADING = 30  # candidates
 FURTHER = 10  # more of them, for each signal that can lift a page from further down
 STANDING = 25  # more of them that are no news and no tenders
-READ = 14  # of the best of them, whose passages are looked at
+READ = 14  # of the best candidates, whose passages are looked at
 DEPTH = 100  # candidates among which the newest are looked for
 STRONG = 0.8  # of the best score, from which one of the newest may be another edition
 ANSWERING = 0.5  # the same, for a query that asks for the latest
@@ -33,7 +33,7 @@ MARGIN = 0.01  # of the best score, by which the wanted edition passes the other
 
 _STANDING = Not(any_of(*(Equals("genre", genre.value) for genre in (Genre.NEWS, Genre.TENDER))))
 _SCORE, _PUBLISHED = attrgetter("score"), attrgetter("published")
-Known = tuple[Features, list[bool]]  # of a candidate, and whether it has each keyword
+Known = tuple[Features, list[bool]]  # a candidate's features, and whether it has each keyword
 
 
 class Leaders:
@@ -51,7 +51,7 @@ class Leaders:
         return self._read
 
     def strong(self, share: float) -> list[Candidate]:
-        """Those with that share of the best score, the newest first."""
+        """The hits with at least that share of the best score, the newest first."""
         least = share * best[0].score if (best := self.best()) else 0
         strong = [one for one in best[:DEPTH] if one.score >= least]
         if newest := [one for one in self._newest() if one.score >= least]:
@@ -60,7 +60,7 @@ class Leaders:
 
 
 class Ranking:
-    """Of the page of results that a request asks for, by relevance.
+    """Ranks, by relevance, the page of results that a request asks for.
 
     `in_unit` holds what the query's subject alone finds on the site of the unit that it names.
     """
@@ -89,7 +89,7 @@ class Ranking:
         self._reranked: list[Candidate] = []
 
     def candidates(self) -> list[Candidate]:
-        """All that may be on the page."""
+        """All the candidates that may be on the page of results."""
         intent, best = self._intent, self._leaders.best()
         if in_unit := self._best_in_unit():
             self._shares = {one.key: one.score / (in_unit[0].score or 1) for one in in_unit}
@@ -111,7 +111,7 @@ class Ranking:
         shares: Sequence[float],
         clues: Clues,
     ) -> list[Ranked]:
-        """Given what is known of the `candidates`, and each keyword's share of the query."""
+        """The page's hits, given the `candidates`' features and each keyword's share."""
         (start, stop), leading = self._window, self._leading(pages, boosts, shares, clues)
         if stop <= len(leading):
             return leading[start:stop]

@@ -62,5 +62,5 @@ def prominent_services(reader: IndexReader, among: Condition) -> list[str]:
 
 @lru_cache(maxsize=8_192)
 def _is_a_name(title: str) -> bool:
-    """Short, and not one that any site has, such as 办事指南."""
+    """Whether the title is short, and not a generic one such as 办事指南."""
     return bool(_NAME.fullmatch(title)) and any(map(_is_telling, STANDARD.cut(title)))

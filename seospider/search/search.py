@@ -66,7 +66,7 @@ class Search:
     def _candidates(
         self, matches: Matches, today: date
     ) -> tuple[Ranking | None, list[Candidate], dict[Kind, list[Candidate]]]:
-        """Those for the page of results, and for each block."""
+        """The ranking, and the candidates for the page of results and for each block."""
         request, _, intent, coverage, *_, in_unit = self.planned
         start, stop = request.window
         if request.sort == "date" or request.browses:
@@ -108,7 +108,7 @@ class Search:
         )
 
     def passages(self, limit: int) -> list[Passage]:
-        """The best of those of its hits, with no text twice."""
+        """The best passages of the hits, with no text twice."""
         found: dict[str, Passage] = {}
         for extract in answers.extracts(
             self._ranked, self.planned.intent, self._clues, PASSAGES_OF_A_PAGE

@@ -33,7 +33,7 @@ from seospider.search.site_rules import ConfiguredReader
 
 
 class _Meant(NamedTuple):
-    search: Search  # that is shown
+    search: Search  # the one whose hits are shown
     unfiltered: int  # the total that lifting the filters gives
     suggestion: str | None = None
 
@@ -75,7 +75,7 @@ class Searcher:
         )
 
     def passages(self, request: Request, limit: int) -> tuple[list[Passage], Search]:
-        """Nothing would tell their reader of a correction, so only a certain one is made."""
+        """Only a certain correction is made, since passages carry no notice of one."""
         search = self._as_meant(request, Sureness.CERTAIN).search
         return search.passages(limit), search
 
@@ -85,7 +85,7 @@ class Searcher:
         return masked_facets(counter.facets(self.reader, self.listed_fields), self._mask)
 
     def everything(self) -> Facets:
-        """Of all the pages that were read."""
+        """The facets of all the pages that were read."""
         plan = plan_query(parse(""), Lexicon(), [WAS_READ])
         return masked_facets(
             FacetCounter(self.reader.match(plan), {}).facets(self.reader, ()), self._mask
@@ -127,8 +127,8 @@ class Searcher:
 
 
 def _is_as_meant(search: Search) -> bool:
-    """Whether it is no typo, since several pages say it or it is a short form. A lone character is
-    on any page, and a word in letters may be there only as part of an address."""
+    """Whether the query has no typo, since several pages have it or it is a short form. A lone
+    character is on any page, and a word in letters may be there only as part of an address."""
     words = search.planned.intent.words
     if not all(word[1:] or word.isdecimal() for word in words):
         return False

@@ -58,7 +58,7 @@ class ShortForms:
         if not found and _CHINESE.fullmatch(short) and not (is_ordinary and uses >= IN_USE):
             guesses = sorted({*self._in_titles(short), *self._in_vocabulary(short)})
             counted = zip(guesses, self._pages_with(*guesses), strict=True)
-            # What pages say more often than a guess means something else.
+            # If pages use the short form more often than a guess, it means something else.
             found = Counter({long: n for long, n in counted if n >= max(uses, 1)})
         best = found.most_common(MOST_LONG_FORMS)
         return tuple(long for long, count in best if 2 * count >= best[0][1])
@@ -90,8 +90,8 @@ class ShortForms:
                 yield long
 
     def _name_ending(self, text: str, short: str, is_ordinary: bool) -> str:
-        """The fewest of its last words that have the short form's characters in order. If none
-        do, and it is no ordinary word such as 甲方, the whole of its last clause."""
+        """The fewest of the text's last words that have the short form's characters in order. If
+        none do, and the short form is no ordinary word such as 甲方, the whole last clause."""
         clause = re.split(r'[^\w "]', text.replace("(", "").replace(")", ""))[-1]
         words = self._segmenter.cut(clause)
         endings = ["".join(words[n:]) for n in reversed(range(len(words)))]

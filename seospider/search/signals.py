@@ -1,9 +1,9 @@
 """What the final ranking adds to the leading candidates.
 
-Some signals are a share of the best candidate's score. The others are what a page is worth when the
-words leave the choice open: a query of one word, which a hundred pages have, is for the standing
-guide among them, while a long one that a news item matches closely is for that item. So they are a
-share of that score only up to `VAGUE`, and count for less and less beyond it.
+Some signals are a share of the best candidate's score. The others decide between pages when the
+query is vague: a query of one word, which a hundred pages have, wants the evergreen guide among
+them, while a long one that a news item matches closely wants that item. So they are a share of that
+score only up to `VAGUE`, and count for less and less beyond it.
 """
 
 from collections.abc import Sequence
@@ -46,7 +46,7 @@ class Ranked(Struct, gc=False):
     met: list[bool]  # for each of the query's keywords
     score: float
     signals: dict[str, float]  # what `score` has beyond the back end's
-    passage: Choice | None = None  # its best, if that has been looked for
+    passage: Choice | None = None  # its best passage, if that has been looked for
 
     def add(self, name: str, part: float) -> None:
         if part > 0:
@@ -59,7 +59,7 @@ class Ranked(Struct, gc=False):
 
 
 class Signals:
-    """For one query, given each keyword's share of it, and the score of its best candidate."""
+    """The signals of one query. `shares` has each keyword's share, and `best` the top score."""
 
     def __init__(self, intent: Intent, shares: Sequence[float], best: float) -> None:
         self._intent, self._shares, self._best = intent, shares, best
@@ -75,7 +75,7 @@ class Signals:
         self._wants_pictures = Kind.PICTURES in intent.asked
 
     def add_names(self, one: Ranked, *, is_in_unit: bool) -> None:
-        """For a page that the query names in some way."""
+        """Add the bonuses for a page that the query names: by site, column, title or kind."""
         intent, best, page = self._intent, self._best, one.page
         names = (intent.subject_in_unit,) if is_in_unit else intent.wordings
         if page.page_type == _HOME_PAGE and not (intent.home or intent.unit):
@@ -99,7 +99,7 @@ class Signals:
             one.add("kind", best * KIND)
 
     def add_words(self, one: Ranked) -> None:
-        """For how much of the query the page, its title and its column have."""
+        """Add the bonuses for how much of the query the page, its title and its column have."""
         title, column = one.page.title_letters, one.page.column_letters
         covered = in_column = 0.0
         for share, is_met in zip(self._shares, one.met, strict=True):
@@ -116,7 +116,7 @@ class Signals:
             )
 
     def add_standing(self, pages: Sequence[Ranked]) -> None:
-        """For being a guide and not a mention, and for being no older than the others."""
+        """Add the bonuses for being a guide rather than a mention, and for being recent."""
         intent, now = self._intent, datetime.now()
         days = [one.page.local_time for one in pages if one.page.local_time <= now]
         newest, weight = max(days, default=now), self._open**2 / self._best
@@ -151,7 +151,7 @@ def put_named_first(pages: Sequence[Ranked], intent: Intent) -> None:
 
 
 def recency(pages: Sequence[Features]) -> list[float]:
-    """It is reckoned from the newest of them, since a site's latest may be from long ago."""
+    """Each page's bonus, reckoned from the newest page, since a site's latest may be old."""
     days = [page.local_time for page in pages]
     newest = max((day for day in days if day <= datetime.now()), default=datetime.max)
     return [LATEST * 0.5 ** (abs(newest - day) / LATEST_HALF_LIFE) for day in days]

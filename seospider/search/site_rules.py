@@ -57,7 +57,7 @@ class ConfiguredReader:
         pages = self._reader.features(keys := [*keys])
         if not self._mask.kinds:
             return pages
-        # Ranking by what is masked would tell what stands beside a name.
+        # Ranking by the unmasked text would reveal what stands beside a name.
         return [
             self._masked(key) if page.has_personal_data or not page.title else page
             for key, page in zip(keys, pages, strict=True)

@@ -14,7 +14,7 @@ def written(page: Passages, start: int, end: int) -> str:
 
 
 def is_whole(page: Passages, start: int) -> bool:
-    """Whether a sentence starts there, and not just a part of one."""
+    """Whether a whole sentence starts at `start`, and not a piece of a long one."""
     return page.folded(start - 1, start) in _SENTENCE_ENDS
 
 

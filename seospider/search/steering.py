@@ -42,13 +42,13 @@ _SUGGESTING = {
 _TABLES = (*_ASKING_FOR.items(), *_SUGGESTING.items())
 _ANY = re.compile("|".join(words.pattern for _, words in _TABLES))
 _BROWSED = {Kind.NEWS, Kind.PICTURES}  # these can be asked for with no subject
-_Word = tuple[Kind | None, Span]  # a word of a question asks for no kind
+_Word = tuple[Kind | None, Span]  # the kind is None for a question word
 
 
 class Steered(NamedTuple):
     subject: str  # as it was typed; empty if the query only asks for the latest, or for pictures
-    asked: frozenset[Kind]  # by a word that is no part of the subject
-    suggested: frozenset[Kind]  # in any way
+    asked: frozenset[Kind]  # the kinds asked for by a word that is no part of the subject
+    suggested: frozenset[Kind]  # the kinds that any word suggests
     is_question: bool
     bare: str  # the subject, even if a title has the whole query
 
@@ -77,7 +77,7 @@ def steer(text: str, lexicon: Lexicon, is_in_a_title: Callable[[str], bool]) -> 
 
 
 def _without(folded: Folded, text: str, words: list[_Word]) -> tuple[str, frozenset[Kind]]:
-    """What the words leave of the text, unless that is only punctuation, and what they ask for."""
+    """The text without the words, or "" if only punctuation is left, and the kinds they ask for."""
     kept = [*text, ""]
     for _, span in words:
         start, end = folded.original_span(*span)

@@ -19,7 +19,8 @@ class _Row(NamedTuple):
 
 
 class Laid:
-    """Given the text of each span. All that is not in a table stays as it is."""
+    """A passage with its table rows cut into cells, and its other text unchanged. `texts` has the
+    text of each span."""
 
     def __init__(
         self, document: Document, passages: Passages, spans: Sequence[Span], texts: Sequence[str]

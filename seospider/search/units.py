@@ -1,4 +1,4 @@
-"""Which unit's site a query names: in full, by a short form, or beside its subject."""
+"""Which unit's (department's) site a query names: in full, by a short form, or with a subject."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -17,8 +17,8 @@ from seospider.index.document import SEPARATOR, Document
 from seospider.index.query.conditions import Condition, Equals
 
 LONGEST_NAME = 40  # characters of a query that are tried as a name
-SHORT_NAME = 12  # characters; two say too little of a longer one
-MOST_OF_IT = 0.5  # of a name, which is enough to say it
+SHORT_NAME = 12  # characters; a two-character short form is too vague for a longer name
+MOST_OF_IT = 0.5  # the share of a name that a query must have to name the unit
 _KIND = re.compile("(?:[院处办部所馆系局委厅会室科校中网]|中心|平台)$")  # how a short form ends
 _ONLY_A_KIND = re.compile("(?:研究|管理|服务)?(?:学?院|大学|学校|所|中心|平台|办公室|委员会)")
 _TWO_LETTERS = re.compile(".[院办处所馆系局]")  # with other endings, ordinary words: 教室, 学会
@@ -97,7 +97,7 @@ class Directory:
 
 
 def _units(names: Iterable[tuple[str, Document]]) -> dict[str, Unit]:
-    """By each name, with and without that of the parent body."""
+    """The units by name, with and without the name of the parent organisation."""
     units: dict[str, Unit] = {}
     for name, home in names:
         said = letters(fold(name))

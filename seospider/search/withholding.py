@@ -21,7 +21,7 @@ from seospider.index.query.conditions import (
 )
 
 _UNSET = AccessRule()
-# The fields of a document in which a narrowing key is looked for, and an exception to it.
+# Pairs of fields: the one searched for a narrowing key, and the one for an exception to it.
 _FIELDS = (("own_keys", "own_keys"), ("lender_keys", "common_lender_keys"))
 
 
@@ -73,8 +73,8 @@ def shown_of_others(viewer: Audience, rules: AccessRules, own_sites: Collection[
 
 
 def _under(keys: Collection[str], exceptions: dict[str, str]) -> list[Condition]:
-    """The pages under the keys, and those that they lend to, unless a more specific key makes an
-    exception. Each exception comes with the value by which the index knows what it reaches."""
+    """The pages under the keys, and those that take text from them, unless a more specific key
+    makes an exception. `exceptions` maps each such key to the indexed key that covers its pages."""
     conditions: list[Condition] = []
     for field, excepting in _FIELDS if keys else ():
         covered: Condition = NOTHING
