@@ -23,8 +23,8 @@ from seospider.store.database import Database, json_list
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 8, 200
 IDLE_SECONDS, SESSION_SECONDS = 2 * 3600, 12 * 3600  # a long lunch, and a long working day
 FAILURES_COUNT_FOR = 15 * 60  # seconds
-# The failures that close a door. The first is low, and the others are high enough that one
-# forgetful person locks out neither a colleague nor an office.
+# Failed sign-ins that cause a lockout. The first limit is low, and the others are high enough
+# that one forgetful person locks out neither a colleague nor an office.
 _MOST_FAILURES = {"name = ?1 AND address = ?2": 5, "name = ?1": 20, "address = ?2": 30}
 _NAME = re.compile(r"\w[\w.@-]{0,63}")
 _SCHEMA = """
@@ -52,7 +52,7 @@ class User(NamedTuple):
         return not self.sites
 
     def owns(self, site: str) -> bool:
-        """A host takes in its ports, but not its subdomains, which have their own webmasters."""
+        """Whether the user may manage the site. A host covers its ports, but not subdomains."""
         return (
             self.is_administrator or bare(site) in self.sites or bare(host_of(site)) in self.sites
         )
@@ -86,7 +86,7 @@ class Accounts:
         return found[0]
 
     def checked(self, name: str, sites: Iterable[str]) -> User:
-        """A user who could be added."""
+        """Validate a new user's name and sites, without adding the user."""
         if not _NAME.fullmatch(name):
             raise InputError("A user's name has up to 64 letters, digits, dots, dashes or @.")
         if self._select("name = ?", name):
@@ -108,7 +108,7 @@ class Accounts:
         journal.record(self._folder, Action.REMOVE_USER, [name])
 
     def set_password(self, name: str, password: str) -> None:
-        """It ends the user's sessions, and forgives their failed sign-ins."""
+        """Change the password, end the user's sessions and clear their failed sign-ins."""
         hashed = _hashed(password)
         with self._db.transaction():
             self._forget(self.named(name), "sessions", "failures")
@@ -122,7 +122,7 @@ class Accounts:
     def sign_in(self, name: str, password: str, address: str) -> str | None:
         """The token of a new session, or None if the name or the password is wrong."""
         db, now, attempt = self._db, time.time(), (name[:100], address)
-        with db.transaction():  # it counts as a failure first, or guesses could be sent at once
+        with db.transaction():  # count a failure first, or parallel guesses would get through
             db.execute("DELETE FROM failures WHERE abs(? - at) > ?", (now, FAILURES_COUNT_FOR))
             sql = f"SELECT {', '.join(f'total({same})' for same in _MOST_FAILURES)} FROM failures"
             counts = zip(db.execute(sql, attempt).fetchone(), _MOST_FAILURES.values(), strict=True)
@@ -145,7 +145,7 @@ class Accounts:
         return token
 
     def user_of(self, token: str) -> User | None:
-        """Whose session it is, unless that has ended."""
+        """The user whose session has this token, or None if the session has ended."""
         now, session = time.time(), "token_hash = ? AND began > ? AND used > ?"
         live = _digest(token), now - SESSION_SECONDS, now - IDLE_SECONDS
         found = self._select(f"name = (SELECT name FROM sessions WHERE {session})", *live)
@@ -157,7 +157,7 @@ class Accounts:
         self._db.execute("DELETE FROM sessions WHERE token_hash = ?", (_digest(token),))
 
     def secret_key(self) -> str:
-        """For signing cookies and forms. It is made once."""
+        """The key that signs cookies and forms, generated on first use."""
         sql = "INSERT INTO secret SELECT ? WHERE NOT EXISTS (SELECT * FROM secret)"
         self._db.execute(sql, (secrets.token_hex(),))
         return str(self._db.value("SELECT key FROM secret"))
@@ -181,5 +181,5 @@ def _hash_of_nothing() -> str:
 
 
 def _digest(token: str) -> str:
-    """So that a backup of the file holds no way in."""
+    """Hash a session token, so that a copy of the file cannot be used to sign in."""
     return hashlib.sha256(token.encode()).hexdigest()

@@ -28,7 +28,7 @@ STAGING = ".backup-unfinished-"
 
 
 def back_up(folder: DataFolder, destination: Path) -> None:
-    """The copy is a data folder itself. It appears whole, or not at all.
+    """Copy the folder to `destination`, as a data folder that appears whole or not at all.
 
     The source is only read, and one that needs an upgrade is copied as it is.
     """
@@ -50,7 +50,7 @@ def back_up(folder: DataFolder, destination: Path) -> None:
                 sync_all(copy)
             with Store(copy.store) as store, store.transaction():
                 store.changes.open_gap(began)
-        # Copied over a folder, it would erase the later takedowns. The store has the earlier ones.
+        # A restored takedown log would erase later takedowns. The store has the earlier ones.
         copy.takedowns.unlink(missing_ok=True)
         publish(copy, destination)
 
@@ -62,7 +62,7 @@ def publish(copy: DataFolder, destination: Path) -> None:
 
 
 def copy_files(folder: DataFolder, copy: DataFolder, *, is_sound: bool = True) -> None:
-    """A store that is not sound is copied byte for byte."""
+    """Copy the folder's files. Unless `is_sound`, the store is copied byte for byte."""
     # The index first: it may lag behind the store, but must not be ahead of it.
     copy.path.mkdir()
     shutil.copymode(folder.path, copy.path)
@@ -82,7 +82,7 @@ def copy_files(folder: DataFolder, copy: DataFolder, *, is_sound: bool = True) -
 
 
 def owners_files(folder: DataFolder) -> list[Path]:
-    """Its settings, lists and journal, the user's Scrapy components, and what settings may name."""
+    """The settings, lists and journal, the user's components, and files settings may name."""
     lists = (folder.path / name for name in (USER_WORDS, SYNONYMS, STOP_WORDS, SETUP_FILE))
     named = (
         folder.settings_file,

@@ -15,7 +15,7 @@ from seospider.search.cards import CARDS, ListedCard, card_in, card_spans, table
 
 class WrittenCard(NamedTuple):
     start: int
-    end: int  # of its lines, less the comments that introduce the next card
+    end: int  # line numbers, leaving out the comments that introduce the next card
     text: str
     listed: ListedCard | None
     mistake: str
@@ -30,7 +30,7 @@ class WrittenCard(NamedTuple):
 
     @property
     def values(self) -> dict[str, Any]:
-        """As they were typed."""
+        """The card's values as they were typed, or none if the card has a mistake."""
         return table_in(self.text) if self.listed else {}
 
 
@@ -52,7 +52,7 @@ def _cards_in(lines: list[str]) -> Iterator[WrittenCard]:
 
 
 def replace_card(folder: DataFolder, version: str, values: Mapping[str, Any] | None) -> None:
-    """Without a version it adds a card, and without values it deletes one.
+    """Replace the card that has `version`. No version adds one, and no values deletes it.
 
     An empty value takes its key out.
     """

@@ -18,16 +18,16 @@ _FIRST_PAGE = re.compile(r"(?<=/)(?:index|default|list|main)(?:_?\d+)?\.\w+$", r
 
 class Coverage(NamedTuple):
     pages: int
-    left_out: list[str]  # the articles on its lists that more people see than see the lists
+    left_out: list[str]  # listed articles that have a wider audience than their lists
 
 
 def section_meant(typed: str) -> str:
-    """People copy the address of a column's first page."""
+    """The section's prefix, given that people often paste the address of its first page."""
     return _FIRST_PAGE.sub("", typed_address(typed))
 
 
 def articles_on(store: Store, pages: Iterable[Url]) -> dict[Url, Url]:
-    """Those of its own site that each list among the pages leads to, each with that list."""
+    """Map each same-site article that a list among `pages` links to, to that list."""
     articles = {}
     for page in (one for one in pages if store.pages.type_of(one.id) is PageType.LIST):
         rows = (e.target for e in store.links.out_of(page.id) if e.region is Region.CONTENT)
@@ -39,7 +39,7 @@ def articles_on(store: Store, pages: Iterable[Url]) -> dict[Url, Url]:
 
 
 def coverage(folder: DataFolder, site: str, keys: Iterable[str]) -> dict[str, Coverage]:
-    """Of some keys of `sites.toml`, on one site."""
+    """What each of these `sites.toml` keys covers on one site."""
     with open_store(folder) as store:
         under: dict[str, list[Url]] = {key: [] for key in keys}
         for url in store.urls.in_use(site) if under else ():

@@ -58,7 +58,7 @@ class ListFile:
     parse: Callable[[str], object]
 
     def entries(self, folder: DataFolder) -> dict[str, str]:
-        """Each with its mistake, if it has one."""
+        """Each entry with its error message, which is "" if the entry is valid."""
         entries = filter(None, map(entry_in, lines_in(folder.path / self.name)))
         return {entry: self._mistake_in(entry) for entry in entries}
 
@@ -70,7 +70,7 @@ class ListFile:
         return ""
 
     def replace(self, folder: DataFolder, old: str, new: str) -> None:
-        """Without `old` it adds an entry, and without `new` it deletes one."""
+        """Replace the entry `old` with `new`. An empty `old` adds, and an empty `new` deletes."""
         if (new := tidy(new)) == old:
             return
         if entry_in(new) != new:

@@ -102,7 +102,7 @@ def pages(
 
 
 def _on_site(store: Store, typed: str | None) -> Callable[[str], bool]:
-    """A site that has been dropped is still known by the pages that went."""
+    """A filter for URLs on the typed site. A dropped site counts, for its deleted pages."""
     if typed is None:
         return lambda _: True
     named = bare(site_of(typed_address(typed)))
@@ -138,7 +138,7 @@ def _state(url: Url) -> Report:
 
 
 def links(folder: DataFolder, site: str | None = None, *, public: bool = False) -> Iterator[Report]:
-    """A link has the narrower of the audiences of its two ends."""
+    """Every link as a row. A link has the narrower of the audiences of its two ends."""
     mask = mask_for(folder.settings(), private=False) if public else NO_MASK
     with _exporting(folder, public=public) as context:
         store, sites = context.store, set(choose_sites(context.store, site))
@@ -189,10 +189,11 @@ def _sitemap_entries(store: Store, audiences: Audiences, site: str) -> Iterator[
 def dead_links(
     folder: DataFolder, site: str | None = None, *, public: bool = False
 ) -> Iterator[File]:
-    """One URL a line. Baidu checks each for an error status, so soft 404s are left out.
+    """Each site's dead links, one URL a line.
 
-    So is an address that the owner restricts, or that only restricted pages link to. A dead link
-    has no text for a private address to guard, so that counts only with `public`.
+    Baidu checks each for an error status, so soft 404s are left out. So is an address that the
+    owner restricts, or that only restricted pages link to. Being on a private address excludes
+    one only with `public`, since a dead link has no text to protect.
     """
     with _exporting(folder, public=True) as context:
         store = context.store
@@ -211,7 +212,7 @@ def dead_links(
 def _files(
     site: str, name: str, entries: Iterable[str], opening: str = "", closing: str = ""
 ) -> Iterator[File]:
-    """Entries are ASCII, so their length is their size."""
+    """Split entries into files within the limits. They are ASCII, so length equals size."""
     batches: list[list[str]] = []
     room = 0
     for entry in entries:

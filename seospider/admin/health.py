@@ -23,13 +23,13 @@ FALL, FEWEST_LOST = 0.3, 5  # the share and the number of its pages that a site 
 # Bytes that should be free besides the size of the store, which is more than a new index takes.
 SPARE_ROOM = 2 * 2**30
 FULLEST = 0.9  # a small disk need not have that much
-_TOLD = "troubles told"  # a note: those that cron has printed, and that have not passed since
+_TOLD = "troubles told"  # a note: the troubles that cron has printed and that persist
 
 
 def find_troubles(
     folder: DataFolder, store: Store, index: IndexState, now: float
 ) -> list[CrawlWarning]:
-    """The gravest first, less those that the owner has chosen to ignore."""
+    """All current warnings, the gravest first, less those that the owner ignores."""
     found = [
         *index.warnings,
         *_full_disk(folder),
@@ -44,7 +44,7 @@ def find_troubles(
 
 
 def unignored(folder: DataFolder, warnings: Iterable[CrawlWarning]) -> list[CrawlWarning]:
-    """A URL stands only for its page, so that a home page's does not silence its whole site."""
+    """Drop what IGNORED_WARNINGS names. A URL there silences one page, never a whole site."""
     given = folder.settings().get("IGNORED_WARNINGS", [])
     if not isinstance(given, list):
         raise _not_to_be_ignored(given)
@@ -76,7 +76,7 @@ def _not_to_be_ignored(given: object) -> InputError:
 
 
 def untold(store: Store, troubles: list[str]) -> list[str]:
-    """Of these names, those that were not there the last time that this was asked."""
+    """Record the current troubles' names, and return those absent at the previous call."""
     with store.transaction():
         told = set(json.loads(store.note(_TOLD) or "[]"))
         store.write_note(_TOLD, json.dumps(sorted(troubles)))
@@ -94,7 +94,7 @@ def _full_disk(folder: DataFolder) -> Iterator[CrawlWarning]:
 
 
 def _index_behind(folder: DataFolder, store: Store, index: IndexState) -> Iterator[CrawlWarning]:
-    """While a crawl runs it is always a little behind, and the crawl stops if indexing fails."""
+    """Warn if the index lags. A running crawl always lags, and stops if indexing fails."""
     if index.revision is None or not (behind := store.pages.count_revisions(index.revision)):
         return
     if is_crawling(folder):
@@ -140,6 +140,6 @@ def _falls(store: Store) -> Iterator[CrawlWarning]:
 
 
 def _has_moved(store: Store, site: str, pages: int) -> bool:
-    """Whether its root redirects to another site, which has about as many pages."""
+    """Whether the site's root redirects to another site that has about as many pages."""
     heirs = {site_of(end.url) for end in store.urls.root_ends(site)} - {site}
     return any(store.sites.record(heir).searchable > (1 - FALL) * pages for heir in heirs)

@@ -41,7 +41,7 @@ class Imported:
     changed: int = 0
     unchanged: int = 0
     deleted: int = 0
-    fields: set[str] = field(default_factory=set)  # their names, in the added and changed records
+    fields: set[str] = field(default_factory=set)  # field names in the added and changed records
     problems: list[str] = field(default_factory=list)  # one for each row that was left out
     notes: list[str] = field(default_factory=list)  # what is worth knowing, and no failure
 
@@ -97,10 +97,10 @@ class Importer:
     def __init__(
         self, folder: DataFolder, source: str, report: Imported, owns: Callable[[str], bool] = bool
     ) -> None:
-        """It changes only the sites that its user `owns`."""
+        """`owns` says whether the user may change a site. Rows for other sites are refused."""
         self._folder, self._source, self._report, self._owns = folder, tidy(source), report, owns
         self._intranet: dict[str, bool] = {}  # by site
-        self._sites: set[str] = set()  # that it has changed
+        self._sites: set[str] = set()  # the sites that the import has changed
         self._firsts: dict[str, tuple[str, int, str]] = {}  # by key: place, digest and fragment
         self._is_whole = False  # whether the rows are all that the source has
 
@@ -177,7 +177,10 @@ class Importer:
             self._report.problems.append(f"{row.place}: {error}")
 
     def _is_first(self, address: str, row: Row, digest: int) -> bool:
-        """A later row for an address replaces an earlier, as in a log, unless that is a slip."""
+        """Whether this is the first row for the address.
+
+        A later row replaces an earlier one, as in a log, but raises if it looks like a mistake.
+        """
         own = row.place, digest, (fragment := fragment_of(row.value))
         place, its_digest, its_fragment = first = self._firsts.setdefault(address, own)
         if fragment and its_fragment and fragment != its_fragment:
@@ -247,7 +250,7 @@ class Importer:
         return self._audiences.of(url._replace(ceiling=Audience.PUBLIC), page).audience
 
     def _delete(self, url: Url) -> None:
-        """A crawled page stays, and one that the record stood in for is crawled again."""
+        """Delete the URL's record. A crawled page stays, and a replaced one is crawled again."""
         store = self._store
         is_an_overlay = store.records.overlay(url.id) is not None
         is_in_force = store.records.source_of(url.id) is not None or url.reason is Reason.IMPORTED
@@ -264,10 +267,10 @@ class Importer:
 
 
 def _has_own_text(store: Store, url: Url) -> bool:
-    """As `export` sees it, so that a page that is exported with no text is imported as it was."""
+    """Whether the page has text as `export` sees it, so that exports import unchanged."""
     return bool((page := OwnPages(store).get(url)) and page.text)
 
 
 def _within(place: str) -> str:
-    """Without the name of its file."""
+    """A row's place, without the name of its file."""
     return place.rpartition(", ")[2]

@@ -17,9 +17,9 @@ from seospider.index.query.conditions import WAS_READ, Equals
 
 
 class IndexState(NamedTuple):
-    pages: int | None  # whose text can be searched right now; None if that is not known
+    pages: int | None  # pages whose text can be searched now; None if that is not known
     warnings: list[CrawlWarning]
-    revision: int | None = None  # the last of the store's that it holds
+    revision: int | None = None  # the latest store revision that the index holds
 
 
 def index_state(folder: DataFolder) -> IndexState:

@@ -13,7 +13,7 @@ from seospider.store.urls import Url
 
 
 def address_meant(store: Store, typed: str) -> str:
-    """Without any session id that was copied along with it."""
+    """The address that was typed, less any session id that was copied along with it."""
     address = parse_seed(typed, Rules()).url
     names = store.sites.session_parameters().get(site_of(address))
     is_known = not names or store.urls.get(address)
@@ -21,7 +21,7 @@ def address_meant(store: Store, typed: str) -> str:
 
 
 def twins_of(store: Store, address: str) -> list[Url]:
-    """The known URLs that differ from it only in their scheme or in `www.`."""
+    """The known URLs that differ from `address` at most in their scheme or in `www.`."""
     spellings = (f"{s}://{www}{bare(address)}" for www in ("", "www.") for s in ("http", "https"))
     return list(filter(None, map(store.urls.get, dict.fromkeys([address, *spellings]))))
 
@@ -38,7 +38,7 @@ def find_url(store: Store, typed: str) -> Url:
 
 
 def address_to_fetch(folder: DataFolder, typed: str) -> str:
-    """If a person leaves out the scheme, it is that of the known page, or else of its site."""
+    """The address to fetch. A missing scheme is taken from the known page, or its site."""
     with open_store(folder) as store:
         with suppress(InputError):
             return find_url(store, typed).url

@@ -51,7 +51,7 @@ def _closed_sites(store: Store, audiences: Audiences, typed: str | None) -> list
 
 
 def _closed_in_the_index(folder: DataFolder) -> list[str]:
-    """For a folder that only searches what others write."""
+    """Find a closed site from the index alone, for a folder that has no store."""
     with suppress(SeospiderError):
         reader = open_index(folder).reader(date.today())
         if not reader.count(Equals("audience", int(Audience.PUBLIC))):

@@ -17,7 +17,7 @@ from seospider.core.errors import InputError
 from seospider.core.page import MAX_TEXT
 from seospider.core.text_files import lines_of
 
-TITLE_ROWS = 10  # that may stand above a table's header
+TITLE_ROWS = 10  # the most rows that may stand above a table's header
 _ZIP, _OLE = b"PK\3\4", b"\xd0\xcf\x11\xe0"
 _NO_HEADER = f"no row names the columns, of which one must be {' or '.join(URL_COLUMNS[:3])}"
 _NULLS = ("NULL", "\\N")  # as databases dump an empty value
@@ -31,7 +31,7 @@ class Row(NamedTuple):
 
 
 def rows_of(content: bytes, name: str, note: Callable[[str], None]) -> Iterator[Row]:
-    """`note` hears of what is left out."""
+    """The file's rows, in whichever format. `note` is called for each part left out."""
     if content.startswith(_OLE):
         raise InputError(f"{name} is an .xls file, or has a password. Save it as a plain .xlsx.")
     if content.startswith(_ZIP):
@@ -128,7 +128,7 @@ def _is_a_header(cells: Sequence[str]) -> bool:
 
 
 def _of_table(rows: Iterable[tuple[str, Sequence[str]]]) -> Iterator[Row]:
-    """Printed tables repeat their header, and a name that several columns have makes a list."""
+    """The rows under the header, less repeats of it. Columns with one name make a list."""
     header: list[str] = []
     for place, raw in rows:
         cells = ["" if cell in _NULLS else cell.strip() for cell in raw]

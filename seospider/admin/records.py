@@ -45,7 +45,7 @@ _NAMES = (
     _DELETED_COLUMNS,
     *((name,) for name in "description site_name page_type fields".split()),
 )
-_OF_AN_EXPORT = ("status", "depth")  # both of which it always has
+_OF_AN_EXPORT = ("status", "depth")  # columns that every export has
 _AUDIENCES = {str(one): one for one in Audience} | {
     word: audience
     for audience, words in (
@@ -68,7 +68,7 @@ class Record(NamedTuple):
 
 
 def _plain(name: str) -> str:
-    """A form marks a required column with an asterisk."""
+    """Normalise a column's name, dropping the asterisk that marks a required one."""
     return "".join(fold(name).split()).strip("*:")
 
 
@@ -81,12 +81,12 @@ def is_a_title_column(name: str) -> bool:
 
 
 def decides_a_records_fate(name: str) -> bool:
-    """Whether a column says where it is, who sees it or that it has gone."""
+    """Whether a column gives a record's address, its audience or its deletion."""
     return len(name) < 20 and _plain(name) in (*URL_COLUMNS, *_AUDIENCE_COLUMNS, *_DELETED_COLUMNS)
 
 
 def _ours(row: Mapping[str, object]) -> dict[str, str]:
-    """For each column that we know and the row fills, by our name, the row's."""
+    """Map our name for each known column that the row fills to the row's own name for it."""
     return _named(tuple(name for name, value in row.items() if value not in ("", None)))
 
 
@@ -121,7 +121,7 @@ def record_of(row: object) -> Record:
         return " ".join(text for _, text in _flattened("", value))
 
     def choose(name: str, choices: Mapping[str, _T]) -> _T | None:
-        """A value that we do not know is another program's own, and becomes a field."""
+        """Take the column if its value is among `choices`. Any other value becomes a field."""
         choice = choices.get(fold(str(rest.get(ours.get(name, "")))).strip())
         if choice is not None:
             del rest[ours[name]]

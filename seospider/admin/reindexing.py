@@ -69,7 +69,7 @@ class Rereading:
         return self._has_new_readers() or self._rules() != (self._store.note(_READ_UNDER) or 0)
 
     async def of_stale(self) -> None:
-        """Only what older readers read, or was read with other selectors than it has now."""
+        """Reread only the pages that were read by older readers or with other selectors."""
         pages = self._store.pages.rules_read_with()
         stale = [n for n, url, rules in pages if rules != self._configs.for_url(url).rules]
         others = self._store.pages.with_snapshots() if self._has_new_readers() else []
@@ -127,7 +127,7 @@ class Rereading:
     def _save(self, url: Url, snapshot: Snapshot, page: Page) -> None:
         pages = self._store.pages
         if before := pages.get(url.id):
-            # What is kept of it may have been cut with another dictionary.
+            # The stored words may have been segmented with another dictionary.
             before = replace(before, blocks=tuple(b._replace(words=None) for b in before.blocks))
             page = _with_what_no_snapshot_holds(page, before)
             if page.filetype != "html" and before.readers != READERS:
@@ -139,14 +139,14 @@ class Rereading:
 
 
 def _without_lines_now_hidden(before: Page, page: Page) -> Page:
-    """Where a user's component has changed the text, all the earlier lines would be kept."""
+    """Drop the snapshot lines that are no longer read, which `keeping_changes` might keep."""
     shown = {block.text for block in page.blocks}
     kept = (one for one in before.blocks if one.origin is not Origin.SNAPSHOT or one.text in shown)
     return replace(before, blocks=tuple(kept))
 
 
 def _with_what_no_snapshot_holds(page: Page, before: Page) -> Page:
-    """That is what its headers said, what a browser found, and the text in pictures."""
+    """Carry over from `before` what came from headers, the browser and OCR."""
     added = (block for block in before.blocks if block.origin in (Origin.LATER_PAGE, Origin.OCR))
     return replace(
         page,

@@ -40,13 +40,13 @@ MOST_QUOTING = 10  # pages named for each title
 @dataclass(slots=True)
 class Removal:
     asked: list[str] = field(default_factory=list)  # the addresses that were meant
-    pages: int = 0  # that were searchable until now
+    pages: int = 0  # pages that were searchable until now
     addresses: int = 0  # the URLs of those pages
     urls: dict[str, bool] = field(default_factory=dict)  # all that go, and whether each was a hit
     files: dict[str, Ruling] = field(default_factory=dict)  # their attachments, as they now stand
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    duplicates: list[str] = field(default_factory=list)  # that are still in the index
+    duplicates: list[str] = field(default_factory=list)  # duplicates that are still in the index
     listed: list[str] = field(default_factory=list)  # articles of a section that lie outside it
     # By the title of each removed page, the other pages that quote it.
     quoting: dict[str, list[str]] = field(default_factory=dict)
@@ -182,7 +182,7 @@ def _remove_page(store: Store, asked: Takedown, removal: Removal) -> None:
 
 
 def _aliases(store: Store, url: Url) -> Iterator[Url]:
-    """The other addresses of its site that give the same page."""
+    """The other addresses on the URL's site that give the same page."""
     yield from (twin for twin in twins_of(store, url.url) if twin.reason is not Reason.REDIRECT)
     if (page := store.pages.get(url.id)) is None:
         return
@@ -223,7 +223,10 @@ def _remove_section(store: Store, asked: Takedown, removal: Removal) -> None:
 
 
 def _take_down(store: Store, urls: list[Url], asked: Takedown, removal: Removal) -> None:
-    """With the files that no page but removed ones links to. Others follow their audiences."""
+    """Take down the URLs, and the files that only removed pages link to.
+
+    Any other file gets its audience from the pages that still link to it.
+    """
     for url in urls:
         removal.urls.setdefault(url.url, _is_hit(store, url))
         take_down(store, url)

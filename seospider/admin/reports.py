@@ -77,7 +77,7 @@ def status(folder: DataFolder) -> Report:
 
 
 def running_crawl(folder: DataFolder) -> Report | None:
-    """When it started and, by site, how many URLs it has fetched and has yet to."""
+    """The running crawl's start and, by site, its fetched and waiting URLs. None if idle."""
     with open_store(folder) as store:
         for run in store.runs.latest(1):
             if run.ending is None and is_crawling(folder):
@@ -89,7 +89,7 @@ def running_crawl(folder: DataFolder) -> Report | None:
 
 
 def _workers(store: Store) -> list[Report]:
-    """As the coordinator last noted them, unless it has stopped."""
+    """The workers as the coordinator last recorded them, or none if it has stopped."""
     noted = json.loads(store.note("workers") or "{}")
     return noted["workers"] if noted and time.time() - noted["at"] < WORKERS_LIFETIME else []
 
@@ -103,7 +103,7 @@ def seeds(folder: DataFolder) -> list[Report]:
 
 
 def _visits(folder: DataFolder, store: Store, url: Url) -> Report:
-    """With the next visit as the next incremental crawl will plan it, given the latest searches."""
+    """The URL's past visits, and the next as an incremental crawl would now plan it."""
     recrawl = store.schedule.get(url.id)
     if recrawl is None or url.reason.url_class is UrlClass.WAITING:
         waiting = url.reason.url_class is UrlClass.WAITING

@@ -15,7 +15,7 @@ Value = str | bool | None  # None is unset
 
 
 def described(key: str, name: str, value: Value) -> str:
-    """As the journal has it."""
+    """A setting as it is written in the journal."""
     return "" if value is None else f"{readable(key)} {name} = {to_json(value)}"
 
 

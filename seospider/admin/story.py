@@ -77,7 +77,7 @@ def robots_verdict(body: bytes | None, url: str, agent: str) -> Report:
 
 
 def _path(store: Store, url: Url) -> list[str]:
-    """From the seed, by the shortest way known."""
+    """The shortest known path of links from a seed to the URL."""
     path = [url]
     while (before := store.urls.parent_of(path[0])) and len(path) < LONGEST_PATH:
         if before in path:
@@ -87,7 +87,7 @@ def _path(store: Store, url: Url) -> list[str]:
 
 
 def _top_terms(folder: DataFolder, page: Page) -> list[str]:
-    """The words that it uses most and other pages least."""
+    """The page's top terms by TF-IDF."""
     with suppress(NoIndexError, IndexUnavailableError):
         reader = open_index(folder).reader(date.today())
         words = reader.checkpoint.segmenter.cut(fold(f"{page.title}\n{page.text}"))

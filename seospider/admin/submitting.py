@@ -23,7 +23,7 @@ from seospider.store.states import Reason
 def submit(folder: DataFolder, typed: Sequence[str], *, as_starts: bool = False) -> Outcome:
     """Queue URLs as seeds, undoing any `remove`. One on a known site takes that site's rules.
 
-    `as_starts` makes them what a crawl's own seeds are: where their sites start.
+    `as_starts` stores them as ordinary seeds, as `-a seeds` does, and not as submitted pages.
     """
     addresses, problems = [], []
     for entry in typed:
@@ -45,14 +45,14 @@ def submit(folder: DataFolder, typed: Sequence[str], *, as_starts: bool = False)
 
 
 def check_not_removed(folder: DataFolder, address: str) -> None:
-    """Raises if submitting it would end a takedown."""
+    """Raises if submitting the address would end a takedown."""
     with open_store(folder, create=True) as store:
         if store.removals.covers(key(address)):
             raise InputError(f"{readable(address)} has been taken down. Undo that first.")
 
 
 def check_within_the_crawl(folder: DataFolder, address: str) -> None:
-    """Raises if submitting it would open a site or a path that the crawl keeps out of."""
+    """Raises if submitting the address would open a site or a path that the crawl avoids."""
     with open_store(folder) as store:
         scope, site = Scope(store.seeds.all()), site_of(address)
         is_seeded = site in map(site_of, scope.seeds)
@@ -74,7 +74,7 @@ def _queue(store: Store, address: str) -> None:
 
 
 def _lift(store: Store, address: str) -> None:
-    """The page may have been mended since, so neither its old text nor its old files come back."""
+    """End a takedown without restoring the old text or files, which may have been mended."""
     now = time.time()
     files = {one.url for one in store.removals.all() if one.went_with and not one.lifted}
     freed = lift(store, address, now)

@@ -23,7 +23,7 @@ from seospider.store.urls import Url
 
 
 def removals(folder: DataFolder) -> list[Report]:
-    """One for each page or section that was asked for, the earliest first."""
+    """A report for each page or section that was taken down, the earliest first."""
     with open_store(folder) as store:
         takedowns = [one for one in store.removals.all() if not one.lifted]
         lifted = (one.url for one in store.removals.all() if one.lifted and not one.is_prefix)
@@ -113,7 +113,7 @@ def lift(store: Store, address: str, at: float | None = None) -> list[Url]:
 
 
 def lift_files(store: Store, pages: list[Url], at: float | None = None) -> list[Url]:
-    """A file that several pages link to goes with the last of them, and returns with the first."""
+    """Lift the takedowns of these pages' files. A shared file returns with its first page."""
     linked = store.urls.among(store.links.targets_of(url.id for url in pages))
     takedowns = (one for url in linked for one in store.removals.at(store.urls.hops(url)[-1].url))
     store.removals.lift([one.request for one in takedowns if one.went_with], at)

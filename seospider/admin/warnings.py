@@ -23,8 +23,8 @@ from seospider.store.sites import Outage
 from seospider.store.states import BY_HAND, READ, Reason, UrlClass
 from seospider.store.urls import Url
 
-ENOUGH = 0.8  # of what a list says that it has; its figures lag, and count rows that have no link
-MANY_REFUSALS = 10  # from here, a site that refuses as many pages as it gives is blocking us
+ENOUGH = 0.8  # share of a list's stated size; its figures lag, and count rows with no link
+MANY_REFUSALS = 10  # from this many on, refusing as many pages as it gives counts as blocking
 MOST_ALIKE = 5  # warnings of one kind for one site
 
 _WITH_HEADERS = "If the site is yours, give it `headers` in sites.toml."
@@ -95,7 +95,7 @@ class CrawlWarning:
 
     @property
     def name(self) -> str:
-        """The same for as long as the trouble lasts, though a site's example may change."""
+        """An identifier that is stable while the trouble lasts, even if its example changes."""
         rule = self.evidence if self.kind in _OF_ONE_RULE else ""
         return f"{self.kind} {self.url if self.kind in OF_ONE_PAGE else self.site} {rule}"
 
@@ -106,7 +106,7 @@ class CrawlWarning:
 def find_warnings(
     folder: DataFolder, store: Store, sites: Iterable[str] | None = None
 ) -> list[CrawlWarning]:
-    """The gravest first. Only a site that some seed takes in is looked at."""
+    """The crawl's warnings, the gravest first. A site that is only linked to gets none."""
     typed, outages = store.seeds.typed(), store.sites.outages()
     scope = Scope([*store.seeds.with_redirects(typed)])
     seeds = {site_of(url): url for url in reversed(scope.seeds)}
@@ -162,7 +162,7 @@ def _down(url: str, outage: Outage, kept: int) -> CrawlWarning:
 
 
 def _blocked(store: Store, site: str, kept: int) -> Iterator[CrawlWarning]:
-    """A working site may keep some pages to itself. It is blocked if it gives few or none."""
+    """Warn if a site gives few pages or none. A working site may refuse some, too."""
     reasons = _REFUSALS if kept else (*_REFUSALS, Reason.ROBOTS, Reason.PRIVATE_ADDRESS)
     closed = _nearest_first(store.urls.of_site(site, reasons))
     if not closed or (kept and len(closed) < max(MANY_REFUSALS, kept)):
@@ -186,7 +186,7 @@ def _starting_pages(seeds: list[Seed]) -> defaultdict[str, list[str]]:
 
 
 def failure_of(url: Url) -> str:
-    """What it gives in place of a page, if anything."""
+    """The error that the URL gives in place of a page, or ""."""
     return url.failure or (state_of(url) if url.reason in _FAILURES else "")
 
 
@@ -225,7 +225,7 @@ def _unused_keys(folder: DataFolder, store: Store, scope: Scope) -> Iterator[Cra
 
 
 def _idle_restrictions(store: Store, configs: SiteConfigs) -> Iterator[CrawlWarning]:
-    """A slip in the path of a key that hides pages leaves them in view."""
+    """Warn of restricting keys that match no URL, since a typo leaves pages in view."""
     rules = configs.access_rules.items()
     keys = {key for key, rule in rules if "/" in key and (rule.hide or rule.internal)}
     for site in sites_under(keys, store.sites.names()):
@@ -294,7 +294,7 @@ def _lists(store: Store, site: str) -> Iterator[CrawlWarning]:
 
 
 def pages_of_list(store: Store, first: Url) -> tuple[list[Url], set[int]]:
-    """All that its pager leads to, and the ids of those that a visitor has a link to."""
+    """All the pages that a list's pager leads to, and the ids of those not merely guessed."""
     pages, linked, known = [first], set[int](), {first.id}
     for page in pages:
         onward = store.links.pager_of(page.id)

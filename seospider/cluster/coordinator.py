@@ -25,7 +25,7 @@ from seospider.crawl.run import Run
 
 logger = logging.getLogger(__name__)
 
-COORDINATOR = "coordinator"  # the owner of its mailbox
+COORDINATOR = "coordinator"  # the name of the coordinator's mailbox
 BEAT = 1.0  # seconds between announcements and pings
 LONGEST_WAIT = 0.25  # seconds on an empty mailbox
 GRACE = 2.5  # seconds without workers before that is worth saying
@@ -102,7 +102,7 @@ class Coordinator:
 
     async def _beat(self) -> None:
         dispatcher, now = self.dispatcher, time.monotonic()
-        if now > self._next_beat + self._timeout / 2:  # we were the ones who stood still
+        if now > self._next_beat + self._timeout / 2:  # this process stalled, not the workers
             self._listening_since = now
         self._next_beat = now + BEAT
         if now - self._listening_since > self._timeout:

@@ -113,7 +113,7 @@ class Dispatcher:
             self.backlog.setdefault(site_of(assignment.task.subject), deque()).append(assignment)
 
     def sites_of(self, worker: Worker) -> list[str]:
-        """Some of the sites that it fetched from last."""
+        """Up to 100 of the sites whose latest task went to this worker."""
         return [
             *islice((site for site, name in self._last_worker.items() if name == worker.name), 100)
         ]
@@ -141,7 +141,7 @@ class Dispatcher:
         )
 
     def _send(self, site: str, orders: dict[str, list[Order]]) -> bool:
-        """True if all of the site's backlog went out."""
+        """Lease out the site's backlog. Returns True if all of it went out."""
         queue = self.backlog[site]
         while queue:
             worker = self._worker_for(site, queue[0])

@@ -14,7 +14,7 @@ class Announcement:
     """A running crawl's sign of life. Every version must be able to read `version` from it."""
 
     version: str
-    config: int = 0  # a fingerprint
+    config: int = 0  # a fingerprint of the crawl's `WorkerConfig`
     workers: int = 0
 
 
@@ -50,7 +50,7 @@ class Heartbeat(Struct, frozen=True, tag=True):
 
     worker: Annotated[str, Meta(pattern=r"^[\w.-]{1,100}$")]
     capacity: Annotated[int, Meta(ge=1, le=100_000)]
-    ping: str  # the last that it heard
+    ping: str  # the id of the last ping that the worker received
     holding: frozenset[str]
     leaving: bool = False
 

@@ -34,7 +34,7 @@ class ClusterError(SeospiderError):
 
 
 def connect(settings: BaseSettings) -> Redis:
-    """No message quotes REDIS_URL, since it may hold a password."""
+    """Make a Redis client. Errors do not quote REDIS_URL, since it may hold a password."""
     url = str(settings["REDIS_URL"] or "")
     try:
         if not url or ("@" in url and "@" not in urlsplit(url).netloc):

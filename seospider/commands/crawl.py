@@ -31,7 +31,7 @@ _LOGGERS = ("core.engine", "core.scraper", "extensions.feedexport", "utils.signa
 
 
 def _watch_for_errors() -> list[str]:
-    """A list that will come to hold the first such error."""
+    """Return a list to which the first error logged by one of `_LOGGERS` will be added."""
     errors: list[str] = []
 
     def note(record: logging.LogRecord) -> bool:
@@ -81,7 +81,7 @@ class Command(DataFolderCommand, crawl.Command):
             exit_at_once(self.exitcode)  # what was cancelled may have left a thread stuck
 
     def _work(self, worker: type[WorkerSpider], arguments: dict[str, str]) -> None:
-        """Run one worker spider after another, each as the last one was told to be configured."""
+        """Run worker spiders in turn, each with the configuration that the previous one found."""
         process, errors = self.crawler_process, list[BaseException]()
         assert process
 

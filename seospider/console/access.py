@@ -50,7 +50,7 @@ def require_administrator() -> None:
 
 
 def own_site(site: str) -> str:
-    """One of the folder's sites, which the user may see and change."""
+    """Return `site`, or abort unless it is one of the folder's and the user owns it."""
     if not user().owns(site):
         abort(403)
     if site not in Console.of().all_sites():
@@ -59,7 +59,7 @@ def own_site(site: str) -> str:
 
 
 def own_address(given: str) -> str:
-    """As it was typed, since what it means depends on the pages that are known."""
+    """Abort unless the user owns the address. Returns it as typed, for later lookup."""
     if not owns_page(typed_address(given)):
         abort(403)
     return given

@@ -58,7 +58,7 @@ class Console:
         return cast("Console", app.extensions["seospider"])
 
     def view(self) -> SearchEngine:
-        """It finds what an insider finds, so nothing that was fetched with a site's `headers`."""
+        """The engine with an insider's view, which omits pages fetched with `headers`."""
         with self._lock:
             self._engine = self._engine or SearchEngine(self.folder.path, log=False)
         return self._engine.shown_to(Audience.INTERNAL)
@@ -70,7 +70,7 @@ class Console:
             return choose_sites(store, None)
 
     def sites_of(self, user: User) -> dict[str, str]:
-        """With their names, where those are known."""
+        """The user's sites, each with its name, or "" if that is not known."""
         sites = [*filter(user.owns, self.all_sites())]
         with suppress(SeospiderError):  # there is no index yet, or it cannot be reached
             return self.view().site_names(sites)

@@ -9,7 +9,7 @@ from seospider.core.folder import DataFolder
 
 
 class Crawler:
-    """If another program's crawl is running, that takes up the queue, and ours ends at once."""
+    """Runs batch crawls one at a time. Ours ends at once if another crawl holds the lock."""
 
     def __init__(self, folder: DataFolder) -> None:
         self._command = [sys.executable, "-P", "-m", "seospider", "--data", str(folder.path)]
@@ -18,7 +18,7 @@ class Crawler:
         self._process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
-        """After the one that is running, which may be past looking at the queue."""
+        """Schedule a crawl, even if one is running, since that may not see the new URLs."""
         with self._lock:
             if self._next is None or self._next.running() or self._next.done():
                 self._next = self._pool.submit(self._crawl)

@@ -43,7 +43,7 @@ def find() -> BaseResponse:
         sites=sites,
         results=results,
         hits=[hit for hit in results.hits if owns_page(hit.url)],
-        # These come from all that the filter takes in, and so from subdomains too.
+        # These would also come from subdomains, which a webmaster may not own.
         completions=view.complete(query, site=chosen) if user().is_administrator else [],
         related=results.related if user().is_administrator else [],
     )

@@ -1,4 +1,4 @@
-"""Pins, synonyms, hot searches and blocked words, which are the whole group's, and cards."""
+"""Pins, synonyms, hot searches and blocked words, which apply to all sites, and cards."""
 
 import re
 from datetime import date
@@ -69,12 +69,12 @@ def _idle(name: str, listed: dict[str, str]) -> set[str]:
 
 
 def _own_cards() -> dict[str, WrittenCard]:
-    """By version. A webmaster's are those for searches within their sites."""
+    """The user's cards, by version. A webmaster has those that are limited to their sites."""
     return {c.version: c for c in written_cards(Console.of().folder) if user().owns(c.site)}
 
 
 def _site_named(name: str) -> str:
-    """A card names its site without `www.`."""
+    """The crawled site that a card means, since a card names it without `www.`."""
     return next((site for site in Console.of().all_sites() if bare(site) == name), name)
 
 

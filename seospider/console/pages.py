@@ -14,7 +14,7 @@ from seospider.core.text import tidy
 from seospider.store.failures import explaining_failures
 
 GET_AND_POST = ("GET", "POST")
-LONGEST_NEWS = 300  # characters, since it travels in a cookie
+LONGEST_NEWS = 300  # characters of a flash message, which travels in a cookie
 
 
 def page(template: str, status: int | None = None, **values: object) -> Response:

@@ -67,7 +67,7 @@ def settings(site: str) -> BaseResponse:
 
 
 def _rules_of(site: str) -> Iterator[tuple[str, str, bool]]:
-    """Each key that closes some of it, how, and whether that is this site's to lift."""
+    """Each key that restricts the site, its setting, and whether the user may lift it."""
     home, locked = f"http://{site}/", _is_beyond_the_user()
     for key, rule in Console.of().folder.site_configs().access_rules.items():
         if key in keys_of(home) or ("/" in key and names_site_of(key, home)):
@@ -80,7 +80,7 @@ def _rules_of(site: str) -> Iterator[tuple[str, str, bool]]:
 
 
 def _is_beyond_the_user() -> Callable[[str, str], bool]:
-    """A webmaster can lift only the restrictions that a webmaster has made."""
+    """A test of whether a restriction is locked. Webmasters lift only webmasters' ones."""
     if user().is_administrator:
         return lambda *_: False
     edits = (one for one in journal.entries(Console.of().folder) if one.subjects == ["sites.toml"])
@@ -94,7 +94,7 @@ def _is_beyond_the_user() -> Callable[[str, str], bool]:
 
 
 def _may_change(key: str) -> bool:
-    """A key without a path also covers subdomains and other ports."""
+    """Whether the user owns all that a key covers: with no path, subdomains and ports too."""
     return "/" in key or all(map(user().owns, sites_under([key], Console.of().all_sites())))
 
 
@@ -130,7 +130,7 @@ def _change(site: str) -> str:
 
 
 def _key_in(site: str, given: str) -> str:
-    """For a path, or for an address on the site."""
+    """The `sites.toml` key for a typed path, or for an address on the site."""
     if not given:
         raise InputError("Fill in every box.")
     is_an_address = "://" in given or bare(given).startswith(bare(site))

@@ -25,7 +25,7 @@ blueprint = Blueprint("takedowns", __name__)
 
 @blueprint.route("/takedowns", methods=GET_AND_POST)
 def listed() -> BaseResponse:
-    """Its forms each undo what was taken down in one step."""
+    """List the takedowns. Each form undoes those that were made in one step."""
     folder, names = Console.of().folder, webmasters()
     ours = {one["url"]: one for one in reversed(removals(folder)) if owns_page(one["url"])}
 
@@ -52,7 +52,7 @@ def _addresses(name: str) -> list[str]:
 
 @blueprint.post("/takedowns/new")
 def take_down() -> BaseResponse:
-    """It takes down only what it has shown in a preview."""
+    """Preview a takedown, and carry it out only if it still matches the preview."""
     is_section, urls, also = bool(typed("section")), _addresses("url"), _addresses("also")
     if not urls:
         raise InputError("No page was chosen.")

@@ -22,7 +22,7 @@ def _table(name: str) -> dict[str, Any]:
 
 
 def language() -> Language:
-    """The one that the user last picked, or else the browser's."""
+    """The language that the user last picked, or else the browser's."""
     if picked := phrases.chosen_language():
         session["language"] = picked
     return cast("Language", session.get("language") or phrases.language())
@@ -40,7 +40,7 @@ def part_of_a_score(name: str) -> str:
 
 
 def explained(message: str) -> str:
-    """A message of the commands', in the user's language and without other people's addresses."""
+    """A command's message in the user's language, with other people's addresses hidden."""
 
     def veiled(address: re.Match[str]) -> str:
         is_shown = "user" in g and g.user.owns(site_of(address[0]))

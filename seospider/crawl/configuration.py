@@ -32,7 +32,7 @@ def folder_of(settings: BaseSettings) -> DataFolder:
 
 
 def settings_of(folder: DataFolder) -> Settings:
-    """As a crawl of the folder would have them, and checked."""
+    """The settings that a crawl of the folder would have, checked."""
     settings = Settings()
     settings.setmodule(OUR_SETTINGS, "project")
     settings.set("DATA_DIR", str(folder.path), "cmdline")
@@ -91,7 +91,7 @@ def add_components(settings: BaseSettings, more: Mapping[Any, Any], priority: in
 
 
 def apply_defaults(settings: BaseSettings) -> None:
-    """In place of Scrapy's, for a project that has not imported our settings."""
+    """Replace Scrapy's defaults with ours, for a project that has not imported them."""
     settings.setdict({k: v for k, v in DEFAULTS.items() if k != "LOG_LEVEL"}, OUR_DEFAULTS)
 
 

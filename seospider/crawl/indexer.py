@@ -12,7 +12,7 @@ from seospider.indexer import sync
 from seospider.indexer.templates import Stage
 from seospider.pipelines.extract.sandbox import ChildError, Sandbox
 
-SLOWEST = 10  # times the first interval between commits, for which a page may wait
+SLOWEST = 10  # a page waits at most this many times the first interval between commits
 FULL_SYNC_EVERY = 600  # seconds between the passes that bring link text and authority up to date
 PATIENCE = 4  # seconds in which the last pass is tried again, once a second
 
@@ -20,7 +20,7 @@ PATIENCE = 4  # seconds in which the last pass is tried again, once a second
 async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.Event) -> None:
     """Commit what is new, every `interval` seconds at first, and after `finished` is set.
 
-    While a cluster that has the index is away, the pages wait in the store.
+    While the OpenSearch cluster is unavailable, the pages wait in the store.
     """
     child = Sandbox()
     started = fully_synced = complete = time.monotonic()
@@ -52,7 +52,7 @@ async def keep_indexing(folder: DataFolder, interval: float, finished: asyncio.E
 
 
 async def _finish_patiently(child: Sandbox, folder: DataFolder) -> None:
-    """A cluster that has lost a node is back in a few seconds."""
+    """Retry the last sync, since a cluster that has lost a node is back in a few seconds."""
     deadline = time.monotonic() + PATIENCE
     while True:
         try:

@@ -26,7 +26,7 @@ class _LogFile(RotatingFileHandler):
 
 @contextmanager
 def logging_to(folder: DataFolder) -> Iterator[None]:
-    """Takes our own lines, which go nowhere else, and Scrapy's warnings and errors."""
+    """Log our own lines, and Scrapy's warnings and errors, to the folder's `crawl.log`."""
     handler = _LogFile(
         folder.path / "crawl.log", maxBytes=LOG_BYTES, backupCount=OLD_LOGS, encoding="utf-8"
     )

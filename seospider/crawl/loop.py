@@ -20,7 +20,7 @@ class CrawlLoop:
     def __init__(self, store: Store, policy: Policy, fetched: Counter[str] | None = None) -> None:
         self.frontier = Frontier(store, policy)
         self.ingest = Ingest(store, self.frontier)
-        self.responses = 0  # other than a server's errors
+        self.responses = 0  # how many have come, not counting 5xx
         self.component_errors: list[str] = []
         self._store = store
         self._outcomes = Counter(fetched)
@@ -58,7 +58,7 @@ class CrawlLoop:
             self.ingest.inject(seeds, now)
 
     def prepare(self, now: float, *, refresh: bool, in_full: bool = False) -> None:
-        """Once a run, after its first seeds. What it makes due stays so if the run is stopped."""
+        """Call once a run, after the first seeds. What it makes due stays so after a stop."""
         with self.group():
             self._set_clock(now)
             self.ingest.retry_component_errors(now)
@@ -127,7 +127,7 @@ class CrawlLoop:
             self._outcomes[outcome] += 1
 
     def sweep(self, now: float) -> None:
-        """It is asked for whenever the crawl is idle, but looks again only if there is cause."""
+        """Consider a sweep, unless no response has come and little time has passed."""
         if self._swept_after != self.responses or now >= self._swept_at + STEP:
             self._swept_after, self._swept_at = self.responses, now
             with self._store.transaction():

@@ -20,9 +20,9 @@ def news(
     advice: Sequence[str] = (),
     silent_sites: Sequence[str] = (),
 ) -> list[str]:
-    """`failure` is the run's own, if it had one, and `advice` is about its settings.
+    """The lines to print: the run's `failure`, `advice` on its settings, and new warnings.
 
-    A failure that is owed to `silent_sites` is no news if their outages are ignored or told.
+    A failure caused by `silent_sites` is left out if their outages are ignored or were reported.
     """
     with explaining_failures(folder), Store(folder.store) as store:
         with store.transaction(writing=False):

@@ -115,7 +115,7 @@ class Memory:
         return self._imported("spider", f"the spider {path}", path, load_object) if path else None
 
     def _project(self, given: ModuleType | None) -> ModuleType | None:
-        """Another project's components would take the place of this one's, so it is refused."""
+        """The project's settings module. One that is not the remembered project is refused."""
         if (known := self.setup.project) is None:
             return given
         part = f"the Scrapy project in {known.file}"
@@ -173,7 +173,7 @@ class Memory:
             orders = {path: order for path, order in orders.items() if path not in filed}
             if orders:
                 remembered[name] = orders
-            # A class that was given as an object is used as that, since it may have no import path.
+            # A class given as an object stays an object, since it may have no import path.
             combined = listed(in_project, name) | current
             objects = {path_of(one): one for one in combined if not isinstance(one, str)}
             for path, order in orders.items():
@@ -252,7 +252,7 @@ class Memory:
 
 
 def _settings_module(settings: BaseSettings) -> ModuleType | None:
-    """The one that this run's settings came from. A program may have used none."""
+    """The module that this run's settings came from. A program may have used none."""
     is_ours = settings["COMMANDS_MODULE"] == "seospider.commands"
     name = settings["SETTINGS_MODULE"] or (is_ours and OUR_SETTINGS)
     return import_module(name) if name else None
@@ -327,7 +327,7 @@ def _import_paths(folder: DataFolder, remembered: Iterable[str]) -> tuple[str, .
             found = getattr(module, "__dict__", {})
             places = found.get("__path__") or filter(None, [found.get("__file__")])
             used |= {os.path.dirname(place) for place in places}  # noqa: PTH120 - Path is slower
-    # Code may import more of PYTHONPATH later. The entry that holds seospider itself is not its.
+    # Code may import more of PYTHONPATH later. The entry that holds seospider is left out.
     named = {*remembered, *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))}
     ours = Path(__file__).parents[2]
     wanted = {Path(path).absolute() for path in named} - {ours} | {

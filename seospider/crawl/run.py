@@ -109,7 +109,7 @@ class Run:
             self._seeds_seen = self.store.seeds.version()
 
     def _start_anew(self) -> None:
-        """With a new loop, which carries on the old one's count."""
+        """Restart with a new loop, which carries on the old one's count."""
         outcomes = self.loop.fetched
         limit = self.job.max_pages and self.job.max_pages - outcomes.total()
         self.loop = CrawlLoop(self.store, replace(self._policy, max_pages=limit), outcomes)
@@ -136,7 +136,7 @@ class Run:
             self.store.sites.note_peaks(self._looked)
 
     def _take_submissions(self) -> None:
-        """And notice a site that has been dropped."""
+        """Take in newly submitted seeds, and notice any site that has been dropped."""
         if self.store.seeds.version() != self._seeds_seen:
             self._inject(lambda: self.store.seeds.typed(after=self._seeds_seen[0]))
 
@@ -238,7 +238,7 @@ class Run:
         return None
 
     def record(self, arrivals: Sequence[Arrival]) -> None:
-        """Commit them together."""
+        """Commit the results in one transaction."""
         with self.keeping_errors(), self.loop.group():
             for result, at in arrivals:
                 if not result.failure or at < self.cut_off:
@@ -251,7 +251,7 @@ class Run:
         return self._memory.changes() if self._memory else []
 
     async def finish(self, reason: str) -> None:
-        """`reason` is Scrapy's."""
+        """Finish indexing and write the summary. `reason` is why Scrapy closed the spider."""
         if self._indexing is None:  # one of the user's components failed to open
             self._resources.close()
             return

@@ -28,7 +28,7 @@ def first_seeds(store: Store, job: Job) -> list[Seed]:
 
 
 def record_seeds(folder: DataFolder, before: Iterable[Seed], after: Iterable[Seed]) -> None:
-    """Journal those that are new or have new rules."""
+    """Journal the seeds that are new or have new rules."""
     rules = {seed.url: seed.rules for seed in before}
     if urls := [seed.url for seed in after if rules.get(seed.url) != seed.rules]:
         journal.record(folder, Action.SEED, urls, sites=map(site_of, urls))

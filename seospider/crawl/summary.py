@@ -36,7 +36,7 @@ class Summary:
     ending: Ending
     lines: list[str]
     failure: str | None = None  # set if a person is needed
-    silent_sites: tuple[str, ...] = ()  # those in trouble, if no site answered
+    silent_sites: tuple[str, ...] = ()  # the sites in trouble, if no site answered
 
 
 def summarise(

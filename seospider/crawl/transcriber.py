@@ -1,4 +1,4 @@
-"""OCR of what a crawl has fetched for it, a sheet at a time in a child process.
+"""OCR of the scans that a crawl has fetched, a sheet at a time in a child process.
 
 Each sheet is committed as soon as it is read, so a kill loses one at most.
 """
@@ -32,7 +32,7 @@ class Transcriber:
         return self.seconds_left > 0 and self._store.scans.has_unread()
 
     async def run(self) -> None:
-        """Until all is read, or its time is spent. The sheet in hand is finished."""
+        """Run OCR until all is read or the time is spent. The current sheet is finished first."""
         try:
             await self._check_engine()
             while self.seconds_left > 0 and (file := self._store.scans.next_unread()):
@@ -41,7 +41,7 @@ class Transcriber:
             await asyncio.shield(self._child.close())
 
     async def _check_engine(self) -> None:
-        """Or a broken installation would pass for a heap of damaged files."""
+        """Fail early if OCR is broken, which would otherwise look like many damaged files."""
         try:
             await self._child.call(ocr.check)
         except Exception as error:  # noqa: BLE001 - whatever a native library raises
@@ -56,7 +56,7 @@ class Transcriber:
             began = time.monotonic()
             try:
                 lines = await self._child.call(ocr.read_sheet, file.body, len(file.sheets))
-            except ChildError:  # two in a row, and it is the file that is at fault
+            except ChildError:  # after two failures in a row, give the file up
                 lines = None if file.sheets[-1:] == [[]] else []
             self.seconds_left -= time.monotonic() - began
             if lines is not None:

@@ -32,7 +32,7 @@ class Body(NamedTuple):
 
 
 async def read_body(response: LenientResponse, limit: float, *, is_robots: bool) -> Body:
-    """Of a robots.txt that is over the limit, the start still counts."""
+    """Read at most about `limit` bytes. Only a robots.txt that exceeds it is still used."""
     framing, stream = response.framing, response.content
     pieces, size = [], 0
     too_large = not is_robots and (framing.length or 0) > limit
@@ -77,7 +77,7 @@ def _judge(
     between_chunks: bool,
     is_robots: bool,
 ) -> Body | None:
-    """None if the response counts as interrupted."""
+    """Decide how the body ended. Returns None if the response counts as interrupted."""
     overran = bool(framing.surplus.strip())
     is_misframed = timed_out or overran or framing.broke_off
     gzip = unpack_gzip(data, _UNPACKED_AT_MOST)

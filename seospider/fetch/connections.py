@@ -76,7 +76,7 @@ class _LenientProtocol(ResponseHandler):
         super().data_received(self._within_length(data))
 
     def _use_python_parser(self) -> None:
-        """It is slower than the one in C, but lets a chunk end in a bare line feed."""
+        """Switch to aiohttp's slower Python parser, which lets a chunk end in a bare LF."""
         shared = ("timer", "auto_decompress", "max_line_size", "max_field_size", "max_headers")
         self._parser = HttpResponseParserPy(
             self,
@@ -88,7 +88,7 @@ class _LenientProtocol(ResponseHandler):
         )
 
     def _within_length(self, data: bytes) -> bytes:
-        """The parser would take any more for the start of another response."""
+        """Cut off bytes beyond Content-Length, which the parser would take for a new response."""
         if self._room is None:
             return data
         if len(data) > self._room:

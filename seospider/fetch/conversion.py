@@ -45,7 +45,7 @@ def to_request(task: Task) -> Request:
 
 
 def _is_other_archive(task: Task) -> bool:
-    """By its name. It is asked for only to learn whether it is there."""
+    """Whether the address names an unsupported archive, requested only to check it exists."""
     return task.purpose is Purpose.PAGE and bool(_OTHER_ARCHIVE.fullmatch(task.address))
 
 

@@ -19,7 +19,7 @@ ARTICLE = 200  # characters; the menus of a page with more are left to the site'
 
 
 class Exploration:
-    """What it has found so far stays if the browser fails."""
+    """One browser visit to an address. What it has found is kept if the browser fails."""
 
     def __init__(self, task: Task, read: Callable[[bytes], Awaitable[FetchResult]]) -> None:
         self.first: FetchResult | None = None  # the page as it opened
@@ -74,7 +74,7 @@ class Exploration:
                 self._later_text |= dict.fromkeys(page.text.splitlines())
 
     def _take(self, links: Iterable[Link]) -> list[Link]:
-        """Returns the rows among them that are new."""
+        """Collect the links not seen before, and return those that are rows of the list."""
         new = {link.url: link for link in links if link.url not in self._seen}
         self._seen.update(new)
         self.links |= new

@@ -38,7 +38,7 @@ _refusals: ContextVar[list[str]] = ContextVar("refusals")
 
 
 def _vetted_socket(clearance: Clearance, target: aiohttp.AddrInfoType) -> socket.socket:
-    """Sees the very address that is connected to, so DNS cannot say one thing and do another."""
+    """Vet the address at connection time, which defeats DNS rebinding."""
     family, kind, protocol, _, endpoint = target
     if refusal := clearance.refusal(str(endpoint[0])):
         _refusals.get().append(refusal)
@@ -59,7 +59,7 @@ class GuardedHandler:
         bound = settings["DOWNLOAD_BIND_ADDRESS"]  # an address, or that and a port
         self._bound = (bound, 0) if isinstance(bound, str) else bound and tuple(bound)
         self._proxies = Proxies(settings)
-        self._permits: dict[str, Permit] = {}  # by origin, those that reach a private network
+        self._permits: dict[str, Permit] = {}  # by origin; only permits for private networks
         self._private_seeds: dict[str, bool] = {}
         self._sessions: dict[tuple[Clearance, Proxy | None], aiohttp.ClientSession] = {}
 
@@ -136,7 +136,7 @@ class GuardedHandler:
         return await read_body(received, limit, is_robots=is_robots)
 
     def _session(self, clearance: Clearance, proxy: Proxy | None) -> aiohttp.ClientSession:
-        """One for each clearance, so that a connection is only reused by those who may open it."""
+        """A session for each clearance, so that a connection is reused only where allowed."""
         if (clearance, proxy) not in self._sessions:
             self._sessions[clearance, proxy] = aiohttp.ClientSession(
                 connector=self._connector(clearance, proxy),

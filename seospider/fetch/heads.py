@@ -86,7 +86,7 @@ def _mend(head: bytes) -> Head:
 
 
 def _header_lines(lines: bytes) -> bytes:
-    """Those that are headers, each after a line feed."""
+    """Keep only the lines that are headers, each after a line feed."""
     lines = _FOLD.sub(b" ", lines.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
     if not _NOT_A_HEADER.search(lines := lines.rstrip()):
         return lines

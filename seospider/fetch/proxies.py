@@ -19,7 +19,7 @@ REMEMBERED_PROXIES = "REMEMBERED_PROXIES"  # the setting by which a folder's pro
 def with_environment(remembered: dict[str, str]) -> dict[str, str]:
     """Proxies by scheme, with "all" and "no". Each variable replaces only its own value.
 
-    It is empty unless one of them names a proxy.
+    The result is empty unless it names at least one proxy.
     """
     typed = urllib.request.getproxies_environment()
     found = remembered | {name: typed[name] for name in (*_HTTP, "all", "no") if name in typed}
@@ -28,11 +28,11 @@ def with_environment(remembered: dict[str, str]) -> dict[str, str]:
 
 class Proxy(NamedTuple):
     url: URL  # without a user name or a password
-    authorization: str = ""  # those, as a Proxy-Authorization header
+    authorization: str = ""  # the user name and password, as a Proxy-Authorization header
 
     @classmethod
     def parse(cls, typed: str, named_in: str) -> Self:
-        """No message quotes it, since it may hold a password."""
+        """Parse a proxy URL. Errors do not quote it, since it may hold a password."""
         try:
             url = URL(typed if "://" in typed else f"http://{typed}")
         except ValueError:
@@ -66,7 +66,7 @@ class Proxy(NamedTuple):
 
 
 class Proxies:
-    """Scrapy's middleware sets `meta["proxy"]` too, but it does not know `all_proxy`."""
+    """Chooses each request's proxy. Scrapy's middleware does not know `all_proxy`."""
 
     def __init__(self, settings: BaseSettings) -> None:
         """Raises `InputError` if the environment names a proxy that cannot be used."""

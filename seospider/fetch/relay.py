@@ -98,7 +98,7 @@ class Allowance:
         page = served.task
         self.clock = PageClock()
         self._relay, self._page = relay, page
-        self.began = self.clock.now()  # its latest step
+        self.began = self.clock.now()  # when the page's latest step began
         self._requests, self._bytes = MAX_REQUESTS, MAX_BYTES
         self._turns = asyncio.Semaphore(AT_ONCE)
         self._responses: dict[Call, Response] = {}
@@ -118,7 +118,7 @@ class Allowance:
         self._requests, self._bytes = MAX_REQUESTS, min(MAX_BYTES, LIST_BYTES - held)
 
     async def get(self, call: Call, headers: Mapping[str, str], *, is_script: bool) -> Response:
-        """A 200 is used again, so that polling does not take the turns of the page's content."""
+        """Fetch for the page. A 200 is reused, so that polling does not crowd out content."""
         with self.clock.pending():
             async with self._locks[call]:
                 known = self._responses.get(call)
@@ -164,7 +164,7 @@ class Allowance:
         return origin_of(url) == origin_of(self._page.address)
 
     def _task_for(self, address: str, purpose: Purpose = Purpose.PAGE) -> Task:
-        """Only the page's own origin shares its way into a private network, and its headers."""
+        """A task for `address`. Only the page's own origin gets its permit and its headers."""
         task, page = Task(purpose, address, address), self._page
         return (
             replace(task, permit=page.permit, config=page.config) if self._is_own(address) else task
@@ -193,7 +193,7 @@ class Allowance:
         task = replace(task, permit=access.permit, config=access.config)
         try:
             return from_response(task, await self._send(task, to_request(task)))
-        except TooLongError as error:  # which says nothing about robots.txt
+        except TooLongError as error:  # our time limit, which says nothing about robots.txt
             raise RefusedError(str(error)) from None
         except Exception as error:  # noqa: BLE001 - as for any download
             return from_error(task, error)
@@ -212,7 +212,7 @@ class Allowance:
             raise RefusedError(result.detail) from error
 
     async def _send(self, task: Task, request: Request) -> Response:
-        """In the site's turn, and once more after a Retry-After."""
+        """Send the request in the site's turn, and once more after a Retry-After."""
         throttle = self._relay.throttle(task.address)
         for _ in range(2):
             async with throttle.turn(self.clock.wait_left()):

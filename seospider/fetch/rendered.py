@@ -78,11 +78,11 @@ def _paging(page: Page, shown: Page, found: Exploration, trouble: str) -> Paging
 
 
 def _as_its_application(served: FetchResult) -> FetchResult:
-    """For a route that nothing on the page responds to."""
+    """Redirect a `#` route that the page ignores to the address without the route."""
     assert served.page
     return replace(served, page=replace(served.page, redirect=without_route(served.task.address)))
 
 
 def _without_validators(result: FetchResult) -> FetchResult:
-    """They vouch only for the HTML, and not for what its scripts fetch."""
+    """Drop ETag and Last-Modified, which cover the HTML but not what its scripts fetch."""
     return replace(result, response=replace(result.response, etag="", last_modified=""))

@@ -34,7 +34,7 @@ class Router:
     def __init__(self, result: FetchResult, allowance: Allowance) -> None:
         self.redirect: str | None = None  # where its scripts tried to take the browser
         self.refusals: list[str] = []  # the requests that went unanswered, and why
-        self.data_requests = self.withheld = 0  # sent, and made while offline
+        self.data_requests = self.withheld = 0  # requests sent; those held back offline
         self.fetching: set[asyncio.Task[None]] = set()
         self.opening = True  # the next navigation is ours, and gets the page
         self.turning = False  # a form that is posted now belongs to a pager
@@ -79,7 +79,7 @@ class Router:
             await route.abort()
 
     async def _replaces_page(self, request: Request) -> bool:
-        """Whether it is a pager's form, or a reload by a script that has just set a cookie."""
+        """Whether the request is a pager's form, or a reload by a script that set a cookie."""
         if request.method == "POST":
             return self.turning
         is_reload = without_route(request.url) == self._address and not self.opening
@@ -151,5 +151,5 @@ async def _show(route: Route, content_type: str, body: bytes) -> None:
 
 
 async def _cookies_for(request: Request) -> str:
-    """The browser sees no Set-Cookie, so these are the ones that scripts have set."""
+    """The cookies that the page's scripts have set. The browser never sees a Set-Cookie."""
     return await request.header_value("cookie") or ""

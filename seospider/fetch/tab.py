@@ -21,7 +21,7 @@ QUIET = 0.5  # Playwright's own measure of an idle page
 QUIET_IF_TURNED = 0.15  # once the next page's rows are there
 QUIET_IF_BARE = 2.0  # while it has next to no text, or no new rows, and may be waiting on a timer
 BARE = 100  # characters: a menu and "loading"
-MOST_NUMBERS = 500  # of a pager that are pressed on one page
+MOST_NUMBERS = 500  # the most page numbers pressed in one pager
 TRIES = 3  # rows of one shape that lead nowhere, after which the rest are not clicked
 SAME_VIEW = 0.8  # share of its lines by which a page is known again; clocks differ
 _REPLACED = "Execution context was destroyed"  # Playwright has no type for this error
@@ -54,7 +54,7 @@ class Tab:
         self.last_page = 0  # the highest number that its pager has shown
         self._context, self._address = context, result.task.address
         self._allowance, self._clock, self._patience = allowance, allowance.clock, patience
-        self._trail: list[View] = []  # of each page so far
+        self._trail: list[View] = []  # the view of each page so far
         self._clicked: set[str] = set()
         self._misses = Counter[str]()  # by the shape of a row that shows no sign of being clickable
 
@@ -68,7 +68,7 @@ class Tab:
         self._trail = [await self._view()]
 
     async def html(self) -> bytes:
-        """In UTF-8."""
+        """The document as it now stands, in UTF-8."""
         return (await self._page.content()).encode(errors="replace")
 
     async def turn(self, *, scrolling: bool) -> bool:
@@ -104,7 +104,7 @@ class Tab:
         return False
 
     async def _collect_pages(self) -> None:
-        """For a pager whose pages have addresses: each that its numbers lead to."""
+        """Collect the address of each numbered page, for a pager that leads to other URLs."""
         found: dict[str | None, None] = {}
         for number in count(len(self._trail) + 2):
             if (url := await self._destination()) in found or len(found) == MOST_NUMBERS:
@@ -175,7 +175,7 @@ class Tab:
         await self._page.goto(self._address, wait_until="commit", timeout=0)
 
     async def _ask_for_page(self, number: int, *, scrolling: bool) -> bool:
-        """True if it has a control for that. Otherwise it may load more when it is scrolled."""
+        """Click the pager's control for that page and return True, or else scroll if allowed."""
         self.router.turning = True
         clicked = bool(await self._call("clickNext", number))
         if scrolling and not clicked:
@@ -183,7 +183,7 @@ class Tab:
         return clicked
 
     async def _wait(self, quiet: Callable[[View], float]) -> View:
-        """Until nothing has happened for as long as `quiet` asks, given what is shown."""
+        """Wait until the page has been idle for the seconds that `quiet` gives for its view."""
         size, still, view = -1, 0.0, View()
         deadline = (last := self._clock.now()) + self._patience
         while last < deadline:
@@ -203,7 +203,7 @@ class Tab:
         return View(frozenset(shown["rows"]), frozenset(shown["lines"]), shown["size"])
 
     async def _call(self, name: str, argument: object = None) -> Any:
-        """If a reload or a posted form is replacing the document, it waits for the new one."""
+        """Call a function of `visitor.js`, retrying while the document is being replaced."""
         while True:
             try:
                 return await self._page.evaluate(f"it => seospider.{name}(it)", argument)

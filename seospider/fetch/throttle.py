@@ -57,7 +57,7 @@ class Throttle:
 class PageClock:
     """A clock that stands still while a page has requests pending and none is being downloaded.
 
-    It does so for `MAX_WAIT` seconds at each step, so that every page comes to an end.
+    It stops for at most `MAX_WAIT` seconds at each step, so that every page comes to an end.
     """
 
     def __init__(self) -> None:

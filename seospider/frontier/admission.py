@@ -47,7 +47,7 @@ class Admission:
         self._typed: dict[str, Seed] = {}
 
     def load_seeds(self, more: Iterable[Seed] = ()) -> None:
-        """Work both scopes out again, with `more` seeds in this crawl."""
+        """Rebuild `scope` and `remembered`, adding `more` to this crawl's seeds."""
         store = self._store
         self._typed |= {seed.url: seed for seed in more}
         ours = (s for s in self._typed.values() if not store.sites.is_dropped(site_of(s.url)))
@@ -71,12 +71,12 @@ class Admission:
         return None if wanted else reason
 
     def reads_feeds(self, site: str) -> bool:
-        """Not under `max_depth`, since a page that only a feed lists has no click depth."""
+        """Whether the site's feeds are read. `max_depth` rules it out: entries have no depth."""
         rules = self.remembered.rules_for(site) or self.scope.rules_for(site)
         return any(r.max_depth is None for r in rules) and not self.budgets.of(site).dropped
 
     def config_for(self, url: str) -> SiteConfig:
-        """A site's seeds say whether it is crawled over https. Without one, its history does."""
+        """The URL's site config. The seeds, or else past fetches, say if it is https only."""
         configs, site = self.policy.site_configs, site_of(url)
         if not (config := configs.for_url(url)).headers:
             return config
@@ -87,7 +87,10 @@ class Admission:
         return configs.for_url(url, https_only=https_only)
 
     def scope_for(self, site: str) -> Scope:
-        """A link into another remembered site waits for that site's next crawl."""
+        """The scope that judges the site's URLs.
+
+        A link into another remembered site waits for that site's next crawl.
+        """
         if self.scope.own_rules(site) or not self.remembered.own_rules(site):
             return self.scope if self.scope.rules_for(site) else self.remembered
         return self.remembered

@@ -55,7 +55,7 @@ class Budgets:
 
     @contextmanager
     def counting(self) -> Iterator[None]:
-        """Enter it inside a transaction, so that the counts commit or roll back with that."""
+        """Buffer calls to `count`. Enter it inside the transaction that should commit them."""
         try:
             yield
             self.settle()

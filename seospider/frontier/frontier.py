@@ -39,11 +39,11 @@ class Frontier:
 
     @property
     def spent(self) -> bool:
-        """Whether it has handed out `max_pages`."""
+        """Whether `max_pages` tasks have been handed out."""
         return self._limit.left <= 0
 
     def revisit(self, due_by: DueBy, now: float) -> None:
-        """Also hand out whatever is due by `due_by`."""
+        """Start handing out revisits that are due by `due_by`, as well as new URLs."""
         store, self.due_by = self._store, due_by
         due = [*store.schedule.sites_due(due_by.pages), *store.feeds.sites_due(due_by.feeds)]
         due += store.scans.sites_due(now) if self._policy.ocr_seconds else ()
@@ -77,7 +77,7 @@ class Frontier:
         return None
 
     def defer(self, site: Site, until: float | None, now: float) -> None:
-        """The site has no task for its turn."""
+        """Handle a site that had no task for its turn: queue it for `until`, if given."""
         if until is not None:
             self._hosts.offer(site.name, until)
         if not site.out:
@@ -106,7 +106,7 @@ class Frontier:
         )
 
     def refund(self, task: Task) -> None:
-        """Its page takes one more request, which counts towards `max_pages` in its place."""
+        """Uncount a task from `max_pages`, since the follow-up request for its page will count."""
         self._limit.refund(self.sites[site_of(task.subject)], task)
 
     def site_awaiting(self, task: Task) -> Site | None:

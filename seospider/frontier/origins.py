@@ -56,7 +56,7 @@ class Origins:
             state.expires = 0
 
     def robots_task(self, state: RobotsState, now: float) -> Task | None:
-        """The request for its robots.txt, if that must come first."""
+        """The request for the origin's robots.txt, if that must be fetched first."""
         askable = not state.refusal and not state.has_given_up(now)
         if self._policy.obey_robots and state.expires <= now and askable:
             return state.next_task()

@@ -23,7 +23,7 @@ class PageLimit:
         self.left = math.inf if max_pages is None else max_pages
         self._by_site: Counter[str] = Counter()
         self._by_domain: Counter[str] = Counter()
-        self._contenders: dict[Site, None] = {}  # those that may want more, the latest last
+        self._contenders: dict[Site, None] = {}  # sites that may want more, the latest last
         self._lapses_at = 0.0
 
     def charge(self, site: Site, task: Task, now: float) -> None:
@@ -64,7 +64,7 @@ class PageLimit:
         return None if self.left > reserved else self._lapses_at
 
     def _lead(self, site: str, other: str) -> int:
-        """In pages. As in the host queue, a domain's sites share its turn."""
+        """How many pages `site` is ahead of `other`. Different domains are compared as wholes."""
         ours, theirs = domain_of(site), domain_of(other)
         if ours == theirs:
             return max(self._by_site[site] - self._by_site[other], 0)

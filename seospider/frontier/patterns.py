@@ -20,7 +20,7 @@ def check_pattern(name: str, pattern: str) -> str:
 
 
 def matches(pattern: str, url: str) -> bool:
-    """A pattern sees the URL both escaped and in Chinese."""
+    """Whether the pattern matches the URL, either percent-encoded or decoded."""
     try:
         return any(
             regex.search(pattern, form, timeout=LONGEST_MATCH) for form in {url, readable(url)}

@@ -21,7 +21,7 @@ _FIELDS = frozenset({"user-agent", "allow", "disallow", "crawl-delay", "sitemap"
 
 
 def _octets(path: bytes) -> bytes:
-    """Unescaped, but for the slash and the question mark, whose escapes mean something else."""
+    """Percent-decode a path, except for `/` and `?`, whose escapes mean something else."""
     parts = re.split(rb"(?i)(%2F|%3F)", path)
     return b"".join(
         part.upper() if n % 2 else unquote_to_bytes(part) for n, part in enumerate(parts)
@@ -36,7 +36,7 @@ class Rule(NamedTuple):
     line: str
 
     def matches(self, path: bytes) -> bool:
-        """In linear time, unlike the regular expression that a hostile pattern would make."""
+        """Match in linear time, which a regular expression would not for a hostile pattern."""
         first, *rest = self.pieces
         if not path.startswith(first):
             return False
@@ -64,7 +64,7 @@ class Robots:
 
 
 def is_robots_file(body: bytes, origin: str) -> bool:
-    """False for a page or a notice that is served in its place."""
+    """Whether the body is a robots.txt, and not a page or a notice served in its place."""
     text = decode(body, None, origin)[1]
     lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] != "#"]
     names = (line[1].lower() for line in map(_LINE.match, lines) if line)

@@ -44,7 +44,7 @@ class RobotsState:
     def observe(self, result: FetchResult, now: float) -> RobotsFile | None:
         """Take in the response to `next_task`. Returns the file, once there is one."""
         response, redirects, cookies = result.response, self._redirects, self._cookies
-        # A server that only miscounts sends the same bytes again. A connection breaks anywhere.
+        # A wrong Content-Length gives the same bytes twice. A broken connection seldom does.
         in_doubt = response.truncated and response.body != self._truncated
         self._redirects, self._cookies = (), CookieJar()
         self._truncated = response.body if response.truncated else None

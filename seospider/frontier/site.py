@@ -19,8 +19,8 @@ from seospider.store.states import Reason
 from seospider.store.urls import Url
 
 PATIENCE = 60  # seconds; a longer pause is left for the next run
-NAME_SOUGHT = 20  # tasks, by which a home page has been fetched if it is going to be
-KNOWN_ROWS = 200  # sent with the task for a list: several of its pages
+NAME_SOUGHT = 20  # tasks after which we stop looking for the site's name on its home page
+KNOWN_ROWS = 200  # known rows sent with a list's task: several pages' worth
 FEED_RETRY = 3600  # seconds, within one run
 
 
@@ -103,7 +103,7 @@ class Site:
         return min(times + ([due] if due is not None and due > now else []), default=None)
 
     def _blocked_origins(self, now: float) -> list[str]:
-        """Those whose robots.txt is being fetched, or is to be tried again."""
+        """The origins whose robots.txt is being fetched, or is to be tried again."""
         states = self.origins.states.values()
         return [s.origin for s in states if s.retry_at > now or s.origin in self.out]
 
@@ -116,7 +116,7 @@ class Site:
         ]
 
     def is_done(self, now: float) -> bool:
-        """Whether nothing is left of its queue, or of what `refresh=all` made due."""
+        """Whether nothing is left of the site's queue, or of what `refresh=all` made due."""
         store, blocked = self._store, self._blocked_origins(now)
         return (
             self.is_open(now)
@@ -228,7 +228,7 @@ class Site:
         )
 
     def _known_rows(self, url: Url) -> frozenset[int]:
-        """So that a revisit turns only the pages that have something new."""
+        """Fingerprints of a list's stored rows, so a revisit stops paging when none is new."""
         store = self._store
         paging = store.pages.paging(url.id)
         turned = (paging.pages_read > 1 or paging.partial) and not paging.scripted
@@ -270,13 +270,13 @@ class Site:
             self._store.sites.set_clock(self.name, self.politeness.next_at)
 
     def is_unreachable(self, now: float) -> bool:
-        """Whether it fails so that not even canaries can be sent."""
+        """Whether the site fails so badly that not even canaries can be sent."""
         politeness, origins = self.politeness, self.origins
         resting = politeness.trouble and politeness.ready_at() > now + PATIENCE + politeness.delay
         return bool(origins.are_unreachable(now) or resting) and origins.https is not Https.WANTED
 
     def trouble(self, now: float) -> str:
-        """Why it could not be crawled, if it could not."""
+        """Why the site could not be crawled, or "" if it could."""
         if self.paused_until > now:
             return self._outage
         return self.origins.trouble or self.politeness.trouble

@@ -18,7 +18,7 @@ MENTION_EVERY = 600  # characters; a page that says it this often is just on top
 # A link's OPIC cash is multiplied by e to these powers: if its anchor or URL names the topic, if
 # its page is on topic, and if the text around it is. Each outweighs the next.
 ANCHOR, PARENT, CONTEXT = 8.0, 4.0, 2.0
-ANCHOR_WORDS = 2  # that each earn ANCHOR: one word of a topic may be all over its site
+ANCHOR_WORDS = 2  # the most words that earn ANCHOR, as one may be all over a site
 EXAMPLE_WORDS = 8
 
 
@@ -31,7 +31,7 @@ class Topic:
         return +Counter({word: folded.count(word) for word in self._words})
 
     def relevance(self, page: Page) -> float:
-        """From 0 to 1. What a page says of other pages, in its links, does not count."""
+        """The page's relevance to the topic, from 0 to 1. Its anchor texts do not count."""
         text = page.text
         labels = "\n".join(link.anchor for link in page.links if link.anchor in text)
         mentions = self._mentions(text) - self._mentions(labels)

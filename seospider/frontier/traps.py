@@ -33,7 +33,7 @@ def shape(url: str) -> str:
 
 
 def outline(url: str) -> str:
-    """Only the start of the shape, since filters and loops make new shapes without end."""
+    """The start of the URL's `shape`, since filters and loops make new shapes without end."""
     path, mark, _ = shape(url).partition("?")
     return "/".join(path.split("/")[:3]) + mark + "…"
 

@@ -15,7 +15,7 @@ KNOWN = 0.33  # above what one link can give: it takes a second domain to get pa
 
 
 def weight_parts(record: SiteRecord, *, seeded: bool) -> dict[str, float]:
-    """They add up to the weight. Each share starts from a neutral guess."""
+    """The terms that add up to a site's weight. Each ratio starts from a neutral prior."""
     endorsement = record.endorsement + SEED_ENDORSEMENT * seeded
     half = endorsement / (endorsement + 1) / 2
     shares = {

@@ -23,7 +23,7 @@ from seospider.store.urls import TO_A_WALL, Url
 
 
 class Comparison:
-    """It tells each site's `Health` what it finds. Call it inside a transaction."""
+    """Compares results and reports to each site's `Health`. Call it inside a transaction."""
 
     def __init__(
         self, store: Store, admission: Admission, outages: Outages, sessions: Sessions
@@ -34,7 +34,7 @@ class Comparison:
     def of(
         self, state: State, old: Page | None, result: FetchResult, now: float
     ) -> tuple[FetchResult, Evidence]:
-        """`old` is the stored page. The result is marked as truncated if only that shows it."""
+        """Compare with `old`, the stored page. Marks the result truncated if `old` shows it is."""
         url = state.url
         if old is None and url.reason.url_class in (UrlClass.WAITING, UrlClass.CRAWLABLE):
             evidence = self._first(url, result, now)
@@ -53,7 +53,7 @@ class Comparison:
         return result, evidence
 
     def note_pending(self, state: State, evidence: Evidence, now: float) -> None:
-        """For a result that was not believed. `state` is the one before it."""
+        """Tell the site's `Health` of an unconfirmed change. `state` is from before the fetch."""
         url, recrawl, has_page = state
         if evidence.summary:
             self._outages.health[site_of(url.url)].add_pending(
@@ -120,7 +120,7 @@ class Comparison:
         return not rows <= self._outages.links_of(url) if rows or page.paging.partial else None
 
     def verdict(self, url: Url, result: FetchResult, *, final: bool = False) -> Verdict:
-        """With `final`, a failure is not to be retried in this run."""
+        """The state that the result calls for. With `final`, a failure gets no retry this run."""
         verdict = judge_result(result, len(RETRY_PAUSES) if final else url.attempts)
         if verdict.reason is Reason.REDIRECT:
             return self._check_redirect(url, verdict.detail)
@@ -161,5 +161,5 @@ class Comparison:
 
 
 def _is_article(url: Url, page: Page) -> bool:
-    """Only articles prove that a site works: home pages, lists and files are often static."""
+    """Whether the page is an article. Other pages are often static and survive an outage."""
     return url.depth > 0 and page.page_type is PageType.CONTENT and page.filetype == "html"

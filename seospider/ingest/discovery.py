@@ -112,7 +112,7 @@ class Discovery:
             store.urls.delete_unlinked({edge.target for edge in written.lost})
 
     def _origins_to_endorse(self, source: Url, chunks: list[Chunk], written: Written) -> set[str]:
-        """An endorsement has its site's weight, so a menu repeats it only when that has changed."""
+        """The origins that the page endorses. A menu counts again if its site's weight changed."""
         weight = round(self._admission.budgets.of(site_of(source.url)).weight, 1)
         repeated = {(chunk.fingerprint, weight) for chunk in written.repeated.values()}
         done = repeated & self._endorsed

@@ -56,12 +56,12 @@ def _asks_for_cookies(page: Page | None) -> bool:
 
 
 def _key_of(address: str) -> str:
-    """Without any session id."""
+    """The address's key, without any session id."""
     return key(resolve(address, address) or address)
 
 
 class Walk:
-    """The way to one task's subject, with a cookie jar of its own."""
+    """The chain of requests for one task's subject, with a cookie jar of its own."""
 
     def __init__(
         self, first: FetchResult, entrance: str | None, may_fetch: Callable[[str], bool]
@@ -84,7 +84,7 @@ class Walk:
         task, target, refused = result.task, _target_of(result), _is_refusal(result)
         self._asked.add((task.address, task.cookies))
         self._jar.take(task.address, result.response.set_cookies)
-        if _is_unanswered(result):  # which says nothing about the subject: it is tried again
+        if _is_unanswered(result):  # this says nothing about the subject, so it is retried
             self.outcome = replace(result, task=self._task)
             return None
         if task.purpose is not Purpose.HOP:
@@ -123,7 +123,7 @@ class Gates:
         self._store, self._admission = store, admission
         self._walks: dict[str, Walk] = {}  # by subject
         self._gated: set[str] = set()  # the origins on which a gate has been seen in this run
-        self._no_gates: set[str] = set()  # where walks have led for nothing, less any query
+        self._no_gates: set[str] = set()  # targets of walks that found no gate, less any query
         self._requeued: set[str] = set()
 
     def pass_through(self, site: Site, url: Url | None, result: FetchResult) -> FetchResult | None:
@@ -189,7 +189,7 @@ class Gates:
         return None
 
     def _may_fetch(self, site: Site, subject: str, address: str) -> bool:
-        """A seed's redirects are in scope wherever they lead."""
+        """Whether a walk may request `address`. A seed's redirects are always in scope."""
         page = _key_of(address)
         known = self._store.urls.get(page)
         if site.origins.of(address).robots.forbidding(key(address)):
@@ -199,7 +199,7 @@ class Gates:
         return in_scope and not (known and known.reason in BY_HAND)
 
     def _learn_from(self, walk: Walk, *, had_cookies: bool) -> None:
-        """Also queue again the pages that turned us away before, and that its cookies opened."""
+        """Record whether the walk found a gate, and requeue refused pages that it opened."""
         task = walk.outcome.task
         others = walk.opened - {task.subject} - self._requeued if had_cookies else ()
         known = filter(None, map(self._store.urls.get, others))

@@ -36,7 +36,7 @@ _NUMBER = re.compile(r"-?\d+")
 
 
 def says_something_new(novelty: Novelty, url: Url, page: Page, today: date) -> bool:
-    """Stops at the first new piece, since nearly every page is new from its first lines."""
+    """Whether the page has new content. It stops at the first new piece, usually early."""
 
     def any_new(fingerprints: Iterable[int]) -> bool:
         unseen = novelty.unseen(fingerprints)
@@ -70,13 +70,13 @@ def says_something_new(novelty: Novelty, url: Url, page: Page, today: date) -> b
 
 
 def _picture_name(image: Image) -> str:
-    """Without the timestamp or the token that makes a counter or a captcha new each time."""
+    """The image's URL, less any timestamp or token that makes a counter new each time."""
     path, _, query = image.url.partition("?")
     return path + (query and re.sub(r"\d{9,}", "", without_tokens(query)))
 
 
 def _phrases(site: str, echoes: frozenset[str], line: str) -> Iterator[int]:
-    """Fingerprints of its runs of words. `echoes` are words of the address, and are left out."""
+    """Fingerprints of the line's phrases, leaving out `echoes`, the words of the address."""
     line = without_tokens(line)
     if any(word in line for word in echoes):
         line = _WORD.sub(lambda word: " " if word[0] in echoes else word[0], line)

@@ -115,7 +115,7 @@ class Recording:
         return NOTHING if again else counts
 
     def _take_other_links(self, url: Url, result: FetchResult, now: float) -> None:
-        """For a result that is no page: a redirect, a feed or an error."""
+        """Store the links of a result that is not a page: a redirect, a feed or an error."""
         discovery = self._discovery
         if target := url.redirect:
             state = SourceState(off_topic_hops=url.off_topic_hops)
@@ -130,7 +130,7 @@ class Recording:
                 )
 
     def _add_links(self, url: Url, page: Page | None, now: float) -> None:
-        """A list that is cut short still leads to its new articles."""
+        """Add a truncated page's new links to its old ones, so its new articles are found."""
         if page is None or "nofollow" in page.robots:
             return
         known = self._store.links.on_page(url.id)
@@ -188,7 +188,7 @@ class Recording:
         return SiteRecord(pages=1, novel=not no_new_content, wasted=wasted)
 
     def _with_earlier_rows(self, url: Url, links: list[Link]) -> list[Link]:
-        """For a list that was not turned to its end: its later pages still hold what they did."""
+        """Add the stored rows to those of a list that was not paged through to its end."""
         seen = {key(link.url) for link in links}
         earlier = (link for link in self._store.links.on_page(url.id) if link.url not in seen)
         return [*links, *(link for link in earlier if link.region is Region.CONTENT)][:MAX_LINKS]

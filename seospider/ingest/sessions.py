@@ -66,8 +66,10 @@ class Sessions:
         return without_parameters(address, names) if names else address
 
     def _clean(self, links: Sequence[Link]) -> list[Link]:
-        """An id that is encrypted afresh for each visit is new each time too. So a link stays as it
-        is if the parameter is all that tells it from several others."""
+        """Strip session ids from links, unless that would merge several different links.
+
+        An article id that is encrypted afresh for each visit also looks like a session id.
+        """
         cleaned = [link._replace(url=self.cleaned(link.url)) for link in links]
         texts, addresses = defaultdict(set), defaultdict(set)
         for link, clean in zip(links, cleaned, strict=True):
@@ -85,7 +87,7 @@ class Sessions:
         return replace(result, page=replace(page, links=tuple(links), canonical=canonical))
 
     def note_addresses(self, served: FetchResult) -> None:
-        """Have what a result leads to requested with the session ids that it gave."""
+        """Store the result's link targets with their session ids, to be requested that way."""
         if self._names:
             location = served.response.location
             written = [link.url for link in served.page.links] if served.page else []
@@ -113,9 +115,9 @@ class Sessions:
         return bool(names)
 
     def _merge_urls(self, site: str, now: float) -> None:
-        """Of the URLs that now have one key, one takes it with its page, and the others go."""
+        """Merge URLs that now share a key. One keeps its page, and the others are deleted."""
         store, links = self._store, self._store.links
-        self._admission.budgets.settle()  # what goes must have been counted
+        self._admission.budgets.settle()  # a URL must be counted before it is uncounted
         urls = store.urls.of_site(site, set(Reason) - BY_HAND)
         having = {url.url: url for url in urls if url.depth and self.cleaned(url.url) != url.url}
         sources = {id_ for url in having.values() for id_ in links.sources(url.id)}

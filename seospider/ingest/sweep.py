@@ -30,7 +30,7 @@ def _rules(store: Store) -> int:
 
 
 def rules_have_changed(store: Store) -> bool:
-    """Since the last sweep. A seed's redirect counts, as it takes the rules to another site."""
+    """Whether the seeds' rules or redirect targets have changed since the last sweep."""
     return bool(_rules(store) != store.note("swept under"))
 
 
@@ -108,7 +108,7 @@ class _Sweep:
         return site not in self._refreshed or self._is_cut_off(url)
 
     def _is_cut_off(self, url: Url) -> bool:
-        """Whether it was found through a home or list page that is still linked, but is broken."""
+        """Whether the URL was found through a home or list page that is linked, but broken."""
         above: Url | None = url
         seen = set()
         while above and above.id not in self._reach.paths and above.id not in seen:

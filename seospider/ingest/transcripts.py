@@ -57,7 +57,7 @@ class Transcripts:
                 self._admission.on_queued(site_of(address))
 
     def _may_fetch(self, address: str, task: Task) -> bool:
-        """A picture is in scope as a page would be. A private one stays off public pages."""
+        """Whether a picture may be fetched: it is in scope, and no more private than its page."""
         admission = self._admission
         in_scope = admission.refusal(address, 0) in (None, Reason.NOT_A_PAGE)
         is_secret = admission.config_for(address).headers and not task.config.headers
@@ -90,7 +90,7 @@ class Transcripts:
                     self._admit(url, page)
 
     def _admit(self, url: Url, page: Page) -> None:
-        """For a file that had no text until now."""
+        """Judge and store a file that had no text until OCR read it."""
         verdict = self._judge(url, FetchResult(Task(Purpose.PAGE, url.url, url.address), page=page))
         if verdict.reason is Reason.REMOVED:
             take_down(self._store, url)

@@ -80,7 +80,7 @@ class Transition(NamedTuple):
 def transition(
     before: State, result: FetchResult, evidence: Evidence, price: float | None, now: float
 ) -> Transition:
-    """`price` is that of a revisit to its site: see `recrawl/intervals.py`."""
+    """The URL's next state. `price` is its site's revisit price: see `recrawl/intervals`."""
     if address := evidence.verdict.address:
         before = before._replace(url=before.url._replace(address=address))
     if evidence.match is Match.NOT_MODIFIED:
@@ -93,7 +93,7 @@ def transition(
 
 
 def _needs_no_confirmation(result: FetchResult) -> bool:
-    """A site in trouble gives none of these."""
+    """Whether the result can be trusted at once, since no outage would produce it."""
     dropped_unread = result.failure is Failure.FILTERED and not result.page
     awaits_ocr = bool(result.failure and result.page and result.page.scans)
     return result.response.status == 410 or dropped_unread or awaits_ocr
@@ -210,8 +210,11 @@ def _intranet(url: Url, response: HttpResponse) -> int | None:
 
 
 def _ceiling(result: FetchResult, reason: Reason) -> Audience:
-    """An article that the owner's code drops takes its attachments with it. A dropped list does
-    not, since lists are often dropped only for being dull."""
+    """The URL's new `Url.ceiling`, which also limits who may see its attachments.
+
+    An article that the owner's code drops hides its attachments. A dropped list does not, since
+    lists are often dropped only for having little text.
+    """
     is_article = result.page is None or result.page.page_type is PageType.CONTENT
     is_dropped = reason in (Reason.FILTERED, Reason.COMPONENT_ERROR)
     return Audience.NOBODY if is_dropped and is_article else Audience.PUBLIC
@@ -230,7 +233,7 @@ def _lost_at(before: State, evidence: Evidence, now: float) -> float | None:
 def _planned(
     old: Url, url: Url, recrawl: RecrawlState, visit: Visit, price: float | None
 ) -> RecrawlState:
-    """With a conclusive visit added, and the next one planned."""
+    """`recrawl` with a conclusive visit added, and the next one planned."""
     ceiling, lost_at = None, recrawl.lost_at
     if visit.changed and (earlier := [v for v in recrawl.history if v.changed is not None]):
         observation = Observation((visit.at - earlier[-1].at) / DAY, changed=True)

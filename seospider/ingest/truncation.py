@@ -1,6 +1,6 @@
 """Whether a body was cut short, and whether it may then take the place of the stored page.
 
-It never may if that could lose text. A server that always ends its bodies early usually loses only
+It may not if that could lose text. A server that always ends its bodies early usually loses only
 markup, though, and the index must follow its pages too. So once a page has been cut short for long
 enough to rule out a passing fault, a copy is taken if it shows that its text is all there.
 """
@@ -36,14 +36,14 @@ def with_hidden_cut(
 
 
 def _is_another_page(old: Page, new: Page | None) -> bool:
-    """A notice that an article was deleted, for instance, may be written with no closing tags."""
+    """Whether `new` is a different page, such as a deletion notice with no closing tags."""
     if new is None or new.filetype != "html":
         return False
     return bool(new.redirect) or (new.html_title != old.html_title and not _stops_earlier(old, new))
 
 
 def is_cut_short(result: FetchResult) -> bool:
-    """An error, a redirect or a noindex means the same however its body ends."""
+    """Whether the body was cut short. That is ignored for an error, redirect or noindex."""
     if result.page and "noindex" in result.page.robots:
         return False
     response = result.response
@@ -58,9 +58,10 @@ def may_replace(
     *,
     is_well_framed: bool,
 ) -> bool:
-    """`old` is the stored page, with its template. It is None if only links are stored.
+    """Whether a truncated result may replace `old`, the stored page with its template.
 
-    `is_well_framed` says that only the comparison with the snapshot speaks of a cut.
+    `old` is None if only links are stored. `is_well_framed` means that the HTTP framing was
+    intact, and only the comparison with the snapshot suggests a cut.
     """
     new, waited = result.page, now - (recrawl.cut_since or now)
     if old is None:
@@ -86,7 +87,7 @@ def _has_all_its_text(old: Page, new: Page, body: bytes) -> bool:
 
 
 def _stops_earlier(old: Page, new: Page) -> bool:
-    """Whether its last line is in the stored page, which goes on from there."""
+    """Whether the last line of `new` is in `old`, which goes on from there."""
     before, after = "\n".join(_lines(old)), _lines(new)
     last = after[-1].rstrip("\ufffd") if after else ""  # the cut may have split a character
     return last in before and not (last and before.endswith(last))

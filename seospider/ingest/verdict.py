@@ -54,7 +54,7 @@ def judge_result(result: FetchResult, attempts: int) -> Verdict:
 
 
 def is_to_be_indexed(result: FetchResult) -> bool:
-    """Going by the fetch result alone. A removal or a topic may still keep the page out."""
+    """Whether the result alone allows indexing. A removal or a topic may still prevent it."""
     return judge_result(result, attempts=0).reason is Reason.INDEXED
 
 

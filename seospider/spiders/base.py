@@ -25,14 +25,14 @@ from seospider.spiders.open_tasks import OpenTasks
 
 
 class TaskSpider(Spider):
-    """A subclass of ours says where tasks come from. One of the user's has `parse_page`."""
+    """Our subclasses say where tasks come from. A user's subclass defines `parse_page`."""
 
     segmenter: Segmenter = STANDARD
     open_tasks: OpenTasks
     callbacks: Callbacks
     deadlines: Deadlines
     cut_off = math.inf  # the time at which unfinished tasks are given up
-    own_arguments: dict[str, Any]  # those that a user's subclass took
+    own_arguments: dict[str, Any]  # the `-a` arguments that a user's subclass took
     _idle_since = 0.0
 
     def parse_page(self, response: HtmlResponse, item: PageItem) -> Any:  # noqa: ARG002
@@ -43,7 +43,7 @@ class TaskSpider(Spider):
         return ()
 
     async def start(self) -> AsyncIterator[Any]:
-        """Nothing: all requests come from the scheduler."""
+        """Yield nothing, since all requests come from the scheduler."""
         return
         yield
 
@@ -111,7 +111,7 @@ class TaskSpider(Spider):
 
     @classmethod
     def users_classes(cls) -> list[type]:
-        """Those that it derives from, which are neither ours nor a library's."""
+        """The spider classes in this one's MRO that the user wrote."""
         spiders = (base for base in cls.__mro__ if issubclass(base, TaskSpider))
         return [base for base in spiders if not subclasses.is_ours(base)]
 

@@ -51,8 +51,10 @@ class Callbacks:
 
     @cached_property
     def _first_pipelines(self) -> list[engine.Method]:
-        """Those that read a page. Scrapy would run them after `parse_page` and the spider
-        middlewares, which are promised a page that has been read, so they are moved up to here."""
+        """The pipelines that parse and render a page, taken out of Scrapy's chain to run first.
+
+        Scrapy would run them after `parse_page` and the spider middlewares, which need the page.
+        """
         kinds, crawler = (StripNoise, Render), self._spider.crawler
         return engine.take_pipelines(crawler, kinds, leaving=self._tasks.note_arrival)
 
@@ -94,6 +96,6 @@ def _describe(error: BaseException) -> str:
 
 
 def _task_for(address: str) -> Task:
-    """For a response that no frontier asked for, as in `scrapy parse`."""
+    """Make a task for a response that no frontier asked for, as in `scrapy parse`."""
     permit = Scope([parse_seed(address, Rules())]).permit(address)
     return Task(Purpose.PAGE, key(address), address, permit=permit)

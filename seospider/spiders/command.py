@@ -1,4 +1,4 @@
-"""What our versions of Scrapy's commands share. In `commands/` it would be taken for one."""
+"""The base of our Scrapy commands. In `commands/`, Scrapy would load it as a command."""
 
 import argparse
 import sys

@@ -16,7 +16,7 @@ _SPIDER = (*Spider.__mro__, RedisMixin)
 
 
 def users_components(settings: BaseSettings, *names: str) -> Iterator[type]:
-    """Imports them, so that a wrong name is reported before anything is fetched."""
+    """Import the user's components, so that a wrong name is reported before any fetch."""
     for name in names or COMPONENT_LISTS:
         for path, order in listed(settings, name).items():
             if order is not None and path not in settings.get(f"{name}_BASE", ()):

@@ -107,7 +107,7 @@ class Deadlines:
         return self.seconds * (PATIENCE if any(w in method for w in _OPENING_OR_CLOSING) else 1)
 
     def start(self) -> None:
-        """Look in on the running code now and then. Only the main thread gets signals."""
+        """Start a timer that checks for blocked components. Only the main thread gets signals."""
         if self._can_watch():
             signal.signal(signal.SIGALRM, self._interrupt)
             atexit.register(self.stop)
@@ -139,7 +139,7 @@ class Deadlines:
 
 
 def exit_at_once(status: int) -> NoReturn:
-    """Without waiting for any thread. As after a kill, the store has lost nothing."""
+    """Exit without waiting for any thread. The store is crash-safe, so nothing is lost."""
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)

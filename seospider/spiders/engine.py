@@ -24,7 +24,7 @@ def is_closing(crawler: Crawler) -> bool:
 
 
 def requests_in_progress(crawler: Crawler) -> Container[Request]:
-    """A request is among them until its last item has left the pipelines."""
+    """The engine's open requests. One stays open until its last item leaves the pipelines."""
     slot = crawler.engine._slot
     return slot.inprogress if slot else ()
 

@@ -25,7 +25,7 @@ def html_response(response: Response, item: PageItem) -> HtmlResponse | None:
 
 
 async def outputs_of(returned: Any) -> list[Any]:
-    """Of a function, a generator, a coroutine or an asynchronous generator."""
+    """List the outputs of a function, a generator, a coroutine or an async generator."""
     if isinstance(returned, AsyncIterator):
         return await collect_asyncgen(returned)
     returned = await returned if isawaitable(returned) else returned

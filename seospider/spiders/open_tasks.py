@@ -29,7 +29,7 @@ class OpenTasks:
         self._tasks[request.meta["task"]] = _OpenTask(request)
 
     def admit(self, request: Request) -> int:
-        """Let a request wait for its turn. Returns which of its task's it is, or 0 to refuse it."""
+        """Let a request wait for its turn. Returns its number within its task, or 0 to refuse."""
         task = request.meta.get("task")
         state = self._tasks.get(task) if isinstance(task, Task) else None
         if not (task and state) or state.item is not None or state.request is None:
@@ -67,17 +67,17 @@ class OpenTasks:
             self._record(result)
 
     def fail(self, task: Task, failure: Failure, detail: str) -> None:
-        """End it without its page. The page's links are still followed."""
+        """End the task without its page. The page's links are still followed."""
         if state := self._tasks.get(task):
             result = result_of(state.item) or FetchResult(task)
             self.end(replace(result, failure=failure, detail=detail[:200]))
 
     def abandon(self, task: Task) -> None:
-        """Record nothing, so that its URL stays waiting."""
+        """Drop the task and record nothing, so that its URL stays waiting."""
         self._tasks.pop(task, None)
 
     def end_lost(self, in_progress: Container[Request]) -> None:
-        """End the tasks that Scrapy has finished with, though they reached neither end of ours."""
+        """Fail the tasks that Scrapy has finished with, but that never reported a result."""
         for task, state in list(self._tasks.items()):
             if state.request is None or state.request in in_progress:
                 continue

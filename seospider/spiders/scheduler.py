@@ -25,7 +25,7 @@ class FrontierScheduler(BaseScheduler):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        """This is the first that we hear of the engine, and no component has been opened yet."""
+        """Also add the time limits: the engine now exists, and no component is open yet."""
         deadlines = cast("TaskSpider", crawler.spider).deadlines
         engine.wrap_component_methods(crawler, deadlines.limited)
         return cls(crawler)
@@ -34,7 +34,7 @@ class FrontierScheduler(BaseScheduler):
         return self._spider.has_work()
 
     def enqueue_request(self, request: Request) -> bool:
-        """Only for a task. Any other request would escape the scope, robots.txt and the delays."""
+        """Accept only a task's requests. Others would escape the scope, robots.txt and delays."""
         number = self._tasks.admit(request)
         if number:
             self._crawler.stats.inc_value("scheduler/enqueued")

@@ -89,7 +89,7 @@ def adopt_settings(settings: BaseSettings, config: WorkerConfig) -> None:
 
 
 def coordinators_class(path: str, named_in: str) -> type:
-    """Only names come through Redis, and none may be that of a program or a part of Python."""
+    """Import a class that the coordinator names, refusing `__main__` and the stdlib."""
     if path.partition(".")[0] in sys.stdlib_module_names or "__main__" in path:
         raise InputError(f"The coordinator's {named_in} names {path}, which a worker cannot use.")
     importlib.invalidate_caches()  # its module may have been put here since the worker started

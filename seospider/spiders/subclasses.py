@@ -55,7 +55,7 @@ def choose(asked_for: type, memory: Memory) -> type | None:
 
 
 def _succeeds(new: Any, old: Any) -> bool:
-    """It derives from the old spider, or it is its twin for another kind of job, as for cron."""
+    """Whether `new` derives from `old`, or is its counterpart for another kind of job."""
     if issubclass(new, old):
         return True
     is_twin = new.arguments != old.arguments or new.parse_page is old.parse_page
@@ -63,7 +63,7 @@ def _succeeds(new: Any, old: Any) -> bool:
 
 
 def own_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
-    """All but ours, and what looks like a slip for one of ours."""
+    """The arguments that are neither ours nor likely misspellings of ours."""
     return {
         name: value
         for name, value in arguments.items()
@@ -72,7 +72,7 @@ def own_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def check(spider: Spider, users_classes: list[type]) -> None:
-    """Call it before we give the spider any attributes."""
+    """Refuse a subclass that redefines our names. Call it before setting any attributes."""
     defined = {name for owner in (spider, *users_classes) for name in vars(owner)}
     ours = {
         name

@@ -78,7 +78,7 @@ def install_frontier(settings: BaseSettings) -> None:
 
 
 def _warn_of_unused(settings: BaseSettings) -> None:
-    """RETRY_TIMES is of use again, say, to a user who lists a `RetryMiddleware`."""
+    """Warn of settings with no effect, unless the user lists the middleware that reads one."""
     middlewares = listed(settings, "DOWNLOADER_MIDDLEWARES") | listed(
         settings, "SPIDER_MIDDLEWARES"
     )

@@ -70,7 +70,7 @@ class WorkerSpider(TaskSpider, RedisMixin):  # type: ignore[misc]
         return self._link.next_task() if self.has_work() else None
 
     def next_at(self) -> None:
-        """In place of `FrontierSpider`'s, which a user's subclass brings with it."""
+        """Override `FrontierSpider.next_at`, which a user's subclass would bring in."""
         return
 
     def has_work(self) -> bool:

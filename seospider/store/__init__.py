@@ -31,7 +31,7 @@ from seospider.store.templates import Templates
 from seospider.store.urls import Url, Urls
 
 ROWS_AT_ONCE = 5_000  # a few hundredths of a second of writing
-_QUEUED = "to revise: "  # with a site, the name of a note
+_QUEUED = "to revise: "  # followed by a site, it is the name of a note
 
 _Row = TypeVar("_Row")
 _lent_by = attrgetter("title", "published", "column", "page_type")
@@ -79,7 +79,7 @@ class Store:
         self.write_note(_QUEUED + site, uuid.uuid4().hex)
 
     def revise_in_site(self, site: str, ids: Sequence[int]) -> None:
-        """Now or, if they are too many for one transaction, with all the rest of their site."""
+        """Revise the pages now or, if they are too many for one transaction, queue their site."""
         if len(ids) > ROWS_AT_ONCE:
             self.queue_site(site)
         else:
@@ -94,14 +94,14 @@ class Store:
             self._db.execute("DELETE FROM notes WHERE name = ? AND value = ?", (name, request))
 
     def save_page(self, id_: int, page: Page) -> None:
-        """Also has the index look again at the pages that take something from this one."""
+        """Save the page, and reindex the pages that inherit its title, date or column."""
         before = self.pages.get(id_)
         if before and _lent_by(before) != _lent_by(page):
             self.links.relink_from(id_)
         self.pages.save(id_, page)
 
     def led_to_by(self, ids: Sequence[int]) -> list[int]:
-        """The URLs that these link to, or that were found on them and may since have no link."""
+        """The URLs that these pages link to, or that were found on them and since unlinked."""
         return [*{*self.links.targets_of(ids), *(url.id for url in self.urls.found_through(ids))}]
 
     def purge(self, url: Url) -> None:
@@ -119,7 +119,7 @@ class Store:
         self.pages.follow_key(url.id, key)
 
     def unlink(self, url: Url) -> None:
-        """Forget where a URL leads."""
+        """Forget a URL's outgoing links and mentions."""
         self.mentions.replace(url.url, [])
         self.urls.delete_unlinked(edge.target for edge in self.links.replace(url.id, []))
 

@@ -13,11 +13,11 @@ _RULES, _INDEXED = "access rules", "access rules indexed"  # notes
 
 
 class Indexed(NamedTuple):
-    """Rules that show every page at least as widely as the index does, from this revision on."""
+    """Rules at least as permissive as the index is for every page, from `revision` on."""
 
     rules: dict[str, AccessRule]
     revision: int = 0
-    is_exact: bool = True  # it shows every page just as they do
+    is_exact: bool = True  # the index gives every page exactly the audience that the rules do
 
 
 class Access:
@@ -25,11 +25,11 @@ class Access:
         self._db = db
 
     def rules(self) -> AccessRules:
-        """The latest that were read from `sites.toml`. The revisions that they cause are logged."""
+        """The rules last read from `sites.toml`. The revisions they cause are already logged."""
         return msgspec.json.decode(self._note(_RULES) or "{}", type=dict[str, AccessRule])
 
     def note_rules(self, rules: AccessRules) -> None:
-        """Until the index has followed them, it may hold a page as either set would have it."""
+        """Store new rules. Until the index catches up, a page there may follow old or new."""
         self._write_note(_RULES, rules)
         self._write_note(_INDEXED, (widest_of(self.indexed().rules, rules), 0, False))
 
@@ -37,7 +37,7 @@ class Access:
         return msgspec.json.decode(self._note(_INDEXED) or "[{}]", type=Indexed)
 
     def note_indexed(self, rules: AccessRules, revision: int) -> None:
-        """Unless other rules have been noted since these were."""
+        """Record that the index follows `rules`, unless newer ones have been stored since."""
         if not self.indexed().is_exact:
             with self._db.transaction():
                 if rules == self.rules():

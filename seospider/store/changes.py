@@ -18,7 +18,7 @@ class Changes:
         self._db = db
 
     def record(self, versions: Iterable[Version], now: float) -> None:
-        """An id may be given to another URL once its own has been forgotten."""
+        """Log the pages that changed or went. A deleted URL's id may be reused for another."""
         # A clock that is set back must not put a change before the last that a reader has seen.
         now = max(now, self._db.value("SELECT max(at) FROM changes") or now)
         rows = [(id_, url, digest, now, is_public) for id_, url, digest, is_public in versions]
@@ -37,19 +37,19 @@ class Changes:
         )
 
     def open_gap(self, began: float) -> None:
-        """In a backup, which will not see what the original records from that time on."""
+        """Mark in a backup that it lacks whatever the original records after `began`."""
         self._db.execute("UPDATE changes SET at = ?1 WHERE at > ?1", (began,))
         self._db.execute("INSERT INTO gaps VALUES (?, NULL)", (began,))
 
     def open_gap_if_none(self) -> None:
-        """For a copy that was not made by `backup`, and so does not know when it was made."""
+        """Open a gap in a copy that `backup` did not make, and whose date is thus unknown."""
         self._db.execute(
             "INSERT INTO gaps SELECT ifnull((SELECT max(at) FROM changes), 0), NULL"
             " WHERE NOT EXISTS (SELECT 1 FROM gaps WHERE ended IS NULL)"
         )
 
     def gap_around(self, moment: float) -> float | None:
-        """When it began, if the moment lies in one."""
+        """The start of the gap in the log that contains `moment`, if there is one."""
         began: float | None = self._db.value(
             "SELECT min(began) FROM gaps WHERE began < ?1 AND (ended IS NULL OR ?1 < ended)", moment
         )

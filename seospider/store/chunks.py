@@ -22,7 +22,7 @@ MEAN_LENGTH = 16
 
 class Chunk(NamedTuple):
     start: int  # the position of its first link on the page
-    fingerprint: int  # of all that is stored of it, and of the page's site
+    fingerprint: int  # of the chunk's stored fields and the page's site
     links: Sequence[Link]
     keys: Sequence[str]
     votes: Sequence[bool]
@@ -54,7 +54,7 @@ def _votes(source: str, links: Sequence[Link], keys: Sequence[str]) -> list[bool
     """Whether each link carries cash and rank.
 
     A page votes once for each other URL, by the best placed of its links that may be followed.
-    With that settled here, a chunk carries the same from every page that has it.
+    Deciding that here means that a chunk's votes are the same on every page that has it.
     """
     best: dict[str, int] = {}
     for position, link in enumerate(links):

@@ -14,7 +14,7 @@ import msgspec
 from seospider.core.errors import InputError
 from seospider.store.database import AMONG, Database, json_list
 
-MOST_A_DAY = 3_000  # queries of each kind of asker, and pages
+MOST_A_DAY = 3_000  # distinct queries, and distinct pages, kept for each kind of asker
 LONGEST_QUERY = 80  # characters
 DETAIL_DAYS, COUNT_DAYS = 400, 1_830  # for comparing a month with last year's; five years
 _SCHEMA = """
@@ -54,7 +54,7 @@ class Event(NamedTuple):
     """A search, or a click if it has a URL."""
 
     asker: Asker
-    site: str  # the indexed one that was searched or that has the page, or ""
+    site: str  # the indexed site that was searched or that has the page, or ""
     query: str
     hits: int = 0
     full_matches: int = 0
@@ -87,7 +87,7 @@ class QueryCount(NamedTuple):
     searches: int
     fruitless: int
     clicks: int
-    hits: int  # the last time
+    hits: int  # at the latest search
     full_matches: int
     at: float
 
@@ -138,7 +138,7 @@ class Daily:
             self._db.execute(f"DELETE {rows} AND ({key}) IN ({rarest})", (str(day), asker, excess))
 
     def _drop_oldest(self, today: date) -> None:
-        """Going by the last day before this one, so that a clock that leaps erases nothing."""
+        """Expire old rows, counting from the previous logged day so a clock jump erases none."""
         if last := self._db.value("SELECT max(day) FROM days WHERE day < ?", str(today)):
             kept = {"days": COUNT_DAYS, "daily_queries": DETAIL_DAYS, "daily_pages": DETAIL_DAYS}
             for table, days in kept.items():
@@ -154,7 +154,7 @@ class Daily:
         return self._select(list[SiteCount], sql, chosen, "site ORDER BY 2 DESC, 4 DESC, site")
 
     def queries(self, chosen: Selection) -> list[QueryCount]:
-        """The commonest first."""
+        """The queries, the commonest first."""
         sql = (  # SQLite takes the plain columns from the row that has the maximum
             "SELECT query, sum(searches), sum(fruitless), sum(clicks), hits, full_matches, max(at)"
             " FROM daily_queries"

@@ -37,7 +37,7 @@ class Duplicates:
         return list(map(Signature._make, rows))
 
     def set_signature(self, id_: int, signature: Signature | None) -> None:
-        """None for a page that has gone. A change queues its old and new digests for regrouping."""
+        """Pass None for a deleted page. A change queues the old and new digests to regroup."""
         old, new = self._signatures("id", id_), [signature] if signature else []
         if old != new:
             self._db.execute("DELETE FROM signatures WHERE id = ?", (id_,))

@@ -45,8 +45,8 @@ class Written(NamedTuple):
 
     before: list[Edge]
     lost: set[Edge]
-    own: list[Edge]  # the links that it has gained, except for the repeated ones
-    repeated: dict[int, Chunk]  # the chunks that hold those, by id
+    own: list[Edge]  # the links that the page has gained, except for the repeated ones
+    repeated: dict[int, Chunk]  # the chunks of repeated links that it has gained, by id
 
 
 class Inlink(NamedTuple):
@@ -86,7 +86,7 @@ class Links:
         return self._db.column(f"{sql} ORDER BY start, place", source)
 
     def replace(self, source: int, edges: Sequence[Edge]) -> list[Edge]:
-        """For links to known URLs. Returns the links that it had before."""
+        """Replace a page's links with links to known URLs. Returns its previous links."""
         chunks = []
         if edges:
             keys = {u.id: u.url for u in self._urls.among({source, *(e.target for e in edges)})}
@@ -96,7 +96,7 @@ class Links:
         return written.before if written else list(edges)
 
     def write(self, source: int, chunks: Sequence[Chunk], now: float) -> Written | None:
-        """Make these all the links of a page, and add any new URL. None if it had just these.
+        """Replace a page's links, and add any new URL. Returns None if they are unchanged.
 
         The caller is to `relink` what the change affects.
         """
@@ -139,7 +139,7 @@ class Links:
         return Written(before, lost, [edge for edge in edges if edge not in old], gained)
 
     def _add(self, chunks: dict[int, Chunk], targets: dict[str, int]) -> dict[int, int]:
-        """Takes the chunks by fingerprint, and returns their ids in the same way."""
+        """Insert chunks, keyed by fingerprint. Returns their ids, keyed in the same way."""
         if not chunks:
             return {}
         sql = "INSERT INTO chunks (fingerprint) VALUES (?)"
@@ -195,7 +195,7 @@ class Links:
         return (source for (source,) in self._db.execute(sql, (target,)))
 
     def describing(self, target: int, *, listed: bool = False) -> Iterator[Description]:
-        """The links that may say where it belongs, also by way of a redirect.
+        """The links that may give `target` a title, date or column, also through a redirect.
 
         They stand outside the menus of their pages, or show it there, and are not nofollow. With
         `listed`, they are only the plain links in a page's content.
@@ -209,9 +209,9 @@ class Links:
         return map(Description._make, rows)
 
     def anchors(self, target: int) -> dict[str, Iterator[int]]:
-        """Each text of the links to it that are not nofollow, also by way of a redirect.
+        """The anchor texts of the followable links to `target`, also through a redirect.
 
-        With it come the other pages that have such a link, which are read only as they are needed.
+        Each maps to the other pages that use it, which are read lazily.
         """
         rows = self._db.execute(
             "SELECT anchor, json_group_array(chunk) FROM chunk_links"
@@ -227,7 +227,7 @@ class Links:
         return {anchor: pages_with(chunks) for anchor, chunks in rows}
 
     def to_home_from_outside(self, site: str) -> Iterator[Description]:
-        """The links with a text by which other sites lead to its root address."""
+        """The links from other sites to the site's root address that have anchor text."""
         rows = self._db.execute(
             "SELECT source, anchor, region, kind FROM urls AS home CROSS JOIN links"
             " ON target = home.id CROSS JOIN urls AS other ON other.id = source"
@@ -238,7 +238,7 @@ class Links:
         return map(Description._make, rows)
 
     def targets_of(self, sources: Iterable[int], *, holding: bool = False) -> list[int]:
-        """With `holding`, not those that they link to only from their menus."""
+        """The URLs that these pages link to. `holding` leaves out links that are in menus."""
         sql = f"SELECT DISTINCT target FROM chunk_links WHERE {_ON_PAGES}"
         return self._db.column(f"{sql} AND {_HOLDING}" if holding else sql, json_list(sources))
 
@@ -247,12 +247,12 @@ class Links:
         return self._db.column(sql, json_list(sources), LinkKind.EMBEDDED)
 
     def relink(self, ids: Iterable[int]) -> None:
-        """Have the index look again at what these take from the links to them."""
+        """Queue these URLs for reindexing, since the links to or from them have changed."""
         sql = "INSERT OR IGNORE INTO relinked SELECT value FROM json_each(?)"
         self._db.execute(sql, (json_list(ids),))
 
     def relink_chunks(self, chunks: Sequence[int], *, only_files: bool = False) -> None:
-        """With `only_files`, just the targets that may be attachments: all but HTML pages."""
+        """Queue the chunks' targets for reindexing. `only_files` leaves out HTML pages."""
         sql = f"INSERT OR IGNORE INTO relinked SELECT target FROM chunk_links WHERE chunk {AMONG}"
         if only_files:
             sql += (
@@ -263,7 +263,7 @@ class Links:
             self._db.execute(sql, (json_list(chunks),))
 
     def relink_from(self, source: int) -> None:
-        """Have the index look again at what takes the page's title, date or column."""
+        """Queue for reindexing the URLs that may inherit the page's title, date or column."""
         self._db.execute(
             "INSERT OR IGNORE INTO relinked"
             f" SELECT target FROM links WHERE source = ? AND {_HOLDING}",
@@ -294,7 +294,7 @@ class Links:
         return self._db.column(sql, source)
 
     def in_chunks(self, chunks: Iterable[int]) -> Iterator[tuple[int, bool]]:
-        """The target of each of their links, in order, with whether the link is nofollow."""
+        """The target and the nofollow flag of each link in these chunks, in order."""
         return self._db.execute(
             "SELECT target, nofollow FROM json_each(?) CROSS JOIN chunk_links ON chunk = value",
             (json_list(chunks),),
@@ -316,7 +316,7 @@ class Links:
         )
 
     def entrances(self, sites: Iterable[str]) -> dict[int, int]:
-        """Their URLs that other sites link to, each with its depth by way of the best such link."""
+        """These sites' URLs that other sites link to, each with its least depth by such a link."""
         rows = self._db.execute(
             "SELECT target, min(depth + (reason != 'redirect')) FROM chunk_links"
             " CROSS JOIN page_chunks USING (chunk) CROSS JOIN urls ON id = source"
@@ -358,7 +358,7 @@ class Links:
         return int(self._db.value(f"{sql} AND NOT kind", json_list(sources), Region.NAVIGATION))
 
     def is_guess(self, target: int) -> bool:
-        """Whether it has links, and we made them all up."""
+        """Whether `target` has inlinks, all of them guessed by the crawler."""
         sql = f"SELECT min(kind = {LinkKind.GUESS.value}) FROM chunk_links WHERE target = ?"
         return bool(self._db.value(sql, target))
 
@@ -371,9 +371,9 @@ class Links:
         return self._db.column("SELECT id FROM relinked")
 
     def take_relinked(self, ids: Iterable[int]) -> list[int]:
-        """Returns those that are in the index, and the pages there that they redirect to.
+        """Dequeue these URLs. Returns the indexed ones among them and their redirect targets.
 
-        Their attachments are among them, since a notice hands on the column that its list gave it.
+        Their attachments are included, since a file inherits the column that its page inherited.
         """
         taken = json_list(ids)
         self._db.execute(f"DELETE FROM relinked WHERE id {AMONG}", (taken,))

@@ -39,7 +39,7 @@ class Revision(NamedTuple):
 class Pages:
     def __init__(self, db: Database) -> None:
         self._db = db
-        # Setting up either takes about as long as running it on a page.
+        # Creating a compressor or a decompressor takes about as long as running it on a page.
         self._compress = zstandard.ZstdCompressor().compress
         self._decompress = zstandard.ZstdDecompressor().decompress
 
@@ -48,7 +48,7 @@ class Pages:
         return None if packed is None else _PAGE.decode(self._decompress(packed))
 
     def type_of(self, id_: int) -> PageType | None:
-        """Several times quicker than `get`."""
+        """The page's type alone, which is several times quicker than `get`."""
         packed = self._db.value("SELECT page FROM pages WHERE id = ?", id_)
         return None if packed is None else _TYPE.decode(self._decompress(packed)).page_type
 
@@ -80,7 +80,7 @@ class Pages:
             self.revise([id_])
 
     def follow_key(self, id_: int, key: str) -> None:
-        """For a URL whose key has changed."""
+        """Update the page's URL hash after its key has changed."""
         sql = "UPDATE pages SET url_hash = CASE WHEN url_hash NOT NULL THEN ? END WHERE id = ?"
         if self._db.execute(sql, (fingerprint(key), id_)).rowcount:
             self.revise([id_])
@@ -127,7 +127,7 @@ class Pages:
         return Snapshot(row[0], self._decompress(row[1])) if row else None
 
     def save_snapshot(self, id_: int, snapshot: Snapshot, compressed: bytes = b"") -> None:
-        """`compressed` is its body in zstd, if that is at hand."""
+        """`compressed` is the snapshot's body in zstd, if the caller already has it."""
         packed = compressed or self._compress(snapshot.body)
         self._db.execute(
             "INSERT INTO snapshots VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE"
@@ -142,7 +142,7 @@ class Pages:
         return self._db.column("SELECT id FROM snapshots JOIN pages USING (id) ORDER BY id")
 
     def revise(self, ids: Iterable[int]) -> None:
-        """Have the index look at these pages again."""
+        """Queue these pages for reindexing."""
         self._db.executemany("REPLACE INTO revisions (id) VALUES (?)", ((id_,) for id_ in ids))
 
     def of_site(self, site: str) -> list[int]:

@@ -8,7 +8,7 @@ from seospider.core.audience import Audience
 from seospider.core.page import Page
 from seospider.store.database import Database
 
-# Since it was imported, its page may have been removed, dropped or found gone.
+# A record lapses if its page has since been removed, dropped or found gone.
 _IN_FORCE = (
     "records CROSS JOIN pages USING (id) CROSS JOIN urls USING (id)"
     " WHERE (overlay NOT NULL OR reason = 'imported')"
@@ -26,7 +26,7 @@ _OVERLAY = msgspec.json.Decoder(Overlay)
 
 
 class Records:
-    """The source of those that were imported under no name is ""."""
+    """A record that was imported without a source name has the source ""."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -48,12 +48,12 @@ class Records:
         return url
 
     def source_of(self, id_: int) -> str | None:
-        """None if it has no record in force."""
+        """The source of the URL's record, or None if it has no record in force."""
         source: str | None = self._db.value(f"SELECT source FROM {_IN_FORCE} AND id = ?", id_)
         return source
 
     def of_source(self, source: str) -> list[str]:
-        """The keys of its records, also of those that are not in force."""
+        """The keys of the source's records, including those no longer in force."""
         sql = "SELECT url FROM records CROSS JOIN urls USING (id) WHERE source = ?"
         return self._db.column(sql, source)
 

@@ -22,7 +22,7 @@ class Takedown(NamedTuple):
     request: str = ""  # what was asked for, which is the same for all the addresses of one page
     digest: int | None = None  # of the page, by which it is known at a new address
     went_with: str | None = None  # for a file, the request that took the pages that link to it
-    at: float | None = None  # these two are unknown for a takedown from before format 4
+    at: float | None = None  # `at` and `user` are None for a takedown from before format 4
     user: str | None = None
     # When `submit` ended it, or excused this page from its section's. What was fetched before then
     # must still never come back.
@@ -59,13 +59,14 @@ class Removals:
         return [Takedown(url, bool(is_prefix), *rest) for url, is_prefix, *rest in rows]
 
     def all(self) -> list[Takedown]:
-        """The earliest first, lifted ones too."""
+        """Every takedown, including lifted ones, the earliest first."""
         return self._select("true ORDER BY at, request, is_prefix, address")
 
     def add(self, takedown: Takedown) -> bool:
-        """False if what is known of its address stands.
+        """Store a takedown. Returns False if an existing one for its address takes precedence.
 
-        A page's first takedown stands, unless it only went as a file. Otherwise the latest does.
+        A page's first takedown wins, unless it was only removed as an attachment. Otherwise the
+        latest wins.
         """
         held = self._select("is_prefix = ? AND address = ?", takedown.is_prefix, bare(takedown.url))
         for old in held:
@@ -79,11 +80,11 @@ class Removals:
         return True
 
     def at(self, url: str) -> list[Takedown]:
-        """Those in force for the page with this address, and for the section of this name."""
+        """The takedowns in force with exactly this address, as a page or as a section."""
         return self._select("is_prefix IN (0, 1) AND address = ? AND lifted IS NULL", bare(url))
 
     def lift(self, requests: Iterable[str], at: float | None) -> None:
-        """Without a time they are undone, as if they had never been."""
+        """Lift these requests' takedowns. If `at` is None, delete them without trace."""
         if at is None:
             self._db.executemany("DELETE FROM removals WHERE request = ?", zip(requests))
         else:
@@ -91,7 +92,7 @@ class Removals:
             self._db.executemany(sql, ((at, request) for request in requests))
 
     def about(self, url: str) -> list[Takedown]:
-        """That of the page with this address, then those of its sections, lifted ones too."""
+        """The takedowns of this page, then of the sections above it, including lifted ones."""
         sql = (  # SQLite takes several times as long over the same with OR
             f"SELECT {_COLUMNS} FROM removals WHERE is_prefix = false AND address = ?1 UNION ALL"
             f" SELECT {_COLUMNS} FROM removals WHERE is_prefix = true"
@@ -101,7 +102,7 @@ class Removals:
         return [one for one in rows if not one.is_prefix or is_under(url, one.url)]
 
     def covering(self, url: str) -> str | None:
-        """The request that keeps it out, by name or with its section."""
+        """The request that keeps the URL out, by its own address or by its section."""
         excused = 0.0
         for one in self.about(url):
             if not (one.lifted or (excused and excused > (one.at or 0))):

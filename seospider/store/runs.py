@@ -35,7 +35,7 @@ class Runs:
         self._db.execute("DELETE FROM runs WHERE id <= last_insert_rowid() - ?", (MOST_RUNS,))
 
     def end(self, seconds: float, fetched: int, ending: str | None) -> None:
-        """A run that goes on for ever does this after each round, with no `ending`."""
+        """Record the run's totals. An endless run calls this after each round, with no ending."""
         self._db.execute(
             "UPDATE runs SET seconds = ?, fetched = ?, ending = ?"
             " WHERE id = (SELECT max(id) FROM runs)",

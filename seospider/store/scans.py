@@ -20,7 +20,7 @@ RECHECK = 30 * 86400  # seconds after which a picture is fetched again, though i
 class Unread(NamedTuple):
     digest: bytes
     body: bytes
-    sheets: list[list[str]]  # the lines of those read so far
+    sheets: list[list[str]]  # the lines of each sheet read so far
 
 
 def digest_of(body: bytes) -> bytes:
@@ -32,7 +32,7 @@ class Scans:
         self._db = db
 
     def replace(self, page: int, addresses: Sequence[str] = (), filetype: str = "html") -> None:
-        """An address that another page has too is not fetched again."""
+        """Set the page's files for OCR. One already fetched for another page is reused."""
         self._db.executemany(
             "INSERT OR IGNORE INTO scans (page, address, filetype, digest, target, site, due)"
             " SELECT ?1, ?2, ?3, max(digest), ?2, ?4, CASE WHEN max(digest) IS NULL THEN 0 END"
@@ -59,7 +59,7 @@ class Scans:
         return target
 
     def try_again(self, target: str, moved_to: str, due: float | None, most_tries: int) -> None:
-        """With no `due`, or after `most_tries`, it is given up until its page changes."""
+        """Schedule a retry. With no `due`, or after `most_tries`, wait until the page changes."""
         self._db.execute(
             "UPDATE scans SET target = ?, site = ?, due = CASE WHEN tries < ? THEN ? END,"
             " tries = tries + 1 WHERE site = ? AND due NOT NULL AND target = ?",
@@ -67,7 +67,10 @@ class Scans:
         )
 
     def fetched(self, target: str, body: bytes, now: float) -> bytes:
-        """Returns its digest. A file is fetched again as a page, and not from here."""
+        """Store a fetched file for OCR, and return its digest.
+
+        Only pictures fall due again here. A document is recrawled as a page.
+        """
         digest = digest_of(body)
         wanted = self._db.execute(
             "UPDATE scans SET digest = ?, due = CASE filetype WHEN 'html' THEN ? END, tries = 0"
@@ -95,7 +98,7 @@ class Scans:
         return bool(self._db.value("SELECT 1 FROM unread_files"))
 
     def next_unread(self) -> Unread | None:
-        """The smallest, so that one long book does not keep many notices waiting."""
+        """The smallest unread file, so that one long book does not keep many notices waiting."""
         sql = "SELECT digest FROM unread_files ORDER BY length(body), digest LIMIT 1"
         row = self._db.execute(
             f"SELECT digest, body, sheets FROM unread_files JOIN transcripts USING (digest)"
@@ -119,10 +122,10 @@ class Scans:
         return self._db.value(sql, address) or ""
 
     def pages_with(self, digest: bytes) -> list[tuple[int, str]]:
-        """Each with its type of file."""
+        """The id and the file type of each page that has the file with this digest."""
         sql = "SELECT DISTINCT page, filetype FROM scans WHERE digest = ?"
         return self._db.execute(sql, (digest,)).fetchall()
 
     def count_unread(self) -> int:
-        """The pages that have something still to be read."""
+        """The number of pages that are still waiting for OCR."""
         return int(self._db.value(f"SELECT count(DISTINCT page) FROM {_UNREAD}"))

@@ -28,7 +28,7 @@ class RecrawlState(NamedTuple):
     changes: int = 0
     changed_at: float = 0.0
     saved_at: float = 0.0  # when the version that we hold was fetched
-    ceiling: float | None = None  # days; set by a change
+    ceiling: float | None = None  # the longest interval between visits, in days; set by a change
     interest: Interest = Interest()
     etag: str = ""
     last_modified: str = ""
@@ -93,7 +93,7 @@ class Schedule:
                 self.save(id_, rewound.fixed_at(0, "the clock was wrong at its last visit"))
 
     def drop(self, id_: int) -> bool:
-        """True if it had been fetched."""
+        """Forget the URL's schedule. Returns True if it had one, and so had been fetched."""
         return bool(self._db.execute("DELETE FROM schedule WHERE id = ?", (id_,)).rowcount)
 
     def of_site(self, site: str) -> list[tuple[int, RecrawlState]]:

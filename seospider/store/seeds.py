@@ -57,12 +57,12 @@ class Seeds:
         self._db.execute("DELETE FROM seeds WHERE url = ?", (url,))
 
     def version(self) -> tuple[int, int]:
-        """The number of the latest seed, and how many there are: it changes when they do."""
+        """The id of the latest seed and the number of seeds, which change when the seeds do."""
         latest, count = self._db.execute("SELECT max(id), count(*) FROM seeds").fetchone()
         return latest or 0, count
 
     def typed(self, after: int = 0) -> list[Seed]:
-        """In the order in which they were last given."""
+        """The seeds that the user typed, in the order in which they were last given."""
         rows = self._db.execute("SELECT id, seed FROM seeds WHERE id > ? ORDER BY id", (after,))
         # An older version stored no precedence, and went by this order.
         return [

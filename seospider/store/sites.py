@@ -117,7 +117,7 @@ class Sites:
     def set_weight(
         self, name: str, weight: float, merit: float, slope: float, more: SiteRecord = NOTHING
     ) -> None:
-        """Also adds `more` to its record."""
+        """Store the site's weight and crawl order, and add `more` to its record."""
         sql = f"UPDATE sites SET {_ADD_TO_RECORD}, weight = ?, merit = ?, slope = ? WHERE name = ?"
         self._db.execute(sql, (*more, weight, merit, slope, name))
 
@@ -133,7 +133,7 @@ class Sites:
         return self._db.column("SELECT name FROM sites WHERE searchable")
 
     def note_peaks(self, now: float) -> None:
-        """A peak stands for as long as its site stays near it, and for a week more."""
+        """Update each site's peak page count. It lasts while the site is near it, plus a week."""
         self._db.execute(
             "UPDATE sites SET peak_at = ?1,"
             " peak = max(searchable, peak * (searchable >= ?2 * peak))"
@@ -142,7 +142,7 @@ class Sites:
         )
 
     def forget_peak(self, name: str) -> None:
-        """For when it is the owner who has taken pages out."""
+        """Reset the peak, so that pages which the owner removed do not count as a loss."""
         self._db.execute(
             "UPDATE sites SET peak = searchable WHERE name IN (?1, 'www.' || ?1)", (name,)
         )
@@ -223,7 +223,7 @@ class Sites:
         self._db.execute("REPLACE INTO robots VALUES (?, ?, ?, ?)", (origin, *file))
 
     def with_expired_robots(self, now: float) -> list[str]:
-        """Of the sites whose robots.txt is keeping us from some URL."""
+        """The sites whose robots.txt has expired and forbids some known URL."""
         return self._db.column(
             "SELECT name FROM robots CROSS JOIN sites"
             " ON name = substr(origin, instr(origin, '/') + 2) WHERE expires <= ? AND EXISTS"

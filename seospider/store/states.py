@@ -28,7 +28,7 @@ class Reason(StrEnum):
     NOT_A_DOCUMENT = "not a document"
     IRRELEVANT = "irrelevant"  # to the topic
     FILTERED = "filtered"  # by a user's Scrapy component
-    COMPONENT_ERROR = "component error"  # one of those failed on it
+    COMPONENT_ERROR = "component error"  # a user's Scrapy component failed on it
     FEED = "feed"
     GONE = "gone"
     FAILED = "failed"
@@ -65,9 +65,9 @@ class Outcome(StrEnum):
 
 # What the user decided, and no fetch may undo.
 BY_HAND = frozenset({Reason.IMPORTED, Reason.REMOVED})
-# Its text was read, whether or not it was then indexed.
+# The URL's text was read, whether or not it was then indexed.
 READ = frozenset({Reason.INDEXED, Reason.NOINDEX, Reason.IRRELEVANT, Reason.FILTERED})
-# It has links that are followed.
+# The URL has links that are followed.
 LEADS_ON = READ | {Reason.FEED}
 # Excluded, so that a result which was still on its way is thrown away.
 RULED_OUT = BY_HAND | {Reason.ROBOTS, Reason.DROPPED, Reason.OUT_OF_SCOPE, Reason.UNLINKED}

@@ -18,10 +18,10 @@ class Template(NamedTuple):
     # around it, by text alone.
     content: frozenset[tuple[str, str]] = frozenset()
     aside: frozenset[str] = frozenset()
-    titles: frozenset[str] = frozenset()  # those that many different pages bear
+    titles: frozenset[str] = frozenset()  # titles that many different pages share
     name: str = ""
     namer: int | None = None  # a page that gives the site that name
-    name_audience: Audience = Audience.NOBODY  # the widest whose pages may bear it
+    name_audience: Audience = Audience.NOBODY  # the widest audience whose pages may show the name
 
 
 class Templates:
@@ -35,7 +35,7 @@ class Templates:
         return msgspec.json.decode(encoded, type=Template), learnt_from
 
     def pages(self, site: str) -> dict[int, frozenset[str]]:
-        """The pages that it was worked out from, each with the blocks that stay indexed there."""
+        """The pages that the template was learnt from, each with the blocks it keeps indexed."""
         rows = self._db.execute("SELECT id, kept FROM template_pages WHERE site = ?", (site,))
         return {id_: _TEXTS.decode(kept) for id_, kept in rows}
 

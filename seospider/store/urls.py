@@ -41,7 +41,7 @@ class Url(NamedTuple):
     modified: float | None
     unlinked_since: float | None
     mode: int  # the `FetchMode` of its last fetch
-    intranet: int | None = None  # whether that was from a private address, if it is known
+    intranet: int | None = None  # whether that fetch was from a private address, if known
     ceiling: int = Audience.PUBLIC  # the widest audience that it can have until fetched again
 
     @property
@@ -50,19 +50,19 @@ class Url(NamedTuple):
 
     @property
     def failure(self) -> str:
-        """The error that it gives now, if its last good version is being kept."""
+        """The URL's current error, if its last good version is being kept."""
         return self.detail.removeprefix(FAILING) if self.detail.startswith(FAILING) else ""
 
     @property
     def redirect(self) -> str:
-        """Where it redirects to, if it does. A redirect to a login wall has the reason LOGIN."""
+        """The redirect target, or "". A redirect to a login wall has the reason LOGIN."""
         if self.reason is Reason.LOGIN and self.detail.startswith(TO_A_WALL):
             return self.detail.removeprefix(TO_A_WALL)
         return self.detail if self.reason is Reason.REDIRECT else ""
 
     @property
     def is_a_wall(self) -> bool:
-        """Whether it asks for a login itself."""
+        """Whether the URL itself asks for a login, as opposed to redirecting to one."""
         return self.reason is Reason.LOGIN and not self.redirect
 
     @property
@@ -114,7 +114,7 @@ class Urls:
         return next(self._select("id = ?", id_))
 
     def parent_of(self, url: Url) -> Url | None:
-        """The page that it was found on, if that is still known."""
+        """The page that the URL was found on, if that is still known."""
         return self._first("id = ?", url.found_on) if url.found_on else None
 
     def hops(self, url: Url) -> list[Url]:
@@ -128,12 +128,12 @@ class Urls:
         return hops
 
     def root_ends(self, site: str) -> list[Url]:
-        """Where its root addresses lead, after any redirects."""
+        """Where the site's root addresses lead, after any redirects."""
         roots = filter(None, (self.get(f"{scheme}://{site}/") for scheme in ("https", "http")))
         return [*dict.fromkeys(self.hops(root)[-1] for root in roots)]
 
     def homes(self, site: str) -> list[Url]:
-        """The pages that its root addresses give, on this site."""
+        """The indexed pages of the site that its root addresses lead to."""
         ends = self.root_ends(site)
         return [url for url in ends if url.reason is Reason.INDEXED and site_of(url.url) == site]
 
@@ -147,7 +147,7 @@ class Urls:
         return list(self._select(f"{OF_SITE} AND reason {AMONG}", site, json_list(reasons)))
 
     def in_use(self, site: str) -> list[Url]:
-        """Those of the site that may be in the index, or may link to something that is."""
+        """The site's URLs that may be in the index, or may link to something that is."""
         imported_or_forbidden = json_list((Reason.IMPORTED, Reason.ROBOTS))
         where = f"{OF_SITE} AND (fetched_at NOT NULL OR reason {AMONG})"
         return list(self._select(where, site, imported_or_forbidden))
@@ -231,7 +231,7 @@ class Urls:
         )
 
     def delete(self, id_: int) -> None:
-        """Purge it first."""
+        """Delete the URL's row. The caller must purge the URL first."""
         self._db.execute("DELETE FROM urls WHERE id = ?", (id_,))
 
     def reorder(self, site: str, priority: Callable[[str, float, int], float]) -> None:
@@ -245,7 +245,7 @@ class Urls:
         return self._db.execute(sql, (new.url_class, new, site, old)).rowcount
 
     def set_addresses(self, addresses: Mapping[str, str]) -> None:
-        """By key. A seed keeps the address that it was given."""
+        """Set the address to fetch for each key. A seed keeps the address that it was given."""
         sql = "UPDATE urls SET address = ?2 WHERE url = ?1 AND depth"
         self._db.executemany(sql, addresses.items())
 
@@ -305,7 +305,10 @@ class Urls:
         self._db.execute("UPDATE urls SET mode = ?2 WHERE id = ?1 AND mode != ?2", (id_, mode))
 
     def set_intranet(self, url: Url, *, intranet: bool) -> None:
-        """The first answer for a site also holds for what was fetched before answers were noted."""
+        """Record whether the URL is on the intranet.
+
+        If it was fetched with no such record, the site's other such URLs get the same value.
+        """
         self._db.execute("UPDATE urls SET intranet = ? WHERE id = ?", (intranet, url.id))
         if url.status and url.intranet is None:
             self._db.execute(
@@ -336,7 +339,7 @@ class Urls:
         )
 
     def is_on_intranet(self, site: str) -> bool:
-        """Whether any of it was fetched from a private address."""
+        """Whether any of the site's URLs was fetched from a private address."""
         sql = f"SELECT 1 FROM urls WHERE {OF_SITE} AND intranet AND reason != 'imported'"
         return bool(self._db.value(sql, site))
 
@@ -349,7 +352,7 @@ class Urls:
         return list(self._select(f"id IN ({targets}) AND depth > ?", source, deeper_than))
 
     def redirecting_to(self, target: Url) -> list[Url]:
-        """Including those that count as login walls because `target` is one."""
+        """The URLs that redirect to `target`, including those marked LOGIN as it is a wall."""
         sources = "SELECT source FROM links WHERE target = ? AND position = 0"
         return list(
             self._select(f"id IN ({sources}) AND reason IN ('redirect', 'login')", target.id)

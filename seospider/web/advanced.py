@@ -37,7 +37,7 @@ def composed(given: Mapping[str, str]) -> str:
 
 
 def _words(typed: str) -> Iterator[str]:
-    """People put no spaces between Chinese words, even when they are asked to."""
+    """Segment the typed text, since people put no spaces between Chinese words."""
     for piece in _PIECE.findall(typed):
         words = STANDARD.cut(piece) if _CHINESE.fullmatch(piece) else [piece]
         telling = [word for word in words if word not in stop_words()]

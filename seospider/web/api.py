@@ -49,7 +49,7 @@ def complete() -> Response:
 
 @blueprint.after_request
 def _allow_listed_origins(response: Response) -> Response:
-    """An origin that only "*" lets in has been given the public's answer, by `Service.view`."""
+    """Set the CORS header. An origin allowed only by "*" was given public results."""
     service, origin = Service.of(), request.origin
     if origin and "*" in service.origins:
         response.access_control_allow_origin = "*"

@@ -1,4 +1,4 @@
-"""What the owner's settings shape, besides the pages, and what monitors and other sites ask for."""
+"""The theme, the logo, the embeddable search box and the health check."""
 
 from flask import Blueprint, Response, current_app, render_template, request, send_file
 

@@ -45,7 +45,7 @@ class Branding:
         )
 
     def footer_lines(self) -> Iterator[list[tuple[str, str | None]]]:
-        """Each in pieces, with the address that a piece links to."""
+        """The footer's lines, each as pieces of text with the address, if any, to link to."""
         for line in self.footer:
             pieces = re.split(f"({'|'.join(_REGISTERS)})", line)
             yield [(piece, _register_of(piece)) for piece in pieces if piece]
@@ -66,7 +66,7 @@ def _text(settings: Mapping[str, Any], name: str) -> str:
 
 
 def _logo(folder: DataFolder, name: str) -> Path:
-    """It lies in the data folder itself, so that a backup has it."""
+    """The logo's path. It must be directly in the data folder, so that a backup has it."""
     path = folder.path / name
     if not (path.parent == folder.path and path.suffix.lower() in LOGO_SUFFIXES and path.is_file()):
         raise InputError(

@@ -14,7 +14,7 @@ from seospider.search.engine import Options
 MOST_PER_PAGE = 100  # each hit costs a snippet
 COSTLY_LENGTH, COSTLY_PER_PAGE = 40, 30  # few visitors ask for more
 MOST_FIELDS = 10  # filters on fields in one search
-_FIELD = "fields."  # and then its name
+_FIELD = "fields."  # followed by the field's name
 DEEPEST_HIT = 1_000  # where the large engines also stop
 
 
@@ -79,7 +79,7 @@ class SearchForm:
         return self != self.widened()
 
     def widened(self) -> Self:
-        """Without its filters."""
+        """The same search without its filters."""
         return type(self)(
             self.q, self.page, self.per_page, sort=self.sort, forbidden=self.forbidden
         )
@@ -100,7 +100,7 @@ class SearchForm:
         )
 
     def parameters(self) -> list[tuple[str, str]]:
-        """The fewest that `read` turns back into this form."""
+        """The fewest parameters that `read` turns back into this form."""
         plain = [
             (name, str(value))
             for name, default in _DEFAULTS.items()

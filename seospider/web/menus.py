@@ -27,7 +27,7 @@ class Choice:
     href: str
     chosen: bool
     count: int | None = None
-    value: str = ""  # of its checkbox, if it can be chosen together with others
+    value: str = ""  # the checkbox's value, if it can be chosen together with others
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +35,11 @@ class Menu:
     name: str
     label: str
     choices: list[Choice]  # the first is the default
-    every: Sequence[Choice] = ()  # if there are too many for it, and they have been asked for
+    every: Sequence[Choice] = ()  # the full list, if it is too long and was asked for
 
 
 def tabs(form: SearchForm, facets: Facets) -> list[Choice]:
-    """Those that have hits, and the one that is chosen."""
+    """The category tabs that have hits, and the one that is chosen."""
     counts = facets.categories | {FILES: facets.files}
     shown = (one for one in TABS if one == form.category or (one != "other" and counts.get(one)))
     # With no query and no other filter, the first leads back to the empty page.

@@ -33,7 +33,7 @@ logger = logging.getLogger("seospider.metrics")
 
 
 def measure(app: Flask) -> None:
-    """No label holds anything that a visitor has typed."""
+    """Count and time the app's requests. No label holds anything that a visitor typed."""
     requests = Counter("seospider_requests", "Requests answered", ["endpoint", "status"])
     seconds = Histogram("seospider_request_seconds", "Time to answer", ["endpoint"])
     searches = Counter("seospider_searches", "Searches, by whether they had hits", ["outcome"])

@@ -43,7 +43,7 @@ def quoted(text: str) -> str:
 
 
 def deepest_hit(form: SearchForm) -> int:
-    """The last that paging reaches."""
+    """The rank of the last hit that paging reaches."""
     return DEEPEST_HIT // form.per_page * form.per_page
 
 

@@ -63,7 +63,7 @@ def search() -> str | tuple[str, int]:
 
 @blueprint.get("/advanced")
 def advanced() -> str | BaseResponse:
-    """The form comes back here, since it takes no script to turn its boxes into a query."""
+    """Show the advanced form, or turn its boxes into a query, so that no script is needed."""
     service, given = Service.of(), parameters()
     form = service.read_form()
     if "all" in given:

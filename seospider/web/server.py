@@ -23,7 +23,7 @@ THREADS = MOST_PLAIN + MOST_COMPLETIONS + MOST_COSTLY + 64  # one client's full 
 THREADS_AT_A_TIME = 16  # started at first, and whenever all are in use
 CONNECTIONS = 800  # more, as browsers keep idle ones open; within the usual 1,024 descriptors
 DRAIN_SECONDS = 10  # for the requests that are under way when it is told to stop
-GLANCE = 0.2  # seconds between looks at whether it has been
+GLANCE = 0.2  # seconds between checks for the signal to stop
 SHORTEST_LIFE = 5  # seconds; a process that dies sooner would only die again
 
 logger = logging.getLogger("seospider.serve")
@@ -115,7 +115,7 @@ def in_processes(
     count: int,
     stopping: threading.Event,
 ) -> None:
-    """Keep so many at it, each of which ends on SIGTERM. `work` must be picklable."""
+    """Keep `count` processes running `work`, which must be picklable and end on SIGTERM."""
     spawn = multiprocessing.get_context("spawn")
     started: dict[Any, float] = {}
     try:

@@ -100,13 +100,13 @@ class Service:
             return view.complete(prefix, limit, site=sites)
 
     def everything(self) -> Facets:
-        """How all the pages that this visitor may see divide."""
+        """The facet counts of all the pages that this visitor may see."""
         view = self.view()
         with self.turn(Kind.PLAIN):
             return view.overview()
 
     def hot_searches(self) -> list[str]:
-        """The empty page is shown even before the first crawl."""
+        """The popular searches, or none on failure, so the home page works with no index."""
         try:
             return self.view().hot_searches()
         except SeospiderError:
@@ -154,7 +154,7 @@ class Service:
         return self.engine().shown_to(audience, asker=_asker())
 
     def _is_for_a_foreign_page(self) -> bool:
-        """Any page that an insider opens can send requests from the insider's address."""
+        """Whether an untrusted page sent the request, as it can from an insider's browser."""
         sent = request.environ.get
         if (origin := sent("HTTP_ORIGIN")) is not None:
             return not self.trusts(origin)
@@ -164,7 +164,7 @@ class Service:
         return site in ("cross-site", "same-site") and not is_opened
 
     def _current_perimeter(self) -> Perimeter:
-        """A mistake in the settings, or their absence, must not turn outsiders into insiders."""
+        """The latest valid network settings, so a mistake never makes outsiders insiders."""
         path = self._settings_file
         if (version := version_of(path)) != self._settings_version:
             try:
@@ -190,7 +190,7 @@ def _visitor() -> Visitor:
 
 
 def _asker() -> Asker:
-    """The API has visitors too, when a page's script calls it."""
+    """Whether a person or a program is asking. An API call by a page's script is a person."""
     sent = request.environ.get
     is_a_page = request.blueprint != "api" or sent("HTTP_ORIGIN") or sent("HTTP_SEC_FETCH_SITE")
     is_a_person = is_a_page and not _CRAWLER.search(sent("HTTP_USER_AGENT", ""))

@@ -23,15 +23,15 @@ MOST_HOPS = 5  # redirects followed
 
 class Diagnosis(Enum):
     WORKING = auto()
-    ARTICLES_FAILING = auto()  # only its home page or its lists respond as before
+    ARTICLES_FAILING = auto()  # only the site's home page or lists respond as before
     OUTAGE = auto()
 
 
 @dataclass(frozen=True, slots=True)
 class Canary:
     address: str
-    page: Page | None = None  # what it said before, without the site's template
-    links: frozenset[str] = frozenset()  # where it led before
+    page: Page | None = None  # the stored page, without the site's template
+    links: frozenset[str] = frozenset()  # the keys that the stored page links to
     is_seed: bool = False
     redirects: tuple[Group, ...] = ()  # the responses that led to `address`
     began_at: str = ""  # the address before those redirects
@@ -43,7 +43,7 @@ class Canary:
         )
 
     def is_telling(self, health: Health) -> bool:
-        """Whether its response could show anything about the site."""
+        """Whether this canary's response could show anything about the site."""
         if self.page is None:
             return True
         summary = summary_of_page(self.address, self.page)
@@ -64,7 +64,7 @@ class Check:
         self._holds_one_page = len({canary.page and canary.page.text for canary in canaries}) == 1
         self._links: dict[str, None] = {}  # of the pages that were replaced
         self._asked: set[str] = set()
-        self._moved_to: set[str] = set()  # the sites that its seed redirects to
+        self._moved_to: set[str] = set()  # the sites that the seed redirects to
         self._failed: list[Group] = []  # the responses of the canaries that we had a page for
         self._others: list[Group] = []
         self._article_works = self._hub_works = False
@@ -161,7 +161,7 @@ class Check:
 def choose_canaries(
     store: Store, scope: Scope, site: str, latest_good: str | None, now: float
 ) -> list[Url]:
-    """An article, a seed, a list, then more articles. Those that worked last time come first."""
+    """Choose an article, a seed, a list, then more articles, preferring those that worked."""
     drawn = store.schedule.draw(site, fingerprint(str(now // 3600)), 3 * MASS_COUNT)
     drawn.sort(key=lambda row: any((row[1].pending_since, row[1].lost_at, row[1].delisted_at)))
     latest = store.urls.get(latest_good) if latest_good else None

@@ -57,7 +57,7 @@ class Health:
         self._confirming: dict[str, Group] = {}
         self._groups: deque[Group] = deque(maxlen=_GROUPS_KEPT)
         self._streak: dict[str, Group] = {}
-        self._alarms: Counter[bool] = Counter()  # false ones, by whether they were about 404s
+        self._alarms: Counter[bool] = Counter()  # false alarms, by whether they were about 404s
         self._good: deque[tuple[str, Summary]] = deque(maxlen=_GROUPS_KEPT)
         self._good_urls: set[str] = set()
         self._since_review = 0

@@ -74,7 +74,7 @@ class Outages:
         return bool(site.refetches)
 
     def _lists_of(self, pending: Collection[str]) -> list[str]:
-        """The pages that linked to these. If they no longer do, the sweep drops these."""
+        """The pages that link to `pending`. Refetching shows whether a sweep may drop those."""
         urls = self._store.urls
         pages = (url for url in map(urls.get, pending) if url and url.reason is Reason.INDEXED)
         parents = {
@@ -104,7 +104,7 @@ class Outages:
         return True
 
     def _canary(self, url: Url) -> Canary:
-        """Where the URL was a redirect already, it is expected to end at the same page."""
+        """Make a canary of the URL. A known redirect is expected to end at the same page."""
         is_seed, end = url.url in self._admission.remembered.seeds, self._store.urls.hops(url)[-1]
         page = self._store.pages.get(end.id)
         page = page and self.without_template(site_of(url.url), page)
@@ -161,7 +161,7 @@ class Outages:
         self._admission.on_queued(name)
 
     def _undo(self, url: Url, now: float) -> None:
-        """Queue it again, and forget a block page that only its redirect has led to."""
+        """Queue the URL again, and forget a block page that only its redirect has led to."""
         store = self._store
         target = store.urls.get(url.detail) if url.reason is Reason.REDIRECT else None
         if target and target.found_on == url.id and target.reason not in BY_HAND:

@@ -107,5 +107,5 @@ def summary_of_redirect(target: str) -> Summary:
 
 
 def _without_tokens(address: str) -> str:
-    """Its numbers stay: they may be all that tells one article from the next."""
+    """Strip session tokens. Numbers stay: they may be all that tells two articles apart."""
     return re.sub(r"(?i)\b(?=\d*[a-z])(?=[a-z]*\d)[a-z\d]{16,}\b", "", address)

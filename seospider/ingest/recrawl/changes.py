@@ -11,13 +11,13 @@ from seospider.core.vocabulary import pattern
 from seospider.core.volatile import without_ticking
 from seospider.ingest.outages.summary import overlap, phrases_of
 
-KEPT = 1 / 3  # of its phrases; a page that keeps less has been replaced, and not edited
+KEPT = 1 / 3  # share of phrases; a page that keeps less has been replaced, and not edited
 _NEXT = pattern("onward", re.IGNORECASE)
 _NUMBERED = re.compile(r"\W*第?\s*\d*\s*[页頁]?\W*")
 
 
 def differs(old: Page, new: Page, seen: date, today: date) -> bool:
-    """Whether it has changed since the day it was `seen`, boilerplate and clocks aside."""
+    """Whether the page has changed since the day `seen`, boilerplate and clocks aside."""
 
     def labels(page: Page) -> tuple[object, ...]:
         return page.title, page.keywords, page.description, page.robots, page.canonical

@@ -92,7 +92,7 @@ class Delisting:
             self._relist(filter(None, map(store.urls.get, after - before)), now)
 
     def ask_for(self, urls: Iterable[Url], now: float) -> None:
-        """For pages that are known to have lost their last link."""
+        """Make due pages that are known to have lost their last link."""
         self._delist(dict.fromkeys(urls, self.round_began), now)
 
     def _hits(self, ids: Iterable[int]) -> list[Url]:
@@ -102,7 +102,7 @@ class Delisting:
         return self._end_of(url).reason in HITS
 
     def _end_of(self, url: Url) -> Url:
-        """A link to a redirect stands for the page that this leads to."""
+        """The URL at the end of any redirects, which is what a link to `url` stands for."""
         return self._store.urls.hops(url)[-1]
 
     def _is_hub(self, url: Url) -> bool:
@@ -115,7 +115,7 @@ class Delisting:
         return any(map(self._is_hub, self._store.urls.among(sources)))
 
     def _pager(self, source: Url, page: Page | None) -> list[Url]:
-        """The other pages of its list, the next one first."""
+        """The other pages of the list that `source` belongs to, the next one first."""
         if page is None:
             return []
         controls = (link for link in page.links if link.kind in _PAGER)
@@ -137,7 +137,7 @@ class Delisting:
     def _has_turned_over(
         self, source: Url, old: list[int], new: list[int], pager: list[Url]
     ) -> bool:
-        """Whether rows from earlier pages have pushed all its rows on, by who knows how far."""
+        """Whether rows from earlier pages have pushed all of `source`'s rows to later pages."""
         links = self._store.links
         if not (pager and source.found_on and len(new) >= len(old)):
             return False
@@ -147,7 +147,7 @@ class Delisting:
         return is_later_page and all(map(self._is_hub, stayed_or_rose))
 
     def _when_to_ask(self, row: Url, pager: list[Url], *, was_pushed: bool) -> float | None:
-        """None if the row has only moved to another page of its list."""
+        """When to refetch a row that left the page. None if it only moved within its list."""
         store = self._store
         holders = {link.source for link in store.links.into(row.id, INLINKS_READ)}
         if any(other.id in holders and self._is_up_to_date(other) for other in pager):

@@ -35,7 +35,7 @@ def retry_pause(elapsed: float) -> float:
 
 
 def _unchanged_for(recrawl: RecrawlState) -> float:
-    """The seconds for which it has given the status that it gives now."""
+    """The seconds for which the URL has given its current status."""
     latest = recrawl.history[-1]
     *_, first = takewhile(lambda visit: visit.status == latest.status, reversed(recrawl.history))
     return latest.at - first.at
@@ -51,7 +51,7 @@ def _importance(url: Url, recrawl: RecrawlState, now: float) -> float:
 
 
 def _longest(url: Url, recrawl: RecrawlState, now: float) -> float:
-    """Interest fades only up to the last visit here, or the limit would recede as it came near."""
+    """The longest interval allowed, with interest as at the last visit so it cannot drift."""
     at = min(now, max(url.fetched_at or 0, recrawl.interest.at))
     return intervals.longest_for(recrawl.interest.at_time(at), recrawl.ceiling)
 
