@@ -18,7 +18,7 @@ from seospider.core.arrays import Floats
 from seospider.index.document import TermField, Zone
 from seospider.index.query.terms import Shape, Term
 
-# Tuned on the relevance benchmark, except the zones that its pages lack: see docs/searching.md.
+# Tuned on the relevance benchmark, except the zones that its pages lack.
 K1, B = 1.2, 0.75
 SHAPE_WEIGHTS = {Shape.CHARACTER: 1.0, Shape.BIGRAM: 0.25, Shape.WORD: 0.25}
 # In units of one mention on a page of average length, which BM25 scores as 1.

@@ -4,8 +4,18 @@ import subprocess
 import sys
 import zipfile
 
+from seospider import DATA_FORMAT, __version__
 from tests.conftest import ROOT
 from tests.sites import tree
+
+FORMATS = {"0.2.0": 4}  # of each version. Add a line for a new one, and never edit an old one.
+
+
+def test_a_version_has_one_data_format(cli):
+    assert FORMATS[__version__] == DATA_FORMAT
+    printed = cli.run("--version").stdout
+    assert printed == f"seospider {__version__} (data format {DATA_FORMAT})\n"
+    assert f"\n## {__version__}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")
 
 
 def test_the_wheel_is_whole_and_works_beside_a_users_own_index_py(tmp_path, cli, serve):

@@ -74,7 +74,9 @@ def _load_jieba(user_words: tuple[UserWord, ...]) -> _Cutter:
     tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
     tokenizer.initialized = True
     for word, frequency in user_words:
+        replaced = tokenizer.FREQ.get(word, 0)
         tokenizer.add_word(word, frequency)
+        tokenizer.total -= replaced  # which jieba would go on counting, and rjieba does not
     return lambda run, guess: tokenizer.lcut(run, HMM=guess)
 
 

@@ -152,7 +152,7 @@ OPENSEARCH_TIMEOUT = 5
 READ_PROCESSES = 2
 # Seconds between index commits at first. In a long crawl it grows to ten times this.
 INDEX_INTERVAL = 3
-# What cuts Chinese into words: "jieba", or its port to Rust, which cuts alike twenty times as fast.
+# What cuts Chinese into words: "jieba", or its port to Rust, which cuts alike ten times as fast.
 SEGMENTER = "rjieba"
 
 # Scrapy's own messages are for debugging: use -L INFO or -L DEBUG.

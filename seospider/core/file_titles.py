@@ -34,7 +34,7 @@ def agreed_title(file: Page, link: str, name: str) -> tuple[str, Source]:
     """Choose a title from the link's text, the file's name, its heading and its title property.
 
     The one that most of the others confirm wins, and of those the fullest. If none is confirmed,
-    they count in that order.
+    they count in that order: a file saved from last year's keeps last year's properties.
     """
     opening = [block for block in islice(file.blocks, _OPENING) if _is_telling(block.text)]
     lines = [block.text for block in opening]

@@ -31,6 +31,7 @@ _SHARED = (
     "RENDER",
     "RENDER_TIMEOUT",
     "ROBOTSTXT_OBEY",
+    "SEGMENTER",
     "TLS_UNVERIFIED_HOSTS",
     "USER_AGENT",
 )

@@ -34,7 +34,8 @@ def test_a_page_that_has_gone_is_purged_at_once(simulation, site, found, change,
     site.pages |= change
     simulation.incremental(refresh=True)
     assert (simulation.reason(P1), found(f'"{prose("第1页", 1)}"')) == (reason, [])
-    assert simulation.store.pages.snapshot(simulation.url(P1).id) is None
+    is_kept = simulation.store.pages.snapshot(simulation.url(P1).id) is not None
+    assert is_kept == (reason is Reason.NOINDEX)  # still on the site, so the audit reads it
 
 
 def test_a_lone_404_is_confirmed_once_another_page_works(simulation, site):

@@ -251,11 +251,12 @@ def test_the_browser_listens_on_no_port_and_dies_with_the_crawl(browser, cli, se
 
 def test_a_browser_that_does_not_start_is_tried_once(browser, cli, serve, tmp_path):
     broken, starts = tmp_path / "broken", tmp_path / "starts"
-    broken.write_text(f"#!/bin/sh\necho start >> {starts}\nexit 1")
+    broken.write_text(f"#!/bin/sh\necho start >> {starts}\necho 'No usable sandbox!' >&2\nexit 1")
     broken.chmod(0o755)
     site = serve({"/": html(links=["/1", "/2"]), "/1": shell(), "/2": shell()})
     log = cli.crawl(site.url, settings=VERBOSE | {"RENDER_BROWSER": broken}).stderr
     assert log.count(f"not rendered: {broken} did not start") == 2
+    assert "Allow unprivileged user namespaces" in log
     assert starts.read_text() == "start\n"
 
 

@@ -1,11 +1,14 @@
-import jieba
+import random
+import re
+
 import pytest
 from whoosh.index import open_dir
 
 from seospider import SearchEngine
 from seospider.admin.reindexing import reindex
-from seospider.index.analysis.words import Segmenter, UserWord
+from seospider.index.analysis.words import Segmenter, UserWord, use_library
 from seospider.indexer import sync
+from tests.conftest import ROOT
 from tests.sites import html
 
 A = "http://a.cn"
@@ -42,23 +45,31 @@ def test_a_crawl_cuts_with_the_user_dictionary_and_reindex_without(cli, serve, f
     assert "青岚湖大学城" not in words(folder)
 
 
-def test_user_words_cut_as_in_jieba(tmp_path):
-    added = (
-        UserWord("云计算", 5),
-        UserWord("江大桥", 20000),
-        UserWord("创新办"),
-        UserWord("市长江"),
-    )
-    reference = jieba.Tokenizer()
-    reference.tmp_dir = str(tmp_path)
-    for word in added:
-        reference.add_word(*word)
-    segmenter = Segmenter(added)
-    for text in (
-        "李小福是创新办主任也是云计算方面的专家",
-        "江州市长江大桥参加了长江大桥的通车仪式",
-    ):
-        assert segmenter.cut(text) == reference.lcut(text)
+@pytest.mark.parametrize("user_words", [0, 200])
+def test_rjieba_cuts_as_jieba_does(user_words):
+    text = "\n".join(path.read_text("utf-8") for path in ROOT.glob("index/analysis/**/*.txt"))
+    runs, draw = sorted(set(re.findall("[一-鿕]{4,}", text))), random.Random(1)
+    listed = sorted({run[: draw.randint(2, 4)] for run in draw.sample(runs, user_words)})
+    # A frequency of 0 forbids a word. Both then break it up, but a long one not always alike.
+    added = tuple(UserWord(w, draw.choice([None, 5, 20000, *[0] * (len(w) == 2)])) for w in listed)
+    segmenter, cuts = Segmenter(added), []
+    for library in ("jieba", "rjieba"):
+        use_library(library)
+        cuts.append([(segmenter.cut(run), segmenter.dictionary_words(run)) for run in runs])
+    assert len(runs) > 500
+    assert cuts[0] == cuts[1]
+
+
+def test_with_jieba_as_the_segmenter_rjieba_is_never_used(cli, serve, folder, tmp_path):
+    (tmp_path / "rjieba.py").write_text("raise SystemExit('rjieba was imported')")
+    env = {"PYTHONPATH": str(tmp_path)}
+    folder.path.mkdir()
+    (folder.path / "settings.toml").write_text('SEGMENTER = "jieba"')
+    cli.crawl(serve({"/": html("首页", "欢迎来到大学城参观")}).url, env=env)
+    cli.run("reindex", env=env)
+    assert "首页" in cli.run("search", "参观大学城", env=env).stdout
+    (folder.path / "settings.toml").write_text('SEGMENTER = "jeiba"')
+    assert "SEGMENTER must be" in cli.run("search", "参观", status=1).stderr
 
 
 @pytest.mark.parametrize(

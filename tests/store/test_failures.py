@@ -62,8 +62,8 @@ def test_a_full_database_is_blamed_on_the_disk(folder):
 
 
 def test_an_old_sqlite_is_told_the_version_needed(folder, monkeypatch):
-    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
-    assert "SQLite 3.35 or later" in message_of(folder, lambda: reports.status(folder))
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 25, 3))
+    assert "SQLite 3.26 or later" in message_of(folder, lambda: reports.status(folder))
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")

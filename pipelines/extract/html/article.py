@@ -103,7 +103,7 @@ class Article:
         inside = sum(line.prose for line in lines[box.start : box.stop])
         outside = sum(lines[n].prose for n in self.content.lines if not box.start <= n < box.stop)
         # On a teacher's page, say, the CMS's box is one field below many others.
-        above = range((self.headline.line or box.start) + 1, box.start)
+        above = range(0) if self.headline.line is None else range(self.headline.line + 1, box.start)
         said_above = sum(
             lines[n].size - lines[n].linked
             for n in above

@@ -24,7 +24,9 @@ LABEL = 0.2  # worth of unpunctuated text, against prose
 LINK = 0.6  # cost of a line of links
 NOISE = 0.3  # cost of a line of noise
 FAR = 0.4  # weight of text before the headline
-HALVING = 400  # this much prose in a box with the headline halves the weight of what follows
+# This much prose in a box with the headline halves the weight of what follows, so that a short
+# notice beats a long footer.
+HALVING = 400
 NEARLY_ALL = 0.8  # share of a box's worth at which a child takes its place
 LEAD = 100  # the shortest summary
 NOTE = 150  # the longest credit or control
@@ -276,7 +278,7 @@ def find_content(layout: Layout, headline: int | None, frame: Set[int], forum: b
     if posts.are_exact:
         said = [n for n in numbers if not (lines[n].is_alt or lines[n].box.part)]
         return Content(said, span, [], parts, is_thread=True)
-    top = byline_under(lines, headline) or headline or -1
+    top = -1 if headline is None else byline_under(lines, headline) or headline
     prose = [n for n in numbers if n > top and lines[n].prose and not noise[n]]
     amid = range(prose[0], prose[-1]) if prose else range(0)
 
