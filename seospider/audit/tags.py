@@ -38,6 +38,12 @@ _COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.DOTALL)
 _MEDIA = re.compile(
     r"""["'=]([^"'=\s<>]{1,300}\.(?:jpe?g|png|gif|webp|mp[34]|flv|swf|pdf))\b""", re.I
 )
+_STRING = re.compile(r""""((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'""")
+_WRITES = re.compile(  # a script that does nothing but write strings into the page
+    rf"<script[^<>]*+>(?:\s|<!--)*+(?P<calls>(?:document\.write(?:ln)?\s*\("
+    rf"(?:[\s+]|{_STRING.pattern})*+\)[\s;]*+)++)(?:[\s/]|-->)*+</script>",
+    re.IGNORECASE,
+)
 _PLACES = etree.XPath("//@id | //a/@name")
 _FILLED_IN = etree.XPath("//textarea/text() | //input[not(@type = 'hidden')]/@value | //@title")
 
@@ -66,9 +72,8 @@ class HiddenLink(NamedTuple):
     url: str
     domain: str
     block: int  # the same for the links that are hidden together
-    is_concealed: (
-        bool  # off the screen, unreadable or hidden by a script of its own: not just closed
-    )
+    is_concealed: bool  # off the screen, unreadable or hidden by a script of its own
+    can_be_opened: bool  # by a rule in the page's styles, as a menu is on hover
 
 
 class Tags(NamedTuple):
@@ -99,7 +104,7 @@ def _checked_sheet(checks_file: Path, url: str) -> str | None:
 
 def read_tags(url: str, snapshot: Snapshot, checks_file: Path) -> Tags | None:
     encoding, html = decode(snapshot.body, snapshot.content_type, url)
-    if (root := parse(html)) is None:
+    if (root := parse(_as_shown(html))) is None:
         return None
     tree = Tree(root)
     resolve = Resolver(base_of(tree, url, encoding), encoding).resolve
@@ -151,16 +156,27 @@ def read_tags(url: str, snapshot: Snapshot, checks_file: Path) -> Tags | None:
     )
 
 
+def _as_shown(html: str) -> str:
+    """With what its scripts plainly write, and with <noframes>, which lxml leaves unparsed."""
+
+    def with_output(script: re.Match[str]) -> str:
+        written = "".join(map("".join, _STRING.findall(script["calls"])))
+        return script[0] + re.sub(r"\\(\W)", r"\1", written)
+
+    return re.sub(r"(?i)(</?)noframes\b", r"\1noscript", _WRITES.sub(with_output, html))
+
+
 def _outside_links(
     root: Element, seen: Visibility, resolve: Callable[[str], str | None], url: str
 ) -> tuple[list[HiddenLink], set[str]]:
     """Those that are hidden, and the domains of the others."""
     hidden, shown, blocks = list[HiddenLink](), set[str](), dict[Element, int]()
     for link in islice(root.iter("a"), MAX_LINKS):
-        address = "//" in (href := link.get("href", "")) and not _is_inert(link) and resolve(href)
+        is_a_pattern = next(link.iterancestors("template", "textarea"), None) is not None
+        address = "//" in (href := link.get("href", "")) and not is_a_pattern and resolve(href)
         if not address or (domain := domain_of(site_of(address))) == domain_of(site_of(url)):
             continue
-        if not (boxes := [*filter(seen.hiding, around(link))]):
+        if not (boxes := [one for one in around(link) if seen.hiding(one) or _shows_nothing(one)]):
             shown.add(domain)
             continue
         text = anchor_text(link)
@@ -169,14 +185,20 @@ def _outside_links(
         # Links that are hidden one by one still stand together.
         outward = (boxes[0], *boxes[0].iterancestors())
         block = next((one for one in outward if [*islice(one.iter("a"), 1, 2)]), link)
-        hidden.append(
-            HiddenLink(text, address, domain, blocks.setdefault(block, len(blocks)), is_concealed)
-        )
+        number, opens = blocks.setdefault(block, len(blocks)), map(seen.is_shown_by_a_rule, boxes)
+        hidden.append(HiddenLink(text, address, domain, number, is_concealed, all(opens)))
     return hidden, shown
 
 
+def _shows_nothing(element: Element) -> bool:
+    """An empty link that has a class or a style may well be drawn as an icon."""
+    is_empty = element.tag == "a" and not (len(element) or (element.text or "").strip())
+    is_bare = is_empty and {"class", "id", "style"}.isdisjoint(element.attrib)
+    return element.tag == "noscript" or (is_bare and bool(element.get("title")))
+
+
 def _conceals(seen: Visibility, box: Element) -> bool:
-    if seen.hiding(box) is Hiding.CLOSED:
+    if seen.hiding(box) is not Hiding.CONCEALED:
         return box in seen.widgets.hidden_by_script
     return not (seen.is_shown_by_a_rule(box) or seen.may_show_after_all(box))
 

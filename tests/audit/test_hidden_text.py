@@ -99,8 +99,8 @@ def grades(audited, footers):
     return sorted({(one.url.removeprefix(A), str(one.severity)) for one in found})
 
 
-def hidden(*links):
-    anchors = "".join(f'<a href="http://{host}/">{text}</a>' for host, text in links)
+def hidden(*links, path="/"):
+    anchors = "".join(f'<a href="http://{host}{path}">{text}</a>' for host, text in links)
     return f'<div class="footer-nav" style="display:none">{anchors}</div>'
 
 
@@ -157,12 +157,52 @@ def test_a_links_severity_follows_from_where_it_leads_and_what_stands_with_it(au
         (hidden(*((f"site{n}.example", f"某某信息网{n}") for n in range(20))), "high"),
         (hidden(("loan.example", "小额贷款")), "high"),
         (hidden(("unknown.example", "合作单位")), "medium"),
-        (hidden(*((f"paper{n}.example", headline) for n in range(20))), "low"),
+        (hidden(*((f"paper{n}.example", headline) for n in range(20)), path="/1.html"), "low"),
+        (hidden(("paper.example", "警方捣毁一处藏在居民楼里的地下赌场"), path="/1.html"), "medium"),
+        (hidden(("www.x.gov.cn", "澳门赌场"), path="/bjl/"), "high"),
         (hidden(("www.chsi.com.cn", "学信网"), ("www.hanweb.com", "Produced By 大汉")), "low"),
         (hidden(("www.seen.example", "合作单位")), "low"),
     ]
     footers = [*(footer for footer, _ in cases), '<a href="http://seen.example/">合作单位</a>']
     assert grades(audited, footers) == [(f"/{n}", grade) for n, (_, grade) in enumerate(cases)]
+
+
+@pytest.mark.parametrize("path", ["/", "/1.html"])
+def test_long_keywords_are_no_headlines(audited, path):
+    words = ["不锈钢管_不锈钢管厂家_304不锈钢管价格", "replica rolex watches"]
+    footers = [hidden(*((f"s{n}.example", one) for n in range(9)), path=path) for one in words]
+    footers += [hidden(("b.example", "澳门威尼斯人赌场官方网站-百家乐在线投注平台"), path=path)]
+    assert grades(audited, footers) == [(f"/{n}", "high") for n in range(3)]
+
+
+def test_a_crowd_is_no_sign_in_a_menu_that_the_pages_own_rule_opens(audited):
+    links = "".join(f'<a href="http://db{n}.example/">数据库{n}</a>' for n in range(12))
+    menu = "<style>li p{{display:none}}{}</style><ul><li>资源<p>{}</p></ul>"
+    opens = "li:hover p{display:block}"
+    footers = [menu.format(opens, links), menu.format("", links), menu.format(opens, LINK)]
+    assert grades(audited, footers) == [("/0", "medium"), ("/1", "high"), ("/2", "high")]
+
+
+def test_links_that_no_style_of_their_own_hides_are_found(audited):
+    footers = [
+        f"<noscript>{LINK}</noscript>",
+        f"<noframes>{LINK}</noframes>",
+        f"<script>document.write('<div style=\\'display:none\\'>{LINK}<\\/div>');</script>",
+        f"<script>document.write('<d'+'iv st' + 'yle=\"text-indent:-9999px\">')</script>{LINK}",
+        '<a href="http://spam.example/" title="便宜机票"></a>',
+        f'<div style="position:fixed;bottom:-500px">{LINK}</div>',
+    ]
+    in_view = [
+        '<a class="icon" href="http://seen.example/" title="伙伴"></a>',
+        f"<script>document.write('{PARTNER}')</script>",
+        f'<div style="position:fixed;bottom:-5px">{PARTNER}</div>',
+    ]
+    assert grades(audited, footers + in_view) == [(f"/{n}", "high") for n in range(len(footers))]
+
+
+def test_a_link_without_words_is_not_quoted(audited):
+    [finding] = audited(pages_with([hidden(("b.example", '<img src="b.png" alt="">'))])).findings
+    assert finding.evidence() == "Visitors cannot see a link with no text to http://b.example/"
 
 
 def test_a_domain_that_another_site_shows_or_the_owner_knows_is_no_suspect(
@@ -177,8 +217,9 @@ def test_a_domain_that_another_site_shows_or_the_owner_knows_is_no_suspect(
 
 
 def test_a_link_that_has_appeared_since_the_last_crawl_is_graver(crawled, simulation, inspector):
-    site = crawled({"/": good("首页", footer=hidden(("old.example", "伙伴")))})
-    site.pages["/"] = good("首页", footer=hidden(("old.example", "伙伴"), ("new.example", "伙伴")))
+    site = crawled({"/": good("首页", footer=hidden(("old.example", "")))})
+    links = [("old.example", ""), ("new.example", ""), ("faq.example", "学堂在线")]
+    site.pages["/"] = good("首页", footer=hidden(*links))
     simulation.incremental(refresh=True)
     found = {one.subject: one.severity for one in inspector.audit().findings}
-    assert found == {"old.example": "medium", "new.example": "high"}
+    assert found == {"old.example": "low", "new.example": "medium", "faq.example": "medium"}

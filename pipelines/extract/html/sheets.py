@@ -21,7 +21,7 @@ _MOST_RULES = 1_000  # for one class, id or tag
 _PLACING = frozenset(
     "display visibility opacity text-indent left top margin-left margin-top overflow height "
     "max-height width max-width font-size position right clip padding-top padding-bottom "
-    "overflow-x overflow-y font flex flex-grow "
+    "overflow-x overflow-y bottom font flex flex-grow "
     "animation animation-name transition transition-property".split()
 )
 _COLOURING = frozenset("color background background-color background-image".split())

@@ -15,6 +15,8 @@ _OFF_SCREEN = re.compile(
     r"|(?<![\w-])(?:left|right)\s*:\s*9\d{3}|clip\s*:\s*rect\((?:[\s,]*[01](?:px)?){4}\s*\)"
 )
 _FAR_OUT = re.compile(r"(?<![\w-])(?:left|top)\s*:\s*-[5-9]\d\dpx")  # for a box that is absolute
+_FIXED = re.compile(r"position\s*:\s*fixed")
+_PAST_AN_EDGE = re.compile(r"(?<![\w-])(?:left|right|top|bottom)\s*:\s*-(?:[5-9]|\d\d)\d\d+px")
 # A centred banner is pulled back by half of its width, and a row of slides by some of them.
 _STILL_IN_VIEW = re.compile(r"left\s*:\s*50%|(?<![\w-])width\s*:\s*[2-9]\d{3}")
 _FADES_IN = re.compile(r"animation|transition[^;]*opacity")
@@ -84,6 +86,8 @@ def _effects(style: str) -> tuple[Hiding | None, bool, str]:
         hiding = Hiding.CLOSED
     elif _OFF_SCREEN.search(style) or ("absolute" in style and _FAR_OUT.search(style)):
         hiding = None if _STILL_IN_VIEW.search(style) else Hiding.CONCEALED
+    elif _FIXED.search(style) and _PAST_AN_EDGE.search(style):  # as a drawer waits to slide in
+        hiding = Hiding.CLOSED
     colour = _COLOUR.search(style)
     return hiding, bool(_NO_TYPE.search(style)), _colour(colour[1]) if colour else ""
 

@@ -28,7 +28,8 @@ _SAYS_NOTHING = re.compile(
 )
 
 
-def _substance(text: str) -> int:
+def substance(text: str) -> int:
+    """Its length in Chinese characters' worth."""
     found = [token for token in tokens(fold(text[: 10 * THIN])) if token.isalnum()]
     return round(sum(WORD_WORTH if token[1:] else 1 for token in found))
 
@@ -38,8 +39,8 @@ def lack_of_text(survey: Survey, subject: Subject) -> Iterator[Verdict]:
     url, page, whole, *_ = subject
     if not subject.is_html or page.paging.scripted is Scripted.CONTENT:
         return
-    size = _substance(whole.text)
-    has_more = page.images or page.scans or size >= THIN or _substance(page.aside) >= 2 * THIN
+    size = substance(whole.text)
+    has_more = page.images or page.scans or size >= THIN or substance(page.aside) >= 2 * THIN
     edges = () if has_more else survey.store.links.out_of(url.id)
     if has_more or any(edge.kind in _LEADS_TO_MORE and edge.target != url.id for edge in edges):
         yield from (Well(kind, url.url) for kind in _KINDS)
@@ -67,7 +68,7 @@ def _is_blank(survey: Survey, subject: Subject) -> bool:
     links = (e for e in survey.store.links.out_of(url.id) if not e.kind and e.target != url.id)
     has_items = any(
         edge.region is Region.CONTENT
-        or (edge.region is Region.ASIDE and _substance(edge.anchor) > LONGEST_LABEL)
+        or (edge.region is Region.ASIDE and substance(edge.anchor) > LONGEST_LABEL)
         for edge in links
         if not edge.anchor or edge.anchor not in template
     )

@@ -4,24 +4,26 @@ Honest pages hide links too, in tabs, menus and answers, and markup cannot tell 
 one is a finding, and how grave it is follows from its destination and the links that stand with it.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import islice
 
+from seospider.audit.checks.emptiness import substance
 from seospider.audit.findings import Fact, Finding, FindingKind, Severity, Verdict, Well, fact
 from seospider.audit.reading import Subject, tags_of
 from seospider.audit.survey import Survey
 from seospider.audit.tags import HiddenLink
 from seospider.core.domains import domain_of
 from seospider.core.errors import InputError
-from seospider.core.urls import site_of, typed_address
+from seospider.core.urls import path_of, site_of, typed_address
 from seospider.pipelines.extract.html.planted import advertises, is_official
 from seospider.pipelines.extract.sandbox import Sandbox
 
 CROWD = 8  # unknown domains in one block; link sellers put in about thirty, and honest menus a few
-HEADLINE = 14  # characters, from which a link is a news item and no keyword
+HEADLINE = 14  # Chinese characters' worth in one phrase, from which a link may be a news item
 NEW_FOR = 30 * 86400  # seconds
 WITNESSES = 10  # pages that are read to find a domain in plain view
 
@@ -45,7 +47,7 @@ class HiddenLinks:
         links = [one for one in tags.hidden_links if not self._survey.is_ours(one.url)]
         blocks, worst = defaultdict[int, set[str]](set), dict[str, Finding]()
         for link in links:
-            if 0 < len(link.text) < HEADLINE and not self._is_familiar(link):
+            if (_is_a_keyword(link) or advertises(link.text)) and not self._is_familiar(link):
                 blocks[link.block].add(link.domain)
         for link in (link for link in links if link.domain not in self.known):
             finding = self._finding(subject, link, len(blocks[link.block]))
@@ -61,18 +63,18 @@ class HiddenLinks:
         yield Well(FindingKind.HIDDEN_TEXT, subject.url.url, may_still_be_there)
 
     def _finding(self, subject: Subject, link: HiddenLink, strangers: int) -> Finding:
-        is_keyword, signs = 0 < len(link.text) < HEADLINE, list[Fact]()
-        if not self._is_familiar(link):
-            signs += [fact("crowd", strangers)] * (strangers >= CROWD)
+        is_keyword, is_advert, signs = _is_a_keyword(link), advertises(link.text), list[Fact]()
+        if is_strange := not self._is_familiar(link):
+            signs += [fact("crowd", strangers)] * (strangers >= CROWD and not link.can_be_opened)
             signs += [fact("concealed")] * link.is_concealed
-            signs += [fact("new")] * (is_keyword and self._is_new(subject, link))
-        is_advert = advertises(link.text)
-        is_grave = signs or (is_advert and is_keyword and not is_official(site_of(link.url)))
-        is_doubtful = is_advert or (is_keyword and not self._is_familiar(link))
+        is_grave = bool(signs) or (is_advert and is_keyword)
+        signs += [fact("new")] * (is_strange and self._is_new(subject, link))
+        is_doubtful = signs or is_advert or (is_keyword and is_strange)
+        what = fact("link", link.text, link.url) if link.text else fact("wordless", link.url)
         return Finding(
             FindingKind.HIDDEN_TEXT,
             subject.url.url,
-            (fact("link", link.text, link.url), *[fact("trade")] * is_advert, *signs),
+            (what, *[fact("trade")] * is_advert, *signs),
             subject=link.domain,
             grade=Severity.HIGH if is_grave else Severity.MEDIUM if is_doubtful else Severity.LOW,
         )
@@ -101,6 +103,12 @@ class HiddenLinks:
             return False
         earliest = max(visits.history[0].at, (subject.url.fetched_at or 0) - NEW_FOR)
         return target.first_seen > earliest
+
+
+def _is_a_keyword(link: HiddenLink) -> bool:
+    """As opposed to a headline, which is one long phrase and leads to an article."""
+    longest = max(map(substance, re.split(r"[_|-]", link.text)))
+    return bool(link.text) and (longest < HEADLINE or path_of(link.url) == "/")
 
 
 def _urgency(finding: Finding) -> tuple[int, int]:
