@@ -37,6 +37,7 @@ class Audit:
     comparison: Comparison | None = None
     incoming: list[Finding] = field(default_factory=list)  # the links that other sites should mend
     terms: dict[FindingKind, str] = field(default_factory=dict)  # see `Comparer`
+    unseen_pages: list[str] = field(default_factory=list)  # not served at the last visit
 
     @property
     def partial(self) -> bool:
@@ -72,6 +73,7 @@ class Audit:
             "unfetched": self.unfetched,
             "links": self.links._asdict(),
             "unread_snapshots": self.unread_snapshots,
+            "unseen_pages": self.unseen_pages,
             "comparison": self.comparison and asdict(self.comparison) | self.changes,
             "counts": self.counts,
             "findings": [finding.as_dict(language) for finding in self.findings],
@@ -122,6 +124,7 @@ def run_audit(
             comparison if earlier else None,
             incoming,
             {kind: one for kind, one in checker.terms.items() if one},
+            sorted(survey.outdated),
         )
 
 

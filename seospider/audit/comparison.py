@@ -57,7 +57,10 @@ def read_earlier(path: Path) -> Earlier:
     try:
         return msgspec.json.decode("\n".join(read_lines(path)), type=Earlier)
     except msgspec.MsgspecError as error:
-        raise InputError(f"{path} is not what `seospider audit --json` writes: {error}.") from None
+        raise InputError(
+            f"{path} is not what `seospider audit --json` writes: {error}. Give --compare an"
+            " intact report, or delete this one from a --per-site folder to start afresh."
+        ) from None
 
 
 class Comparer:
@@ -84,9 +87,7 @@ class Comparer:
     def compare(self, findings: list[Finding], down: set[str]) -> tuple[list[Finding], Comparison]:
         """Nothing is fixed on the sites that are `down`."""
         known, found = ({one.identity for one in each} for each in (self.before, findings))
-        now = [
-            replace(f, change=Change.SAME if f.identity in known else Change.NEW) for f in findings
-        ]
+        now = [replace(f, change=self._change_of(f, f.identity in known)) for f in findings]
         for one in (one for one in self.before if one.identity not in found):
             is_up = down.isdisjoint(map(site_of, (one.url, *one.pages)))
             is_fixed = is_up and one.kind not in self._unlike and self._is_well(one)
@@ -95,16 +96,21 @@ class Comparer:
         unchecked = sum(one.change is Change.UNCHECKED for one in now)
         return now, Comparison(when.isoformat() if when else None, unchecked)
 
+    def _change_of(self, finding: Finding, is_known: bool) -> Change:
+        is_outdated = finding.kind.is_of_a_page and finding.url in self._survey.outdated
+        return Change.NEW if not is_known else Change.UNCHECKED if is_outdated else Change.SAME
+
     def _is_well(self, finding: Finding) -> bool:
         """A page's faults go with it, or move to where it redirects."""
         survey, end = self._survey, self._end_of(finding.url)
-        wells = [*self._wells[finding.kind, finding.url]]
-        if finding.kind.is_of_a_page:
-            gone = (url := survey.get(end)) and url.reason is Reason.GONE
+        wells, since = [*self._wells[finding.kind, finding.url]], (finding.checked_at or 0) + 0.001
+        if finding.kind.is_of_a_page and (url := survey.get(end)) and survey.read_at(finding.url):
+            if survey.says_little(url) and not survey.is_watched_since(url, since):
+                return False
+            gone = url.reason is Reason.GONE
             wells += [Well(finding.kind, end)] if gone else self._wells[finding.kind, end]
         return any(
-            (well.at or survey.read_at(well.url) or 0) > (finding.checked_at or 0) + 0.001
-            and not well.doubts(finding)
+            (well.at or survey.read_at(well.url) or 0) > since and not well.doubts(finding)
             for well in wells
         )
 

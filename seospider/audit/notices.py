@@ -20,6 +20,7 @@ def notices(audit: Audit, language: Language) -> Iterator[str]:
         yield say["agent"].format(audit.agent)
     counts = {
         "undecided": comparison and comparison.undecided,
+        "unseen": len(audit.unseen_pages),
         "partial": audit.unfetched,
         "unchecked_own": links.unchecked_own,
         "unchecked_outside": links.unchecked_outside,

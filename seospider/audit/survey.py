@@ -15,21 +15,26 @@ from seospider.core.audience import Audience
 from seospider.core.configuration import DEFAULTS, check_values
 from seospider.core.decoding import decode
 from seospider.core.folder import DataFolder
+from seospider.core.page import Link, Region
 from seospider.core.personal_data import Mask, NumberKind
-from seospider.core.urls import key, path_of, site_of
+from seospider.core.urls import bare, key, path_of, site_of
 from seospider.frontier import traps
 from seospider.frontier.scope import Scope
 from seospider.indexer.audiences import Audiences, last_good_rules
 from seospider.indexer.duplicates import defers
 from seospider.indexer.templates import OwnPages
+from seospider.ingest.outages.summary import summary_of_page
 from seospider.store import Store
 from seospider.store.checks import Checks
-from seospider.store.states import LEADS_ON, Reason
+from seospider.store.schedule import HISTORY
+from seospider.store.states import LEADS_ON, READ, Reason
 from seospider.store.urls import Url
 
 # A site with URLs in these states has pages whose links nobody has seen, and not by choice.
 _UNFINISHED = (Reason.NEW, Reason.RETRY, Reason.OVER_BUDGET, Reason.TOO_DEEP, Reason.OFF_TOPIC)
 _ANSWERED = (*LEADS_ON, Reason.GONE, Reason.REDIRECT, Reason.UNREADABLE, Reason.NOT_A_DOCUMENT)
+_MOVED_FOR_GOOD = (301, 308)
+SHORT = 100  # characters: a heading and a sentence or two
 
 
 class Survey:
@@ -52,6 +57,9 @@ class Survey:
         # The sites' own URLs, and those that they lead to.
         self.current = [url for _, url in sorted(self._by_key.items()) if not url.is_history]
         self.by_id, self.original_of = cache(store.urls.by_id), cache(self._original_of)
+        # The pages whose last answer the crawler has yet to believe, so that our copy is older.
+        pending = (id_ for name in self.sites for id_ in store.schedule.pending(name))
+        self.outdated = {url.url for url in store.urls.among(pending) if url.reason in READ}
         self.unfetched = Counter(site_of(url.url) for url in self.urls if url.reason in _UNFINISHED)
         self.graph = Graph(store, self.sites, own)
         starts = {url.id: 0 for url in map(self.get, self._ways_in()) if url}
@@ -93,9 +101,49 @@ class Survey:
         url = self.get(address)
         if url and url.reason is Reason.IMPORTED:
             return time.time()
+        if url and url.is_history and url.reason is Reason.GONE:  # its visits are no longer kept
+            return url.unlinked_since
         visits = url and url.reason in _ANSWERED and self.store.schedule.get(url.id)
-        is_in_doubt = not visits or visits.pending_since is not None or visits.truncated
-        return None if not url or is_in_doubt or url.failure else url.fetched_at
+        if not url or not visits or visits.truncated or url.failure:
+            return None
+        return None if any(map(self._is_in_doubt, self.store.urls.hops(url))) else url.fetched_at
+
+    def _is_in_doubt(self, url: Url) -> bool:
+        """Whether what it gives now may be an outage in place of its page.
+
+        The crawler doubts any new text for a month, which is too long to wait after a repair. So a
+        notice is known by two of three signs: it has replaced the page, it says little, and it
+        lacks the site's menus.
+        """
+        visits = self.store.schedule.get(url.id)
+        if not visits or visits.pending_since is not None:
+            return bool(visits)
+        is_replaced = visits.lost_at is not None
+        if url.reason is Reason.REDIRECT:
+            leads_home = path_of(url.detail) == "/" != path_of(url.url)
+            return url.status not in _MOVED_FOR_GOOD and (is_replaced or leads_home)
+        if (page := self.pages.get(url)) is None:
+            return is_replaced and url.reason is not Reason.GONE
+        signs = (
+            is_replaced,
+            self.says_little(url),
+            not _leads_on(url, self.store.links.on_page(url.id)),
+        )
+        return page.filetype == "html" and sum(signs) >= 2
+
+    def is_watched_since(self, url: Url, moment: float) -> bool:
+        """Whether the crawler has held a page there all along, so as to notice it replaced."""
+        history = visits.history if (visits := self.store.schedule.get(url.id)) else ()
+        goes_back = len(history) == HISTORY or any(visit.at <= moment for visit in history)
+        return goes_back and all(one.status in (200, 304) for one in history if one.at > moment)
+
+    def says_little(self, url: Url) -> bool:
+        """No more than a notice about an outage would."""
+        if (page := self.pages.get(url)) is None or page.filetype != "html":
+            return False
+        items = (link for link in self.store.links.on_page(url.id) if link.region is Region.CONTENT)
+        is_short = len(page.text) < SHORT or summary_of_page(url.address, page).sounds_like_outage
+        return is_short and not _leads_on(url, items)
 
     def source_of(self, url: Url) -> str:
         """All of a page's markup, with its comments and its scripts."""
@@ -134,18 +182,27 @@ class Survey:
         return self.original_among([url, *copies]) if copies else url
 
     def original_among(self, copies: list[Url]) -> Url:
-        """The one to keep: a seed, or else the one on the first's site that has the most links."""
+        """The one to keep: a seed, or else the one with the most links, or else the shortest."""
 
-        def claim(url: Url) -> tuple[int, ...]:
+        def place(url: Url) -> tuple[bool, bool, int, int, str, bool, str]:
             page, seed = self.store.pages.get(url.id), self.scope.seeds.get(url.url)
             return (
-                not (page and defers(url, page)),
-                bool(seed and not seed.submitted) or path_of(url.url) == "/",
-                site_of(url.url) == site_of(copies[0].url),
-                self.store.links.count_into(url.id),
+                bool(page and defers(url, page)),
+                not ((seed and not seed.submitted) or path_of(url.url) == "/"),
+                -self.store.links.count_into(url.id),
+                len(bare(url.url)),
+                bare(url.url),
+                url.url.startswith("http:"),
+                url.url,
             )
 
-        return max(copies, key=claim)
+        return min(copies, key=place)
+
+
+def _leads_on(url: Url, links: Iterable[Link]) -> bool:
+    """To another page of its site. Even a notice may link to the home page."""
+    own = (key(link.url) for link in links if site_of(link.url) == site_of(url.url))
+    return any(target != url.url and path_of(target) != "/" for target in own)
 
 
 def trap_of(url: Url) -> tuple[str, str]:

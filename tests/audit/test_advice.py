@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.audit.conftest import A, good, kinds_and_paths, only, site_of
 from tests.audit.test_compliance import column, rows
 from tests.audit.test_fixed import HIDDEN, noindex
@@ -17,6 +19,27 @@ def test_the_original_is_the_page_that_the_site_links_to(audited):
     audit = audited({"/a": good("甲", body), "/long/address.html": good("乙", body), **linking})
     finding = only(audit, "duplicate-content")
     assert (finding.url, finding.related) == (f"{A}/a", (f"{A}/long/address.html",))
+
+
+@pytest.mark.parametrize("order", [(A, B), (B, A)])
+def test_the_original_among_two_sites_does_not_depend_on_which_came_first(
+    simulation, inspector, order
+):
+    copy = {"/x": good("原文", prose(1, 12))}
+    simulation.site(A, site_of(copy))
+    simulation.site(B, {"/": good("乙", links=["/x", "/1"]), "/1": good("丙", links=["/x"])} | copy)
+    for origin in order:
+        simulation.crawl(origin)
+        simulation.index()
+    finding = only(inspector.audit(), "duplicate-content")
+    assert (finding.url, finding.related) == (f"{A}/x", (f"{B}/x",))
+
+
+def test_a_damaged_report_is_named_with_what_to_do(crawled, run, tmp_path):
+    crawled(site_of({}))
+    (tmp_path / "a.cn.json").write_text('{"sites": [')
+    error = run("audit", "--per-site", tmp_path, status=1).err
+    assert "a.cn.json" in error and "delete" in error
 
 
 def test_a_page_that_says_the_address_is_wrong_is_dead_and_a_placeholder_is_no_link(audited):

@@ -14,11 +14,25 @@ SPAM = '<a href="http://spam.example/">澳门博彩</a>'
 HIDDEN = f'<p style="display:none">{SPAM}</p>'
 ERRORS = [Reply("", status) for status in (403, 500, 502, 503)]
 WALLS = ["<title>安全验证</title>请输入验证码", Reply("", 401)]
+MENU = '<a href="/0">学院概况</a>'
+NOTICES = [
+    "<title>系统维护</title><h1>系统维护中</h1><p>网站正在升级维护，请稍后访问。</p>",
+    "<title>提示</title><p>重要保障期间，本网站仅限校内访问。</p>",
+    "<b>Warning</b>: mysql_connect(): Too many connections",
+    good("提示", "数据库连接失败", footer=MENU),
+    Reply(""),
+    redirect("/notice", 302),
+    redirect("/", 302),
+]
 FILLER = {f"/{n}": good(f"文章{n}") for n in range(8)}
 
 
 def noindex(page):
     return Reply(page, headers={"X-Robots-Tag": "noindex"})
+
+
+def with_menu(page):
+    return page.replace("</body>", f"<nav>{MENU}</nav></body>") if isinstance(page, str) else page
 
 
 # A kind, the pages that have it at /x, those that mend it, and edits that only put it out of sight.
@@ -79,7 +93,8 @@ def history(crawled, simulation, run, tmp_path):
     """Gives the change of the finding at /x, after each edit and a crawl."""
 
     def begin(kind):
-        site, file = crawled(site_of(FILLER | CASES[kind][0])), tmp_path / "last.json"
+        pages = site_of(FILLER | CASES[kind][0], {"/notice": NOTICES[0]})
+        site, file = crawled(pages), tmp_path / "last.json"
         file.write_text(run("audit", "--json").out)
         first = dict(site.pages)
 
@@ -107,10 +122,35 @@ def test_a_fault_is_fixed_only_once_it_is_mended(history, kind, seed):
     outages = [{path: chance.choice(ERRORS)} for path in ("/x", "/", "*")]
     outages += [{"/x": chance.choice(WALLS)}, {"/robots.txt": "User-agent: *\nDisallow: /x"}]
     outages += [{"/x": noindex(faulty["/x"])}] * bool(faulty["/x"])
-    events = [*disguises, *chance.sample(outages, 3)]
+    events = [*disguises, *chance.sample(outages, 3), {"/x": chance.choice(NOTICES)}]
     for event in chance.sample(events, len(events)):
         assert after(event) in (["same"], ["unchecked"]), event
+    mended = {path: with_menu(page) for path, page in (faulty | mended).items()}
     assert ["fixed"] in (after(mended) for _ in range(3))  # an outage takes a visit or two to end
+
+
+@pytest.mark.parametrize("kind", ["personal-data", "dead-link"])
+def test_no_notice_in_place_of_a_page_fixes_it(history, kind):
+    after = history(kind)
+    for notice in NOTICES:
+        assert after({"/x": notice}) in (["same"], ["unchecked"]), notice
+
+
+@pytest.mark.parametrize("kind", ["personal-data", "duplicate-content"])
+def test_a_page_that_is_deleted_with_the_links_to_it_takes_its_faults_along(history, kind):
+    others = {path: page for path, page in CASES[kind][0].items() if path != "/x"}
+    assert history(kind)(site_of(FILLER | others) | {"/x": None}) == ["fixed"]
+
+
+def test_pages_that_are_down_are_listed_as_not_looked_at(crawled, simulation, inspector, tmp_path):
+    inner = {f"/{n}": good(f"文章{n}", headed=False) for n in range(12)}
+    site = crawled(site_of(inner))
+    (file := tmp_path / "last.json").write_text(json.dumps(inspector.audit().as_dict()))
+    site.pages |= dict.fromkeys(inner, NOTICES[0])
+    simulation.incremental(refresh=True)
+    audit = inspector.audit(compare=file)
+    assert audit.unseen_pages == sorted(A + path for path in inner)
+    assert audit.comparison.undecided == len(inner)
 
 
 def test_what_has_not_been_fetched_again_is_not_fixed(crawled, run, folder, tmp_path):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from datetime import date
+from functools import partial
 
 from seospider.audit.findings import MOST_RELATED, Fact, Finding, FindingKind, Verdict, Well, fact
 from seospider.audit.survey import Survey
@@ -107,8 +108,14 @@ def working(survey: Survey) -> Iterator[Well]:
     for url in (url for url in survey.current if url.reason in (*_WORKING, Reason.REDIRECT)):
         *hops, end = survey.store.urls.hops(url)
         if end.reason in _WORKING and not end.failure:
-            kinds = (FindingKind.DEAD_LINK, FindingKind.REDIRECT_CHAIN, FindingKind.REDIRECTED_LINK)
-            yield from (Well(kind, url.url) for kind in kinds[: max(3 - len(hops), 1)])
+            yield Well(FindingKind.DEAD_LINK, url.url, partial(_may_be_a_notice, survey, end))
+            kinds = (FindingKind.REDIRECT_CHAIN, FindingKind.REDIRECTED_LINK)
+            yield from (Well(kind, url.url) for kind in kinds[: max(2 - len(hops), 0)])
+
+
+def _may_be_a_notice(survey: Survey, end: Url, _: Finding) -> bool:
+    """The crawler has no earlier page at a dead address, and so doubts nothing that it gives."""
+    return survey.says_little(end)
 
 
 def unlinked(
