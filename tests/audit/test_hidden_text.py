@@ -159,7 +159,8 @@ def test_a_links_severity_follows_from_where_it_leads_and_what_stands_with_it(au
         (hidden(("unknown.example", "合作单位")), "medium"),
         (hidden(*((f"paper{n}.example", headline) for n in range(20)), path="/1.html"), "low"),
         (hidden(("paper.example", "警方捣毁一处藏在居民楼里的地下赌场"), path="/1.html"), "medium"),
-        (hidden(("www.x.gov.cn", "澳门赌场"), path="/bjl/"), "high"),
+        (hidden(*((f"www.x{n}.gov.cn", "澳门赌场") for n in range(10)), path="/bjl/"), "high"),
+        (hidden(("jrj.x.gov.cn", "小额贷款"), path="/xd/"), "medium"),
         (hidden(("www.chsi.com.cn", "学信网"), ("www.hanweb.com", "Produced By 大汉")), "low"),
         (hidden(("www.seen.example", "合作单位")), "low"),
     ]

@@ -47,7 +47,7 @@ class HiddenLinks:
         links = [one for one in tags.hidden_links if not self._survey.is_ours(one.url)]
         blocks, worst = defaultdict[int, set[str]](set), dict[str, Finding]()
         for link in links:
-            if (_is_a_keyword(link) or advertises(link.text)) and not self._is_familiar(link):
+            if advertises(link.text) or (_is_a_keyword(link) and not self._is_familiar(link)):
                 blocks[link.block].add(link.domain)
         for link in (link for link in links if link.domain not in self.known):
             finding = self._finding(subject, link, len(blocks[link.block]))
@@ -64,10 +64,11 @@ class HiddenLinks:
 
     def _finding(self, subject: Subject, link: HiddenLink, strangers: int) -> Finding:
         is_keyword, is_advert, signs = _is_a_keyword(link), advertises(link.text), list[Fact]()
-        if is_strange := not self._is_familiar(link):
+        if (is_strange := not self._is_familiar(link)) or is_advert:
             signs += [fact("crowd", strangers)] * (strangers >= CROWD and not link.can_be_opened)
             signs += [fact("concealed")] * link.is_concealed
-        is_grave = bool(signs) or (is_advert and is_keyword)
+        # A government's own menu may well name a trade that it regulates, such as small loans.
+        is_grave = bool(signs) or (is_advert and is_keyword and not is_official(site_of(link.url)))
         signs += [fact("new")] * (is_strange and self._is_new(subject, link))
         is_doubtful = signs or is_advert or (is_keyword and is_strange)
         what = fact("link", link.text, link.url) if link.text else fact("wordless", link.url)
