@@ -24,7 +24,8 @@ from seospider.index.facts import facts_written
 
 LONGEST_SENTENCE = 80  # characters; a longer one is cut, at a comma if it has one
 _SENTENCE = re.compile(
-    r"""(?: [^\n。!?;.] | \.(?!\ ) | (?<=\d)\. ){0,N}+ (?: [。!?;.]{1,3} ["')]{0,2} [\ \n]? | \n )
+    r"""(?>(?: [^\n。!?;.] | \.(?!\ ) | (?<=\d)\. ){0,N})
+        (?: [。!?;.]{1,3} ["')]{0,2} [\ \n]? | \n )
       | .{20,N} [,、\ ] | .{1,N}""".replace("N", str(LONGEST_SENTENCE)),
     re.VERBOSE,
 )

@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parent.parent
+PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 GLIBC = 28  # the minor version in RHEL 8, openEuler 20.03 and Kylin V10
 # These are published only as source. They are pure Python, so a wheel built here runs anywhere.
 SOURCE_ONLY = ("jieba", "antlr4-python3-runtime")
@@ -19,7 +20,7 @@ For Python {python} on {arch}, with glibc 2.{glibc} or later. In this folder:
 
   sha256sum --check --quiet SHA256SUMS
   python{python} -m venv /opt/seospider
-  /opt/seospider/bin/pip install --no-index --find-links . '{requirement}'
+  /opt/seospider/bin/pip install --upgrade --no-index --find-links . '{requirement}'
 """
 
 
@@ -66,7 +67,7 @@ def download(requirements: list[str], python: str, arch: str, wheels: Path) -> N
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--python", default="{}.{}".format(*sys.version_info))
+    parser.add_argument("--python", choices=PYTHONS, default="{}.{}".format(*sys.version_info))
     parser.add_argument("--arch", choices=("x86_64", "aarch64"), default=platform.machine())
     parser.add_argument("--extras", default="", help="such as render,ocr")
     options = parser.parse_args()

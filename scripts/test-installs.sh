@@ -8,7 +8,7 @@ trap 'rm -rf "$scratch"' EXIT
 
 use() {
     mkdir site
-    echo '<meta charset=utf-8><title>奖学金申请办法</title><p>请在九月提交申请表。' > site/index.html
+    echo '<meta charset=utf-8><title>奖学金申请办法</title><p>请在九月提交申请表。逾期不再受理。<p>See the form. Then sign it.' > site/index.html
     venv/bin/python -m http.server 8080 --bind 127.0.0.1 --directory site &>/dev/null &
     trap "kill $!" EXIT
     until (: </dev/tcp/127.0.0.1/8080) 2>/dev/null; do sleep 0.1; done

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,18 @@ def test_a_version_has_one_data_format(cli):
     printed = cli.run("--version").stdout
     assert printed == f"seospider {__version__} (data format {DATA_FORMAT})\n"
     assert f"\n## {__version__}\n" in (ROOT / "CHANGELOG.md").read_text("utf-8")
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, which Debian 12 has, matches `(...)*+` wrongly. Write `(?>(...)*)`."""
+    possessive = re.compile(r"(?:(?<!\\)\)|\$\w+)(?:[*+?]|\{\w*,?\w*\})\+")
+    sources = (
+        path
+        for package in ("seospider", "index", "pipelines")
+        for path in (ROOT / package).rglob("*")
+        if path.suffix in (".py", ".toml")
+    )
+    assert [path for path in sources if possessive.search(path.read_text("utf-8"))] == []
 
 
 def test_the_wheel_is_whole_and_works_beside_a_users_own_index_py(tmp_path, cli, serve):

@@ -46,7 +46,7 @@ _PART = re.compile(
     | (?P<minus> (?<!\S) [-－] (?![-－\s]) (?! (?<=^.) \d ) )?
       (?: (?P<operator> site | inurl | intitle | filetype ) [:：] \s* )?
       (?: ["＂] (?P<straight> [^"＂]* ) (?: ["＂] | $ )
-        | [“”] (?P<curly> (?: “[^“”]*” (?=[^“]*”) | [^“”] )*+ ) (?: [“”] | $ )
+        | [“”] (?P<curly> (?>(?: “[^“”]*” (?=[^“]*”) | [^“”] )*) ) (?: [“”] | $ )
         | (?P<bare> [^\s"＂“”|｜]+? )  # Chinese needs no space before an operator
           (?= [\s"＂“”|｜] | $ | (?<![\x00-\x7f]) (?: site | inurl | intitle | filetype ) [:：] ) )
     """,

@@ -20,7 +20,9 @@ from seospider.core.urls import absolute, path_of, resolve
 # The limits of the sitemap protocol.
 MAX_ENTRIES = 50_000
 MAX_BYTES = 50 * 2**20
-_FEED_ROOT = re.compile(rb"\W*(?:<[?!][^<]*)*+<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]")
+_FEED_ROOT = re.compile(
+    rb"\W*(?>(?:<[?!][^<]*)*)<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]"
+)
 _VERBATIM = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[(.*?)(?:]]>|\Z)", re.DOTALL)
 _ATTRIBUTES = r"(?P<attributes>(?:[\s/][^<>]*+)?)>"
 _ENTRY = re.compile(rf"<(?P<prefix>\w+:)?(?P<name>url|sitemap|item|entry){_ATTRIBUTES}")

@@ -72,14 +72,14 @@ _XML_ROOTS = {
     "Workbook": ("urn:schemas-microsoft-com:office:spreadsheet", Format.EXCEL_XML),
     "package": ("schemas.microsoft.com/office/2006/xmlPackage", Format.FLAT_OPC),
 }
-_XML_ROOT = re.compile(r"(?:\s|\ufeff|<\?.*?>|<!--.*?-->)*+<(?:\w+:)?(\w+)", re.DOTALL)
+_XML_ROOT = re.compile(r"(?>(?:\s|\ufeff|<\?.*?>|<!--.*?-->)*)<(?:\w+:)?(\w+)", re.DOTALL)
 # RAR, 7-Zip, gzip, bzip2, xz and tar.
 _OTHER_ARCHIVE = re.compile(
     rb"Rar!\x1a|7z\xbc\xaf|\x1f\x8b|BZh\d1AY|\xfd7zXZ|.{257}ustar[\0 ]", re.DOTALL
 )
-_PADDING = re.compile(rb"(?:\s+|\xef\xbb\xbf)*+")
+_PADDING = re.compile(rb"(?>(?:\s+|\xef\xbb\xbf)*)")
 _PAGE_START = re.compile(
-    r"(?:\s|\ufeff|<\?.*?>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body|title|meta|link|base"
+    r"(?>(?:\s|\ufeff|<\?.*?>|<!--.*?-->)*)<(?:!doctype\s+html|html|head|body|title|meta|link|base"
     r"|script|style|i?frame|frameset|div|span|table|form|center|font|h[1-6]|ul|img|br|[abp])[\s/>]",
     re.IGNORECASE | re.DOTALL,
 )

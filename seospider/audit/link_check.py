@@ -39,7 +39,7 @@ ENOUGH_BYTES = 2**16  # of a body: to tell an error page from a picture
 _NOBODY_THERE = (NO_SUCH_HOST, "connection refused")
 _BROKEN = (404, 410, 500, 502, 504)  # other errors may be meant for spiders alone
 _A_PAGE = re.compile(
-    rb"(?:\xef\xbb\xbf)?(?:\s|<!--.*?-->)*+<(?:!doctype html|html|head|body|meta|title|script)",
+    rb"(?:\xef\xbb\xbf)?(?>(?:\s|<!--.*?-->)*)<(?:!doctype html|html|head|body|meta|title|script)",
     re.IGNORECASE | re.DOTALL,
 )
 

@@ -38,10 +38,10 @@ _COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.DOTALL)
 _MEDIA = re.compile(
     r"""["'=]([^"'=\s<>]{1,300}\.(?:jpe?g|png|gif|webp|mp[34]|flv|swf|pdf))\b""", re.I
 )
-_STRING = re.compile(r""""((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'""")
+_STRING = re.compile(r""""((?>(?:[^"\\]|\\.)*))"|'((?>(?:[^'\\]|\\.)*))'""")
 _WRITES = re.compile(  # a script that does nothing but write strings into the page
-    rf"<script[^<>]*+>(?:\s|<!--)*+(?P<calls>(?:document\.write(?:ln)?\s*\("
-    rf"(?:[\s+]|{_STRING.pattern})*+\)[\s;]*+)++)(?:[\s/]|-->)*+</script>",
+    rf"<script[^<>]*+>(?>(?:\s|<!--)*)(?P<calls>(?>(?:document\.write(?:ln)?\s*\("
+    rf"(?>(?:[\s+]|{_STRING.pattern})*)\)[\s;]*+)+))(?>(?:[\s/]|-->)*)</script>",
     re.IGNORECASE,
 )
 _PLACES = etree.XPath("//@id | //a/@name")

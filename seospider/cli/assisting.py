@@ -15,7 +15,7 @@ PORT = 8002
 
 def run_mcp(folder: DataFolder, options: Namespace) -> None:
     if not find_spec("mcp"):
-        raise SeospiderError("This needs the MCP SDK: pip install 'seospider[mcp]'.")
+        raise SeospiderError("This needs the mcp extra (in a clone: pip install '.[mcp]').")
     from seospider.assistants import tools
 
     access, is_over_http = (

@@ -27,7 +27,10 @@ def run_export(folder: DataFolder, options: Namespace) -> None:
             *(inspector.sitemaps(site) if is_sitemap else inspector.dead_links(site, public=public))
         ]
         if not (files or notice):
-            complain("there is nothing to list: only public pages count, and not imported ones")
+            why = "only public pages count, and not imported ones"
+            complain(
+                f"there is nothing to list: {why}" if is_sitemap else "no dead links are known"
+            )
         _write_files(files, options.output)
         return
     rows = (

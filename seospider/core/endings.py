@@ -17,9 +17,9 @@ _ZIP_END_RECORD = 22  # bytes
 _NEAR = 1024  # bytes from the start or the end, within which the root element opens or closes
 _ROOTS = rb"html|urlset|sitemapindex|rss|feed"
 _ROOT = re.compile(rb"<(%b)[\s>]" % _ROOTS)
-_ROOT_END = re.compile(rb"</(%b)>(?:\s|<!--.*?-->)*+\Z" % _ROOTS, re.DOTALL)
+_ROOT_END = re.compile(rb"</(%b)>(?>(?:\s|<!--.*?-->)*)\Z" % _ROOTS, re.DOTALL)
 _PAGE_END = re.compile(
-    rb"</(?:body|html)\s*>(?:\s|</\w+>|<!--.*?-->|<script.*?</script>)*+\Z", re.DOTALL
+    rb"</(?:body|html)\s*>(?>(?:\s|</\w+>|<!--.*?-->|<script.*?</script>)*)\Z", re.DOTALL
 )
 _PDF_OBJECT = re.compile(rb"\d \d{1,5} obj\b")
 

@@ -56,7 +56,7 @@ _GROUP = re.compile(rf"(\d+)(?:{GAP}?{X})?")
 # The rest of an ID or of a UnionPay card, with a digit in each box of a form.
 _BOXED = r"(?:\s\d){5}\s(?:1\s9|2\s0)(?:\s\d){9}|(?<=6)\s2(?:\s\d){14}"
 # Enough digits for a number, which a space, a dash or the wrapping of a narrow cell may part.
-RUN = re.compile(rf"\d(?=\d(?:{GAP}?\d){{9}}|{_BOXED})(?:{GAP}?\d)++(?:{GAP}?{X})?")
+RUN = re.compile(rf"\d(?=\d(?:{GAP}?\d){{9}}|{_BOXED})(?>(?:{GAP}?\d)+)(?:{GAP}?{X})?")
 _SEAL = "0" * 24  # digits, so that it makes one token with the number
 _MOST_GROUPS = 5
 _SHORTEST, _LONGEST = 11, 19  # digits: a mobile number, and the longest card

@@ -22,7 +22,7 @@ CORRECTION = pattern("correction")
 
 # The position of a punctuation mark counts, but not its kind. The . or : in a number is kept.
 _MARKS = (
-    (re.compile(r"[,、;。!?|.:](?:(?<!\d[.:])|(?!\d))(?:[\s,、;。!?|]|[.:](?!\d))*+"), ","),
+    (re.compile(r"[,、;。!?|.:](?:(?<!\d[.:])|(?!\d))(?>(?:[\s,、;。!?|]|[.:](?!\d))*)"), ","),
     (re.compile("[()']"), '"'),
     (re.compile("--+"), "-"),
 )

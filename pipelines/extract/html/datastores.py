@@ -10,7 +10,7 @@ from seospider.pipelines.extract.html.parsing import parse
 from seospider.pipelines.extract.profiles import PROFILES
 
 _ROOTS = "|".join(profile.root for profile in PROFILES.datastores)
-_OPENING = re.compile(rb"\W*(?:<[?!][^<]*)*+<(?:%b)>" % _ROOTS.encode())
+_OPENING = re.compile(rb"\W*(?>(?:<[?!][^<]*)*)<(?:%b)>" % _ROOTS.encode())
 
 
 def is_datastore(body: bytes) -> bool:

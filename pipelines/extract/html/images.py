@@ -19,7 +19,7 @@ _ORNAMENT = re.compile(
     r"/(?:tpl|templates?\w*|themes?|skins?)/|(?<![a-z])(?:icons?|logo|banner|qrcode|erweima|ewm)(?![a-z])",
     re.IGNORECASE,
 )
-_SIZE = re.compile(r"(?<![\w-])(?:width|height)\W+(\d{1,9}+)(?:\.\d+)?+(?:px)?+(?![%a-z])")
+_SIZE = re.compile(r"(?<![\w-])(?:width|height)\W+(\d{1,9}+)(?>(?:\.\d+)?)(?>(?:px)?)(?![%a-z])")
 
 
 def read_images(layout: Layout, content: Content, base: str, encoding: str) -> tuple[Image, ...]:

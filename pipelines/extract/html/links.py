@@ -19,8 +19,8 @@ _ANCHOR_NODES = 40  # nodes read for a link's text, as an unclosed link holds th
 _LONGEST_CONTROL = 16  # characters: "« Previous page"
 # A host, the root or some steps up, and then a path that no parser would change.
 _PLAIN = re.compile(
-    r"((?:https?:)?//[a-zA-Z0-9.:-]++/|/|(?:\.\.?/)*+)"
-    r"((?:(?![./]|%2[eE])[a-zA-Z0-9_.~%-]++/?+)*+)(?:#(?!!?/).*)?"
+    r"((?:https?:)?//[a-zA-Z0-9.:-]++/|/|(?>(?:\.\.?/)*))"
+    r"((?>(?:(?![./]|%2[eE])[a-zA-Z0-9_.~%-]++/?+)*))(?:#(?!!?/).*)?"
 )
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _NOT_VOUCHED_FOR = frozenset({"nofollow", "ugc", "sponsored"})

@@ -30,7 +30,7 @@ _COMMENT_OR_STRING = re.compile(r"""/\*.*?(?:\*/|\Z)|<!--|-->|"[^"\n]*+"|'[^'\n]
 _SIGNS = re.compile("[{};]")
 # What stands before a brace, the brace, and the block that it opens if that holds no other.
 _BLOCK_EDGE = re.compile(r"([^{}]*+)(\{(?:([^{}]*+)\})?|\}|\Z)")
-_SELECTOR = re.compile(r"(?:[^,(\[]++|\([^()]*+\)|\[[^\[\]]*+\]|[(\[])++")
+_SELECTOR = re.compile(r"(?>(?:[^,(\[]++|\([^()]*+\)|\[[^\[\]]*+\]|[(\[])+)")
 _STATE = re.compile(r":(?:hover|focus(?:-within|-visible)?|active|checked|target)\b")
 _SECOND_CLASS = re.compile(r"([#.][\w-]+)\.[\w-]+")  # as the .on of .tab.on, which a script adds
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\]]*\]")

@@ -17,7 +17,7 @@ _START = re.compile(
     rb"\{\s*(?:\\(?P<header>header)[lrf]?\b|\\(?P<footer>footer)[lrf]?\b|\\(?P<box>shptxt|dptxbxtext)\b"
     rb"|\\sp\s*\{\\sn (?P<wordart>gtextUNICODE)\}"
     rb"|\\(?P<fallback>shprslt)\b"  # a shape again, for older programs
-    rb"|\\field\b[^{}]*(?=\{\\\*\\fldinst\b(?:[\s{}]|\\[a-z]+-?\d*)*+(?P<equation>EQ|eq)\b))"
+    rb"|\\field\b[^{}]*(?=\{\\\*\\fldinst\b(?>(?:[\s{}]|\\[a-z]+-?\d*)*)(?P<equation>EQ|eq)\b))"
 )
 _FONT_TABLE = re.compile(rb"\{\s*\\fonttbl")
 _CONTROLS = re.compile(rb"\{(?:\s*\\[a-z]+-?\d*)*")
