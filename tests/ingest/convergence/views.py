@@ -17,6 +17,8 @@ def everything(folder, queries=()):
         del site["oldest_visit"], site["latest_visit"], site["overdue"]
     del status["runs"], audit["site_weights"]
     del audit["audited_at"], audit["fetched_from"], audit["fetched_until"]
+    for finding in (*audit["findings"], *audit["links_from_other_sites"]):
+        del finding["checked_at"]
     for section in audit["sections"]:
         section["rank"] = round(section["rank"], 4)
         section["flows"] = {name: round(flow, 4) for name, flow in section["flows"].items()}
