@@ -162,9 +162,9 @@ class Tantivy:
             clauses = [
                 (
                     tantivy.Occur.Should,
-                    tantivy.Query.term_query(self.schema, shape, "".join(tokens)),
+                    tantivy.Query.term_query(self.schema, term.shape, "".join(term.tokens)),
                 )
-                for shape, tokens in terms_of(query, Lexicon())
+                for term in terms_of(query, Lexicon())
             ]
             return searcher.search(tantivy.Query.boolean_query(clauses), 10, count=True)
 
