@@ -6,13 +6,14 @@ from flask import Blueprint, Response, abort, g, redirect, request, session, url
 from werkzeug import Response as BaseResponse
 
 from seospider.admin.accounts import Accounts, LockedOutError, User
-from seospider.console.console import VISITOR, Console
+from seospider.console.console import Console
 from seospider.console.pages import GET_AND_POST, page, submitted, typed
 from seospider.console.wording import say
 from seospider.core import journal
 from seospider.core.errors import InputError
 from seospider.core.journal import Action, Actor
 from seospider.core.urls import site_of, typed_address
+from seospider.web.visitors import current_visitor
 
 _OPEN = ("access.sign_in", "access.theme", "static")
 
@@ -21,7 +22,7 @@ blueprint = Blueprint("access", __name__)
 
 @blueprint.before_app_request
 def _admit() -> BaseResponse | None:
-    visitor = request.environ[VISITOR]
+    visitor = current_visitor()
     if not visitor.is_insider:
         return Response(say("failure.outsider"), 403, mimetype="text/plain")
     g.address = str(visitor.address)

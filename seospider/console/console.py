@@ -1,12 +1,10 @@
 """What one console serves: a data folder, its engine, and its work in the background."""
 
 import threading
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from ipaddress import ip_network
 from typing import cast
-from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, current_app
 
@@ -22,10 +20,7 @@ from seospider.core.watching import Watched
 from seospider.indexer.opening import open_store
 from seospider.search.engine import SearchEngine
 from seospider.web.branding import Branding
-from seospider.web.visitors import identify, take_public_address
-
-VISITOR = "seospider.visitor"  # a key of the WSGI environment
-_THIS_MACHINE = ip_network("127.0.0.1"), ip_network("::1")
+from seospider.web.visitors import THIS_MACHINE, identify_visitors
 
 
 class Console:
@@ -38,20 +33,12 @@ class Console:
 
     def _read_perimeter(self) -> Perimeter:
         given = Perimeter.of(self.folder.settings())
-        return replace(given, internal_networks=(*given.internal_networks, *_THIS_MACHINE))
+        networks = (*given.internal_networks, *map(ip_network, THIS_MACHINE))
+        return replace(given, internal_networks=networks)
 
     def attach(self, app: Flask) -> None:
         app.extensions["seospider"] = self
-        answer = app.wsgi_app
-
-        def receive(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-            visitor = identify(environ, self._perimeter.value())
-            environ = environ | {VISITOR: visitor}
-            if visitor.is_behind_trusted_proxy:
-                take_public_address(environ)
-            return answer(environ, start_response)
-
-        app.wsgi_app = receive  # type: ignore[method-assign]
+        identify_visitors(app, self._perimeter.value)
 
     @staticmethod
     def of(app: Flask = current_app) -> "Console":

@@ -3,13 +3,11 @@
 import logging
 import re
 import threading
-from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Unpack, cast
-from wsgiref.types import StartResponse, WSGIEnvironment
 
 from cachetools.func import ttl_cache
 from flask import Flask, current_app, g, request
@@ -33,13 +31,12 @@ from seospider.web.branding import Branding
 from seospider.web.form import SearchForm
 from seospider.web.lanes import Kind, Lanes
 from seospider.web.parameters import parameters
-from seospider.web.visitors import Visitor, identify, take_public_address
+from seospider.web.visitors import current_visitor, identify_visitors
 
 SEEDS_FRESH_FOR = 60  # seconds
 _ORIGIN = re.compile(r"https?://[^\s/?#@*]+/?|\*", re.IGNORECASE)
 _CRAWLER = re.compile(r"bot[/;)-]|spider|crawler", re.IGNORECASE)  # as they name themselves
 _WHOLE_PAGE = ("document", None)  # values of Sec-Fetch-Dest, which some browsers do not send
-_VISITOR = "seospider.visitor"  # a key of the WSGI environment
 
 logger = logging.getLogger("seospider.serve")
 
@@ -61,17 +58,7 @@ class Service:
 
     def attach(self, app: Flask) -> None:
         app.extensions["seospider"] = self
-        answer = app.wsgi_app
-
-        # Flask reads the host before any of its own hooks run, so this has to go around it.
-        def receive(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-            visitor = identify(environ, self._current_perimeter())
-            environ = environ | {_VISITOR: visitor}
-            if visitor.is_behind_trusted_proxy:
-                take_public_address(environ)
-            return answer(environ, start_response)
-
-        app.wsgi_app = receive  # type: ignore[method-assign]
+        identify_visitors(app, self._current_perimeter)
 
     @staticmethod
     def of(app: Flask = current_app) -> "Service":
@@ -118,7 +105,7 @@ class Service:
 
     def turn(self, kind: Kind) -> AbstractContextManager[None]:
         has_left = request.environ.get("waitress.client_disconnected", lambda: False)
-        return self._lanes.turn(_visitor().address, kind, has_left)
+        return self._lanes.turn(current_visitor().address, kind, has_left)
 
     def filter_fields(self) -> list[str]:
         """The fields that get a menu."""
@@ -147,8 +134,8 @@ class Service:
 
     def view(self) -> SearchEngine:
         """The engine as it answers this request. Whatever a visitor is sent comes from here."""
-        is_internal = _visitor().is_insider and not self._is_for_a_foreign_page()
-        if not _visitor().is_insider:
+        is_internal = current_visitor().is_insider and not self._is_for_a_foreign_page()
+        if not current_visitor().is_insider:
             _log_if_closed(self._folder)
         audience = Audience.INTERNAL if is_internal else Audience.PUBLIC
         return self.engine().shown_to(audience, asker=_asker())
@@ -183,10 +170,6 @@ class Service:
             with self._lock:
                 self._engine = self._engine or opened
         return self._engine
-
-
-def _visitor() -> Visitor:
-    return cast("Visitor", request.environ[_VISITOR])
 
 
 def _asker() -> Asker:

@@ -12,10 +12,14 @@ can only make an outsider, so nothing is gained by forging one.
 
 import logging
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from ipaddress import IPv6Address, ip_address
-from wsgiref.types import WSGIEnvironment
+from typing import cast
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from flask import Flask, request
 
 from seospider.core.networks import Address
 from seospider.core.perimeter import Perimeter
@@ -41,8 +45,9 @@ _CLIENT_KEYS, _LOCAL_KEYS, _REMOTE_KEYS = (
 _FOR = re.compile(r'\bfor="?([^";,]*)', re.IGNORECASE)  # a client in Forwarded, from RFC 7239
 _WITH_PORT = re.compile(r"\[(.+)\](?::\d+)?|([^:]+):\d+")
 # A program on this machine connects from one of these, to whichever loopback address.
-_THIS_MACHINE = frozenset(map(ip_address, ("127.0.0.1", "::1")))
+THIS_MACHINE = frozenset(map(ip_address, ("127.0.0.1", "::1")))
 _LONGEST_ADDRESS = 80  # characters, with brackets, a zone and a port
+_VISITOR = "seospider.visitor"  # a key of the WSGI environment
 
 logger = logging.getLogger("seospider.serve")
 
@@ -54,7 +59,26 @@ class Visitor:
     is_behind_trusted_proxy: bool = False
 
 
-def identify(environ: WSGIEnvironment, perimeter: Perimeter) -> Visitor:
+def identify_visitors(app: Flask, perimeter: Callable[[], Perimeter]) -> None:
+    """Give each of the application's requests its `current_visitor`."""
+    answer = app.wsgi_app
+
+    # Flask reads the host before any of its own hooks run, so this has to go around it.
+    def receive(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        visitor = _identify(environ, perimeter())
+        environ = environ | {_VISITOR: visitor}
+        if visitor.is_behind_trusted_proxy:
+            _take_public_address(environ)
+        return answer(environ, start_response)
+
+    app.wsgi_app = receive  # type: ignore[method-assign]
+
+
+def current_visitor() -> Visitor:
+    return cast("Visitor", request.environ[_VISITOR])
+
+
+def _identify(environ: WSGIEnvironment, perimeter: Perimeter) -> Visitor:
     # An application that mounts ours may have had Werkzeug's ProxyFix replace the peer's address.
     peer = _address(environ.get("werkzeug.proxy_fix.orig", environ).get("REMOTE_ADDR") or "")
     if peer is None:
@@ -68,13 +92,13 @@ def identify(environ: WSGIEnvironment, perimeter: Perimeter) -> Visitor:
     is_insider = (
         not unread
         and perimeter.is_internal(address)
-        and (address in _THIS_MACHINE or not perimeter.is_proxy(address))
+        and (address in THIS_MACHINE or not perimeter.is_proxy(address))
         and not (_hides_a_hop(environ, hops) if hops[1:] else _is_forwarded(environ, peer))
     )
     return Visitor(address, is_insider, _is_trusted(peer, perimeter))
 
 
-def take_public_address(environ: WSGIEnvironment) -> None:
+def _take_public_address(environ: WSGIEnvironment) -> None:
     """Make links lead to the scheme and the host that a trusted proxy was asked for."""
     scheme, host = (
         environ.get(key, "").rpartition(",")[2].strip().lower()
@@ -87,7 +111,7 @@ def take_public_address(environ: WSGIEnvironment) -> None:
 
 
 def _is_trusted(address: Address, perimeter: Perimeter) -> bool:
-    return address in _THIS_MACHINE or perimeter.is_proxy(address)
+    return address in THIS_MACHINE or perimeter.is_proxy(address)
 
 
 def _is_forwarded(environ: WSGIEnvironment, peer: Address) -> bool:
@@ -96,7 +120,7 @@ def _is_forwarded(environ: WSGIEnvironment, peer: Address) -> bool:
         any(not keys.isdisjoint(environ) for keys in (_CLIENT_KEYS, _LOCAL_KEYS, _REMOTE_KEYS))
         # No browser speaks HTTP/1.0, but nginx does as a proxy unless it is told otherwise.
         or environ.get("SERVER_PROTOCOL") == "HTTP/1.0"
-        or (peer in _THIS_MACHINE and _names_another_machine(environ.get("HTTP_HOST", "")))
+        or (peer in THIS_MACHINE and _names_another_machine(environ.get("HTTP_HOST", "")))
     )
 
 
@@ -106,7 +130,7 @@ def _hides_a_hop(environ: WSGIEnvironment, hops: list[Address]) -> bool:
         clients = _FOR.findall(environ[key]) or environ[key].split(",")
         if any(_address(client) not in hops[1:] for client in clients):
             return True
-    remote_proxies = sum(hop not in _THIS_MACHINE for hop in hops[:-1])
+    remote_proxies = sum(hop not in THIS_MACHINE for hop in hops[:-1])
     if any(environ[key].count(",") >= remote_proxies for key in _REMOTE_KEYS.intersection(environ)):
         return True  # each proxy adds one entry at most
     if not remote_proxies and len(hops) == 2 and _is_from_earlier_nginx_site(environ):
