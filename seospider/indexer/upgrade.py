@@ -9,18 +9,19 @@ import logging
 import os
 from contextlib import ExitStack, suppress
 
+from seospider import DATA_FORMAT
 from seospider.core.errors import DataFolderError, RemoteIndexError
 from seospider.core.folder import DataFolder
 from seospider.core.locking import locked
 from seospider.index.opening import open_index
 from seospider.indexer import sync
 from seospider.store import Store
-from seospider.store.migrations import FORMAT, UPGRADING
+from seospider.store.migrations import UPGRADING
 from seospider.store.opening import State, migrate_database, state_of
 
 logger = logging.getLogger("seospider.upgrade")
 _NOTICES = {
-    State.OLD: f"Upgrading %s to format {FORMAT}. This happens once, and rebuilds its index.",
+    State.OLD: f"Upgrading %s to format {DATA_FORMAT}. This happens once, and rebuilds its index.",
     State.MIGRATED: "Finishing the interrupted upgrade or restore of %s.",
     State.CURRENT: "Rebuilding the index of %s, which is out of date or of another store.",
 }

@@ -7,9 +7,10 @@ from contextlib import closing, suppress
 from enum import Enum, auto
 from pathlib import Path
 
+from seospider import DATA_FORMAT
 from seospider.core.errors import DataFolderError, SeospiderError
 from seospider.store.database import AMONG, DAMAGE, Database, json_list, result_code
-from seospider.store.migrations import FORMAT, UPGRADING, migrate
+from seospider.store.migrations import UPGRADING, migrate
 
 OLDEST_SQLITE = (3, 26)  # RHEL 8's, which has no RETURNING, iif, DROP COLUMN or VACUUM INTO
 BRIEFLY = 1  # seconds to wait for a lock, where a prompt error is better than a long wait
@@ -27,7 +28,7 @@ def state_of(path: Path) -> State:
     # `immutable` creates nothing and needs no permission, but cannot see the write-ahead log.
     for immutable in (False, True) if _has_log(path) else (True,):
         with suppress(sqlite3.Error), closing(_open_to_read(path, immutable=immutable)) as db:
-            if (version := _check_format(db, path)) < FORMAT:
+            if (version := _check_format(db, path)) < DATA_FORMAT:
                 return State.OLD if version else State.UNREADABLE
             unfinished = db.value("SELECT value FROM notes WHERE name = ?", UPGRADING)
             return State.MIGRATED if unfinished else State.CURRENT
@@ -99,7 +100,7 @@ def open_database(path: Path) -> Database:
 
 def _prepare(db: Database, path: Path, *, writable: bool) -> None:
     version = _check_format(db, path)
-    if 0 < version < FORMAT:
+    if 0 < version < DATA_FORMAT:
         raise DataFolderError(f"{path} has not been upgraded. Run the same command again.")
     db.execute("PRAGMA synchronous = NORMAL")  # a killed process loses nothing
     db.execute("PRAGMA cache_size = -16384")  # KiB
@@ -111,7 +112,7 @@ def _prepare(db: Database, path: Path, *, writable: bool) -> None:
         with db.transaction():
             if db.value("PRAGMA user_version") == 0:  # or another process got there first
                 db.run_script(Path(__file__).with_name("schema.sql").read_text("utf-8"))
-                db.execute(f"PRAGMA user_version = {FORMAT}")
+                db.execute(f"PRAGMA user_version = {DATA_FORMAT}")
                 db.execute("INSERT INTO notes VALUES ('identity', ?)", (uuid.uuid4().hex,))
 
 
@@ -154,10 +155,10 @@ def _has_log(path: Path) -> bool:
 
 def _check_format(db: Database, path: Path) -> int:
     version: int = db.value("PRAGMA user_version")
-    if version > FORMAT:
+    if version > DATA_FORMAT:
         raise DataFolderError(
             f"{path.parent} was written by a newer seospider (format {version}; this one "
-            f"reads {FORMAT}). Upgrade seospider. The folder has not been changed."
+            f"reads {DATA_FORMAT}). Upgrade seospider. The folder has not been changed."
         )
     return version
 

@@ -14,14 +14,13 @@ from seospider.store.links import Links, links_from
 from seospider.store.sites import Sites
 from seospider.store.urls import Urls
 
-FORMAT = DATA_FORMAT
 UPGRADING = "upgrading"  # a note that is true until all that is derived has followed the store
 
 
 def migrate(db: Database) -> None:
     """All of the scripts or none."""
     with db.transaction():
-        for target in range(db.value("PRAGMA user_version") + 1, FORMAT + 1):
+        for target in range(db.value("PRAGMA user_version") + 1, DATA_FORMAT + 1):
             db.run_script(Path(__file__).with_name(f"{target}.sql").read_text("utf-8"))
             db.execute(f"PRAGMA user_version = {target}")
         if db.value("SELECT 1 FROM sqlite_master WHERE name = 'uncut_links'"):

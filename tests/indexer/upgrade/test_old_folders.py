@@ -10,18 +10,17 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from seospider import Inspector, SearchEngine, SeospiderError
+from seospider import DATA_FORMAT, Inspector, SearchEngine, SeospiderError
 from seospider.admin import reports
 from seospider.admin.backup import back_up
 from seospider.cli import main
 from seospider.core.folder import DataFolder
 from seospider.indexer.opening import ensure_current, needs_upgrade, open_store
-from seospider.store.migrations import FORMAT
 from seospider.store.opening import State, state_of
 from tests.folders import contents, kill_after, run_read_only, write_and_die
 from tests.sites import tree
 
-every_format = pytest.mark.parametrize("answers", range(1, FORMAT), indirect=True)
+every_format = pytest.mark.parametrize("answers", range(1, DATA_FORMAT), indirect=True)
 
 
 @pytest.fixture(autouse=True)
